@@ -1,0 +1,54 @@
+package io.weft.common.cluster;
+
+import io.weft.common.security.UserNames;
+import java.net.URI;
+import org.apache.hadoop.fs.Path;
+
+/** The layout of {@code weft.cluster.dir}: a marker file, and a private folder for each user. */
+public record ClusterDirectory(Path root) {
+  /** From the text that the ResourceManager hands out. */
+  public static ClusterDirectory of(String uri) {
+    return new ClusterDirectory(new Path(URI.create(uri)));
+  }
+
+  static URI parseRoot(String text) {
+    String expected = "an absolute path or a URI such as hdfs://namenode:8020/weft";
+    Path path;
+    try {
+      path = new Path(text.startsWith("/") ? "file://" + text : text);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(expected, e);
+    }
+    if (path.toUri().getScheme() == null || !path.isAbsolute()) {
+      throw new IllegalArgumentException(expected);
+    }
+    return path.toUri();
+  }
+
+  /** Made by the ResourceManager. Whoever cannot see it does not share the cluster's files. */
+  public Path marker(String clusterId) {
+    return new Path(root, "cluster-" + clusterId);
+  }
+
+  /** Made by the ResourceManager, sticky and writable by all, as /tmp is. */
+  public Path users() {
+    return new Path(root, "users");
+  }
+
+  /** Made by its user, with mode 700. */
+  public Path home(String user) {
+    return new Path(users(), UserNames.requirePlain(user));
+  }
+
+  public Path staging(String user) {
+    return new Path(home(user), "staging");
+  }
+
+  public Path history(String user) {
+    return new Path(home(user), "history");
+  }
+
+  public Path logs(String user) {
+    return new Path(home(user), "logs");
+  }
+}

@@ -1,0 +1,120 @@
+package io.weft.common.cluster;
+
+import io.weft.common.config.Settings;
+import io.weft.common.errors.WeftException;
+import io.weft.common.rpc.Endpoint;
+import io.weft.proto.ErrorCode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Finds the ResourceManager: a running {@code weft dev} in this home, else the configured address,
+ * else the address of the last {@code weft resourcemanager} in this home. Those two leave their
+ * addresses here.
+ */
+public record ClusterFinder(WeftHome home) {
+  public Optional<Endpoint> find(Settings settings) {
+    return runningDevCluster()
+        .or(() -> configured(settings).filter(address -> address.port() != 0))
+        .or(() -> lines(daemonFile()).stream().findFirst().map(Endpoint::parse));
+  }
+
+  /** For a client. Empty only if there is no cluster to find: one that is down is still found. */
+  public Optional<ClusterAccess> findAsUser(Settings settings) {
+    return find(settings)
+        .map(address -> new ClusterAccess(List.of(address), home.credentials().userToken()));
+  }
+
+  public ClusterAccess requireAsUser(Settings settings) {
+    return findAsUser(settings)
+        .orElseThrow(
+            () ->
+                new WeftException(
+                    ErrorCode.INVALID_CONFIGURATION,
+                    "No cluster is running in "
+                        + home.root()
+                        + " and none is configured. Start one with 'weft dev', or set "
+                        + ClusterKeys.RESOURCE_MANAGER_ADDRESS.name()
+                        + " in yarn-site.xml."));
+  }
+
+  /** Where a ResourceManager with these settings listens. */
+  public static Endpoint listenAddress(Settings settings) {
+    return configured(settings).orElse(new Endpoint(Endpoint.LOOPBACK, ClusterKeys.DEFAULT_PORT));
+  }
+
+  /** Stays after the daemon stops, so that its clients fail instead of running jobs elsewhere. */
+  public void announceDaemon(Endpoint address) {
+    replace(daemonFile(), address + "\n");
+  }
+
+  /** Counts only while this process lives. */
+  public void announceDevCluster(Endpoint address) {
+    replace(
+        devFile(), address + "\n" + identity(ProcessHandle.current().pid()).orElseThrow() + "\n");
+  }
+
+  public Optional<Endpoint> runningDevCluster() {
+    List<String> lines = lines(devFile());
+    if (lines.size() != 2) {
+      return Optional.empty();
+    }
+    String announcer = lines.get(1);
+    long pid = Long.parseLong(announcer.substring(0, announcer.indexOf(' ')));
+    return identity(pid).filter(announcer::equals).map(alive -> Endpoint.parse(lines.get(0)));
+  }
+
+  private static Optional<Endpoint> configured(Settings settings) {
+    return settings
+        .get(ClusterKeys.RESOURCE_MANAGER_ADDRESS)
+        .or(
+            () ->
+                settings
+                    .get(ClusterKeys.RESOURCE_MANAGER_HOST)
+                    .map(host -> new Endpoint(host, ClusterKeys.DEFAULT_PORT)));
+  }
+
+  /** A process id with its start time in ticks since boot, because ids alone are reused. */
+  private static Optional<String> identity(long pid) {
+    // Field 22 of proc_pid_stat(5), counted from the end of the command's name, which is field 2.
+    int startTimeField = 22 - 2;
+    return lines(Path.of("/proc", Long.toString(pid), "stat")).stream()
+        .findFirst()
+        .map(
+            stat ->
+                pid + " " + stat.substring(stat.lastIndexOf(')')).split(" ", -1)[startTimeField]);
+  }
+
+  private Path devFile() {
+    return home.root().resolve("dev.address");
+  }
+
+  private Path daemonFile() {
+    return home.root().resolve("resourcemanager.address");
+  }
+
+  private static List<String> lines(Path file) {
+    try {
+      return Files.readAllLines(file);
+    } catch (NoSuchFileException e) {
+      return List.of();
+    } catch (IOException e) {
+      throw WeftException.invalidConfiguration("Cannot read " + file + " (" + e + ").");
+    }
+  }
+
+  private static void replace(Path file, String content) {
+    try {
+      Path draft = Files.writeString(file.resolveSibling(file.getFileName() + ".draft"), content);
+      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

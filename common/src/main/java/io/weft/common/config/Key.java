@@ -1,0 +1,109 @@
+package io.weft.common.config;
+
+import com.google.common.primitives.Longs;
+import io.weft.common.errors.WeftException;
+import io.weft.common.rpc.Endpoint;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * The one declaration of a configuration key. Keys are {@code public static final} fields of
+ * classes named {@code *Keys}, from which the reference page is generated.
+ *
+ * @param defaultText the default as the reference shows it
+ * @param parser throws {@link IllegalArgumentException} with what it expected, such as "a number"
+ */
+public record Key<T>(
+    String name,
+    T defaultValue,
+    String defaultText,
+    Function<String, T> parser,
+    String description) {
+
+  public static <T> Key<T> of(
+      String name, String defaultText, Function<String, T> parser, String description) {
+    return new Key<>(name, parser.apply(defaultText), defaultText, parser, description);
+  }
+
+  /**
+   * A key with no fixed default.
+   *
+   * @param whenUnset what applies then, in words
+   */
+  public static <T> Key<Optional<T>> optional(
+      String name, String whenUnset, Function<String, T> parser, String description) {
+    return new Key<>(name, Optional.empty(), whenUnset, parser.andThen(Optional::of), description);
+  }
+
+  public static Key<String> text(String name, String defaultValue, String description) {
+    return of(name, defaultValue, Function.identity(), description);
+  }
+
+  public static Key<Boolean> flag(String name, boolean defaultValue, String description) {
+    return of(name, Boolean.toString(defaultValue), Key::parseFlag, description);
+  }
+
+  public static Key<Integer> count(String name, int defaultValue, int least, String description) {
+    Function<String, Long> parser = between(least, Integer.MAX_VALUE);
+    return of(name, Integer.toString(defaultValue), parser.andThen(Long::intValue), description);
+  }
+
+  public static Key<Long> amount(String name, long defaultValue, long least, String description) {
+    return of(name, Long.toString(defaultValue), between(least, Long.MAX_VALUE), description);
+  }
+
+  /** A positive number of milliseconds. */
+  public static Key<Duration> millis(String name, long defaultMs, String description) {
+    Function<String, Long> parser = between(1, Long.MAX_VALUE);
+    return of(name, Long.toString(defaultMs), parser.andThen(Duration::ofMillis), description);
+  }
+
+  /** Comma-separated values. */
+  public static Key<List<String>> list(String name, String defaultText, String description) {
+    return of(name, defaultText, Key::parseList, description);
+  }
+
+  /** A parser of whole numbers within bounds. */
+  public static Function<String, Long> between(long least, long most) {
+    return text -> {
+      Long number = Longs.tryParse(text);
+      if (number == null || number < least) {
+        throw new IllegalArgumentException("a whole number of at least " + least);
+      }
+      if (number > most) {
+        throw new IllegalArgumentException("a whole number of at most " + most);
+      }
+      return number;
+    };
+  }
+
+  /** A parser of {@code host} or {@code host:port}. */
+  public static Function<String, Endpoint> endpoint(int defaultPort) {
+    return text -> {
+      try {
+        return Endpoint.parse(text, defaultPort);
+      } catch (WeftException e) {
+        throw new IllegalArgumentException("an address as host:port", e);
+      }
+    };
+  }
+
+  public static List<String> parseList(String text) {
+    return Arrays.stream(text.split(","))
+        .map(String::strip)
+        .filter(item -> !item.isEmpty())
+        .toList();
+  }
+
+  public static boolean parseFlag(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "true" -> true;
+      case "false" -> false;
+      default -> throw new IllegalArgumentException("true or false");
+    };
+  }
+}

@@ -1,0 +1,68 @@
+package io.weft.common.config;
+
+import io.weft.common.errors.WeftException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What the operator has set, and where. Read it once, at start-up, into typed records. */
+public final class Settings {
+  public static final Settings NONE = new Settings(null, Map.of());
+
+  /** A value, and the file or flag that gave it. */
+  public record Entry(String value, String origin) {}
+
+  private final @Nullable Path folder;
+  private final SortedMap<String, Entry> entries;
+
+  Settings(@Nullable Path folder, Map<String, Entry> entries) {
+    this.folder = folder;
+    this.entries = Collections.unmodifiableSortedMap(new TreeMap<>(entries));
+  }
+
+  /** Settings from no file. */
+  public static Settings of(Map<String, String> values) {
+    return NONE.with(values);
+  }
+
+  /** These settings, with values from the command line taking precedence. */
+  public Settings with(Map<String, String> overrides) {
+    Map<String, Entry> merged = new TreeMap<>(entries);
+    overrides.forEach((name, value) -> merged.put(name.strip(), new Entry(value.strip(), "-D")));
+    return new Settings(folder, merged);
+  }
+
+  /** An empty value counts as unset, as it does in Hadoop's own default files. */
+  public <T> T get(Key<T> key) {
+    Entry entry = entries.get(key.name());
+    if (entry == null || entry.value().isEmpty()) {
+      return key.defaultValue();
+    }
+    try {
+      return key.parser().apply(entry.value());
+    } catch (IllegalArgumentException e) {
+      throw WeftException.invalidConfiguration(
+          "%s is '%s' (%s), but must be %s."
+              .formatted(key.name(), entry.value(), entry.origin(), e.getMessage()));
+    }
+  }
+
+  public boolean isSet(Key<?> key) {
+    Entry entry = entries.get(key.name());
+    return entry != null && !entry.value().isEmpty();
+  }
+
+  /** Everything that is set, for families of keys and for handing on to Hadoop's file systems. */
+  public SortedMap<String, Entry> entries() {
+    return entries;
+  }
+
+  /** The configuration folder, where other files such as the queue files are found. */
+  public Optional<Path> folder() {
+    return Optional.ofNullable(folder);
+  }
+}

@@ -1,0 +1,35 @@
+package io.weft.common.containers;
+
+import io.weft.common.config.Settings;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.rpc.Endpoint;
+
+/**
+ * A service that runs inside the NodeManager for a framework, and outlasts that framework's
+ * containers. Implementations are found through {@link java.util.ServiceLoader}.
+ */
+public interface AuxiliaryService extends AutoCloseable {
+  /** The key of its {@code service_data} in a launch, and of its port in a node's address. */
+  String name();
+
+  /**
+   * Starts listening.
+   *
+   * @param suggested the node's host, with the port that the service had before a restart, or 0
+   * @return the port
+   */
+  int start(Settings settings, Endpoint suggested);
+
+  /**
+   * Called before each container whose launch has data for this service. Must not block.
+   *
+   * @param serviceData that launch's entry
+   */
+  void applicationArrived(LocalApplication application, byte[] serviceData);
+
+  /** Called before the application's files are removed. Must not block. */
+  void applicationFinished(ApplicationId application);
+
+  @Override
+  void close();
+}

@@ -1,0 +1,35 @@
+package io.weft.common.containers;
+
+/** The environment that a NodeManager gives every container. The first block is YARN's. */
+public final class ContainerVariables {
+  public static final String CONTAINER_ID = "CONTAINER_ID";
+  public static final String NODE_HOST = "NM_HOST";
+  public static final String NODE_PORT = "NM_PORT";
+  public static final String USER = "USER";
+
+  /** The application's folders on this node, comma-separated. They last until it finishes. */
+  public static final String LOCAL_DIRS = "LOCAL_DIRS";
+
+  /** The container's folder for logs. Its stdout and stderr are files there. */
+  public static final String LOG_DIRS = "LOG_DIRS";
+
+  /** The folder with a file for each secret of the launch. */
+  public static final String SECRETS_DIR = "WEFT_SECRETS_DIR";
+
+  public static final String MEMORY_MB = "WEFT_MEMORY_MB";
+  public static final String VCORES = "WEFT_VCORES";
+
+  /**
+   * A program that takes the arguments of {@code java}, and runs it with this node's installation
+   * of weft on the class path. The NodeManager passes it on from its own environment.
+   */
+  public static final String JAVA = "WEFT_JAVA";
+
+  /** The class-data archive that {@link #JAVA} maps, once it exists. Passed on likewise. */
+  public static final String CLASS_ARCHIVE = "WEFT_CLASS_ARCHIVE";
+
+  /** The secret that holds an ApplicationMaster's {@code MasterBootstrap}. */
+  public static final String MASTER_SECRET = "master";
+
+  private ContainerVariables() {}
+}

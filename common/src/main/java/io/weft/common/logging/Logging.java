@@ -1,0 +1,49 @@
+package io.weft.common.logging;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.Configurator;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
+import ch.qos.logback.core.spi.ContextAwareBase;
+import java.util.Map;
+
+/**
+ * Sends logs to stderr, at the level in the system property {@code weft.log.level}. It is code, not
+ * logback.xml, because parsing XML would slow every JVM's start. {@code
+ * -Dlogback.configurationFile} replaces it.
+ */
+public final class Logging extends ContextAwareBase implements Configurator {
+  /** Libraries that report routine work, or a failure that we then report better ourselves. */
+  private static final Map<String, Level> QUIETED =
+      Map.of(
+          "org.apache.zookeeper", Level.ERROR,
+          "org.apache.curator", Level.WARN,
+          "org.apache.hadoop.conf.Configuration", Level.OFF,
+          "org.apache.hadoop.util.NativeCodeLoader", Level.ERROR,
+          "org.apache.hadoop.io.compress.CodecPool", Level.WARN);
+
+  @Override
+  public ExecutionStatus configure(LoggerContext context) {
+    if (System.getProperty("logback.configurationFile") != null) {
+      return ExecutionStatus.INVOKE_NEXT_IF_ANY;
+    }
+    LogLineLayout layout = new LogLineLayout();
+    layout.start();
+    LayoutWrappingEncoder<ILoggingEvent> encoder = new LayoutWrappingEncoder<>();
+    encoder.setLayout(layout);
+    ConsoleAppender<ILoggingEvent> stderr = new ConsoleAppender<>();
+    stderr.setContext(context);
+    stderr.setTarget("System.err");
+    stderr.setEncoder(encoder);
+    stderr.start();
+
+    Logger root = context.getLogger(Logger.ROOT_LOGGER_NAME);
+    root.setLevel(Level.toLevel(System.getProperty("weft.log.level"), Level.INFO));
+    root.addAppender(stderr);
+    QUIETED.forEach((name, level) -> context.getLogger(name).setLevel(level));
+    return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+  }
+}

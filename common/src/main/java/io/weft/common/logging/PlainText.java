@@ -1,0 +1,31 @@
+package io.weft.common.logging;
+
+import java.util.HexFormat;
+
+/** Keeps users' text from acting on a terminal, or from passing as a line of ours. */
+public final class PlainText {
+  private PlainText() {}
+
+  /** Shows every control character as an escape, line breaks included. */
+  public static String oneLine(String text) {
+    return escaped(text, "");
+  }
+
+  /** Keeps tabs and line breaks, and indents every line after the first. */
+  public static String indented(String text) {
+    return escaped(text.replace("\r\n", "\n"), "\n\t").replaceAll("\n(?!\t)", "\n\t");
+  }
+
+  private static String escaped(String text, String kept) {
+    StringBuilder plain = new StringBuilder(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (Character.isISOControl(c) && kept.indexOf(c) < 0) {
+        plain.append("\\x").append(HexFormat.of().toHexDigits((byte) c));
+      } else {
+        plain.append(c);
+      }
+    }
+    return plain.toString();
+  }
+}

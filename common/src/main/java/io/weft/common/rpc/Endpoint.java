@@ -1,0 +1,47 @@
+package io.weft.common.rpc;
+
+import com.google.common.net.HostAndPort;
+import io.weft.common.errors.WeftException;
+
+/** A host and a port. Making one resolves nothing. */
+public record Endpoint(String host, int port) {
+  public static final String LOOPBACK = "127.0.0.1";
+
+  /** Lets the system choose the port. */
+  public static final Endpoint ANY_LOOPBACK_PORT = new Endpoint(LOOPBACK, 0);
+
+  public static Endpoint parse(String text) {
+    HostAndPort parsed = split(text);
+    if (!parsed.hasPort()) {
+      throw malformed(text);
+    }
+    return new Endpoint(parsed.getHost(), parsed.getPort());
+  }
+
+  public static Endpoint parse(String text, int defaultPort) {
+    HostAndPort parsed = split(text);
+    return new Endpoint(parsed.getHost(), parsed.getPortOrDefault(defaultPort));
+  }
+
+  private static HostAndPort split(String text) {
+    try {
+      HostAndPort parsed = HostAndPort.fromString(text.strip());
+      if (parsed.getHost().isEmpty()) {
+        throw malformed(text);
+      }
+      return parsed;
+    } catch (IllegalArgumentException e) {
+      throw malformed(text);
+    }
+  }
+
+  private static WeftException malformed(String text) {
+    return WeftException.invalidRequest(
+        "'" + text + "' is not an address. Write host:port, such as 127.0.0.1:8032.");
+  }
+
+  @Override
+  public String toString() {
+    return HostAndPort.fromParts(host, port).toString();
+  }
+}

@@ -1,0 +1,65 @@
+package io.weft.common.rpc;
+
+import io.grpc.Channel;
+import io.grpc.ClientInterceptors;
+import io.grpc.ConnectivityState;
+import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.stub.MetadataUtils;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.weft.common.security.Token;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A connection to one peer, made on first use and again after a break. Answers arrive on the
+ * network threads, so their observers must not block.
+ */
+public final class RpcChannel implements AutoCloseable {
+  /** How long a peer may be silent during a call before it is pinged, and then given up. */
+  static final long KEEP_ALIVE_SECONDS = 20;
+
+  private final Endpoint peer;
+  private final ManagedChannel channel;
+
+  public RpcChannel(Endpoint peer) {
+    this.peer = peer;
+    this.channel =
+        NettyChannelBuilder.forAddress(peer.host(), peer.port())
+            .channelType(NioSocketChannel.class)
+            .eventLoopGroup(Transport.threads())
+            .directExecutor()
+            .usePlaintext()
+            // Cluster traffic must not follow a proxy that the user's JVM has set for the web.
+            .proxyDetector(address -> null)
+            .disableRetry()
+            .disableServiceConfigLookUp()
+            .maxInboundMessageSize(Transport.MAX_MESSAGE_BYTES)
+            .keepAliveTime(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
+            .build();
+  }
+
+  public Endpoint peer() {
+    return peer;
+  }
+
+  /** For making stubs whose calls carry this token. */
+  public Channel as(Token token) {
+    Metadata headers = new Metadata();
+    headers.put(Gatekeeper.AUTHORIZATION, Gatekeeper.SCHEME + token.encode());
+    return ClientInterceptors.intercept(
+        channel, MetadataUtils.newAttachHeadersInterceptor(headers));
+  }
+
+  /** Connects now. Callers that pace their own retries use this to skip gRPC's long back-off. */
+  public void connect() {
+    if (channel.getState(true) == ConnectivityState.TRANSIENT_FAILURE) {
+      channel.resetConnectBackoff();
+    }
+  }
+
+  @Override
+  public void close() {
+    channel.shutdownNow();
+  }
+}

@@ -1,0 +1,15 @@
+package io.weft.common.rpc;
+
+import io.weft.common.loop.Clock;
+import io.weft.common.security.SigningKey;
+import io.weft.common.security.Token;
+import io.weft.proto.TokenIdentifier;
+
+/** Says who a token names, or throws a {@code WeftException}. Runs on network threads. */
+public interface TokenVerifier {
+  TokenIdentifier verify(Token token);
+
+  static TokenVerifier signedBy(SigningKey key) {
+    return token -> key.verify(token, Clock.SYSTEM.wallMs());
+  }
+}

@@ -1,0 +1,41 @@
+package io.weft.common.rpc;
+
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.weft.common.errors.WeftException;
+import io.weft.common.loop.DaemonThreads;
+import java.net.InetSocketAddress;
+
+/** The network threads that a process shares, and the rule for where it may listen. */
+public final class Transport {
+  private static final int MAX_THREADS = 4;
+  private static final EventLoopGroup THREADS =
+      new MultiThreadIoEventLoopGroup(
+          Math.max(1, Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors() / 2)),
+          DaemonThreads.named("network"),
+          NioIoHandler.newFactory());
+
+  /** The largest gRPC message that is accepted. */
+  static final int MAX_MESSAGE_BYTES = 32 << 20;
+
+  private Transport() {}
+
+  public static EventLoopGroup threads() {
+    return THREADS;
+  }
+
+  /** Resolves an address to listen on. Traffic is not encrypted, so it must be a loopback one. */
+  public static InetSocketAddress listenAddress(Endpoint endpoint) {
+    InetSocketAddress address = new InetSocketAddress(endpoint.host(), endpoint.port());
+    if (address.isUnresolved() || !address.getAddress().isLoopbackAddress()) {
+      throw WeftException.invalidConfiguration(
+          "Cannot listen on "
+              + endpoint
+              + ": weft has no TLS, so it listens on loopback addresses only. Use "
+              + Endpoint.LOOPBACK
+              + ".");
+    }
+    return address;
+  }
+}

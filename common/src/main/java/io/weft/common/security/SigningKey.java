@@ -1,0 +1,148 @@
+package io.weft.common.security;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.AttemptId;
+import io.weft.common.ids.NodeId;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.GrantIdentifier;
+import io.weft.proto.SignedProto;
+import io.weft.proto.SigningKeyProto;
+import io.weft.proto.TokenIdentifier;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.util.HexFormat;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+
+/**
+ * An HMAC key. Only ResourceManagers hold the root key; every other key is derived from it, so none
+ * needs storing. Each use mixes in its own label, so a grant can never pass as a token or reveal a
+ * derived key.
+ */
+public final class SigningKey {
+  public static final int SECRET_BYTES = 32;
+
+  private static final String ALGORITHM = "HmacSHA256";
+
+  private final int id;
+  private final byte[] secret;
+  private final Mac mac;
+
+  public SigningKey(int id, byte[] secret) {
+    this.id = id;
+    this.secret = secret.clone();
+    try {
+      this.mac = Mac.getInstance(ALGORITHM);
+      mac.init(new SecretKeySpec(secret, ALGORITHM));
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("Every JDK has " + ALGORITHM, e);
+    }
+  }
+
+  public static SigningKey generate() {
+    byte[] secret = new byte[SECRET_BYTES];
+    new SecureRandom().nextBytes(secret);
+    return new SigningKey(1, secret);
+  }
+
+  public static SigningKey from(SigningKeyProto proto) {
+    return new SigningKey(proto.getKeyId(), proto.getSecret().toByteArray());
+  }
+
+  public SigningKeyProto toProto() {
+    return SigningKeyProto.newBuilder().setKeyId(id).setSecret(ByteString.copyFrom(secret)).build();
+  }
+
+  /** Signs that node's grants, and the tokens of those who call it. */
+  public SigningKey forNode(NodeId node) {
+    return derive("node " + node);
+  }
+
+  /** Signs the tokens of clients who call that attempt's ApplicationMaster. */
+  public SigningKey forAttempt(AttemptId attempt) {
+    return derive("attempt " + attempt);
+  }
+
+  /** A key that reveals nothing of this one, nor of those for other purposes. */
+  public SigningKey derive(String purpose) {
+    return new SigningKey(id, hmac("key", ByteString.copyFromUtf8(purpose)));
+  }
+
+  /** A short public name for this key. */
+  public String fingerprint() {
+    return HexFormat.of().formatHex(hmac("fingerprint", ByteString.EMPTY), 0, 6);
+  }
+
+  public Token issue(TokenIdentifier identifier) {
+    return new Token(sign("token", identifier.toByteString()));
+  }
+
+  public SignedProto sign(GrantIdentifier grant) {
+    return sign("grant", grant.toByteString());
+  }
+
+  /** Returns who the token names, or throws {@code UNAUTHENTICATED}. */
+  public TokenIdentifier verify(Token token, long nowMs) {
+    if (!isSigned("token", token.signed())) {
+      throw new WeftException(
+          ErrorCode.UNAUTHENTICATED,
+          "The token was not issued by this cluster. Ask its administrator for one (weft token).");
+    }
+    TokenIdentifier identifier = token.claims();
+    if (identifier.getExpiresAtMs() != 0 && identifier.getExpiresAtMs() <= nowMs) {
+      throw new WeftException(
+          ErrorCode.UNAUTHENTICATED,
+          "The token expired at "
+              + Instant.ofEpochMilli(identifier.getExpiresAtMs())
+              + ". Ask the cluster's administrator for a new one (weft token).");
+    }
+    return identifier;
+  }
+
+  /** Returns what the grant permits, or throws {@code INVALID_GRANT}. */
+  public GrantIdentifier verifyGrant(SignedProto signed, long nowMs) {
+    if (!isSigned("grant", signed)) {
+      throw new WeftException(ErrorCode.INVALID_GRANT, "The grant was not issued for this node.");
+    }
+    GrantIdentifier grant;
+    try {
+      grant = GrantIdentifier.parseFrom(signed.getIdentifier());
+    } catch (InvalidProtocolBufferException e) {
+      throw new WeftException(ErrorCode.INVALID_GRANT, "The grant cannot be read.", e);
+    }
+    if (grant.getExpiresAtMs() <= nowMs) {
+      throw new WeftException(
+          ErrorCode.INVALID_GRANT,
+          "The grant expired at "
+              + Instant.ofEpochMilli(grant.getExpiresAtMs())
+              + ". If it is new, the node's clock and the ResourceManager's disagree.");
+    }
+    return grant;
+  }
+
+  private SignedProto sign(String label, ByteString identifier) {
+    return SignedProto.newBuilder()
+        .setIdentifier(identifier)
+        .setKeyId(id)
+        .setHmac(ByteString.copyFrom(hmac(label, identifier)))
+        .build();
+  }
+
+  private boolean isSigned(String label, SignedProto signed) {
+    return signed.getKeyId() == id
+        && MessageDigest.isEqual(
+            hmac(label, signed.getIdentifier()), signed.getHmac().toByteArray());
+  }
+
+  private synchronized byte[] hmac(String label, ByteString content) {
+    mac.update(label.getBytes(UTF_8));
+    mac.update((byte) 0);
+    return mac.doFinal(content.toByteArray());
+  }
+}
