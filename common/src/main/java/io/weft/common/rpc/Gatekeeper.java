@@ -44,7 +44,8 @@ record Gatekeeper(TokenVerifier verifier, Set<Role> allowed) implements ServerIn
     TokenIdentifier caller = verifier.verify(Token.decode(header.substring(SCHEME.length())));
     if (!allowed.contains(caller.getRole())) {
       throw new WeftException(
-          ErrorCode.ACCESS_DENIED, "A " + caller.getRole() + " token may not call " + method + ".");
+          ErrorCode.ACCESS_DENIED,
+          "A " + caller.getRole().name() + " token may not call " + method + ".");
     }
     return caller;
   }
