@@ -67,8 +67,13 @@ public record Credentials(Path folder) {
   /** The client's identity: the file that $WEFT_TOKEN_FILE names, else the one in this folder. */
   public Token userToken() {
     String named = System.getenv().getOrDefault("WEFT_TOKEN_FILE", "");
+    return named.isEmpty() ? ownToken() : readToken(Path.of(named), "Check WEFT_TOKEN_FILE.");
+  }
+
+  /** The user's token in this folder, whatever the environment says. */
+  public Token ownToken() {
     return readToken(
-        named.isEmpty() ? userTokenFile() : Path.of(named),
+        userTokenFile(),
         "Ask the cluster's administrator to run 'weft token' for you, and save the token there.");
   }
 

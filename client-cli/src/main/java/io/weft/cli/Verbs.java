@@ -1,0 +1,33 @@
+package io.weft.cli;
+
+import io.weft.cli.setup.InitCommand;
+import io.weft.cli.setup.TokenCommand;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Every command, in the order that the help lists them. */
+final class Verbs {
+  /** The names must be those in the command's annotation, which is slow to read. */
+  private record Verb(Supplier<Object> command, List<String> names) {
+    Verb(Supplier<Object> command, String... names) {
+      this(command, List.of(names));
+    }
+  }
+
+  private static final List<Verb> ALL =
+      List.of(new Verb(InitCommand::new, "init"), new Verb(TokenCommand::new, "token"));
+
+  private Verbs() {}
+
+  static Optional<Object> commandNamed(String name) {
+    return ALL.stream()
+        .filter(verb -> verb.names().contains(name))
+        .findFirst()
+        .map(verb -> verb.command().get());
+  }
+
+  static List<Object> allCommands() {
+    return ALL.stream().map(verb -> verb.command().get()).toList();
+  }
+}

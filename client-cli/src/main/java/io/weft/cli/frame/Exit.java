@@ -1,0 +1,51 @@
+package io.weft.cli.frame;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/**
+ * Clean-up at the end of the process. Unlike shutdown hooks, it runs in order: last in, first out.
+ */
+public final class Exit {
+  private static final Deque<Runnable> CLEAN_UPS = new ArrayDeque<>();
+
+  static {
+    Runtime.getRuntime().addShutdownHook(new Thread(Exit::cleanUp, "weft exit"));
+  }
+
+  private Exit() {}
+
+  /** Runs however the process ends, short of SIGKILL. */
+  public static synchronized void onExit(Runnable cleanUp) {
+    CLEAN_UPS.push(cleanUp);
+  }
+
+  /** Runs only if Ctrl-C, SIGTERM or SIGHUP ends the process. */
+  public static void onSignal(Runnable cleanUp) {
+    onExit(
+        () -> {
+          if (isBySignal()) {
+            cleanUp.run();
+          }
+        });
+  }
+
+  /**
+   * The JVM shuts down on a thread named for the signal, and has no other supported way to tell.
+   */
+  public static boolean isBySignal() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .anyMatch(thread -> thread.getName().matches("SIG(INT|TERM|HUP) handler"));
+  }
+
+  /** Holds the lock throughout, so that nothing is started that would not be cleaned up. */
+  private static synchronized void cleanUp() {
+    while (!CLEAN_UPS.isEmpty()) {
+      try {
+        CLEAN_UPS.pop().run();
+      } catch (RuntimeException failure) {
+        Failures.report(failure);
+      }
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package io.weft.cli.frame;
+
+import com.google.common.base.Throwables;
+import io.weft.common.errors.WeftException;
+import io.weft.common.logging.PlainText;
+import java.util.Optional;
+
+/** How a command ends when it cannot go on. */
+public final class Failures {
+  private static final int FAILED = 1;
+
+  private Failures() {}
+
+  /**
+   * Prints one message for a failure that we can explain. Any other is a bug, ours or the job's,
+   * and gets the stack trace that it takes to fix it.
+   *
+   * @return the exit status
+   */
+  public static int report(Throwable failure) {
+    explanation(failure).ifPresentOrElse(Failures::say, () -> failure.printStackTrace(System.err));
+    return FAILED;
+  }
+
+  public static Optional<String> explanation(Throwable failure) {
+    return Throwables.getCausalChain(failure).stream()
+        .filter(WeftException.class::isInstance)
+        .findFirst()
+        .map(Throwable::getMessage);
+  }
+
+  /** A line from weft itself, on stderr so that it never mixes with a command's data. */
+  public static void say(String message) {
+    System.err.println("weft: " + PlainText.indented(message));
+  }
+}

@@ -1,0 +1,35 @@
+package io.weft.cli.local;
+
+import io.weft.cli.frame.Exit;
+import io.weft.cli.frame.Installation;
+import io.weft.common.containers.ContainerVariables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The archive of parsed and verified classes that halves the start of every JVM. */
+public final class ClassArchive {
+  private ClassArchive() {}
+
+  /** The launcher names the archive; an empty name turns it off. */
+  public static void buildInBackgroundIfMissing() throws IOException {
+    String archive = System.getenv().getOrDefault(ContainerVariables.CLASS_ARCHIVE, "");
+    if (archive.isEmpty()
+        || Files.exists(Path.of(archive))
+        || !Files.exists(Installation.file("lib/classes.list"))) {
+      return;
+    }
+    Process builder =
+        new ProcessBuilder(Installation.file("libexec/build-class-archive").toString(), archive)
+            .redirectErrorStream(true)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .start();
+    Exit.onSignal(
+        () -> {
+          List<ProcessHandle> helpers = builder.descendants().toList();
+          builder.destroyForcibly();
+          helpers.forEach(ProcessHandle::destroyForcibly);
+        });
+  }
+}

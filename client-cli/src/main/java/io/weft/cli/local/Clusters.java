@@ -1,0 +1,28 @@
+package io.weft.cli.local;
+
+import io.weft.cli.frame.Failures;
+import io.weft.common.cluster.ClusterAccess;
+import io.weft.common.cluster.ClusterFinder;
+import io.weft.common.cluster.WeftHome;
+import io.weft.common.config.SettingsFiles;
+
+/** The cluster that a command works on. */
+public final class Clusters {
+  private Clusters() {}
+
+  /** The running {@code weft dev} or the configured cluster. It is an error if there is neither. */
+  public static ClusterAccess existing() {
+    return new ClusterFinder(WeftHome.current()).requireAsUser(SettingsFiles.current());
+  }
+
+  /** The same or, if there is neither, a cluster that lasts as long as this process. */
+  public static ClusterAccess existingOrEmbedded() {
+    return new ClusterFinder(WeftHome.current())
+        .findAsUser(SettingsFiles.current())
+        .orElseGet(
+            () -> {
+              Failures.say("no cluster is configured or running, so this runs on an embedded one.");
+              return EmbeddedCluster.start(WeftHome.current());
+            });
+  }
+}

@@ -1,0 +1,70 @@
+package io.weft.cli.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.cli.frame.Exit;
+import io.weft.cli.frame.Installation;
+import io.weft.common.cluster.ClusterAccess;
+import io.weft.common.cluster.WeftHome;
+import io.weft.common.errors.WeftException;
+import io.weft.common.rpc.Endpoint;
+import io.weft.common.security.PrivateFiles;
+import io.weft.proto.ErrorCode;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * A cluster for one command. It runs in a process of its own, which stops when its stdin closes, so
+ * that it cleans up even after this one is killed, and shares no static state with a job's driver.
+ */
+public final class EmbeddedCluster {
+  /** Asks the cluster to let running applications finish before it stops. */
+  static final String FINISH_FIRST = "finish";
+
+  private EmbeddedCluster() {}
+
+  public static ClusterAccess start(WeftHome home) {
+    try {
+      Path folder =
+          Files.createTempDirectory(PrivateFiles.createFolders(home.state("embedded")), "");
+      // In its own session, so that Ctrl-C reaches it through us, after our own clean-up.
+      ProcessBuilder command =
+          new ProcessBuilder(
+                  "setsid",
+                  Installation.file("bin/weft").toString(),
+                  "embedded-cluster",
+                  folder.toString())
+              .redirectError(ProcessBuilder.Redirect.INHERIT);
+      command.environment().put("WEFT_CONF_DIR", System.getProperty("weft.conf.dir"));
+      Process cluster = command.start();
+      Exit.onExit(() -> stop(cluster));
+      String address = cluster.inputReader(UTF_8).readLine();
+      if (address == null) {
+        throw new WeftException(ErrorCode.INTERNAL, "The embedded cluster did not start.");
+      }
+      return new ClusterAccess(
+          List.of(Endpoint.parse(address)), new WeftHome(folder).credentials().ownToken());
+    } catch (IOException e) {
+      throw WeftException.invalidConfiguration(
+          "Cannot start an embedded cluster in "
+              + home.root()
+              + " ("
+              + e
+              + "). Set WEFT_HOME to a folder that you can write.");
+    }
+  }
+
+  private static void stop(Process cluster) {
+    try (Writer orders = cluster.outputWriter(UTF_8)) {
+      if (!Exit.isBySignal()) {
+        orders.write(FINISH_FIRST);
+      }
+    } catch (IOException alreadyGone) {
+      cluster.destroy();
+    }
+    cluster.onExit().join();
+  }
+}
