@@ -1,0 +1,12 @@
+package io.weft.mr.shuffle;
+
+import io.weft.common.ids.NodeId;
+import io.weft.common.rpc.Endpoint;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
+
+/** Where a finished map attempt left its output. */
+public record MapOutputLocation(TaskAttemptID attempt, NodeId node, Endpoint shuffleService) {
+  int mapIndex() {
+    return attempt.getTaskID().getId();
+  }
+}
