@@ -37,6 +37,8 @@
     <hadoop.version>3.5.0</hadoop.version>
     <netty.version>4.2.21.Final</netty.version>
     <protobuf.version>4.36.2</protobuf.version>
+    <!-- .ci/run sets this to "none". -->
+    <excludedGroups>slow</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
     <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.weft -XepOpt:NullAway:UnannotatedSubPackages=io.weft.proto</nullaway>
   </properties>

@@ -13,6 +13,10 @@
   <artifactId>weft-client-cli</artifactId>
   <description>The weft command, the embedded cluster and the distribution.</description>
 
+  <properties>
+    <dist>${project.build.directory}/dist</dist>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.weft</groupId>
@@ -49,4 +53,155 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <!-- lib/weft.jar: weft and its libraries, renamed so that a job can bring its own. -->
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${dist}/lib/weft.jar</outputFile>
+              <artifactSet>
+                <includes>
+                  <include>io.weft:*</include>
+                  <include>com.fasterxml.jackson.core:*</include>
+                  <include>com.google.code.gson:*</include>
+                  <include>com.google.guava:guava</include>
+                  <include>com.google.guava:failureaccess</include>
+                  <include>com.google.protobuf:*</include>
+                  <include>commons-io:*</include>
+                  <include>info.picocli:*</include>
+                  <include>io.dropwizard.metrics:*</include>
+                  <include>io.grpc:*</include>
+                  <include>io.netty:*</include>
+                  <include>io.perfmark:*</include>
+                  <include>org.apache.curator:*</include>
+                  <include>org.apache.zookeeper:*</include>
+                </includes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>**/*.proto</exclude>
+                    <exclude>**/module-info.class</exclude>
+                    <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>META-INF/LICENSE*</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/io.netty.versions.properties</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
+                    <exclude>META-INF/versions/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <relocations>
+                <relocation>
+                  <pattern>com.codahale.</pattern>
+                  <shadedPattern>io.weft.shaded.com.codahale.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.fasterxml.</pattern>
+                  <shadedPattern>io.weft.shaded.com.fasterxml.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.</pattern>
+                  <shadedPattern>io.weft.shaded.com.google.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.grpc.</pattern>
+                  <shadedPattern>io.weft.shaded.io.grpc.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.netty.</pattern>
+                  <shadedPattern>io.weft.shaded.io.netty.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.perfmark.</pattern>
+                  <shadedPattern>io.weft.shaded.io.perfmark.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.io.</pattern>
+                  <shadedPattern>io.weft.shaded.org.apache.commons.io.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.curator.</pattern>
+                  <shadedPattern>io.weft.shaded.org.apache.curator.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.jute.</pattern>
+                  <shadedPattern>io.weft.shaded.org.apache.jute.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.zookeeper.</pattern>
+                  <shadedPattern>io.weft.shaded.org.apache.zookeeper.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>picocli.</pattern>
+                  <shadedPattern>io.weft.shaded.picocli.</shadedPattern>
+                </relocation>
+              </relocations>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer">
+                  <addHeader>false</addHeader>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <manifestEntries>
+                    <Implementation-Version>${project.version}</Implementation-Version>
+                  </manifestEntries>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- lib/shared: what weft and jobs must see under the same names. -->
+            <id>shared-libraries</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${dist}/lib/shared</outputDirectory>
+              <includeScope>runtime</includeScope>
+              <includeGroupIds>at.yawk.lz4,ch.qos.logback,commons-logging,org.apache.hadoop,org.slf4j,org.xerial.snappy</includeGroupIds>
+              <!-- So that an upgraded jar replaces the old one. -->
+              <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.basedir}/src/main/assemble</executable>
+              <arguments>
+                <argument>${dist}</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

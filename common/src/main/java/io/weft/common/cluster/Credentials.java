@@ -38,6 +38,13 @@ public record Credentials(Path folder) {
   public boolean initialize(String administrator) {
     try {
       PrivateFiles.createFolders(folder);
+      if ((Files.exists(userTokenFile()) || Files.exists(nodeTokenFile()))
+          && !Files.exists(rootKeyFile())) {
+        throw WeftException.invalidConfiguration(
+            folder
+                + " has tokens but no root.key, so it belongs to a cluster that was set up elsewhere."
+                + " Restore that file, or choose another WEFT_HOME for a new cluster.");
+      }
       boolean made = !Files.exists(rootKeyFile()) && createRootKey();
       SigningKey root = rootKey();
       made |=

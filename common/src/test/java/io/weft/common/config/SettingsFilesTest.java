@@ -1,0 +1,76 @@
+package io.weft.common.config;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.weft.common.errors.WeftException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SettingsFilesTest {
+  private static final Key<Integer> SLOTS = Key.count("test.slots", 1, 1, "");
+  private static final Key<Boolean> STRICT = Key.flag("test.strict", false, "");
+
+  @TempDir private Path folder;
+
+  @Test
+  void aFileAsAnEditorSavedItReadsLikeACleanOne() throws IOException {
+    String xml =
+        site(property(" test.slots\r\n", "\r\n  8 ") + "\r\n" + property("test.strict", "TRUE"));
+    Files.writeString(folder.resolve("yarn-site.xml"), "\uFEFF" + xml);
+    Files.writeString(folder.resolve("other.xml"), xml, UTF_16);
+
+    for (Settings settings :
+        new Settings[] {
+          SettingsFiles.readFolder(folder), SettingsFiles.readFile(folder.resolve("other.xml"))
+        }) {
+      assertThat(settings.get(SLOTS)).isEqualTo(8);
+      assertThat(settings.get(STRICT)).isTrue();
+      assertThat(settings.entries()).containsOnlyKeys("test.slots", "test.strict");
+    }
+  }
+
+  @Test
+  void variablesReachAcrossFilesAndIntoHadoopsDefaults() throws IOException {
+    Files.writeString(
+        folder.resolve("core-site.xml"), site(property("test.base", "${hadoop.tmp.dir}/a")));
+    Files.writeString(
+        folder.resolve("yarn-site.xml"), site(property("test.folder", "${test.base}/b")));
+
+    assertThat(SettingsFiles.readFolder(folder).entries().get("test.folder").value())
+        .isEqualTo("/tmp/hadoop-" + System.getProperty("user.name") + "/a/b");
+  }
+
+  @Test
+  void aBadValueIsNamedWithItsFileAndTheCommandLineOverridesIt() throws IOException {
+    Files.writeString(folder.resolve("yarn-site.xml"), site(property("test.slots", "8g")));
+    Settings settings = SettingsFiles.readFolder(folder);
+
+    assertThatThrownBy(() -> settings.get(SLOTS))
+        .hasMessageContainingAll("test.slots", "8g", "yarn-site.xml", "whole number");
+    assertThat(settings.with(Map.of("test.slots", "2")).get(SLOTS)).isEqualTo(2);
+  }
+
+  @Test
+  void brokenXmlIsNamedWithItsLine() throws IOException {
+    Files.writeString(
+        folder.resolve("yarn-site.xml"), "<configuration>\n<property>\n</configuration>");
+
+    assertThatThrownBy(() -> SettingsFiles.readFolder(folder))
+        .isInstanceOf(WeftException.class)
+        .hasMessageContainingAll("yarn-site.xml", "[3,");
+  }
+
+  private static String site(String properties) {
+    return "<?xml version=\"1.0\"?>\r\n<configuration>" + properties + "</configuration>";
+  }
+
+  private static String property(String name, String value) {
+    return "<property><name>" + name + "</name><value>" + value + "</value></property>";
+  }
+}

@@ -1,0 +1,118 @@
+package io.weft.common.rpc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.grpc.Channel;
+import io.grpc.ManagedChannel;
+import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.stub.StreamObserver;
+import io.weft.common.errors.WeftException;
+import io.weft.common.security.SigningKey;
+import io.weft.common.security.Token;
+import io.weft.proto.ClientServiceGrpc;
+import io.weft.proto.ClusterReport;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.GetClusterRequest;
+import io.weft.proto.Role;
+import io.weft.proto.TokenIdentifier;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class RpcServerTest {
+  private final SigningKey key = SigningKey.generate();
+  private final RpcServer server =
+      RpcServer.on(Endpoint.ANY_LOOPBACK_PORT)
+          .serve(new WhoAmI(), TokenVerifier.signedBy(key), Role.USER)
+          .start();
+  private final RpcChannel channel = new RpcChannel(server.endpoint());
+
+  private static final class WhoAmI extends ClientServiceGrpc.ClientServiceImplBase {
+    @Override
+    public void getCluster(GetClusterRequest request, StreamObserver<ClusterReport> answer) {
+      String user = Calls.caller().getSubject();
+      Calls.reply(
+          answer,
+          () -> {
+            if (user.equals("verbose")) {
+              throw new WeftException(ErrorCode.QUEUE_NOT_FOUND, "\u4e16".repeat(100_000));
+            }
+            return CompletableFuture.completedFuture(
+                ClusterReport.newBuilder().setUser(user).build());
+          });
+    }
+  }
+
+  @AfterEach
+  void stop() {
+    channel.close();
+    server.close();
+  }
+
+  @Test
+  void theServiceLearnsWhoCalls() {
+    assertThat(ask(channel.as(token(key, Role.USER, "analyst"))).getUser()).isEqualTo("analyst");
+  }
+
+  @Test
+  void refusesACallWithNoToken() {
+    ManagedChannel bare =
+        NettyChannelBuilder.forAddress(Endpoint.LOOPBACK, server.endpoint().port())
+            .usePlaintext()
+            .build();
+    try {
+      assertThat(failure(bare).code()).isEqualTo(ErrorCode.UNAUTHENTICATED);
+    } finally {
+      bare.shutdownNow();
+    }
+  }
+
+  @Test
+  void refusesAnotherClustersTokenAndTheWrongRole() {
+    assertThat(failure(channel.as(token(SigningKey.generate(), Role.USER, "analyst"))).code())
+        .isEqualTo(ErrorCode.UNAUTHENTICATED);
+    assertThat(failure(channel.as(token(key, Role.NODE, "analyst"))).code())
+        .isEqualTo(ErrorCode.ACCESS_DENIED);
+  }
+
+  @Test
+  void anErrorKeepsItsCodeHoweverLongItsMessage() {
+    assertThat(failure(channel.as(token(key, Role.USER, "verbose"))).code())
+        .isEqualTo(ErrorCode.QUEUE_NOT_FOUND);
+  }
+
+  @Test
+  void aPeerThatIsDownIsWorthRetrying() {
+    server.close();
+
+    assertThat(failure(channel.as(token(key, Role.USER, "analyst"))).isRetryable()).isTrue();
+  }
+
+  @Test
+  void listensOnLoopbackOnly() {
+    assertThatThrownBy(() -> RpcServer.on(new Endpoint("0.0.0.0", 0)))
+        .hasMessageContaining("loopback");
+  }
+
+  @Test
+  void aPortInUseIsNamed() {
+    assertThatThrownBy(() -> RpcServer.on(server.endpoint()).start())
+        .isInstanceOf(WeftException.class)
+        .hasMessageContaining(server.endpoint().toString());
+  }
+
+  private static Token token(SigningKey signer, Role role, String subject) {
+    return signer.issue(TokenIdentifier.newBuilder().setRole(role).setSubject(subject).build());
+  }
+
+  private static ClusterReport ask(Channel channel) {
+    return ClientServiceGrpc.newBlockingStub(channel)
+        .getCluster(GetClusterRequest.getDefaultInstance());
+  }
+
+  private static WeftException failure(Channel channel) {
+    return RpcErrors.fromWire(catchThrowable(() -> ask(channel)));
+  }
+}

@@ -1,0 +1,145 @@
+package io.weft.system.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.xml.XmlEscapers;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.weft.common.cluster.WeftHome;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * A user's shell: a working folder, a WEFT_HOME and a configuration folder, all new. Closing it
+ * stops what was started in it. The commands' output stays in target/system-logs.
+ */
+public final class Workspace implements AutoCloseable {
+  private final Path root;
+  private final Path logs;
+  private final AtomicInteger names = new AtomicInteger();
+  private final ConcurrentLinkedDeque<RunningCommand> started = new ConcurrentLinkedDeque<>();
+
+  public Workspace() {
+    try {
+      root = Files.createTempDirectory("weft-test");
+      // Containers may run as other accounts.
+      Files.setPosixFilePermissions(root, PosixFilePermissions.fromString("rwxr-xr-x"));
+      Files.createDirectories(conf());
+      logs =
+          Files.createDirectories(
+              Distribution.CHECKOUT
+                  .resolve("system-tests/target/system-logs")
+                  .resolve(root.getFileName()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Path root() {
+    return root;
+  }
+
+  public WeftHome home() {
+    return new WeftHome(root.resolve("home"));
+  }
+
+  public Path conf() {
+    return root.resolve("conf");
+  }
+
+  /** A path that does not exist yet, such as a job's output. */
+  public Path newPath(String purpose) {
+    return root.resolve(purpose + "-" + names.incrementAndGet());
+  }
+
+  /** Writes a file, with its folders. A relative path is taken from the working folder. */
+  @CanIgnoreReturnValue
+  public Path write(Path file, String content) {
+    try {
+      Files.createDirectories(root.resolve(file).getParent());
+      return Files.writeString(root.resolve(file), content);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Writes a file in Hadoop's format into the configuration folder. */
+  public void configure(String fileName, Map<String, String> values) {
+    StringBuilder xml = new StringBuilder("<configuration>\n");
+    values.forEach(
+        (name, value) ->
+            xml.append(
+                "<property><name>%s</name><value>%s</value></property>\n"
+                    .formatted(name, XmlEscapers.xmlContentEscaper().escape(value))));
+    write(conf().resolve(fileName), xml + "</configuration>\n");
+  }
+
+  /** Runs {@code weft} to its end. Arguments are taken as text. */
+  @CanIgnoreReturnValue
+  public Outcome weft(Object... arguments) {
+    return start(arguments).awaitExit();
+  }
+
+  public RunningCommand start(Object... arguments) {
+    return start(command(arguments));
+  }
+
+  public RunningCommand start(ProcessBuilder command) {
+    List<String> words = command.command();
+    String verb = words.get(Math.min(1, words.size() - 1)).replaceAll("\\W", "");
+    RunningCommand running =
+        new RunningCommand(command, logs.resolve(names.incrementAndGet() + "-" + verb));
+    started.push(running);
+    return running;
+  }
+
+  /** A {@code weft} command, for a test to adjust before it starts it. */
+  public ProcessBuilder command(Object... arguments) {
+    List<String> words = new ArrayList<>(List.of(Distribution.LAUNCHER.toString()));
+    Arrays.stream(arguments).map(String::valueOf).forEach(words::add);
+    ProcessBuilder command = new ProcessBuilder(words).directory(root.toFile());
+    Map<String, String> environment = command.environment();
+    environment.keySet().removeIf(name -> name.startsWith("WEFT_") || name.startsWith("HADOOP_"));
+    environment.put("WEFT_HOME", home().root().toString());
+    environment.put("WEFT_CONF_DIR", conf().toString());
+    environment.put("WEFT_CLASS_ARCHIVE", Distribution.CLASS_ARCHIVE);
+    return command;
+  }
+
+  /** The live processes that were started from here, directly or as containers. */
+  public List<ProcessHandle> processes() {
+    return ProcessHandle.allProcesses().filter(this::mentionsRoot).toList();
+  }
+
+  private boolean mentionsRoot(ProcessHandle process) {
+    try {
+      byte[] environment = Files.readAllBytes(Path.of("/proc/" + process.pid() + "/environ"));
+      return new String(environment, UTF_8).contains(root + "/");
+    } catch (IOException goneOrNotOurs) {
+      return false;
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      started.forEach(RunningCommand::close);
+    } finally {
+      processes().forEach(ProcessHandle::destroyForcibly);
+    }
+    Patience.await()
+        .ignoreExceptionsInstanceOf(IOException.class)
+        .untilAsserted(
+            () -> MoreFiles.deleteRecursively(root, RecursiveDeleteOption.ALLOW_INSECURE));
+  }
+}
