@@ -1,0 +1,80 @@
+package io.weft.mr.counters;
+
+import io.weft.proto.mr.CountersProto;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.hadoop.mapreduce.Counter;
+import org.apache.hadoop.mapreduce.CounterGroup;
+import org.apache.hadoop.mapreduce.Counters;
+
+/** Adds up counters, and converts them to and from Hadoop's. Not thread-safe. */
+public final class CounterTotals {
+  private final Map<String, Map<String, Long>> groups = new LinkedHashMap<>();
+
+  /** Zero for a counter that is absent. */
+  public static long valueOf(CountersProto counters, Enum<?> key) {
+    return counters.getGroupsList().stream()
+        .filter(group -> group.getName().equals(groupOf(key)))
+        .flatMap(group -> group.getCountersList().stream())
+        .filter(counter -> counter.getName().equals(key.name()))
+        .mapToLong(CountersProto.Counter::getValue)
+        .sum();
+  }
+
+  public static CountersProto fromHadoop(Counters counters) {
+    CounterTotals totals = new CounterTotals();
+    for (CounterGroup group : counters) {
+      for (Counter counter : group) {
+        totals.add(group.getName(), counter.getName(), counter.getValue());
+      }
+    }
+    return totals.toProto();
+  }
+
+  /** Hadoop's limits on the number of counters apply, and it looks up their display names. */
+  public static Counters toHadoop(CountersProto proto) {
+    Counters counters = new Counters();
+    for (CountersProto.Group group : proto.getGroupsList()) {
+      for (CountersProto.Counter counter : group.getCountersList()) {
+        counters.findCounter(group.getName(), counter.getName()).increment(counter.getValue());
+      }
+    }
+    return counters;
+  }
+
+  static String groupOf(Enum<?> key) {
+    return key.getDeclaringClass().getName();
+  }
+
+  public CounterTotals add(CountersProto counters) {
+    for (CountersProto.Group group : counters.getGroupsList()) {
+      for (CountersProto.Counter counter : group.getCountersList()) {
+        add(group.getName(), counter.getName(), counter.getValue());
+      }
+    }
+    return this;
+  }
+
+  public CounterTotals add(Enum<?> key, long amount) {
+    return add(groupOf(key), key.name(), amount);
+  }
+
+  public CounterTotals add(String group, String name, long amount) {
+    groups.computeIfAbsent(group, unused -> new LinkedHashMap<>()).merge(name, amount, Long::sum);
+    return this;
+  }
+
+  public CountersProto toProto() {
+    CountersProto.Builder proto = CountersProto.newBuilder();
+    groups.forEach(
+        (groupName, counters) -> {
+          CountersProto.Group.Builder group = CountersProto.Group.newBuilder().setName(groupName);
+          counters.forEach(
+              (name, value) ->
+                  group.addCounters(
+                      CountersProto.Counter.newBuilder().setName(name).setValue(value)));
+          proto.addGroups(group);
+        });
+    return proto.build();
+  }
+}

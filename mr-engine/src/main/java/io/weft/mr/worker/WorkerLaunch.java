@@ -1,0 +1,72 @@
+package io.weft.mr.worker;
+
+import com.google.protobuf.ByteString;
+import io.weft.common.containers.ContainerVariables;
+import io.weft.mr.job.JobFiles;
+import io.weft.mr.job.LocalJob;
+import io.weft.proto.LaunchSpec;
+import io.weft.proto.LocalResource;
+import io.weft.proto.mr.WorkerBootstrap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** How a worker process is started. */
+public final class WorkerLaunch {
+  /** The secret that holds the {@link WorkerBootstrap}. */
+  static final String BOOTSTRAP_SECRET = "worker";
+
+  /** What the JVM needs beside its heap, which a small container's ratio would not leave it. */
+  private static final long NON_HEAP_MB = 160;
+
+  private static final Pattern COLLECTOR = Pattern.compile("-XX:\\+Use\\w+GC\\b");
+
+  private WorkerLaunch() {}
+
+  /**
+   * Everything but the shuffle's service data.
+   *
+   * @param resources from {@link JobFiles#resources}
+   */
+  public static LaunchSpec.Builder spec(
+      LocalJob job,
+      WorkerProfile profile,
+      List<LocalResource> resources,
+      WorkerBootstrap bootstrap) {
+    return LaunchSpec.newBuilder()
+        .setShell(command(profile))
+        .addAllResources(resources)
+        .putSecrets(BOOTSTRAP_SECRET, bootstrap.toByteString())
+        .putSecrets(JobFiles.CREDENTIALS_SECRET, ByteString.copyFrom(job.credentials()));
+  }
+
+  /** The job's variables and options reach the shell as written, as they do on Hadoop. */
+  private static String command(WorkerProfile profile) {
+    StringBuilder script = new StringBuilder();
+    script.append("export LD_LIBRARY_PATH=\"$PWD${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"\n");
+    profile
+        .environment()
+        .forEach((name, value) -> script.append("export " + name + "=\"" + value + "\"\n"));
+    List<String> words = new ArrayList<>();
+    words.add("exec \"$" + ContainerVariables.JAVA + "\"");
+    words.add("-Xmx" + heapMb(profile) + "m");
+    if (!COLLECTOR.matcher(profile.jvmOptions()).find()) {
+      words.add("-XX:+UseSerialGC");
+    }
+    words.add("-Djava.io.tmpdir=\"$PWD/tmp\"");
+    words.add(
+        profile
+            .jvmOptions()
+            .replaceAll("\\s*\\R\\s*", " ")
+            .replace("@taskid@", "${" + ContainerVariables.CONTAINER_ID + "}")
+            .replace("<LOG_DIR>", "${" + ContainerVariables.LOG_DIRS + "}"));
+    words.add(WorkerProcess.class.getName());
+    return script.append(String.join(" ", words)).toString();
+  }
+
+  private static long heapMb(WorkerProfile profile) {
+    long memoryMb = profile.memoryMb();
+    long byRatio = (long) (memoryMb * profile.heapRatio());
+    return Math.min(byRatio, Math.max(memoryMb - NON_HEAP_MB, memoryMb / 2));
+  }
+}

@@ -1,0 +1,61 @@
+package io.weft.mr.worker;
+
+import io.weft.proto.mr.TaskKind;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+
+/**
+ * What a job asks of the process that runs its maps, or its reducers. A worker may run both kinds
+ * of task when the two profiles are equal.
+ *
+ * @param heapRatio the share of the memory for the heap, unless the options set its size
+ * @param jvmOptions as the job wrote them, for a shell to split
+ * @param environment values may refer to other variables as {@code $NAME}
+ */
+public record WorkerProfile(
+    long memoryMb,
+    int vcores,
+    float heapRatio,
+    String jvmOptions,
+    Map<String, String> environment) {
+  /** A value runs to the comma before the next name, so it may hold commas itself. */
+  private static final Pattern VARIABLE =
+      Pattern.compile("(?:^|,)\\s*([A-Za-z_]\\w*)=(.*?)(?=,\\s*[A-Za-z_]\\w*=|,?$)");
+
+  public static WorkerProfile of(Configuration job, TaskKind kind) {
+    String prefix = kind == TaskKind.MAP ? "mapreduce.map." : "mapreduce.reduce.";
+    String options =
+        job.getTrimmed(prefix + "java.opts", job.getTrimmed("mapred.child.java.opts", ""));
+    float heapRatio =
+        job.getFloat(MRJobConfig.HEAP_MEMORY_MB_RATIO, MRJobConfig.DEFAULT_HEAP_MEMORY_MB_RATIO);
+    long memoryMb = job.getLong(prefix + "memory.mb", -1);
+    if (memoryMb <= 0) {
+      int heapMb = JobConf.parseMaximumHeapSizeMB(options);
+      memoryMb =
+          heapMb > 0 ? (long) Math.ceil(heapMb / heapRatio) : MRJobConfig.DEFAULT_MAP_MEMORY_MB;
+    }
+    int vcores = job.getInt(prefix + "cpu.vcores", 1);
+    return new WorkerProfile(
+        memoryMb, vcores, heapRatio, options, environment(job, prefix + "env"));
+  }
+
+  /** Whether any JVM with enough memory will do, such as the master's own. */
+  public boolean isPlain() {
+    return jvmOptions.isEmpty() && environment.isEmpty();
+  }
+
+  private static Map<String, String> environment(Configuration job, String key) {
+    Map<String, String> variables = new LinkedHashMap<>();
+    Matcher listed = VARIABLE.matcher(job.getTrimmed(key, job.getTrimmed("mapred.child.env", "")));
+    while (listed.find()) {
+      variables.put(listed.group(1), listed.group(2));
+    }
+    variables.putAll(job.getPropsWithPrefix(key + "."));
+    return variables;
+  }
+}
