@@ -34,14 +34,14 @@ public final class WorkerLaunch {
       List<LocalResource> resources,
       WorkerBootstrap bootstrap) {
     return LaunchSpec.newBuilder()
-        .setShell(command(profile))
+        .setShell(command(profile, WorkerProcess.class.getName()))
         .addAllResources(resources)
         .putSecrets(BOOTSTRAP_SECRET, bootstrap.toByteString())
         .putSecrets(JobFiles.CREDENTIALS_SECRET, ByteString.copyFrom(job.credentials()));
   }
 
   /** The job's variables and options reach the shell as written, as they do on Hadoop. */
-  private static String command(WorkerProfile profile) {
+  public static String command(WorkerProfile profile, String mainClass) {
     StringBuilder script = new StringBuilder();
     script.append("export LD_LIBRARY_PATH=\"$PWD${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"\n");
     profile
@@ -60,7 +60,7 @@ public final class WorkerLaunch {
             .replaceAll("\\s*\\R\\s*", " ")
             .replace("@taskid@", "${" + ContainerVariables.CONTAINER_ID + "}")
             .replace("<LOG_DIR>", "${" + ContainerVariables.LOG_DIRS + "}"));
-    words.add(WorkerProcess.class.getName());
+    words.add(mainClass);
     return script.append(String.join(" ", words)).toString();
   }
 

@@ -1,0 +1,77 @@
+package io.weft.mr.history;
+
+import io.weft.mr.ids.TaskId;
+import io.weft.proto.mr.RunState;
+import io.weft.proto.mr.TaskReport;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One task's attempts, and which of them counts. */
+final class TaskHistory {
+  private final List<AttemptHistory> attempts = new ArrayList<>(1);
+  private @Nullable AttemptHistory success;
+
+  /** The last master that saw {@link #success} succeed, or recovered it. */
+  private int vouchedBy;
+
+  private boolean failedForGood;
+
+  void add(AttemptHistory attempt) {
+    attempts.add(attempt);
+  }
+
+  void vouchFor(AttemptHistory attempt, int master) {
+    success = attempt;
+    vouchedBy = master;
+  }
+
+  void retract(AttemptHistory attempt, boolean lastChance) {
+    if (attempt.equals(success)) {
+      success = null;
+    }
+    failedForGood |= lastChance;
+  }
+
+  /** A new master decides afresh whether the task may run again. */
+  void forgetFailure() {
+    failedForGood = false;
+  }
+
+  boolean hasSucceeded(int master) {
+    return success != null && vouchedBy == master;
+  }
+
+  Optional<JobHistory.Success> lastSuccess() {
+    return Optional.ofNullable(success)
+        .map(attempt -> new JobHistory.Success(attempt.start(), attempt.counters(), vouchedBy));
+  }
+
+  /** The attempt whose progress and counters stand for the task's. */
+  Optional<AttemptHistory> leader(int master) {
+    return hasSucceeded(master)
+        ? Optional.ofNullable(success)
+        : attempts.stream()
+            .filter(AttemptHistory::isRunning)
+            .max(Comparator.comparingDouble(AttemptHistory::progress));
+  }
+
+  TaskReport report(TaskId id, int master, boolean jobEnded) {
+    Optional<AttemptHistory> leader = leader(master);
+    RunState idle = jobEnded ? RunState.RUN_KILLED : RunState.RUN_PENDING;
+    TaskReport.Builder report =
+        TaskReport.newBuilder()
+            .setId(id.toProto())
+            .setState(
+                leader
+                    .map(AttemptHistory::state)
+                    .orElse(failedForGood ? RunState.RUN_FAILED : idle))
+            .setProgress(leader.map(AttemptHistory::progress).orElse(0f));
+    for (AttemptHistory attempt : attempts) {
+      report.addAttempts(attempt.report(leader.filter(attempt::equals).isPresent()));
+    }
+    return report.build();
+  }
+}
