@@ -1,0 +1,204 @@
+package io.weft.sdk.client;
+
+import com.google.protobuf.ByteString;
+import io.grpc.stub.StreamObserver;
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.NodeId;
+import io.weft.common.loop.Clock;
+import io.weft.common.loop.DaemonThreads;
+import io.weft.common.rpc.Calls;
+import io.weft.common.rpc.RpcErrors;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.LogChunk;
+import io.weft.proto.LogFile;
+import io.weft.proto.LogListing;
+import io.weft.proto.LogLocations;
+import io.weft.proto.LogServiceGrpc;
+import io.weft.proto.LogServiceGrpc.LogServiceStub;
+import io.weft.proto.ReadLogRequest;
+import io.weft.proto.SignedProto;
+import io.weft.sdk.connection.Backoff;
+import io.weft.sdk.connection.NodeChannels;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * The logs of one application's containers. Any number can be read at once. Their bytes are all
+ * handed over on one thread, and a reader that blocks it slows the nodes that send them.
+ */
+public final class ApplicationLogs implements AutoCloseable {
+  private static final long LISTING_SECONDS = 30;
+
+  public record Entry(LogName name, long sizeBytes, long modifiedAtMs) {}
+
+  /** The logs by container and file, and why any node's are missing. */
+  public record Listing(List<Entry> entries, Map<NodeId, String> failures) {}
+
+  private final ApplicationId application;
+  private final Supplier<LogLocations> locator;
+  private final Map<NodeId, SignedProto> tokens = new ConcurrentHashMap<>();
+  private final NodeChannels nodes = new NodeChannels();
+  private final ScheduledExecutorService reader =
+      new ScheduledThreadPoolExecutor(
+          1, DaemonThreads.named("log reader"), new ThreadPoolExecutor.DiscardPolicy());
+
+  ApplicationLogs(ApplicationId application, Supplier<LogLocations> locator) {
+    this.application = application;
+    this.locator = locator;
+  }
+
+  public Listing list() {
+    locate();
+    Map<NodeId, CompletableFuture<LogListing>> answers = new TreeMap<>();
+    for (NodeId node : tokens.keySet()) {
+      LogServiceStub stub = stub(node).withDeadlineAfter(LISTING_SECONDS, TimeUnit.SECONDS);
+      answers.put(node, Calls.call(answer -> stub.listLogs(application.toProto(), answer)));
+    }
+    List<Entry> entries = new ArrayList<>();
+    Map<NodeId, String> failures = new TreeMap<>();
+    answers.forEach(
+        (node, answer) -> {
+          try {
+            answer.join().getFilesList().forEach(file -> entries.add(entry(node, file)));
+          } catch (CompletionException failure) {
+            failures.put(node, RpcErrors.fromWire(failure).getMessage());
+          }
+        });
+    entries.sort(
+        Comparator.comparing(
+            Entry::name, Comparator.comparing(LogName::container).thenComparing(LogName::file)));
+    return new Listing(entries, failures);
+  }
+
+  /**
+   * Hands over what the log holds now.
+   *
+   * @param offset negative counts from the end
+   */
+  public CompletableFuture<Void> read(LogName log, long offset, Consumer<ByteString> sink) {
+    return new Transfer(log, offset, false, sink).start();
+  }
+
+  /** The same, and then all that is added until the container ends. The log need not exist yet. */
+  public CompletableFuture<Void> follow(LogName log, long offset, Consumer<ByteString> sink) {
+    return new Transfer(log, offset, true, sink).start();
+  }
+
+  @Override
+  public void close() {
+    nodes.close();
+    reader.shutdown();
+  }
+
+  private static Entry entry(NodeId node, LogFile file) {
+    LogName name = new LogName(node, ContainerId.from(file.getContainer()), file.getName());
+    return new Entry(name, file.getSizeBytes(), file.getModifiedAtMs());
+  }
+
+  private void locate() {
+    for (LogLocations.Location location : locator.get().getLocationsList()) {
+      tokens.put(NodeId.from(location.getNode()), location.getToken());
+    }
+  }
+
+  private LogServiceStub stub(NodeId node) {
+    if (!tokens.containsKey(node)) {
+      locate();
+    }
+    SignedProto token = tokens.get(node);
+    if (token == null) {
+      // A restarted ResourceManager knows the node again once it has registered.
+      throw new WeftException(
+          ErrorCode.UNAVAILABLE, "The ResourceManager lists no logs of " + application + " there.");
+    }
+    return LogServiceGrpc.newStub(nodes.to(node, token));
+  }
+
+  /** One log on its way. After a break it goes on from the last byte that it handed over. */
+  private final class Transfer implements StreamObserver<LogChunk> {
+    private final LogName log;
+    private final boolean follow;
+    private final Consumer<ByteString> sink;
+    private final Backoff backoff = new Backoff(Clock.SYSTEM);
+    private final CompletableFuture<Void> done = new CompletableFuture<>();
+    private long offset;
+
+    Transfer(LogName log, long offset, boolean follow, Consumer<ByteString> sink) {
+      this.log = log;
+      this.offset = offset;
+      this.follow = follow;
+      this.sink = sink;
+    }
+
+    CompletableFuture<Void> start() {
+      reader.execute(this::open);
+      return done;
+    }
+
+    private void open() {
+      ReadLogRequest request =
+          ReadLogRequest.newBuilder()
+              .setContainer(log.container().toProto())
+              .setName(log.file())
+              .setOffset(offset)
+              .setFollow(follow)
+              .build();
+      try {
+        stub(log.node()).withExecutor(reader).readLog(request, this);
+      } catch (WeftException failure) {
+        onError(failure);
+      }
+    }
+
+    @Override
+    public void onNext(LogChunk chunk) {
+      backoff.succeeded();
+      offset = chunk.getOffset() + chunk.getData().size();
+      try {
+        sink.accept(chunk.getData());
+      } catch (RuntimeException failure) {
+        done.completeExceptionally(failure);
+        throw failure;
+      }
+    }
+
+    @Override
+    public void onError(Throwable failure) {
+      WeftException error = RpcErrors.fromWire(failure);
+      boolean tokenExpired = error.code() == ErrorCode.UNAUTHENTICATED;
+      if (tokenExpired) {
+        tokens.remove(log.node());
+      }
+      if ((error.isRetryable() || tokenExpired)
+          && !done.isDone()
+          && !backoff.hasFailedFor(Backoff.NODE_PATIENCE)) {
+        var unused =
+            reader.schedule(this::open, backoff.failed().toMillis(), TimeUnit.MILLISECONDS);
+      } else {
+        String message =
+            "Cannot read %s of %s on %s: %s"
+                .formatted(log.file(), log.container(), log.node(), error.getMessage());
+        done.completeExceptionally(new WeftException(error.code(), message, error));
+      }
+    }
+
+    @Override
+    public void onCompleted() {
+      done.complete(null);
+    }
+  }
+}

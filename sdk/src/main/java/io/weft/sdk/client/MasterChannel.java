@@ -1,0 +1,57 @@
+package io.weft.sdk.client;
+
+import io.grpc.Channel;
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.AttemptId;
+import io.weft.common.rpc.Endpoint;
+import io.weft.common.rpc.RpcChannel;
+import io.weft.common.security.Token;
+import io.weft.proto.ApplicationReport;
+import io.weft.proto.ErrorCode;
+
+/**
+ * A connection to the ApplicationMaster of one attempt. When calls on it fail, the application's
+ * next report says whether there is another attempt to turn to.
+ */
+public final class MasterChannel implements AutoCloseable {
+  private final AttemptId attempt;
+  private final RpcChannel channel;
+  private final Token token;
+
+  private MasterChannel(AttemptId attempt, RpcChannel channel, Token token) {
+    this.attempt = attempt;
+    this.channel = channel;
+    this.token = token;
+  }
+
+  /** Needs a report for which {@link Reports#hasReachableMaster} holds. */
+  public static MasterChannel to(ApplicationReport report) {
+    if (!Reports.hasReachableMaster(report)) {
+      throw new WeftException(
+          ErrorCode.ACCESS_DENIED,
+          ApplicationId.from(report.getId())
+              + " has no ApplicationMaster that you may call. It must be running, and be yours.");
+    }
+    Endpoint endpoint = new Endpoint(report.getMaster().getHost(), report.getMaster().getPort());
+    return new MasterChannel(
+        AttemptId.from(report.getAttempt()),
+        new RpcChannel(endpoint),
+        new Token(report.getMasterToken()));
+  }
+
+  public AttemptId attempt() {
+    return attempt;
+  }
+
+  /** For making stubs of the framework's own service. */
+  public Channel channel() {
+    channel.connect();
+    return channel.as(token);
+  }
+
+  @Override
+  public void close() {
+    channel.close();
+  }
+}

@@ -1,0 +1,146 @@
+package io.weft.sdk.client;
+
+import io.grpc.Channel;
+import io.grpc.Context;
+import io.grpc.StatusRuntimeException;
+import io.weft.common.errors.WeftException;
+import io.weft.common.loop.Clock;
+import io.weft.common.rpc.RpcErrors;
+import io.weft.proto.ClientServiceGrpc;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.GetClusterRequest;
+import io.weft.sdk.connection.Backoff;
+import io.weft.sdk.connection.ResourceManagers;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Repeats calls until a ResourceManager answers them. One that has never answered is probably not
+ * there, so that fails quickly; one that has is probably restarting, so that is waited for.
+ */
+final class PatientCalls implements AutoCloseable {
+  private static final Duration FIRST_CONTACT_PATIENCE = Duration.ofSeconds(2);
+
+  /** For a peer that neither answers nor refuses. A busy machine needs seconds to connect. */
+  private static final long FIRST_ANSWER_SECONDS = 10;
+
+  private final ResourceManagers resourceManagers;
+  private final Duration patience;
+  private final CountDownLatch closed = new CountDownLatch(1);
+  private volatile boolean reached;
+
+  PatientCalls(ResourceManagers resourceManagers, Duration patience) {
+    this.resourceManagers = resourceManagers;
+    this.patience = patience;
+  }
+
+  <T> T call(Function<Channel, T> call) {
+    return repeat(new Backoff(Clock.SYSTEM), call);
+  }
+
+  /** Reads a stream, opening it again after a break, up to the first message that is wanted. */
+  <T> T readUntil(Function<Channel, Iterator<T>> open, Predicate<T> wanted) {
+    Backoff backoff = new Backoff(Clock.SYSTEM);
+    return repeat(
+        backoff,
+        channel -> {
+          try (Context.CancellableContext scope = Context.current().withCancellation()) {
+            Iterator<T> messages = openIn(scope, open, channel);
+            while (messages.hasNext()) {
+              T message = messages.next();
+              backoff.succeeded();
+              if (wanted.test(message)) {
+                return message;
+              }
+            }
+            throw new WeftException(ErrorCode.UNAVAILABLE, "the stream ended early");
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    closed.countDown();
+    resourceManagers.close();
+  }
+
+  /** Only the stream belongs to the scope, and not the calls that its reader makes. */
+  private static <T> T openIn(Context scope, Function<Channel, T> open, Channel channel) {
+    Context outer = scope.attach();
+    try {
+      return open.apply(channel);
+    } finally {
+      scope.detach(outer);
+    }
+  }
+
+  private <T> T repeat(Backoff backoff, Function<Channel, T> call) {
+    while (true) {
+      try {
+        Channel leader = resourceManagers.leader();
+        if (!reached) {
+          greet(leader);
+        }
+        return call.apply(leader);
+      } catch (StatusRuntimeException | WeftException failure) {
+        prepareRetry(backoff, RpcErrors.fromWire(failure));
+      }
+    }
+  }
+
+  /** A call that is always answered at once, so that it can have a deadline. */
+  private void greet(Channel leader) {
+    ClientServiceGrpc.newBlockingStub(leader)
+        .withDeadlineAfter(FIRST_ANSWER_SECONDS, TimeUnit.SECONDS)
+        .getCluster(GetClusterRequest.getDefaultInstance());
+    reached = true;
+  }
+
+  private void prepareRetry(Backoff backoff, WeftException failure) {
+    if (!failure.isRetryable()) {
+      throw failure;
+    }
+    if (failure.code() != ErrorCode.UNAVAILABLE) {
+      reached = true;
+    }
+    if (backoff.hasFailedFor(reached ? patience : FIRST_CONTACT_PATIENCE)) {
+      throw unreachable(failure);
+    }
+    boolean isNews = reached && !backoff.isFailing();
+    resourceManagers.tryNext();
+    pause(backoff.failed());
+    if (isNews) {
+      LoggerFactory.getLogger(WeftClient.class)
+          .warn(
+              "Waiting for the ResourceManager at {}: {}", resourceManagers, failure.getMessage());
+    }
+  }
+
+  private void pause(Duration pause) {
+    try {
+      if (closed.await(pause.toMillis(), TimeUnit.MILLISECONDS)) {
+        throw WeftException.invalidRequest("The connection to the cluster has been closed.");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new WeftException(
+          ErrorCode.INVALID_REQUEST, "Interrupted while waiting for the ResourceManager.", e);
+    }
+  }
+
+  private WeftException unreachable(WeftException cause) {
+    return new WeftException(
+        ErrorCode.UNAVAILABLE,
+        "Cannot reach the ResourceManager at "
+            + resourceManagers
+            + " ("
+            + cause.getMessage()
+            + "). Start it, or correct yarn.resourcemanager.address.",
+        cause);
+  }
+}

@@ -1,0 +1,112 @@
+package io.weft.sdk.client;
+
+import io.weft.common.cluster.ClusterAccess;
+import io.weft.common.ids.ApplicationId;
+import io.weft.proto.ApplicationReport;
+import io.weft.proto.ClientServiceGrpc;
+import io.weft.proto.ClientServiceGrpc.ClientServiceBlockingStub;
+import io.weft.proto.ClusterReport;
+import io.weft.proto.GetClusterRequest;
+import io.weft.proto.KillApplicationRequest;
+import io.weft.proto.ListApplicationsRequest;
+import io.weft.proto.ListNodesRequest;
+import io.weft.proto.NewApplicationRequest;
+import io.weft.proto.NewApplicationResponse;
+import io.weft.proto.NodeReport;
+import io.weft.proto.NodeState;
+import io.weft.proto.Submission;
+import io.weft.sdk.connection.Backoff;
+import io.weft.sdk.connection.ResourceManagers;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * A cluster, as those who submit and watch applications see it. Calls block, may come from any
+ * thread, and fail with a {@code WeftException}. Once the ResourceManager has answered a call,
+ * later ones ride out its restart.
+ */
+public final class WeftClient implements AutoCloseable {
+  private final PatientCalls calls;
+
+  private WeftClient(PatientCalls calls) {
+    this.calls = calls;
+  }
+
+  /** Nothing is sent before the first call. */
+  public static WeftClient connect(ClusterAccess access) {
+    return connect(access, Backoff.RESOURCE_MANAGER_PATIENCE);
+  }
+
+  /** Waits only so long for a ResourceManager that has answered before to come back. */
+  public static WeftClient connect(ClusterAccess access, Duration patience) {
+    return new WeftClient(new PatientCalls(new ResourceManagers(access), patience));
+  }
+
+  public ClusterReport cluster() {
+    return call(stub -> stub.getCluster(GetClusterRequest.getDefaultInstance()));
+  }
+
+  /** An id to submit under, with the cluster's limits and folders. */
+  public NewApplicationResponse newApplication() {
+    return call(stub -> stub.newApplication(NewApplicationRequest.getDefaultInstance()));
+  }
+
+  /** Returns once the application is stored. */
+  public ApplicationReport submit(Submission submission) {
+    return call(stub -> stub.submitApplication(submission));
+  }
+
+  public ApplicationReport report(ApplicationId id) {
+    return call(stub -> stub.getApplication(id.toProto()));
+  }
+
+  /**
+   * Shows {@code until} the current report and then each change, on this thread.
+   *
+   * @return the first report that it accepts, or else the final one
+   */
+  public ApplicationReport watch(ApplicationId id, Predicate<ApplicationReport> until) {
+    return calls.readUntil(
+        channel -> ClientServiceGrpc.newBlockingStub(channel).watchApplication(id.toProto()),
+        until.or(Reports::isFinal));
+  }
+
+  public ApplicationReport awaitEnd(ApplicationId id) {
+    return watch(id, Reports::isFinal);
+  }
+
+  /** Returns the final report. Killing an application that has ended changes nothing. */
+  public ApplicationReport kill(ApplicationId id, String reason) {
+    KillApplicationRequest request =
+        KillApplicationRequest.newBuilder().setId(id.toProto()).setDiagnostics(reason).build();
+    return call(stub -> stub.killApplication(request));
+  }
+
+  public List<ApplicationReport> applications(ListApplicationsRequest filter) {
+    return call(stub -> stub.listApplications(filter)).getApplicationsList();
+  }
+
+  /** The nodes in any of these states, or all of them if none is given. */
+  public List<NodeReport> nodes(Collection<NodeState> states) {
+    ListNodesRequest request = ListNodesRequest.newBuilder().addAllStates(states).build();
+    return call(stub -> stub.listNodes(request)).getNodesList();
+  }
+
+  /** The caller closes it. */
+  public ApplicationLogs logs(ApplicationId id) {
+    return new ApplicationLogs(id, () -> call(stub -> stub.locateLogs(id.toProto())));
+  }
+
+  /** Calls in progress on other threads fail. */
+  @Override
+  public void close() {
+    calls.close();
+  }
+
+  private <T> T call(Function<ClientServiceBlockingStub, T> call) {
+    return calls.call(channel -> call.apply(ClientServiceGrpc.newBlockingStub(channel)));
+  }
+}

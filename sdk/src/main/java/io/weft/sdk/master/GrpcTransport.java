@@ -1,0 +1,121 @@
+package io.weft.sdk.master;
+
+import io.grpc.stub.StreamObserver;
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.NodeId;
+import io.weft.common.rpc.Calls;
+import io.weft.common.rpc.RpcErrors;
+import io.weft.proto.AllocateRequest;
+import io.weft.proto.AllocateResponse;
+import io.weft.proto.ContainerServiceGrpc;
+import io.weft.proto.ContainerServiceGrpc.ContainerServiceStub;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.FinishMasterRequest;
+import io.weft.proto.FinishMasterResponse;
+import io.weft.proto.Grant;
+import io.weft.proto.LaunchSpec;
+import io.weft.proto.MasterServiceGrpc;
+import io.weft.proto.MasterServiceGrpc.MasterServiceStub;
+import io.weft.proto.RegisterMasterRequest;
+import io.weft.proto.RegisterMasterResponse;
+import io.weft.proto.StartContainerRequest;
+import io.weft.proto.StartContainerResponse;
+import io.weft.proto.StopContainerRequest;
+import io.weft.proto.StopContainerResponse;
+import io.weft.sdk.connection.NodeChannels;
+import io.weft.sdk.connection.ResourceManagers;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** An ApplicationMaster's connections. They last as long as its process. */
+final class GrpcTransport implements MasterTransport {
+  private static final long ANSWER_SECONDS = 30;
+
+  private final ResourceManagers resourceManagers;
+  private final NodeChannels nodes = new NodeChannels();
+
+  GrpcTransport(ResourceManagers resourceManagers) {
+    this.resourceManagers = resourceManagers;
+  }
+
+  @Override
+  public CompletableFuture<RegisterMasterResponse> register(RegisterMasterRequest request) {
+    return Calls.call(answer -> resourceManager().register(request, answer));
+  }
+
+  @Override
+  public Negotiation negotiate(
+      Consumer<AllocateResponse> onResponse, Consumer<WeftException> onBreak) {
+    StreamObserver<AllocateRequest> requests =
+        MasterServiceGrpc.newStub(resourceManagers.leader())
+            .negotiate(new Responses(onResponse, onBreak));
+    return new Negotiation() {
+      @Override
+      public void send(AllocateRequest request) {
+        requests.onNext(request);
+      }
+
+      @Override
+      public void close() {
+        requests.onCompleted();
+      }
+    };
+  }
+
+  @Override
+  public CompletableFuture<FinishMasterResponse> finish(FinishMasterRequest request) {
+    return Calls.call(answer -> resourceManager().finish(request, answer));
+  }
+
+  @Override
+  public void tryNextResourceManager() {
+    resourceManagers.tryNext();
+  }
+
+  @Override
+  public CompletableFuture<StartContainerResponse> startContainer(Grant grant, LaunchSpec spec) {
+    StartContainerRequest request =
+        StartContainerRequest.newBuilder().setGrant(grant.getSigned()).setSpec(spec).build();
+    return Calls.call(answer -> nodeOf(grant).startContainer(request, answer));
+  }
+
+  @Override
+  public CompletableFuture<StopContainerResponse> stopContainer(Grant grant, String reason) {
+    StopContainerRequest request =
+        StopContainerRequest.newBuilder()
+            .setContainer(grant.getContainer())
+            .setDiagnostics(reason)
+            .build();
+    return Calls.call(answer -> nodeOf(grant).stopContainer(request, answer));
+  }
+
+  private MasterServiceStub resourceManager() {
+    return MasterServiceGrpc.newStub(resourceManagers.leader())
+        .withDeadlineAfter(ANSWER_SECONDS, TimeUnit.SECONDS);
+  }
+
+  private ContainerServiceStub nodeOf(Grant grant) {
+    NodeId node = NodeId.from(grant.getNode().getId());
+    return ContainerServiceGrpc.newStub(nodes.to(node, grant.getNodeToken()))
+        .withDeadlineAfter(ANSWER_SECONDS, TimeUnit.SECONDS);
+  }
+
+  private record Responses(Consumer<AllocateResponse> onResponse, Consumer<WeftException> onBreak)
+      implements StreamObserver<AllocateResponse> {
+    @Override
+    public void onNext(AllocateResponse response) {
+      onResponse.accept(response);
+    }
+
+    @Override
+    public void onError(Throwable failure) {
+      onBreak.accept(RpcErrors.fromWire(failure));
+    }
+
+    @Override
+    public void onCompleted() {
+      onBreak.accept(new WeftException(ErrorCode.UNAVAILABLE, "it ended the stream"));
+    }
+  }
+}

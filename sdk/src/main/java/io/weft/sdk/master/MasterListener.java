@@ -1,0 +1,37 @@
+package io.weft.sdk.master;
+
+import io.weft.common.ids.ContainerId;
+import io.weft.proto.ClusterOutlook;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.Grant;
+import io.weft.proto.NodeUpdate;
+import io.weft.proto.RefusedAsk;
+import io.weft.proto.RegisterMasterResponse;
+
+/** What a {@link MasterSession} tells its ApplicationMaster, on the event loop. */
+public interface MasterListener {
+  /** Comes first, and once. The containers that it lists were kept from an earlier attempt. */
+  default void registered(RegisterMasterResponse registration) {}
+
+  /** Launch it or release it. Either way exactly one exit follows. */
+  void granted(Grant grant);
+
+  /** The node has accepted the launch. A container that ends at once may skip this. */
+  default void launched(ContainerId container) {}
+
+  void exited(ContainerExit exit);
+
+  /** The ask can never be met, and has been dropped. */
+  void refused(RefusedAsk refusal);
+
+  default void nodeUpdated(NodeUpdate update) {}
+
+  /** Comes before the grants of the same message. */
+  default void outlookChanged(ClusterOutlook outlook) {}
+
+  /** The container will be preempted unless it ends first. */
+  default void preemptionWarned(ContainerId container) {}
+
+  /** The attempt was killed, replaced or cut off. Exit without committing anything. */
+  void attemptOver(String reason);
+}

@@ -1,0 +1,59 @@
+package io.weft.sdk.master;
+
+import io.weft.common.ids.ContainerId;
+import io.weft.proto.Ask;
+import io.weft.proto.FinalStatus;
+import io.weft.proto.Grant;
+import io.weft.proto.LaunchSpec;
+import io.weft.proto.RegisterMasterRequest;
+import java.time.Duration;
+
+/**
+ * A cluster, as an ApplicationMaster sees it. Call it on the event loop only. No call blocks, fails
+ * or calls the listener before it returns, and the changes of one event travel in one message.
+ * Heartbeats, retries and a restart of the ResourceManager need nothing from the caller.
+ */
+public interface MasterSession {
+  /** Call once. Asks may come before it, or before its answer. */
+  void register(RegisterMasterRequest request, MasterListener listener);
+
+  /**
+   * Says how many containers of this priority and request id are wanted on top of the grants that
+   * the listener has had. Each grant lowers that count, and none is delivered while it is zero.
+   */
+  void ask(Ask ask);
+
+  /** A launch that the node refuses comes back as an exit with {@code LAUNCH_FAILED}. */
+  void launch(Grant grant, LaunchSpec spec);
+
+  /** Ends a container, or returns a grant that is not launched. Its exit follows. */
+  void stop(ContainerId container, String reason);
+
+  /** Has the ResourceManager take a grant back, launched or not. Its exit follows. */
+  void release(ContainerId container);
+
+  /** Keeps later grants off a host, or off one node given as host:port. */
+  void blacklist(String place);
+
+  void removeFromBlacklist(String place);
+
+  /** From 0 to 1. It travels with the next message. */
+  void setProgress(float progress);
+
+  /** While true, losing this attempt does not count towards the application's limit. */
+  void setForgiveLoss(boolean forgive);
+
+  /**
+   * How long ago the last request that the ResourceManager has answered was sent. The attempt was
+   * still the current one then. Before the first answer, it is longer than any limit.
+   */
+  Duration sinceContact();
+
+  /**
+   * Ends the application. The listener hears nothing more, but for {@link
+   * MasterListener#attemptOver} if the result cannot be stored.
+   *
+   * @param whenStored runs on the loop; the process should then exit
+   */
+  void finish(FinalStatus status, String diagnostics, Runnable whenStored);
+}

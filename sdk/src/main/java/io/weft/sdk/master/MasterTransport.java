@@ -1,0 +1,38 @@
+package io.weft.sdk.master;
+
+import io.weft.common.errors.WeftException;
+import io.weft.proto.AllocateRequest;
+import io.weft.proto.AllocateResponse;
+import io.weft.proto.FinishMasterRequest;
+import io.weft.proto.Grant;
+import io.weft.proto.LaunchSpec;
+import io.weft.proto.RegisterMasterRequest;
+import io.weft.proto.RegisterMasterResponse;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/**
+ * The network under a {@link Negotiator}: gRPC in a process, or a stand-in in a simulation. Each
+ * call is one try, and may be answered on any thread.
+ */
+public interface MasterTransport {
+  /** The sending half of a stream. */
+  interface Negotiation {
+    void send(AllocateRequest request);
+
+    void close();
+  }
+
+  CompletableFuture<RegisterMasterResponse> register(RegisterMasterRequest request);
+
+  Negotiation negotiate(Consumer<AllocateResponse> onResponse, Consumer<WeftException> onBreak);
+
+  CompletableFuture<?> finish(FinishMasterRequest request);
+
+  /** Sends later calls to another ResourceManager, if there is one. */
+  void tryNextResourceManager();
+
+  CompletableFuture<?> startContainer(Grant grant, LaunchSpec spec);
+
+  CompletableFuture<?> stopContainer(Grant grant, String reason);
+}
