@@ -91,7 +91,8 @@ final class AttemptHistory {
             .setStartedAtMs(startedAtMs)
             .setFinishedAtMs(finishedAtMs)
             .setContainer(start.getContainer())
-            .setNode(start.getNode());
+            .setNode(start.getNode())
+            .setSpeculative(start.getSpeculative());
     return (withCounters ? report.setCounters(counters()) : report).build();
   }
 

@@ -45,6 +45,7 @@ public final class JobHistory {
   /** The most maps, and the most reducers, that a job may have. */
   public static final int MAX_TASKS = 1_000_000;
 
+  private static final int MAX_NOTICES = 50;
   private static final int MAX_PAGE_SIZE = 200;
 
   private final ApplicationId application;
@@ -75,6 +76,7 @@ public final class JobHistory {
       case ATTEMPT_RECOVERED -> recoverAttempt(record.getAttemptRecovered());
       case COMMIT_STARTED -> commitStarted = true;
       case JOB_ENDED -> endJob(record.getJobEnded(), atMs);
+      case NOTICE -> addNotice(record.getNotice());
       case EVENT_NOT_SET -> {}
     }
   }
@@ -214,6 +216,12 @@ public final class JobHistory {
     if (!hasEnded() && isFinal(end.getState()) && end.getState() != JobState.UNRECOGNIZED) {
       killRunning("The job ended.", atMs);
       summary.setState(end.getState()).setDiagnostics(end.getDiagnostics()).setFinishedAtMs(atMs);
+    }
+  }
+
+  private void addNotice(String notice) {
+    if (summary.getNoticesCount() < MAX_NOTICES) {
+      summary.addNotices(notice);
     }
   }
 
