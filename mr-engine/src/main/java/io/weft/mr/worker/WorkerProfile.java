@@ -41,7 +41,11 @@ public record WorkerProfile(
     }
     int vcores = job.getInt(prefix + "cpu.vcores", 1);
     return new WorkerProfile(
-        memoryMb, vcores, heapRatio, options, environment(job, prefix + "env"));
+        memoryMb,
+        vcores,
+        heapRatio,
+        options,
+        variables(job, prefix + "env", job.getTrimmed("mapred.child.env", "")));
   }
 
   /** Whether any JVM with enough memory will do, such as the master's own. */
@@ -49,9 +53,10 @@ public record WorkerProfile(
     return jvmOptions.isEmpty() && environment.isEmpty();
   }
 
-  private static Map<String, String> environment(Configuration job, String key) {
+  /** Those that the key lists as {@code A=1,B=2}, and those set one by one below it. */
+  public static Map<String, String> variables(Configuration job, String key, String unsetList) {
     Map<String, String> variables = new LinkedHashMap<>();
-    Matcher listed = VARIABLE.matcher(job.getTrimmed(key, job.getTrimmed("mapred.child.env", "")));
+    Matcher listed = VARIABLE.matcher(job.getTrimmed(key, unsetList));
     while (listed.find()) {
       variables.put(listed.group(1), listed.group(2));
     }

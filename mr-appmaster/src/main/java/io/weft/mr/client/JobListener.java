@@ -1,0 +1,20 @@
+package io.weft.mr.client;
+
+import io.weft.proto.mr.AttemptReport;
+import io.weft.proto.mr.JobSummary;
+
+/** Hears of the jobs that this process submits. The calls for one job come one at a time. */
+public interface JobListener {
+  default void submitted(JobSummary job) {}
+
+  /** While the job waits, its diagnostics say what for. */
+  default void changed(JobSummary job) {}
+
+  default void attemptFailed(AttemptReport attempt) {}
+
+  /** Something that the user should know, though the job goes on. */
+  default void noticed(String notice) {}
+
+  /** Called before the job's driver learns of the end. */
+  default void ended(JobSummary job) {}
+}

@@ -1,0 +1,92 @@
+package io.weft.mr.client;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.mr.client.submission.JobSubmission;
+import io.weft.mr.history.JobFolder;
+import io.weft.mr.ids.HadoopIds;
+import io.weft.proto.ApplicationReport;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.ListApplicationsRequest;
+import io.weft.proto.Submission;
+import io.weft.proto.mr.JobSummary;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.JobSubmissionFiles;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The MapReduce jobs of one cluster.
+ *
+ * @param configuration for reaching the cluster's file system
+ */
+public record Jobs(ClusterConnection cluster, Configuration configuration) {
+  /** Those that the ResourceManager remembers, without their tasks' totals. */
+  public List<JobSummary> list() {
+    ListApplicationsRequest filter =
+        ListApplicationsRequest.newBuilder().addTypes(JobSubmission.APPLICATION_TYPE).build();
+    return cluster.client().applications(filter).stream().map(ReportedJobs::summary).toList();
+  }
+
+  /** Looks in the caller's own history for a job that the ResourceManager has forgotten. */
+  public Optional<RemoteJob> find(ApplicationId id) throws IOException {
+    try {
+      ApplicationReport report = cluster.client().report(id);
+      return report.getType().equals(JobSubmission.APPLICATION_TYPE)
+          ? Optional.of(new RemoteJob(cluster.client(), folder(report.getUser(), id), report))
+          : Optional.empty();
+    } catch (WeftException e) {
+      if (e.code() != ErrorCode.APPLICATION_NOT_FOUND) {
+        throw e;
+      }
+      JobFolder folder = folder(cluster.user(), id);
+      return folder.files().exists(folder.path())
+          ? Optional.of(new RemoteJob(cluster.client(), folder, null))
+          : Optional.empty();
+    }
+  }
+
+  public RemoteJob require(ApplicationId id) throws IOException {
+    return find(id).orElseThrow(() -> notFound(id));
+  }
+
+  static WeftException notFound(ApplicationId id) {
+    return new WeftException(
+        ErrorCode.APPLICATION_NOT_FOUND,
+        "There is no job " + HadoopIds.of(id) + ". 'weft job -list all' shows those there are.");
+  }
+
+  JobWatch submit(ApplicationId id, JobSubmission staged, JobListener listener) throws IOException {
+    Submission submission = staged.toProto(id, cluster.report());
+    JobFolder folder = folder(cluster.user(), id);
+    folder.create(JobSubmissionFiles.getJobConfPath(staged.stagingFolder()));
+    ApplicationReport report;
+    try {
+      report = cluster.client().submit(submission);
+    } catch (WeftException refusal) {
+      folder.files().delete(folder.path(), true);
+      throw refusal;
+    }
+    RemoteJob job = new RemoteJob(cluster.client(), folder, report);
+    JobSummary first = ReportedJobs.summary(report);
+    listener.submitted(first);
+    return JobWatch.start(
+        cluster.client(), job, first, listener, () -> removeStaging(staged.stagingFolder()));
+  }
+
+  JobFolder folder(String user, ApplicationId id) throws IOException {
+    return JobFolder.of(cluster.directory(), user, id, configuration);
+  }
+
+  /** A master does this itself, unless it was killed or never started. */
+  private void removeStaging(Path folder) {
+    try {
+      folder.getFileSystem(configuration).delete(folder, true);
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Jobs.class).warn("Cannot remove {}: {}", folder, e.toString());
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package io.weft.mr.client;
+
+import io.weft.common.cluster.ClusterAccess;
+import io.weft.common.loop.DaemonThreads;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapreduce.util.ConfigUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Makes Hadoop's client, in this process, run every job on weft. */
+public final class MapReduceOnWeft {
+  record Installed(Supplier<ClusterConnection> connection, JobListener listener) {}
+
+  private static volatile @Nullable Installed installed;
+
+  private MapReduceOnWeft() {}
+
+  /**
+   * To be called before a job's driver starts. It overrides {@code mapreduce.framework.name}.
+   *
+   * @param cluster is called on another thread, at once. If that or connecting fails, the driver's
+   *     submission fails with the same cause.
+   */
+  public static void install(Supplier<ClusterAccess> cluster, JobListener listener) {
+    CompletableFuture<ClusterConnection> connection =
+        CompletableFuture.supplyAsync(
+            () -> ClusterConnection.open(cluster.get()),
+            work -> DaemonThreads.named("connect").newThread(work).start());
+    installed = new Installed(() -> await(connection), listener);
+    // Each resource that is added later makes every configuration parse all of them again.
+    ConfigUtil.loadResources();
+    useFastLocalFiles();
+  }
+
+  /** Selects weft's {@code file://} for this process, unless the operator has chosen another. */
+  public static void useFastLocalFiles() {
+    Configuration site = new Configuration(false);
+    site.addResource("core-site.xml");
+    if (site.get("fs.file.impl") == null) {
+      Configuration.addDefaultResource("weft-local-files.xml");
+    }
+  }
+
+  static Optional<Installed> installed() {
+    return Optional.ofNullable(installed);
+  }
+
+  private static ClusterConnection await(CompletableFuture<ClusterConnection> connection) {
+    try {
+      return connection.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+}

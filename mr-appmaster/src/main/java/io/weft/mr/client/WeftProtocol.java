@@ -1,0 +1,196 @@
+package io.weft.mr.client;
+
+import io.weft.common.ids.ApplicationId;
+import io.weft.mr.client.submission.JobDefaults;
+import io.weft.mr.client.submission.JobSubmission;
+import io.weft.mr.client.submission.MissingFeatures;
+import io.weft.mr.counters.CounterTotals;
+import io.weft.mr.history.JobHistory;
+import io.weft.mr.ids.HadoopIds;
+import io.weft.proto.mr.AttemptReport;
+import io.weft.proto.mr.JobSummary;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.Counters;
+import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.JobStatus;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.apache.hadoop.mapreduce.TaskCompletionEvent;
+import org.apache.hadoop.mapreduce.TaskReport;
+import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.mapreduce.v2.LogParams;
+import org.apache.hadoop.security.Credentials;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers Hadoop's client. That makes one of these for each job that it submits, from the very
+ * configuration that it then writes as job.xml.
+ */
+final class WeftProtocol extends ClusterProtocol {
+  /**
+   * Hadoop's client asks for the status in a loop, so a call waits for a change. It does not wait
+   * long, since a driver may have other things to do.
+   */
+  private static final Duration STATUS_HOLD = Duration.ofMillis(100);
+
+  private final Configuration configuration;
+  private final JobListener listener;
+  private final Map<ApplicationId, JobWatch> watches = new ConcurrentHashMap<>();
+
+  WeftProtocol(
+      Supplier<ClusterConnection> connection, Configuration configuration, JobListener listener) {
+    super(connection, configuration);
+    this.configuration = configuration;
+    this.listener = listener;
+  }
+
+  /** The first call that only a submission makes, and made before anything is staged. */
+  @Override
+  public JobID getNewJobID() throws IOException, InterruptedException {
+    return checked(
+        () -> {
+          JobDefaults.restoreFinalValues(configuration).forEach(listener::noticed);
+          MissingFeatures.refuse(configuration).forEach(listener::noticed);
+          return HadoopIds.of(ApplicationId.from(client().newApplication().getId()));
+        });
+  }
+
+  @Override
+  public JobStatus submitJob(JobID job, String stagingFolder, Credentials credentials)
+      throws IOException, InterruptedException {
+    return checked(
+        () -> {
+          ApplicationId id = JobIds.of(job);
+          JobSubmission staged =
+              new JobSubmission(configuration, new Path(stagingFolder), credentials);
+          JobWatch watch = jobs().submit(id, staged, listener);
+          watches.put(id, watch);
+          return status(watch.current(), watch);
+        });
+  }
+
+  @Override
+  public @Nullable JobStatus getJobStatus(JobID job) throws IOException, InterruptedException {
+    Optional<JobWatch> watch = checked(() -> findWatch(JobIds.of(job)));
+    return watch.isEmpty()
+        ? null
+        : checked(() -> status(watch.get().awaitNews(STATUS_HOLD), watch.get()));
+  }
+
+  @Override
+  public JobStatus[] getAllJobs() throws IOException, InterruptedException {
+    List<JobStatus> statuses = new ArrayList<>();
+    for (JobSummary job : checked(() -> jobs().list())) {
+      Path file =
+          jobs()
+              .folder(job.getUser(), ApplicationId.from(job.getApplication()))
+              .configurationFile();
+      statuses.add(HadoopReports.status(job, file.toString()));
+    }
+    return statuses.toArray(JobStatus[]::new);
+  }
+
+  @Override
+  public Counters getJobCounters(JobID job) throws IOException, InterruptedException {
+    return checked(
+        () -> {
+          JobWatch watch = watch(job);
+          JobSummary summary = watch.current();
+          return CounterTotals.toHadoop(
+              JobHistory.isFinal(summary.getState())
+                  ? summary.getCounters()
+                  : watch.job().counters());
+        });
+  }
+
+  @Override
+  public TaskReport[] getTaskReports(JobID job, TaskType type)
+      throws IOException, InterruptedException {
+    if (type != TaskType.MAP && type != TaskType.REDUCE) {
+      return new TaskReport[0];
+    }
+    return checked(
+        () ->
+            watch(job).job().tasks(JobIds.kind(type)).stream()
+                .map(HadoopReports::task)
+                .toArray(TaskReport[]::new));
+  }
+
+  @Override
+  public TaskCompletionEvent[] getTaskCompletionEvents(JobID job, int from, int limit)
+      throws IOException, InterruptedException {
+    List<AttemptReport> attempts =
+        checked(
+            () -> {
+              JobWatch watch = watch(job);
+              int known = watch.current().getCompletions() - from;
+              return watch.job().completions(from, Math.min(limit, known), false);
+            });
+    return IntStream.range(0, attempts.size())
+        .mapToObj(i -> HadoopReports.completion(from + i, attempts.get(i)))
+        .toArray(TaskCompletionEvent[]::new);
+  }
+
+  @Override
+  public String[] getTaskDiagnostics(TaskAttemptID attempt)
+      throws IOException, InterruptedException {
+    String diagnostics =
+        checked(() -> watch(attempt.getJobID()).job().attempt(JobIds.of(attempt)).getDiagnostics());
+    return diagnostics.isEmpty() ? new String[0] : new String[] {diagnostics};
+  }
+
+  @Override
+  public void killJob(JobID job) throws IOException, InterruptedException {
+    JobWatch watch = checked(() -> watch(job));
+    checked(() -> watch.job().kill("Killed by " + jobs().cluster().user() + "."));
+    watch.awaitEnd();
+  }
+
+  @Override
+  public boolean killTask(TaskAttemptID attempt, boolean fail)
+      throws IOException, InterruptedException {
+    return checked(() -> watch(attempt.getJobID()).job().killAttempt(JobIds.of(attempt), fail));
+  }
+
+  @Override
+  public void setJobPriority(JobID job, String priority) throws IOException {
+    throw unsupported("changing the priority of a submitted job");
+  }
+
+  @Override
+  public LogParams getLogFileParams(JobID job, TaskAttemptID attempt) throws IOException {
+    throw unsupported("Hadoop's reader of aggregated logs; use 'weft logs'");
+  }
+
+  private JobWatch watch(JobID job) throws IOException {
+    ApplicationId id = JobIds.of(job);
+    return findWatch(id).orElseThrow(() -> Jobs.notFound(id));
+  }
+
+  private synchronized Optional<JobWatch> findWatch(ApplicationId id) throws IOException {
+    if (!watches.containsKey(id)) {
+      jobs()
+          .find(id)
+          .ifPresent(
+              job ->
+                  watches.put(
+                      id,
+                      JobWatch.start(
+                          client(), job, job.summary(), new JobListener() {}, () -> {})));
+    }
+    return Optional.ofNullable(watches.get(id));
+  }
+
+  private static JobStatus status(JobSummary summary, JobWatch watch) {
+    return HadoopReports.status(summary, watch.job().configurationFile().toString());
+  }
+}
