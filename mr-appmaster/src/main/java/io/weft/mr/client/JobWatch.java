@@ -46,9 +46,7 @@ final class JobWatch {
     this.report = ApplicationReport.getDefaultInstance();
   }
 
-  /**
-   * @param afterEnd runs before the end is made known
-   */
+  /** Runs {@code afterEnd} before it makes the end known. */
   static JobWatch start(
       WeftClient client, RemoteJob job, JobSummary first, JobListener listener, Runnable afterEnd) {
     JobWatch watch = new JobWatch(client, job, first, listener);

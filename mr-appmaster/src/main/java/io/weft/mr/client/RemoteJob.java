@@ -140,6 +140,8 @@ public final class RemoteJob implements AutoCloseable {
   }
 
   /**
+   * Ends an attempt, so that its task runs again.
+   *
    * @param fail whether it counts against the task's allowed attempts
    * @return false if there was no such attempt to end
    */
