@@ -1,8 +1,11 @@
 package io.weft.mr.records;
 
+import io.weft.common.config.Key;
+import io.weft.common.config.Settings;
 import io.weft.common.ids.NodeId;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
 
@@ -18,4 +21,16 @@ public record Workspace(
     NodeId node,
     List<Path> localFolders,
     long heapBytes,
-    Meter meter) {}
+    Meter meter) {
+
+  public <T> T get(Key<T> key) {
+    return Settings.of(Map.of(key.name(), configuration.get(key.name(), ""))).get(key);
+  }
+
+  /** A thread that may run the job's code, such as its comparator. The caller must join it. */
+  public Thread newThread(String purpose, Runnable work) {
+    Thread thread = new Thread(work, "weft " + purpose + " for " + attempt);
+    thread.setDaemon(true);
+    return thread;
+  }
+}

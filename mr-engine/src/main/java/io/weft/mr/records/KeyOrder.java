@@ -1,0 +1,127 @@
+package io.weft.mr.records;
+
+import java.util.Map;
+import org.apache.hadoop.io.BooleanWritable;
+import org.apache.hadoop.io.ByteWritable;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.DoubleWritable;
+import org.apache.hadoop.io.FloatWritable;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.io.NullWritable;
+import org.apache.hadoop.io.RawComparator;
+import org.apache.hadoop.io.ShortWritable;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.WritableUtils;
+
+/**
+ * The order of serialized keys. Under Hadoop's own comparators a key also reads as a row of
+ * <em>digits</em>, unsigned 64-bit numbers that sort as the key does, so that sorting and merging
+ * seldom need the key itself.
+ */
+public final class KeyOrder {
+  /** A string's digit holds this many of its bytes, and then how many were left, up to eight. */
+  private static final int BYTES_PER_DIGIT = 7;
+
+  private static final Map<Class<?>, BuiltIn> BUILT_IN_BY_COMPARATOR =
+      Map.ofEntries(
+          builtIn(Text.Comparator.class, Text.class, Encoding.TEXT),
+          builtIn(BytesWritable.Comparator.class, BytesWritable.class, Encoding.BYTES),
+          builtIn(NullWritable.Comparator.class, NullWritable.class, Encoding.UNSIGNED),
+          builtIn(BooleanWritable.Comparator.class, BooleanWritable.class, Encoding.UNSIGNED),
+          builtIn(ByteWritable.Comparator.class, ByteWritable.class, Encoding.SIGNED),
+          builtIn(ShortWritable.Comparator.class, ShortWritable.class, Encoding.SIGNED),
+          builtIn(IntWritable.Comparator.class, IntWritable.class, Encoding.SIGNED),
+          builtIn(LongWritable.Comparator.class, LongWritable.class, Encoding.SIGNED),
+          builtIn(LongWritable.DecreasingComparator.class, LongWritable.class, Encoding.DECREASING),
+          builtIn(FloatWritable.Comparator.class, FloatWritable.class, Encoding.FLOATING),
+          builtIn(DoubleWritable.Comparator.class, DoubleWritable.class, Encoding.FLOATING));
+
+  private enum Encoding {
+    TEXT,
+    BYTES,
+    UNSIGNED,
+    SIGNED,
+    DECREASING,
+    FLOATING,
+    /** Every key has the same, inconclusive digit. */
+    UNKNOWN
+  }
+
+  private record BuiltIn(Class<?> keyClass, Encoding encoding) {}
+
+  private final RawComparator<?> comparator;
+  private final Encoding encoding;
+
+  private KeyOrder(RawComparator<?> comparator, Encoding encoding) {
+    this.comparator = comparator;
+    this.encoding = encoding;
+  }
+
+  /** An order that asks the comparator about every pair. */
+  static KeyOrder general(RawComparator<?> comparator) {
+    return new KeyOrder(comparator, Encoding.UNKNOWN);
+  }
+
+  /** Has digits only for exactly Hadoop's classes, since a subclass may change anything. */
+  static KeyOrder ofWritables(Class<?> keyClass, RawComparator<?> comparator) {
+    BuiltIn builtIn = BUILT_IN_BY_COMPARATOR.get(comparator.getClass());
+    return builtIn != null && builtIn.keyClass() == keyClass
+        ? new KeyOrder(comparator, builtIn.encoding())
+        : general(comparator);
+  }
+
+  /** Whether the comparator is Hadoop's own, and so sure to find a key equal to itself. */
+  public static boolean isBuiltIn(RawComparator<?> comparator) {
+    return BUILT_IN_BY_COMPARATOR.containsKey(comparator.getClass());
+  }
+
+  public int compare(ByteSlice left, ByteSlice right) {
+    return comparator.compare(
+        left.bytes(), left.offset(), left.length(), right.bytes(), right.offset(), right.length());
+  }
+
+  public boolean hasDigits() {
+    return encoding != Encoding.UNKNOWN;
+  }
+
+  /** The key's digit at this place, from 0. No earlier digit may have been its last. */
+  public long digit(ByteSlice key, int place) {
+    if (encoding == Encoding.TEXT) {
+      return stringDigit(key, WritableUtils.decodeVIntSize(key.bytes()[key.offset()]), place);
+    }
+    if (encoding == Encoding.BYTES) {
+      return stringDigit(key, Integer.BYTES, place);
+    }
+    return hasDigits() ? numberDigit(Words.leading(key.bytes(), key.offset(), key.length())) : 0;
+  }
+
+  /** Whether keys that agree up to and including this digit are equal. */
+  public boolean isLast(long digit) {
+    if (encoding == Encoding.TEXT || encoding == Encoding.BYTES) {
+      return (digit & 0xFF) <= BYTES_PER_DIGIT;
+    }
+    return hasDigits();
+  }
+
+  private static long stringDigit(ByteSlice key, int headerBytes, int place) {
+    int skipped = headerBytes + place * BYTES_PER_DIGIT;
+    int left = key.length() - skipped;
+    return Words.leading(key.bytes(), key.offset() + skipped, Math.min(left, BYTES_PER_DIGIT))
+        | Math.min(left, BYTES_PER_DIGIT + 1);
+  }
+
+  private long numberDigit(long bits) {
+    return switch (encoding) {
+      case SIGNED -> bits ^ Long.MIN_VALUE;
+      case DECREASING -> bits ^ Long.MAX_VALUE;
+      case FLOATING -> bits < 0 ? ~bits : bits ^ Long.MIN_VALUE;
+      default -> bits;
+    };
+  }
+
+  private static Map.Entry<Class<?>, BuiltIn> builtIn(
+      Class<?> comparatorClass, Class<?> keyClass, Encoding encoding) {
+    return Map.entry(comparatorClass, new BuiltIn(keyClass, encoding));
+  }
+}

@@ -1,0 +1,97 @@
+package io.weft.mr.runs;
+
+import io.weft.mr.records.ByteSlice;
+import io.weft.mr.records.SortedRecords;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what a {@link RunWriter} wrote. Keys and values are shown where they lie in the block. */
+public final class RunReader implements SortedRecords {
+  private final BlockReader blocks;
+  private final @Nullable BlockCodec codec;
+  private final int largestBlockBytes;
+  private final ByteSlice key = new ByteSlice();
+  private final ByteSlice value = new ByteSlice();
+  private byte[] block = new byte[0];
+  private int position;
+  private int blockEnd;
+  private boolean repeatsKey;
+
+  RunReader(Run run, @Nullable BlockCodec codec) throws IOException {
+    this.blocks = run.openBlocks();
+    this.codec = codec;
+    this.largestBlockBytes = run.extent().largestBlockBytes();
+  }
+
+  @Override
+  public boolean next() throws IOException {
+    if (position == blockEnd && !nextBlock()) {
+      return false;
+    }
+    int keyCode = takeNumber();
+    int valueLength = takeNumber();
+    repeatsKey = keyCode == RunWriter.SAME_KEY;
+    if (!repeatsKey) {
+      key.set(block, position, keyCode - 1);
+      position += keyCode - 1;
+    }
+    value.set(block, position, valueLength);
+    position += valueLength;
+    return true;
+  }
+
+  private boolean nextBlock() throws IOException {
+    if (!blocks.next()) {
+      return false;
+    }
+    ByteSlice stored = blocks.content();
+    int plainLength = blocks.plainLength();
+    if (codec == null) {
+      block = stored.bytes();
+      position = stored.offset();
+    } else {
+      if (block.length == 0) {
+        block = new byte[largestBlockBytes];
+      }
+      codec.decompress(stored, block, plainLength);
+      position = 0;
+    }
+    blockEnd = position + plainLength;
+    return true;
+  }
+
+  private int takeNumber() {
+    byte next = block[position++];
+    int number = next & 0x7F;
+    for (int shift = 7; next < 0; shift += 7) {
+      next = block[position++];
+      number |= (next & 0x7F) << shift;
+    }
+    return number;
+  }
+
+  @Override
+  public ByteSlice key() {
+    return key;
+  }
+
+  @Override
+  public ByteSlice value() {
+    return value;
+  }
+
+  @Override
+  public boolean repeatsKey() {
+    return repeatsKey;
+  }
+
+  /** How much of the stored run has been read. Safe to call from any thread. */
+  public long bytesRead() {
+    return blocks.bytesRead();
+  }
+
+  @Override
+  public void close() throws IOException {
+    blocks.close();
+  }
+}

@@ -1,0 +1,76 @@
+package io.weft.mr.runs;
+
+import io.weft.mr.records.Workspace;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task attempt's intermediate files, spread over the node's disks and deleted on closing. Any
+ * thread may create and delete files, but only one at a time may use the readers and writers.
+ */
+public final class RunStorage implements Closeable {
+  private final Workspace workspace;
+  private final @Nullable BlockCodec codec;
+  private final Set<Path> files = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger created = new AtomicInteger();
+
+  public RunStorage(Workspace workspace) {
+    this.workspace = workspace;
+    this.codec = BlockCodec.of(workspace.configuration());
+  }
+
+  public ScratchFile createFile() throws ScratchException {
+    int number = created.getAndIncrement();
+    List<Path> folders = workspace.localFolders();
+    // Another attempt of the task starts on another disk, in case this one is full or failing.
+    int turn = workspace.attempt().getTaskID().getId() + workspace.attempt().getId() + number;
+    String name = MapOutputFile.relativePath(workspace.attempt() + "." + number);
+    ScratchFile file = new ScratchFile(folders.get(turn % folders.size()).resolve(name));
+    files.add(file.path());
+    return file;
+  }
+
+  public RunWriter writer(ScratchFile file) {
+    return new RunWriter(file, codec, workspace.meter());
+  }
+
+  public RunReader reader(Run run) throws IOException {
+    return new RunReader(run, codec);
+  }
+
+  /** The most heap that reading this run takes, beyond what the run itself does. */
+  public long readerBytes(Run run) {
+    int buffers = (run instanceof Run.InFile ? 1 : 0) + (codec == null ? 0 : 1);
+    return (long) buffers * run.extent().largestBlockBytes();
+  }
+
+  /** Makes the file this attempt's map output, which outlasts the task. */
+  public void publish(ScratchFile file) throws IOException {
+    Files.move(file.path(), file.path().resolveSibling(workspace.attempt().toString()));
+    files.remove(file.path());
+  }
+
+  /** Deletes the file if it is one of these. */
+  public void delete(Path file) throws IOException {
+    if (files.remove(file)) {
+      Files.deleteIfExists(file);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (codec != null) {
+      codec.close();
+    }
+    for (Path file : files) {
+      delete(file);
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package io.weft.mr.shuffle;
+
+import io.weft.mr.records.Meter;
+import io.weft.mr.records.Workspace;
+import io.weft.mr.runs.DamagedDataException;
+import io.weft.mr.runs.ScratchException;
+import io.weft.mr.shuffle.FetchQueue.Assignment;
+import io.weft.mr.shuffle.OutputSource.LostException;
+import io.weft.mr.shuffle.OutputSource.Segment;
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.hadoop.io.IOUtils;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One of a reducer's threads that move map outputs into its store, a node at a time. */
+final class Fetcher implements Runnable {
+  private static final Logger LOG = LoggerFactory.getLogger(Fetcher.class);
+
+  private final Workspace workspace;
+  private final Meter meter;
+  private final RemoteSource.Client client;
+  private final FetchQueue queue;
+  private final SegmentStore store;
+  private final Consumer<FetchFailure> failures;
+  private volatile @Nullable OutputSource current;
+
+  Fetcher(
+      Workspace workspace,
+      RemoteSource.Client client,
+      FetchQueue queue,
+      SegmentStore store,
+      Consumer<FetchFailure> failures) {
+    this.workspace = workspace;
+    this.meter = workspace.meter();
+    this.client = client;
+    this.queue = queue;
+    this.store = store;
+    this.failures = failures;
+  }
+
+  @Override
+  public void run() {
+    try {
+      for (Optional<Assignment> next = queue.take(); next.isPresent(); next = queue.take()) {
+        work(next.get());
+      }
+    } catch (Throwable failure) {
+      queue.fail(failure);
+    }
+  }
+
+  /** Breaks off the fetch in progress. Call it once the queue is over. */
+  void hangUp() {
+    IOUtils.closeStream(current);
+  }
+
+  private void work(Assignment assignment) throws ScratchException {
+    boolean isLocal = assignment.peer().node().equals(workspace.node());
+    OutputSource source =
+        isLocal
+            ? new LocalSource(workspace.localFolders(), client.partition())
+            : new RemoteSource(client, assignment.outputs());
+    current = source;
+    int answers = 0;
+    try (source) {
+      for (MapOutputLocation output : assignment.outputs()) {
+        if (queue.isOver() || !fetch(source, output, isLocal)) {
+          break;
+        }
+        answers++;
+      }
+    } catch (ScratchException e) {
+      throw e;
+    } catch (IOException e) {
+      unanswered(assignment, answers > 0, e);
+      return;
+    }
+    queue.answered(assignment);
+  }
+
+  /** Returns whether the source can go on to the next output. */
+  private boolean fetch(OutputSource source, MapOutputLocation output, boolean isLocal)
+      throws IOException {
+    try {
+      Segment segment = source.next(output);
+      if (store.add(output.mapIndex(), segment)) {
+        meter.count(TaskCounter.SHUFFLED_MAPS, 1);
+        meter.count(TaskCounter.REDUCE_SHUFFLE_BYTES, segment.length());
+        meter.count(
+            isLocal ? ShuffleCounter.LOCAL_BYTES : ShuffleCounter.REMOTE_BYTES, segment.length());
+      }
+      queue.settle(output.mapIndex());
+      meter.progress();
+      return true;
+    } catch (ScratchException e) {
+      throw e;
+    } catch (IOException e) {
+      if (!(isLocal || e instanceof LostException || e instanceof DamagedDataException)) {
+        throw e;
+      }
+      if (!queue.isOver() && queue.lost(output)) {
+        report(output, FetchFailure.Kind.LOST, e);
+      }
+      return isLocal || e instanceof LostException;
+    }
+  }
+
+  private void unanswered(Assignment assignment, boolean fetchedAny, IOException cause) {
+    if (queue.isOver()) {
+      return;
+    }
+    // The reducer is not the one that hangs.
+    meter.progress();
+    LOG.info("No answer from {}: {}", assignment.peer().service(), describe(cause));
+    for (MapOutputLocation output : queue.unanswered(assignment, fetchedAny)) {
+      report(output, FetchFailure.Kind.UNREACHABLE, cause);
+    }
+  }
+
+  private void report(MapOutputLocation output, FetchFailure.Kind kind, IOException cause) {
+    String reason =
+        "Cannot fetch the output of %s from %s on node %s. %s"
+            .formatted(output.attempt(), output.shuffleService(), output.node(), describe(cause));
+    LOG.warn("{}", reason);
+    meter.count(TaskCounter.FAILED_SHUFFLE, 1);
+    meter.progress();
+    failures.accept(new FetchFailure(output, kind, reason));
+  }
+
+  private static String describe(IOException cause) {
+    if (cause instanceof LostException || cause instanceof DamagedDataException) {
+      return String.valueOf(cause.getMessage());
+    }
+    return cause instanceof EOFException ? "The transfer broke off." : cause.toString();
+  }
+}

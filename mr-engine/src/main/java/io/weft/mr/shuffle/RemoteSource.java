@@ -1,0 +1,116 @@
+package io.weft.mr.shuffle;
+
+import com.google.common.primitives.Ints;
+import com.google.protobuf.ByteString;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.rpc.Endpoint;
+import io.weft.mr.records.EngineKeys;
+import io.weft.mr.records.Workspace;
+import io.weft.mr.runs.BlockReader;
+import io.weft.mr.runs.Extent;
+import io.weft.proto.mr.FetchReply;
+import io.weft.proto.mr.FetchRequest;
+import io.weft.proto.mr.SignedFetch;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.mapreduce.JobID;
+import org.jspecify.annotations.Nullable;
+
+/** Fetches map outputs from a node's shuffle service. Closing it ends any wait at once. */
+final class RemoteSource implements OutputSource {
+  /** What all of a reducer's requests have in common. */
+  record Client(
+      ApplicationId application,
+      int partition,
+      ShuffleSecret secret,
+      int connectTimeoutMs,
+      int readTimeoutMs) {
+
+    static Client of(Workspace workspace, ShuffleSecret secret) {
+      JobID job = workspace.attempt().getJobID();
+      return new Client(
+          new ApplicationId(Long.parseLong(job.getJtIdentifier()), job.getId()),
+          workspace.attempt().getTaskID().getId(),
+          secret,
+          Ints.saturatedCast(workspace.get(EngineKeys.CONNECT_TIMEOUT).toMillis()),
+          Ints.saturatedCast(workspace.get(EngineKeys.READ_TIMEOUT).toMillis()));
+    }
+  }
+
+  private final Client client;
+  private final List<MapOutputLocation> outputs;
+
+  /** A proxy that the job sets for its own traffic must not carry the shuffle. */
+  private final Socket socket = new Socket(Proxy.NO_PROXY);
+
+  private @Nullable DataInputStream replies;
+
+  /** The outputs are all behind one service. */
+  RemoteSource(Client client, List<MapOutputLocation> outputs) {
+    this.client = client;
+    this.outputs = outputs;
+  }
+
+  @Override
+  public Segment next(MapOutputLocation output) throws IOException {
+    if (replies == null) {
+      replies = ask(output.shuffleService());
+    }
+    FetchReply reply = FetchReply.parseFrom(Frames.read(replies));
+    if (reply.hasRefused()) {
+      throw new IOException("The fetch was refused, because " + reply.getRefused());
+    }
+    if (reply.hasLost()) {
+      throw new LostException(reply.getLost());
+    }
+    return new StreamSegment(
+        replies,
+        reply.getRunsList().stream()
+            .map(run -> new Extent(0, run.getLengthBytes(), run.getLargestBlockBytes()))
+            .toList());
+  }
+
+  private DataInputStream ask(Endpoint service) throws IOException {
+    FetchRequest.Builder request =
+        FetchRequest.newBuilder()
+            .setApplication(client.application().toProto())
+            .setPartition(client.partition());
+    outputs.forEach(output -> request.addMapAttempts(output.attempt().toString()));
+    ByteString bytes = request.build().toByteString();
+    SignedFetch signed =
+        SignedFetch.newBuilder()
+            .setRequest(bytes)
+            .setSignature(client.secret().sign(bytes))
+            .build();
+    socket.connect(
+        new InetSocketAddress(service.host(), service.port()), client.connectTimeoutMs());
+    socket.setSoTimeout(client.readTimeoutMs());
+    socket.getOutputStream().write(Frames.encode(signed));
+    return new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+  }
+
+  @Override
+  public void close() throws IOException {
+    socket.close();
+  }
+
+  private record StreamSegment(InputStream stream, List<Extent> runs) implements Segment {
+    @Override
+    public BlockReader read(Extent run) {
+      return BlockReader.of(stream, run, "What arrived");
+    }
+
+    @Override
+    public Optional<Path> localFile() {
+      return Optional.empty();
+    }
+  }
+}

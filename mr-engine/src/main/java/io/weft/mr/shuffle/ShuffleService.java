@@ -1,0 +1,118 @@
+package io.weft.mr.shuffle;
+
+import com.google.protobuf.ByteString;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
+import io.netty.handler.timeout.IdleStateHandler;
+import io.weft.common.config.Settings;
+import io.weft.common.containers.AuxiliaryService;
+import io.weft.common.containers.LocalApplication;
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.loop.DaemonThreads;
+import io.weft.common.rpc.Endpoint;
+import io.weft.common.rpc.Transport;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+
+/** Serves a node's map output to the reducers of the same job, from inside the NodeManager. */
+public final class ShuffleService implements AuxiliaryService {
+  private static final int FILE_THREADS = 4;
+
+  /** A reducer may stop reading while it merges to disk, but not for this long. */
+  private static final int MAX_STALL_MINUTES = 10;
+
+  /** A job that has had a container on this node. */
+  record Job(LocalApplication files, ShuffleSecret secret) {}
+
+  private final Map<ApplicationId, Job> jobs = new ConcurrentHashMap<>();
+  private final ChannelGroup channels = new DefaultChannelGroup(Transport.threads().next(), true);
+
+  /** Its queue is bounded by the connections, each of which opens one file at a time. */
+  private final ExecutorService fileThreads =
+      Executors.newFixedThreadPool(FILE_THREADS, DaemonThreads.named("shuffle files"));
+
+  @Override
+  public String name() {
+    return ShuffleSecret.SERVICE_NAME;
+  }
+
+  @Override
+  public int start(Settings settings, Endpoint suggested) {
+    int configuredPort = settings.get(ShuffleKeys.PORT).intValue();
+    Endpoint endpoint =
+        configuredPort == 0 ? suggested : new Endpoint(suggested.host(), configuredPort);
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(Transport.threads())
+            .channel(NioServerSocketChannel.class)
+            .childHandler(new Greeter(settings.get(ShuffleKeys.MAX_CONNECTIONS)))
+            .bind(Transport.listenAddress(endpoint))
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw WeftException.invalidConfiguration(
+          "The shuffle service cannot listen on %s: %s. Free the port, or set %s."
+              .formatted(endpoint, bound.cause().getMessage(), ShuffleKeys.PORT.name()));
+    }
+    channels.add(bound.channel());
+    return ((InetSocketAddress) bound.channel().localAddress()).getPort();
+  }
+
+  @Override
+  public void applicationArrived(LocalApplication application, byte[] serviceData) {
+    jobs.put(
+        application.id(),
+        new Job(application, new ShuffleSecret(ByteString.copyFrom(serviceData))));
+  }
+
+  @Override
+  public void applicationFinished(ApplicationId application) {
+    jobs.remove(application);
+  }
+
+  @Override
+  public void close() {
+    channels.close().awaitUninterruptibly();
+    fileThreads.shutdown();
+  }
+
+  /** Sets up each connection, and stops accepting while there are too many. */
+  private final class Greeter extends ChannelInitializer<SocketChannel> {
+    private final int maxConnections;
+    private int connections;
+
+    Greeter(int maxConnections) {
+      this.maxConnections = maxConnections;
+    }
+
+    @Override
+    protected void initChannel(SocketChannel connection) {
+      channels.add(connection);
+      count(connection.parent(), 1);
+      connection.closeFuture().addListener(closed -> count(connection.parent(), -1));
+      connection
+          .pipeline()
+          .addLast(
+              new IdleStateHandler(true, 0, MAX_STALL_MINUTES, 0, TimeUnit.MINUTES),
+              new LengthFieldBasedFrameDecoder(
+                  Frames.MAX_BYTES, 0, Frames.LENGTH_BYTES, 0, Frames.LENGTH_BYTES),
+              new FetchHandler(jobs, fileThreads));
+    }
+
+    private synchronized void count(Channel listener, int change) {
+      connections += change;
+      listener.config().setAutoRead(connections < maxConnections);
+    }
+  }
+}

@@ -1,0 +1,145 @@
+package io.weft.mr.sort;
+
+import io.weft.mr.records.ByteSink;
+import io.weft.mr.records.ByteSlice;
+import io.weft.mr.records.Words;
+
+/**
+ * The layout of buffered records. A cell is a header, a key and a value. A key's first cell is its
+ * <em>head</em>. Its further values are in cells with no key, which form a ring: the head links to
+ * the newest, that to the oldest, and each of the others to its successor.
+ */
+final class Cells {
+  static final int NONE = -1;
+  static final int HEADER_BYTES = 20;
+
+  private static final int PARTITION_AT = 0;
+  private static final int KEY_LENGTH_AT = 4;
+  private static final int VALUE_LENGTH_AT = 8;
+
+  /** How many times in a row the key came with this value. */
+  private static final int COUNT_AT = 12;
+
+  private static final int LINK_AT = 16;
+
+  private final Pages pages = new Pages();
+
+  /** Stores a record that stands in the sink, after room for a header, as a head. */
+  int addHead(int partition, ByteSink record, int keyLength) {
+    int valueLength = record.length() - HEADER_BYTES - keyLength;
+    int cell =
+        record.length() > Pages.PAGE_BYTES
+            ? pages.adopt(record.detach())
+            : copy(record.bytes(), HEADER_BYTES, keyLength + valueLength);
+    writeHeader(cell, partition, keyLength, valueLength);
+    return cell;
+  }
+
+  /** Adds a value to a head's. Header and value together must fit a page. */
+  void addValue(int head, byte[] bytes, int offset, int length) {
+    int ring = link(head);
+    int newest = ring == NONE ? head : ring;
+    byte[] page = pages.page(newest);
+    int at = Pages.offset(newest);
+    int count = Words.getInt(page, at + COUNT_AT);
+    int valueOffset = at + HEADER_BYTES + Words.getInt(page, at + KEY_LENGTH_AT);
+    if (Words.getInt(page, at + VALUE_LENGTH_AT) == length
+        && count < Integer.MAX_VALUE
+        && Words.equal(page, valueOffset, bytes, offset, length)) {
+      Words.putInt(page, at + COUNT_AT, count + 1);
+    } else {
+      addToRing(head, ring, bytes, offset, length);
+    }
+  }
+
+  private void addToRing(int head, int ring, byte[] bytes, int offset, int length) {
+    int cell = copy(bytes, offset, length);
+    writeHeader(cell, NONE, 0, length);
+    if (ring == NONE) {
+      setLink(cell, cell);
+    } else {
+      setLink(cell, link(ring));
+      setLink(ring, cell);
+    }
+    setLink(head, cell);
+  }
+
+  /** The cell with the value that came after this cell's, or {@link #NONE}. */
+  int successor(int head, int cell) {
+    int ring = link(head);
+    if (ring == NONE || cell == ring) {
+      return NONE;
+    }
+    return link(cell == head ? ring : cell);
+  }
+
+  boolean hasKey(int head, int partition, byte[] bytes, int offset, int length) {
+    byte[] page = pages.page(head);
+    int at = Pages.offset(head);
+    return Words.getInt(page, at + KEY_LENGTH_AT) == length
+        && Words.getInt(page, at + PARTITION_AT) == partition
+        && Words.equal(page, at + HEADER_BYTES, bytes, offset, length);
+  }
+
+  int partition(int head) {
+    return field(head, PARTITION_AT);
+  }
+
+  int count(int cell) {
+    return field(cell, COUNT_AT);
+  }
+
+  ByteSlice key(int head, ByteSlice into) {
+    into.set(pages.page(head), Pages.offset(head) + HEADER_BYTES, field(head, KEY_LENGTH_AT));
+    return into;
+  }
+
+  void value(int cell, ByteSlice into) {
+    int offset = Pages.offset(cell) + HEADER_BYTES + field(cell, KEY_LENGTH_AT);
+    into.set(pages.page(cell), offset, field(cell, VALUE_LENGTH_AT));
+  }
+
+  /** Reads a byte from each of the cell's first cache lines, so that they are at hand later. */
+  int touch(int cell) {
+    byte[] page = pages.page(cell);
+    int at = Pages.offset(cell);
+    int last = page.length - 1;
+    return page[at] + page[Math.min(at + 64, last)] + page[Math.min(at + 128, last)];
+  }
+
+  long usedBytes() {
+    return pages.usedBytes();
+  }
+
+  void release() {
+    pages.release();
+  }
+
+  private int copy(byte[] bytes, int offset, int length) {
+    int cell = pages.allocate(HEADER_BYTES + length);
+    System.arraycopy(bytes, offset, pages.page(cell), Pages.offset(cell) + HEADER_BYTES, length);
+    return cell;
+  }
+
+  private void writeHeader(int cell, int partition, int keyLength, int valueLength) {
+    byte[] page = pages.page(cell);
+    int at = Pages.offset(cell);
+    Words.putInt(page, at + PARTITION_AT, partition);
+    Words.putInt(page, at + KEY_LENGTH_AT, keyLength);
+    Words.putInt(page, at + VALUE_LENGTH_AT, valueLength);
+    Words.putInt(page, at + COUNT_AT, 1);
+    Words.putInt(page, at + LINK_AT, NONE);
+  }
+
+  private int link(int cell) {
+    return field(cell, LINK_AT);
+  }
+
+  private void setLink(int cell, int target) {
+    Words.putInt(pages.page(cell), Pages.offset(cell) + LINK_AT, target);
+  }
+
+  private int field(int cell, int fieldAt) {
+    return Words.getInt(pages.page(cell), Pages.offset(cell) + fieldAt);
+  }
+}

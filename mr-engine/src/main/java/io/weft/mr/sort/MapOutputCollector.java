@@ -1,0 +1,129 @@
+package io.weft.mr.sort;
+
+import io.weft.common.resources.Sizes;
+import io.weft.mr.records.ByteSink;
+import io.weft.mr.records.Combiner;
+import io.weft.mr.records.EngineKeys;
+import io.weft.mr.records.RecordSerializer;
+import io.weft.mr.records.RecordTypes;
+import io.weft.mr.records.Workspace;
+import java.io.Closeable;
+import java.io.IOException;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a map task's records, from any thread, and leaves them partitioned, sorted and combined in
+ * a file for the reducers.
+ *
+ * <p>Records gather in a batch. At the spill threshold, the batch is written in the background
+ * while the next fills the rest of the sort buffer. When that is full too, the mapper waits.
+ */
+public final class MapOutputCollector implements Closeable {
+  private final Workspace workspace;
+  private final int partitions;
+  private final boolean hasCombiner;
+  private final long bufferBytes;
+  private final long spillBytes;
+  private final ByteSink record = new ByteSink(1024);
+  private final RecordSerializer serializer;
+  private final Spills spills;
+
+  /** Null once the collector has finished or closed. */
+  private @Nullable Batch batch;
+
+  private @Nullable BackgroundSpill spilling;
+  private long batchLimitBytes;
+  private long uncountedBytes;
+
+  public MapOutputCollector(Workspace workspace, int partitions, @Nullable Combiner combiner)
+      throws IOException {
+    this.workspace = workspace;
+    this.partitions = partitions;
+    this.hasCombiner = combiner != null;
+    this.bufferBytes =
+        Math.min(workspace.get(EngineKeys.SORT_MB) * Sizes.MEBIBYTE, workspace.heapBytes() / 2);
+    this.spillBytes = (long) ((double) bufferBytes * workspace.get(EngineKeys.SPILL_FRACTION));
+    this.batchLimitBytes = spillBytes;
+    this.batch = new Batch(partitions, hasCombiner);
+    RecordTypes types = RecordTypes.of(workspace.configuration());
+    this.serializer = new RecordSerializer(types, record);
+    this.spills = new Spills(workspace, partitions, types, combiner);
+  }
+
+  public synchronized void collect(Object key, Object value, int partition) throws IOException {
+    Batch current = openBatch();
+    if (partition < 0 || partition >= partitions) {
+      throw illegalPartition(partition);
+    }
+    record.rewind(Cells.HEADER_BYTES);
+    int keyLength = serializer.write(key, value);
+    uncountedBytes += record.length() - Cells.HEADER_BYTES;
+    current.add(partition, record, keyLength);
+    if (current.usedBytes() >= batchLimitBytes) {
+      makeRoom(current);
+    }
+  }
+
+  /** Writes what is left, and makes the output available to the shuffle. */
+  public synchronized void finish() throws IOException {
+    Batch last = openBatch();
+    batch = null;
+    awaitSpill();
+    countBytes();
+    if (!last.isEmpty()) {
+      spills.add(last);
+    }
+    spills.publish();
+  }
+
+  /** Stops any spill, and deletes all files but a finished output. */
+  @Override
+  public synchronized void close() throws IOException {
+    batch = null;
+    if (spilling != null) {
+      spilling.abort();
+    }
+    spills.close();
+  }
+
+  private void makeRoom(Batch current) throws IOException {
+    awaitSpill();
+    if (current.usedBytes() >= spillBytes) {
+      countBytes();
+      spilling = new BackgroundSpill(workspace, spills, current);
+      batch = new Batch(partitions, hasCombiner);
+      batchLimitBytes = Math.min(spillBytes, bufferBytes - spilling.heldBytes());
+      if (batchLimitBytes <= 0) {
+        awaitSpill();
+      }
+    }
+  }
+
+  /** A failed spill stays, so that a mapper which swallows its exception cannot finish. */
+  private void awaitSpill() throws IOException {
+    if (spilling != null) {
+      spilling.await();
+      spilling = null;
+      batchLimitBytes = spillBytes;
+    }
+  }
+
+  private void countBytes() {
+    workspace.meter().count(TaskCounter.MAP_OUTPUT_BYTES, uncountedBytes);
+    uncountedBytes = 0;
+  }
+
+  private Batch openBatch() throws IOException {
+    if (batch == null) {
+      throw new IOException("A record was written after its map task had ended.");
+    }
+    return batch;
+  }
+
+  private IOException illegalPartition(int partition) {
+    return new IOException(
+        "Illegal partition: the partitioner chose %d, but the job's reducers are 0 to %d."
+            .formatted(partition, partitions - 1));
+  }
+}
