@@ -1,5 +1,9 @@
 package io.weft.cli;
 
+import io.weft.cli.applications.ApplicationCommand;
+import io.weft.cli.logs.LogsCommand;
+import io.weft.cli.nodes.NodeCommand;
+import io.weft.cli.run.RunCommand;
 import io.weft.cli.setup.InitCommand;
 import io.weft.cli.setup.TokenCommand;
 import java.util.List;
@@ -16,7 +20,13 @@ final class Verbs {
   }
 
   private static final List<Verb> ALL =
-      List.of(new Verb(InitCommand::new, "init"), new Verb(TokenCommand::new, "token"));
+      List.of(
+          new Verb(RunCommand::new, "run"),
+          new Verb(ApplicationCommand::new, "application", "app"),
+          new Verb(LogsCommand::new, "logs"),
+          new Verb(NodeCommand::new, "node"),
+          new Verb(InitCommand::new, "init"),
+          new Verb(TokenCommand::new, "token"));
 
   private Verbs() {}
 

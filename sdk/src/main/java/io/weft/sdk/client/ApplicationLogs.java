@@ -1,7 +1,8 @@
 package io.weft.sdk.client;
 
 import com.google.protobuf.ByteString;
-import io.grpc.stub.StreamObserver;
+import io.grpc.stub.ClientCallStreamObserver;
+import io.grpc.stub.ClientResponseObserver;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
@@ -85,17 +86,18 @@ public final class ApplicationLogs implements AutoCloseable {
   }
 
   /**
-   * Hands over what the log holds now.
+   * Hands over up to {@code length} bytes of what the log holds now.
    *
    * @param offset negative counts from the end
    */
-  public CompletableFuture<Void> read(LogName log, long offset, Consumer<ByteString> sink) {
-    return new Transfer(log, offset, false, sink).start();
+  public CompletableFuture<Void> read(
+      LogName log, long offset, long length, Consumer<ByteString> sink) {
+    return new Transfer(log, offset, length, false, sink).start();
   }
 
-  /** The same, and then all that is added until the container ends. The log need not exist yet. */
+  /** Hands over all from the offset on, until the container ends. The log need not exist yet. */
   public CompletableFuture<Void> follow(LogName log, long offset, Consumer<ByteString> sink) {
-    return new Transfer(log, offset, true, sink).start();
+    return new Transfer(log, offset, Long.MAX_VALUE, true, sink).start();
   }
 
   @Override
@@ -129,15 +131,18 @@ public final class ApplicationLogs implements AutoCloseable {
   }
 
   /** One log on its way. After a break it goes on from the last byte that it handed over. */
-  private final class Transfer implements StreamObserver<LogChunk> {
+  private final class Transfer implements ClientResponseObserver<ReadLogRequest, LogChunk> {
     private final LogName log;
     private final boolean follow;
     private final Consumer<ByteString> sink;
     private final Backoff backoff = new Backoff(Clock.SYSTEM);
     private final CompletableFuture<Void> done = new CompletableFuture<>();
     private long offset;
+    private long wantedBytes;
+    private Runnable cancel = () -> {};
 
-    Transfer(LogName log, long offset, boolean follow, Consumer<ByteString> sink) {
+    Transfer(LogName log, long offset, long length, boolean follow, Consumer<ByteString> sink) {
+      this.wantedBytes = length;
       this.log = log;
       this.offset = offset;
       this.follow = follow;
@@ -165,14 +170,30 @@ public final class ApplicationLogs implements AutoCloseable {
     }
 
     @Override
+    public void beforeStart(ClientCallStreamObserver<ReadLogRequest> call) {
+      cancel = () -> call.cancel("No more is wanted", null);
+    }
+
+    @Override
     public void onNext(LogChunk chunk) {
+      if (done.isDone()) {
+        return;
+      }
       backoff.succeeded();
-      offset = chunk.getOffset() + chunk.getData().size();
+      ByteString data = chunk.getData();
+      int length = (int) Math.min(wantedBytes, data.size());
+      offset = chunk.getOffset() + length;
+      wantedBytes -= length;
       try {
-        sink.accept(chunk.getData());
+        sink.accept(data.substring(0, length));
+        if (wantedBytes == 0) {
+          done.complete(null);
+        }
       } catch (RuntimeException failure) {
         done.completeExceptionally(failure);
-        throw failure;
+      }
+      if (done.isDone()) {
+        cancel.run();
       }
     }
 

@@ -121,7 +121,7 @@ final class PatientCalls implements AutoCloseable {
     }
   }
 
-  private void pause(Duration pause) {
+  void pause(Duration pause) {
     try {
       if (closed.await(pause.toMillis(), TimeUnit.MILLISECONDS)) {
         throw WeftException.invalidRequest("The connection to the cluster has been closed.");

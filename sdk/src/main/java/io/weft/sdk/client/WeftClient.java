@@ -1,11 +1,17 @@
 package io.weft.sdk.client;
 
+import io.grpc.Channel;
+import io.grpc.StatusRuntimeException;
 import io.weft.common.cluster.ClusterAccess;
+import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.loop.Clock;
+import io.weft.common.rpc.RpcErrors;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ClientServiceGrpc;
 import io.weft.proto.ClientServiceGrpc.ClientServiceBlockingStub;
 import io.weft.proto.ClusterReport;
+import io.weft.proto.ErrorCode;
 import io.weft.proto.GetClusterRequest;
 import io.weft.proto.KillApplicationRequest;
 import io.weft.proto.ListApplicationsRequest;
@@ -20,6 +26,7 @@ import io.weft.sdk.connection.ResourceManagers;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -29,6 +36,8 @@ import java.util.function.Predicate;
  * later ones ride out its restart.
  */
 public final class WeftClient implements AutoCloseable {
+  private static final Duration MASTER_PATIENCE = Duration.ofMinutes(1);
+
   private final PatientCalls calls;
 
   private WeftClient(PatientCalls calls) {
@@ -93,6 +102,37 @@ public final class WeftClient implements AutoCloseable {
   public List<NodeReport> nodes(Collection<NodeState> states) {
     ListNodesRequest request = ListNodesRequest.newBuilder().addAllStates(states).build();
     return call(stub -> stub.listNodes(request)).getNodesList();
+  }
+
+  /**
+   * Calls an ApplicationMaster, again if the connection breaks, so the call must be safe to repeat.
+   *
+   * @return empty if its attempt is over
+   */
+  public <T> Optional<T> callMaster(MasterChannel master, Function<Channel, T> call) {
+    Backoff backoff = new Backoff(Clock.SYSTEM);
+    while (true) {
+      try {
+        return Optional.of(call.apply(master.channel()));
+      } catch (StatusRuntimeException wire) {
+        WeftException failure = RpcErrors.fromWire(wire);
+        if (!failure.isRetryable()) {
+          throw failure;
+        }
+        ApplicationReport report = report(master.attempt().application());
+        if (Reports.isFinal(report)
+            || report.getAttempt().getNumber() > master.attempt().number()) {
+          return Optional.empty();
+        }
+        if (backoff.hasFailedFor(MASTER_PATIENCE)) {
+          throw new WeftException(
+              ErrorCode.UNAVAILABLE,
+              "Cannot reach the ApplicationMaster of %s (%s). It may still be running."
+                  .formatted(master.attempt().application(), failure.getMessage()));
+        }
+        calls.pause(backoff.failed());
+      }
+    }
   }
 
   /** The caller closes it. */

@@ -1,0 +1,198 @@
+package io.weft.cli.logs;
+
+import com.google.common.primitives.Ints;
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.AttemptId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.NodeId;
+import io.weft.sdk.client.ApplicationLogs.Entry;
+import io.weft.sdk.client.LogName;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The options of {@code weft logs} that say which logs. */
+final class LogSelection {
+  private static final String ALL = "ALL";
+  private static final String LATEST = "-1";
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "ID",
+      description = "An application, attempt or container.")
+  private String subject = "";
+
+  @Option(
+      names = {"-applicationId", "--applicationId"},
+      paramLabel = "APP",
+      description = "As ID.")
+  private String application = "";
+
+  @Option(
+      names = {"-applicationAttemptId", "--applicationAttemptId"},
+      paramLabel = "ATTEMPT",
+      description = "As ID.")
+  private String attempt = "";
+
+  @Option(
+      names = {"-containerId", "--containerId"},
+      paramLabel = "CONTAINER",
+      description = "As ID.")
+  private String container = "";
+
+  @Option(
+      names = {"-am", "--am"},
+      split = ",",
+      paramLabel = "N",
+      description =
+          "Only the ApplicationMasters of these attempts: numbers, ALL, or -1 for the latest.")
+  private List<String> masters = new ArrayList<>();
+
+  @Option(
+      names = {"-nodeAddress", "--nodeAddress"},
+      paramLabel = "NODE",
+      description = "Only that node's.")
+  private String node = "";
+
+  @Option(
+      names = {"-log_files", "--log_files", "-logFiles"},
+      split = ",",
+      arity = "1..*",
+      paramLabel = "NAME",
+      description = "Only files with these names, such as stderr.")
+  private List<String> files = List.of(ALL);
+
+  @Option(
+      names = {"-log_files_pattern", "--log_files_pattern"},
+      paramLabel = "REGEX",
+      description = "Only files whose names contain a match.")
+  private String filePattern = "";
+
+  @Option(
+      names = {"-appOwner", "--appOwner"},
+      hidden = true)
+  @SuppressWarnings("UnusedVariable") // Scripts pass it, but the ResourceManager knows the owner.
+  private String owner = "";
+
+  /** All the ids that are given must be of one application. */
+  ApplicationId application() {
+    List<ApplicationId> named = ids().stream().map(LogSelection::applicationOf).distinct().toList();
+    if (named.size() != 1) {
+      throw WeftException.invalidRequest(
+          named.isEmpty()
+              ? "Name an application or a container, as in 'weft logs APP'."
+              : "Those ids belong to different applications: " + named + ".");
+    }
+    return named.get(0);
+  }
+
+  boolean isOneContainer() {
+    return ids().stream().anyMatch(LogSelection::isContainer);
+  }
+
+  /** Keeps the order, in which each attempt's first container is its ApplicationMaster. */
+  List<Entry> of(List<Entry> entries) {
+    Predicate<LogName> wanted = byId().and(byMaster(entries)).and(byNode()).and(byFile());
+    return entries.stream().filter(entry -> wanted.test(entry.name())).toList();
+  }
+
+  private List<String> ids() {
+    return Stream.of(subject, application, attempt, container)
+        .map(String::strip)
+        .filter(id -> !id.isEmpty())
+        .toList();
+  }
+
+  private static ApplicationId applicationOf(String id) {
+    if (isContainer(id)) {
+      return ContainerId.parse(id).application();
+    }
+    return isAttempt(id) ? AttemptId.parse(id).application() : ApplicationId.parse(id);
+  }
+
+  private static boolean isContainer(String id) {
+    return id.startsWith("container_");
+  }
+
+  private static boolean isAttempt(String id) {
+    return id.startsWith("appattempt_");
+  }
+
+  private Predicate<LogName> byId() {
+    Predicate<LogName> wanted = log -> true;
+    for (String id : ids()) {
+      if (isContainer(id)) {
+        ContainerId only = ContainerId.parse(id);
+        wanted = wanted.and(log -> log.container().equals(only));
+      } else if (isAttempt(id)) {
+        AttemptId only = AttemptId.parse(id);
+        wanted = wanted.and(log -> log.container().attempt().equals(only));
+      }
+    }
+    return wanted;
+  }
+
+  private Predicate<LogName> byMaster(List<Entry> entries) {
+    if (masters.isEmpty()) {
+      return log -> true;
+    }
+    TreeMap<Integer, ContainerId> byAttempt = new TreeMap<>();
+    for (Entry entry : entries) {
+      ContainerId id = entry.name().container();
+      byAttempt.putIfAbsent(id.attempt().number(), id);
+    }
+    Set<ContainerId> chosen = new HashSet<>();
+    masters.forEach(which -> chosen.addAll(pick(which.strip(), byAttempt).values()));
+    return log -> chosen.contains(log.container());
+  }
+
+  private static Map<Integer, ContainerId> pick(
+      String which, NavigableMap<Integer, ContainerId> byAttempt) {
+    if (which.equalsIgnoreCase(ALL)) {
+      return byAttempt;
+    }
+    if (which.equals(LATEST)) {
+      return byAttempt.isEmpty() ? byAttempt : byAttempt.tailMap(byAttempt.lastKey());
+    }
+    Integer number = Ints.tryParse(which);
+    if (number == null) {
+      throw WeftException.invalidRequest(
+          "-am takes attempt numbers, ALL or -1, not '" + which + "'.");
+    }
+    return byAttempt.subMap(number, true, number, true);
+  }
+
+  private Predicate<LogName> byNode() {
+    if (node.isEmpty()) {
+      return log -> true;
+    }
+    NodeId only = NodeId.parse(node);
+    return log -> log.node().equals(only);
+  }
+
+  private Predicate<LogName> byFile() {
+    boolean anyName = files.stream().anyMatch(ALL::equalsIgnoreCase);
+    try {
+      Predicate<String> matches = Pattern.compile(filePattern).asPredicate();
+      return log -> (anyName || files.contains(log.file())) && matches.test(log.file());
+    } catch (PatternSyntaxException e) {
+      throw WeftException.invalidRequest(
+          "-log_files_pattern: '"
+              + filePattern
+              + "' is not a regular expression: "
+              + e.getDescription()
+              + ".");
+    }
+  }
+}

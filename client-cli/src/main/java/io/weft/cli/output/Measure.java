@@ -1,0 +1,56 @@
+package io.weft.cli.output;
+
+import io.weft.common.resources.Sizes;
+import io.weft.proto.Usage;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The parts of a {@link Usage}. */
+public enum Measure {
+  MEMORY("memory", "memoryBytes"),
+  PEAK_MEMORY("peak memory", "peakMemoryBytes"),
+  CPU("CPU", "cpuMs");
+
+  private final String label;
+  private final String jsonName;
+
+  Measure(String label, String jsonName) {
+    this.label = label;
+    this.jsonName = jsonName;
+  }
+
+  /** Such as "memory 12 MiB, CPU 0.4 s". */
+  public static String describe(Usage usage) {
+    String measured =
+        Arrays.stream(values())
+            .flatMap(measure -> measure.in(usage).map(measure::describe).stream())
+            .collect(Collectors.joining(", "));
+    return measured.isEmpty() ? "not measured" : measured;
+  }
+
+  String jsonName() {
+    return jsonName;
+  }
+
+  Optional<Long> in(Usage usage) {
+    return switch (this) {
+      case MEMORY -> when(usage.hasMemoryBytes(), usage.getMemoryBytes());
+      case PEAK_MEMORY -> when(usage.hasPeakMemoryBytes(), usage.getPeakMemoryBytes());
+      case CPU -> when(usage.hasCpuMs(), usage.getCpuMs());
+    };
+  }
+
+  private String describe(long amount) {
+    return label
+        + " "
+        + (this == CPU
+            ? String.format(Locale.ROOT, "%.2f s", amount / 1000.0)
+            : Sizes.ofBytes(amount));
+  }
+
+  private static Optional<Long> when(boolean measured, long amount) {
+    return measured ? Optional.of(amount) : Optional.empty();
+  }
+}

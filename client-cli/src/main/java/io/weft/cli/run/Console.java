@@ -1,0 +1,71 @@
+package io.weft.cli.run;
+
+import io.weft.cli.frame.Failures;
+import io.weft.cli.output.ContainerOutput;
+import io.weft.common.rpc.RpcErrors;
+import io.weft.sdk.client.ApplicationLogs;
+import io.weft.sdk.client.LogName;
+import io.weft.shell.client.ShellFollower;
+import java.io.OutputStream;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Shows the members' stdout on ours, and their stderr on ours. */
+final class Console implements ShellFollower.Audience {
+  private final ApplicationLogs logs;
+  private final int members;
+  private final boolean tagged;
+  private final Consumer<Throwable> onClosed;
+  private volatile boolean shownSetback;
+  private volatile boolean incomplete;
+
+  /** {@code onClosed} runs if our output can no longer be written. */
+  Console(ApplicationLogs logs, int members, boolean tagged, Consumer<Throwable> onClosed) {
+    this.logs = logs;
+    this.members = members;
+    this.tagged = tagged;
+    this.onClosed = onClosed;
+  }
+
+  @Override
+  public CompletableFuture<?> show(int member, LogName log) {
+    OutputStream out =
+        log.file().equals(LogName.STDOUT) ? ContainerOutput.STDOUT : ContainerOutput.STDERR;
+    ContainerOutput output =
+        members == 1 && !tagged
+            ? ContainerOutput.direct(out)
+            : ContainerOutput.inLines(out, tagged ? "[" + member + "] " : "");
+    return logs.follow(log, 0, output)
+        .whenComplete((done, failure) -> output.end())
+        .whenComplete((done, failure) -> noteFailure(failure))
+        .handle((done, failure) -> member);
+  }
+
+  @Override
+  public void setback(int member, String what) {
+    shownSetback = true;
+    Failures.say((members == 1 ? "the command " : "member " + member + " ") + what);
+  }
+
+  boolean hasShownSetback() {
+    return shownSetback;
+  }
+
+  /** Whether some output could not be fetched. */
+  boolean isIncomplete() {
+    return incomplete;
+  }
+
+  private void noteFailure(@Nullable Throwable failure) {
+    if (failure == null) {
+      return;
+    }
+    incomplete = true;
+    if (ContainerOutput.isClosed(failure)) {
+      onClosed.accept(failure);
+    } else {
+      Failures.say(RpcErrors.fromWire(failure).getMessage());
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package io.weft.cli.run;
+
+import com.google.common.io.Files;
+import io.weft.common.errors.WeftException;
+import io.weft.proto.LocalResource;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+
+/** The options of {@code weft run} that bring files along. */
+final class FileOptions {
+  private static final Pattern URI = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*://.*");
+  private static final Pattern ARCHIVE = Pattern.compile("(?i).*\\.(zip|jar|tar|tar\\.gz|tgz)");
+
+  /** A path on this machine, which is copied, or the URI of a file that the nodes can read. */
+  record Attachment(String source, String linkName, LocalResource.Type type) {
+    boolean isShared() {
+      return URI.matcher(source).matches();
+    }
+  }
+
+  @Option(
+      names = {"-f", "--file"},
+      paramLabel = "PATH[#NAME]",
+      description = "Put a file or folder into each member's working folder.")
+  private List<String> files = new ArrayList<>();
+
+  @Option(
+      names = "--archive",
+      paramLabel = "PATH[#NAME]",
+      description = "Likewise, unpacked: zip, jar, tar, tar.gz or tgz.")
+  private List<String> archives = new ArrayList<>();
+
+  List<Attachment> attachments() {
+    List<Attachment> all =
+        Stream.concat(
+                files.stream().map(file -> parse(file, LocalResource.Type.FILE)),
+                archives.stream().map(archive -> parse(archive, LocalResource.Type.ARCHIVE)))
+            .toList();
+    Set<String> names = new HashSet<>();
+    for (Attachment attachment : all) {
+      check(attachment);
+      if (!names.add(attachment.linkName())) {
+        throw WeftException.invalidRequest(
+            "Two files would be named '" + attachment.linkName() + "'. Rename one with PATH#NAME.");
+      }
+    }
+    return all;
+  }
+
+  private static Attachment parse(String text, LocalResource.Type type) {
+    int mark = text.lastIndexOf('#');
+    if (mark < 0 || new File(text).exists()) {
+      return new Attachment(
+          text, new File(Files.simplifyPath(new File(text).getAbsolutePath())).getName(), type);
+    }
+    return new Attachment(text.substring(0, mark), text.substring(mark + 1), type);
+  }
+
+  private static void check(Attachment attachment) {
+    String source = attachment.source();
+    if (!attachment.isShared() && !new File(source).canRead()) {
+      throw WeftException.invalidRequest(source + " does not exist, or you may not read it.");
+    }
+    if (attachment.type() == LocalResource.Type.ARCHIVE && !ARCHIVE.matcher(source).matches()) {
+      throw WeftException.invalidRequest(
+          source + " is not a zip, jar, tar, tar.gz or tgz archive. Pass it with --file.");
+    }
+    String name = attachment.linkName();
+    if (name.isEmpty() || name.startsWith("/") || ("/" + name + "/").contains("/../")) {
+      throw WeftException.invalidRequest(
+          "'" + name + "' is not a name inside the working folder. Write " + source + "#NAME.");
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package io.weft.cli.run;
+
+import io.weft.cli.output.Amounts;
+import io.weft.common.errors.WeftException;
+import io.weft.common.resources.Resources;
+import io.weft.proto.Arguments;
+import io.weft.proto.LaunchSpec;
+import io.weft.proto.shell.ShellJob;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import picocli.CommandLine.Option;
+
+/** The options of {@code weft run} that say how the members run. */
+final class JobOptions {
+  private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+  private static final String GPU = "yarn.io/gpu";
+
+  @Option(
+      names = {"-n", "--count"},
+      paramLabel = "N",
+      description = "How many members to run (default: 1).")
+  private int count = 1;
+
+  @Option(names = "--memory", paramLabel = "SIZE", description = "For each member (default: 512m).")
+  private String memory = "512m";
+
+  @Option(names = "--vcores", paramLabel = "N", description = "For each member (default: 1).")
+  private int vcores = 1;
+
+  @Option(names = "--gpus", paramLabel = "N", description = "For each member.")
+  private int gpus;
+
+  @Option(
+      names = "--resource",
+      paramLabel = "NAME=N",
+      description = "Any other resource, for each member.")
+  private Map<String, Long> otherResources = new LinkedHashMap<>();
+
+  @Option(names = "--label", paramLabel = "LABEL", description = "Run on nodes with this label.")
+  private String label = "";
+
+  @Option(
+      names = {"-e", "--env"},
+      paramLabel = "NAME[=VALUE]",
+      description = "Set a variable, or pass on the value that it has here.")
+  private List<String> variables = new ArrayList<>();
+
+  @Option(names = "--max-parallel", paramLabel = "M", description = "Run at most M at a time.")
+  private int maxParallel;
+
+  @Option(
+      names = "--retries",
+      paramLabel = "N",
+      description = "Run a failed member again, up to N times.")
+  private int retries;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "Stop a member that runs longer, such as 90s or 2h.")
+  private String timeout = "0";
+
+  @Option(
+      names = "--gang",
+      description = "Start all members together or none. Each finds all hosts in WEFT_HOSTS.")
+  private boolean gang;
+
+  ShellJob.Builder job(List<String> command) {
+    LaunchSpec.Builder launch =
+        LaunchSpec.newBuilder().setArgv(Arguments.newBuilder().addAllValues(command));
+    variables.forEach(variable -> set(variable, launch));
+    return ShellJob.newBuilder()
+        .setLaunch(launch)
+        .setCount(count)
+        .setResources(resources().toProto())
+        .setLabel(label)
+        .setMaxParallel(maxParallel)
+        .setRetries(retries)
+        .setTimeoutMs(Amounts.duration("--timeout", timeout).toMillis())
+        .setGang(gang);
+  }
+
+  private Resources resources() {
+    Resources resources =
+        Resources.of(Amounts.mebibytes("--memory", memory), vcores).with(GPU, gpus);
+    for (Map.Entry<String, Long> other : otherResources.entrySet()) {
+      resources = resources.with(other.getKey(), other.getValue());
+    }
+    if (resources.hasNegative()) {
+      throw WeftException.invalidRequest(
+          "A member cannot have a negative amount: " + resources + ".");
+    }
+    return resources;
+  }
+
+  private static void set(String variable, LaunchSpec.Builder launch) {
+    String[] parts = variable.split("=", 2);
+    String name = parts[0];
+    if (!VARIABLE_NAME.matcher(name).matches()) {
+      throw WeftException.invalidRequest(
+          "--env: '" + name + "' is not a variable's name. Use letters, digits and '_'.");
+    }
+    String value = parts.length == 2 ? parts[1] : System.getenv(name);
+    if (value == null) {
+      throw WeftException.invalidRequest(
+          "--env: " + name + " is not set here. Export it, or write " + name + "=VALUE.");
+    }
+    launch.putEnvironment(name, value);
+  }
+}

@@ -1,0 +1,77 @@
+package io.weft.shell.client;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.resources.Resources;
+import io.weft.proto.Submission;
+import io.weft.proto.shell.ShellJob;
+import io.weft.sdk.container.JavaCommand;
+import io.weft.shell.master.ShellMasterMain;
+import java.util.List;
+
+/** Turns a job into an application. */
+public final class ShellSubmissions {
+  public static final String TYPE = "SHELL";
+
+  /** Bounds the ApplicationMaster's memory, which holds a note of every run. */
+  private static final long MAX_RUNS = 1_000_000;
+
+  /** Keeps $WEFT_HOSTS below the kernel's 128 KiB for one variable. */
+  private static final int MAX_GANG = 2000;
+
+  private static final long BASE_HEAP_MB = 96;
+  private static final long RUNS_PER_HEAP_MB = 1000;
+  private static final long BESIDES_HEAP_MB = 160;
+
+  private ShellSubmissions() {}
+
+  /** The caller adds name, queue, priority and tags. */
+  public static Submission.Builder of(ApplicationId id, ShellJob job) {
+    check(job);
+    long heapMb = BASE_HEAP_MB + mostRuns(job) / RUNS_PER_HEAP_MB;
+    List<String> options =
+        List.of("-Xmx" + heapMb + "m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+    return Submission.newBuilder()
+        .setId(id.toProto())
+        .setType(TYPE)
+        // A second ApplicationMaster could not tell which commands have had their effect.
+        .setMaxAttempts(1)
+        .setMasterResources(Resources.of(heapMb + BESIDES_HEAP_MB, 1).toProto())
+        .setMaster(
+            JavaCommand.launch(options, ShellMasterMain.class.getName(), List.of())
+                .putSecrets(ShellMasterMain.JOB_SECRET, job.toByteString()));
+  }
+
+  /** Refuses a job that makes no sense on any cluster. */
+  public static void check(ShellJob job) {
+    require(job.getCount() >= 1, "-n must be at least 1.");
+    require(job.getRetries() >= 0, "--retries cannot be negative.");
+    require(job.getMaxParallel() >= 0, "--max-parallel cannot be negative.");
+    require(job.getResources().getMemoryMb() >= 1, "--memory must be at least 1m.");
+    require(job.getResources().getVcores() >= 1, "--vcores must be at least 1.");
+    require(
+        mostRuns(job) <= MAX_RUNS,
+        "A job may have "
+            + MAX_RUNS
+            + " runs, retries included, and this could have "
+            + mostRuns(job)
+            + ". Give each member more of the work.");
+    if (job.getGang()) {
+      require(job.getCount() <= MAX_GANG, "A gang may have " + MAX_GANG + " members.");
+      require(
+          job.getRetries() == 0 && job.getMaxParallel() == 0,
+          "A gang's members start together, once, so --gang takes neither --retries nor"
+              + " --max-parallel.");
+    }
+  }
+
+  private static long mostRuns(ShellJob job) {
+    return job.getCount() * (job.getRetries() + 1L);
+  }
+
+  private static void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw WeftException.invalidRequest(otherwise);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.weft.shell.master;
+
+import io.weft.common.loop.ThreadEventLoop;
+import io.weft.common.rpc.RpcServer;
+import io.weft.proto.FinalStatus;
+import io.weft.proto.Role;
+import io.weft.proto.shell.ShellJob;
+import io.weft.proto.shell.ShellResult;
+import io.weft.sdk.master.MasterContext;
+import io.weft.sdk.master.MasterSession;
+import java.util.concurrent.CompletableFuture;
+
+/** The process of the ApplicationMaster. */
+public final class ShellMasterMain {
+  public static final String JOB_SECRET = "job";
+
+  private static final int MAX_WAITING_CALLS = 1000;
+
+  private ShellMasterMain() {}
+
+  /** Any failure ends up here as an exception, and so as the application's diagnostics. */
+  public static void main(String[] args) {
+    MasterContext context = MasterContext.current();
+    ShellJob job = context.container().secret(JOB_SECRET, ShellJob.parser());
+    CompletableFuture<Void> finished = new CompletableFuture<>();
+    ThreadEventLoop loop =
+        new ThreadEventLoop("shell master", MAX_WAITING_CALLS, finished::completeExceptionally);
+    MasterSession cluster = context.connect(loop);
+    Story story =
+        new Story(
+            loop,
+            job.getDetached(),
+            result -> finish(cluster, result, () -> finished.complete(null)));
+    ShellMaster master = new ShellMaster(job, loop, cluster, story, ShellMasterMain::abandon);
+    RpcServer server =
+        RpcServer.on(context.listenAddress())
+            .serve(story, context.clientVerifier(), Role.USER, Role.ADMINISTRATOR)
+            .start();
+    loop.execute(() -> cluster.register(MasterContext.servingAt(server.endpoint()), master));
+    finished.join();
+    System.exit(0);
+  }
+
+  private static void finish(MasterSession cluster, ShellResult result, Runnable whenStored) {
+    FinalStatus status =
+        result.getExitCode() == 0 ? FinalStatus.FINAL_SUCCEEDED : FinalStatus.FINAL_FAILED;
+    cluster.finish(status, (result.getSummary() + "\n" + result.getDetail()).strip(), whenStored);
+  }
+
+  private static void abandon(String reason) {
+    System.err.println(reason);
+    System.exit(1);
+  }
+}

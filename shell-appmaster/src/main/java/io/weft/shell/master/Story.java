@@ -1,0 +1,109 @@
+package io.weft.shell.master;
+
+import io.grpc.stub.StreamObserver;
+import io.weft.common.loop.EventLoop;
+import io.weft.common.rpc.Calls;
+import io.weft.proto.Grant;
+import io.weft.proto.shell.AwaitEventsRequest;
+import io.weft.proto.shell.DismissRequest;
+import io.weft.proto.shell.DismissResponse;
+import io.weft.proto.shell.ShellEvent;
+import io.weft.proto.shell.ShellEvents;
+import io.weft.proto.shell.ShellResult;
+import io.weft.proto.shell.ShellServiceGrpc;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What has happened so far, told to the client, which fetches the output from the nodes itself. */
+final class Story extends ShellServiceGrpc.ShellServiceImplBase {
+  /** How long the application stays, once it has a result, for a client that may be gone. */
+  static final Duration WAIT_FOR_CLIENT = Duration.ofSeconds(30);
+
+  private static final int MAX_EVENTS_PER_REPLY = 1000;
+
+  private final EventLoop loop;
+  private final Consumer<ShellResult> onTold;
+  private final List<ShellEvent> events = new ArrayList<>();
+  private CompletableFuture<Void> news = new CompletableFuture<>();
+  private @Nullable ShellResult result;
+  private boolean dismissed;
+
+  /** {@code onTold} runs once there is a result, and no client that still needs to hear it. */
+  Story(EventLoop loop, boolean detached, Consumer<ShellResult> onTold) {
+    this.loop = loop;
+    this.dismissed = detached;
+    this.onTold = onTold;
+  }
+
+  void launched(int member, Grant grant) {
+    ShellEvent.Launch.Builder launch =
+        ShellEvent.Launch.newBuilder()
+            .setContainer(grant.getContainer())
+            .setNode(grant.getNode().getId());
+    events.add(ShellEvent.newBuilder().setMember(member).setLaunch(launch).build());
+    wakeClients();
+  }
+
+  void setback(int member, String what) {
+    events.add(ShellEvent.newBuilder().setMember(member).setSetback(what).build());
+    wakeClients();
+  }
+
+  void conclude(ShellResult conclusion) {
+    if (result != null) {
+      return;
+    }
+    result = conclusion;
+    wakeClients();
+    if (dismissed) {
+      onTold.accept(conclusion);
+    } else {
+      loop.after(WAIT_FOR_CLIENT, this::onDismissed);
+    }
+  }
+
+  @Override
+  public void awaitEvents(AwaitEventsRequest request, StreamObserver<ShellEvents> answer) {
+    Calls.reply(answer, () -> loop.request(() -> eventsAfter(request.getSeen())));
+  }
+
+  @Override
+  public void dismiss(DismissRequest request, StreamObserver<DismissResponse> answer) {
+    Calls.reply(
+        answer,
+        () -> {
+          loop.admit(this::onDismissed);
+          return CompletableFuture.completedFuture(DismissResponse.getDefaultInstance());
+        });
+  }
+
+  CompletableFuture<ShellEvents> eventsAfter(int seen) {
+    int from = Math.max(0, Math.min(seen, events.size()));
+    if (from == events.size() && result == null) {
+      return news.thenCompose(unused -> eventsAfter(from));
+    }
+    int to = Math.min(events.size(), from + MAX_EVENTS_PER_REPLY);
+    ShellEvents.Builder reply = ShellEvents.newBuilder().addAllEvents(events.subList(from, to));
+    if (to == events.size() && result != null) {
+      reply.setResult(result);
+    }
+    return CompletableFuture.completedFuture(reply.build());
+  }
+
+  private void onDismissed() {
+    if (!dismissed && result != null) {
+      onTold.accept(result);
+    }
+    dismissed = true;
+  }
+
+  private void wakeClients() {
+    CompletableFuture<Void> awaited = news;
+    news = new CompletableFuture<>();
+    awaited.complete(null);
+  }
+}

@@ -1,0 +1,55 @@
+package io.weft.shell.master;
+
+import io.weft.proto.shell.ShellResult;
+import org.jspecify.annotations.Nullable;
+
+/** Counts the members that are done. The failure with the lowest index speaks for the job. */
+final class Tally {
+  private record Failure(int index, Ending ending) {}
+
+  private final int members;
+  private int done;
+  private int failed;
+  private @Nullable Failure first;
+
+  Tally(int members) {
+    this.members = members;
+  }
+
+  static ShellResult refusal(String reason) {
+    return ShellResult.newBuilder().setExitCode(Ending.NOT_RUN).setSummary(reason).build();
+  }
+
+  void succeeded() {
+    done++;
+  }
+
+  void failed(int index, Ending ending) {
+    done++;
+    failed++;
+    if (first == null || index < first.index()) {
+      first = new Failure(index, ending);
+    }
+  }
+
+  float progress() {
+    return (float) done / members;
+  }
+
+  boolean isComplete() {
+    return done == members;
+  }
+
+  ShellResult result() {
+    if (first == null) {
+      return ShellResult.getDefaultInstance();
+    }
+    return ShellResult.newBuilder()
+        .setExitCode(first.ending().exitCode())
+        .setSummary(
+            "%d of %d failed; member %d %s"
+                .formatted(failed, members, first.index(), first.ending()))
+        .setDetail(first.ending().exit().getDiagnostics())
+        .build();
+  }
+}

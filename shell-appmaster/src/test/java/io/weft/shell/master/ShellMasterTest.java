@@ -1,0 +1,241 @@
+package io.weft.shell.master;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.NodeId;
+import io.weft.common.testing.SimulatedLoop;
+import io.weft.proto.Ask;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.ExitReason;
+import io.weft.proto.FinalStatus;
+import io.weft.proto.Grant;
+import io.weft.proto.LaunchSpec;
+import io.weft.proto.NodeAddress;
+import io.weft.proto.RefusedAsk;
+import io.weft.proto.RegisterMasterRequest;
+import io.weft.proto.RegisterMasterResponse;
+import io.weft.proto.shell.ShellEvent;
+import io.weft.proto.shell.ShellEvents;
+import io.weft.proto.shell.ShellJob;
+import io.weft.proto.shell.ShellResult;
+import io.weft.sdk.master.MasterListener;
+import io.weft.sdk.master.MasterSession;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.assertj.core.api.Assertions;
+import org.junit.jupiter.api.Test;
+
+class ShellMasterTest {
+  private final SimulatedLoop loop = new SimulatedLoop();
+  private final Cluster cluster = new Cluster();
+  private final List<ShellResult> results = new ArrayList<>();
+  private Story story;
+  private ShellMaster master;
+
+  @Test
+  void eachMemberLearnsItsIndexAndTheCount() {
+    start(job(3));
+    cluster.grantAll();
+
+    assertThat(cluster.variable("WEFT_INDEX")).containsExactly("0", "1", "2");
+    assertThat(cluster.variable("WEFT_COUNT")).containsOnly("3");
+  }
+
+  @Test
+  void aFailureStopsNoOtherMemberAndTheLowestIndexGivesTheExitCode() {
+    start(job(3));
+    cluster.grantAll();
+    cluster.exit(2, 7);
+    cluster.exit(1, 3);
+    assertThat(results).isEmpty();
+    assertThat(cluster.stopped).isEmpty();
+
+    cluster.exit(0, 0);
+    assertThat(result().getExitCode()).isEqualTo(3);
+    assertThat(result().getSummary()).isEqualTo("2 of 3 failed; member 1 exited with 3");
+  }
+
+  @Test
+  void noMoreRunAtOnceThanAllowed() {
+    start(job(5).setMaxParallel(2));
+    cluster.grantAll();
+    assertThat(cluster.launches).hasSize(2);
+
+    cluster.exit(0, 0);
+    cluster.grantAll();
+    assertThat(cluster.launches).hasSize(3);
+  }
+
+  @Test
+  void aFailedMemberIsRetriedAsOftenAsAllowed() {
+    start(job(1).setRetries(2));
+    for (int run = 0; run < 3; run++) {
+      cluster.grantAll();
+      cluster.exit(run, 10 + run);
+    }
+
+    assertThat(cluster.variable("WEFT_INDEX")).containsExactly("0", "0", "0");
+    assertThat(result().getExitCode()).isEqualTo(12);
+  }
+
+  @Test
+  void preemptionCostsNoRetryButALostNodeDoes() {
+    start(job(1));
+    cluster.grantAll();
+    cluster.exit(0, ContainerExit.newBuilder().setReason(ExitReason.PREEMPTED).setExitCode(143));
+    cluster.grantAll();
+    cluster.exit(1, ContainerExit.newBuilder().setReason(ExitReason.NODE_LOST));
+
+    assertThat(result().getExitCode()).isEqualTo(125);
+  }
+
+  @Test
+  void aMemberThatRunsTooLongIsStoppedAndFailsEvenIfItExitsWithZero() {
+    start(job(2).setTimeoutMs(5000));
+    cluster.grantAll();
+    cluster.exit(0, 0);
+    loop.advance(Duration.ofSeconds(5));
+    assertThat(cluster.stopped).containsExactly(Cluster.id(1));
+
+    cluster.exit(1, 0);
+    assertThat(result().getExitCode()).isEqualTo(124);
+  }
+
+  @Test
+  void aGangStartsOnlyWhenWholeAndKnowsItsHosts() {
+    start(job(3).setGang(true));
+    assertThat(cluster.ask.getGang()).isTrue();
+    cluster.grant();
+    cluster.grant();
+    assertThat(cluster.launches).isEmpty();
+
+    cluster.grant();
+    assertThat(cluster.variable("WEFT_HOSTS")).hasSize(3).containsOnly("host0,host1,host2");
+  }
+
+  @Test
+  void anAskThatCanNeverBeMetEndsTheJobWithTheReason() {
+    start(job(1));
+    master.refused(RefusedAsk.newBuilder().setReason("No node has a GPU.").build());
+
+    assertThat(result().getSummary()).isEqualTo("No node has a GPU.");
+    assertThat(result().getExitCode()).isEqualTo(125);
+  }
+
+  @Test
+  void theApplicationWaitsForALateClientButNotForEver() {
+    start(job(1).setDetached(false));
+    cluster.grantAll();
+    cluster.exit(0, 0);
+    loop.advance(Story.WAIT_FOR_CLIENT.minusSeconds(1));
+    ShellEvents told = story.eventsAfter(0).join();
+
+    assertThat(results).isEmpty();
+    assertThat(told.getEventsList()).singleElement().matches(ShellEvent::hasLaunch);
+    assertThat(told.hasResult()).isTrue();
+
+    loop.advance(Duration.ofSeconds(1));
+    assertThat(result().getExitCode()).isZero();
+  }
+
+  private static ShellJob.Builder job(int count) {
+    return ShellJob.newBuilder().setCount(count).setDetached(true);
+  }
+
+  private void start(ShellJob.Builder job) {
+    story = new Story(loop, job.getDetached(), results::add);
+    master = new ShellMaster(job.build(), loop, cluster, story, Assertions::fail);
+    master.registered(RegisterMasterResponse.getDefaultInstance());
+  }
+
+  private ShellResult result() {
+    assertThat(results).hasSize(1);
+    return results.get(0);
+  }
+
+  /** Numbers its containers from zero. */
+  private final class Cluster implements MasterSession {
+    final List<LaunchSpec> launches = new ArrayList<>();
+    final List<ContainerId> stopped = new ArrayList<>();
+    Ask ask;
+    private int granted;
+
+    static ContainerId id(int number) {
+      return ContainerId.of(new ApplicationId(1, 1).attempt(1), 1, number);
+    }
+
+    void grant() {
+      ask = ask.toBuilder().setCount(ask.getCount() - 1).build();
+      NodeAddress.Builder node =
+          NodeAddress.newBuilder().setId(new NodeId("host" + granted, 1).toProto());
+      master.granted(
+          Grant.newBuilder().setContainer(id(granted++).toProto()).setNode(node).build());
+    }
+
+    void grantAll() {
+      while (ask.getCount() > 0) {
+        grant();
+      }
+      loop.settle();
+    }
+
+    void exit(int number, int exitCode) {
+      exit(number, ContainerExit.newBuilder().setExitCode(exitCode));
+    }
+
+    void exit(int number, ContainerExit.Builder exit) {
+      master.exited(exit.setContainer(id(number).toProto()).build());
+    }
+
+    List<String> variable(String name) {
+      return launches.stream().map(launch -> launch.getEnvironmentOrThrow(name)).toList();
+    }
+
+    @Override
+    public void ask(Ask latest) {
+      ask = latest;
+    }
+
+    @Override
+    public void launch(Grant grant, LaunchSpec spec) {
+      launches.add(spec);
+      loop.execute(() -> master.launched(ContainerId.from(grant.getContainer())));
+    }
+
+    @Override
+    public void stop(ContainerId container, String reason) {
+      stopped.add(container);
+    }
+
+    @Override
+    public void release(ContainerId container) {
+      stopped.add(container);
+    }
+
+    @Override
+    public void register(RegisterMasterRequest request, MasterListener listener) {}
+
+    @Override
+    public void blacklist(String place) {}
+
+    @Override
+    public void removeFromBlacklist(String place) {}
+
+    @Override
+    public void setProgress(float progress) {}
+
+    @Override
+    public void setForgiveLoss(boolean forgive) {}
+
+    @Override
+    public Duration sinceContact() {
+      return Duration.ZERO;
+    }
+
+    @Override
+    public void finish(FinalStatus status, String diagnostics, Runnable whenStored) {}
+  }
+}
