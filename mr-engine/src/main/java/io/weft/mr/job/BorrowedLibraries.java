@@ -3,6 +3,7 @@ package io.weft.mr.job;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The common libraries that a Hadoop installation puts on every job's class path, and that many
@@ -11,10 +12,13 @@ import java.util.List;
 public final class BorrowedLibraries {
   private BorrowedLibraries() {}
 
+  /** The jars, and then their folder, which has a configuration for log4j. */
   public static List<Path> jars() throws IOException {
     String installation = System.getProperty("weft.install.dir");
-    return installation == null
-        ? List.of()
-        : JobClassPath.jarsIn(Path.of(installation, "lib", "borrowed"));
+    if (installation == null) {
+      return List.of();
+    }
+    Path folder = Path.of(installation, "lib", "borrowed");
+    return Stream.concat(JobClassPath.jarsIn(folder).stream(), Stream.of(folder)).toList();
   }
 }

@@ -2,6 +2,7 @@ package io.weft.mr.job;
 
 import io.weft.common.errors.WeftException;
 import io.weft.proto.LocalResource;
+import io.weft.sdk.files.LocalResources;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
@@ -36,14 +37,14 @@ public final class JobFiles {
       throws IOException {
     List<LocalResource.Builder> found = new ArrayList<>();
     for (String name : List.of(CONFIGURATION, SPLITS)) {
-      found.add(resource(status(new Path(stagingFolder, name), job), name));
+      found.add(LocalResources.describe(status(new Path(stagingFolder, name), job), name));
     }
     String jar = job.get(MRJobConfig.JAR);
     if (jar != null) {
       Path path = new Path(jar);
       Path qualified = path.toUri().getScheme() == null ? new Path(stagingFolder, path) : path;
       found.add(
-          resource(status(qualified, job), JAR)
+          LocalResources.describe(status(qualified, job), JAR)
               .setType(LocalResource.Type.PATTERN)
               .setPattern(
                   job.get(
@@ -62,10 +63,11 @@ public final class JobFiles {
     List<LocalResource.Builder> found = new ArrayList<>();
     if (entry.isWildcard()) {
       for (FileStatus child : source.getFileSystem(job).listStatus(source.getParent())) {
-        found.add(resource(child, child.getPath().getName()));
+        found.add(LocalResources.describe(child, child.getPath().getName()));
       }
     } else {
-      LocalResource.Builder resource = resource(status(source, job), entry.linkName());
+      LocalResource.Builder resource =
+          LocalResources.describe(status(source, job), entry.linkName());
       // The time at submission, so that all tasks see one version of the file or fail.
       entry.modifiedAtMs().ifPresent(resource::setModifiedAtMs);
       found.add(resource.setVisibility(visibility(entry, job)));
@@ -109,13 +111,5 @@ public final class JobFiles {
 
   private static FileStatus status(Path path, Configuration job) throws IOException {
     return path.getFileSystem(job).getFileStatus(path);
-  }
-
-  private static LocalResource.Builder resource(FileStatus file, String linkName) {
-    return LocalResource.newBuilder()
-        .setUri(file.getPath().toUri().toString())
-        .setLinkName(linkName)
-        .setSizeBytes(file.getLen())
-        .setModifiedAtMs(file.getModificationTime());
   }
 }

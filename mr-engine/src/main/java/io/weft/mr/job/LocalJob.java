@@ -1,16 +1,13 @@
 package io.weft.mr.job;
 
-import io.weft.common.containers.ContainerVariables;
 import io.weft.mr.fs.FastLocalFileSystem;
+import io.weft.sdk.container.ContainerContext;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.URLClassLoader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRConfig;
@@ -21,20 +18,19 @@ import org.apache.hadoop.security.UserGroupInformation;
 /** A job as one container sees it: its configuration, parsed once, its files and its classes. */
 public final class LocalJob {
   private final Path folder;
-  private final Map<String, String> environment;
+  private final ContainerContext container;
   private final JobConf template;
   private final byte[] credentials;
   private final JobClassPath classPath;
   private final URLClassLoader classLoader;
 
-  private LocalJob(Path folder, Map<String, String> environment) throws IOException {
+  private LocalJob(Path folder, ContainerContext container) throws IOException {
     this.folder = folder;
-    this.environment = environment;
+    this.container = container;
     // job.xml is complete, so Hadoop's default files need not be parsed.
     this.template = new JobConf(false);
     template.addResource(folder.resolve(JobFiles.CONFIGURATION).toUri().toURL());
-    Path secret = Path.of(variable(ContainerVariables.SECRETS_DIR), JobFiles.CREDENTIALS_SECRET);
-    this.credentials = Files.exists(secret) ? Files.readAllBytes(secret) : new byte[0];
+    this.credentials = container.secret(JobFiles.CREDENTIALS_SECRET);
     this.classPath = JobClassPath.in(folder, template);
     this.classLoader = classPath.newLoader();
     FastLocalFileSystem.configure(template);
@@ -43,7 +39,7 @@ public final class LocalJob {
 
   /** Reads the job of this process's container, and makes its submitter Hadoop's login user. */
   public static LocalJob load() throws IOException {
-    LocalJob job = load(Path.of("").toAbsolutePath(), System.getenv());
+    LocalJob job = load(Path.of("").toAbsolutePath(), ContainerContext.current());
     UserGroupInformation.setConfiguration(job.template);
     UserGroupInformation.setLoginUser(job.newSubmitter());
     return job;
@@ -53,19 +49,17 @@ public final class LocalJob {
    * Reads the job of a container.
    *
    * @param folder holds the {@link JobFiles}
-   * @param environment holds the {@link ContainerVariables}
    */
-  public static LocalJob load(Path folder, Map<String, String> environment) throws IOException {
-    return new LocalJob(folder, environment);
+  public static LocalJob load(Path folder, ContainerContext container) throws IOException {
+    return new LocalJob(folder, container);
   }
 
   public Path folder() {
     return folder;
   }
 
-  /** One of the {@link ContainerVariables}. */
-  public String variable(String name) {
-    return Objects.requireNonNull(environment.get(name), () -> "$" + name + " is not set");
+  public ContainerContext container() {
+    return container;
   }
 
   /** The job's classes for work that lasts as long as the process, such as the job's committer. */
@@ -95,7 +89,7 @@ public final class LocalJob {
   public UserGroupInformation newSubmitter() throws IOException {
     UserGroupInformation submitter =
         UserGroupInformation.createRemoteUser(
-            template.get(MRJobConfig.USER_NAME, variable(ContainerVariables.USER)));
+            template.get(MRJobConfig.USER_NAME, container.user()));
     submitter.addCredentials(newCredentials());
     return submitter;
   }
@@ -114,7 +108,9 @@ public final class LocalJob {
   }
 
   private void describeLocalFiles() {
-    template.set(MRConfig.LOCAL_DIR, variable(ContainerVariables.LOCAL_DIRS));
+    template.setStrings(
+        MRConfig.LOCAL_DIR,
+        container.localDirs().stream().map(Path::toString).toArray(String[]::new));
     List<CacheEntry> cache = CacheEntry.all(template);
     describeLinks(MRJobConfig.CACHE_LOCALARCHIVES, cache, true);
     describeLinks(MRJobConfig.CACHE_LOCALFILES, cache, false);

@@ -1,30 +1,231 @@
 package io.weft.mr.worker;
 
+import com.google.protobuf.ByteString;
+import io.weft.common.loop.DaemonThreads;
+import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.job.LocalJob;
+import io.weft.mr.shuffle.ShuffleSecret;
+import io.weft.mr.task.TaskHost;
+import io.weft.proto.mr.AttemptEnded;
+import io.weft.proto.mr.AttemptProgress;
 import io.weft.proto.mr.MasterMessage;
+import io.weft.proto.mr.Ready;
+import io.weft.proto.mr.RunAttempt;
+import io.weft.proto.mr.TaskAttemptIdProto;
 import io.weft.proto.mr.WorkerMessage;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Runs attempts one after another on a thread of its own, and speaks the protocol of {@code
- * task_am.proto} without knowing what carries it. A JVM has one at most.
+ * Runs attempts one after another, and speaks the protocol of {@code task_am.proto} without knowing
+ * what carries it. A JVM has one at most. One thread owns its state, and runs none of the job's
+ * code.
  */
 public final class Worker implements AutoCloseable {
-  private Worker() {}
+  private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+  private static final long REPORT_INTERVAL_MS = 500;
+
+  /** How long a killed attempt has to clean up after itself before it is left behind. */
+  private static final long KILL_GRACE_MS = 250;
+
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("worker"));
+  private final CompletableFuture<Void> finished = new CompletableFuture<>();
+  private final Consumer<WorkerMessage> master;
+  private final TaskHost host;
+  private final Wear wear;
+  private @Nullable IsolatedAttempt current;
+
+  /** The attempt whose end the master is waiting to hear of. */
+  private @Nullable TaskAttemptIdProto unanswered;
+
+  private long received;
+  private long sent;
+
+  private Worker(LocalJob job, byte[] shuffleSecret, Consumer<WorkerMessage> master) {
+    this.master = master;
+    this.wear = new Wear();
+    this.host =
+        new TaskHost(
+            job,
+            new ShuffleSecret(ByteString.copyFrom(shuffleSecret)),
+            message -> execute(() -> send(message)));
+  }
 
   /**
    * Sends {@code Ready}.
    *
-   * @param master is called from several threads, one at a time, and must not block
+   * @param master is called from the worker's thread, and must not block
    */
   public static Worker start(LocalJob job, byte[] shuffleSecret, Consumer<WorkerMessage> master) {
-    return new Worker();
+    Worker worker = new Worker(job, shuffleSecret, master);
+    worker.execute(
+        () -> worker.send(WorkerMessage.newBuilder().setReady(Ready.getDefaultInstance())));
+    return worker;
   }
 
   /** Never blocks. */
-  public void deliver(MasterMessage message) {}
+  public void deliver(MasterMessage message) {
+    execute(() -> handle(message));
+  }
+
+  /** Completes once it has retired, been told to exit, or been closed. */
+  CompletableFuture<Void> finished() {
+    return finished;
+  }
+
+  /** Fails the attempt that is running, if any, because its code is ending the process. */
+  void exitCalled(Throwable caller) {
+    execute(
+        () -> {
+          if (current != null) {
+            current.failWith(caller);
+            end(current);
+          }
+        });
+  }
 
   /** Interrupts any attempt, and sends nothing more. */
   @Override
-  public void close() {}
+  public void close() {
+    execute(this::finish);
+  }
+
+  private void handle(MasterMessage message) throws IOException {
+    if (message.getSequence() != ++received) {
+      throw new IllegalStateException(
+          "Message " + message.getSequence() + " came in the place of " + received);
+    }
+    switch (message.getBodyCase()) {
+      case RUN -> begin(message.getRun());
+      case MAP_OUTPUTS ->
+          running(message.getMapOutputs().getReducer())
+              .ifPresent(
+                  run -> run.task().mapOutputsChanged(message.getMapOutputs().getChangesList()));
+      case COMMIT ->
+          running(message.getCommit().getAttempt())
+              .ifPresent(run -> run.task().decideCommit(message.getCommit().getGranted()));
+      case KILL -> running(message.getKill()).ifPresent(this::kill);
+      case EXIT -> finish();
+      case BODY_NOT_SET -> throw new IllegalStateException("The master is of a newer version.");
+    }
+  }
+
+  private Optional<IsolatedAttempt> running(TaskAttemptIdProto attempt) {
+    return Optional.ofNullable(current)
+        .filter(run -> run.task().id().equals(TaskAttemptId.from(attempt)));
+  }
+
+  private void begin(RunAttempt order) throws IOException {
+    if (current != null) {
+      throw new IllegalStateException("Given another attempt while running " + current.task().id());
+    }
+    unanswered = order.getAttempt();
+    IsolatedAttempt run = new IsolatedAttempt(host, order, wear.watch(host.job().newClassLoader()));
+    current = run;
+    LOG.info("Running {}", run.task().id());
+    run.start(() -> execute(() -> end(run)));
+    reportLater(run.task().id());
+  }
+
+  /** Holds the id alone, so that a pending report keeps no finished attempt's classes alive. */
+  private void reportLater(TaskAttemptId id) {
+    later(
+        REPORT_INTERVAL_MS,
+        () -> {
+          if (current != null && current.task().id().equals(id)) {
+            AttemptProgress progress = current.task().report();
+            send(WorkerMessage.newBuilder().setProgress(progress));
+            reportLater(id);
+          }
+        });
+  }
+
+  /** One that may already commit is waited for, since the next must not commit beside it. */
+  private void kill(IsolatedAttempt run) {
+    if (!run.task().decideCommit(false)) {
+      run.kill();
+      later(KILL_GRACE_MS, () -> end(run));
+    }
+  }
+
+  private void end(IsolatedAttempt run) throws IOException {
+    if (current != run) {
+      return;
+    }
+    current = null;
+    AttemptEnded.Builder ended = run.end();
+    if (ended.getRetirement().isEmpty()) {
+      wear.afterAttempt().ifPresent(ended::setRetirement);
+    }
+    unanswered = null;
+    send(WorkerMessage.newBuilder().setEnded(ended));
+    if (!ended.getRetirement().isEmpty()) {
+      LOG.info("Taking no further task: {}", ended.getRetirement());
+      finish();
+    }
+  }
+
+  /** For a fault on this thread, as when an attempt has taken the whole heap. */
+  private void giveUp(Throwable fault) {
+    try {
+      LOG.error("The worker cannot go on", fault);
+      if (unanswered != null) {
+        send(
+            WorkerMessage.newBuilder()
+                .setEnded(
+                    AttemptEnded.newBuilder()
+                        .setOutcome(AttemptEnded.Outcome.FAILED)
+                        .setLast(AttemptProgress.newBuilder().setAttempt(unanswered))
+                        .setFailure(TaskFailures.describe(fault, ""))
+                        .setRetirement("it has failed")));
+      }
+    } finally {
+      finished.completeExceptionally(fault);
+      finish();
+    }
+  }
+
+  private void finish() {
+    if (current != null) {
+      current.task().decideCommit(false);
+      current.kill();
+      current = null;
+    }
+    finished.complete(null);
+  }
+
+  private void send(WorkerMessage.Builder message) {
+    master.accept(message.setSequence(++sent).build());
+  }
+
+  private void execute(Step step) {
+    later(0, step);
+  }
+
+  private void later(long delayMs, Step step) {
+    Runnable guarded =
+        () -> {
+          try {
+            if (!finished.isDone()) {
+              step.run();
+            }
+          } catch (IOException | RuntimeException | Error fault) {
+            giveUp(fault);
+          }
+        };
+    var unused = thread.schedule(guarded, delayMs, TimeUnit.MILLISECONDS);
+  }
 }

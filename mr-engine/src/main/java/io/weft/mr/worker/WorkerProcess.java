@@ -1,6 +1,70 @@
 package io.weft.mr.worker;
 
+import io.weft.common.loop.DaemonThreads;
+import io.weft.mr.job.LocalJob;
+import io.weft.proto.mr.WorkerBootstrap;
+import io.weft.sdk.container.ContainerContext;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.fs.FileSystem;
+
 /** A container's process that runs task attempts for its ApplicationMaster. */
 public final class WorkerProcess {
+  /** For the shutdown hooks that tasks have added. */
+  private static final long EXIT_GRACE_SECONDS = 5;
+
   private WorkerProcess() {}
+
+  public static void main(String[] arguments) throws IOException {
+    WorkerBootstrap bootstrap =
+        ContainerContext.current().secret(WorkerLaunch.BOOTSTRAP_SECRET, WorkerBootstrap.parser());
+    // gRPC and Hadoop are each slow to start, and need nothing of each other.
+    CompletableFuture<MasterLink> connecting =
+        CompletableFuture.supplyAsync(
+            () -> new MasterLink(bootstrap),
+            work -> DaemonThreads.named("connect").newThread(work).start());
+    LocalJob job = LocalJob.load();
+    FileSystem.getLocal(job.newConfiguration());
+
+    MasterLink link = connecting.join();
+    Worker worker = Worker.start(job, bootstrap.getShuffleSecret().toByteArray(), link::send);
+    link.deliverTo(worker);
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> shutDown(worker, link), "weft exit"));
+    System.exit(worker.finished().handle((nothing, fault) -> fault == null ? 0 : 1).join());
+  }
+
+  private static void shutDown(Worker worker, MasterLink link) {
+    CompletableFuture.delayedExecutor(EXIT_GRACE_SECONDS, TimeUnit.SECONDS, Runnable::run)
+        .execute(() -> Runtime.getRuntime().halt(1));
+    if (!worker.finished().isDone()) {
+      exitCall().ifPresent(worker::exitCalled);
+      worker.close();
+      worker.finished().exceptionally(fault -> null).join();
+    }
+    link.close();
+  }
+
+  /** Where {@code System.exit} was called, unless a signal is what ends the process. */
+  private static Optional<Throwable> exitCall() {
+    return Thread.getAllStackTraces().values().stream()
+        .filter(frames -> Arrays.stream(frames).anyMatch(WorkerProcess::isExit))
+        .findFirst()
+        .map(
+            frames -> {
+              Throwable call = new IllegalStateException("The task called System.exit.");
+              call.setStackTrace(
+                  Arrays.stream(frames)
+                      .dropWhile(frame -> !isExit(frame))
+                      .toArray(StackTraceElement[]::new));
+              return call;
+            });
+  }
+
+  private static boolean isExit(StackTraceElement frame) {
+    return frame.getClassName().equals(Runtime.class.getName())
+        && frame.getMethodName().equals("exit");
+  }
 }

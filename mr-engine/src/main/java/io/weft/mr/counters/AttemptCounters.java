@@ -1,0 +1,66 @@
+package io.weft.mr.counters;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.counters.LimitExceededException;
+
+/** The live counters of one attempt. Any thread may use them, and finding one takes no lock. */
+public final class AttemptCounters {
+  private final Map<String, Map<String, Tally>> groups = new ConcurrentHashMap<>();
+  private final Map<Enum<?>, Tally> byKey = new ConcurrentHashMap<>();
+  private final AtomicInteger limited = new AtomicInteger();
+  private final int limit;
+
+  public AttemptCounters(Configuration job) {
+    limit = job.getInt(MRJobConfig.COUNTERS_MAX_KEY, MRJobConfig.COUNTERS_MAX_DEFAULT);
+  }
+
+  public Tally find(Enum<?> key) {
+    Tally known = byKey.get(key);
+    return known != null
+        ? known
+        : byKey.computeIfAbsent(key, unused -> find(CounterTotals.groupOf(key), key.name()));
+  }
+
+  public Tally find(String groupName, String name) {
+    Map<String, Tally> group = groups.get(groupName);
+    Tally known = group == null ? null : group.get(name);
+    return known != null
+        ? known
+        : groups
+            .computeIfAbsent(groupName, unused -> new ConcurrentHashMap<>())
+            .computeIfAbsent(name, unused -> create(groupName, name));
+  }
+
+  public CounterTotals snapshot() {
+    CounterTotals totals = new CounterTotals();
+    groups.forEach(
+        (group, tallies) ->
+            tallies.forEach((name, tally) -> totals.add(group, name, tally.getValue())));
+    return totals;
+  }
+
+  /** Changes whenever anything is counted. */
+  public long sum() {
+    long sum = 0;
+    for (Map<String, Tally> group : groups.values()) {
+      for (Tally tally : group.values()) {
+        sum += tally.getValue();
+      }
+    }
+    return sum;
+  }
+
+  private Tally create(String group, String name) {
+    if (!group.equals(TaskCounter.class.getName()) && limited.incrementAndGet() > limit) {
+      throw new LimitExceededException(
+          "Counter '%s' of group '%s' is one more than the %d that %s allows."
+              .formatted(name, group, limit, MRJobConfig.COUNTERS_MAX_KEY));
+    }
+    return new Tally(name);
+  }
+}

@@ -1,0 +1,84 @@
+package io.weft.mr.grouping;
+
+import io.weft.mr.counters.Tally;
+import io.weft.mr.records.KeyOrder;
+import io.weft.mr.records.RecordTypes;
+import io.weft.mr.records.SortedRecords;
+import java.io.IOException;
+import org.apache.hadoop.io.RawComparator;
+
+/**
+ * Walks sorted records group by group. It looks ahead only when asked what comes next, so the
+ * record that was taken last can be decoded where it lies.
+ */
+final class KeyGroups {
+  private final SortedRecords records;
+  private final Boundary boundary;
+  private final Decoder keys;
+  private final Decoder values;
+  private final Tally groupCount;
+  private final Tally recordCount;
+
+  /** Users write comparators that never return 0, to make each record a group. */
+  private final boolean equalBytesAreEqualKeys;
+
+  private boolean lookedAhead;
+  private boolean hasNext;
+  private boolean nextIsInGroup;
+
+  KeyGroups(ReduceSource source, Boundary boundary, RecordTypes types) throws IOException {
+    this.records = source.records();
+    this.boundary = boundary;
+    this.keys = new Decoder(types.key());
+    this.values = new Decoder(types.value());
+    this.groupCount = source.groupCount();
+    this.recordCount = source.recordCount();
+    RawComparator<Object> comparator = source.grouping();
+    this.equalBytesAreEqualKeys = KeyOrder.isBuiltIn(comparator);
+  }
+
+  /** Skips what is left of this group, and says whether another follows. Takes nothing of that. */
+  boolean nextGroup() throws IOException {
+    while (hasNextInGroup()) {
+      take();
+    }
+    if (hasNext) {
+      groupCount.increment(1);
+    }
+    return hasNext;
+  }
+
+  boolean hasNextInGroup() throws IOException {
+    if (!lookedAhead) {
+      lookAhead();
+    }
+    return nextIsInGroup;
+  }
+
+  boolean hasNext() throws IOException {
+    return hasNextInGroup() || hasNext;
+  }
+
+  /** Takes the record that is known to come next. It can be decoded until the next question. */
+  void take() {
+    lookedAhead = false;
+    recordCount.increment(1);
+  }
+
+  Object key() throws IOException {
+    return keys.decode(records.key());
+  }
+
+  Object value() throws IOException {
+    return values.decode(records.value());
+  }
+
+  private void lookAhead() throws IOException {
+    lookedAhead = true;
+    hasNext = records.next();
+    nextIsInGroup =
+        hasNext
+            && ((equalBytesAreEqualKeys && records.repeatsKey())
+                || !boundary.startsGroup(records.key()));
+  }
+}

@@ -1,0 +1,67 @@
+package io.weft.mr.grouping;
+
+import io.weft.mr.records.RecordTypes;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.OutputCollector;
+import org.apache.hadoop.mapred.Reducer;
+import org.apache.hadoop.mapred.Reporter;
+
+/** Runs a reducer or combiner of the old API, whose key stays put while its values go by. */
+public final class OldApiReduction {
+  private final KeyGroups groups;
+
+  public OldApiReduction(JobConf job, ReduceSource source) throws IOException {
+    RecordTypes types = RecordTypes.of(job);
+    groups = new KeyGroups(source, new Boundary.FromFirstKey(source.grouping(), types), types);
+  }
+
+  /** Closes the reducer too, which may be when it writes. */
+  public void run(
+      Reducer<Object, Object, Object, Object> reducer,
+      OutputCollector<Object, Object> output,
+      Reporter reporter)
+      throws IOException {
+    try (reducer) {
+      Values values = new Values();
+      while (groups.nextGroup()) {
+        groups.take();
+        values.atFirst = true;
+        reducer.reduce(groups.key(), values, output, reporter);
+      }
+    }
+  }
+
+  private final class Values implements Iterator<Object> {
+    /** The group's first record has been taken, and its value not yet asked for. */
+    private boolean atFirst;
+
+    @Override
+    public boolean hasNext() {
+      try {
+        return atFirst || groups.hasNextInGroup();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    @Override
+    public Object next() {
+      if (atFirst) {
+        atFirst = false;
+      } else if (hasNext()) {
+        groups.take();
+      } else {
+        throw new NoSuchElementException("The key has no more values.");
+      }
+      try {
+        return groups.value();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+}

@@ -1,0 +1,9 @@
+package io.weft.mr.grouping;
+
+import io.weft.mr.counters.Tally;
+import io.weft.mr.records.SortedRecords;
+import org.apache.hadoop.io.RawComparator;
+
+/** What a reducer or a combiner reads, and where that is counted. */
+public record ReduceSource(
+    SortedRecords records, RawComparator<Object> grouping, Tally groupCount, Tally recordCount) {}

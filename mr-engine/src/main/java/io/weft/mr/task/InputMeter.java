@@ -1,0 +1,47 @@
+package io.weft.mr.task;
+
+import io.weft.mr.counters.FileTraffic;
+import io.weft.mr.counters.Tally;
+import org.apache.hadoop.mapreduce.FileSystemCounter;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormatCounter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts a map's input. Bytes are measured while the reader opens, and from its first record to its
+ * last, which leaves out what the mapper reads to set itself up.
+ */
+final class InputMeter {
+  private final TaskReporter reporter;
+  private final Tally records;
+  private @Nullable FileTraffic measuring = new FileTraffic();
+
+  InputMeter(TaskReporter reporter) {
+    this.reporter = reporter;
+    this.records = reporter.getCounter(TaskCounter.MAP_INPUT_RECORDS);
+  }
+
+  void beforeRecord() {
+    if (measuring == null) {
+      measuring = new FileTraffic();
+    }
+  }
+
+  /** Returns whether the reader's progress is wanted. */
+  boolean afterRecord(boolean found) {
+    if (found) {
+      records.increment(1);
+    } else {
+      pause();
+    }
+    return found && reporter.wantsSample();
+  }
+
+  void pause() {
+    if (measuring != null) {
+      reporter.count(
+          FileInputFormatCounter.BYTES_READ, measuring.total(FileSystemCounter.BYTES_READ));
+      measuring = null;
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.weft.mr.task;
+
+import static io.weft.mr.task.TaskContext.untyped;
+
+import io.weft.mr.counters.Tally;
+import io.weft.mr.grouping.NewApiReduction;
+import io.weft.mr.grouping.OldApiReduction;
+import io.weft.mr.grouping.ReduceSource;
+import io.weft.mr.records.Combiner;
+import io.weft.mr.records.SortedRecords;
+import java.io.IOException;
+import org.apache.hadoop.io.RawComparator;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.OutputCollector;
+import org.apache.hadoop.mapreduce.RecordWriter;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.jspecify.annotations.Nullable;
+
+/** The combiner of a job, of either API whatever its mapper's is. */
+final class JobCombiner implements Combiner {
+  private final TaskContext task;
+  private final Class<?> type;
+  private final boolean isOldApi;
+
+  private JobCombiner(TaskContext task, Class<?> type, boolean isOldApi) {
+    this.task = task;
+    this.type = type;
+    this.isOldApi = isOldApi;
+  }
+
+  /** The old API's wins if a job has both, as on Hadoop. */
+  static @Nullable Combiner of(TaskContext task) throws ClassNotFoundException {
+    Class<?> old = task.getJobConf().getCombinerClass();
+    Class<?> type = old != null ? old : task.getCombinerClass();
+    return type == null ? null : new JobCombiner(task, type, old != null);
+  }
+
+  @Override
+  public void combine(SortedRecords input, OutputCollector<Object, Object> output)
+      throws IOException, InterruptedException {
+    JobConf job = task.getJobConf();
+    RawComparator<Object> grouping = untyped(job.getCombinerKeyGroupingComparator());
+    Tally unreported = new Tally("combined");
+    ReduceSource source = new ReduceSource(input, grouping, unreported, unreported);
+    if (isOldApi) {
+      new OldApiReduction(job, source).run(untyped(task.create(type)), output, task.reporter());
+      return;
+    }
+    try (NewApiReduction reduction =
+        new NewApiReduction(
+            job, task.getTaskAttemptID(), source, writerTo(output), null, task.reporter())) {
+      reduction.run(untyped(task.create(type)));
+    }
+  }
+
+  private static RecordWriter<Object, Object> writerTo(OutputCollector<Object, Object> output) {
+    return new RecordWriter<>() {
+      @Override
+      public void write(Object key, Object value) throws IOException {
+        output.collect(key, value);
+      }
+
+      @Override
+      public void close(TaskAttemptContext context) {}
+    };
+  }
+}

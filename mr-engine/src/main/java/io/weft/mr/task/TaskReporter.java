@@ -1,0 +1,160 @@
+package io.weft.mr.task;
+
+import io.weft.mr.counters.AttemptCounters;
+import io.weft.mr.counters.CounterTotals;
+import io.weft.mr.counters.FileTraffic;
+import io.weft.mr.counters.ProcessUsage;
+import io.weft.mr.counters.Tally;
+import io.weft.mr.ids.TaskAttemptId;
+import io.weft.mr.records.Meter;
+import io.weft.proto.mr.AttemptProgress;
+import io.weft.proto.mr.TaskPhase;
+import java.util.function.BooleanSupplier;
+import java.util.function.DoubleSupplier;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapred.InputSplit;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapreduce.MRConfig;
+import org.apache.hadoop.mapreduce.StatusReporter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hears from the job's code, in both APIs, and from the data path, on any thread. Nothing here is
+ * done for each record: whether the attempt advances is read off its counters when it reports.
+ */
+final class TaskReporter extends StatusReporter implements Reporter, Meter {
+  private final TaskAttemptId attempt;
+  private final AttemptCounters counters;
+  private final FileTraffic traffic = new FileTraffic();
+  private final ProcessUsage usage;
+  private final int statusLimit;
+  private volatile TaskPhase phase = TaskPhase.PHASE_STARTING;
+  private volatile DoubleSupplier fraction = () -> 0;
+  private volatile BooleanSupplier waiting = () -> false;
+  private volatile String status = "";
+  private volatile boolean advanced;
+  private volatile boolean sampleWanted;
+  private volatile @Nullable Object split;
+  private long countedBefore;
+
+  TaskReporter(TaskAttemptId attempt, Configuration job) {
+    this.attempt = attempt;
+    this.counters = new AttemptCounters(job);
+    this.usage = new ProcessUsage(attempt.task().isMap());
+    this.statusLimit =
+        job.getInt(
+            MRConfig.PROGRESS_STATUS_LEN_LIMIT_KEY, MRConfig.PROGRESS_STATUS_LEN_LIMIT_DEFAULT);
+  }
+
+  /** For one thread only. */
+  AttemptProgress report() {
+    long counted = counters.sum();
+    boolean active = advanced || counted != countedBefore || waiting.getAsBoolean();
+    advanced = false;
+    countedBefore = counted;
+    sampleWanted = true;
+    CounterTotals totals = counters.snapshot();
+    traffic.addTo(totals);
+    usage.addTo(totals);
+    return AttemptProgress.newBuilder()
+        .setAttempt(attempt.toProto())
+        .setPhase(phase)
+        .setFraction(getProgress())
+        .setStatus(status)
+        .setCounters(totals.toProto())
+        .setAdvanced(active)
+        .build();
+  }
+
+  void enter(TaskPhase next) {
+    phase = next;
+    progress();
+  }
+
+  /** From now on the attempt's fraction comes from here, asked on any thread. */
+  void measureBy(DoubleSupplier source) {
+    fraction = source;
+  }
+
+  /** While this holds, standing still is no fault of the attempt. */
+  void excuseWhile(BooleanSupplier condition) {
+    waiting = condition;
+  }
+
+  /** Record readers are not thread-safe, so a map asks its own how far it is, once a report. */
+  boolean wantsSample() {
+    return sampleWanted;
+  }
+
+  void sampled(float readFraction) {
+    sampleWanted = false;
+    measureBy(() -> readFraction);
+  }
+
+  void reading(Object inputSplit) {
+    split = inputSplit;
+    setStatus(String.valueOf(inputSplit));
+  }
+
+  String describeSplit() {
+    return split == null ? "" : shortened(String.valueOf(split));
+  }
+
+  @Override
+  public InputSplit getInputSplit() {
+    if (split instanceof InputSplit oldApiSplit) {
+      return oldApiSplit;
+    }
+    throw new UnsupportedOperationException("Only a map has an input split.");
+  }
+
+  @Override
+  public Tally getCounter(Enum<?> key) {
+    return counters.find(key);
+  }
+
+  @Override
+  public Tally getCounter(String group, String name) {
+    return counters.find(group, name);
+  }
+
+  @Override
+  public void incrCounter(Enum<?> key, long amount) {
+    count(key, amount);
+    progress();
+  }
+
+  @Override
+  public void incrCounter(String group, String name, long amount) {
+    getCounter(group, name).increment(amount);
+    progress();
+  }
+
+  @Override
+  public void count(Enum<?> key, long amount) {
+    getCounter(key).increment(amount);
+  }
+
+  @Override
+  public void progress() {
+    if (!advanced) {
+      advanced = true;
+    }
+  }
+
+  @Override
+  public float getProgress() {
+    double value = fraction.getAsDouble();
+    return value > 0 ? (float) Math.min(1, value) : 0;
+  }
+
+  @Override
+  public void setStatus(String text) {
+    status = shortened(text);
+    progress();
+  }
+
+  private String shortened(String text) {
+    return text.length() > statusLimit ? text.substring(0, statusLimit) : text;
+  }
+}

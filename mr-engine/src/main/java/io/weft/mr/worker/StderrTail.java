@@ -1,0 +1,48 @@
+package io.weft.mr.worker;
+
+import java.io.PrintStream;
+import java.nio.charset.Charset;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands in for {@code System.err}, and remembers the last lines that were printed as such. That is
+ * how streaming relays a script's stderr, while loggers write bytes.
+ */
+final class StderrTail extends PrintStream {
+  private static final int MAX_LINES = 20;
+  private static final int MAX_LINE_CHARS = 400;
+
+  private final PrintStream real;
+  private final Deque<String> lines = new ArrayDeque<>();
+
+  StderrTail(PrintStream real) {
+    super(real, true, Charset.defaultCharset());
+    this.real = real;
+  }
+
+  @Override
+  public void println(@Nullable String line) {
+    real.println(line);
+    String text = String.valueOf(line);
+    synchronized (lines) {
+      if (lines.size() == MAX_LINES) {
+        lines.removeFirst();
+      }
+      lines.addLast(text.substring(0, Math.min(text.length(), MAX_LINE_CHARS)));
+    }
+  }
+
+  /** The real stream outlasts the task. */
+  @Override
+  public void close() {
+    flush();
+  }
+
+  String text() {
+    synchronized (lines) {
+      return String.join("\n", lines);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package io.weft.mr.worker;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+
+/** Starts an attempt's thread, and finds the threads that the attempt leaves behind. */
+final class TaskThreads {
+  /** A thread joins the group of the one that starts it. */
+  private static final ThreadGroup GROUP = new ThreadGroup("tasks");
+
+  /** For threads that have been told to stop, such as those of a pool that was shut down. */
+  private static final Duration GRACE = Duration.ofMillis(200);
+
+  /** Ours, the JDK's and Hadoop's, which start on first use and run none of a job's code. */
+  private static final List<String> HARMLESS =
+      List.of(
+          "weft ",
+          "process reaper",
+          "ForkJoinPool.commonPool-",
+          "CompletableFutureDelayScheduler",
+          "Keep-Alive-",
+          "org.apache.hadoop.",
+          "IPC Client",
+          "IPC Parameter Sending Thread",
+          "LeaseRenewer:",
+          "ShortCircuitCache",
+          "client DomainSocketWatcher");
+
+  private final Set<Thread> earlier = Set.copyOf(alive());
+
+  Thread start(ClassLoader classes, Runnable work) {
+    Thread thread = new Thread(GROUP, work, "weft task");
+    thread.setDaemon(true);
+    thread.setContextClassLoader(classes);
+    thread.start();
+    return thread;
+  }
+
+  /** The names of those that the job's code started, and that do not end at once. */
+  List<String> awaitOthers() {
+    long deadline = System.nanoTime() + GRACE.toNanos();
+    List<String> leaked = new ArrayList<>();
+    for (Thread thread : alive()) {
+      String name = thread.getName();
+      if (!earlier.contains(thread) && HARMLESS.stream().noneMatch(name::startsWith)) {
+        Uninterruptibles.joinUninterruptibly(
+            thread, Duration.ofNanos(deadline - System.nanoTime()));
+        if (thread.isAlive()) {
+          leaked.add(name);
+        }
+      }
+    }
+    return leaked;
+  }
+
+  private static List<Thread> alive() {
+    Thread[] threads = new Thread[2 * GROUP.activeCount() + 16];
+    return Arrays.asList(threads).subList(0, GROUP.enumerate(threads));
+  }
+}

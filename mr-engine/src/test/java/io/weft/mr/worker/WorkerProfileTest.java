@@ -1,0 +1,40 @@
+package io.weft.mr.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.proto.mr.TaskKind;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.junit.jupiter.api.Test;
+
+class WorkerProfileTest {
+  private final Configuration job = new Configuration(false);
+
+  @Test
+  void byDefaultOneWorkerServesMapsAndReducers() {
+    WorkerProfile maps = WorkerProfile.of(job, TaskKind.MAP);
+
+    assertThat(maps).isEqualTo(WorkerProfile.of(job, TaskKind.REDUCE));
+    assertThat(maps.memoryMb()).isEqualTo(1024);
+    assertThat(maps.isPlain()).isTrue();
+  }
+
+  @Test
+  void memoryFollowsTheHeapUnlessItIsSet() {
+    job.set("mapred.child.java.opts", "-Xmx1600m");
+    job.set("mapreduce.reduce.memory.mb", "3000");
+
+    assertThat(WorkerProfile.of(job, TaskKind.MAP).memoryMb()).isEqualTo(2000);
+    assertThat(WorkerProfile.of(job, TaskKind.REDUCE).memoryMb()).isEqualTo(3000);
+  }
+
+  @Test
+  void variablesComeFromAListAndFromKeysOfTheirOwn() {
+    job.set("mapreduce.map.env", "A=1, PATH=$PATH:/x,LIST=a,b,EMPTY=,B=old");
+    job.set("mapreduce.map.env.B", "new");
+
+    assertThat(WorkerProfile.of(job, TaskKind.MAP).environment())
+        .isEqualTo(Map.of("A", "1", "PATH", "$PATH:/x", "LIST", "a,b", "EMPTY", "", "B", "new"));
+    assertThat(WorkerProfile.of(job, TaskKind.REDUCE).isPlain()).isTrue();
+  }
+}

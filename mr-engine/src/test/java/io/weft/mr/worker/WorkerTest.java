@@ -1,0 +1,186 @@
+package io.weft.mr.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.google.common.io.MoreFiles;
+import io.weft.mr.counters.CounterTotals;
+import io.weft.proto.mr.AttemptEnded;
+import io.weft.proto.mr.AttemptEnded.Outcome;
+import io.weft.proto.mr.AttemptProgress;
+import io.weft.proto.mr.CountersProto;
+import io.weft.proto.mr.MasterMessage;
+import io.weft.proto.mr.TaskPhase;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormatCounter;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputFormatCounter;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import samples.Scripted;
+
+class WorkerTest {
+  @TempDir Path root;
+  private JobRun run;
+
+  @AfterEach
+  void stop() {
+    run.close();
+  }
+
+  @Test
+  void aTaskFindsNoTraceOfTheOneBefore() throws Exception {
+    String script =
+        """
+        count
+        property sample.property
+        configure sample.key
+        locale
+        checksums
+        create %s
+        """
+            .formatted(root.resolve("container/scratch"));
+    start(job(script, script, script)).complete();
+
+    assertThat(outputs()).hasSize(3).containsOnly("1\nnull\nnull\nfalse\ntrue\ntrue\n");
+    assertThat(run.retirements()).isEmpty();
+  }
+
+  @Test
+  void theStaticDataOfFinishedTasksIsFreed() throws Exception {
+    start(job("watch", "watch", "watch")).complete();
+
+    // Threads that Hadoop starts on first use keep the first, and its comparators the last.
+    assertThat(LoaderWatch.SEEN).hasSize(3);
+    await()
+        .until(
+            () -> {
+              System.gc();
+              return LoaderWatch.SEEN.get(1).refersTo(null);
+            });
+  }
+
+  @Test
+  void aLeakedThreadRetiresTheWorker() throws Exception {
+    start(job("leak")).complete();
+
+    assertThat(run.retirements()).singleElement().asString().contains("forgotten");
+  }
+
+  @Test
+  void removingALinkRetiresTheWorker() throws Exception {
+    start(job("delete " + root.resolve("container/job.split"))).complete();
+
+    assertThat(run.retirements()).singleElement().asString().contains("job.split");
+  }
+
+  @Test
+  void reuseCanBeTurnedOff() throws Exception {
+    Job job = job("count", "count");
+    job.getConfiguration().setBoolean(WorkerKeys.REUSE.name(), false);
+    start(job).complete();
+
+    assertThat(run.retirements()).hasSize(2);
+  }
+
+  @Test
+  void relativePathsFindTheCacheAndThenTheClientsFolder() throws Exception {
+    Path client = Files.createDirectory(root.resolve("client"));
+    Files.writeString(client.resolve("beside.txt"), "from the client's folder");
+    Path cached = Files.writeString(root.resolve("cached.txt"), "from the cache");
+    Job job = job("read words\nread beside.txt");
+    job.addCacheFile(URI.create(cached.toUri() + "#words"));
+    job.setWorkingDirectory(HadoopPaths.of(client.toFile()));
+    start(job).complete();
+
+    assertThat(outputs()).containsExactly("from the cache\nfrom the client's folder\n");
+  }
+
+  @Test
+  void aFailureNamesItsRootCauseItsSplitAndTheEndOfStderr() throws Exception {
+    AttemptEnded ended = start(job("count\nfail badly")).run(JobRun.map(0));
+
+    assertThat(ended.getOutcome()).isEqualTo(Outcome.FAILED);
+    assertThat(ended.getFailure().getSummary())
+        .contains("wrapped", "IllegalArgumentException: badly", "last words");
+    assertThat(ended.getFailure().getStackTrace()).contains("samples.Scripted.fail");
+    assertThat(ended.getFailure().getInputSplit()).endsWith("0.txt:0+16");
+    assertThat(ended.getRetirement()).isNotEmpty();
+    assertThat(outputs()).isEmpty();
+  }
+
+  @Test
+  void anAttemptThatMayNotCommitLeavesNoOutput() throws Exception {
+    start(job("count")).start(JobRun.map(0));
+
+    assertThat(run.awaitEnd(false).getOutcome()).isEqualTo(Outcome.KILLED);
+    assertThat(outputs()).isEmpty();
+  }
+
+  @Test
+  void aHungTaskIsSeenNotToAdvanceAndCannotCommitOnceKilled() throws Exception {
+    start(job("count\nhang")).start(JobRun.map(0));
+    AttemptProgress progress;
+    do {
+      progress = run.next().getProgress();
+    } while (progress.getAdvanced() || !progress.getStatus().equals("hanging"));
+    assertThat(progress.getPhase()).isEqualTo(TaskPhase.PHASE_MAP);
+    assertThat(CounterTotals.valueOf(progress.getCounters(), TaskCounter.MAP_INPUT_RECORDS))
+        .isEqualTo(2);
+
+    run.send(MasterMessage.newBuilder().setKill(JobRun.map(0).toProto()));
+
+    assertThat(run.awaitEnd(true).getOutcome()).isEqualTo(Outcome.KILLED);
+    await().untilAsserted(() -> assertThat(outputs()).isEmpty());
+  }
+
+  @Test
+  void anOutputFolderThatTheNodeCannotSeeFailsTheTask() throws Exception {
+    start(job("count"));
+    MoreFiles.deleteRecursively(root.resolve("out"));
+
+    assertThat(run.run(JobRun.map(0)).getFailure().getSummary())
+        .contains("cannot see the job's output folder", root.resolve("out").toString());
+    assertThat(root.resolve("out")).doesNotExist();
+  }
+
+  @Test
+  void tooManyCountersFailTheTaskByName() throws Exception {
+    assertThat(start(job("counters 500")).run(JobRun.map(0)).getFailure().getSummary())
+        .contains("mapreduce.job.counters.max");
+  }
+
+  @Test
+  void eachAttemptCountsItsOwnBytes() throws Exception {
+    String script = "word\n".repeat(1000);
+    CountersProto counters = start(job(script, script)).complete();
+
+    assertThat(CounterTotals.valueOf(counters, FileInputFormatCounter.BYTES_READ))
+        .isEqualTo(10_000);
+    long checksumBytes = 8 + 4 * 10;
+    assertThat(CounterTotals.valueOf(counters, FileOutputFormatCounter.BYTES_WRITTEN))
+        .isEqualTo(2 * (5000 + checksumBytes));
+    assertThat(CounterTotals.valueOf(counters, TaskCounter.PHYSICAL_MEMORY_BYTES)).isPositive();
+  }
+
+  private Job job(String... scripts) throws Exception {
+    Job job = TestJobs.over(root, scripts);
+    job.setMapperClass(Scripted.class);
+    job.setNumReduceTasks(0);
+    return job;
+  }
+
+  private JobRun start(Job job) throws Exception {
+    run = new JobRun(job, root);
+    return run;
+  }
+
+  private Collection<String> outputs() throws Exception {
+    return TestJobs.files(root.resolve("out")).values();
+  }
+}
