@@ -1,0 +1,120 @@
+package io.weft.mr.master;
+
+import io.weft.common.config.Key;
+import io.weft.common.config.Settings;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.resources.Resources;
+import io.weft.mr.client.submission.JobDefaults;
+import io.weft.mr.master.job.JobPlan;
+import io.weft.mr.master.job.JobPlan.Blacklisting;
+import io.weft.mr.master.job.JobPlan.Reuse;
+import io.weft.mr.master.job.JobPlan.Split;
+import io.weft.mr.master.job.JobPlan.TaskRules;
+import io.weft.mr.worker.WorkerKeys;
+import io.weft.mr.worker.WorkerProfile;
+import io.weft.proto.Grant;
+import io.weft.proto.mr.TaskKind;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+
+/** Reads a job's configuration into its {@link JobPlan}. */
+final class JobPlanner {
+  private final JobConf job;
+  private final WorkerProfile mapProfile;
+  private final WorkerProfile reduceProfile;
+
+  JobPlanner(JobConf job) {
+    this.job = job;
+    this.mapProfile = WorkerProfile.of(job, TaskKind.MAP);
+    this.reduceProfile = WorkerProfile.of(job, TaskKind.REDUCE);
+  }
+
+  WorkerProfile profile(TaskKind kind) {
+    return kind == TaskKind.MAP ? mapProfile : reduceProfile;
+  }
+
+  /**
+   * @param own the master's container
+   */
+  JobPlan plan(List<Split> splits, Grant own) {
+    return new JobPlan(
+        ContainerId.from(own.getContainer()).attempt(),
+        splits,
+        job.getNumReduceTasks(),
+        new TaskRules(
+            resources(mapProfile),
+            get(JobKeys.MAP_ATTEMPTS),
+            get(JobKeys.MAP_FAILURE_PERCENT),
+            limit(get(JobKeys.RUNNING_MAPS)),
+            get(JobKeys.SPECULATIVE_MAPS)),
+        new TaskRules(
+            resources(reduceProfile),
+            get(JobKeys.REDUCE_ATTEMPTS),
+            get(JobKeys.REDUCE_FAILURE_PERCENT),
+            limit(get(JobKeys.RUNNING_REDUCERS)),
+            get(JobKeys.SPECULATIVE_REDUCERS)),
+        reuse(),
+        get(JobKeys.SLOW_START),
+        Duration.ofMillis(Math.max(0, get(JobKeys.TASK_TIMEOUT_MS))),
+        get(JobKeys.COMMIT_WINDOW),
+        blacklisting(),
+        Optional.of(own).filter(master -> isSmall(splits) && mayRunIn(master)));
+  }
+
+  private Reuse reuse() {
+    if (!get(WorkerKeys.REUSE)) {
+      return Reuse.NOTHING;
+    }
+    return mapProfile.equals(reduceProfile) ? Reuse.ANY_KIND : Reuse.SAME_KIND;
+  }
+
+  private Blacklisting blacklisting() {
+    int percent = get(JobKeys.BLACKLIST_PERCENT);
+    return new Blacklisting(
+        get(JobKeys.BLACKLISTING) ? get(JobKeys.FAILURES_PER_NODE) : Integer.MAX_VALUE,
+        percent < 0 ? 100 : Math.min(100, percent));
+  }
+
+  /** Several splits with no size at all belong to a job that makes up its input, of any size. */
+  private boolean isSmall(List<Split> splits) {
+    long bytes = splits.stream().mapToLong(Split::bytes).sum();
+    return bytes <= get(JobKeys.SMALL_JOB_BYTES)
+        && (bytes > 0 || splits.size() <= 1)
+        && get(JobKeys.SMALL_JOB_MAPS).filter(most -> splits.size() > most).isEmpty()
+        && get(JobKeys.SMALL_JOB_REDUCERS).filter(most -> job.getNumReduceTasks() > most).isEmpty();
+  }
+
+  /** A later master runs no task, in case a task is what brought the last one down. */
+  private boolean mayRunIn(Grant master) {
+    Resources room = Resources.from(master.getResources());
+    return get(JobKeys.RUN_IN_MASTER)
+        && get(WorkerKeys.REUSE)
+        && master.getContainer().getAttempt().getNumber() == 1
+        && job.getTrimmed(MRJobConfig.MR_AM_COMMAND_OPTS, "").isEmpty()
+        && fits(mapProfile, room)
+        && (job.getNumReduceTasks() == 0 || fits(reduceProfile, room));
+  }
+
+  private static boolean fits(WorkerProfile profile, Resources room) {
+    return profile.isPlain() && resources(profile).fitsIn(room);
+  }
+
+  private static Resources resources(WorkerProfile profile) {
+    return Resources.of(profile.memoryMb(), profile.vcores());
+  }
+
+  private static int limit(int setting) {
+    return setting > 0 ? setting : Integer.MAX_VALUE;
+  }
+
+  /** job.xml also holds Hadoop's defaults, which give way to ours. */
+  private <T> T get(Key<T> key) {
+    return JobDefaults.isChosen(job, key.name())
+        ? Settings.of(Map.of(key.name(), job.get(key.name()))).get(key)
+        : key.defaultValue();
+  }
+}

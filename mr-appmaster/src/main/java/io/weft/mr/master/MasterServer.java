@@ -1,0 +1,64 @@
+package io.weft.mr.master;
+
+import io.weft.common.ids.ContainerId;
+import io.weft.common.loop.EventLoop;
+import io.weft.common.rpc.RpcServer;
+import io.weft.common.rpc.TokenVerifier;
+import io.weft.common.security.SigningKey;
+import io.weft.mr.master.job.Job;
+import io.weft.proto.RegisterMasterRequest;
+import io.weft.proto.Role;
+import io.weft.proto.TokenIdentifier;
+import io.weft.proto.mr.WorkerBootstrap;
+import io.weft.sdk.master.MasterContext;
+import java.util.function.Supplier;
+
+/** The port at which clients and workers reach the master. */
+final class MasterServer implements AutoCloseable {
+  private final MasterContext context;
+  private final SigningKey workerKey;
+  private final ClientCalls clients;
+  private final RpcServer server;
+
+  /**
+   * @param job is not needed until somebody has been told of the port
+   */
+  MasterServer(MasterContext context, EventLoop loop, Supplier<Job> job) {
+    this.context = context;
+    this.workerKey = SigningKey.from(context.bootstrap().getAttemptKey()).derive("workers");
+    this.clients = new ClientCalls(loop, job);
+    this.server =
+        RpcServer.on(context.listenAddress())
+            .serve(clients, context.clientVerifier(), Role.USER, Role.ADMINISTRATOR)
+            .serve(new WorkerCalls(loop, job), TokenVerifier.signedBy(workerKey), Role.TASK)
+            .start();
+  }
+
+  RegisterMasterRequest registration() {
+    return MasterContext.servingAt(server.endpoint());
+  }
+
+  /** What the worker in that container needs in order to call. */
+  WorkerBootstrap.Builder invite(ContainerId container) {
+    TokenIdentifier worker =
+        TokenIdentifier.newBuilder()
+            .setRole(Role.TASK)
+            .setSubject(context.bootstrap().getUser())
+            .setApplication(container.application().toProto())
+            .setAttempt(container.attempt().toProto())
+            .setContainer(container.toProto())
+            .build();
+    return WorkerBootstrap.newBuilder()
+        .setMasterAddress(server.endpoint().toString())
+        .setToken(workerKey.issue(worker).signed());
+  }
+
+  void historyChanged() {
+    clients.historyChanged();
+  }
+
+  @Override
+  public void close() {
+    server.close();
+  }
+}

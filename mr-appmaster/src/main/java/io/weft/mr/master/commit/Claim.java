@@ -1,0 +1,28 @@
+package io.weft.mr.master.commit;
+
+import io.weft.proto.mr.JobState;
+import io.weft.proto.mr.JournalRecord.JobEnded;
+
+/**
+ * Says what is to become of one master's output. Each master has one, made once: by that master as
+ * it commits or aborts, or by its successor as it takes over.
+ *
+ * @param diagnostics why the job fails or is killed
+ */
+public record Claim(Purpose purpose, String diagnostics) {
+  static final Claim TO_COMMIT = new Claim(Purpose.COMMIT, "");
+  static final Claim TO_TAKE_OVER = new Claim(Purpose.TAKE_OVER, "");
+
+  public enum Purpose {
+    COMMIT,
+    FAIL,
+    KILL,
+    TAKE_OVER
+  }
+
+  static Claim toAbort(JobEnded result) {
+    return new Claim(
+        result.getState() == JobState.JOB_KILLED ? Purpose.KILL : Purpose.FAIL,
+        result.getDiagnostics());
+  }
+}

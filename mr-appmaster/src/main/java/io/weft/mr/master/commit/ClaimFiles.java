@@ -1,0 +1,72 @@
+package io.weft.mr.master.commit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Enums;
+import com.google.common.base.Splitter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.util.List;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+
+/**
+ * Claims as files. Each is written under another name first, so it appears whole or not at all.
+ *
+ * @param folder must outlast the job's staging folder, since a paused master can wake at any time
+ * @param self the number of the master that makes the claims
+ */
+public record ClaimFiles(FileSystem files, Path folder, int self) implements Claims {
+  private static final String FORMAT = "weft claim 1";
+
+  @Override
+  public Claim claim(int master, Claim wanted) throws IOException {
+    Path marker = new Path(folder, "master-" + master + ".claim");
+    Path draft = new Path(folder, marker.getName() + ".draft-" + self);
+    if (!files.exists(folder)) {
+      throw new IOException("The job's history folder " + folder + " has been removed.");
+    }
+    try (OutputStream out = files.create(draft, true)) {
+      out.write(
+          String.join("\n", FORMAT, wanted.purpose().name(), wanted.diagnostics()).getBytes(UTF_8));
+    }
+    try {
+      return publish(draft, marker) ? wanted : read(marker);
+    } finally {
+      files.delete(draft, false);
+    }
+  }
+
+  /** HDFS refuses to rename onto a file. POSIX does not, but it refuses to link onto one. */
+  private boolean publish(Path draft, Path marker) throws IOException {
+    if (!(files instanceof RawLocalFileSystem local)) {
+      return files.rename(draft, marker);
+    }
+    try {
+      Files.createLink(local.pathToFile(marker).toPath(), local.pathToFile(draft).toPath());
+      return true;
+    } catch (FileAlreadyExistsException taken) {
+      return false;
+    }
+  }
+
+  private Claim read(Path marker) throws IOException {
+    List<String> lines;
+    try (InputStream in = files.open(marker)) {
+      lines = Splitter.on('\n').limit(3).splitToList(new String(in.readAllBytes(), UTF_8));
+    }
+    if (lines.size() < 3) {
+      // A machine that lost power kept the name alone. A commit is the cautious guess.
+      return Claim.TO_COMMIT;
+    }
+    Claim.Purpose purpose = Enums.getIfPresent(Claim.Purpose.class, lines.get(1)).orNull();
+    if (!lines.get(0).equals(FORMAT) || purpose == null) {
+      throw new IOException(marker + " is not in the format '" + FORMAT + "'. Is it a newer one?");
+    }
+    return new Claim(purpose, lines.get(2));
+  }
+}

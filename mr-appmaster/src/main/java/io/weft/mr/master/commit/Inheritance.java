@@ -1,0 +1,56 @@
+package io.weft.mr.master.commit;
+
+import io.weft.mr.history.JobHistory;
+import io.weft.proto.mr.JobSummary;
+import io.weft.proto.mr.JournalRecord.JobEnded;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a master finds when it takes a job over.
+ *
+ * @param claim the latest that an earlier master made on its own output, if any did
+ * @param result how the job ended, if it has
+ * @param successes the tasks whose output is where the previous master left it
+ */
+public record Inheritance(
+    JobHistory history,
+    Optional<Claim> claim,
+    Optional<JobEnded> result,
+    List<JobHistory.Success> successes) {
+
+  /** Reads every journal of the job. */
+  public interface HistoryReader {
+    JobHistory read() throws IOException;
+  }
+
+  /** After this no earlier master can begin to commit or abort, however long it was paused. */
+  public static Inheritance takeOver(int master, Claims claims, HistoryReader journals)
+      throws IOException {
+    Optional<Claim> decisive = Optional.empty();
+    for (int earlier = 1; earlier < master; earlier++) {
+      Claim claim = claims.claim(earlier, Claim.TO_TAKE_OVER);
+      if (claim.purpose() != Claim.Purpose.TAKE_OVER) {
+        decisive = Optional.of(claim);
+      }
+    }
+    JobHistory history = journals.read();
+    // Committers look in the previous master's folder only, and pass over what is not there.
+    List<JobHistory.Success> successes =
+        history.successes().stream().filter(success -> success.vouchedBy() == master - 1).toList();
+    return new Inheritance(history, decisive, resultOf(history), successes);
+  }
+
+  private static Optional<JobEnded> resultOf(JobHistory history) {
+    if (!history.hasEnded()) {
+      return Optional.empty();
+    }
+    JobSummary summary = history.summary();
+    return Optional.of(
+        JobEnded.newBuilder()
+            .setState(summary.getState())
+            .setDiagnostics(summary.getDiagnostics())
+            .build());
+  }
+}

@@ -1,0 +1,71 @@
+package io.weft.mr.master.job;
+
+import io.weft.common.lifecycle.StateMachine;
+import io.weft.mr.ids.TaskAttemptId;
+import io.weft.mr.master.job.TaskAttemptLifecycle.Effect;
+import io.weft.mr.master.job.TaskAttemptLifecycle.Event;
+import io.weft.mr.master.job.TaskAttemptLifecycle.State;
+import io.weft.proto.mr.AttemptProgress;
+import io.weft.proto.mr.TaskPhase;
+import org.jspecify.annotations.Nullable;
+
+/** An attempt that has not ended yet. Ended ones are only in the job's history. */
+final class Attempt {
+  final TaskAttemptId id;
+  final Task task;
+  final Worker worker;
+  final long startedAtMs;
+  final StateMachine<State, Event, Effect> lifecycle =
+      new StateMachine<>(TaskAttemptLifecycle.TABLE);
+
+  AttemptProgress progress = AttemptProgress.getDefaultInstance();
+  long reportedAtMs;
+  long advancedAtMs;
+  long fractionGrewAtMs;
+
+  private @Nullable Verdict verdict;
+
+  Attempt(TaskAttemptId id, Task task, Worker worker, long nowMs) {
+    this.id = id;
+    this.task = task;
+    this.worker = worker;
+    this.startedAtMs = nowMs;
+    this.reportedAtMs = nowMs;
+    this.advancedAtMs = nowMs;
+    this.fractionGrewAtMs = nowMs;
+  }
+
+  State state() {
+    return lifecycle.state();
+  }
+
+  void report(AttemptProgress latest, long nowMs) {
+    if (latest.getAdvanced()) {
+      advancedAtMs = nowMs;
+    }
+    if (latest.getFraction() > progress.getFraction()) {
+      fractionGrewAtMs = nowMs;
+    }
+    progress = latest;
+    reportedAtMs = nowMs;
+  }
+
+  /** Whether it is a reducer that may still need map output. */
+  boolean isShuffling() {
+    TaskPhase phase = progress.getPhase();
+    return !task.id.isMap()
+        && state() == State.RUNNING
+        && (phase == TaskPhase.PHASE_STARTING || phase == TaskPhase.PHASE_SHUFFLE);
+  }
+
+  /** The first verdict stands. */
+  void judge(Verdict latest) {
+    if (verdict == null) {
+      verdict = latest;
+    }
+  }
+
+  Verdict verdict() {
+    return verdict != null ? verdict : Verdict.failed("It ended without permission to commit.");
+  }
+}

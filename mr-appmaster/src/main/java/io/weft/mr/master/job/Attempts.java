@@ -1,0 +1,267 @@
+package io.weft.mr.master.job;
+
+import io.weft.common.loop.EventLoop;
+import io.weft.mr.counters.CounterTotals;
+import io.weft.mr.ids.TaskAttemptId;
+import io.weft.mr.master.job.TaskAttemptLifecycle.Effect;
+import io.weft.mr.master.job.TaskAttemptLifecycle.Event;
+import io.weft.mr.master.job.TaskAttemptLifecycle.State;
+import io.weft.proto.mr.AttemptEnded;
+import io.weft.proto.mr.AttemptProgress;
+import io.weft.proto.mr.CommitDecision;
+import io.weft.proto.mr.JournalRecord.AttemptFinished;
+import io.weft.proto.mr.JournalRecord.AttemptStarted;
+import io.weft.proto.mr.Locality;
+import io.weft.proto.mr.MasterMessage;
+import io.weft.proto.mr.RunAttempt;
+import io.weft.proto.mr.RunState;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes attempts through their lifecycle: starts them, lets one of a task commit, ends them. */
+final class Attempts {
+  private static final Logger LOG = LoggerFactory.getLogger(Attempts.class);
+
+  private final JobPlan plan;
+  private final EventLoop loop;
+  private final JobOutput output;
+  private final JobLog log;
+  private final Nodes nodes;
+  private final Tasks tasks;
+  private final Workers workers;
+  private final Stragglers stragglers;
+  private final Runnable onChange;
+  private final Set<Attempt> awaitingPermit = new LinkedHashSet<>();
+
+  String outputFolder = "";
+
+  Attempts(
+      JobPlan plan,
+      Job.Surroundings outside,
+      Nodes nodes,
+      Tasks tasks,
+      Workers workers,
+      Runnable onChange) {
+    this.plan = plan;
+    this.loop = outside.loop();
+    this.output = outside.output();
+    this.log = outside.log();
+    this.nodes = nodes;
+    this.tasks = tasks;
+    this.workers = workers;
+    this.stragglers = new Stragglers(tasks, log);
+    this.onChange = onChange;
+  }
+
+  Attempt start(Task task, Worker worker) {
+    Attempt attempt = new Attempt(tasks.beginAttempt(task), task, worker, nowMs());
+    task.liveAttempts.add(attempt);
+    tasks.phase(task.kind()).liveAttempts.add(attempt);
+    workers.occupy(worker, attempt);
+    worker.send(
+        MasterMessage.newBuilder()
+            .setRun(
+                RunAttempt.newBuilder()
+                    .setAttempt(attempt.id.toProto())
+                    .setMasterAttempt(plan.master().number())
+                    .setSplitOffset(task.split.offset())
+                    .setOutputFolder(outputFolder)));
+    if (!task.id.isMap()) {
+      tasks.mapOutputs.subscribe(attempt);
+    }
+    log.attemptStarted(describeStart(attempt));
+    return attempt;
+  }
+
+  Optional<Attempt> find(TaskAttemptId id) {
+    return tasks.find(id.task()).stream()
+        .flatMap(task -> task.liveAttempts.stream())
+        .filter(attempt -> attempt.id.equals(id))
+        .findFirst();
+  }
+
+  boolean noneIsLive() {
+    return tasks.maps.liveAttempts.isEmpty() && tasks.reducers.liveAttempts.isEmpty();
+  }
+
+  void advanced(Attempt attempt, AttemptProgress progress) {
+    measure(attempt, progress);
+    log.attemptAdvanced(progress);
+  }
+
+  void commitRequested(Attempt attempt) {
+    fire(attempt, Event.COMMIT_REQUESTED);
+  }
+
+  /** Call only while the master is known to be the job's current one. */
+  void issuePermits() {
+    for (Attempt attempt : List.copyOf(awaitingPermit)) {
+      if (attempt.task.permitHolder == null) {
+        fire(attempt, Event.COMMIT_PERMITTED);
+      }
+    }
+  }
+
+  void ended(Attempt attempt, AttemptEnded end) {
+    measure(attempt, end.getLast());
+    Worker worker = attempt.worker;
+    workers.rest(worker);
+    if (!end.getRetirement().isEmpty() || plan.reuse() == JobPlan.Reuse.NOTHING) {
+      workers.dismiss(worker);
+    }
+    if (end.getOutcome() == AttemptEnded.Outcome.SUCCEEDED && !attempt.task.isSettled()) {
+      fire(attempt, Event.REPORTED_SUCCESS);
+    } else {
+      attempt.judge(Verdict.of(end));
+      fire(attempt, Event.REPORTED_OTHER_END);
+    }
+  }
+
+  void stop(Attempt attempt, Verdict verdict) {
+    attempt.judge(verdict);
+    fire(attempt, Event.STOP);
+  }
+
+  void stopAll(String reason) {
+    live().forEach(attempt -> stop(attempt, Verdict.killed(reason)));
+  }
+
+  void lost(Attempt attempt, Verdict verdict) {
+    attempt.judge(verdict);
+    fire(attempt, Event.WORKER_LOST);
+  }
+
+  /** Looks for attempts that have hung, or that are slow. */
+  void review() {
+    long timeoutMs = plan.taskTimeout().toMillis();
+    for (Attempt attempt : live()) {
+      boolean mayWait = timeoutMs == 0 || attempt.state() == State.COMMIT_PENDING;
+      if (!mayWait && nowMs() - attempt.advancedAtMs > timeoutMs) {
+        stop(
+            attempt,
+            Verdict.failed(
+                "Timed out: the attempt reported no progress for %d ms (mapreduce.task.timeout)."
+                    .formatted(timeoutMs)));
+      }
+    }
+    stragglers.review(nowMs());
+  }
+
+  private List<Attempt> live() {
+    return tasks.phases().stream().flatMap(phase -> phase.liveAttempts.stream()).toList();
+  }
+
+  private void measure(Attempt attempt, AttemptProgress latest) {
+    if (tasks.workedMs(attempt) > 0) {
+      long cpuMs = cpuMs(latest) - cpuMs(attempt.progress);
+      tasks.phase(attempt.task.kind()).pace.used(cpuMs, nowMs() - attempt.reportedAtMs);
+    }
+    attempt.report(latest, nowMs());
+  }
+
+  private static long cpuMs(AttemptProgress progress) {
+    return CounterTotals.valueOf(progress.getCounters(), TaskCounter.CPU_MILLISECONDS);
+  }
+
+  private void fire(Attempt attempt, Event event) {
+    List<Effect> effects = attempt.lifecycle.fire(event);
+    if (attempt.state() != State.COMMIT_PENDING) {
+      awaitingPermit.remove(attempt);
+    }
+    if (attempt.state() != State.RUNNING) {
+      tasks.mapOutputs.unsubscribe(attempt);
+    }
+    for (Effect effect : effects) {
+      switch (effect) {
+        case SEEK_PERMIT -> awaitingPermit.add(attempt);
+        case SEND_PERMIT -> sendPermit(attempt);
+        case SEND_KILL -> {
+          attempt.worker.send(MasterMessage.newBuilder().setKill(attempt.id.toProto()));
+          workers.expectToStop(attempt.worker);
+        }
+        case DISCARD_OUTPUT -> discardOutput(attempt);
+        case CONCLUDE -> conclude(attempt);
+      }
+    }
+  }
+
+  private void sendPermit(Attempt attempt) {
+    attempt.task.permitHolder = attempt;
+    attempt.advancedAtMs = nowMs();
+    attempt.worker.send(
+        MasterMessage.newBuilder()
+            .setCommit(
+                CommitDecision.newBuilder().setAttempt(attempt.id.toProto()).setGranted(true)));
+  }
+
+  private void discardOutput(Attempt attempt) {
+    Replies.onLoop(
+        loop,
+        output.discard(attempt.id),
+        (unused, failure) -> {
+          if (failure != null) {
+            LOG.warn("Cannot remove what {} wrote", attempt.id, failure);
+          }
+          fire(attempt, Event.OUTPUT_DISCARDED);
+          onChange.run();
+        });
+  }
+
+  private void conclude(Attempt attempt) {
+    Task task = attempt.task;
+    Phase phase = tasks.phase(task.kind());
+    Worker worker = attempt.worker;
+    task.liveAttempts.remove(attempt);
+    phase.liveAttempts.remove(attempt);
+    if (attempt.equals(task.permitHolder)) {
+      task.permitHolder = null;
+    }
+    if (attempt.state() == State.SUCCEEDED) {
+      phase.pace.taskTook(tasks.workedMs(attempt));
+      stragglers.succeeded(attempt);
+      log.attemptFinished(
+          describeEnd(attempt, AttemptFinished.newBuilder().setState(RunState.RUN_SUCCEEDED)));
+      tasks.succeed(task, new Task.Success(attempt.id, worker.node, worker.shufflePort()));
+    } else {
+      Verdict verdict = attempt.verdict();
+      tasks.setBack(task, worker.node, verdict, describeEnd(attempt, verdict.toRecord()));
+    }
+    if (task.isSettled()) {
+      for (Attempt rival : List.copyOf(task.liveAttempts)) {
+        stop(rival, Verdict.killed("The task ended with " + attempt.id + "."));
+      }
+    }
+  }
+
+  private AttemptStarted describeStart(Attempt attempt) {
+    Worker worker = attempt.worker;
+    return AttemptStarted.newBuilder()
+        .setAttempt(attempt.id.toProto())
+        .setContainer(worker.grant.getContainer())
+        .setNode(worker.node.toProto())
+        .setShufflePort(worker.shufflePort())
+        .setResources(worker.grant.getResources())
+        .setInMaster(worker.isInsideMaster)
+        .setSpeculative(attempt.task.liveAttempts.size() > 1)
+        .setLocality(
+            attempt.task.id.isMap()
+                ? nodes.locality(attempt.task.split.hosts(), worker.grant.getNode())
+                : Locality.LOCALITY_NONE)
+        .build();
+  }
+
+  private static AttemptFinished.Builder describeEnd(Attempt attempt, AttemptFinished.Builder end) {
+    return end.setAttempt(attempt.id.toProto())
+        .setStatus(attempt.progress.getStatus())
+        .setCounters(attempt.progress.getCounters());
+  }
+
+  private long nowMs() {
+    return loop.clock().monotonicMs();
+  }
+}

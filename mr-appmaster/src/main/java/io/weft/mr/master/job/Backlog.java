@@ -1,0 +1,94 @@
+package io.weft.mr.master.job;
+
+import io.weft.common.ids.NodeId;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The tasks of one kind that wait for a worker. Retries go first, and backups last. */
+final class Backlog {
+  /** How long a backup waits for another node, and a retry for each failure that it has had. */
+  private static final long PATIENCE_MS = 10_000;
+
+  private final Set<Task> fresh = new LinkedHashSet<>();
+  private final Map<String, Set<Task>> freshByHost = new HashMap<>();
+
+  /** Each with the time until which it keeps off the nodes that it avoids. */
+  private final Map<Task, Long> retries = new LinkedHashMap<>();
+
+  /** Each with the time at which it is dropped. */
+  private final Map<Task, Long> backups = new LinkedHashMap<>();
+
+  void addFresh(Task task) {
+    fresh.add(task);
+    for (String host : task.split.hosts()) {
+      freshByHost.computeIfAbsent(host, unused -> new LinkedHashSet<>()).add(task);
+    }
+  }
+
+  void addRetry(Task task, boolean anotherNodeExists, long nowMs) {
+    backups.remove(task);
+    retries.put(task, anotherNodeExists ? nowMs + PATIENCE_MS * Math.max(1, task.failures) : nowMs);
+  }
+
+  void addBackup(Task task, long nowMs) {
+    backups.putIfAbsent(task, nowMs + PATIENCE_MS);
+  }
+
+  void remove(Task task) {
+    retries.remove(task);
+    backups.remove(task);
+    if (fresh.remove(task)) {
+      for (String host : task.split.hosts()) {
+        freshByHost.computeIfPresent(
+            host, (unused, local) -> local.remove(task) && local.isEmpty() ? null : local);
+      }
+    }
+  }
+
+  void dropStaleBackups(long nowMs) {
+    backups.values().removeIf(untilMs -> untilMs <= nowMs);
+  }
+
+  /** The best task for a worker on this node. It stays here until it is removed. */
+  Optional<Task> bestFor(NodeId node, long nowMs) {
+    return suited(retries, node, nowMs)
+        .or(() -> freshByHost.getOrDefault(node.host(), fresh).stream().findFirst())
+        .or(() -> suited(backups, node, Long.MIN_VALUE));
+  }
+
+  /** The first task that is holding out for a node that it has not tried. */
+  Optional<Task> firstChoosy(long nowMs) {
+    return Stream.concat(retries.entrySet().stream(), backups.entrySet().stream())
+        .filter(entry -> entry.getValue() > nowMs && !entry.getKey().avoidedNodes.isEmpty())
+        .map(Map.Entry::getKey)
+        .findFirst();
+  }
+
+  /** Tasks that the job cannot do without. */
+  int needed() {
+    return fresh.size() + retries.size();
+  }
+
+  int backups() {
+    return backups.size();
+  }
+
+  /** How many tasks have their input on each host, up to a limit. */
+  Map<String, Integer> countsByHost(int most) {
+    Map<String, Integer> counts = new HashMap<>();
+    freshByHost.forEach((host, local) -> counts.put(host, Math.min(most, local.size())));
+    return counts;
+  }
+
+  private static Optional<Task> suited(Map<Task, Long> choosyUntilMs, NodeId node, long nowMs) {
+    return choosyUntilMs.entrySet().stream()
+        .filter(entry -> entry.getValue() <= nowMs || !entry.getKey().avoidedNodes.contains(node))
+        .map(Map.Entry::getKey)
+        .findFirst();
+  }
+}

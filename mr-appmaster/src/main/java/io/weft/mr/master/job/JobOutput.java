@@ -1,0 +1,40 @@
+package io.weft.mr.master.job;
+
+import io.weft.mr.history.JobHistory;
+import io.weft.mr.ids.TaskAttemptId;
+import io.weft.proto.mr.JournalRecord.JobEnded;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** The job's output. The work runs the job's own code, so it is done off the loop. */
+public interface JobOutput {
+  /** How this master begins. */
+  sealed interface Beginning {}
+
+  /**
+   * There is work to do.
+   *
+   * @param outputFolder a folder that every task must be able to see, or empty
+   * @param recovered what the previous master finished, and this one keeps
+   */
+  record Ready(String outputFolder, List<JobHistory.Success> recovered) implements Beginning {}
+
+  /** An earlier master has settled the job's fate. */
+  record Decided(JobEnded result) implements Beginning {}
+
+  /** Fails a commit or an abort that was not begun, because a later master has the job. */
+  final class ReplacedException extends Exception {
+    public ReplacedException() {
+      super("A later ApplicationMaster has taken the job over.");
+    }
+  }
+
+  CompletableFuture<Beginning> setUp();
+
+  /** Removes what an attempt wrote, when its worker cannot. */
+  CompletableFuture<Void> discard(TaskAttemptId attempt);
+
+  CompletableFuture<Void> commit();
+
+  CompletableFuture<Void> abort(JobEnded result);
+}

@@ -1,0 +1,157 @@
+package io.weft.mr.master.job;
+
+import io.weft.common.ids.NodeId;
+import io.weft.common.loop.Clock;
+import io.weft.common.resources.Resources;
+import io.weft.mr.master.job.JobPlan.Reuse;
+import io.weft.proto.mr.TaskKind;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Decides how many workers the job should have, asks for them, and makes room for maps. */
+final class Staffing {
+  /** How long the master works alone before it judges whether a small job needs workers. */
+  private static final long HEAD_START_MS = 1_500;
+
+  /** Tasks may be waiting for others to start, so this long without a success doubles the limit. */
+  private static final long STALL_MS = 10_000;
+
+  private static final int MAX_DOUBLINGS = 20;
+  private static final long YIELD_AFTER_MS = 2_000;
+
+  /** Headroom can lie in pieces that are each too small for a map. */
+  private static final long YIELD_DESPITE_HEADROOM_AFTER_MS = 10_000;
+
+  private static final long DISTRUST_BLACKLIST_AFTER_MS = 30_000;
+
+  private final JobPlan plan;
+  private final Clock clock;
+  private final Nodes nodes;
+  private final Tasks tasks;
+  private final Workers workers;
+  private final Asks asks;
+  private long beganAtMs;
+  private long mapsServedAtMs;
+  private long hadWorkersAtMs;
+
+  Staffing(JobPlan plan, Clock clock, Nodes nodes, Tasks tasks, Workers workers, Asks asks) {
+    this.plan = plan;
+    this.clock = clock;
+    this.nodes = nodes;
+    this.tasks = tasks;
+    this.workers = workers;
+    this.asks = asks;
+  }
+
+  void begin() {
+    beganAtMs = clock.monotonicMs();
+    mapsServedAtMs = beganAtMs;
+    hadWorkersAtMs = beganAtMs;
+  }
+
+  /** A reducer never takes a place that a map could use. */
+  boolean mayStart(Phase phase) {
+    Phase maps = tasks.maps;
+    return phase.liveAttempts.size() < phase.rules.maxRunning()
+        && (phase.kind == TaskKind.MAP
+            || (maps.backlog.needed() == 0 && maps.done() >= plan.slowStart() * maps.tasks.size()));
+  }
+
+  void ask() {
+    long nowMs = clock.monotonicMs();
+    if (asks.outstanding(TaskKind.MAP) == 0 || tasks.maps.backlog.needed() == 0) {
+      mapsServedAtMs = nowMs;
+    }
+    Set<NodeId> shunned = new TreeSet<>(nodes.blacklist());
+    boolean oneIsChoosing = false;
+    for (Phase phase : tasks.phases()) {
+      int count = mayStart(phase) ? shortfall(phase) : 0;
+      // An ask cannot exclude a node, so the job as a whole does, for one task at a time.
+      Optional<Task> choosy = mayStart(phase) ? unservedChoosy(phase, nowMs) : Optional.empty();
+      if (choosy.isPresent() && !oneIsChoosing) {
+        oneIsChoosing = true;
+        shunned.addAll(choosy.get().avoidedNodes);
+        count = Math.max(1, count);
+      }
+      asks.want(phase, count);
+    }
+    asks.shun(shunned);
+  }
+
+  /** The reducers that should make room for maps, youngest first, as they have fetched least. */
+  List<Attempt> reducersToYield() {
+    Phase maps = tasks.maps;
+    boolean seemsToFit = maps.rules.resources().fitsIn(Resources.from(nodes.outlook.getHeadroom()));
+    long patienceMs = seemsToFit ? YIELD_DESPITE_HEADROOM_AFTER_MS : YIELD_AFTER_MS;
+    if (clock.monotonicMs() - mapsServedAtMs < patienceMs) {
+      return List.of();
+    }
+    mapsServedAtMs = clock.monotonicMs();
+    List<Attempt> waiting =
+        tasks.reducers.liveAttempts.stream().filter(Attempt::isShuffling).toList();
+    int mapWorkers = staff(maps);
+    int fairShare = Math.max(1, (mapWorkers + waiting.size()) / 2);
+    int count = Math.min(asks.outstanding(TaskKind.MAP), fairShare - mapWorkers);
+    return waiting.subList(waiting.size() - clamp(count, waiting.size()), waiting.size());
+  }
+
+  /** A blacklist must not keep the job from the only nodes that can take it. */
+  void reviewBlacklist() {
+    if (!workers.isEmpty()) {
+      hadWorkersAtMs = clock.monotonicMs();
+    } else if (clock.monotonicMs() - hadWorkersAtMs > DISTRUST_BLACKLIST_AFTER_MS) {
+      nodes.trustAllAgain();
+    }
+  }
+
+  private Optional<Task> unservedChoosy(Phase phase, long nowMs) {
+    return phase
+        .backlog
+        .firstChoosy(nowMs)
+        .filter(
+            task ->
+                workers.starting(phase.kind).allMatch(on -> task.avoidedNodes.contains(on.node)));
+  }
+
+  private int shortfall(Phase phase) {
+    int waiting = phase.backlog.needed() + phase.backlog.backups();
+    return clamp(worthHaving(phase, waiting + phase.liveAttempts.size()) - staff(phase), waiting);
+  }
+
+  /** The workers that run this phase's tasks, or soon can. */
+  private int staff(Phase phase) {
+    boolean inheritsMapWorkers =
+        phase.kind == TaskKind.REDUCE
+            && (plan.reuse() == Reuse.ANY_KIND || workers.oneIsInsideMaster());
+    return workers.free(phase.kind)
+        + phase.liveAttempts.size()
+        + (inheritsMapWorkers ? tasks.maps.liveAttempts.size() : 0);
+  }
+
+  /** As many as have enough work to repay their start, and a processor to do it on. */
+  private long worthHaving(Phase phase, int unfinished) {
+    long nowMs = clock.monotonicMs();
+    long most = Math.min(unfinished, phase.rules.maxRunning());
+    if (plan.reuse() == Reuse.NOTHING) {
+      return most;
+    }
+    if (workers.oneIsInsideMaster() && nowMs - beganAtMs < HEAD_START_MS) {
+      return 1;
+    }
+    long oldestMs = phase.liveAttempts.stream().findFirst().map(tasks::workedMs).orElse(0L);
+    long workMs = unfinished * Math.max(phase.pace.taskMs(), oldestMs);
+    long repaid = Math.max(1, (workMs + Pace.WORKER_START_MS - 1) / Pace.WORKER_START_MS);
+
+    long vcores = Math.max(1, phase.rules.resources().vcores());
+    long busy =
+        Math.max(1, nodes.outlook.getProcessors() / vcores) * phase.pace.tasksPerProcessor();
+    long stalls = Math.min(oldestMs, nowMs - tasks.lastSuccessAtMs()) / STALL_MS;
+    return Math.min(most, Math.min(repaid, busy << Math.min(MAX_DOUBLINGS, stalls)));
+  }
+
+  private static int clamp(long count, int most) {
+    return (int) Math.max(0, Math.min(count, most));
+  }
+}

@@ -1,0 +1,151 @@
+package io.weft.mr.master.job;
+
+import io.weft.common.resources.Sizes;
+import io.weft.mr.counters.CounterTotals;
+import io.weft.mr.ids.TaskId;
+import io.weft.mr.master.job.TaskAttemptLifecycle.State;
+import io.weft.proto.mr.CountersProto;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells a slow node from a large task, by comparing each attempt with those that have succeeded.
+ * The first gets a backup on another node. A backup of the second would be just as slow, so a
+ * reducer with far more than its share is reported instead.
+ */
+final class Stragglers {
+  /** An attempt is late once it has taken twice the usual time, and this much more. */
+  private static final long LATE_AFTER_MS = 5_000;
+
+  /** A task with this many times the usual data is expected to be late. */
+  private static final double LARGE = 2;
+
+  private static final double SKEWED = 4;
+  private static final long SKEW_MATTERS_FROM_RECORDS = 100_000;
+  private static final int BACKUPS_ALWAYS_ALLOWED = 10;
+  private static final int RUNNING_ATTEMPTS_PER_BACKUP = 10;
+
+  /** How much data a task has been seen to have. */
+  private record Load(TaskId task, long bytes, long records) {
+    static Load of(Attempt attempt) {
+      Task task = attempt.task;
+      CountersProto counters = attempt.progress.getCounters();
+      return task.id.isMap()
+          ? new Load(
+              task.id,
+              task.split.bytes(),
+              CounterTotals.valueOf(counters, TaskCounter.MAP_OUTPUT_RECORDS))
+          : new Load(
+              task.id,
+              CounterTotals.valueOf(counters, TaskCounter.REDUCE_SHUFFLE_BYTES),
+              CounterTotals.valueOf(counters, TaskCounter.REDUCE_INPUT_RECORDS));
+    }
+  }
+
+  /** Sums over attempts that succeeded. */
+  private record Usual(int count, long elapsedMs, long bytes, long records) {
+    static final Usual UNKNOWN = new Usual(0, 0, 0, 0);
+
+    Usual with(Load load, long tookMs) {
+      return new Usual(count + 1, elapsedMs + tookMs, bytes + load.bytes, records + load.records);
+    }
+
+    Usual without(Load load) {
+      return new Usual(count - 1, elapsedMs, bytes - load.bytes, records - load.records);
+    }
+
+    double timesUsual(Load load) {
+      return count
+          * Math.max(
+              (double) load.bytes / Math.max(count, bytes),
+              (double) load.records / Math.max(count, records));
+    }
+  }
+
+  private final Tasks tasks;
+  private final JobLog log;
+  private final Set<TaskId> reportedAsSkewed = new HashSet<>();
+  private Usual usualMap = Usual.UNKNOWN;
+  private Usual usualReducer = Usual.UNKNOWN;
+  private @Nullable Load largestReducer;
+
+  Stragglers(Tasks tasks, JobLog log) {
+    this.tasks = tasks;
+    this.log = log;
+  }
+
+  void succeeded(Attempt attempt) {
+    Load load = Load.of(attempt);
+    if (attempt.task.id.isMap()) {
+      usualMap = usualMap.with(load, tasks.workedMs(attempt));
+      return;
+    }
+    usualReducer = usualReducer.with(load, tasks.workedMs(attempt));
+    if (largestReducer == null || load.records > largestReducer.records) {
+      largestReducer = load;
+    }
+    if (tasks.reducers.done() + 1 == tasks.reducers.tasks.size() && usualReducer.count > 1) {
+      reportIfSkewed(largestReducer, usualReducer.without(largestReducer));
+    }
+  }
+
+  void review(long nowMs) {
+    review(tasks.maps, usualMap, nowMs);
+    review(tasks.reducers, usualReducer, nowMs);
+  }
+
+  private void review(Phase phase, Usual usual, long nowMs) {
+    phase.backlog.dropStaleBackups(nowMs);
+    if (usual.count == 0 || phase.backlog.needed() > 0) {
+      return;
+    }
+    long usualMs = usual.elapsedMs / usual.count;
+    List<Attempt> late =
+        phase.liveAttempts.stream()
+            .filter(attempt -> tasks.workedMs(attempt) > 2 * usualMs + LATE_AFTER_MS)
+            .filter(attempt -> attempt.state() == State.RUNNING)
+            .filter(attempt -> attempt.task.liveAttempts.size() == 1)
+            .sorted(Comparator.comparingDouble(attempt -> attempt.progress.getFraction()))
+            .toList();
+    for (Attempt attempt : late) {
+      Load load = Load.of(attempt);
+      if (usual.timesUsual(load) >= LARGE) {
+        reportIfSkewed(load, usual);
+      } else if (mayBackUp(phase) && remainingMs(attempt, nowMs) > usualMs + Pace.WORKER_START_MS) {
+        tasks.backUp(attempt);
+      }
+    }
+  }
+
+  private static boolean mayBackUp(Phase phase) {
+    int unfinished = phase.tasks.size() - phase.done();
+    int backups = phase.liveAttempts.size() - unfinished + phase.backlog.backups();
+    return phase.rules.speculative()
+        && backups < Math.max(BACKUPS_ALWAYS_ALLOWED, unfinished / RUNNING_ATTEMPTS_PER_BACKUP);
+  }
+
+  private double remainingMs(Attempt attempt, long nowMs) {
+    double fraction = attempt.progress.getFraction();
+    boolean isStuck = fraction <= 0 || nowMs - attempt.fractionGrewAtMs > LATE_AFTER_MS;
+    return isStuck ? Double.MAX_VALUE : tasks.workedMs(attempt) * (1 - fraction) / fraction;
+  }
+
+  private void reportIfSkewed(Load load, Usual others) {
+    if (!load.task.isMap()
+        && load.records >= SKEW_MATTERS_FROM_RECORDS
+        && others.timesUsual(load) >= SKEWED
+        && reportedAsSkewed.add(load.task)) {
+      log.notice(
+          ("The data is skewed: %s received %s, where other reducers received %s on average. A"
+                  + " backup would be no faster. Spread the commonest keys, or add a combiner.")
+              .formatted(
+                  load.task,
+                  Sizes.ofBytes(load.bytes),
+                  Sizes.ofBytes(others.bytes / others.count)));
+    }
+  }
+}

@@ -1,0 +1,210 @@
+package io.weft.mr.master.job;
+
+import io.weft.common.ids.NodeId;
+import io.weft.common.loop.Clock;
+import io.weft.mr.history.JobHistory;
+import io.weft.mr.ids.TaskAttemptId;
+import io.weft.mr.ids.TaskId;
+import io.weft.mr.master.job.TaskLifecycle.Effect;
+import io.weft.mr.master.job.TaskLifecycle.Event;
+import io.weft.proto.mr.JournalRecord.AttemptFinished;
+import io.weft.proto.mr.JournalRecord.AttemptStarted;
+import io.weft.proto.mr.TaskKind;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The job's tasks, and what the end of an attempt or the loss of an output means for them. */
+final class Tasks {
+  /** Keeps attempt ids apart from those of earlier masters, whose output may still be served. */
+  private static final int ATTEMPT_NUMBERS_PER_MASTER = 1000;
+
+  final Phase maps;
+  final Phase reducers;
+  final MapOutputNews mapOutputs = new MapOutputNews();
+
+  private final int firstAttemptNumber;
+  private final Clock clock;
+  private final Nodes nodes;
+  private final JobLog log;
+  private long lastSuccessAtMs;
+  private long mapsDoneAtMs;
+  private boolean hadSetback;
+  private @Nullable String fatalFailure;
+
+  Tasks(JobPlan plan, Clock clock, Nodes nodes, JobLog log) {
+    this.maps = new Phase(plan, TaskKind.MAP);
+    this.reducers = new Phase(plan, TaskKind.REDUCE);
+    this.firstAttemptNumber = (plan.master().number() - 1) * ATTEMPT_NUMBERS_PER_MASTER;
+    this.clock = clock;
+    this.nodes = nodes;
+    this.log = log;
+    this.lastSuccessAtMs = clock.monotonicMs();
+  }
+
+  List<Phase> phases() {
+    return List.of(maps, reducers);
+  }
+
+  Phase phase(TaskKind kind) {
+    return kind == TaskKind.MAP ? maps : reducers;
+  }
+
+  Optional<Task> find(TaskId id) {
+    List<Task> tasks = phase(id.kind()).tasks;
+    return id.index() >= 0 && id.index() < tasks.size()
+        ? Optional.of(tasks.get(id.index())).filter(task -> task.id.equals(id))
+        : Optional.empty();
+  }
+
+  void recover(JobHistory.Success earlier) {
+    AttemptStarted start = earlier.start();
+    TaskAttemptId id = TaskAttemptId.from(start.getAttempt());
+    log.attemptRecovered(id);
+    succeed(
+        find(id.task()).orElseThrow(),
+        new Task.Success(id, NodeId.from(start.getNode()), start.getShufflePort()));
+  }
+
+  TaskAttemptId beginAttempt(Task task) {
+    fire(task, Event.ATTEMPT_STARTED);
+    return task.id.attempt(firstAttemptNumber + task.attemptsStarted++);
+  }
+
+  void succeed(Task task, Task.Success success) {
+    task.success = success;
+    lastSuccessAtMs = clock.monotonicMs();
+    fire(task, Event.ATTEMPT_SUCCEEDED);
+  }
+
+  /**
+   * @param end the attempt's record, which this completes and writes
+   */
+  void setBack(Task task, NodeId node, Verdict verdict, AttemptFinished.Builder end) {
+    blame(task, node, verdict);
+    retryOrGiveUp(task, verdict, end);
+  }
+
+  /** Runs a map again, if this attempt's output is still the one that reducers are sent to. */
+  boolean loseOutput(TaskAttemptId attempt, Verdict verdict) {
+    Task task = find(attempt.task()).filter(found -> found.id.isMap()).orElse(null);
+    Task.Success lost = task == null ? null : task.success;
+    if (task == null || lost == null || !lost.attempt().equals(attempt) || reducers.isDone()) {
+      return false;
+    }
+    blame(task, lost.node(), verdict);
+    fire(task, Event.OUTPUT_LOST);
+    retryOrGiveUp(task, verdict, verdict.toRecord().setAttempt(attempt.toProto()));
+    return true;
+  }
+
+  /** If no reducer needs the output now, one that later does will find it gone and say so. */
+  void loseOutputsOn(NodeId node, String reason) {
+    if (reducers.backlog.needed() == 0
+        && reducers.liveAttempts.stream().noneMatch(Attempt::isShuffling)) {
+      return;
+    }
+    for (Task map : maps.tasks) {
+      if (map.success != null && map.success.node().equals(node)) {
+        loseOutput(map.success.attempt(), Verdict.killed(reason));
+      }
+    }
+  }
+
+  void backUp(Attempt slow) {
+    slow.task.avoid(slow.worker.node);
+    if (nodes.hasNodeBesides(slow.task.avoidedNodes)) {
+      fire(slow.task, Event.ATTEMPT_IS_SLOW);
+    }
+  }
+
+  void stopAll() {
+    phases().forEach(phase -> phase.tasks.forEach(task -> fire(task, Event.JOB_STOPPED)));
+  }
+
+  /** Why the job cannot succeed any more. */
+  Optional<String> fatalFailure() {
+    return Optional.ofNullable(fatalFailure);
+  }
+
+  /** Whether any attempt has been unsuccessful, or had its output lost. */
+  boolean hadSetback() {
+    return hadSetback;
+  }
+
+  long lastSuccessAtMs() {
+    return lastSuccessAtMs;
+  }
+
+  /** Leaves out the time that a reducer spent waiting for maps. */
+  long workedMs(Attempt attempt) {
+    long nowMs = clock.monotonicMs();
+    if (attempt.task.id.isMap()) {
+      return nowMs - attempt.startedAtMs;
+    }
+    return maps.isDone() ? nowMs - Math.max(attempt.startedAtMs, mapsDoneAtMs) : 0;
+  }
+
+  private void blame(Task task, NodeId node, Verdict verdict) {
+    hadSetback = true;
+    if (verdict.isFailure()) {
+      task.failures++;
+      // A task that fails again and again on one node says no more about that node.
+      if (task.avoid(node)) {
+        nodes.taskFailedOn(node);
+      }
+    }
+  }
+
+  private void retryOrGiveUp(Task task, Verdict verdict, AttemptFinished.Builder end) {
+    Phase phase = phase(task.kind());
+    boolean lastChance = !task.isSettled() && task.failures >= phase.rules.maxAttempts();
+    log.attemptFinished(end.setLastChance(lastChance));
+    if (lastChance) {
+      fire(task, Event.OUT_OF_ATTEMPTS);
+      if (fatalFailure == null && phase.hasTooManyFailures()) {
+        String times = task.failures == 1 ? "once" : task.failures + " times";
+        fatalFailure = "Task " + task.id + " failed " + times + ": " + verdict.diagnostics();
+      }
+    } else if (task.liveAttempts.isEmpty()) {
+      fire(task, Event.ATTEMPTS_ENDED);
+    }
+  }
+
+  private void fire(Task task, Event event) {
+    Phase phase = phase(task.kind());
+    long nowMs = clock.monotonicMs();
+    for (Effect effect : task.lifecycle.fire(event)) {
+      switch (effect) {
+        case QUEUE_RETRY ->
+            phase.backlog.addRetry(task, nodes.hasNodeBesides(task.avoidedNodes), nowMs);
+        case QUEUE_BACKUP -> phase.backlog.addBackup(task, nowMs);
+        case LEAVE_QUEUE -> phase.backlog.remove(task);
+        case OFFER_OUTPUT -> {
+          phase.succeeded++;
+          if (feedsReducers(task)) {
+            mapOutputs.offer(Objects.requireNonNull(task.success));
+            mapsDoneAtMs = nowMs;
+          }
+        }
+        case WITHDRAW_OUTPUT -> {
+          phase.succeeded--;
+          mapOutputs.withdraw(Objects.requireNonNull(task.success).attempt());
+          task.success = null;
+        }
+        case GIVE_UP -> {
+          phase.failed++;
+          if (feedsReducers(task)) {
+            mapOutputs.abandon(task.id.attempt(firstAttemptNumber));
+            mapsDoneAtMs = nowMs;
+          }
+        }
+      }
+    }
+  }
+
+  private boolean feedsReducers(Task task) {
+    return task.id.isMap() && !reducers.tasks.isEmpty();
+  }
+}

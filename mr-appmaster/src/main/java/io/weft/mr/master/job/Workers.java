@@ -1,0 +1,195 @@
+package io.weft.mr.master.job;
+
+import io.weft.common.ids.ContainerId;
+import io.weft.common.loop.EventLoop;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.Grant;
+import io.weft.proto.mr.Exit;
+import io.weft.proto.mr.MasterMessage;
+import io.weft.proto.mr.TaskKind;
+import io.weft.proto.mr.WorkerMessage;
+import io.weft.sdk.master.MasterSession;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/** The job's workers, from their launch until they are dismissed or lost. */
+final class Workers {
+  /** How long a worker gets to end an attempt that is killed. */
+  private static final Duration STOP_GRACE = Duration.ofSeconds(3);
+
+  /** How long to wait, after a worker falls silent, for its node to say what became of it. */
+  private static final Duration EXIT_GRACE = Duration.ofSeconds(10);
+
+  private static final Duration LAST_WORDS = Duration.ofSeconds(1);
+  private static final Set<TaskKind> BOTH_KINDS = Set.of(TaskKind.MAP, TaskKind.REDUCE);
+
+  private final JobPlan plan;
+  private final EventLoop loop;
+  private final MasterSession cluster;
+  private final WorkerStarter starter;
+  private final BiConsumer<Worker, Verdict> onLost;
+  private final Map<ContainerId, Worker> all = new HashMap<>();
+  private final Set<Worker> starting = new LinkedHashSet<>();
+  private final Set<Worker> idle = new LinkedHashSet<>();
+  private boolean oneIsInsideMaster;
+
+  /**
+   * @param onLost told of a worker that is gone without having been dismissed
+   */
+  Workers(
+      JobPlan plan,
+      EventLoop loop,
+      MasterSession cluster,
+      WorkerStarter starter,
+      BiConsumer<Worker, Verdict> onLost) {
+    this.plan = plan;
+    this.loop = loop;
+    this.cluster = cluster;
+    this.starter = starter;
+    this.onLost = onLost;
+  }
+
+  void launch(Grant grant, TaskKind kind) {
+    Set<TaskKind> kinds = plan.reuse() == JobPlan.Reuse.ANY_KIND ? BOTH_KINDS : Set.of(kind);
+    Worker worker = add(new Worker(grant, kinds, false));
+    cluster.launch(grant, starter.launchSpec(worker.container, kind));
+  }
+
+  void startInsideMaster(Grant own, BiConsumer<WorkerLink, WorkerMessage> master) {
+    add(new Worker(own, BOTH_KINDS, true));
+    oneIsInsideMaster = true;
+    // A task may bring the master down, which must not cost the job one of its attempts.
+    cluster.setForgiveLoss(true);
+    starter.startInsideMaster(master);
+  }
+
+  Optional<Worker> find(ContainerId container) {
+    return Optional.ofNullable(all.get(container));
+  }
+
+  Optional<Worker> behind(WorkerLink link) {
+    return find(link.container()).filter(worker -> link.equals(worker.link));
+  }
+
+  void connected(WorkerLink link) {
+    Worker worker = all.get(link.container());
+    if (worker == null || !starting.remove(worker)) {
+      link.close();
+      return;
+    }
+    worker.link = link;
+    rest(worker);
+  }
+
+  void disconnected(Worker worker) {
+    worker.isDisconnected = true;
+    if (worker.attempt == null) {
+      dismiss(worker);
+    } else if (worker.exit != null) {
+      lose(worker, worker.exit);
+    } else {
+      loseAfter(
+          worker,
+          EXIT_GRACE,
+          Verdict.failed("The worker's connection broke, and its node did not say why."));
+    }
+  }
+
+  void occupy(Worker worker, Attempt attempt) {
+    idle.remove(worker);
+    worker.attempt = attempt;
+    worker.hasWorked = true;
+  }
+
+  void expectToStop(Worker worker) {
+    worker.isWantedBack = true;
+    loseAfter(worker, STOP_GRACE, Verdict.killed("The worker did not stop when told to."));
+  }
+
+  void rest(Worker worker) {
+    worker.deadline.cancel();
+    worker.attempt = null;
+    worker.idleSinceMs = loop.clock().monotonicMs();
+    idle.add(worker);
+  }
+
+  void dismiss(Worker worker) {
+    all.remove(worker.container);
+    starting.remove(worker);
+    idle.remove(worker);
+    worker.deadline.cancel();
+    if (worker.link != null) {
+      worker.send(MasterMessage.newBuilder().setExit(Exit.getDefaultInstance()));
+      worker.link.close();
+    }
+    if (worker.isInsideMaster) {
+      oneIsInsideMaster = false;
+    } else {
+      cluster.release(worker.container);
+    }
+  }
+
+  /** A worker's last message travels another way than its exit, and may come just after it. */
+  void exited(Worker worker, ContainerExit exit) {
+    worker.exit = Verdict.of(exit);
+    if (worker.attempt == null || worker.isDisconnected) {
+      lose(worker, worker.exit);
+    } else {
+      worker.isWantedBack = true;
+      loseAfter(worker, LAST_WORDS, worker.exit);
+    }
+  }
+
+  private void lose(Worker worker, Verdict verdict) {
+    dismiss(worker);
+    onLost.accept(worker, verdict);
+  }
+
+  List<Worker> idle() {
+    return List.copyOf(idle);
+  }
+
+  Stream<Worker> starting(TaskKind kind) {
+    return starting.stream().filter(worker -> worker.kinds.contains(kind));
+  }
+
+  /** Those that are idle or starting. */
+  int free(TaskKind kind) {
+    return (int)
+        Stream.concat(starting.stream(), idle.stream())
+            .filter(worker -> worker.kinds.contains(kind))
+            .count();
+  }
+
+  boolean isEmpty() {
+    return all.isEmpty();
+  }
+
+  boolean oneIsInsideMaster() {
+    return oneIsInsideMaster;
+  }
+
+  private Worker add(Worker worker) {
+    all.put(worker.container, worker);
+    starting.add(worker);
+    if (!plan.taskTimeout().isZero()) {
+      loseAfter(
+          worker,
+          plan.taskTimeout().plus(EXIT_GRACE),
+          Verdict.failed("The worker did not start within mapreduce.task.timeout."));
+    }
+    return worker;
+  }
+
+  private void loseAfter(Worker worker, Duration patience, Verdict verdict) {
+    worker.deadline.cancel();
+    worker.deadline = loop.after(patience, () -> lose(worker, verdict));
+  }
+}
