@@ -70,7 +70,7 @@ final class FetchHandler extends SimpleChannelInboundHandler<ByteBuf> {
     SignedFetch signed = SignedFetch.parseFrom(frame.nioBuffer());
     FetchRequest request = FetchRequest.parseFrom(signed.getRequest());
     ShuffleService.Job job = jobs.get(ApplicationId.from(request.getApplication()));
-    if (job == null || !job.secret().hasSigned(signed.getRequest(), signed.getSignature())) {
+    if (job == null || !job.secret().hasSigned(signed)) {
       refuse(connection, "the node does not know the job, or has another shuffle secret for it");
     } else if (!request.getMapAttemptsList().stream().allMatch(MAP_ATTEMPT.asMatchPredicate())) {
       refuse(connection, "the request names something other than a map attempt");

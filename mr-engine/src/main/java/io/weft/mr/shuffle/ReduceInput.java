@@ -45,7 +45,8 @@ public final class ReduceInput implements Closeable {
   public ReduceInput(
       Workspace workspace, int maps, ShuffleSecret secret, Consumer<FetchFailure> failures)
       throws IOException {
-    int parallelFetches = Math.min(maps, workspace.get(EngineKeys.PARALLEL_FETCHES));
+    // One to spare, for the next attempt of a map whose node has stalled.
+    int parallelFetches = Math.min(maps + 1, workspace.get(EngineKeys.PARALLEL_FETCHES));
     this.workspace = workspace;
     this.storage = new RunStorage(workspace);
     this.merger =

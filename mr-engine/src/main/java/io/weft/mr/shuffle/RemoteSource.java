@@ -1,7 +1,6 @@
 package io.weft.mr.shuffle;
 
 import com.google.common.primitives.Ints;
-import com.google.protobuf.ByteString;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.rpc.Endpoint;
 import io.weft.mr.records.EngineKeys;
@@ -10,7 +9,6 @@ import io.weft.mr.runs.BlockReader;
 import io.weft.mr.runs.Extent;
 import io.weft.proto.mr.FetchReply;
 import io.weft.proto.mr.FetchRequest;
-import io.weft.proto.mr.SignedFetch;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -84,16 +82,10 @@ final class RemoteSource implements OutputSource {
             .setApplication(client.application().toProto())
             .setPartition(client.partition());
     outputs.forEach(output -> request.addMapAttempts(output.attempt().toString()));
-    ByteString bytes = request.build().toByteString();
-    SignedFetch signed =
-        SignedFetch.newBuilder()
-            .setRequest(bytes)
-            .setSignature(client.secret().sign(bytes))
-            .build();
     socket.connect(
         new InetSocketAddress(service.host(), service.port()), client.connectTimeoutMs());
     socket.setSoTimeout(client.readTimeoutMs());
-    socket.getOutputStream().write(Frames.encode(signed));
+    socket.getOutputStream().write(Frames.encode(client.secret().sign(request.build())));
     return new DataInputStream(new BufferedInputStream(socket.getInputStream()));
   }
 

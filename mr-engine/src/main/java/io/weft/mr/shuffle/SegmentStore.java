@@ -55,7 +55,7 @@ final class SegmentStore {
     this.meter = workspace.meter();
     this.budgetBytes =
         (long) ((double) workspace.heapBytes() * workspace.get(EngineKeys.SHUFFLE_HEAP_FRACTION));
-    this.smallBytes = Math.min(Sizes.MEBIBYTE, budgetBytes / 4 / Math.max(1, fetchers));
+    this.smallBytes = Math.min(Sizes.MEBIBYTE, budgetBytes / 4 / fetchers);
     this.largestInMemoryBytes = Math.min(256 * Sizes.MEBIBYTE, budgetBytes / 4);
   }
 

@@ -2,6 +2,8 @@ package io.weft.mr.shuffle;
 
 import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
+import io.weft.proto.mr.FetchRequest;
+import io.weft.proto.mr.SignedFetch;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 
@@ -22,14 +24,21 @@ public record ShuffleSecret(ByteString bytes) {
     return new ShuffleSecret(ByteString.copyFrom(secret));
   }
 
-  ByteString sign(ByteString message) {
-    return ByteString.copyFrom(
-        Hashing.hmacSha256(bytes.toByteArray()).hashBytes(message.toByteArray()).asBytes());
+  SignedFetch sign(FetchRequest request) {
+    ByteString message = request.toByteString();
+    return SignedFetch.newBuilder()
+        .setRequest(message)
+        .setSignature(ByteString.copyFrom(hmac(message)))
+        .build();
   }
 
-  boolean hasSigned(ByteString message, ByteString signature) {
+  boolean hasSigned(SignedFetch fetch) {
     return !bytes.isEmpty()
-        && MessageDigest.isEqual(sign(message).toByteArray(), signature.toByteArray());
+        && MessageDigest.isEqual(hmac(fetch.getRequest()), fetch.getSignature().toByteArray());
+  }
+
+  private byte[] hmac(ByteString message) {
+    return Hashing.hmacSha256(bytes.toByteArray()).hashBytes(message.toByteArray()).asBytes();
   }
 
   @Override
