@@ -13,6 +13,10 @@
   <artifactId>weft-system-tests</artifactId>
   <description>Tests of the built distribution, with real processes and injected faults.</description>
 
+  <properties>
+    <hadoop.programs.version>3.4.2</hadoop.programs.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.weft</groupId>
@@ -23,6 +27,43 @@
       <groupId>io.weft</groupId>
       <artifactId>weft-common</artifactId>
       <type>test-jar</type>
+    </dependency>
+    <!-- Hadoop's own programs, which the tests run unmodified. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-mapreduce-examples</artifactId>
+      <version>${hadoop.programs.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-streaming</artifactId>
+      <version>${hadoop.programs.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-distcp</artifactId>
+      <version>${hadoop.programs.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>

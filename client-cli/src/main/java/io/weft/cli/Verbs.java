@@ -1,6 +1,7 @@
 package io.weft.cli;
 
 import io.weft.cli.applications.ApplicationCommand;
+import io.weft.cli.jobs.JobCommand;
 import io.weft.cli.logs.LogsCommand;
 import io.weft.cli.nodes.NodeCommand;
 import io.weft.cli.run.RunCommand;
@@ -23,6 +24,7 @@ final class Verbs {
       List.of(
           new Verb(RunCommand::new, "run"),
           new Verb(ApplicationCommand::new, "application", "app"),
+          new Verb(JobCommand::new, "job"),
           new Verb(LogsCommand::new, "logs"),
           new Verb(NodeCommand::new, "node"),
           new Verb(InitCommand::new, "init"),

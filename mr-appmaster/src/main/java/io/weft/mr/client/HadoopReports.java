@@ -45,6 +45,11 @@ public final class HadoopReports {
     };
   }
 
+  /** A job that has succeeded is complete, even if it had no such tasks or some were let fail. */
+  public static float progress(JobSummary job, TaskTotals tasks) {
+    return job.getState() == JobState.JOB_SUCCEEDED ? 1 : tasks.getProgress();
+  }
+
   static JobStatus status(JobSummary job, String configurationFile) {
     return new Status(job, configurationFile);
   }
@@ -108,10 +113,6 @@ public final class HadoopReports {
       setStartTime(job.getSubmittedAtMs());
       setFinishTime(job.getFinishedAtMs());
       setFailureInfo(job.getDiagnostics());
-    }
-
-    private static float progress(JobSummary job, TaskTotals tasks) {
-      return job.getState() == JobState.JOB_SUCCEEDED ? 1 : tasks.getProgress();
     }
   }
 

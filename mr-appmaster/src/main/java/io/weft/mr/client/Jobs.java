@@ -2,8 +2,11 @@ package io.weft.mr.client;
 
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.loop.DaemonThreads;
 import io.weft.mr.client.submission.JobSubmission;
+import io.weft.mr.history.HistoryRetention;
 import io.weft.mr.history.JobFolder;
+import io.weft.mr.history.JobHistory;
 import io.weft.mr.ids.HadoopIds;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ErrorCode;
@@ -13,6 +16,8 @@ import io.weft.proto.mr.JobSummary;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.JobSubmissionFiles;
@@ -36,7 +41,7 @@ public record Jobs(ClusterConnection cluster, Configuration configuration) {
     try {
       ApplicationReport report = cluster.client().report(id);
       return report.getType().equals(JobSubmission.APPLICATION_TYPE)
-          ? Optional.of(new RemoteJob(cluster.client(), folder(report.getUser(), id), report))
+          ? Optional.of(new RemoteJob(cluster, folder(report.getUser(), id), report))
           : Optional.empty();
     } catch (WeftException e) {
       if (e.code() != ErrorCode.APPLICATION_NOT_FOUND) {
@@ -44,7 +49,7 @@ public record Jobs(ClusterConnection cluster, Configuration configuration) {
       }
       JobFolder folder = folder(cluster.user(), id);
       return folder.files().exists(folder.path())
-          ? Optional.of(new RemoteJob(cluster.client(), folder, null))
+          ? Optional.of(new RemoteJob(cluster, folder, null))
           : Optional.empty();
     }
   }
@@ -70,15 +75,32 @@ public record Jobs(ClusterConnection cluster, Configuration configuration) {
       folder.files().delete(folder.path(), true);
       throw refusal;
     }
-    RemoteJob job = new RemoteJob(cluster.client(), folder, report);
+    RemoteJob job = new RemoteJob(cluster, folder, report);
     JobSummary first = ReportedJobs.summary(report);
     listener.submitted(first);
+    DaemonThreads.named("history sweep").newThread(this::sweepHistory).start();
     return JobWatch.start(
         cluster.client(), job, first, listener, () -> removeStaging(staged.stagingFolder()));
   }
 
   JobFolder folder(String user, ApplicationId id) throws IOException {
     return JobFolder.of(cluster.directory(), user, id, configuration);
+  }
+
+  private void sweepHistory() {
+    try {
+      new HistoryRetention(cluster.directory(), cluster.user(), configuration)
+          .sweepIfDue(System.currentTimeMillis(), this::unfinishedJobs);
+    } catch (IOException | WeftException e) {
+      LoggerFactory.getLogger(Jobs.class).warn("Cannot remove old job history: {}", e.getMessage());
+    }
+  }
+
+  private Set<String> unfinishedJobs() {
+    return list().stream()
+        .filter(job -> !JobHistory.isFinal(job.getState()))
+        .map(job -> HadoopIds.of(ApplicationId.from(job.getApplication())).toString())
+        .collect(Collectors.toSet());
   }
 
   /** A master does this itself, unless it was killed or never started. */

@@ -32,11 +32,11 @@ import io.weft.proto.mr.TaskReport;
 import io.weft.proto.mr.WatchJobRequest;
 import io.weft.sdk.client.MasterChannel;
 import io.weft.sdk.client.Reports;
-import io.weft.sdk.client.WeftClient;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -59,7 +59,7 @@ public final class RemoteJob implements AutoCloseable {
                       "The job's journal has no end, and the ResourceManager has forgotten it."))
           .build();
 
-  private final WeftClient client;
+  private final ClusterConnection cluster;
   private final JobFolder folder;
 
   /** Null if the ResourceManager has forgotten the job. */
@@ -68,8 +68,8 @@ public final class RemoteJob implements AutoCloseable {
   private @Nullable MasterChannel master;
   private @Nullable JobHistory finalHistory;
 
-  RemoteJob(WeftClient client, JobFolder folder, @Nullable ApplicationReport report) {
-    this.client = client;
+  RemoteJob(ClusterConnection cluster, JobFolder folder, @Nullable ApplicationReport report) {
+    this.cluster = cluster;
     this.folder = folder;
     this.report = report;
   }
@@ -80,6 +80,15 @@ public final class RemoteJob implements AutoCloseable {
 
   public Path configurationFile() {
     return folder.configurationFile();
+  }
+
+  /** What the job was submitted with, sorted by key. */
+  public Map<String, String> configuration() {
+    try {
+      return folder.readConfiguration();
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
   }
 
   public synchronized JobSummary summary() {
@@ -156,7 +165,8 @@ public final class RemoteJob implements AutoCloseable {
    *
    * @return how the job ended, which may have been before
    */
-  public JobSummary kill(String reason) {
+  public JobSummary kill() {
+    String reason = "Killed by " + cluster.user() + ".";
     KillJobRequest request = KillJobRequest.newBuilder().setDiagnostics(reason).build();
     boolean endedByMaster =
         askMaster(
@@ -166,7 +176,7 @@ public final class RemoteJob implements AutoCloseable {
                 })
             .isPresent();
     if (!hasEnded()) {
-      update(endedByMaster ? client.awaitEnd(id()) : client.kill(id(), reason));
+      update(endedByMaster ? cluster.client().awaitEnd(id()) : cluster.client().kill(id(), reason));
     }
     return summary();
   }
@@ -213,7 +223,7 @@ public final class RemoteJob implements AutoCloseable {
   /** Leaves the report fresh if there is no answer. */
   private <T> Optional<T> askMaster(Function<JobServiceBlockingStub, T> question) {
     if (!hasEnded() && masterStub().isEmpty()) {
-      update(client.report(id()));
+      update(cluster.client().report(id()));
     }
     try {
       return masterStub()
@@ -224,7 +234,7 @@ public final class RemoteJob implements AutoCloseable {
       if (failure.code() == ErrorCode.INVALID_REQUEST) {
         throw failure;
       }
-      update(client.report(id()));
+      update(cluster.client().report(id()));
       return Optional.empty();
     }
   }
@@ -241,12 +251,16 @@ public final class RemoteJob implements AutoCloseable {
       }
       return history;
     } catch (IOException e) {
-      throw new WeftException(
-          ErrorCode.UNAVAILABLE,
-          "Cannot read the history of %s in %s: %s"
-              .formatted(HadoopIds.of(id()), folder.path(), e.getMessage()),
-          e);
+      throw unreadable(e);
     }
+  }
+
+  private WeftException unreadable(IOException e) {
+    return new WeftException(
+        ErrorCode.UNAVAILABLE,
+        "Cannot read the history of %s in %s: %s"
+            .formatted(HadoopIds.of(id()), folder.path(), e.getMessage()),
+        e);
   }
 
   private static JobSummary firstSummary(JobServiceBlockingStub stub) {

@@ -151,7 +151,7 @@ final class WeftProtocol extends ClusterProtocol {
   @Override
   public void killJob(JobID job) throws IOException, InterruptedException {
     JobWatch watch = checked(() -> watch(job));
-    checked(() -> watch.job().kill("Killed by " + jobs().cluster().user() + "."));
+    checked(() -> watch.job().kill());
     watch.awaitEnd();
   }
 

@@ -1,5 +1,6 @@
 package io.weft.mr.history;
 
+import com.google.common.io.ByteStreams;
 import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.ids.ApplicationId;
 import io.weft.mr.ids.HadoopIds;
@@ -7,8 +8,11 @@ import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Comparator;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -20,6 +24,7 @@ import org.apache.hadoop.fs.Path;
 
 /** One job's folder in its user's history: its job.xml, and a journal for each of its masters. */
 public record JobFolder(FileSystem files, Path path, ApplicationId application) {
+  private static final long MAX_CONFIGURATION_BYTES = 64 << 20;
   private static final Pattern JOURNAL_NAME = Pattern.compile("master-\\d{1,9}\\.journal");
 
   public static JobFolder of(
@@ -41,6 +46,19 @@ public record JobFolder(FileSystem files, Path path, ApplicationId application) 
   /** Makes the folder, with a copy of the staged job.xml. */
   public void create(Path stagedConfiguration) throws IOException {
     FileUtil.copy(files, stagedConfiguration, files, configurationFile(), false, files.getConf());
+  }
+
+  /** The values in job.xml, as written. Parsed without following includes: it is untrusted. */
+  public SortedMap<String, String> readConfiguration() throws IOException {
+    Configuration job = new Configuration(false);
+    SortedMap<String, String> values = new TreeMap<>();
+    try (InputStream in = files.open(configurationFile())) {
+      job.addResource(ByteStreams.limit(in, MAX_CONFIGURATION_BYTES), /* restrictedParser= */ true);
+      job.forEach(entry -> values.put(entry.getKey(), entry.getValue()));
+    } catch (RuntimeException e) {
+      throw new IOException("job.xml is damaged or too large: " + e.getMessage(), e);
+    }
+    return values;
   }
 
   public JournalWriter startJournal(int masterAttempt) throws IOException {

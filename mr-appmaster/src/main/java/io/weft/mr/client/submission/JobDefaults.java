@@ -63,6 +63,7 @@ public final class JobDefaults {
     List<String> notices = new ArrayList<>();
     // Parsed only if a value is looked up.
     Configuration site = new Configuration();
+    site.setClassLoader(job.getClassLoader());
     for (String key : replaced) {
       String fixed = site.getRaw(key);
       if (fixed != null

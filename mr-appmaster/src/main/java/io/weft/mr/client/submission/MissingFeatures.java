@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 
-/** What a job can ask of Hadoop and weft cannot do. A test holds the manual to this list. */
+/** What a job can ask of Hadoop and weft cannot do. */
 public final class MissingFeatures {
   /**
    * @param off the value that asks for nothing, as does an empty one
@@ -38,6 +38,9 @@ public final class MissingFeatures {
               "mapreduce.job.reduce.shuffle.consumer.plugin.class",
               "org.apache.hadoop.mapreduce.task.reduce.Shuffle"),
           incidental("sorter plug-ins", "map.sort.class", "org.apache.hadoop.util.QuickSort"),
+          incidental("a list of system classes", "mapreduce.job.classloader.system.classes", ""),
+          incidental("debug scripts for maps", "mapreduce.map.debug.script", ""),
+          incidental("debug scripts for reducers", "mapreduce.reduce.debug.script", ""),
           incidental("task profiling", "mapreduce.task.profile", "false"),
           incidental(
               "keeping failed tasks' files", "mapreduce.task.files.preserve.failedtasks", "false"),

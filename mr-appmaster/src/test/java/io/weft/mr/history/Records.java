@@ -1,0 +1,63 @@
+package io.weft.mr.history;
+
+import io.weft.common.ids.ApplicationId;
+import io.weft.mr.counters.CounterTotals;
+import io.weft.mr.ids.TaskAttemptId;
+import io.weft.mr.ids.TaskId;
+import io.weft.proto.mr.JobState;
+import io.weft.proto.mr.JournalRecord;
+import io.weft.proto.mr.JournalRecord.AttemptFinished;
+import io.weft.proto.mr.JournalRecord.AttemptStarted;
+import io.weft.proto.mr.JournalRecord.JobEnded;
+import io.weft.proto.mr.JournalRecord.MasterStarted;
+import io.weft.proto.mr.Locality;
+import io.weft.proto.mr.RunState;
+import io.weft.proto.mr.TaskKind;
+import org.apache.hadoop.mapreduce.TaskCounter;
+
+/** The journal of a job with four maps and no reducer, whose attempts each read ten records. */
+final class Records {
+  static final ApplicationId JOB = new ApplicationId(1_700_000_000_000L, 7);
+
+  private Records() {}
+
+  static TaskAttemptId map(int index, int attempt) {
+    return new TaskId(JOB, TaskKind.MAP, index).attempt(attempt);
+  }
+
+  static JournalRecord masterStarted(int number) {
+    return JournalRecord.newBuilder()
+        .setMasterStarted(
+            MasterStarted.newBuilder().setMaster(JOB.attempt(number).toProto()).setMaps(4))
+        .build();
+  }
+
+  static JournalRecord started(TaskAttemptId attempt) {
+    return JournalRecord.newBuilder()
+        .setAtMs(1000)
+        .setAttemptStarted(
+            AttemptStarted.newBuilder()
+                .setAttempt(attempt.toProto())
+                .setLocality(Locality.LOCALITY_NODE))
+        .build();
+  }
+
+  static JournalRecord finished(TaskAttemptId attempt, RunState state) {
+    return JournalRecord.newBuilder()
+        .setAtMs(1500)
+        .setAttemptFinished(
+            AttemptFinished.newBuilder()
+                .setAttempt(attempt.toProto())
+                .setState(state)
+                .setCounters(new CounterTotals().add(TaskCounter.MAP_INPUT_RECORDS, 10).toProto()))
+        .build();
+  }
+
+  static JournalRecord recovered(TaskAttemptId attempt) {
+    return JournalRecord.newBuilder().setAttemptRecovered(attempt.toProto()).build();
+  }
+
+  static JournalRecord ended(JobState state) {
+    return JournalRecord.newBuilder().setJobEnded(JobEnded.newBuilder().setState(state)).build();
+  }
+}
