@@ -1,0 +1,32 @@
+package io.weft.rm.scheduler;
+
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * What one scheduling pass decided.
+ *
+ * @param warnings containers that will be preempted unless they are released first
+ * @param preemptions containers to stop now, and to release once they are gone
+ * @param refusals asks that have turned out to be impossible, and are dropped
+ * @param terminations applications to end, such as one that has outlived its queue's limit
+ * @param surplusChanged applications whose ApplicationMaster should be sent a new {@link Outlook}
+ * @param wakeAfterMs when to schedule again even if nothing happens; zero if work is left over
+ */
+public record Decisions(
+    List<Allocation> allocations,
+    List<ContainerId> warnings,
+    List<Preemption> preemptions,
+    List<Refusal> refusals,
+    List<Termination> terminations,
+    List<ApplicationId> surplusChanged,
+    OptionalLong wakeAfterMs) {
+
+  public record Preemption(ContainerId container, String reason) {}
+
+  public record Refusal(ApplicationId application, Ask.Key ask, String reason) {}
+
+  public record Termination(ApplicationId application, String reason) {}
+}

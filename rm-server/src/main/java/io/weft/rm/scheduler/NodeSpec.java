@@ -1,0 +1,17 @@
+package io.weft.rm.scheduler;
+
+import io.weft.common.ids.NodeId;
+import io.weft.common.resources.Resources;
+
+/**
+ * A node as the scheduler sees it.
+ *
+ * @param label the partition that it belongs to; empty for the default one
+ */
+public record NodeSpec(NodeId id, String rack, String label, Resources capacity) {
+  public static final String DEFAULT_RACK = "/default-rack";
+
+  public static NodeSpec of(NodeId id, Resources capacity) {
+    return new NodeSpec(id, DEFAULT_RACK, "", capacity);
+  }
+}

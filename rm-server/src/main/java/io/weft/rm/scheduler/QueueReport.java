@@ -1,0 +1,33 @@
+package io.weft.rm.scheduler;
+
+import io.weft.common.resources.Resources;
+import java.util.List;
+
+/**
+ * A queue as it stands. Amounts are of the default partition.
+ *
+ * @param shares its guarantee and maximum as configured, such as "capacity 40%, maximum 80%"
+ * @param fairShare what it is entitled to now, given what all queues want
+ * @param waitingApplications those that have no container yet
+ */
+public record QueueReport(
+    String path,
+    boolean leaf,
+    State state,
+    String shares,
+    Resources guarantee,
+    Resources maximum,
+    Resources fairShare,
+    Resources used,
+    Resources pending,
+    int runningApplications,
+    int waitingApplications,
+    List<String> labels) {
+
+  public enum State {
+    RUNNING,
+    /** Takes no new applications, and still has some. */
+    DRAINING,
+    STOPPED
+  }
+}

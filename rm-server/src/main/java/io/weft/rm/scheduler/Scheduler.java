@@ -1,0 +1,112 @@
+package io.weft.rm.scheduler;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.NodeId;
+import io.weft.common.resources.Resources;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * Decides which application gets room on which node. One thread owns it; it does no I/O, and the
+ * same calls at the same times give the same decisions.
+ *
+ * <p>Every other call only changes the books. Follow a batch of them with {@link #schedule}, which
+ * costs next to nothing when there is nothing to do. A {@link WeftException} is a refusal, fit to
+ * show a user, and has changed nothing.
+ */
+public interface Scheduler {
+  /** Adds a usable node, or gives a known one a new rack, label or capacity. */
+  void putNode(NodeSpec node);
+
+  /** An unusable node keeps its containers and gets no new ones. */
+  void setNodeUsable(NodeId node, boolean usable);
+
+  /** Forgets the node, and releases the containers that are left on it. */
+  void removeNode(NodeId node);
+
+  /**
+   * Places a new application in a queue, or refuses it. It asks for nothing yet.
+   *
+   * @return the queue's full path
+   */
+  String admit(ApplicationSpec application);
+
+  /**
+   * Takes back an application that an earlier ResourceManager admitted to the queue that it names.
+   * No rule or limit applies; if the queue is gone, it is kept draining.
+   */
+  void readmit(ApplicationSpec application);
+
+  /** Forgets the application. Its containers count against its queue until they are released. */
+  void remove(ApplicationId application);
+
+  /** Asks for one ApplicationMaster container, on none of the given nodes if there are others. */
+  void askForMaster(ApplicationId application, Collection<NodeId> avoiding);
+
+  /** Replaces the ask of the same key, or refuses and drops one that can never be met. */
+  void ask(ApplicationId application, Ask ask);
+
+  /** Each entry is a host, or a node id as host:port. */
+  void updateBlacklist(
+      ApplicationId application, Collection<String> additions, Collection<String> removals);
+
+  /** Drops every ask, the ApplicationMaster's too, and the blacklist. */
+  void clearAsks(ApplicationId application);
+
+  /** Gives a container's room back. An unknown container is ignored. */
+  void release(ContainerId container);
+
+  /** Books a container that already runs. If its application is unknown, only the node pays. */
+  void recover(ContainerId container, NodeId node, Resources resources, boolean master);
+
+  /**
+   * Grants what can be granted now.
+   *
+   * @param nextContainerId names each new container
+   */
+  Decisions schedule(Function<ApplicationId, ContainerId> nextContainerId);
+
+  Outlook outlook(ApplicationId application);
+
+  /** What the application waits for, a sentence each; empty if it waits for nothing. */
+  List<String> why(ApplicationId application);
+
+  Resources minimumAllocation();
+
+  /** The largest container that any application may ask for. */
+  Resources maximumAllocation();
+
+  /** The largest container that this application may ask for in its queue. */
+  Resources maximumAllocation(ApplicationId application);
+
+  /** The size of the container that a request for this much is granted. */
+  Resources normalize(Resources request);
+
+  /**
+   * Moves an application with its containers. The user must be allowed to submit there.
+   *
+   * @return the new queue's full path
+   */
+  String move(ApplicationId application, String queue, User user);
+
+  /** Returns the priority in force, which the cluster's highest priority caps. */
+  int setPriority(ApplicationId application, int priority);
+
+  /** Whether the ACLs make the user an administrator of the queue or of one above it. */
+  boolean mayAdminister(User user, String queue);
+
+  /** Every queue, parents before their children. */
+  List<QueueReport> queues();
+
+  /** Refuses whatever {@link #refresh} would refuse now. */
+  void checkRefresh(SchedulerConfiguration configuration);
+
+  /** Takes on new queues and limits, wholly or not at all. */
+  void refresh(SchedulerConfiguration configuration);
+
+  /** Recounts the books from the containers up, and names each total that differs. */
+  List<String> audit();
+}

@@ -1,0 +1,112 @@
+package io.weft.rm.scheduler;
+
+import io.weft.common.config.Settings;
+import io.weft.common.errors.WeftException;
+import io.weft.rm.scheduler.policy.PolicyInput;
+import io.weft.rm.scheduler.policy.QueueChange;
+import io.weft.rm.scheduler.policy.QueueDefinition;
+import io.weft.rm.scheduler.policy.QueueLayout;
+import io.weft.rm.scheduler.policy.SchedulingPolicy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** All that the scheduler is configured with, read and checked. */
+public final class SchedulerConfiguration {
+  private final SchedulingPolicy policy;
+  private final PolicyInput input;
+  private final QueueLayout layout;
+  private final ContainerSizes sizes;
+  private final int highestPriority;
+  private final Duration localityWait;
+  private final Duration refusalDelay;
+
+  private SchedulerConfiguration(SchedulingPolicy policy, PolicyInput input) {
+    Settings settings = input.settings();
+    this.policy = policy;
+    this.input = input;
+    this.layout = policy.read(input);
+    this.sizes = ContainerSizes.read(settings);
+    this.highestPriority = settings.get(SchedulerKeys.HIGHEST_PRIORITY);
+    this.localityWait = Duration.ofMillis(settings.get(SchedulerKeys.LOCALITY_WAIT));
+    this.refusalDelay = settings.get(SchedulerKeys.REFUSAL_DELAY);
+  }
+
+  /**
+   * Reads the policy's files, so it must not be called on the event loop.
+   *
+   * @param changes what administrators have changed on top of the files, oldest first
+   * @throws WeftException naming every error
+   */
+  public static SchedulerConfiguration load(Settings settings, List<QueueChange> changes) {
+    return of(Policies.configuredIn(settings), new PolicyInput(settings, changes));
+  }
+
+  /** As {@link #load}, with a policy that is at hand. */
+  public static SchedulerConfiguration of(SchedulingPolicy policy, PolicyInput input) {
+    SchedulerConfiguration configuration = new SchedulerConfiguration(policy, input);
+    if (!input.errors().isEmpty()) {
+      throw WeftException.invalidConfiguration(String.join("\n", input.errors()));
+    }
+    return configuration;
+  }
+
+  /** The files as they were read, with these changes in place of the earlier ones. */
+  public SchedulerConfiguration withChanges(List<QueueChange> changes) {
+    return of(policy, input.withChanges(changes));
+  }
+
+  /** Checks all that {@link #load} does, and contacts no host. */
+  public static ConfigurationCheck check(Settings settings) {
+    PolicyInput input = new PolicyInput(settings, List.of());
+    List<String> queues = new ArrayList<>();
+    try {
+      QueueLayout layout =
+          new SchedulerConfiguration(Policies.configuredIn(settings), input).layout;
+      layout.root().subtree().forEach(queue -> queues.add(describe(queue)));
+    } catch (WeftException e) {
+      input.error(e.getMessage());
+    }
+    return new ConfigurationCheck(queues, input.errors(), input.warnings());
+  }
+
+  private static String describe(QueueDefinition queue) {
+    String state = queue.access().stopped() ? ", stopped" : "";
+    return queue.path() + ": " + queue.shares().description() + state;
+  }
+
+  /** The name of the policy's class. */
+  public String policy() {
+    return policy.getClass().getName();
+  }
+
+  public QueueLayout layout() {
+    return layout;
+  }
+
+  /** If not, a {@link User} needs no groups. */
+  public boolean usesGroups() {
+    return layout.usesGroups();
+  }
+
+  public ContainerSizes sizes() {
+    return sizes;
+  }
+
+  public int highestPriority() {
+    return highestPriority;
+  }
+
+  public Duration localityWait() {
+    return localityWait;
+  }
+
+  public Duration refusalDelay() {
+    return refusalDelay;
+  }
+
+  /** What was ignored or read generously, for the operator. */
+  public List<String> warnings() {
+    return input.warnings();
+  }
+}

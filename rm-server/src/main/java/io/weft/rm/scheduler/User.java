@@ -1,0 +1,19 @@
+package io.weft.rm.scheduler;
+
+import java.util.List;
+
+/**
+ * Someone whom ACLs and placement rules can name.
+ *
+ * @param groups the primary group first
+ * @param administrator of the whole cluster, and so allowed by every ACL
+ */
+public record User(String name, List<String> groups, boolean administrator) {
+  public User {
+    groups = List.copyOf(groups);
+  }
+
+  public static User named(String name, String... groups) {
+    return new User(name, List.of(groups), false);
+  }
+}

@@ -1,0 +1,83 @@
+package io.weft.rm.scheduler.engine;
+
+import io.weft.common.resources.Resources;
+import io.weft.rm.scheduler.Outlook;
+import io.weft.rm.scheduler.QueueReport;
+import java.util.List;
+
+/** Where applications and queues stand. */
+final class Reports {
+  private final Context context;
+  private final Cluster cluster;
+
+  Reports(Context context, Cluster cluster) {
+    this.context = context;
+    this.cluster = cluster;
+  }
+
+  Outlook outlook(Application application) {
+    Resources surplus = Resources.NONE;
+    for (ApplicationAccount account : application.accounts.values()) {
+      surplus = Vectors.sum(surplus, account.surplus);
+    }
+    Partition partition = cluster.partition(application.labelFor(""));
+    return new Outlook(headroom(application.account(partition)), surplus);
+  }
+
+  private Resources headroom(ApplicationAccount account) {
+    Resources headroom = account.partition.free();
+    for (Account each = account; each != null; each = each.parent) {
+      headroom = each.isCapped() ? headroom.min(each.room(true)) : headroom;
+    }
+    Users users = account.above().users;
+    UserAccount user = account.user();
+    double limit = users.limit(user);
+    if (limit < 1 && user.ledger().tasks() > 0) {
+      Resources allowed = Vectors.scaled(account.partition.total(), limit);
+      headroom = headroom.min(Vectors.remainder(allowed, user.ledger().used()));
+    }
+    if (context.layout().countsVcores()) {
+      return headroom;
+    }
+    // Vcores hold nothing back, so there are enough for as many containers as memory allows.
+    long containers = headroom.memoryMb() / context.configuration.sizes().minimum().memoryMb();
+    return headroom.with(Resources.VCORES, Math.max(headroom.vcores(), containers));
+  }
+
+  List<QueueReport> queues() {
+    Partition partition = cluster.partition("");
+    Entitlements.divide(cluster.root(partition));
+    return cluster
+        .queues()
+        .root()
+        .subtree()
+        .map(queue -> report(queue.account(partition)))
+        .toList();
+  }
+
+  private static QueueReport report(QueueAccount account) {
+    Queue queue = account.queue;
+    int running =
+        (int)
+            queue
+                .subtree()
+                .flatMap(each -> each.members.stream())
+                .filter(application -> !application.removed && application.containers > 0)
+                .count();
+    QueueReport.State closed =
+        queue.applications() > 0 ? QueueReport.State.DRAINING : QueueReport.State.STOPPED;
+    return new QueueReport(
+        queue.path(),
+        queue.definition.leaf(),
+        queue.isStopped() ? closed : QueueReport.State.RUNNING,
+        queue.definition.shares().description(),
+        account.guarantee(),
+        account.maximum(),
+        Vectors.scaled(account.partition.total(), account.entitlement).min(account.maximum()),
+        account.ledger().used(),
+        account.ledger().pending(),
+        running,
+        queue.applications() - running,
+        queue.definition.access().labels().stream().sorted().toList());
+  }
+}

@@ -1,0 +1,37 @@
+package io.weft.rm.scheduler.policy;
+
+import io.weft.common.config.Key;
+import java.util.List;
+import java.util.Set;
+
+/** Users and groups, where "*" among either stands for everyone. */
+public record AccessList(Set<String> users, Set<String> groups) {
+  private static final String ANYONE = "*";
+
+  public static final AccessList NOBODY = new AccessList(Set.of(), Set.of());
+  public static final AccessList EVERYONE = new AccessList(Set.of(ANYONE), Set.of());
+
+  public AccessList {
+    users = Set.copyOf(users);
+    groups = Set.copyOf(groups);
+  }
+
+  /**
+   * Reads Hadoop's form, "alice,bob admins,staff". A leading space means that only groups follow,
+   * unless it is the indentation of a new line.
+   */
+  public static AccessList parse(String text) {
+    String line = text.contains("\n") ? text.strip() : text;
+    List<String> parts = List.of(line.replaceAll("\\s*,\\s*", ",").split("\\s+", 2));
+    String groups = parts.size() > 1 ? parts.get(1) : "";
+    return new AccessList(
+        Set.copyOf(Key.parseList(parts.get(0))), Set.copyOf(Key.parseList(groups)));
+  }
+
+  public boolean allows(String user, List<String> groupsOfUser) {
+    return users.contains(ANYONE)
+        || groups.contains(ANYONE)
+        || users.contains(user)
+        || groupsOfUser.stream().anyMatch(groups::contains);
+  }
+}
