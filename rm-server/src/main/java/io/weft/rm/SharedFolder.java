@@ -1,0 +1,86 @@
+package io.weft.rm;
+
+import io.weft.common.cluster.ClusterDirectory;
+import io.weft.common.cluster.ClusterKeys;
+import io.weft.common.cluster.WeftHome;
+import io.weft.common.config.HadoopConfigurations;
+import io.weft.common.config.Settings;
+import io.weft.common.errors.WeftException;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+
+/** Makes what is missing of the {@link ClusterDirectory}. What exists keeps its permissions. */
+final class SharedFolder {
+  private static final short READABLE_FOLDER = 0755;
+  private static final short STICKY_FOLDER = 01777;
+  private static final short READABLE_FILE = 0644;
+
+  private SharedFolder() {}
+
+  static URI prepare(Settings settings, WeftHome home, String clusterId) {
+    URI root =
+        settings
+            .get(ClusterKeys.CLUSTER_DIR)
+            .orElseGet(
+                () ->
+                    ClusterKeys.CLUSTER_DIR
+                        .parser()
+                        .apply(home.clusterDirectory().toString())
+                        .orElseThrow());
+    ClusterDirectory directory = ClusterDirectory.of(root.toString());
+    try {
+      if (root.getScheme().equals("file")) {
+        prepareLocally(directory, clusterId);
+      } else {
+        prepareThroughHadoop(directory, clusterId, settings);
+      }
+    } catch (IOException | IllegalArgumentException e) {
+      throw WeftException.invalidConfiguration(
+          "Cannot prepare the cluster's folder %s (%s). Set %s to one that this account can write."
+              .formatted(root, e, ClusterKeys.CLUSTER_DIR.name()));
+    }
+    return root;
+  }
+
+  /** Hadoop's local file system is slow to load, and forks chmod. */
+  private static void prepareLocally(ClusterDirectory directory, String clusterId)
+      throws IOException {
+    Path root = Path.of(directory.root().toUri().getPath());
+    Path users = root.resolve(directory.users().getName());
+    Path marker = root.resolve(directory.marker(clusterId).getName());
+    if (!Files.isDirectory(root)) {
+      setMode(Files.createDirectories(root), READABLE_FOLDER);
+    }
+    if (!Files.isDirectory(users)) {
+      setMode(Files.createDirectory(users), STICKY_FOLDER);
+    }
+    if (!Files.exists(marker)) {
+      setMode(Files.createFile(marker), READABLE_FILE);
+    }
+  }
+
+  private static void setMode(Path path, int mode) throws IOException {
+    Files.setAttribute(path, "unix:mode", mode);
+  }
+
+  private static void prepareThroughHadoop(
+      ClusterDirectory directory, String clusterId, Settings settings) throws IOException {
+    try (FileSystem files =
+        FileSystem.newInstance(directory.root().toUri(), HadoopConfigurations.from(settings))) {
+      if (!files.exists(directory.root())) {
+        FileSystem.mkdirs(files, directory.root(), new FsPermission(READABLE_FOLDER));
+      }
+      if (!files.exists(directory.users())) {
+        FileSystem.mkdirs(files, directory.users(), new FsPermission(STICKY_FOLDER));
+      }
+      if (!files.exists(directory.marker(clusterId))) {
+        FileSystem.create(files, directory.marker(clusterId), new FsPermission(READABLE_FILE))
+            .close();
+      }
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package io.weft.rm.apps;
+
+import com.google.common.math.LongMath;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.loop.Timer;
+import io.weft.proto.ExitReason;
+import io.weft.proto.GrantIdentifier;
+import io.weft.proto.RefusedAsk;
+import io.weft.rm.apps.ContainerLifecycle.Event;
+import io.weft.rm.context.Context;
+import io.weft.rm.scheduler.Allocation;
+import io.weft.rm.scheduler.Decisions;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Runs the scheduler whenever it may have work, and carries out what it decides. */
+final class Allocator {
+  private final Context context;
+  private final Roster roster;
+  private final Containers containers;
+  private final Watchers watchers;
+  private Timer wakeUp = Timer.NONE;
+
+  Allocator(Context context, Roster roster, Containers containers, Watchers watchers) {
+    this.context = context;
+    this.roster = roster;
+    this.containers = containers;
+    this.watchers = watchers;
+  }
+
+  void schedule() {
+    Decisions decisions = context.scheduler().schedule(id -> attemptOf(id).nextContainerId());
+    decisions.allocations().forEach(this::grant);
+    for (ContainerId warned : decisions.warnings()) {
+      containers
+          .find(warned)
+          .filter(container -> !container.isMaster())
+          .flatMap(container -> mailboxOf(warned.application()))
+          .ifPresent(mailbox -> mailbox.warnOfPreemption(warned));
+    }
+    for (Decisions.Preemption preemption : decisions.preemptions()) {
+      containers
+          .find(preemption.container())
+          .ifPresent(container -> container.stop(ExitReason.PREEMPTED, preemption.reason()));
+    }
+    decisions.refusals().forEach(this::refuse);
+    for (ApplicationId id : decisions.surplusChanged()) {
+      mailboxOf(id).ifPresent(Mailbox::outlookChanged);
+    }
+    for (Decisions.Termination termination : decisions.terminations()) {
+      roster.require(termination.application()).kill(termination.reason());
+    }
+    wakeUp.cancel();
+    decisions
+        .wakeAfterMs()
+        .ifPresent(
+            delayMs ->
+                wakeUp =
+                    context.loop().after(Duration.ofMillis(delayMs), context.scheduling()::raise));
+    watchers.reasonsMayHaveChanged();
+  }
+
+  private void grant(Allocation allocation) {
+    Attempt attempt = attemptOf(allocation.container().application());
+    GrantIdentifier.Builder grant =
+        GrantIdentifier.newBuilder()
+            .setContainer(allocation.container().toProto())
+            .setNode(allocation.node().toProto())
+            .setResources(allocation.resources().toProto())
+            .setUser(attempt.application().user())
+            .setExpiresAtMs(
+                LongMath.saturatedAdd(context.wallMs(), context.limits().grantExpiry().toMillis()))
+            .setMaster(allocation.master());
+    if (!allocation.master()) {
+      grant.setPriority(allocation.ask().priority()).setRequestId(allocation.ask().requestId());
+    }
+    Container container = containers.add(grant.build(), attempt.application());
+    container.fire(Event.GRANT);
+    if (allocation.master()) {
+      attempt.allocated(container);
+    } else {
+      attempt.mailbox().post(attempt.passes().grant(container));
+    }
+  }
+
+  private void refuse(Decisions.Refusal refusal) {
+    RefusedAsk refused =
+        RefusedAsk.newBuilder()
+            .setPriority(refusal.ask().priority())
+            .setRequestId(refusal.ask().requestId())
+            .setReason(refusal.reason())
+            .build();
+    mailboxOf(refusal.application()).ifPresent(mailbox -> mailbox.post(refused));
+  }
+
+  private Attempt attemptOf(ApplicationId id) {
+    return roster.require(id).attempt().orElseThrow();
+  }
+
+  private Optional<Mailbox> mailboxOf(ApplicationId id) {
+    return roster.find(id).flatMap(Application::mailbox);
+  }
+}

@@ -1,0 +1,338 @@
+package io.weft.rm.apps;
+
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.AttemptId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.NodeId;
+import io.weft.common.lifecycle.StateMachine;
+import io.weft.common.logging.PlainText;
+import io.weft.common.loop.Timer;
+import io.weft.proto.ApplicationState;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.ExitReason;
+import io.weft.proto.FinalStatus;
+import io.weft.proto.GrantIdentifier;
+import io.weft.proto.StoredApplication;
+import io.weft.proto.StoredAttempt;
+import io.weft.proto.StoredOutcome;
+import io.weft.rm.apps.ApplicationLifecycle.Effect;
+import io.weft.rm.apps.ApplicationLifecycle.Event;
+import io.weft.rm.apps.ApplicationLifecycle.State;
+import io.weft.rm.context.Context;
+import io.weft.rm.context.ResourceManagerKeys;
+import io.weft.rm.context.Texts;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One submission, through its attempts to its outcome. */
+final class Application {
+  private static final Logger LOG = LoggerFactory.getLogger(Application.class);
+
+  private final Context context;
+  private final Containers containers;
+  private final Roster roster;
+  private final Watchers watchers;
+  private final ApplicationId id;
+  private final Dossier dossier;
+  private final Holdings holdings;
+  private final StateMachine<State, Event, Effect> machine =
+      new StateMachine<>(ApplicationLifecycle.TABLE);
+  private final CompletableFuture<Void> stored = new CompletableFuture<>();
+  private final CompletableFuture<Void> outcomeStored = new CompletableFuture<>();
+
+  private @Nullable Attempt attempt;
+  private ApplicationState announced = ApplicationState.SUBMITTED;
+  private Timer pendingDeadline = Timer.NONE;
+  private boolean clearedAway;
+
+  Application(
+      Context context,
+      Containers containers,
+      Roster roster,
+      Watchers watchers,
+      StoredApplication record) {
+    this.context = context;
+    this.containers = containers;
+    this.roster = roster;
+    this.watchers = watchers;
+    this.id = ApplicationId.from(record.getSubmission().getId());
+    this.dossier = new Dossier(context, record);
+    this.holdings = new Holdings(context.loop().clock(), record.getConsumption());
+  }
+
+  ApplicationId id() {
+    return id;
+  }
+
+  String user() {
+    return dossier.record().getUser();
+  }
+
+  Dossier dossier() {
+    return dossier;
+  }
+
+  Holdings holdings() {
+    return holdings;
+  }
+
+  /** What clients are told, which is never ahead of the store. */
+  ApplicationState announcedState() {
+    return announced;
+  }
+
+  /** Whether the outcome is decided, stored or not. */
+  boolean isOver() {
+    return machine.isTerminal();
+  }
+
+  /** Whether the nodes have been told to remove what is left of it. */
+  boolean isClearedAway() {
+    return clearedAway;
+  }
+
+  CompletableFuture<Void> whenStored() {
+    return stored;
+  }
+
+  CompletableFuture<Void> whenOutcomeStored() {
+    return outcomeStored;
+  }
+
+  Optional<Attempt> attempt() {
+    return Optional.ofNullable(attempt);
+  }
+
+  Optional<Attempt> attemptOf(ContainerId container) {
+    return attempt().filter(current -> current.id().equals(container.attempt()));
+  }
+
+  Optional<Mailbox> mailbox() {
+    return attempt().filter(current -> !current.isOver()).map(Attempt::mailbox);
+  }
+
+  /** Whether a container that is not an ApplicationMaster's may go on running. */
+  boolean wants(ContainerId container) {
+    return !isOver() && (keepsContainers() || attemptOf(container).isPresent());
+  }
+
+  void submit() {
+    store(
+        () -> {
+          fire(Event.STORED);
+          // After the scheduling pass, so that the reply says what the application then waits for.
+          context.loop().execute(() -> stored.complete(null));
+        });
+  }
+
+  void recover() {
+    stored.complete(null);
+    Optional<GrantIdentifier> master =
+        dossier
+            .lastAttempt()
+            .filter(last -> last.getFailure().isEmpty())
+            .map(StoredAttempt::getMaster);
+    if (dossier.record().hasOutcome()) {
+      recoverOutcome(dossier.record().getOutcome(), master);
+    } else if (master.isPresent()) {
+      adopt(master.get());
+      fire(Event.RECOVERED);
+    } else {
+      fire(Event.STORED);
+    }
+  }
+
+  void kill(String diagnostics) {
+    end(ApplicationState.KILLED, FinalStatus.FINAL_KILLED, diagnostics);
+  }
+
+  void masterFinished(FinalStatus status, String diagnostics) {
+    end(ApplicationState.FINISHED, status, diagnostics);
+  }
+
+  void masterAllocated(GrantIdentifier master, Runnable whenDurable) {
+    pendingDeadline.cancel();
+    dossier.allocated(master);
+    store(whenDurable);
+  }
+
+  void masterRegistered() {
+    fire(Event.MASTER_REGISTERED);
+  }
+
+  void attemptFailed(Attempt failed, Failure failure) {
+    LOG.info("{} failed. {}", failed.id(), PlainText.indented(failure.diagnostics()));
+    dossier.failed(failure);
+    if (dossier.attemptsLeft() <= 0) {
+      fail(
+          "Attempt %d failed, and the limit is %d. %s"
+              .formatted(failed.id().number(), dossier.maxAttempts(), failure.diagnostics()));
+      return;
+    }
+    context.scheduler().clearAsks(id);
+    for (Container worker : holdings.workers()) {
+      if (!keepsContainers() || worker.isUnstarted()) {
+        worker.stop(ExitReason.STOPPED_BY_RESOURCE_MANAGER, failed.id() + " failed.");
+      }
+    }
+    store(() -> {});
+    fire(Event.RETRY);
+  }
+
+  void containerExited(Container container, ContainerExit exit) {
+    holdings.remove(container);
+    if (container.isMaster()) {
+      containers.acknowledgeExit(container.id());
+      attemptOf(container.id()).ifPresent(its -> its.masterExited(exit, container.node().id()));
+    } else {
+      deliver(exit);
+    }
+  }
+
+  void deliver(ContainerExit exit) {
+    ContainerId container = ContainerId.from(exit.getContainer());
+    mailbox()
+        .filter(unused -> wants(container))
+        .ifPresentOrElse(
+            mailbox -> mailbox.post(exit), () -> containers.acknowledgeExit(container));
+  }
+
+  void changed() {
+    watchers.changed(this);
+  }
+
+  void store(Runnable whenDurable) {
+    dossier.consumed(holdings.settledConsumption());
+    dossier.store(whenDurable);
+  }
+
+  /**
+   * Once the outcome is stored and the ApplicationMaster is done, the nodes may remove its files.
+   */
+  void clearAwayIfDone() {
+    if (!clearedAway && outcomeStored.isDone() && (attempt == null || attempt.isOver())) {
+      clearedAway = true;
+      attempt = null;
+      holdings.nodes().forEach(node -> containers.finishOn(node, id));
+      roster.retire(this);
+    }
+  }
+
+  private void recoverOutcome(StoredOutcome outcome, Optional<GrantIdentifier> master) {
+    // Its effects took place before the restart.
+    machine.fire(eventFor(outcome.getState()));
+    announced = outcome.getState();
+    outcome.getNodesList().forEach(node -> holdings.ranOn(NodeId.from(node)));
+    outcomeStored.complete(null);
+    long agoMs = context.wallMs() - outcome.getFinishedAtMs();
+    if (machine.state() == State.FINISHED && agoMs < context.limits().masterGrace().toMillis()) {
+      master.map(this::adopt).ifPresent(Attempt::unregistered);
+    }
+    clearAwayIfDone();
+  }
+
+  private Attempt adopt(GrantIdentifier master) {
+    attempt = new Attempt(context, containers, this, dossier.lastAttemptId().orElseThrow());
+    attempt.adopt(master);
+    return attempt;
+  }
+
+  private void fail(String diagnostics) {
+    end(ApplicationState.FAILED, FinalStatus.FINAL_FAILED, diagnostics);
+  }
+
+  private void end(ApplicationState state, FinalStatus status, String diagnostics) {
+    if (!isOver()) {
+      dossier.ended(
+          StoredOutcome.newBuilder()
+              .setState(state)
+              .setFinalStatus(status)
+              .setDiagnostics(diagnostics)
+              .setTrackingUrl(attempt().map(Attempt::trackingUrl).orElse(""))
+              .setProgress(
+                  status == FinalStatus.FINAL_SUCCEEDED
+                      ? 1
+                      : attempt().map(Attempt::progress).orElse(0f)),
+          holdings);
+      fire(eventFor(state));
+    }
+  }
+
+  private void fire(Event event) {
+    machine.fire(event).forEach(effect -> action(effect).run());
+  }
+
+  private Runnable action(Effect effect) {
+    return switch (effect) {
+      case START_ATTEMPT -> this::startAttempt;
+      case KILL_ATTEMPT -> () -> attempt().ifPresent(Attempt::kill);
+      case ANNOUNCE -> this::announce;
+      case LEAVE_SCHEDULER -> this::leaveScheduler;
+      case STORE_OUTCOME -> () -> dossier.store(this::announceOutcome);
+    };
+  }
+
+  private void startAttempt() {
+    int previous = dossier.lastAttemptId().map(AttemptId::number).orElse(0);
+    attempt = new Attempt(context, containers, this, id.attempt(previous + 1));
+    attempt.start();
+    if (previous == 0 && !dossier.submission().getUnmanaged()) {
+      context.limits().pendingDeadline().ifPresent(this::startPendingDeadline);
+    }
+  }
+
+  private void startPendingDeadline(Duration limit) {
+    Runnable giveUp =
+        () ->
+            fail(
+                "It did not start within %s (%s). %s"
+                    .formatted(
+                        Texts.seconds(limit),
+                        ResourceManagerKeys.PENDING_DEADLINE.name(),
+                        watchers.reports().waitingReason(this)));
+    pendingDeadline = context.loop().after(limit, giveUp);
+  }
+
+  private void announce() {
+    announced =
+        switch (machine.state()) {
+          case SUBMITTED -> ApplicationState.SUBMITTED;
+          case ACCEPTED -> ApplicationState.ACCEPTED;
+          case RUNNING -> ApplicationState.RUNNING;
+          case FINISHED, FAILED, KILLED -> dossier.record().getOutcome().getState();
+        };
+    changed();
+  }
+
+  private void leaveScheduler() {
+    pendingDeadline.cancel();
+    for (Container worker : holdings.workers()) {
+      worker.stop(ExitReason.APPLICATION_FINISHED, id + " has ended.");
+    }
+    context.scheduler().remove(id);
+    context.scheduling().raise();
+  }
+
+  private void announceOutcome() {
+    LOG.info("{} is {}: {}", id, machine.state(), dossier.record().getOutcome().getFinalStatus());
+    announce();
+    outcomeStored.complete(null);
+    clearAwayIfDone();
+  }
+
+  private boolean keepsContainers() {
+    return dossier.submission().getKeepContainersAcrossAttempts();
+  }
+
+  private static Event eventFor(ApplicationState outcome) {
+    return switch (outcome) {
+      case FINISHED -> Event.MASTER_FINISHED;
+      case KILLED -> Event.KILL;
+      default -> Event.FAIL;
+    };
+  }
+}

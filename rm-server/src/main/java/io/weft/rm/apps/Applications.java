@@ -1,0 +1,213 @@
+package io.weft.rm.apps;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.NodeId;
+import io.weft.common.logging.PlainText;
+import io.weft.common.resources.Resources;
+import io.weft.proto.ApplicationReport;
+import io.weft.proto.ApplicationState;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.KillApplicationRequest;
+import io.weft.proto.ListApplicationsRequest;
+import io.weft.proto.ListApplicationsResponse;
+import io.weft.proto.LogLocations;
+import io.weft.proto.Role;
+import io.weft.proto.StoredApplication;
+import io.weft.proto.Submission;
+import io.weft.proto.TokenIdentifier;
+import io.weft.rm.context.Context;
+import io.weft.rm.context.Outlet;
+import io.weft.rm.context.ResourceManagerKeys;
+import io.weft.rm.nodes.Nodes;
+import io.weft.rm.scheduler.ApplicationSpec;
+import io.weft.rm.scheduler.User;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The ApplicationsManager: what clients may do with applications, and who may do it. */
+public final class Applications {
+  private static final Logger LOG = LoggerFactory.getLogger(Applications.class);
+  private static final Duration LOG_TOKEN_LIFE = Duration.ofMinutes(10);
+
+  private final Context context;
+  private final Roster roster;
+  private final Containers containers;
+  private final Reports reports;
+  private final Watchers watchers;
+  private final Masters masters;
+  private int issued;
+
+  public Applications(Context context, Nodes nodes) {
+    this.context = context;
+    this.roster = new Roster(context);
+    this.containers = new Containers(context, nodes);
+    this.reports = new Reports(context, nodes);
+    this.watchers = new Watchers(context, reports);
+    this.masters = new Masters(context, roster, containers);
+    nodes.reportTo(new NodeNews(context, roster, containers));
+    context.scheduling().runs(new Allocator(context, roster, containers, watchers)::schedule);
+  }
+
+  public Masters masters() {
+    return masters;
+  }
+
+  /** Finished ones come back in the order they ended, and live ones in the order they came. */
+  public void recover(List<StoredApplication> records) {
+    Comparator<StoredApplication> order =
+        Comparator.comparingLong(
+                (StoredApplication record) -> record.getOutcome().getFinishedAtMs())
+            .thenComparing(record -> ApplicationId.from(record.getSubmission().getId()));
+    for (StoredApplication record : records.stream().sorted(order).toList()) {
+      if (!record.hasOutcome()) {
+        context.scheduler().readmit(specOf(record, User.named(record.getUser())));
+      }
+      enrol(record).recover();
+    }
+  }
+
+  public ApplicationId newId() {
+    return new ApplicationId(context.term().clusterTimestamp(), ++issued);
+  }
+
+  public CompletableFuture<ApplicationReport> submit(User user, Submission submission) {
+    Application application =
+        roster
+            .find(ApplicationId.from(submission.getId()))
+            .orElseGet(() -> admit(user, submission));
+    if (!application.user().equals(user.name())) {
+      throw new WeftException(
+          ErrorCode.ACCESS_DENIED, application.id() + " is another user's. Ask for a new id.");
+    }
+    return application.whenStored().thenApply(done -> reports.full(application, user));
+  }
+
+  public ApplicationReport get(User user, ApplicationId id) {
+    return reports.full(roster.require(id), user);
+  }
+
+  /** Returns what ends the watch. */
+  public Runnable watch(User user, ApplicationId id, Outlet<ApplicationReport> outlet) {
+    return watchers.add(roster.require(id), user, outlet);
+  }
+
+  public CompletableFuture<ApplicationReport> kill(User user, KillApplicationRequest request) {
+    Application application = requireManaged(user, ApplicationId.from(request.getId()), "kill");
+    application.kill(("Killed by " + user.name() + ". " + request.getDiagnostics()).strip());
+    return application.whenOutcomeStored().thenApply(done -> reports.full(application, user));
+  }
+
+  public ListApplicationsResponse list(User user, ListApplicationsRequest filter) {
+    Set<ApplicationState> states = Set.copyOf(filter.getStatesList());
+    Set<String> types = folded(filter.getTypesList());
+    Set<String> tags = folded(filter.getTagsList());
+    Predicate<Submission> matches =
+        submission ->
+            (types.isEmpty() || types.contains(Submissions.folded(submission.getType())))
+                && (tags.isEmpty() || submission.getTagsList().stream().anyMatch(tags::contains));
+    return ListApplicationsResponse.newBuilder()
+        .addAllApplications(
+            roster
+                .all()
+                .filter(each -> states.isEmpty() || states.contains(each.announcedState()))
+                .filter(each -> matches.test(each.dossier().submission()))
+                .sorted(Comparator.comparing(Application::id))
+                .map(each -> reports.listed(each, user))
+                .toList())
+        .build();
+  }
+
+  public LogLocations locateLogs(User user, ApplicationId id) {
+    Application application = requireManaged(user, id, "read the logs of");
+    TokenIdentifier reader =
+        TokenIdentifier.newBuilder()
+            .setRole(Role.USER)
+            .setSubject(application.user())
+            .setApplication(id.toProto())
+            .setExpiresAtMs(context.wallMs() + LOG_TOKEN_LIFE.toMillis())
+            .build();
+    LogLocations.Builder locations = LogLocations.newBuilder();
+    for (NodeId node : application.holdings().nodes()) {
+      locations.addLocations(
+          LogLocations.Location.newBuilder()
+              .setNode(node.toProto())
+              .setToken(context.term().rootKey().forNode(node).issue(reader).signed()));
+    }
+    return locations.build();
+  }
+
+  private Application admit(User user, Submission request) {
+    Submission submission = Submissions.requireValid(request);
+    ApplicationId id = requireIssued(ApplicationId.from(submission.getId()));
+    if (roster.live().size() >= context.limits().maxLiveApplications()) {
+      throw WeftException.invalidRequest(
+          "The cluster has %d live applications, which is its limit (%s). Submit once some have ended."
+              .formatted(roster.live().size(), ResourceManagerKeys.MAX_LIVE_APPLICATIONS.name()));
+    }
+    StoredApplication record =
+        StoredApplication.newBuilder()
+            .setSubmission(submission)
+            .setUser(user.name())
+            .setSubmittedAtMs(context.wallMs())
+            .build();
+    String queue = context.scheduler().admit(specOf(record, user));
+    Application application = enrol(record);
+    application.dossier().placed(queue, context.scheduler().setPriority(id, request.getPriority()));
+    application.submit();
+    LOG.info("{} submitted {} to {}", user.name(), id, PlainText.oneLine(queue));
+    return application;
+  }
+
+  /** An id of an earlier ResourceManager passes, since a submission may span a restart. */
+  private ApplicationId requireIssued(ApplicationId id) {
+    ApplicationId latest = new ApplicationId(context.term().clusterTimestamp(), issued);
+    if (id.clusterTimestamp() < 1 || id.sequence() < 1 || id.compareTo(latest) > 0) {
+      throw WeftException.invalidRequest(id + " was not issued by this cluster. Ask for a new id.");
+    }
+    return id;
+  }
+
+  private Application enrol(StoredApplication record) {
+    Application application = new Application(context, containers, roster, watchers, record);
+    roster.add(application);
+    return application;
+  }
+
+  private Application requireManaged(User user, ApplicationId id, String verb) {
+    Application application = roster.require(id);
+    if (!reports.mayManage(user, application)) {
+      throw new WeftException(
+          ErrorCode.ACCESS_DENIED,
+          "%s may not %s %s. Only %s and administrators may."
+              .formatted(user.name(), verb, id, application.user()));
+    }
+    return application;
+  }
+
+  private static ApplicationSpec specOf(StoredApplication record, User user) {
+    Submission submission = record.getSubmission();
+    return new ApplicationSpec(
+        ApplicationId.from(submission.getId()),
+        submission.getName(),
+        user,
+        submission.getQueue(),
+        submission.getPriority(),
+        submission.getUnmanaged()
+            ? Resources.NONE
+            : Resources.from(submission.getMasterResources()),
+        submission.getLabel(),
+        record.getSubmittedAtMs());
+  }
+
+  private static Set<String> folded(List<String> words) {
+    return words.stream().map(Submissions::folded).collect(Collectors.toSet());
+  }
+}

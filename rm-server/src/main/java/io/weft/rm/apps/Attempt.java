@@ -1,0 +1,231 @@
+package io.weft.rm.apps;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.AttemptId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.NodeId;
+import io.weft.common.lifecycle.StateMachine;
+import io.weft.common.loop.Timer;
+import io.weft.proto.AllocateRequest;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.ExitReason;
+import io.weft.proto.GrantIdentifier;
+import io.weft.proto.MasterEndpoint;
+import io.weft.rm.apps.AttemptLifecycle.Effect;
+import io.weft.rm.apps.AttemptLifecycle.Event;
+import io.weft.rm.apps.AttemptLifecycle.State;
+import io.weft.rm.context.Context;
+import io.weft.rm.context.Liveness;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Launches one ApplicationMaster, and watches it to its end. */
+final class Attempt {
+  private static final int MAX_URL_CHARS = 2048;
+
+  private final Context context;
+  private final Containers containers;
+  private final Application application;
+  private final AttemptId id;
+  private final Passes passes;
+  private final Mailbox mailbox;
+  private final Liveness liveness;
+  private final StateMachine<State, Event, Effect> machine =
+      new StateMachine<>(AttemptLifecycle.TABLE);
+
+  private @Nullable Container master;
+  private Failure failure = new Failure(Failure.Blame.APPLICATION, "");
+  private Failure.Blame ownFault = Failure.Blame.APPLICATION;
+  private Timer grace = Timer.NONE;
+  private MasterEndpoint endpoint = MasterEndpoint.getDefaultInstance();
+  private String trackingUrl = "";
+  private float progress;
+  private long containersGranted;
+
+  Attempt(Context context, Containers containers, Application application, AttemptId id) {
+    this.context = context;
+    this.containers = containers;
+    this.application = application;
+    this.id = id;
+    this.passes = new Passes(context.term(), id, application.user());
+    this.mailbox = new Mailbox(context, containers, application, this);
+    Duration expiry = context.limits().masterExpiry();
+    this.liveness =
+        new Liveness(
+            context.loop(), expiry, () -> fail(Event.EXPIRED, Failure.ofSilence(expiry, ownFault)));
+  }
+
+  AttemptId id() {
+    return id;
+  }
+
+  Application application() {
+    return application;
+  }
+
+  Passes passes() {
+    return passes;
+  }
+
+  Mailbox mailbox() {
+    return mailbox;
+  }
+
+  boolean isOver() {
+    return machine.isTerminal();
+  }
+
+  boolean isWaitingForContainer() {
+    return machine.state() == State.SCHEDULED;
+  }
+
+  /** Whether its ApplicationMaster may be running, and so calling. */
+  boolean takesCalls() {
+    return EnumSet.of(State.LAUNCHED, State.RUNNING, State.FINISHING).contains(machine.state());
+  }
+
+  Optional<Container> master() {
+    return Optional.ofNullable(master);
+  }
+
+  MasterEndpoint endpoint() {
+    return endpoint;
+  }
+
+  String trackingUrl() {
+    return trackingUrl;
+  }
+
+  float progress() {
+    return progress;
+  }
+
+  ContainerId nextContainerId() {
+    return ContainerId.of(id, context.term().epoch(), ++containersGranted);
+  }
+
+  void start() {
+    fire(application.dossier().submission().getUnmanaged() ? Event.ADOPT : Event.START);
+  }
+
+  void adopt(GrantIdentifier storedMaster) {
+    fire(Event.ADOPT);
+    master = containers.expect(storedMaster, application);
+  }
+
+  void allocated(Container container) {
+    master = container;
+    fire(Event.CONTAINER_ALLOCATED);
+  }
+
+  void orderLost() {
+    fire(Event.ORDER_LOST);
+  }
+
+  void registered(MasterEndpoint at, String url) {
+    endpoint = at;
+    trackAt(url);
+    liveness.heard();
+    fire(Event.REGISTERED);
+    application.masterRegistered();
+  }
+
+  void heard() {
+    liveness.heard();
+  }
+
+  void reported(AllocateRequest request) {
+    ownFault = request.getForgiveLoss() ? Failure.Blame.FORGIVABLE : Failure.Blame.APPLICATION;
+    if (!Float.isNaN(request.getProgress())) {
+      progress = Math.max(0, Math.min(1, request.getProgress()));
+    }
+    trackAt(request.getTrackingUrl());
+    application.changed();
+  }
+
+  /** An empty URL, or one too long to be real, leaves it as it is. */
+  void trackAt(String url) {
+    if (!url.isEmpty() && url.length() <= MAX_URL_CHARS) {
+      trackingUrl = url;
+    }
+  }
+
+  void unregistered() {
+    fire(Event.UNREGISTERED);
+  }
+
+  void masterExited(ContainerExit exit, NodeId node) {
+    fail(Event.MASTER_EXITED, Failure.ofExit(exit, node, ownFault));
+  }
+
+  void giveUp(String reason) {
+    fail(Event.EXPIRED, new Failure(Failure.Blame.APPLICATION, reason));
+  }
+
+  void kill() {
+    fire(Event.KILL);
+  }
+
+  private void fail(Event event, Failure cause) {
+    failure = cause;
+    fire(event);
+  }
+
+  private void fire(Event event) {
+    machine.fire(event).forEach(effect -> action(effect).run());
+  }
+
+  private Runnable action(Effect effect) {
+    return switch (effect) {
+      case ASK_FOR_MASTER -> this::askForMaster;
+      case STORE ->
+          () ->
+              application.masterAllocated(master().orElseThrow().grant(), () -> fire(Event.STORED));
+      case LAUNCH_MASTER -> this::launchMaster;
+      case WATCH_MASTER -> liveness::start;
+      case START_GRACE -> this::startGrace;
+      case DISMISS_MASTER -> this::dismissMaster;
+      case REPORT_FAILURE -> () -> application.attemptFailed(this, failure);
+      case REPORT_END -> application::clearAwayIfDone;
+    };
+  }
+
+  /** Away from the nodes of earlier attempts, in case those were at fault. */
+  private void askForMaster() {
+    List<NodeId> tried =
+        application.dossier().record().getAttemptsList().stream()
+            .map(earlier -> NodeId.from(earlier.getMaster().getNode()))
+            .toList();
+    context.scheduler().askForMaster(application.id(), tried);
+    context.scheduling().raise();
+  }
+
+  private void launchMaster() {
+    Container container = master().orElseThrow();
+    container.node().orders().start(passes.launch(container, application.dossier()));
+    application.changed();
+  }
+
+  private void startGrace() {
+    liveness.stop();
+    Duration period = master == null ? Duration.ZERO : context.limits().masterGrace();
+    grace = context.loop().after(period, () -> fire(Event.EXPIRED));
+  }
+
+  private void dismissMaster() {
+    liveness.stop();
+    grace.cancel();
+    String reason =
+        switch (machine.state()) {
+          case FAILED -> id + " has failed. " + failure.diagnostics();
+          case KILLED -> application.id() + " was killed.";
+          default -> id + " has finished, and its time to exit is up.";
+        };
+    mailbox.close(new WeftException(ErrorCode.ATTEMPT_NOT_FOUND, reason));
+    master().ifPresent(container -> container.stop(ExitReason.STOPPED_BY_RESOURCE_MANAGER, reason));
+  }
+}

@@ -1,0 +1,191 @@
+package io.weft.rm.apps;
+
+import io.weft.common.ids.ContainerId;
+import io.weft.common.lifecycle.StateMachine;
+import io.weft.common.loop.Timer;
+import io.weft.common.resources.Resources;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.ExitReason;
+import io.weft.proto.GrantIdentifier;
+import io.weft.proto.StopOrder;
+import io.weft.proto.Usage;
+import io.weft.rm.apps.ContainerLifecycle.Effect;
+import io.weft.rm.apps.ContainerLifecycle.Event;
+import io.weft.rm.apps.ContainerLifecycle.State;
+import io.weft.rm.context.Context;
+import io.weft.rm.context.Texts;
+import io.weft.rm.nodes.Node;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Room on a node, from its grant to its exit. */
+final class Container {
+  private static final int MAX_DIAGNOSTICS_CHARS = 8192;
+
+  private final Context context;
+  private final Containers index;
+  private final Node node;
+  private final ContainerId id;
+  private final GrantIdentifier grant;
+  private final Resources resources;
+
+  /** Null for a leftover that nobody waits for. */
+  private final @Nullable Application application;
+
+  private final StateMachine<State, Event, Effect> machine =
+      new StateMachine<>(ContainerLifecycle.TABLE);
+  private Timer expiry = Timer.NONE;
+  private boolean booked;
+  private Usage usage = Usage.getDefaultInstance();
+
+  /** Why it is being stopped. This first value applies if it turns out to be missing. */
+  private ExitReason stopReason = ExitReason.NODE_LOST;
+
+  private String stopDiagnostics = "Its node had no record of it after a restart.";
+
+  Container(
+      Context context,
+      Containers index,
+      Node node,
+      GrantIdentifier grant,
+      @Nullable Application application) {
+    this.context = context;
+    this.index = index;
+    this.node = node;
+    this.id = ContainerId.from(grant.getContainer());
+    this.grant = grant;
+    this.resources = Resources.from(grant.getResources());
+    this.application = application;
+  }
+
+  ContainerId id() {
+    return id;
+  }
+
+  Node node() {
+    return node;
+  }
+
+  GrantIdentifier grant() {
+    return grant;
+  }
+
+  Resources resources() {
+    return resources;
+  }
+
+  boolean isMaster() {
+    return grant.getMaster();
+  }
+
+  boolean isUnstarted() {
+    return machine.state() == State.GRANTED;
+  }
+
+  Usage usage() {
+    return usage;
+  }
+
+  void measured(Usage latest) {
+    usage = latest;
+  }
+
+  /** The first reason to stop it is the one that its exit gives. */
+  void stop(ExitReason reason, String diagnostics) {
+    if (machine.state() != State.STOPPING) {
+      stopReason = reason;
+      stopDiagnostics = Texts.shortened(diagnostics, MAX_DIAGNOSTICS_CHARS);
+    }
+    fire(Event.STOP);
+  }
+
+  void exited(ContainerExit reported) {
+    ContainerExit exit =
+        reported.toBuilder()
+            .setDiagnostics(Texts.shortened(reported.getDiagnostics(), MAX_DIAGNOSTICS_CHARS))
+            .build();
+    if (exit.hasUsage()) {
+      usage = exit.getUsage();
+    }
+    fire(Event.EXIT);
+    index.exited(this);
+    if (application == null) {
+      index.acknowledgeExit(id);
+    } else {
+      application.containerExited(this, exit);
+    }
+  }
+
+  void lost(String reason) {
+    exited(
+        ContainerExit.newBuilder()
+            .setContainer(id.toProto())
+            .setReason(ExitReason.NODE_LOST)
+            .setDiagnostics(reason)
+            .build());
+  }
+
+  void fire(Event event) {
+    machine.fire(event).forEach(effect -> action(effect).run());
+  }
+
+  private Runnable action(Effect effect) {
+    return switch (effect) {
+      case BOOK -> this::book;
+      case START_EXPIRY -> this::startExpiry;
+      case CANCEL_EXPIRY -> () -> expiry.cancel();
+      case REPEAT_LAUNCH -> this::repeatLaunch;
+      case ORDER_STOP -> this::orderStop;
+      case RELEASE -> this::release;
+    };
+  }
+
+  private void book() {
+    if (booked) {
+      return;
+    }
+    booked = true;
+    // The scheduler has booked its own grants already.
+    if (machine.state() != State.GRANTED) {
+      context.scheduler().recover(id, node.id(), resources, isMaster());
+    }
+    node.book(resources);
+  }
+
+  private void release() {
+    if (booked) {
+      context.scheduler().release(id);
+      node.unbook(resources);
+      context.scheduling().raise();
+    }
+  }
+
+  private void startExpiry() {
+    Duration limit = context.limits().grantExpiry();
+    expiry =
+        context
+            .loop()
+            .after(
+                limit,
+                () ->
+                    stop(
+                        ExitReason.GRANT_EXPIRED,
+                        "It was not started within " + Texts.seconds(limit) + " of its grant."));
+  }
+
+  private void repeatLaunch() {
+    if (application != null && isMaster()) {
+      application.attemptOf(id).ifPresent(Attempt::orderLost);
+    }
+  }
+
+  private void orderStop() {
+    node.orders()
+        .stop(
+            StopOrder.newBuilder()
+                .setContainer(id.toProto())
+                .setReason(stopReason)
+                .setDiagnostics(stopDiagnostics)
+                .build());
+  }
+}

@@ -1,0 +1,84 @@
+package io.weft.rm.apps;
+
+import static io.weft.rm.apps.ContainerLifecycle.Effect.BOOK;
+import static io.weft.rm.apps.ContainerLifecycle.Effect.CANCEL_EXPIRY;
+import static io.weft.rm.apps.ContainerLifecycle.Effect.ORDER_STOP;
+import static io.weft.rm.apps.ContainerLifecycle.Effect.RELEASE;
+import static io.weft.rm.apps.ContainerLifecycle.Effect.REPEAT_LAUNCH;
+import static io.weft.rm.apps.ContainerLifecycle.Effect.START_EXPIRY;
+import static io.weft.rm.apps.ContainerLifecycle.Event.ABSENT;
+import static io.weft.rm.apps.ContainerLifecycle.Event.EXIT;
+import static io.weft.rm.apps.ContainerLifecycle.Event.EXPECT;
+import static io.weft.rm.apps.ContainerLifecycle.Event.GRANT;
+import static io.weft.rm.apps.ContainerLifecycle.Event.PRESENT;
+import static io.weft.rm.apps.ContainerLifecycle.Event.STOP;
+import static io.weft.rm.apps.ContainerLifecycle.State.EXITED;
+import static io.weft.rm.apps.ContainerLifecycle.State.EXPECTED;
+import static io.weft.rm.apps.ContainerLifecycle.State.GRANTED;
+import static io.weft.rm.apps.ContainerLifecycle.State.NEW;
+import static io.weft.rm.apps.ContainerLifecycle.State.RUNNING;
+import static io.weft.rm.apps.ContainerLifecycle.State.STOPPING;
+
+import io.weft.common.lifecycle.Lifecycle;
+
+/**
+ * A container, as the ResourceManager sees it. Its room is given back only when its node reports an
+ * exit or is written off, so even a grant that was never used is cancelled through the node.
+ */
+final class ContainerLifecycle {
+  enum State {
+    NEW,
+    GRANTED,
+    /** From an earlier ResourceManager, on a node that has yet to register. */
+    EXPECTED,
+    RUNNING,
+    STOPPING,
+    EXITED
+  }
+
+  enum Event {
+    GRANT,
+    EXPECT,
+    /** Its node says that it runs. */
+    PRESENT,
+    /** Its node registered without it. */
+    ABSENT,
+    STOP,
+    EXIT
+  }
+
+  enum Effect {
+    BOOK,
+    START_EXPIRY,
+    CANCEL_EXPIRY,
+    REPEAT_LAUNCH,
+    ORDER_STOP,
+    RELEASE
+  }
+
+  static final Lifecycle<State, Event, Effect> TABLE = table();
+
+  private ContainerLifecycle() {}
+
+  private static Lifecycle<State, Event, Effect> table() {
+    Lifecycle.Builder<State, Event, Effect> table =
+        Lifecycle.builder("Container", NEW, Event.class);
+    table.in(NEW).on(GRANT).goTo(GRANTED, BOOK, START_EXPIRY);
+    table.in(NEW).on(EXPECT).goTo(EXPECTED);
+    table.in(NEW, EXPECTED).on(PRESENT).goTo(RUNNING, BOOK);
+    table.in(GRANTED).on(PRESENT).goTo(RUNNING, CANCEL_EXPIRY);
+    table.in(GRANTED).on(ABSENT).stay(REPEAT_LAUNCH);
+    table.in(GRANTED).on(STOP).goTo(STOPPING, CANCEL_EXPIRY, ORDER_STOP);
+    table.in(NEW, EXPECTED, RUNNING).on(ABSENT, STOP).goTo(STOPPING, ORDER_STOP);
+    table.in(STOPPING).on(PRESENT).stay(BOOK, ORDER_STOP);
+    table.in(STOPPING).on(ABSENT).stay(ORDER_STOP);
+    table.in(GRANTED).on(EXIT).goTo(EXITED, CANCEL_EXPIRY, RELEASE);
+    table.in(NEW, EXPECTED, RUNNING, STOPPING).on(EXIT).goTo(EXITED, RELEASE);
+
+    table.in(GRANTED, EXPECTED, RUNNING, STOPPING).ignore(GRANT, EXPECT);
+    table.in(RUNNING).ignore(PRESENT);
+    table.in(STOPPING).ignore(STOP);
+    table.terminal(EXITED);
+    return table.build();
+  }
+}

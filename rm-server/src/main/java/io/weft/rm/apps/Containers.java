@@ -1,0 +1,99 @@
+package io.weft.rm.apps;
+
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.NodeId;
+import io.weft.proto.GrantIdentifier;
+import io.weft.rm.apps.ContainerLifecycle.Event;
+import io.weft.rm.context.Context;
+import io.weft.rm.nodes.Node;
+import io.weft.rm.nodes.Nodes;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Every container that has not exited, by id and by node, and the exits that nodes still keep. */
+final class Containers {
+  private final Context context;
+  private final Nodes nodes;
+  private final Map<ContainerId, Container> byId = new HashMap<>();
+  private final Map<NodeId, Set<Container>> byNode = new HashMap<>();
+
+  /**
+   * A node keeps an exit until the ApplicationMaster has seen it, so that the exit survives a
+   * restart of the ResourceManager without being stored.
+   */
+  private final Map<ContainerId, Node> unacknowledgedExits = new HashMap<>();
+
+  Containers(Context context, Nodes nodes) {
+    this.context = context;
+    this.nodes = nodes;
+  }
+
+  Nodes nodes() {
+    return nodes;
+  }
+
+  Optional<Container> find(ContainerId id) {
+    return Optional.ofNullable(byId.get(id));
+  }
+
+  /** Whether it lives, or its exit is on the way to its ApplicationMaster. */
+  boolean knows(ContainerId id) {
+    return byId.containsKey(id) || unacknowledgedExits.containsKey(id);
+  }
+
+  List<Container> on(Node node) {
+    return List.copyOf(byNode.getOrDefault(node.id(), Set.of()));
+  }
+
+  Container add(GrantIdentifier grant, @Nullable Application application) {
+    Node node = nodes.expect(NodeId.from(grant.getNode()));
+    Container container = new Container(context, this, node, grant, application);
+    byId.put(container.id(), container);
+    byNode.computeIfAbsent(node.id(), unused -> new LinkedHashSet<>()).add(container);
+    if (application != null) {
+      application.holdings().add(container);
+    }
+    return container;
+  }
+
+  /** Takes on a container of an earlier ResourceManager that no node has reported so far. */
+  Container expect(GrantIdentifier grant, Application application) {
+    Container container = add(grant, application);
+    container.fire(Event.EXPECT);
+    if (container.node().isGone()) {
+      container.lost("Node " + container.node().id() + " is gone.");
+    } else if (!container.node().isExpected()) {
+      container.fire(Event.ABSENT);
+    }
+    return container;
+  }
+
+  void exited(Container container) {
+    byId.remove(container.id());
+    byNode.computeIfPresent(
+        container.node().id(),
+        (node, held) -> held.remove(container) && held.isEmpty() ? null : held);
+    keepExit(container.id(), container.node());
+  }
+
+  void keepExit(ContainerId id, Node node) {
+    unacknowledgedExits.put(id, node);
+  }
+
+  void acknowledgeExit(ContainerId id) {
+    Node node = unacknowledgedExits.remove(id);
+    if (node != null) {
+      node.orders().acknowledgeExit(id);
+    }
+  }
+
+  void finishOn(NodeId node, ApplicationId application) {
+    nodes.find(node).ifPresent(known -> known.orders().finish(application));
+  }
+}

@@ -1,0 +1,139 @@
+package io.weft.rm.apps;
+
+import io.weft.common.ids.AttemptId;
+import io.weft.common.ids.NodeId;
+import io.weft.proto.GrantIdentifier;
+import io.weft.proto.StoredApplication;
+import io.weft.proto.StoredAttempt;
+import io.weft.proto.StoredConsumption;
+import io.weft.proto.StoredOutcome;
+import io.weft.proto.StoredRecord;
+import io.weft.proto.Submission;
+import io.weft.rm.context.Context;
+import io.weft.rm.context.Texts;
+import io.weft.rm.nodes.Usages;
+import java.util.List;
+import java.util.Optional;
+
+/** What is stored of one application, and the bounds that keep it within one record. */
+final class Dossier {
+  static final int MAX_DIAGNOSTICS_CHARS = 32 << 10;
+
+  private static final int ATTEMPTS_KEPT = 8;
+  private static final int MAX_FAILURE_CHARS = 2048;
+  private static final int MAX_NODE_LIST_BYTES = 640 << 10;
+  private static final int LIST_ENTRY_OVERHEAD_BYTES = 3;
+
+  private final Context context;
+  private StoredApplication record;
+
+  Dossier(Context context, StoredApplication record) {
+    this.context = context;
+    this.record = record;
+  }
+
+  StoredApplication record() {
+    return record;
+  }
+
+  Submission submission() {
+    return record.getSubmission();
+  }
+
+  Optional<StoredAttempt> lastAttempt() {
+    return record.getAttemptsList().stream().reduce((earlier, later) -> later);
+  }
+
+  Optional<AttemptId> lastAttemptId() {
+    return lastAttempt().map(last -> AttemptId.from(last.getMaster().getContainer().getAttempt()));
+  }
+
+  int maxAttempts() {
+    int wanted = submission().getUnmanaged() ? 1 : submission().getMaxAttempts();
+    int limit = context.limits().maxAttempts();
+    return wanted == 0 ? limit : Math.min(wanted, limit);
+  }
+
+  int attemptsLeft() {
+    return maxAttempts() - countedFailures().size();
+  }
+
+  void placed(String queue, int priority) {
+    record =
+        record.toBuilder()
+            .setSubmission(submission().toBuilder().setQueue(queue).setPriority(priority))
+            .build();
+  }
+
+  void allocated(GrantIdentifier master) {
+    StoredApplication.Builder next =
+        record.toBuilder().addAttempts(StoredAttempt.newBuilder().setMaster(master));
+    if (next.getAttemptsCount() > ATTEMPTS_KEPT) {
+      next.removeAttempts(0);
+    }
+    if (next.getLaunchedAtMs() == 0) {
+      next.setLaunchedAtMs(context.wallMs());
+    }
+    record = next.build();
+  }
+
+  void failed(Failure failure) {
+    StoredApplication.Builder next = record.toBuilder();
+    lastAttempt()
+        .ifPresent(
+            last ->
+                next.setAttempts(
+                    record.getAttemptsCount() - 1,
+                    last.toBuilder()
+                        .setFailure(Texts.shortened(failure.diagnostics(), MAX_FAILURE_CHARS))));
+    if (failure.blame() == Failure.Blame.FORGIVABLE && !record.getLossForgiven()) {
+      next.setLossForgiven(true);
+    } else if (failure.blame() != Failure.Blame.CLUSTER) {
+      next.clearFailedAtMs().addAllFailedAtMs(countedFailures()).addFailedAtMs(context.wallMs());
+    }
+    record = next.build();
+  }
+
+  void ended(StoredOutcome.Builder outcome, Holdings holdings) {
+    int room = MAX_NODE_LIST_BYTES;
+    for (NodeId node : holdings.nodes()) {
+      room -= node.toProto().getSerializedSize() + LIST_ENTRY_OVERHEAD_BYTES;
+      if (room >= 0) {
+        outcome.addNodes(node.toProto());
+      }
+    }
+    outcome
+        .setFinishedAtMs(context.wallMs())
+        .setDiagnostics(Texts.shortened(outcome.getDiagnostics(), MAX_DIAGNOSTICS_CHARS));
+    StoredConsumption consumption = holdings.consumption();
+    record =
+        record.toBuilder()
+            .setSubmission(submission().toBuilder().clearMaster())
+            .setOutcome(outcome)
+            .setConsumption(consumption.toBuilder().setUsage(Usages.totals(consumption.getUsage())))
+            .build();
+  }
+
+  void consumed(StoredConsumption consumption) {
+    record = record.toBuilder().setConsumption(consumption).build();
+  }
+
+  void store(Runnable whenDurable) {
+    context.store().put(wrapped(), whenDurable);
+  }
+
+  void erase() {
+    context.store().remove(wrapped(), () -> {});
+  }
+
+  private StoredRecord wrapped() {
+    return StoredRecord.newBuilder().setApplication(record).build();
+  }
+
+  private List<Long> countedFailures() {
+    long validityMs = submission().getAttemptFailuresValidityMs();
+    return record.getFailedAtMsList().stream()
+        .filter(atMs -> validityMs == 0 || context.wallMs() - atMs < validityMs)
+        .toList();
+  }
+}

@@ -1,0 +1,89 @@
+package io.weft.rm.apps;
+
+import io.weft.common.ids.NodeId;
+import io.weft.common.loop.Clock;
+import io.weft.common.resources.Resources;
+import io.weft.proto.StoredConsumption;
+import io.weft.proto.Usage;
+import io.weft.rm.nodes.Usages;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The containers that one application holds, and what it has consumed with them so far. */
+final class Holdings {
+  private final Clock clock;
+  private final Set<Container> containers = new LinkedHashSet<>();
+  private final Set<NodeId> nodes = new LinkedHashSet<>();
+  private Resources allocated = Resources.NONE;
+  private long memoryMbMs;
+  private long vcoreMs;
+  private long chargedUntilMs;
+  private Usage usageOfExited;
+
+  Holdings(Clock clock, StoredConsumption soFar) {
+    this.clock = clock;
+    this.memoryMbMs = soFar.getMemoryMbMs();
+    this.vcoreMs = soFar.getVcoreMs();
+    this.usageOfExited = soFar.getUsage();
+  }
+
+  void add(Container container) {
+    charge();
+    containers.add(container);
+    allocated = allocated.plus(container.resources());
+    ranOn(container.node().id());
+  }
+
+  void remove(Container container) {
+    charge();
+    containers.remove(container);
+    allocated = allocated.minus(container.resources());
+    usageOfExited = Usages.sum(usageOfExited, Usages.totals(container.usage()));
+  }
+
+  void ranOn(NodeId node) {
+    nodes.add(node);
+  }
+
+  /** Those that may have its files or logs. */
+  Set<NodeId> nodes() {
+    return Collections.unmodifiableSet(nodes);
+  }
+
+  /** All its containers but the ApplicationMasters'. */
+  List<Container> workers() {
+    return containers.stream().filter(container -> !container.isMaster()).toList();
+  }
+
+  int count() {
+    return containers.size();
+  }
+
+  Resources allocated() {
+    return allocated;
+  }
+
+  /** Leaves out what live containers measure, since their nodes will report that again. */
+  StoredConsumption settledConsumption() {
+    charge();
+    return StoredConsumption.newBuilder()
+        .setMemoryMbMs(memoryMbMs)
+        .setVcoreMs(vcoreMs)
+        .setUsage(usageOfExited)
+        .build();
+  }
+
+  StoredConsumption consumption() {
+    Usage usage = containers.stream().map(Container::usage).reduce(usageOfExited, Usages::sum);
+    return settledConsumption().toBuilder().setUsage(usage).build();
+  }
+
+  private void charge() {
+    long nowMs = clock.monotonicMs();
+    memoryMbMs += allocated.memoryMb() * (nowMs - chargedUntilMs);
+    vcoreMs += allocated.vcores() * (nowMs - chargedUntilMs);
+    chargedUntilMs = nowMs;
+  }
+}

@@ -1,0 +1,189 @@
+package io.weft.rm.apps;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.AttemptId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.resources.Resources;
+import io.weft.proto.AllocateRequest;
+import io.weft.proto.AllocateResponse;
+import io.weft.proto.ApplicationState;
+import io.weft.proto.Ask;
+import io.weft.proto.ClusterOutlook;
+import io.weft.proto.ContainerIdProto;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.ExitReason;
+import io.weft.proto.FinalStatus;
+import io.weft.proto.FinishMasterRequest;
+import io.weft.proto.FinishMasterResponse;
+import io.weft.proto.GrantIdentifier;
+import io.weft.proto.RefusedAsk;
+import io.weft.proto.RegisterMasterRequest;
+import io.weft.proto.RegisterMasterResponse;
+import io.weft.rm.context.Context;
+import io.weft.rm.context.Inlet;
+import io.weft.rm.context.Outlet;
+import io.weft.rm.context.Texts;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Answers ApplicationMasters. */
+public final class Masters {
+  private static final int MAX_HOST_CHARS = 253;
+  private static final int MAX_REASON_CHARS = 1024;
+
+  private final Context context;
+  private final Roster roster;
+  private final Containers containers;
+
+  Masters(Context context, Roster roster, Containers containers) {
+    this.context = context;
+    this.roster = roster;
+    this.containers = containers;
+  }
+
+  public RegisterMasterResponse register(AttemptId caller, RegisterMasterRequest request) {
+    Attempt attempt = require(caller);
+    Application application = attempt.application();
+    Texts.requireAtMost(MAX_HOST_CHARS, "The host", request.getEndpoint().getHost());
+    List<GrantIdentifier> held =
+        request.getHeldList().stream().map(attempt.passes()::verify).toList();
+
+    Resources maximum = context.scheduler().maximumAllocation();
+    if (!application.isOver()) {
+      maximum = context.scheduler().maximumAllocation(application.id());
+      context.scheduler().clearAsks(application.id());
+    }
+    ClusterOutlook outlook = attempt.mailbox().register();
+    for (GrantIdentifier grant : held) {
+      ContainerId id = ContainerId.from(grant.getContainer());
+      if (!containers.knows(id) && application.wants(id)) {
+        containers.expect(grant, application);
+      }
+    }
+    attempt.registered(request.getEndpoint(), request.getTrackingUrl());
+    return RegisterMasterResponse.newBuilder()
+        .setEpoch(context.term().epoch())
+        .setMinimumAllocation(context.scheduler().minimumAllocation().toProto())
+        .setMaximumAllocation(maximum.toProto())
+        .setHeartbeatIntervalMs(context.limits().masterHeartbeatMs())
+        .addAllContainers(
+            application.holdings().workers().stream()
+                .filter(container -> application.wants(container.id()))
+                .map(attempt.passes()::grant)
+                .toList())
+        .setOutlook(outlook)
+        .build();
+  }
+
+  public Inlet<AllocateRequest> negotiate(AttemptId caller, Outlet<AllocateResponse> outlet) {
+    return new Inlet<>() {
+      private @Nullable Mailbox attached;
+
+      @Override
+      public void receive(AllocateRequest request) {
+        Attempt attempt = require(caller);
+        apply(attempt, request);
+        if (attached == null) {
+          attached = attempt.mailbox();
+          attached.streamTo(outlet, request.getAcknowledged());
+        }
+      }
+
+      @Override
+      public void closed() {
+        if (attached != null) {
+          attached.streamClosed(outlet);
+        }
+      }
+    };
+  }
+
+  public CompletableFuture<AllocateResponse> allocate(AttemptId caller, AllocateRequest request) {
+    Attempt attempt = require(caller);
+    apply(attempt, request);
+    return attempt.mailbox().poll();
+  }
+
+  public CompletableFuture<FinishMasterResponse> finish(
+      AttemptId caller, FinishMasterRequest request) {
+    FinalStatus status = request.getStatus();
+    if (status == FinalStatus.FINAL_UNDEFINED || status == FinalStatus.UNRECOGNIZED) {
+      throw WeftException.invalidRequest("Finishing needs a status: succeeded, failed or killed.");
+    }
+    Optional<Application> repeated =
+        roster.find(caller.application()).filter(it -> gaveResult(caller, it));
+    Application application = repeated.orElseGet(() -> require(caller).application());
+    if (repeated.isEmpty()) {
+      Attempt attempt = require(caller);
+      attempt.trackAt(request.getTrackingUrl());
+      attempt.unregistered();
+      application.masterFinished(status, request.getDiagnostics());
+    }
+    return application
+        .whenOutcomeStored()
+        .thenApply(done -> FinishMasterResponse.getDefaultInstance());
+  }
+
+  private static boolean gaveResult(AttemptId caller, Application application) {
+    return application.dossier().record().getOutcome().getState() == ApplicationState.FINISHED
+        && application.dossier().lastAttemptId().orElse(caller).equals(caller);
+  }
+
+  private Attempt require(AttemptId caller) {
+    return roster
+        .find(caller.application())
+        .flatMap(Application::attempt)
+        .filter(attempt -> attempt.id().equals(caller) && attempt.takesCalls())
+        .orElseThrow(
+            () ->
+                new WeftException(
+                    ErrorCode.ATTEMPT_NOT_FOUND,
+                    caller + " is over: it was killed, replaced or given up for lost."));
+  }
+
+  private void apply(Attempt attempt, AllocateRequest request) {
+    boolean fresh = attempt.mailbox().receive(request);
+    attempt.heard();
+    Application application = attempt.application();
+    if (!fresh || application.isOver()) {
+      return;
+    }
+    attempt.reported(request);
+    for (ContainerIdProto released : request.getReleasesList()) {
+      containers
+          .find(ContainerId.from(released))
+          .filter(container -> container.id().application().equals(application.id()))
+          .filter(container -> !container.isMaster())
+          .ifPresent(container -> container.stop(ExitReason.RELEASED, "It was released."));
+    }
+    if (request.getAsksCount() > 0) {
+      ask(attempt, request.getAsksList());
+    }
+    context
+        .scheduler()
+        .updateBlacklist(
+            application.id(),
+            request.getBlacklistAdditionsList(),
+            request.getBlacklistRemovalsList());
+  }
+
+  private void ask(Attempt attempt, List<Ask> asks) {
+    CrossedGrants crossed = new CrossedGrants(attempt.mailbox().unseenGrants());
+    for (Ask ask : asks) {
+      try {
+        context.scheduler().ask(attempt.id().application(), crossed.subtractedFrom(ask));
+      } catch (WeftException refusal) {
+        attempt
+            .mailbox()
+            .post(
+                RefusedAsk.newBuilder()
+                    .setPriority(ask.getPriority())
+                    .setRequestId(ask.getRequestId())
+                    .setReason(Texts.shortened(refusal.getMessage(), MAX_REASON_CHARS))
+                    .build());
+      }
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package io.weft.rm.apps;
+
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.resources.Resources;
+import io.weft.proto.ApplicationIdProto;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.ContainerUsage;
+import io.weft.proto.ExitReason;
+import io.weft.proto.GrantIdentifier;
+import io.weft.proto.NodeHeartbeat;
+import io.weft.proto.NodeRegistration;
+import io.weft.proto.NodeUpdate;
+import io.weft.rm.apps.ContainerLifecycle.Event;
+import io.weft.rm.context.Context;
+import io.weft.rm.nodes.Node;
+import io.weft.rm.nodes.NodeListener;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Squares what nodes say with the books. Containers are never stored, so after a restart this is
+ * what rebuilds them.
+ */
+final class NodeNews implements NodeListener {
+  private final long epoch;
+  private final Roster roster;
+  private final Containers containers;
+
+  NodeNews(Context context, Roster roster, Containers containers) {
+    this.epoch = context.term().epoch();
+    this.roster = roster;
+    this.containers = containers;
+  }
+
+  @Override
+  public void registered(Node node, NodeRegistration registration, boolean writtenOff) {
+    Set<Container> unmentioned = new LinkedHashSet<>(containers.on(node));
+    for (GrantIdentifier grant : registration.getContainersList()) {
+      containers.find(ContainerId.from(grant.getContainer())).ifPresent(unmentioned::remove);
+      present(node, grant, !writtenOff);
+    }
+    registration.getExitsList().forEach(exit -> exited(node, exit, !writtenOff));
+    unmentioned.forEach(container -> container.fire(Event.ABSENT));
+
+    for (ApplicationIdProto named : registration.getApplicationsList()) {
+      ApplicationId id = ApplicationId.from(named);
+      Optional<Application> application = roster.find(id);
+      application.ifPresent(known -> known.holdings().ranOn(node.id()));
+      if (application.map(Application::isClearedAway).orElse(true)) {
+        node.orders().finish(id);
+      }
+    }
+  }
+
+  @Override
+  public void reported(Node node, NodeHeartbeat heartbeat) {
+    for (GrantIdentifier grant : heartbeat.getStartedList()) {
+      // An earlier ResourceManager's grant may arrive after its room has gone to another.
+      present(node, grant, node.hasRoomFor(Resources.from(grant.getResources())));
+    }
+    for (ContainerUsage usage : heartbeat.getUsageList()) {
+      findOn(node, ContainerId.from(usage.getContainer()))
+          .ifPresent(container -> container.measured(usage.getUsage()));
+    }
+    heartbeat.getExitsList().forEach(exit -> exited(node, exit, true));
+  }
+
+  @Override
+  public void stateChanged(Node node) {
+    NodeUpdate update =
+        NodeUpdate.newBuilder().setNode(node.id().toProto()).setState(node.state()).build();
+    for (Application application : roster.live()) {
+      if (application.holdings().nodes().contains(node.id())) {
+        application.mailbox().ifPresent(mailbox -> mailbox.post(update));
+      }
+    }
+  }
+
+  @Override
+  public void gone(Node node, String reason) {
+    containers.on(node).forEach(container -> container.lost(reason));
+  }
+
+  private void present(Node node, GrantIdentifier grant, boolean mayAdopt) {
+    ContainerId id = ContainerId.from(grant.getContainer());
+    if (containers.find(id).isPresent()) {
+      findOn(node, id).ifPresent(container -> container.fire(Event.PRESENT));
+      return;
+    }
+    // An ApplicationMaster that may run on is in the store, and so was expected.
+    Optional<Application> owner =
+        formerOwner(id).filter(unused -> mayAdopt && !grant.getMaster() && !containers.knows(id));
+    Container container =
+        containers.add(grant.toBuilder().setNode(node.id().toProto()).build(), owner.orElse(null));
+    container.fire(Event.PRESENT);
+    if (owner.isEmpty()) {
+      container.stop(
+          ExitReason.STOPPED_BY_RESOURCE_MANAGER, "The ResourceManager no longer counts on it.");
+    }
+  }
+
+  private void exited(Node node, ContainerExit exit, boolean mayDeliver) {
+    ContainerId id = ContainerId.from(exit.getContainer());
+    if (containers.knows(id)) {
+      findOn(node, id).ifPresent(container -> container.exited(exit));
+      return;
+    }
+    containers.keepExit(id, node);
+    formerOwner(id)
+        .filter(unused -> mayDeliver)
+        .ifPresentOrElse(
+            application -> application.deliver(exit), () -> containers.acknowledgeExit(id));
+  }
+
+  /** The application that still wants this container of an earlier ResourceManager. */
+  private Optional<Application> formerOwner(ContainerId id) {
+    return roster
+        .find(id.application())
+        .filter(application -> id.epoch() < epoch && application.wants(id));
+  }
+
+  private Optional<Container> findOn(Node node, ContainerId id) {
+    return containers.find(id).filter(container -> container.node().equals(node));
+  }
+}

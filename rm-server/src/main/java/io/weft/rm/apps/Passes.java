@@ -1,0 +1,101 @@
+package io.weft.rm.apps;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.weft.common.containers.ContainerVariables;
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.AttemptId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.NodeId;
+import io.weft.common.rpc.Endpoint;
+import io.weft.common.security.SigningKey;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.Grant;
+import io.weft.proto.GrantIdentifier;
+import io.weft.proto.MasterBootstrap;
+import io.weft.proto.Role;
+import io.weft.proto.SignedProto;
+import io.weft.proto.StartMaster;
+import io.weft.proto.TokenIdentifier;
+import io.weft.rm.context.Term;
+import io.weft.rm.scheduler.User;
+
+/** Signs all that one attempt is handed, and the tokens that its clients call it with. */
+record Passes(Term term, AttemptId attempt, String user) {
+  StartMaster launch(Container master, Dossier dossier) {
+    MasterBootstrap bootstrap =
+        MasterBootstrap.newBuilder()
+            .setAttempt(attempt.toProto())
+            .setUser(user)
+            .addAllResourceManagers(
+                term.resourceManagers().stream().map(Endpoint::toString).toList())
+            .setToken(masterToken())
+            .setAttemptKey(term.rootKey().forAttempt(attempt).toProto())
+            .setLastAttempt(dossier.attemptsLeft() <= 1)
+            .setClusterDir(term.clusterDirectory().toString())
+            .setQueue(dossier.submission().getQueue())
+            .setSubmittedAtMs(dossier.record().getSubmittedAtMs())
+            .setNode(master.node().address())
+            .setResources(master.grant().getResources())
+            .build();
+    return StartMaster.newBuilder()
+        .setGrant(master.grant())
+        .setSpec(
+            dossier.submission().getMaster().toBuilder()
+                .putSecrets(ContainerVariables.MASTER_SECRET, bootstrap.toByteString()))
+        .build();
+  }
+
+  Grant grant(Container container) {
+    GrantIdentifier identifier = container.grant();
+    SigningKey nodeKey = container.node().key();
+    return Grant.newBuilder()
+        .setContainer(identifier.getContainer())
+        .setNode(container.node().address())
+        .setResources(identifier.getResources())
+        .setPriority(identifier.getPriority())
+        .setRequestId(identifier.getRequestId())
+        .setSigned(nodeKey.sign(identifier))
+        .setNodeToken(nodeKey.issue(masterIdentity()).signed())
+        .build();
+  }
+
+  /** What a grant of this application says, expired or not. */
+  GrantIdentifier verify(SignedProto signed) {
+    NodeId node;
+    try {
+      node = NodeId.from(GrantIdentifier.parseFrom(signed.getIdentifier()).getNode());
+    } catch (InvalidProtocolBufferException e) {
+      throw new WeftException(ErrorCode.INVALID_GRANT, "The grant cannot be read.", e);
+    }
+    GrantIdentifier grant = term.rootKey().forNode(node).verifyGrant(signed, Long.MIN_VALUE);
+    if (!ContainerId.from(grant.getContainer()).application().equals(attempt.application())) {
+      throw new WeftException(ErrorCode.INVALID_GRANT, "The grant is another application's.");
+    }
+    return grant;
+  }
+
+  /** For the ApplicationMaster's calls to the ResourceManager. */
+  SignedProto masterToken() {
+    return term.rootKey().issue(masterIdentity()).signed();
+  }
+
+  /** For a client's calls to the ApplicationMaster. */
+  SignedProto clientToken(User client) {
+    TokenIdentifier identity =
+        TokenIdentifier.newBuilder()
+            .setRole(client.administrator() ? Role.ADMINISTRATOR : Role.USER)
+            .setSubject(client.name())
+            .setApplication(attempt.application().toProto())
+            .build();
+    return term.rootKey().forAttempt(attempt).issue(identity).signed();
+  }
+
+  private TokenIdentifier masterIdentity() {
+    return TokenIdentifier.newBuilder()
+        .setRole(Role.APPLICATION_MASTER)
+        .setSubject(user)
+        .setApplication(attempt.application().toProto())
+        .setAttempt(attempt.toProto())
+        .build();
+  }
+}

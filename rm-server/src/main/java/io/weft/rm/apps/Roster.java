@@ -1,0 +1,62 @@
+package io.weft.rm.apps;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.proto.ErrorCode;
+import io.weft.rm.context.Context;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The applications that are known: all that are live, and the latest that have been cleared away.
+ */
+final class Roster {
+  private final Context context;
+  private final Map<ApplicationId, Application> live = new LinkedHashMap<>();
+  private final Map<ApplicationId, Application> finished = new LinkedHashMap<>();
+
+  Roster(Context context) {
+    this.context = context;
+  }
+
+  void add(Application application) {
+    live.put(application.id(), application);
+  }
+
+  Optional<Application> find(ApplicationId id) {
+    Application application = live.get(id);
+    return Optional.ofNullable(application == null ? finished.get(id) : application);
+  }
+
+  Application require(ApplicationId id) {
+    return find(id)
+        .orElseThrow(
+            () ->
+                new WeftException(
+                    ErrorCode.APPLICATION_NOT_FOUND,
+                    "There is no %s. The cluster remembers its last %d finished applications."
+                        .formatted(id, context.limits().maxFinishedApplications())));
+  }
+
+  Collection<Application> live() {
+    return Collections.unmodifiableCollection(live.values());
+  }
+
+  Stream<Application> all() {
+    return Stream.concat(finished.values().stream(), live.values().stream());
+  }
+
+  void retire(Application application) {
+    live.remove(application.id());
+    finished.put(application.id(), application);
+    if (finished.size() > context.limits().maxFinishedApplications()) {
+      Application oldest = finished.values().iterator().next();
+      finished.remove(oldest.id());
+      oldest.dossier().erase();
+    }
+  }
+}

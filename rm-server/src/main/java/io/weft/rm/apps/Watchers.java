@@ -1,0 +1,101 @@
+package io.weft.rm.apps;
+
+import io.weft.common.errors.WeftException;
+import io.weft.proto.ApplicationReport;
+import io.weft.proto.ApplicationState;
+import io.weft.proto.ErrorCode;
+import io.weft.rm.context.Context;
+import io.weft.rm.context.Outlet;
+import io.weft.rm.scheduler.User;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Pushes an application's report to the clients that watch it, whenever it has changed. */
+final class Watchers {
+  private static final int MAX_PER_APPLICATION = 256;
+
+  /** Reasons are worked out on demand, which is too dear to do after every scheduling pass. */
+  private static final Duration REASON_DELAY = Duration.ofMillis(250);
+
+  private static final class Watcher {
+    private final User viewer;
+    private final Outlet<ApplicationReport> outlet;
+    private @Nullable ApplicationReport lastSeen;
+
+    Watcher(User viewer, Outlet<ApplicationReport> outlet) {
+      this.viewer = viewer;
+      this.outlet = outlet;
+    }
+  }
+
+  private final Context context;
+  private final Reports reports;
+  private final Map<Application, List<Watcher>> byApplication = new LinkedHashMap<>();
+  private boolean reasonsDue;
+
+  Watchers(Context context, Reports reports) {
+    this.context = context;
+    this.reports = reports;
+  }
+
+  Reports reports() {
+    return reports;
+  }
+
+  /** Returns what ends the watch. */
+  Runnable add(Application application, User viewer, Outlet<ApplicationReport> outlet) {
+    List<Watcher> watchers =
+        byApplication.computeIfAbsent(application, unused -> new ArrayList<>());
+    if (watchers.size() >= MAX_PER_APPLICATION) {
+      throw new WeftException(
+          ErrorCode.OVERLOADED,
+          application.id() + " has " + MAX_PER_APPLICATION + " watchers, which is the limit.");
+    }
+    Watcher watcher = new Watcher(viewer, outlet);
+    watchers.add(watcher);
+    changed(application);
+    return () -> {
+      watchers.remove(watcher);
+      if (watchers.isEmpty()) {
+        byApplication.remove(application, watchers);
+      }
+    };
+  }
+
+  void changed(Application application) {
+    for (Watcher watcher : byApplication.getOrDefault(application, List.of())) {
+      ApplicationReport report = reports.full(application, watcher.viewer);
+      ApplicationReport essence = withoutMeters(report);
+      if (!essence.equals(watcher.lastSeen)) {
+        watcher.lastSeen = essence;
+        watcher.outlet.send(report);
+      }
+      if (report.getFinishedAtMs() != 0) {
+        watcher.outlet.complete();
+      }
+    }
+  }
+
+  void reasonsMayHaveChanged() {
+    if (!reasonsDue && !byApplication.isEmpty()) {
+      reasonsDue = true;
+      context.loop().after(REASON_DELAY, this::refreshReasons);
+    }
+  }
+
+  private void refreshReasons() {
+    reasonsDue = false;
+    byApplication.keySet().stream()
+        .filter(application -> application.announcedState() == ApplicationState.ACCEPTED)
+        .forEach(this::changed);
+  }
+
+  /** These rise all the time, so they are no news in themselves. */
+  private static ApplicationReport withoutMeters(ApplicationReport report) {
+    return report.toBuilder().clearMemoryMbSeconds().clearVcoreSeconds().clearUsage().build();
+  }
+}

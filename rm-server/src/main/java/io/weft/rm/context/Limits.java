@@ -1,0 +1,51 @@
+package io.weft.rm.context;
+
+import io.weft.common.config.Settings;
+import io.weft.common.errors.WeftException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** The values of {@link ResourceManagerKeys}. */
+public record Limits(
+    int maxAttempts,
+    Duration masterExpiry,
+    Duration masterGrace,
+    Duration nodeExpiry,
+    Duration nodeHeartbeat,
+    Duration grantExpiry,
+    Optional<Duration> pendingDeadline,
+    int maxLiveApplications,
+    int maxFinishedApplications) {
+  private static final long LONGEST_MASTER_HEARTBEAT_MS = 1000;
+  private static final int HEARTBEATS_PER_EXPIRY = 4;
+
+  public Limits {
+    if (nodeExpiry.compareTo(nodeHeartbeat) <= 0) {
+      throw WeftException.invalidConfiguration(
+          "%s is %d, but must be above %s, which is %d, or every node would be lost."
+              .formatted(
+                  ResourceManagerKeys.NODE_EXPIRY.name(),
+                  nodeExpiry.toMillis(),
+                  ResourceManagerKeys.NODE_HEARTBEAT.name(),
+                  nodeHeartbeat.toMillis()));
+    }
+  }
+
+  public static Limits from(Settings settings) {
+    return new Limits(
+        settings.get(ResourceManagerKeys.MAX_ATTEMPTS),
+        settings.get(ResourceManagerKeys.MASTER_EXPIRY),
+        settings.get(ResourceManagerKeys.MASTER_GRACE),
+        settings.get(ResourceManagerKeys.NODE_EXPIRY),
+        settings.get(ResourceManagerKeys.NODE_HEARTBEAT),
+        settings.get(ResourceManagerKeys.GRANT_EXPIRY),
+        settings.get(ResourceManagerKeys.PENDING_DEADLINE),
+        settings.get(ResourceManagerKeys.MAX_LIVE_APPLICATIONS),
+        settings.get(ResourceManagerKeys.MAX_FINISHED_APPLICATIONS));
+  }
+
+  public long masterHeartbeatMs() {
+    long share = Math.max(1, masterExpiry.toMillis() / HEARTBEATS_PER_EXPIRY);
+    return Math.min(LONGEST_MASTER_HEARTBEAT_MS, share);
+  }
+}

@@ -1,0 +1,33 @@
+package io.weft.rm.context;
+
+import io.weft.common.loop.EventLoop;
+
+/**
+ * Runs an action once after the events that are queued now, however many of them raise it. Work is
+ * so batched under load, and not delayed otherwise.
+ */
+public final class Signal {
+  private final EventLoop loop;
+  private Runnable action = () -> {};
+  private boolean raised;
+
+  public Signal(EventLoop loop) {
+    this.loop = loop;
+  }
+
+  public Signal runs(Runnable action) {
+    this.action = action;
+    return this;
+  }
+
+  public void raise() {
+    if (!raised) {
+      raised = true;
+      loop.execute(
+          () -> {
+            raised = false;
+            action.run();
+          });
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package io.weft.rm.core;
+
+import io.weft.common.loop.EventLoop;
+import io.weft.proto.ClusterReport;
+import io.weft.proto.StoredRecord;
+import io.weft.rm.apps.Applications;
+import io.weft.rm.apps.Masters;
+import io.weft.rm.context.Context;
+import io.weft.rm.context.Limits;
+import io.weft.rm.context.Signal;
+import io.weft.rm.context.Term;
+import io.weft.rm.nodes.Nodes;
+import io.weft.rm.scheduler.SchedulerConfiguration;
+import io.weft.rm.scheduler.User;
+import io.weft.rm.scheduler.engine.SchedulingEngine;
+import io.weft.rm.store.Store;
+import java.util.List;
+
+/**
+ * All of a ResourceManager's state and logic, for one epoch. It has no thread, socket or disk of
+ * its own, so it runs the same in a daemon and in a simulation. Only its event loop may touch it.
+ */
+public final class Core {
+  private final Context context;
+  private final Nodes nodes;
+  private final Applications applications;
+
+  public Core(
+      Term term,
+      Limits limits,
+      EventLoop loop,
+      Store store,
+      SchedulerConfiguration queues,
+      List<StoredRecord> records) {
+    context =
+        new Context(
+            term,
+            limits,
+            loop,
+            store,
+            new SchedulingEngine(queues, loop.clock()),
+            new Signal(loop));
+    nodes = new Nodes(context);
+    applications = new Applications(context, nodes);
+    applications.recover(
+        records.stream()
+            .filter(StoredRecord::hasApplication)
+            .map(StoredRecord::getApplication)
+            .toList());
+  }
+
+  public Nodes nodes() {
+    return nodes;
+  }
+
+  public Applications applications() {
+    return applications;
+  }
+
+  public Masters masters() {
+    return applications.masters();
+  }
+
+  public ClusterReport describe(User user) {
+    return ClusterReport.newBuilder()
+        .setClusterId(context.term().clusterId())
+        .setEpoch(context.term().epoch())
+        .setUser(user.name())
+        .setClusterDir(context.term().clusterDirectory().toString())
+        .setMinimumAllocation(context.scheduler().minimumAllocation().toProto())
+        .setMaximumAllocation(context.scheduler().maximumAllocation().toProto())
+        .setTotal(nodes.active().capacity().toProto())
+        .setAllocated(nodes.allocated().toProto())
+        .setActiveNodes(nodes.active().nodes())
+        .build();
+  }
+
+  /** Names each of the scheduler's totals that differs from a recount. */
+  public List<String> audit() {
+    return context.scheduler().audit();
+  }
+}

@@ -1,0 +1,17 @@
+package io.weft.rm.nodes;
+
+import io.weft.proto.NodeHeartbeat;
+import io.weft.proto.NodeRegistration;
+
+/** Hears what nodes say of their containers, and what becomes of the nodes. */
+public interface NodeListener {
+  /** If the node was written off, its containers were declared lost and none may carry on. */
+  void registered(Node node, NodeRegistration registration, boolean writtenOff);
+
+  void reported(Node node, NodeHeartbeat heartbeat);
+
+  void stateChanged(Node node);
+
+  /** No exit will come for the containers that are left on the node. */
+  void gone(Node node, String reason);
+}

@@ -1,0 +1,114 @@
+package io.weft.rm.nodes;
+
+import io.weft.common.ids.NodeId;
+import io.weft.common.resources.Resources;
+import io.weft.proto.NodeMessage;
+import io.weft.proto.NodeOrder;
+import io.weft.proto.NodeReport;
+import io.weft.proto.NodeState;
+import io.weft.rm.context.Context;
+import io.weft.rm.context.Inlet;
+import io.weft.rm.context.Outlet;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The node tracker: every node that is known, and their totals. */
+public final class Nodes {
+  private static final int GONE_NODES_KEPT = 10_000;
+
+  private final Context context;
+  private final Map<NodeId, Node> byId = new HashMap<>();
+  private final Set<Node> gone = new LinkedHashSet<>();
+  private @Nullable NodeListener listener;
+  private Share active = Share.NONE;
+  private Resources allocated = Resources.NONE;
+
+  public Nodes(Context context) {
+    this.context = context;
+  }
+
+  public void reportTo(NodeListener listener) {
+    this.listener = listener;
+  }
+
+  /** Opens a stream for a node whose token names that host. */
+  public Inlet<NodeMessage> attach(String allowedHost, Outlet<NodeOrder> outlet) {
+    return new NodeStream(this, context.term().epoch(), allowedHost, outlet);
+  }
+
+  public Optional<Node> find(NodeId id) {
+    return Optional.ofNullable(byId.get(id));
+  }
+
+  /** The node of that id. One that is not known has until its expiry to register. */
+  public Node expect(NodeId id) {
+    return byId.computeIfAbsent(id, unknown -> new Node(context, this, id));
+  }
+
+  /** The nodes that take work. */
+  public Share active() {
+    return active;
+  }
+
+  public Resources allocated() {
+    return allocated;
+  }
+
+  /** Those in the given states, or in any if none is given. */
+  public List<NodeReport> list(Collection<NodeState> states) {
+    return byId.values().stream()
+        .filter(node -> node.state() != NodeState.NODE_STATE_UNSPECIFIED)
+        .filter(node -> states.isEmpty() || states.contains(node.state()))
+        .sorted(Comparator.comparing(Node::id))
+        .map(Node::report)
+        .toList();
+  }
+
+  /** If no node takes work, what is wrong with one of them. The scheduler cannot know that. */
+  public Optional<String> whyNoneIsActive() {
+    if (active.nodes() > 0) {
+      return Optional.empty();
+    }
+    return byId.values().stream()
+        .filter(node -> node.state() == NodeState.NODE_UNHEALTHY)
+        .min(Comparator.comparing(Node::id))
+        .map(node -> "Node " + node.id() + " is unhealthy: " + node.healthProblem());
+  }
+
+  NodeListener listener() {
+    return Objects.requireNonNull(listener);
+  }
+
+  void replaceShare(Share previous, Share next) {
+    active = active.minus(previous).plus(next);
+  }
+
+  void book(Resources resources) {
+    allocated = allocated.plus(resources);
+  }
+
+  void unbook(Resources resources) {
+    allocated = allocated.minus(resources);
+  }
+
+  /** Keeps a node that is gone for the listings, until too many have gone after it. */
+  void retire(Node node) {
+    gone.remove(node);
+    gone.add(node);
+    if (gone.size() > GONE_NODES_KEPT) {
+      Node oldest = gone.iterator().next();
+      gone.remove(oldest);
+      if (oldest.isGone()) {
+        byId.remove(oldest.id());
+      }
+    }
+  }
+}

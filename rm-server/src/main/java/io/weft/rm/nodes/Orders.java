@@ -1,0 +1,91 @@
+package io.weft.rm.nodes;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.NodeOrder;
+import io.weft.proto.NodeWelcome;
+import io.weft.proto.StartMaster;
+import io.weft.proto.StopOrder;
+import io.weft.rm.context.Context;
+import io.weft.rm.context.Outlet;
+import io.weft.rm.context.Signal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The orders on their way to one node. Those given while it has no stream are dropped: its next
+ * registration shows which are still due.
+ */
+public final class Orders {
+  private final long epoch;
+  private final Signal sending;
+  private @Nullable Outlet<NodeOrder> stream;
+  private NodeOrder.@Nullable Builder batch;
+  private long sequence;
+
+  Orders(Context context) {
+    this.epoch = context.term().epoch();
+    this.sending = new Signal(context.loop()).runs(this::send);
+  }
+
+  public void start(StartMaster start) {
+    batch().addStarts(start);
+    // Launch specs are large, so a batch of them could pass the limit on a message.
+    send();
+  }
+
+  public void stop(StopOrder stop) {
+    batch().addStops(stop);
+  }
+
+  public void finish(ApplicationId application) {
+    batch().addFinishedApplications(application.toProto());
+  }
+
+  public void acknowledgeExit(ContainerId container) {
+    batch().addAcknowledgedExits(container.toProto());
+  }
+
+  void open(Outlet<NodeOrder> next, NodeWelcome welcome) {
+    close(new WeftException(ErrorCode.UNAVAILABLE, "The node has registered on another stream."));
+    stream = next;
+    sequence = 0;
+    batch = null;
+    batch().setWelcome(welcome);
+  }
+
+  boolean goTo(Outlet<NodeOrder> outlet) {
+    return outlet.equals(stream);
+  }
+
+  void close(WeftException reason) {
+    if (stream != null) {
+      stream.fail(reason);
+      stream = null;
+    }
+  }
+
+  void complete() {
+    send();
+    if (stream != null) {
+      stream.complete();
+      stream = null;
+    }
+  }
+
+  private NodeOrder.Builder batch() {
+    if (batch == null) {
+      batch = NodeOrder.newBuilder();
+      sending.raise();
+    }
+    return batch;
+  }
+
+  private void send() {
+    if (batch != null && stream != null) {
+      stream.send(batch.setSequence(++sequence).setEpoch(epoch).build());
+    }
+    batch = null;
+  }
+}

@@ -1,0 +1,108 @@
+package io.weft.rm.store;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.rpc.Endpoint;
+import io.weft.common.rpc.Transport;
+import io.weft.common.security.PrivateFiles;
+import io.weft.proto.ErrorCode;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.server.DatadirCleanupManager;
+import org.apache.zookeeper.server.NIOServerCnxnFactory;
+import org.apache.zookeeper.server.ServerCnxn;
+import org.apache.zookeeper.server.ServerCnxnFactory;
+import org.apache.zookeeper.server.ZooKeeperServer;
+
+/**
+ * A ZooKeeper of one server, on a free loopback port. It is put together from the server's parts,
+ * which leaves out the admin server and JMX.
+ */
+final class EmbeddedZooKeeper implements AutoCloseable {
+  private static final int TICK_MS = 2000;
+  private static final int MAX_CONNECTIONS = 60;
+  private static final int SNAPSHOTS_KEPT = 3;
+  private static final int PURGE_INTERVAL_HOURS = 1;
+
+  /** Those that a new database has, and leaves open to all. */
+  private static final List<String> BUILT_IN_ZNODES =
+      List.of("/", "/zookeeper", "/zookeeper/quota");
+
+  private final ZooKeeperServer server;
+  private final ServerCnxnFactory connections = new Connections();
+  private final DatadirCleanupManager purger;
+
+  private EmbeddedZooKeeper(File folder, Consumer<Throwable> onFault) throws IOException {
+    server = new Server(folder, onFault);
+    purger = new DatadirCleanupManager(folder, folder, SNAPSHOTS_KEPT, PURGE_INTERVAL_HOURS);
+  }
+
+  static EmbeddedZooKeeper start(Path folder, List<ACL> acl, Consumer<Throwable> onFault)
+      throws IOException, InterruptedException, KeeperException {
+    EmbeddedZooKeeper zooKeeper =
+        new EmbeddedZooKeeper(PrivateFiles.createFolders(folder).toFile(), onFault);
+    zooKeeper.serve(acl);
+    return zooKeeper;
+  }
+
+  Endpoint endpoint() {
+    return new Endpoint(Endpoint.LOOPBACK, connections.getLocalPort());
+  }
+
+  private void serve(List<ACL> acl) throws IOException, InterruptedException, KeeperException {
+    server.startdata();
+    // Before it listens, so that there is no moment at which another local user could write.
+    for (String path : BUILT_IN_ZNODES) {
+      server.getZKDatabase().getDataTree().setACL(path, acl, 0);
+    }
+    connections.configure(Transport.listenAddress(Endpoint.ANY_LOOPBACK_PORT), MAX_CONNECTIONS);
+    connections.startup(server);
+    purger.start();
+  }
+
+  @Override
+  public void close() {
+    purger.shutdown();
+    connections.shutdown();
+    try {
+      server.getTxnLogFactory().close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static final class Server extends ZooKeeperServer {
+    private final File folder;
+    private final Consumer<Throwable> onFault;
+
+    Server(File folder, Consumer<Throwable> onFault) throws IOException {
+      super(folder, folder, TICK_MS);
+      this.folder = folder;
+      this.onFault = onFault;
+    }
+
+    @Override
+    protected void registerJMX() {}
+
+    @Override
+    protected void setState(State next) {
+      state = next;
+      if (next == State.ERROR) {
+        onFault.accept(
+            new WeftException(
+                ErrorCode.INTERNAL,
+                "The embedded ZooKeeper has failed. Check that " + folder + " can be written."));
+      }
+    }
+  }
+
+  private static final class Connections extends NIOServerCnxnFactory {
+    @Override
+    public void registerConnection(ServerCnxn connection) {}
+  }
+}

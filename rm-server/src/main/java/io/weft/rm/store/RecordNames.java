@@ -1,0 +1,17 @@
+package io.weft.rm.store;
+
+import io.weft.common.ids.ApplicationId;
+import io.weft.proto.StoredRecord;
+
+/** A record's name follows from what it describes. */
+public final class RecordNames {
+  private RecordNames() {}
+
+  public static String of(StoredRecord record) {
+    return switch (record.getKindCase()) {
+      case APPLICATION ->
+          ApplicationId.from(record.getApplication().getSubmission().getId()).toString();
+      case KIND_NOT_SET -> throw new IllegalArgumentException("The record is empty");
+    };
+  }
+}

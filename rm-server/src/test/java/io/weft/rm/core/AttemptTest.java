@@ -1,0 +1,145 @@
+package io.weft.rm.core;
+
+import static io.weft.rm.core.Scenario.OWNER;
+import static io.weft.rm.core.Scenario.assertRefused;
+import static io.weft.rm.core.Scenario.idOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.security.Token;
+import io.weft.proto.ApplicationState;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.ExitReason;
+import io.weft.proto.Grant;
+import io.weft.proto.MasterBootstrap;
+import io.weft.rm.context.ResourceManagerKeys;
+import io.weft.rm.simulation.SimulatedNode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class AttemptTest {
+  private static final Duration EXPIRY = Duration.ofSeconds(30);
+  private static final Duration GRACE = Duration.ofSeconds(5);
+
+  private final Scenario scenario =
+      new Scenario(
+          Map.of(
+              ResourceManagerKeys.MASTER_EXPIRY.name(), "" + EXPIRY.toMillis(),
+              ResourceManagerKeys.MASTER_GRACE.name(), "" + GRACE.toMillis()));
+  private final SimulatedNode node = scenario.addNode(8);
+
+  @Test
+  void aFailingMasterIsRetriedUpToTheClustersLimit() {
+    ApplicationId id = scenario.submit(scenario.submission().setMaxAttempts(99));
+    scenario.masterExits(id, ExitReason.EXITED);
+    scenario.restart();
+    scenario.masterExits(id, ExitReason.EXITED);
+
+    assertThat(node.masters())
+        .extracting(MasterBootstrap::getLastAttempt)
+        .containsExactly(false, true);
+    assertThat(scenario.report(id).getState()).isEqualTo(ApplicationState.FAILED);
+    assertThat(scenario.report(id).getDiagnostics()).contains("Attempt 2", "limit is 2", "code 1");
+  }
+
+  @Test
+  void theClustersOwnFaultsCostNoAttempt() {
+    ApplicationId id = scenario.submit(scenario.submission().setMaxAttempts(1));
+    scenario.masterExits(id, ExitReason.PREEMPTED);
+    scenario.masterExits(id, ExitReason.DISKS_FAILED);
+    node.reboot();
+    scenario.settle();
+
+    assertThat(scenario.report(id).getAttempt().getNumber()).isEqualTo(4);
+  }
+
+  @Test
+  void aLossIsForgivenOnce() {
+    ApplicationId id = scenario.submit(scenario.submission().setMaxAttempts(1));
+    for (int attempt = 1; attempt <= 2; attempt++) {
+      Scenario.Master master = scenario.register(id);
+      master.send(master.request().setForgiveLoss(true));
+      scenario.masterExits(id, ExitReason.MEMORY_LIMIT);
+    }
+
+    assertThat(scenario.report(id).getDiagnostics()).contains("Attempt 2 failed", "memory limit");
+  }
+
+  @Test
+  void oldFailuresLapse() {
+    ApplicationId id = scenario.submit(scenario.submission().setAttemptFailuresValidityMs(1000));
+    scenario.masterExits(id, ExitReason.EXITED);
+    scenario.pass(Duration.ofSeconds(1));
+    scenario.masterExits(id, ExitReason.EXITED);
+
+    assertThat(scenario.report(id).getAttempt().getNumber()).isEqualTo(3);
+  }
+
+  @Test
+  void aSilentMasterIsReplacedAndThenShutOut() {
+    Scenario.Master master = scenario.run(scenario.submission());
+    Grant worker = master.start(1).get(0);
+    scenario.pass(EXPIRY.minusSeconds(1));
+    master.send(master.request());
+    scenario.pass(EXPIRY.minusSeconds(1));
+    assertThat(node.masters()).hasSize(1);
+
+    scenario.pass(Duration.ofSeconds(2));
+    assertThat(node.masters()).hasSize(2);
+    assertThat(node.running()).hasSize(1).doesNotContain(idOf(worker));
+    assertRefused(ErrorCode.ATTEMPT_NOT_FOUND, () -> scenario.await(master.finish("too late")));
+  }
+
+  @Test
+  void containersCanOutliveTheirAttempt() {
+    Scenario.Master first =
+        scenario.run(scenario.submission().setKeepContainersAcrossAttempts(true));
+    Grant worker = first.start(1).get(0);
+    scenario.masterExits(first.application, ExitReason.EXITED);
+
+    assertThat(scenario.register(first.application).register(List.of()).getContainersList())
+        .extracting(Scenario::idOf)
+        .containsExactly(idOf(worker));
+  }
+
+  @Test
+  void aFinishedMasterHasItsGraceEvenAcrossARestart() {
+    Scenario.Master master = scenario.run(scenario.submission());
+    master.start(2);
+    scenario.await(master.finish("done"));
+    assertThat(scenario.report(master.application).getState()).isEqualTo(ApplicationState.FINISHED);
+    scenario.restart();
+    scenario.await(master.finish("sent again"));
+    assertThat(node.running()).hasSize(1);
+    assertThat(node.applications()).hasSize(1);
+
+    scenario.pass(GRACE);
+    assertThat(node.running()).isEmpty();
+    assertThat(node.applications()).isEmpty();
+    assertThat(scenario.report(master.application).getDiagnostics()).isEqualTo("done");
+  }
+
+  @Test
+  void hugeDiagnosticsKeepTheirStartAndEnd() {
+    Scenario.Master master = scenario.run(scenario.submission());
+    scenario.await(master.finish("start" + "\u20ac".repeat(7 << 20) + "end"));
+
+    assertThat(scenario.report(master.application).getDiagnostics())
+        .startsWith("start")
+        .endsWith("end")
+        .hasSizeLessThanOrEqualTo(32 << 10);
+  }
+
+  @Test
+  void anUnmanagedMasterTakesItsTokenFromTheReport() {
+    ApplicationId id = scenario.submit(scenario.submission().setUnmanaged(true).clearMaster());
+    Token token = new Token(scenario.applications().get(OWNER, id).getUnmanagedToken());
+
+    assertThat(scenario.cluster.rootKey().verify(token, 0).getAttempt())
+        .isEqualTo(id.attempt(1).toProto());
+    assertThat(scenario.register(id).start(8)).hasSize(8);
+    assertThat(node.masters()).isEmpty();
+  }
+}

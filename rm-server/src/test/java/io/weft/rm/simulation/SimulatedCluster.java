@@ -1,0 +1,166 @@
+package io.weft.rm.simulation;
+
+import io.weft.common.config.Settings;
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.NodeId;
+import io.weft.common.loop.EventLoop;
+import io.weft.common.resources.Resources;
+import io.weft.common.rpc.Endpoint;
+import io.weft.common.rpc.RpcErrors;
+import io.weft.common.security.SigningKey;
+import io.weft.common.testing.SimulatedLoop;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.NodeIdProto;
+import io.weft.rm.context.Limits;
+import io.weft.rm.context.Term;
+import io.weft.rm.core.Core;
+import io.weft.rm.scheduler.SchedulerConfiguration;
+import io.weft.rm.store.StoredState;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** The production core with a simulated clock, network and store. One seed gives one history. */
+public final class SimulatedCluster {
+  private static final int MAX_LATENCY_MS = 8;
+  private static final SigningKey ROOT_KEY = new SigningKey(1, new byte[SigningKey.SECRET_BYTES]);
+
+  private final SimulatedLoop time = new SimulatedLoop();
+  private final Random random;
+  private final Settings settings;
+  private final SimulatedStore store;
+  private final List<SimulatedNode> nodes = new ArrayList<>();
+  private final List<Runnable> connections = new ArrayList<>();
+  private ProcessLoop coreLoop;
+  private Core core;
+
+  public SimulatedCluster(long seed, Settings settings) {
+    this.random = new Random(seed);
+    this.settings = settings;
+    this.store = new SimulatedStore(time, random);
+    start();
+  }
+
+  public SimulatedLoop time() {
+    return time;
+  }
+
+  public SimulatedStore store() {
+    return store;
+  }
+
+  public Core core() {
+    return core;
+  }
+
+  public SigningKey rootKey() {
+    return ROOT_KEY;
+  }
+
+  public List<SimulatedNode> nodes() {
+    return nodes;
+  }
+
+  public SimulatedNode addNode(Resources capacity) {
+    SimulatedNode node = new SimulatedNode(this, new NodeId("host" + nodes.size(), 1), capacity);
+    nodes.add(node);
+    node.connect();
+    return node;
+  }
+
+  public SimulatedNode node(NodeIdProto id) {
+    return nodes.stream().filter(node -> node.id().equals(NodeId.from(id))).findAny().orElseThrow();
+  }
+
+  /** Kills the ResourceManager between two events, and starts another on the same store. */
+  public void crashAndRestart() {
+    coreLoop.crash();
+    store.crash();
+    connections.forEach(Runnable::run);
+    connections.clear();
+    start();
+  }
+
+  Random random() {
+    return random;
+  }
+
+  Duration latency() {
+    return Duration.ofMillis(random.nextInt(MAX_LATENCY_MS));
+  }
+
+  EventLoop coreLoop() {
+    return coreLoop;
+  }
+
+  void breakOnCrash(Runnable cut) {
+    connections.add(cut);
+  }
+
+  /** A unary call. A crash fails it, whether or not it has taken effect. */
+  <T> CompletableFuture<T> call(Function<Core, CompletableFuture<T>> handler) {
+    CompletableFuture<T> reply = new CompletableFuture<>();
+    breakOnCrash(
+        () -> reply.completeExceptionally(new WeftException(ErrorCode.UNAVAILABLE, "It crashed.")));
+    coreLoop.after(
+        latency(),
+        () -> {
+          try {
+            var unused = handler.apply(core).thenAccept(reply::complete);
+          } catch (WeftException refusal) {
+            reply.completeExceptionally(refusal);
+          }
+        });
+    return reply;
+  }
+
+  /**
+   * Makes the call until it is answered or refused for good, and says so in an event of the caller.
+   */
+  <T> void persist(
+      EventLoop caller,
+      Function<Core, CompletableFuture<T>> handler,
+      Consumer<T> onAnswer,
+      Consumer<WeftException> onRefusal) {
+    var unused =
+        call(handler)
+            .whenComplete(
+                (answer, failure) ->
+                    caller.after(
+                        latency(),
+                        () -> {
+                          if (failure == null) {
+                            onAnswer.accept(answer);
+                          } else if (RpcErrors.fromWire(failure).isRetryable()) {
+                            persist(caller, handler, onAnswer, onRefusal);
+                          } else {
+                            onRefusal.accept(RpcErrors.fromWire(failure));
+                          }
+                        }));
+  }
+
+  private void start() {
+    coreLoop = new ProcessLoop(time);
+    StoredState stored = store.takeOver();
+    Term term =
+        new Term(
+            stored.epoch(),
+            stored.clusterTimestamp(),
+            ROOT_KEY,
+            URI.create("file:///cluster"),
+            List.of(new Endpoint(Endpoint.LOOPBACK, 1)));
+    core =
+        new Core(
+            term,
+            Limits.from(settings),
+            coreLoop,
+            store.writingFor(coreLoop),
+            SchedulerConfiguration.load(settings, List.of()),
+            stored.records());
+  }
+}

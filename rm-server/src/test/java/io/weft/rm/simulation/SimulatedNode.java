@@ -1,0 +1,259 @@
+package io.weft.rm.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.weft.common.containers.ContainerVariables;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.NodeId;
+import io.weft.common.loop.Timer;
+import io.weft.common.resources.Resources;
+import io.weft.proto.ApplicationIdProto;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.ExitReason;
+import io.weft.proto.Grant;
+import io.weft.proto.GrantIdentifier;
+import io.weft.proto.MasterBootstrap;
+import io.weft.proto.NodeAddress;
+import io.weft.proto.NodeFarewell;
+import io.weft.proto.NodeHeartbeat;
+import io.weft.proto.NodeMessage;
+import io.weft.proto.NodeOrder;
+import io.weft.proto.NodeRegistration;
+import io.weft.proto.StartMaster;
+import io.weft.proto.StopOrder;
+import io.weft.rm.scheduler.User;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** A NodeManager as nm_rm.proto describes it. Its containers run until they are told to exit. */
+public final class SimulatedNode {
+  private static final Duration RECONNECT_DELAY = Duration.ofMillis(50);
+
+  private record Running(GrantIdentifier grant, boolean late, Runnable onStop) {}
+
+  private final SimulatedCluster cluster;
+  private final NodeId id;
+  private final Resources capacity;
+  private final Map<ContainerId, Running> running = new LinkedHashMap<>();
+  private final Map<ContainerId, ContainerExit> exits = new LinkedHashMap<>();
+  private final Set<ContainerId> spentGrants = new HashSet<>();
+  private final Set<ApplicationId> applications = new LinkedHashSet<>();
+  private final List<MasterBootstrap> masters = new ArrayList<>();
+  private final List<StopOrder> stops = new ArrayList<>();
+  private Function<GrantIdentifier, Runnable> masterLauncher = grant -> () -> {};
+  private Link<NodeMessage, NodeOrder> link;
+  private Timer heartbeat = Timer.NONE;
+  private String healthProblem = "";
+  private boolean silent;
+  private long sequence;
+  private long epoch;
+
+  SimulatedNode(SimulatedCluster cluster, NodeId id, Resources capacity) {
+    this.cluster = cluster;
+    this.id = id;
+    this.capacity = capacity;
+  }
+
+  public NodeId id() {
+    return id;
+  }
+
+  public Set<ContainerId> running() {
+    return running.keySet();
+  }
+
+  public Set<ContainerId> unacknowledgedExits() {
+    return exits.keySet();
+  }
+
+  /** Those that have files here. */
+  public Set<ApplicationId> applications() {
+    return applications;
+  }
+
+  /** What each ApplicationMaster that started here was handed. */
+  public List<MasterBootstrap> masters() {
+    return masters;
+  }
+
+  public List<StopOrder> stops() {
+    return stops;
+  }
+
+  /** Starts a container, unless its grant is void. */
+  public boolean launch(Grant grant, Runnable onStop) {
+    return start(cluster.rootKey().forNode(id).verifyGrant(grant.getSigned(), 0), () -> onStop);
+  }
+
+  public void exit(ContainerId container, ExitReason reason, int code) {
+    if (running.containsKey(container)) {
+      end(
+          ContainerExit.newBuilder()
+              .setContainer(container.toProto())
+              .setReason(reason)
+              .setExitCode(code));
+    }
+  }
+
+  public void report(NodeHeartbeat.Builder news) {
+    send(NodeMessage.newBuilder().setHeartbeat(news.setHealthProblem(healthProblem)));
+  }
+
+  public void setHealthProblem(String problem) {
+    healthProblem = problem;
+    report(NodeHeartbeat.newBuilder());
+  }
+
+  public void sayFarewell() {
+    send(NodeMessage.newBuilder().setFarewell(NodeFarewell.getDefaultInstance()));
+    silent = true;
+  }
+
+  public void breakStream() {
+    if (link != null) {
+      link.cut();
+    }
+  }
+
+  /** Cuts it off from the ResourceManager. Its containers run on. */
+  public void fallSilent() {
+    silent = true;
+    breakStream();
+  }
+
+  public void comeBack() {
+    silent = false;
+    connect();
+  }
+
+  /** Loses its containers and its records of them. */
+  public void reboot() {
+    running.values().forEach(container -> container.onStop().run());
+    running.clear();
+    exits.clear();
+    applications.clear();
+    breakStream();
+  }
+
+  /** The launcher returns what stops the ApplicationMaster. */
+  void launchMastersWith(Function<GrantIdentifier, Runnable> launcher) {
+    masterLauncher = launcher;
+  }
+
+  /**
+   * Leaves out grants that were used after their ResourceManager was replaced, unknown to the next.
+   */
+  boolean isOversubscribed() {
+    return running.values().stream()
+            .filter(container -> !container.late())
+            .mapToLong(container -> container.grant().getResources().getMemoryMb())
+            .sum()
+        > capacity.memoryMb();
+  }
+
+  void connect() {
+    if (link != null || silent) {
+      return;
+    }
+    link =
+        new Link<>(
+            cluster,
+            outlet -> cluster.core().nodes().attach(id.host(), outlet),
+            this::obey,
+            reason -> {
+              assertThat(reason.isRetryable()).as(reason.getMessage()).isTrue();
+              link = null;
+              heartbeat.cancel();
+              cluster.time().after(RECONNECT_DELAY, this::connect);
+            });
+    sequence = 0;
+    send(
+        NodeMessage.newBuilder()
+            .setRegistration(
+                NodeRegistration.newBuilder()
+                    .setAddress(NodeAddress.newBuilder().setId(id.toProto()).setProcessors(2))
+                    .setCapacity(capacity.toProto())
+                    .addAllContainers(running.values().stream().map(Running::grant).toList())
+                    .addAllExits(exits.values())
+                    .addAllApplications(applications.stream().map(ApplicationId::toProto).toList())
+                    .setEpoch(epoch)));
+    epoch = cluster.core().describe(User.named("node")).getEpoch();
+  }
+
+  private void obey(NodeOrder order) {
+    if (order.hasWelcome()) {
+      beat(Duration.ofMillis(order.getWelcome().getHeartbeatIntervalMs()));
+    }
+    for (StartMaster start : order.getStartsList()) {
+      if (start(start.getGrant(), () -> masterLauncher.apply(start.getGrant()))) {
+        masters.add(bootstrapOf(start));
+      }
+    }
+    for (StopOrder stop : order.getStopsList()) {
+      stops.add(stop);
+      end(
+          ContainerExit.newBuilder()
+              .setContainer(stop.getContainer())
+              .setReason(stop.getReason())
+              .setDiagnostics(stop.getDiagnostics()));
+    }
+    for (ApplicationIdProto finished : order.getFinishedApplicationsList()) {
+      applications.remove(ApplicationId.from(finished));
+      List.copyOf(running.keySet()).stream()
+          .filter(container -> container.application().equals(ApplicationId.from(finished)))
+          .forEach(container -> exit(container, ExitReason.APPLICATION_FINISHED, 143));
+    }
+    order.getAcknowledgedExitsList().forEach(seen -> exits.remove(ContainerId.from(seen)));
+  }
+
+  private boolean start(GrantIdentifier grant, Supplier<Runnable> process) {
+    ContainerId container = ContainerId.from(grant.getContainer());
+    if (!spentGrants.add(container)) {
+      return false;
+    }
+    running.put(container, new Running(grant, container.epoch() < epoch, process.get()));
+    applications.add(container.application());
+    report(NodeHeartbeat.newBuilder().addStarted(grant));
+    return true;
+  }
+
+  private void end(ContainerExit.Builder exit) {
+    ContainerId container = ContainerId.from(exit.getContainer());
+    spentGrants.add(container);
+    Optional.ofNullable(running.remove(container)).ifPresent(ended -> ended.onStop().run());
+    report(
+        NodeHeartbeat.newBuilder()
+            .addExits(exits.computeIfAbsent(container, first -> exit.build())));
+  }
+
+  private void beat(Duration interval) {
+    report(NodeHeartbeat.newBuilder());
+    heartbeat = cluster.time().after(interval, () -> beat(interval));
+  }
+
+  private void send(NodeMessage.Builder message) {
+    if (link != null) {
+      link.request(message.setSequence(++sequence).build());
+    }
+  }
+
+  private static MasterBootstrap bootstrapOf(StartMaster start) {
+    try {
+      return MasterBootstrap.parseFrom(
+          start.getSpec().getSecretsOrThrow(ContainerVariables.MASTER_SECRET));
+    } catch (InvalidProtocolBufferException e) {
+      throw new AssertionError(e);
+    }
+  }
+}

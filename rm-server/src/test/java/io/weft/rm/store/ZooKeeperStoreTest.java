@@ -1,0 +1,177 @@
+package io.weft.rm.store;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.weft.common.config.Settings;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.rpc.Endpoint;
+import io.weft.common.security.SigningKey;
+import io.weft.proto.StoreHeader;
+import io.weft.proto.StoredApplication;
+import io.weft.proto.StoredRecord;
+import io.weft.proto.Submission;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.retry.RetryOneTime;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.ZooDefs;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ZooKeeperStoreTest {
+  private static final Layout SERVER_OWNER = new Layout(SigningKey.generate());
+
+  @TempDir static Path folder;
+  private static EmbeddedZooKeeper server;
+
+  private final Layout layout = new Layout(SigningKey.generate());
+  private final CompletableFuture<Throwable> fault = new CompletableFuture<>();
+  private final List<AutoCloseable> opened = new ArrayList<>();
+  private ZooKeeperStore store;
+
+  @BeforeAll
+  static void startServer() throws Exception {
+    server = EmbeddedZooKeeper.start(folder, SERVER_OWNER.sharedAcl(), unused -> {});
+  }
+
+  @AfterAll
+  static void stopServer() {
+    server.close();
+  }
+
+  @AfterEach
+  void closeClients() throws Exception {
+    for (AutoCloseable each : opened) {
+      each.close();
+    }
+  }
+
+  @Test
+  void theNextOwnerFindsTheLastOfEachRecordUnderAHigherEpoch() {
+    StoredState first = open(server.endpoint());
+    String large = "x".repeat(900 << 10);
+    IntStream.rangeClosed(1, 3).forEach(sequence -> store.put(record(sequence, large), () -> {}));
+    store.remove(record(2, ""), () -> {});
+    store.remove(record(9, ""), () -> {});
+    put(record(1, "changed"));
+    StoredState second = open(server.endpoint());
+
+    assertThat(second.records()).containsExactlyInAnyOrder(record(1, "changed"), record(3, large));
+    assertThat(second.epoch()).isEqualTo(first.epoch() + 1);
+    assertThat(second.clusterTimestamp()).isGreaterThan(first.clusterTimestamp());
+  }
+
+  @Test
+  void aReplacedOwnerWritesAndAcknowledgesNothing() {
+    open(server.endpoint());
+    ZooKeeperStore replaced = store;
+    open(server.endpoint());
+    CompletableFuture<Void> acknowledged = new CompletableFuture<>();
+    replaced.put(record(1, "late"), () -> acknowledged.complete(null));
+
+    assertThat(fault.join()).hasMessageContaining("has taken over");
+    assertThat(acknowledged).isNotDone();
+    assertThat(open(server.endpoint()).records()).isEmpty();
+  }
+
+  @Test
+  void oneCorruptRecordOfAHundredIsSetAsideAndTheRestRecover() throws Exception {
+    open(server.endpoint());
+    IntStream.range(1, 100).forEach(sequence -> store.put(record(sequence, "fine"), () -> {}));
+    put(record(100, "doomed"));
+    CuratorFramework owner = client(layout);
+    String name = RecordNames.of(record(100, ""));
+    byte[] truncated = Arrays.copyOf(owner.getData().forPath(layout.record(name)), 30);
+    owner.setData().forPath(layout.record(name), truncated);
+
+    assertThat(open(server.endpoint()).records()).hasSize(99);
+    assertThat(owner.getData().forPath(layout.corrupt() + "/" + name + "-2")).isEqualTo(truncated);
+    assertThat(owner.checkExists().forPath(layout.record(name))).isNull();
+  }
+
+  @Test
+  void aNewerFormatIsRefusedUntouched() throws Exception {
+    open(server.endpoint());
+    CuratorFramework owner = client(layout);
+    byte[] newer = StoreHeader.newBuilder().setFormat(Takeover.FORMAT + 1).build().toByteArray();
+    owner.setData().forPath(layout.root(), newer);
+
+    assertThatThrownBy(() -> open(server.endpoint()))
+        .hasMessageContainingAll("format 2", "newer weft");
+    assertThat(owner.getData().forPath(layout.root())).isEqualTo(newer);
+  }
+
+  @Test
+  void recordsAreEncryptedAndClosedToOthers() throws Exception {
+    open(server.endpoint());
+    put(record(1, "top secret"));
+    String path = layout.record(RecordNames.of(record(1, "")));
+    CuratorFramework stranger = client(new Layout(SigningKey.generate()));
+
+    assertThat(new String(client(layout).getData().forPath(path), ISO_8859_1))
+        .doesNotContain("secret");
+    assertThatThrownBy(() -> stranger.getData().forPath(path))
+        .isInstanceOf(KeeperException.NoAuthException.class);
+    for (String locked : List.of("/", "/zookeeper", "/zookeeper/quota", layout.root())) {
+      assertThatThrownBy(
+              () -> stranger.setACL().withACL(ZooDefs.Ids.OPEN_ACL_UNSAFE).forPath(locked))
+          .isInstanceOf(KeeperException.NoAuthException.class);
+    }
+  }
+
+  @Test
+  void aWriteWhoseAnswerIsLostIsNeitherFailedNorDoubled() throws Exception {
+    LossyRelay relay = new LossyRelay(server.endpoint());
+    open(relay.endpoint());
+    opened.add(relay);
+    relay.cutInsteadOfNextAnswer();
+    put(record(1, "once"));
+
+    assertThat(relay.cuts()).isEqualTo(1);
+    assertThat(open(server.endpoint()).records()).containsExactly(record(1, "once"));
+  }
+
+  private StoredState open(Endpoint address) {
+    store = new ZooKeeperStore(layout.rootKey(), Runnable::run, fault::complete);
+    opened.add(store);
+    return store.open(Settings.of(Map.of(StoreKeys.ADDRESS.name(), address.toString())), folder);
+  }
+
+  private void put(StoredRecord record) {
+    CompletableFuture<Throwable> durable = new CompletableFuture<>();
+    store.put(record, () -> durable.complete(null));
+    assertThat(durable.applyToEither(fault, failure -> failure).join()).isNull();
+  }
+
+  private CuratorFramework client(Layout as) {
+    CuratorFramework client =
+        CuratorFrameworkFactory.builder()
+            .connectString(server.endpoint().toString())
+            .authorization(Layout.AUTH_SCHEME, as.login())
+            .retryPolicy(new RetryOneTime(1))
+            .build();
+    client.start();
+    opened.add(client);
+    return client;
+  }
+
+  private static StoredRecord record(int sequence, String name) {
+    Submission.Builder submission =
+        Submission.newBuilder().setId(new ApplicationId(1, sequence).toProto()).setName(name);
+    return StoredRecord.newBuilder()
+        .setApplication(StoredApplication.newBuilder().setSubmission(submission))
+        .build();
+  }
+}
