@@ -1,9 +1,13 @@
 package io.weft.cli;
 
+import io.weft.cli.admin.RmAdminCommand;
 import io.weft.cli.applications.ApplicationCommand;
+import io.weft.cli.applications.ContainerCommand;
+import io.weft.cli.applications.WhyCommand;
 import io.weft.cli.jobs.JobCommand;
 import io.weft.cli.logs.LogsCommand;
 import io.weft.cli.nodes.NodeCommand;
+import io.weft.cli.queues.QueueCommand;
 import io.weft.cli.run.RunCommand;
 import io.weft.cli.setup.InitCommand;
 import io.weft.cli.setup.TokenCommand;
@@ -25,8 +29,12 @@ final class Verbs {
           new Verb(RunCommand::new, "run"),
           new Verb(ApplicationCommand::new, "application", "app"),
           new Verb(JobCommand::new, "job"),
+          new Verb(WhyCommand::new, "why"),
           new Verb(LogsCommand::new, "logs"),
+          new Verb(ContainerCommand::new, "container"),
           new Verb(NodeCommand::new, "node"),
+          new Verb(QueueCommand::new, "queue"),
+          new Verb(RmAdminCommand::new, "rmadmin"),
           new Verb(InitCommand::new, "init"),
           new Verb(TokenCommand::new, "token"));
 

@@ -7,6 +7,7 @@ import io.weft.cli.output.Format;
 import io.weft.cli.output.Json;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.logging.PlainText;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
 import io.weft.proto.ListApplicationsRequest;
@@ -25,7 +26,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "application",
     aliases = "app",
-    description = "List, inspect and kill applications.")
+    description = "List, inspect, move and kill applications.")
 public final class ApplicationCommand implements Runnable {
   /** YARN's two states before SUBMITTED are part of it here. */
   private static final Map<String, ApplicationState> STATES =
@@ -57,6 +58,24 @@ public final class ApplicationCommand implements Runnable {
         arity = "1..*",
         description = "Kill them.")
     List<String> kill = new ArrayList<>();
+
+    @Option(
+        names = {"-changeQueue", "--changeQueue"},
+        paramLabel = "QUEUE",
+        description = "Move the application that -appId names.")
+    @Nullable String changeQueue;
+
+    @Option(
+        names = {"-movetoqueue", "--movetoqueue"},
+        paramLabel = "APP",
+        description = "Move it to the queue that -queue names.")
+    @Nullable String moveToQueue;
+
+    @Option(
+        names = {"-updatePriority", "--updatePriority"},
+        paramLabel = "N",
+        description = "Set the priority of the application that -appId names.")
+    @Nullable Integer priority;
   }
 
   @ArgGroup(multiplicity = "1")
@@ -86,6 +105,18 @@ public final class ApplicationCommand implements Runnable {
       description = "With -list: only those with one of these tags.")
   private List<String> tags = new ArrayList<>();
 
+  @Option(
+      names = {"-appId", "--appId"},
+      paramLabel = "APP",
+      description = "The application to change.")
+  private @Nullable String application;
+
+  @Option(
+      names = {"-queue", "--queue"},
+      paramLabel = "QUEUE",
+      description = "With -movetoqueue: where to.")
+  private @Nullable String queue;
+
   @Mixin private Format format = new Format();
 
   @Override
@@ -96,6 +127,15 @@ public final class ApplicationCommand implements Runnable {
       } else if (action.status != null) {
         ApplicationReport report = client.report(ApplicationId.parse(action.status));
         format.print(() -> ApplicationViews.details(report), () -> ApplicationViews.json(report));
+      } else if (action.changeQueue != null) {
+        move(client, applicationFor("-changeQueue"), action.changeQueue);
+      } else if (action.moveToQueue != null) {
+        move(
+            client,
+            ApplicationId.parse(action.moveToQueue),
+            required(queue, "-movetoqueue needs -queue QUEUE."));
+      } else if (action.priority != null) {
+        setPriority(client, applicationFor("-updatePriority"), action.priority);
       } else {
         kill(client, action.kill.stream().map(ApplicationId::parse).toList());
       }
@@ -116,6 +156,32 @@ public final class ApplicationCommand implements Runnable {
             "Total number of applications (application-types: %s, states: %s and tags: %s):%s\n%s"
                 .formatted(types, wanted, tags, reports.size(), ApplicationViews.table(reports)),
         () -> Json.array(reports, ApplicationViews::json));
+  }
+
+  private void move(WeftClient client, ApplicationId id, String target) {
+    ApplicationReport report = client.move(id, target);
+    format.print(
+        () -> "Moved " + id + " to queue " + PlainText.oneLine(report.getQueue()),
+        () -> ApplicationViews.json(report));
+  }
+
+  private void setPriority(WeftClient client, ApplicationId id, int priority) {
+    ApplicationReport report = client.setPriority(id, priority);
+    String cap = report.getPriority() == priority ? "" : ", the highest that the cluster allows";
+    format.print(
+        () -> id + " has priority " + report.getPriority() + cap,
+        () -> ApplicationViews.json(report));
+  }
+
+  private ApplicationId applicationFor(String option) {
+    return ApplicationId.parse(required(application, option + " needs -appId APP."));
+  }
+
+  private static String required(@Nullable String value, String otherwise) {
+    if (value == null) {
+      throw WeftException.invalidRequest(otherwise);
+    }
+    return value;
   }
 
   /** One that cannot be killed does not spare the rest. */

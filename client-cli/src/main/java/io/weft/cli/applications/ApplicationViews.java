@@ -84,7 +84,7 @@ final class ApplicationViews {
         .set("usage", Json.of(report.getUsage()));
   }
 
-  static String finalState(ApplicationReport report) {
+  private static String finalState(ApplicationReport report) {
     return report.getFinalStatus().name().substring("FINAL_".length());
   }
 

@@ -15,7 +15,7 @@ import java.time.Instant;
 import java.util.List;
 
 /** A node's report in the layouts of {@code yarn node}. */
-final class NodeViews {
+public final class NodeViews {
   /** By YARN's names. */
   static final ImmutableBiMap<String, NodeState> STATES =
       ImmutableBiMap.of(
@@ -32,7 +32,7 @@ final class NodeViews {
     return NodeId.from(node.getAddress().getId());
   }
 
-  static String table(List<NodeReport> nodes, boolean withResources) {
+  public static String table(List<NodeReport> nodes, boolean withResources) {
     Table<NodeReport> table =
         new Table<NodeReport>()
             .column("Node-Id", 16, NodeViews::id)
@@ -42,6 +42,7 @@ final class NodeViews {
             .column("Number-of-Running-Containers", 28, NodeReport::getRunningContainers);
     if (withResources) {
       table
+          .column("Label", 8, NodeReport::getLabel)
           .column("Configured", 24, node -> Resources.from(node.getCapacity()))
           .column("Allocated", 24, node -> Resources.from(node.getAllocated()))
           .column("Usage", 24, node -> Measure.describe(node.getUsage()));
@@ -62,6 +63,7 @@ final class NodeViews {
             .add("Memory-Capacity", node.getCapacity().getMemoryMb() + "MB")
             .add("CPU-Used", node.getAllocated().getVcores() + " vcores")
             .add("CPU-Capacity", node.getCapacity().getVcores() + " vcores")
+            .add("Node-Labels", node.getLabel())
             .add("Configured Resources", Resources.from(node.getCapacity()))
             .add("Allocated Resources", Resources.from(node.getAllocated()))
             .add("Resource Utilization by Containers", Measure.describe(node.getUsage()));
@@ -76,7 +78,7 @@ final class NodeViews {
     return details;
   }
 
-  static ObjectNode json(NodeReport node) {
+  public static ObjectNode json(NodeReport node) {
     Resources free =
         Resources.from(node.getCapacity())
             .minus(Resources.from(node.getAllocated()))
@@ -87,6 +89,7 @@ final class NodeViews {
             .put("nodeHostName", id(node).host())
             .put("rack", node.getAddress().getRack())
             .put("state", state(node))
+            .put("label", node.getLabel())
             .put("lastHealthUpdate", node.getLastHeartbeatAtMs())
             .put("healthReport", node.getHealthReport())
             .put("numContainers", node.getRunningContainers())

@@ -3,8 +3,10 @@ package io.weft.cli.run;
 import io.weft.cli.frame.Failures;
 import io.weft.cli.output.ContainerOutput;
 import io.weft.common.rpc.RpcErrors;
+import io.weft.proto.shell.ShellResult;
 import io.weft.sdk.client.ApplicationLogs;
 import io.weft.sdk.client.LogName;
+import io.weft.shell.ExitCodes;
 import io.weft.shell.client.ShellFollower;
 import java.io.OutputStream;
 import java.util.concurrent.CompletableFuture;
@@ -48,13 +50,15 @@ final class Console implements ShellFollower.Audience {
     Failures.say((members == 1 ? "the command " : "member " + member + " ") + what);
   }
 
-  boolean hasShownSetback() {
-    return shownSetback;
-  }
-
-  /** Whether some output could not be fetched. */
-  boolean isIncomplete() {
-    return incomplete;
+  /** Says what the setbacks have not said already, and returns the exit code. */
+  int conclude(ShellResult result) {
+    if (result.getExitCode() == 0) {
+      return incomplete ? ExitCodes.NOT_THE_COMMANDS_FAULT : 0;
+    }
+    if (members > 1 || !shownSetback) {
+      Failures.say(result.getSummary());
+    }
+    return result.getExitCode();
   }
 
   private void noteFailure(@Nullable Throwable failure) {

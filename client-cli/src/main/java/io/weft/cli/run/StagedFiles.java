@@ -19,6 +19,7 @@ import org.apache.hadoop.fs.Path;
 final class StagedFiles {
   private final Configuration configuration;
   private final StagingFolder folder;
+  private volatile boolean handedOver;
 
   StagedFiles(ClusterReport cluster, ApplicationId application) {
     this.configuration = HadoopConfigurations.from(SettingsFiles.current());
@@ -39,9 +40,16 @@ final class StagedFiles {
     }
   }
 
-  void delete() {
+  /** The cluster removes the folder of an application that it has accepted, once that has ended. */
+  void handOver() {
+    handedOver = true;
+  }
+
+  void deleteUnlessHandedOver() {
     try {
-      folder.delete();
+      if (!handedOver) {
+        folder.delete();
+      }
     } catch (IOException e) {
       Failures.say("cannot remove " + folder.path() + " (" + e.getMessage() + ").");
     }

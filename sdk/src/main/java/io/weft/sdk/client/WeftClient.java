@@ -8,18 +8,26 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.loop.Clock;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.proto.ApplicationReport;
+import io.weft.proto.ChangeQueuesRequest;
 import io.weft.proto.ClientServiceGrpc;
 import io.weft.proto.ClientServiceGrpc.ClientServiceBlockingStub;
 import io.weft.proto.ClusterReport;
+import io.weft.proto.ContainerReport;
 import io.weft.proto.ErrorCode;
+import io.weft.proto.Explanation;
 import io.weft.proto.GetClusterRequest;
 import io.weft.proto.KillApplicationRequest;
 import io.weft.proto.ListApplicationsRequest;
 import io.weft.proto.ListNodesRequest;
+import io.weft.proto.ListQueuesRequest;
+import io.weft.proto.MoveApplicationRequest;
 import io.weft.proto.NewApplicationRequest;
 import io.weft.proto.NewApplicationResponse;
 import io.weft.proto.NodeReport;
 import io.weft.proto.NodeState;
+import io.weft.proto.QueueEdit;
+import io.weft.proto.QueueStatus;
+import io.weft.proto.SetPriorityRequest;
 import io.weft.proto.Submission;
 import io.weft.sdk.connection.Backoff;
 import io.weft.sdk.connection.ResourceManagers;
@@ -96,6 +104,44 @@ public final class WeftClient implements AutoCloseable {
 
   public List<ApplicationReport> applications(ListApplicationsRequest filter) {
     return call(stub -> stub.listApplications(filter)).getApplicationsList();
+  }
+
+  /** What it waits for, or what it died of. */
+  public Explanation explain(ApplicationId id) {
+    return call(stub -> stub.explainApplication(id.toProto()));
+  }
+
+  /** Those that have not ended. */
+  public List<ContainerReport> containers(ApplicationId id) {
+    return call(stub -> stub.listContainers(id.toProto())).getContainersList();
+  }
+
+  public ApplicationReport move(ApplicationId id, String queue) {
+    MoveApplicationRequest request =
+        MoveApplicationRequest.newBuilder().setId(id.toProto()).setQueue(queue).build();
+    return call(stub -> stub.moveApplication(request));
+  }
+
+  /** The report has the priority in force, which the cluster may have capped. */
+  public ApplicationReport setPriority(ApplicationId id, int priority) {
+    SetPriorityRequest request =
+        SetPriorityRequest.newBuilder().setId(id.toProto()).setPriority(priority).build();
+    return call(stub -> stub.setPriority(request));
+  }
+
+  /** Parents come before their children. */
+  public List<QueueStatus> queues() {
+    return call(stub -> stub.listQueues(ListQueuesRequest.getDefaultInstance())).getQueuesList();
+  }
+
+  /** Makes all the changes or none, and returns all queues. */
+  public List<QueueStatus> changeQueues(List<QueueEdit> edits) {
+    ChangeQueuesRequest request = ChangeQueuesRequest.newBuilder().addAllEdits(edits).build();
+    return call(stub -> stub.changeQueues(request)).getQueuesList();
+  }
+
+  public Administration administration() {
+    return new Administration(calls);
   }
 
   /** The nodes in any of these states, or all of them if none is given. */

@@ -2,15 +2,10 @@ package io.weft.shell.master;
 
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
+import io.weft.shell.ExitCodes;
 
 /** How one run of a member ended. */
 record Ending(ContainerExit exit, boolean timedOut) {
-  /** As timeout(1) has it. */
-  private static final int TIMED_OUT = 124;
-
-  /** As timeout(1) and docker run have it: the fault is not the command's. */
-  static final int NOT_RUN = 125;
-
   boolean isSuccess() {
     return exitCode() == 0;
   }
@@ -22,10 +17,10 @@ record Ending(ContainerExit exit, boolean timedOut) {
 
   int exitCode() {
     if (timedOut) {
-      return TIMED_OUT;
+      return ExitCodes.TIMED_OUT;
     }
     boolean telling = exit.getReason() == ExitReason.EXITED || exit.getExitCode() != 0;
-    return exit.hasExitCode() && telling ? exit.getExitCode() : NOT_RUN;
+    return exit.hasExitCode() && telling ? exit.getExitCode() : ExitCodes.NOT_THE_COMMANDS_FAULT;
   }
 
   /** Follows the member's name in a sentence. */

@@ -1,6 +1,7 @@
 package io.weft.shell.master;
 
 import io.weft.proto.shell.ShellResult;
+import io.weft.shell.ExitCodes;
 import org.jspecify.annotations.Nullable;
 
 /** Counts the members that are done. The failure with the lowest index speaks for the job. */
@@ -17,7 +18,10 @@ final class Tally {
   }
 
   static ShellResult refusal(String reason) {
-    return ShellResult.newBuilder().setExitCode(Ending.NOT_RUN).setSummary(reason).build();
+    return ShellResult.newBuilder()
+        .setExitCode(ExitCodes.NOT_THE_COMMANDS_FAULT)
+        .setSummary(reason)
+        .build();
   }
 
   void succeeded() {

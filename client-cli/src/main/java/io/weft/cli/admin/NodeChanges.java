@@ -1,0 +1,71 @@
+package io.weft.cli.admin;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.primitives.Longs;
+import io.weft.cli.output.Amounts;
+import io.weft.common.errors.WeftException;
+import io.weft.common.resources.Resources;
+import io.weft.proto.ResourcesProto;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads the arguments of {@code yarn rmadmin} that describe nodes. */
+final class NodeChanges {
+  private static final String RESIZE = "-updateNodeResource";
+
+  private NodeChanges() {}
+
+  /** From MEMORY VCORES, or from one list such as memory-mb=8Gi,vcores=4,yarn.io/gpu=2. */
+  static ResourcesProto capacity(List<String> words) {
+    Map<String, String> amounts =
+        words.size() == 2
+            ? Map.of(Resources.MEMORY, words.get(0), Resources.VCORES, words.get(1))
+            : pairs(Splitter.on(',').splitToList(words.get(0)));
+    String memory = amounts.get(Resources.MEMORY);
+    if (memory == null || !amounts.containsKey(Resources.VCORES)) {
+      throw WeftException.invalidRequest(
+          RESIZE + " takes NODE MEMORY VCORES, or NODE memory-mb=8g,vcores=4,NAME=N.");
+    }
+    // Not through Resources, which would drop an amount of zero.
+    ResourcesProto.Builder capacity = ResourcesProto.newBuilder();
+    amounts.forEach(
+        (name, amount) -> {
+          switch (name) {
+            case Resources.MEMORY -> capacity.setMemoryMb(Amounts.mebibytes(RESIZE, amount));
+            case Resources.VCORES -> capacity.setVcores(count(name, amount));
+            default -> capacity.putOthers(name, count(name, amount));
+          }
+        });
+    return capacity.build();
+  }
+
+  /**
+   * From words such as "host1=gpu host2:45454=ssd". A place without a label loses the one it has.
+   */
+  static Map<String, String> labels(List<String> words) {
+    return pairs(
+        Splitter.on(CharMatcher.whitespace())
+            .omitEmptyStrings()
+            .splitToList(String.join(" ", words)));
+  }
+
+  private static Map<String, String> pairs(List<String> texts) {
+    Map<String, String> pairs = new LinkedHashMap<>();
+    for (String text : texts) {
+      String[] pair = text.split("=", 2);
+      pairs.put(pair[0].strip(), pair.length == 2 ? pair[1].strip() : "");
+    }
+    return pairs;
+  }
+
+  private static long count(String name, String text) {
+    Long count = Longs.tryParse(text.strip());
+    if (count == null || count < 0) {
+      throw WeftException.invalidRequest(
+          RESIZE + ": " + name + " must be a whole number, not '" + text + "'.");
+    }
+    return count;
+  }
+}

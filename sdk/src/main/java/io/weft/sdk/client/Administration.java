@@ -1,0 +1,53 @@
+package io.weft.sdk.client;
+
+import io.weft.common.ids.NodeId;
+import io.weft.proto.AdminServiceGrpc;
+import io.weft.proto.AdminServiceGrpc.AdminServiceBlockingStub;
+import io.weft.proto.LabelNodesRequest;
+import io.weft.proto.NodeReport;
+import io.weft.proto.RefreshNodesRequest;
+import io.weft.proto.RefreshQueuesRequest;
+import io.weft.proto.RefreshQueuesResponse;
+import io.weft.proto.ResourcesProto;
+import io.weft.proto.UpdateNodeResourceRequest;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The calls that need an administrator's token. Each change is stored before it returns. */
+public final class Administration {
+  private final PatientCalls calls;
+
+  Administration(PatientCalls calls) {
+    this.calls = calls;
+  }
+
+  /** Reads the queue files again. After an error nothing has changed. */
+  public RefreshQueuesResponse refreshQueues() {
+    return call(stub -> stub.refreshQueues(RefreshQueuesRequest.getDefaultInstance()));
+  }
+
+  /** Reads the include and exclude lists again. */
+  public List<NodeReport> refreshNodes(RefreshNodesRequest request) {
+    return call(stub -> stub.refreshNodes(request)).getNodesList();
+  }
+
+  /** Without a capacity, the node goes back to what it offers by itself. */
+  public NodeReport resize(NodeId node, Optional<ResourcesProto> capacity) {
+    UpdateNodeResourceRequest.Builder request =
+        UpdateNodeResourceRequest.newBuilder().setNode(node.toProto());
+    capacity.ifPresent(request::setCapacity);
+    return call(stub -> stub.updateNodeResource(request.build()));
+  }
+
+  /** Gives each host, or node as host:port, its label. An empty label removes it. */
+  public List<NodeReport> label(Map<String, String> labels) {
+    LabelNodesRequest request = LabelNodesRequest.newBuilder().putAllLabels(labels).build();
+    return call(stub -> stub.labelNodes(request)).getNodesList();
+  }
+
+  private <T> T call(Function<AdminServiceBlockingStub, T> call) {
+    return calls.call(channel -> call.apply(AdminServiceGrpc.newBlockingStub(channel)));
+  }
+}
