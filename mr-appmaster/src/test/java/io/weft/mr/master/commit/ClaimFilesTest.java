@@ -1,0 +1,82 @@
+package io.weft.mr.master.commit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.weft.mr.fs.FastLocalFileSystem;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ClaimFilesTest {
+  @TempDir File folder;
+
+  @Test
+  void ofMastersThatClaimAtOnceAllLearnTheSameWinner() throws Exception {
+    ExecutorService threads = Executors.newFixedThreadPool(4);
+    try {
+      for (int round = 1; round <= 20; round++) {
+        int master = round;
+        List<Callable<Claim>> rivals =
+            IntStream.range(0, 4)
+                .<Callable<Claim>>mapToObj(
+                    self -> () -> claims(self).claim(master, failure("by\n" + self)))
+                .toList();
+        Set<Claim> winners = new HashSet<>();
+        for (Future<Claim> answer : threads.invokeAll(rivals)) {
+          winners.add(answer.get());
+        }
+        assertThat(winners).hasSize(1);
+      }
+    } finally {
+      threads.shutdown();
+    }
+    assertThat(folder.list()).hasSize(20);
+  }
+
+  @Test
+  void aClaimWhoseContentWasLostIsTakenForACommit() throws IOException {
+    Files.createFile(folder.toPath().resolve("master-1.claim"));
+
+    assertThat(claims(2).claim(1, Claim.TO_TAKE_OVER)).isEqualTo(Claim.TO_COMMIT);
+  }
+
+  @Test
+  void aClaimInANewerFormatIsRefusedByName() throws IOException {
+    Files.writeString(folder.toPath().resolve("master-1.claim"), "weft claim 2\nCOMMIT\n");
+
+    assertThatThrownBy(() -> claims(2).claim(1, Claim.TO_TAKE_OVER))
+        .hasMessageContainingAll("master-1.claim", "weft claim 1");
+  }
+
+  @Test
+  void nothingCanBeClaimedOnceTheJobsHistoryHasExpired() throws IOException {
+    Files.delete(folder.toPath());
+
+    assertThatThrownBy(() -> claims(1).claim(1, Claim.TO_COMMIT)).hasMessageContaining("removed");
+  }
+
+  private static Claim failure(String diagnostics) {
+    return new Claim(Claim.Purpose.FAIL, diagnostics);
+  }
+
+  private ClaimFiles claims(int self) throws IOException {
+    Configuration configuration = new Configuration(false);
+    FastLocalFileSystem.configure(configuration);
+    FileSystem files = FileSystem.getLocal(configuration).getRaw();
+    return new ClaimFiles(files, new Path(folder.toURI()), self);
+  }
+}

@@ -1,0 +1,120 @@
+package io.weft.mr.master.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.common.ids.ApplicationId;
+import io.weft.mr.history.JobHistory;
+import io.weft.mr.ids.TaskAttemptId;
+import io.weft.mr.ids.TaskId;
+import io.weft.mr.master.commit.Claim;
+import io.weft.mr.master.commit.Claims;
+import io.weft.mr.master.commit.Committer;
+import io.weft.proto.mr.JournalRecord;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** The shared file system: journals, claims, and output laid out as commit algorithm 1 has it. */
+final class SimulatedDisk implements Claims {
+  /** Something that happens halfway through a step, and may end it. */
+  interface Mishap {
+    void strike() throws IOException;
+  }
+
+  final Map<TaskId, TaskAttemptId> output = new TreeMap<>();
+  final Set<TaskAttemptId> uncommitted = new HashSet<>();
+  int successMarks;
+  int aborts;
+  boolean commitIsRepeatable;
+  boolean recoveryIsSupported = true;
+  Mishap duringCommit = () -> {};
+  Mishap duringRecovery = () -> {};
+
+  private final Map<Integer, List<JournalRecord>> journals = new TreeMap<>();
+  private final Map<Integer, Claim> claims = new HashMap<>();
+  private final Map<Integer, Map<TaskId, TaskAttemptId>> committedTasks = new HashMap<>();
+
+  List<JournalRecord> journal(int master) {
+    return journals.computeIfAbsent(master, unused -> new ArrayList<>());
+  }
+
+  List<JournalRecord> records() {
+    return journals.values().stream().flatMap(List::stream).toList();
+  }
+
+  JobHistory history(ApplicationId application) {
+    JobHistory history = new JobHistory(application);
+    records().forEach(history::apply);
+    return history;
+  }
+
+  @Override
+  public Claim claim(int master, Claim wanted) {
+    return claims.computeIfAbsent(master, unused -> wanted);
+  }
+
+  void commitTask(int master, TaskAttemptId attempt) {
+    if (uncommitted.remove(attempt)) {
+      committedBy(master).put(attempt.task(), attempt);
+    }
+  }
+
+  private Map<TaskId, TaskAttemptId> committedBy(int master) {
+    return committedTasks.computeIfAbsent(master, unused -> new TreeMap<>());
+  }
+
+  Committer committer(int master) {
+    return new Committer() {
+      @Override
+      public String setUpJob() {
+        return "";
+      }
+
+      @Override
+      public boolean canRecoverTasks() {
+        return recoveryIsSupported;
+      }
+
+      @Override
+      public void recoverTask(TaskAttemptId attempt) throws IOException {
+        TaskAttemptId files = committedBy(master - 1).remove(attempt.task());
+        if (files != null) {
+          committedBy(master).put(attempt.task(), files);
+        }
+        duringRecovery.strike();
+      }
+
+      @Override
+      public void abortTask(TaskAttemptId attempt) {
+        uncommitted.remove(attempt);
+      }
+
+      @Override
+      public boolean isCommitRepeatable() {
+        return commitIsRepeatable;
+      }
+
+      @Override
+      public void commitJob() throws IOException {
+        for (TaskId task : List.copyOf(committedBy(master).keySet())) {
+          output.put(task, committedBy(master).remove(task));
+          duringCommit.strike();
+        }
+        successMarks++;
+      }
+
+      @Override
+      public void abortJob(boolean killed) {
+        assertThat(successMarks).as("commits before an abort").isZero();
+        committedTasks.clear();
+        uncommitted.clear();
+        aborts++;
+      }
+    };
+  }
+}

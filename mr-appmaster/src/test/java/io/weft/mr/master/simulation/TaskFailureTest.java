@@ -1,0 +1,234 @@
+package io.weft.mr.master.simulation;
+
+import static io.weft.mr.master.simulation.Simulation.map;
+import static io.weft.mr.master.simulation.Simulation.reducer;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.mr.ids.TaskAttemptId;
+import io.weft.mr.master.job.JobPlan.Reuse;
+import io.weft.mr.master.simulation.Script.Fate;
+import io.weft.proto.ExitReason;
+import io.weft.proto.mr.JobState;
+import io.weft.proto.mr.JobSummary;
+import java.util.List;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.Test;
+
+class TaskFailureTest {
+  @Test
+  void aFailedTaskIsRetriedOnAnotherNode() {
+    Simulation job = new Simulation(3, 1, 0);
+    job.author = ending(Fate.THROW, attempt -> attempt.number() < 2);
+
+    assertThat(job.succeed().getMaps().getFailedAttempts()).isEqualTo(2);
+    assertThat(job.placesOf(map(0))).hasSize(3).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aRetryReturnsToItsNodeIfNoOtherHasRoom() {
+    Simulation job = new Simulation(2, 1, 0);
+    job.nodes.get(1).memoryMb = 0;
+    job.author = ending(Fate.THROW, attempt -> attempt.number() == 0);
+
+    job.succeed();
+
+    assertThat(job.placesOf(map(0))).containsExactly(job.nodes.get(0).id, job.nodes.get(0).id);
+  }
+
+  @Test
+  void aTaskThatKeepsFailingFailsTheJobWithItsException() {
+    Simulation job = new Simulation(2, 30, 2);
+    job.author = ending(Fate.THROW, attempt -> attempt.task().equals(map(1)));
+
+    assertThat(job.fail()).contains(map(1) + " failed 4 times", "java.io.IOException: boom");
+    assertThat(job.disk.aborts).isOne();
+    assertThat(job.placesOf(reducer(0))).isEmpty();
+  }
+
+  @Test
+  void aWorkerKilledAtItsMemoryLimitFailsItsTaskWithTheNodesReason() {
+    Simulation job = new Simulation(1, 1, 0);
+    job.author = ending(Fate.EXCEED_MEMORY, attempt -> true);
+
+    assertThat(job.fail()).contains("Over its memory limit");
+  }
+
+  @Test
+  void workersThatCannotStartFailTheJobWithTheirReason() {
+    Simulation job = new Simulation(2, 1_000, 1);
+    job.nodes.forEach(node -> node.startsWorkers = false);
+
+    assertThat(job.fail()).contains("Unrecognized option");
+    assertThat(job.master.launches).isLessThan(30);
+  }
+
+  @Test
+  void oneNodeThatCannotStartWorkersDoesNotFailTheJob() {
+    Simulation job = new Simulation(2, 20, 1);
+    job.nodes.get(0).startsWorkers = false;
+
+    job.succeed();
+  }
+
+  @Test
+  void anAskThatCanNeverBeMetFailsTheJobAndNamesTheKey() {
+    Simulation job = new Simulation(1, 1, 0);
+    job.mapMemoryMb = 2 * Simulation.LARGEST_CONTAINER_MB;
+
+    assertThat(job.fail()).contains("Too big.", "mapreduce.map.memory.mb");
+  }
+
+  @Test
+  void anAttemptThatMakesNoProgressTimesOut() {
+    Simulation job = new Simulation(1, 1, 0);
+    job.author = ending(Fate.HANG, attempt -> true);
+
+    assertThat(job.fail()).contains("mapreduce.task.timeout");
+  }
+
+  @Test
+  void aLongAttemptThatMakesProgressDoesNot() {
+    Simulation job = new Simulation(1, 1, 0);
+    job.author = (attempt, node) -> Script.taking(200_000);
+
+    assertThat(job.succeed().getCompletions()).isOne();
+  }
+
+  @Test
+  void aPreemptedAttemptIsNotCountedAsFailed() {
+    Simulation job = new Simulation(1, 1, 0);
+    job.maxAttempts = 1;
+    job.runUntil(() -> job.now().getMaps().getRunning() == 1);
+
+    List.copyOf(job.master.workers.keySet())
+        .forEach(container -> job.master.containerEnded(container, ExitReason.PREEMPTED, ""));
+
+    assertThat(job.succeed().getMaps().getKilledAttempts()).isOne();
+  }
+
+  @Test
+  void aNodeOnWhichTasksKeepFailingIsAvoided() {
+    Simulation job = new Simulation(3, 60, 0);
+    job.nodes.forEach(node -> node.memoryMb = 2048);
+    SimulatedNode bad = job.nodes.get(1);
+    job.author =
+        (attempt, node) -> Script.taking(500).then(node.equals(bad.id) ? Fate.THROW : Fate.SUCCEED);
+
+    JobSummary summary = job.succeed();
+
+    assertThat(summary.getMaps().getFailedAttempts()).isBetween(3, 5);
+    assertThat(summary.getNoticesList()).singleElement().asString().contains(bad.id.toString());
+  }
+
+  @Test
+  void anAvoidedNodeIsUsedAgainIfNoOtherCanTakeTheJob() {
+    Simulation job = new Simulation(2, 6, 0);
+    job.nodes.get(1).memoryMb = 0;
+    job.author = ending(Fate.THROW, attempt -> attempt.number() == 0);
+
+    assertThat(job.succeed().getNoticesList()).anyMatch(notice -> notice.contains("again"));
+  }
+
+  @Test
+  void aJobMayLoseTheShareOfTasksThatItAllowsButNoMore() {
+    assertThat(withFailingMaps(2).succeed().getMaps().getSucceeded()).isEqualTo(8);
+    assertThat(withFailingMaps(3).fail()).contains("boom");
+  }
+
+  @Test
+  void aKilledJobStopsItsTasksBeforeItRemovesTheirOutput() {
+    Simulation job = new Simulation(2, 4, 0);
+    job.runUntil(() -> job.disk.uncommitted.size() == 4);
+
+    job.master.job.kill("Wrong input.");
+    job.runUntil(() -> job.disk.aborts == 1);
+
+    assertThat(job.now().getMaps().getKilledAttempts()).isEqualTo(4);
+    JobSummary summary = job.finish();
+    assertThat(summary.getState()).isEqualTo(JobState.JOB_KILLED);
+    assertThat(summary.getDiagnostics()).isEqualTo("Wrong input.");
+  }
+
+  @Test
+  void killingAnAttemptCostsItsTaskNothingButFailingItDoes() {
+    Simulation job = new Simulation(1, 1, 0);
+    job.maxAttempts = 1;
+    job.runUntil(() -> job.starts().size() == 1);
+
+    assertThat(job.master.job.endAttempt(map(0).attempt(7), false)).isFalse();
+    assertThat(job.master.job.endAttempt(map(0).attempt(0), false)).isTrue();
+    job.runUntil(() -> job.starts().size() == 2);
+    assertThat(job.master.job.endAttempt(map(0).attempt(1), true)).isTrue();
+
+    assertThat(job.fail()).contains("Failed on request");
+  }
+
+  @Test
+  void mapsRunAgainWhenTheirNodeIsLost() {
+    Simulation job = new Simulation(2, 12, 2);
+    job.slowStart = 1;
+    job.runUntil(() -> job.now().getMaps().getSucceeded() == 8);
+
+    job.loseNode(job.nodes.get(1));
+
+    JobSummary summary = job.succeed();
+    assertThat(summary.getMaps().getFailedAttempts()).isZero();
+    assertThat(job.nodes.get(0).mapOutputs).hasSize(12);
+  }
+
+  @Test
+  void mapsDoNotRunAgainOnceEveryReducerHasTheirOutput() {
+    Simulation job = new Simulation(2, 4, 1);
+    job.runUntil(() -> job.now().getReduces().getProgress() > 0);
+
+    job.loseNode(
+        job.nodes.stream()
+            .filter(node -> !job.placesOf(reducer(0)).contains(node.id))
+            .findFirst()
+            .orElseThrow());
+
+    assertThat(job.succeed().getCompletions()).isEqualTo(5);
+  }
+
+  @Test
+  void mapsBehindAnUnreachableShuffleRunElsewhereAndNoReducerIsBlamed() {
+    Simulation job = new Simulation(2, 8, 2);
+    SimulatedNode deaf = job.nodes.get(1);
+    deaf.servesShuffle = false;
+
+    assertThat(job.succeed().getReduces().getFailedAttempts()).isZero();
+    assertThat(job.disk.records())
+        .anyMatch(
+            record -> record.getAttemptFinished().getDiagnostics().contains(deaf.id.toString()));
+  }
+
+  @Test
+  void reducersYieldToALostMapWhenFreeSpaceIsInPiecesTooSmallForIt() {
+    Simulation job = new Simulation(4, 1, 9);
+    job.reuse = Reuse.NOTHING;
+    job.slowStart = 0;
+
+    job.author = (attempt, node) -> Script.taking(attempt.task().isMap() ? 20_000 : 1_000);
+    job.runUntil(() -> job.now().getReduces().getRunning() == 9);
+
+    job.nodes.forEach(node -> node.memoryMb = 2 * 1024 + 512);
+    job.loseNode(job.node(job.placesOf(map(0)).get(0)));
+
+    JobSummary summary = job.succeed();
+    assertThat(summary.getReduces().getFailedAttempts()).isZero();
+    assertThat(job.disk.records())
+        .anyMatch(record -> record.getAttemptFinished().getDiagnostics().contains("gave way"));
+  }
+
+  private static Simulation withFailingMaps(int count) {
+    Simulation job = new Simulation(1, 10, 1);
+    job.allowedFailurePercent = 20;
+    job.author =
+        ending(Fate.THROW, attempt -> attempt.task().isMap() && attempt.task().index() < count);
+    return job;
+  }
+
+  private static Script.Author ending(Fate fate, Predicate<TaskAttemptId> which) {
+    return (attempt, node) -> Script.taking(1_000).then(which.test(attempt) ? fate : Fate.SUCCEED);
+  }
+}
