@@ -1,15 +1,8 @@
 package io.weft.mr.counters;
 
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.hadoop.mapreduce.TaskCounter;
 
 /** The time and memory that this process has used since an attempt began. Not thread-safe. */
@@ -17,13 +10,7 @@ public final class ProcessUsage {
   private static final List<GarbageCollectorMXBean> COLLECTORS =
       ManagementFactory.getGarbageCollectorMXBeans();
 
-  /** Fields 14 to 17 of proc_pid_stat(5): own time, and that of the children that have ended. */
-  private static final Pattern CPU_TICKS =
-      Pattern.compile("\\) (?:\\S+ ){11}(\\d+) (\\d+) (\\d+) (\\d+) ");
-
-  private static final long MS_PER_TICK = 10;
-
-  private final long cpuMsBefore = cpuMs();
+  private final long cpuMsBefore = OwnProcess.cpuMs();
   private final long collectionMsBefore = collectionMs();
   private final boolean isMap;
   private long peakPhysicalBytes;
@@ -34,13 +21,13 @@ public final class ProcessUsage {
   }
 
   public void addTo(CounterTotals counters) {
-    String status = read("/proc/self/status");
-    long physicalBytes = bytes(status, "VmRSS:");
-    long virtualBytes = bytes(status, "VmSize:");
+    OwnProcess.Memory memory = OwnProcess.memory();
+    long physicalBytes = memory.residentBytes();
+    long virtualBytes = memory.virtualBytes();
     peakPhysicalBytes = Math.max(peakPhysicalBytes, physicalBytes);
     peakVirtualBytes = Math.max(peakVirtualBytes, virtualBytes);
     counters
-        .add(TaskCounter.CPU_MILLISECONDS, cpuMs() - cpuMsBefore)
+        .add(TaskCounter.CPU_MILLISECONDS, OwnProcess.cpuMs() - cpuMsBefore)
         .add(TaskCounter.GC_TIME_MILLIS, collectionMs() - collectionMsBefore)
         .add(TaskCounter.PHYSICAL_MEMORY_BYTES, physicalBytes)
         .add(TaskCounter.VIRTUAL_MEMORY_BYTES, virtualBytes)
@@ -57,36 +44,11 @@ public final class ProcessUsage {
             peakVirtualBytes);
   }
 
-  private static long cpuMs() {
-    Matcher fields = CPU_TICKS.matcher(read("/proc/self/stat"));
-    long ticks = 0;
-    if (fields.find()) {
-      for (int group = 1; group <= fields.groupCount(); group++) {
-        ticks += Long.parseLong(fields.group(group));
-      }
-    }
-    return ticks * MS_PER_TICK;
-  }
-
   private static long collectionMs() {
     long total = 0;
     for (GarbageCollectorMXBean collector : COLLECTORS) {
       total += collector.getCollectionTime();
     }
     return total;
-  }
-
-  private static long bytes(String status, String label) {
-    int start = status.indexOf(label) + label.length();
-    return Long.parseLong(status.substring(start, status.indexOf("kB", start)).strip()) << 10;
-  }
-
-  /** Not through a channel, which an interrupt would close. */
-  private static String read(String file) {
-    try (InputStream in = new FileInputStream(file)) {
-      return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

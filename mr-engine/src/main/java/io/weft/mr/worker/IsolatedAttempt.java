@@ -37,9 +37,9 @@ final class IsolatedAttempt {
   private volatile boolean succeeded;
   private volatile @Nullable Throwable failure;
 
-  IsolatedAttempt(TaskHost host, RunAttempt order, URLClassLoader classes) throws IOException {
+  IsolatedAttempt(TaskHost host, RunAttempt order) throws IOException {
+    this.classes = host.job().newClassLoader();
     JobConf job = host.job().newConfiguration(classes);
-    this.classes = classes;
     this.user = host.job().newSubmitter();
     this.task = new TaskAttempt(host, order, job);
     this.mayReuse = job.getBoolean(WorkerKeys.REUSE.name(), WorkerKeys.REUSE.defaultValue());
@@ -48,6 +48,10 @@ final class IsolatedAttempt {
 
   TaskAttempt task() {
     return task;
+  }
+
+  ClassLoader classes() {
+    return classes;
   }
 
   void start(Runnable whenReturned) {

@@ -45,7 +45,8 @@ public final class Worker implements AutoCloseable {
   private final CompletableFuture<Void> finished = new CompletableFuture<>();
   private final Consumer<WorkerMessage> master;
   private final TaskHost host;
-  private final Wear wear;
+  private final NativeLibraries nativeLibraries = new NativeLibraries();
+  private final PinnedClasses pinnedClasses = new PinnedClasses();
   private @Nullable IsolatedAttempt current;
 
   /** The attempt whose end the master is waiting to hear of. */
@@ -56,7 +57,7 @@ public final class Worker implements AutoCloseable {
 
   private Worker(LocalJob job, byte[] shuffleSecret, Consumer<WorkerMessage> master) {
     this.master = master;
-    this.wear = new Wear();
+
     this.host =
         new TaskHost(
             job,
@@ -133,7 +134,7 @@ public final class Worker implements AutoCloseable {
       throw new IllegalStateException("Given another attempt while running " + current.task().id());
     }
     unanswered = order.getAttempt();
-    IsolatedAttempt run = new IsolatedAttempt(host, order, wear.watch(host.job().newClassLoader()));
+    IsolatedAttempt run = new IsolatedAttempt(host, order);
     current = run;
     LOG.info("Running {}", run.task().id());
     run.start(() -> execute(() -> end(run)));
@@ -168,7 +169,7 @@ public final class Worker implements AutoCloseable {
     current = null;
     AttemptEnded.Builder ended = run.end();
     if (ended.getRetirement().isEmpty()) {
-      wear.afterAttempt().ifPresent(ended::setRetirement);
+      wearFrom(run).ifPresent(ended::setRetirement);
     }
     unanswered = null;
     send(WorkerMessage.newBuilder().setEnded(ended));
@@ -176,6 +177,14 @@ public final class Worker implements AutoCloseable {
       LOG.info("Taking no further task: {}", ended.getRetirement());
       finish();
     }
+  }
+
+  /** What a task that ended well has left in the JVM for good, if that is a reason to retire. */
+  private Optional<String> wearFrom(IsolatedAttempt run) {
+    if (pinnedClasses.areTooManyWith(run.classes())) {
+      return Optional.of("the classes or static data of earlier tasks cannot be freed");
+    }
+    return nativeLibraries.findNew().map(library -> "a task loaded the native library " + library);
   }
 
   /** For a fault on this thread, as when an attempt has taken the whole heap. */
