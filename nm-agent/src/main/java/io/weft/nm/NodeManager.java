@@ -1,0 +1,209 @@
+package io.weft.nm;
+
+import com.google.common.io.Closer;
+import io.weft.common.cluster.ClusterAccess;
+import io.weft.common.cluster.WeftHome;
+import io.weft.common.config.Settings;
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.NodeId;
+import io.weft.common.loop.DaemonThreads;
+import io.weft.common.loop.ThreadEventLoop;
+import io.weft.common.resources.Resources;
+import io.weft.common.rpc.Endpoint;
+import io.weft.common.rpc.RpcServer;
+import io.weft.common.rpc.TokenVerifier;
+import io.weft.nm.core.NodeCore;
+import io.weft.nm.core.Timing;
+import io.weft.nm.health.HealthKeys;
+import io.weft.nm.logs.LogKeys;
+import io.weft.nm.logs.LogServer;
+import io.weft.nm.services.ContainerServer;
+import io.weft.nm.services.GrpcUplink;
+import io.weft.nm.services.Ports;
+import io.weft.nm.state.Membership;
+import io.weft.nm.system.Failures;
+import io.weft.nm.system.Workers;
+import io.weft.proto.Enforcement;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.NodeRegistration;
+import io.weft.proto.Role;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running node: the core on its loop, joined to this machine and to the network. */
+public final class NodeManager implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(NodeManager.class);
+  private static final int MAX_WAITING_CALLS = 10_000;
+  private static final Duration CONTAINERS_PATIENCE = Duration.ofSeconds(10);
+  private static final Duration FAREWELL_PATIENCE = Duration.ofMillis(500);
+  private static final Duration HELPER_IDLE_LIFE = Duration.ofMinutes(10);
+
+  private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+  private final Membership membership = new Membership();
+  private final Closer parts;
+  private final Machine machine;
+  private final ThreadEventLoop loop;
+  private final NodeCore core;
+  private final NodeId id;
+  private boolean closed;
+
+  private NodeManager(Settings settings, WeftHome home, ClusterAccess access, Closer parts)
+      throws IOException {
+    this.parts = parts;
+    this.machine = new Machine(settings, home, membership, parts);
+    this.loop = new ThreadEventLoop("NodeManager", MAX_WAITING_CALLS, this::crash);
+    parts.register(loop::close);
+    GrpcUplink uplink = new GrpcUplink(access);
+    parts.register(uplink::close);
+    this.core =
+        new NodeCore(
+            loop,
+            new Timing(
+                Duration.ofMillis(settings.get(NodeKeys.GRACE_MS)),
+                settings.get(NodeKeys.INSPECTION_INTERVAL),
+                settings.get(HealthKeys.CHECK_INTERVAL)),
+            new NodeCore.Surroundings(
+                uplink,
+                machine.workspaces(),
+                machine.launcher(),
+                machine.health(),
+                welcome -> membership.welcomed(id(), welcome),
+                this::abandon));
+    RpcServer server = listen(settings);
+    parts.register(server::close);
+    this.id = new NodeId(server.endpoint().host(), server.endpoint().port());
+    NodeRegistration description = machine.settleAt(id);
+    Duration sweepInterval = settings.get(LogKeys.SWEEP_INTERVAL);
+    announce(description);
+    loop.execute(() -> core.start(description));
+    var unused = core.ready().thenRun(() -> repeat(sweepInterval, machine.logs()::sweep));
+    repeat(HELPER_IDLE_LIFE, machine.files()::retireIdleHelpers);
+  }
+
+  /** Returns once the node listens. It registers in the background, for as long as that takes. */
+  public static NodeManager start(Settings settings, WeftHome home, ClusterAccess access) {
+    Closer parts = Closer.create();
+    try {
+      return new NodeManager(settings, home, access, parts);
+    } catch (IOException e) {
+      Workers.attempt("undo the node's start", parts::close);
+      throw WeftException.invalidConfiguration(
+          "The NodeManager cannot start: " + Failures.describe(e) + ".");
+    } catch (RuntimeException e) {
+      Workers.attempt("undo the node's start", parts::close);
+      throw e;
+    }
+  }
+
+  public NodeId id() {
+    return id;
+  }
+
+  /** Completes once the node is registered and healthy. Fails if it stops before that. */
+  public CompletableFuture<Void> ready() {
+    return core.ready().copy();
+  }
+
+  /** Fails if the node stopped by itself, because the cluster refused it or from a fault. */
+  public CompletableFuture<Void> stopped() {
+    return stopped.copy();
+  }
+
+  /** Stops the containers, and leaves no process and no cgroup. Logs stay. */
+  @Override
+  public void close() {
+    shutDown();
+    core.ready()
+        .completeExceptionally(new WeftException(ErrorCode.UNAVAILABLE, "The node stopped."));
+    stopped.complete(null);
+  }
+
+  private RpcServer listen(Settings settings) {
+    TokenVerifier verifier = token -> membership.key().verify(token, loop.clock().wallMs());
+    ContainerServer containers = new ContainerServer(loop, core.containers(), membership);
+    LogServer logs =
+        parts.register(
+            new LogServer(
+                settings,
+                machine.logs(),
+                machine.aggregation(),
+                container -> loop.query(() -> core.containers().milestones(container)),
+                machine.workers()));
+    Function<Endpoint, RpcServer> serve =
+        endpoint ->
+            RpcServer.on(endpoint)
+                .serve(containers, verifier, Role.APPLICATION_MASTER)
+                .serve(logs, verifier, Role.USER, Role.APPLICATION_MASTER)
+                .start();
+    Endpoint wanted =
+        settings.get(NodeKeys.ADDRESS).orElse(new Endpoint(settings.get(NodeKeys.HOST), 0));
+    return wanted.port() != 0
+        ? serve.apply(wanted)
+        : Ports.reclaim(new Endpoint(wanted.host(), machine.formerPort()), serve);
+  }
+
+  private void announce(NodeRegistration description) {
+    LOG.info("Node {} offers {}", id, Resources.from(description.getCapacity()));
+    for (Enforcement line : description.getEnforcementList()) {
+      boolean offered = Resources.from(description.getCapacity()).get(line.getResource()) > 0;
+      if (offered && !line.getEnforced()) {
+        LOG.warn("Node {} does not enforce {}: {}", id, line.getResource(), line.getDetail());
+      }
+    }
+  }
+
+  /** Runs a blocking chore again and again, with a pause after each run. */
+  private void repeat(Duration pause, Workers.Chore chore) {
+    loop.after(
+        pause,
+        () ->
+            machine
+                .workers()
+                .execute(
+                    () -> {
+                      Workers.attempt("keep house", chore);
+                      repeat(pause, chore);
+                    }));
+  }
+
+  private void crash(Throwable fault) {
+    LOG.error("The NodeManager has met a fault of its own, and stops", fault);
+    abandon(fault);
+  }
+
+  /** Called on the loop, which must go on running while the node shuts down. */
+  private void abandon(Throwable cause) {
+    Runnable shutdown =
+        () -> {
+          shutDown();
+          core.ready().completeExceptionally(cause);
+          stopped.completeExceptionally(cause);
+        };
+    DaemonThreads.named("node shutdown").newThread(shutdown).start();
+  }
+
+  private synchronized void shutDown() {
+    if (!closed) {
+      closed = true;
+      await(core::stopContainers, CONTAINERS_PATIENCE);
+      await(core::leave, FAREWELL_PATIENCE);
+      await(machine.workspaces()::settled, CONTAINERS_PATIENCE);
+      Workers.attempt("shut the node down cleanly", parts::close);
+    }
+  }
+
+  /** Shutting down goes on whatever becomes of the step. */
+  private void await(Supplier<CompletableFuture<Void>> step, Duration patience) {
+    CompletableFuture.completedFuture(step)
+        .thenComposeAsync(Supplier::get, loop)
+        .orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS)
+        .exceptionally(unfinished -> null)
+        .join();
+  }
+}

@@ -1,0 +1,122 @@
+package io.weft.nm.accounts;
+
+import com.google.common.base.Splitter;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.errorprone.annotations.FormatMethod;
+import io.weft.common.config.Settings;
+import io.weft.common.errors.WeftException;
+import io.weft.common.security.UserNames;
+import io.weft.nm.system.KernelFiles;
+import io.weft.nm.system.Programs;
+import io.weft.proto.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Decides which account acts for a user. Looking one up may block. */
+public final class Accounts {
+  private static final Duration LOOKUP_LIMIT = Duration.ofSeconds(30);
+  private static final String NOBODY = "nobody";
+
+  private final Cache<String, Account> known =
+      CacheBuilder.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).build();
+  private final boolean allowRoot;
+  private final boolean shareAccount;
+  private final int lowestUserId;
+
+  public Accounts(Settings settings) {
+    this.allowRoot = settings.get(AccountKeys.ALLOW_ROOT);
+    this.shareAccount = settings.get(AccountKeys.SHARE_ACCOUNT);
+    this.lowestUserId = settings.get(AccountKeys.LOWEST_USER_ID);
+  }
+
+  /**
+   * The account that runs this user's containers, and touches their files.
+   *
+   * @throws WeftException {@code ACCESS_DENIED} if there is none that may
+   */
+  public Account actingFor(String user) throws IOException {
+    Account account = shareAccount || user.equals(Account.OWN.name()) ? Account.OWN : other(user);
+    boolean privileged =
+        account.isRoot()
+            || (!account.isOwn()
+                && (account.uid() < lowestUserId || account.name().equals(NOBODY)));
+    if (privileged && !allowRoot) {
+      throw refusal(
+          "This node runs no container as '%s', which is root or a system account. Submit as an"
+              + " ordinary user, or set %s on a single-user cluster.",
+          account.name(), AccountKeys.ALLOW_ROOT.name());
+    }
+    return account;
+  }
+
+  /** An account with only the rights that everyone has, if this node can take one on. */
+  public Optional<Account> nobody() throws IOException {
+    return Account.OWN.isRoot() ? lookUp(NOBODY) : Optional.empty();
+  }
+
+  public Account ownerOf(Path path) throws IOException {
+    long uid = OwnedFiles.ownerId(path);
+    if (uid == Account.OWN.uid()) {
+      return Account.OWN;
+    }
+    // The account may have been deleted since, and its files must still go.
+    long gid =
+        Integer.toUnsignedLong(
+            (int) Files.getAttribute(path, "unix:gid", LinkOption.NOFOLLOW_LINKS));
+    return lookUp(Long.toString(uid))
+        .orElseGet(() -> new Account(Long.toString(uid), uid, gid, List.of(gid), "/"));
+  }
+
+  private Account other(String user) throws IOException {
+    if (!Account.OWN.isRoot()) {
+      throw refusal(
+          "This node runs as '%s', so it cannot keep users apart and does not serve '%s'. Run it as"
+              + " root, or set %s if all users trust each other.",
+          Account.OWN.name(), user, AccountKeys.SHARE_ACCOUNT.name());
+    }
+    // getent would take a name made of digits for somebody else's id.
+    return lookUp(UserNames.requirePlain(user))
+        .filter(account -> account.name().equals(user))
+        .orElseThrow(
+            () ->
+                refusal(
+                    "This node has no account named '%s'. Create it on every node, or set %s if all"
+                        + " users trust each other.",
+                    user, AccountKeys.SHARE_ACCOUNT.name()));
+  }
+
+  private Optional<Account> lookUp(String nameOrId) throws IOException {
+    Account account = known.getIfPresent(nameOrId);
+    if (account == null) {
+      Programs.Result entry = Programs.run(List.of("getent", "passwd", nameOrId), LOOKUP_LIMIT);
+      if (entry.exitCode() != 0) {
+        return Optional.empty();
+      }
+      account = parse(Splitter.on(':').splitToList(entry.output()));
+      known.put(nameOrId, account);
+    }
+    return Optional.of(account);
+  }
+
+  /** From the fields of passwd(5). */
+  private static Account parse(List<String> fields) throws IOException {
+    String name = fields.get(0);
+    List<Long> groups =
+        KernelFiles.words(Programs.output("id", "-G", "--", name)).stream()
+            .map(Long::valueOf)
+            .toList();
+    return new Account(
+        name, Long.parseLong(fields.get(2)), Long.parseLong(fields.get(3)), groups, fields.get(5));
+  }
+
+  @FormatMethod
+  private static WeftException refusal(String format, Object... values) {
+    return new WeftException(ErrorCode.ACCESS_DENIED, format.formatted(values));
+  }
+}

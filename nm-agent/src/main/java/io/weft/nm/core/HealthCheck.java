@@ -1,0 +1,10 @@
+package io.weft.nm.core;
+
+import io.weft.proto.NodeWelcome;
+import java.util.concurrent.CompletableFuture;
+
+/** Finds out whether the node is fit for work. Called on the loop, so nothing may block. */
+public interface HealthCheck {
+  /** What is wrong, or an empty text. */
+  CompletableFuture<String> problem(NodeWelcome cluster);
+}

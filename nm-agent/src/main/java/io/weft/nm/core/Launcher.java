@@ -1,0 +1,32 @@
+package io.weft.nm.core;
+
+import io.weft.proto.ContainerExit;
+import io.weft.proto.ExitReason;
+import io.weft.proto.Usage;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** Starts containers' processes. Called on the loop, so nothing may block. */
+public interface Launcher {
+  /** Completes once the process is where a signal will reach it. A failure leaves nothing. */
+  CompletableFuture<Launched> launch(ContainerPlan plan, Workspace workspace);
+
+  /** All the processes of one container. */
+  interface Launched {
+    /** Completes only when none of them is left. */
+    CompletableFuture<ContainerExit> exit();
+
+    CompletableFuture<Inspection> inspect();
+
+    /** Asks them to end. */
+    void terminate();
+
+    void kill();
+  }
+
+  /** What a container uses, and the limit that it has broken, if any. */
+  record Inspection(Usage usage, Optional<Verdict> breach) {}
+
+  /** Why a container is ended by something other than its own command. */
+  record Verdict(ExitReason reason, String diagnostics) {}
+}

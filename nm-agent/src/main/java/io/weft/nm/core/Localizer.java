@@ -1,0 +1,16 @@
+package io.weft.nm.core;
+
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import java.util.concurrent.CompletableFuture;
+
+/** Gives containers their files, and takes them away. Called on the loop, so nothing may block. */
+public interface Localizer {
+  CompletableFuture<Workspace> localize(ContainerPlan plan);
+
+  /** Removes what only this container used. Its localization may still be under way. */
+  void release(ContainerId container);
+
+  /** Called once all of the application's containers have been released. */
+  void applicationFinished(ApplicationId application);
+}

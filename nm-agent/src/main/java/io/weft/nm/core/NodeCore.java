@@ -1,0 +1,220 @@
+package io.weft.nm.core;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.loop.EventLoop;
+import io.weft.common.loop.Timer;
+import io.weft.common.rpc.RpcErrors;
+import io.weft.nm.core.Launcher.Verdict;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.ExitReason;
+import io.weft.proto.GrantIdentifier;
+import io.weft.proto.NodeHeartbeat;
+import io.weft.proto.NodeMessage;
+import io.weft.proto.NodeOrder;
+import io.weft.proto.NodeRegistration;
+import io.weft.proto.NodeWelcome;
+import io.weft.proto.StartMaster;
+import io.weft.proto.StopOrder;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A node's state and its dialogue with the ResourceManager. It belongs to one event loop, and
+ * reaches processes, disks and the network only through its {@link Surroundings}.
+ */
+public final class NodeCore {
+  private static final Logger LOG = LoggerFactory.getLogger(NodeCore.class);
+  private static final Duration SHUTDOWN_GRACE = Duration.ofMillis(250);
+  private static final Duration RECOVERY_CHECK = Duration.ofSeconds(1);
+
+  /**
+   * All that a simulation replaces.
+   *
+   * @param onWelcome told the node's key and its cluster, before any order that needs them
+   * @param onRefusal told that the cluster does not want this node
+   */
+  public record Surroundings(
+      Uplink uplink,
+      Localizer localizer,
+      Launcher launcher,
+      HealthCheck health,
+      Consumer<NodeWelcome> onWelcome,
+      Consumer<WeftException> onRefusal) {}
+
+  private final Map<ContainerId, ContainerExit> unacknowledged = new LinkedHashMap<>();
+  private final CompletableFuture<Void> ready = new CompletableFuture<>();
+  private final EventLoop loop;
+  private final Timing timing;
+  private final Surroundings surroundings;
+  private final Containers containers;
+  private final Attachment attachment;
+  private NodeHeartbeat.Builder news = NodeHeartbeat.newBuilder();
+  private NodeRegistration description = NodeRegistration.getDefaultInstance();
+  private NodeWelcome cluster = NodeWelcome.getDefaultInstance();
+  private Timer heartbeatTimer = Timer.NONE;
+
+  /** Null until the first check is done. */
+  private @Nullable String healthProblem;
+
+  public NodeCore(EventLoop loop, Timing timing, Surroundings surroundings) {
+    this.loop = loop;
+    this.timing = timing;
+    this.surroundings = surroundings;
+    this.containers =
+        new Containers(
+            loop, surroundings.localizer(), surroundings.launcher(), timing, new Reporter());
+    this.attachment = new Attachment(loop, surroundings.uplink(), new Subordinate());
+  }
+
+  /** Begins to register, given the parts of a registration that never change. */
+  public void start(NodeRegistration node) {
+    description = node;
+    attachment.open();
+  }
+
+  public Containers containers() {
+    return containers;
+  }
+
+  /** Completes once the node is registered and has reported that it is healthy. */
+  public CompletableFuture<Void> ready() {
+    return ready;
+  }
+
+  /** Completes once every container is gone. */
+  public CompletableFuture<Void> stopContainers() {
+    return containers.close(SHUTDOWN_GRACE);
+  }
+
+  /** Completes once the ResourceManager has heard that the node is leaving, or cannot. */
+  public CompletableFuture<Void> leave() {
+    heartbeatTimer.cancel();
+    return attachment.leave();
+  }
+
+  private void welcomed(NodeWelcome welcome) {
+    boolean first = !cluster.hasNodeKey();
+    cluster = welcome;
+    surroundings.onWelcome().accept(welcome);
+    if (first) {
+      checkHealth();
+    }
+    beat();
+  }
+
+  private void beat() {
+    heartbeatTimer.cancel();
+    heartbeatTimer = loop.after(Duration.ofMillis(cluster.getHeartbeatIntervalMs()), this::beat);
+    news.clearUsage().addAllUsage(containers.usage());
+    report();
+  }
+
+  private void report() {
+    if (!attachment.isWelcomed() || healthProblem == null) {
+      return;
+    }
+    attachment.send(NodeMessage.newBuilder().setHeartbeat(news.setHealthProblem(healthProblem)));
+    news = NodeHeartbeat.newBuilder();
+    if (healthProblem.isEmpty()) {
+      ready.complete(null);
+    }
+  }
+
+  private void checkHealth() {
+    Outcomes.deliver(
+        surroundings.health().problem(cluster),
+        loop,
+        this::healthChecked,
+        failure -> healthChecked(RpcErrors.fromWire(failure).getMessage()));
+  }
+
+  private void healthChecked(String problem) {
+    boolean hurry = !problem.isEmpty() && RECOVERY_CHECK.compareTo(timing.healthInterval()) < 0;
+    loop.after(hurry ? RECOVERY_CHECK : timing.healthInterval(), this::checkHealth);
+    if (problem.equals(healthProblem)) {
+      return;
+    }
+    if (!problem.isEmpty()) {
+      LOG.warn("The node takes no work: {}", problem);
+    } else if (healthProblem != null) {
+      LOG.info("The node is healthy again");
+    }
+    healthProblem = problem;
+    report();
+  }
+
+  private void startMaster(StartMaster order) {
+    ContainerPlan plan = new ContainerPlan(order.getGrant(), order.getSpec());
+    try {
+      containers.start(plan);
+    } catch (WeftException refusal) {
+      ExitReason reason = refusal.isRetryable() ? ExitReason.NODE_LOST : ExitReason.LAUNCH_FAILED;
+      stop(plan.id(), new Verdict(reason, refusal.getMessage()));
+    }
+  }
+
+  private void stop(ContainerId id, Verdict why) {
+    containers.repeatExit(id);
+    containers.stop(id, why);
+  }
+
+  /** Passes the containers' news on. */
+  private final class Reporter implements Containers.Observer {
+    @Override
+    public void started(GrantIdentifier grant) {
+      news.addStarted(grant);
+      report();
+    }
+
+    @Override
+    public void exited(ContainerExit exit) {
+      if (unacknowledged.put(ContainerId.from(exit.getContainer()), exit) == null) {
+        news.addExits(exit);
+        report();
+      }
+    }
+  }
+
+  /** Answers to the ResourceManager. */
+  private final class Subordinate implements Attachment.Owner {
+    @Override
+    public NodeRegistration.Builder registration() {
+      news = NodeHeartbeat.newBuilder();
+      return description.toBuilder()
+          .addAllContainers(containers.grants())
+          .addAllExits(unacknowledged.values())
+          .addAllApplications(
+              containers.runningApplications().stream().map(ApplicationId::toProto).toList());
+    }
+
+    @Override
+    public void obey(NodeOrder order) {
+      if (order.hasWelcome()) {
+        welcomed(order.getWelcome());
+      }
+      order.getAcknowledgedExitsList().forEach(id -> unacknowledged.remove(ContainerId.from(id)));
+      order.getStartsList().forEach(NodeCore.this::startMaster);
+      for (StopOrder stop : order.getStopsList()) {
+        stop(
+            ContainerId.from(stop.getContainer()),
+            new Verdict(stop.getReason(), stop.getDiagnostics()));
+      }
+      order
+          .getFinishedApplicationsList()
+          .forEach(id -> containers.finishApplication(ApplicationId.from(id)));
+    }
+
+    @Override
+    public void refused(WeftException refusal) {
+      surroundings.onRefusal().accept(refusal);
+    }
+  }
+}

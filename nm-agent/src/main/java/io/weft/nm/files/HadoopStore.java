@@ -1,0 +1,108 @@
+package io.weft.nm.files;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.net.URI;
+import java.nio.file.NoSuchFileException;
+import java.security.PrivilegedExceptionAction;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.security.UserGroupInformation;
+
+/** Any file system that Hadoop has a client for, in one user's name. */
+final class HadoopStore implements Store {
+  private final Configuration configuration;
+  private final UserGroupInformation user;
+
+  /** One call to a file system. */
+  private interface Call<T> {
+    T on(FileSystem fileSystem, Path path) throws IOException;
+  }
+
+  HadoopStore(Configuration configuration, String user) {
+    this.configuration = configuration;
+    this.user = UserGroupInformation.createRemoteUser(user);
+  }
+
+  @Override
+  public Entry describe(URI uri) throws IOException {
+    return entry(call(uri, FileSystem::getFileStatus));
+  }
+
+  @Override
+  public List<Entry> list(URI folder) throws IOException {
+    try {
+      FileStatus[] children = call(folder, FileSystem::listStatus);
+      return Stream.of(children).map(HadoopStore::entry).toList();
+    } catch (NoSuchFileException absent) {
+      return List.of();
+    }
+  }
+
+  @Override
+  public InputStream open(URI file, long position) throws IOException {
+    FSDataInputStream input = call(file, FileSystem::open);
+    try {
+      input.seek(position);
+      return input;
+    } catch (IOException e) {
+      input.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void createPrivateFolders(URI folder) throws IOException {
+    call(folder, (fileSystem, path) -> fileSystem.mkdirs(path, new FsPermission("700")));
+  }
+
+  @Override
+  public void write(URI file, Content content) throws IOException {
+    call(
+        file,
+        (fileSystem, path) -> {
+          Path draft = new Path(path.getParent(), "." + path.getName());
+          try (FSDataOutputStream output = fileSystem.create(draft)) {
+            content.writeTo(output);
+          }
+          fileSystem.delete(path, false);
+          if (!fileSystem.rename(draft, path)) {
+            throw new IOException("Cannot rename " + draft + " to " + path);
+          }
+          return path;
+        });
+  }
+
+  @Override
+  public void deleteTree(URI folder) throws IOException {
+    call(folder, (fileSystem, path) -> fileSystem.delete(path, true));
+  }
+
+  private <T> T call(URI uri, Call<T> call) throws IOException {
+    Path path = new Path(uri);
+    PrivilegedExceptionAction<T> action = () -> call.on(path.getFileSystem(configuration), path);
+    try {
+      return user.doAs(action);
+    } catch (FileNotFoundException e) {
+      throw new NoSuchFileException(uri.toString());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted at " + uri);
+    }
+  }
+
+  private static Entry entry(FileStatus status) {
+    Path path = status.getPath();
+    return new Entry(
+        path.toUri(), path.getName(), status.isDirectory(), status.getModificationTime());
+  }
+}

@@ -1,0 +1,142 @@
+package io.weft.nm.files;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.google.common.io.ByteStreams;
+import com.google.protobuf.ByteString;
+import io.weft.common.cluster.ClusterDirectory;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.NodeId;
+import io.weft.nm.accounts.OwnedFiles;
+import io.weft.proto.ArchivedLog;
+import io.weft.proto.FileTask;
+import io.weft.proto.LogFile;
+import io.weft.proto.LogListing;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.channels.Channels;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One user's logs on the cluster's file system, in a file for each application and node. A file has
+ * a line with its format, the length of a {@link LogListing}, that listing, and then each log.
+ */
+record LogArchives(Stores stores, String user) {
+  private static final byte[] FORMAT = "weft-logs 1\n".getBytes(US_ASCII);
+  private static final String SUFFIX = ".logs";
+  private static final int MAX_LISTING_BYTES = 16 << 20;
+
+  void write(FileTask.ArchiveLogs task) throws IOException {
+    Map<LogFile, Path> folders = new LinkedHashMap<>();
+    for (String name : task.getContainerFoldersList()) {
+      Path folder = Path.of(name);
+      ContainerId container = ContainerId.parse(folder.getFileName().toString());
+      LogFiles.list(container, folder).forEach(file -> folders.put(file, folder));
+    }
+    NodeId node = NodeId.from(task.getNode());
+    URI folder = folder(task.getClusterDir(), ApplicationId.from(task.getApplication()));
+    Store store = stores.of(folder, user);
+    // The cluster's own folder must be there. On a mount that is away, nothing is made in its
+    // place.
+    ClusterDirectory cluster = ClusterDirectory.of(task.getClusterDir());
+    store.describe(cluster.users().toUri());
+    store.createPrivateFolders(cluster.home(user).toUri());
+    store.createPrivateFolders(folder);
+    // The time keeps this apart from what the node archived for the application before a restart.
+    String name =
+        node.host().replace(':', '-') + "_" + node.port() + "_" + System.currentTimeMillis();
+    store.write(child(folder, name + SUFFIX), output -> pack(folders, output));
+  }
+
+  List<ArchivedLog> list(FileTask.ListArchivedLogs task) throws IOException {
+    URI folder = folder(task.getClusterDir(), ApplicationId.from(task.getApplication()));
+    List<ArchivedLog> logs = new ArrayList<>();
+    for (Store.Entry archive : stores.of(folder, user).list(folder)) {
+      if (archive.name().endsWith(SUFFIX) && !archive.name().startsWith(".")) {
+        logs.addAll(contents(archive.uri()));
+      }
+    }
+    return logs;
+  }
+
+  ByteString read(FileTask.ReadArchive task) throws IOException {
+    URI archive = URI.create(task.getUri());
+    try (InputStream input = stores.of(archive, user).open(archive, task.getPosition())) {
+      return ByteString.copyFrom(input.readNBytes(task.getLength()));
+    }
+  }
+
+  void expire(FileTask.ExpireArchivedLogs task) throws IOException {
+    URI logs = ClusterDirectory.of(task.getClusterDir()).logs(user).toUri();
+    Store store = stores.of(logs, user);
+    for (Store.Entry application : store.list(logs)) {
+      if (application.isFolder()
+          && application.name().startsWith("application_")
+          && application.modifiedAtMs() < task.getBeforeMs()
+          // Object stores keep no times for folders.
+          && store.list(application.uri()).stream()
+              .allMatch(archive -> archive.modifiedAtMs() < task.getBeforeMs())) {
+        store.deleteTree(application.uri());
+      }
+    }
+  }
+
+  private static void pack(Map<LogFile, Path> folders, OutputStream output) throws IOException {
+    byte[] listing = LogListing.newBuilder().addAllFiles(folders.keySet()).build().toByteArray();
+    DataOutputStream archive = new DataOutputStream(new BufferedOutputStream(output));
+    archive.write(FORMAT);
+    archive.writeInt(listing.length);
+    archive.write(listing);
+    for (Map.Entry<LogFile, Path> log : folders.entrySet()) {
+      LogFile file = log.getKey();
+      try (InputStream content =
+          Channels.newInputStream(OwnedFiles.openToRead(log.getValue(), file.getName()))) {
+        if (ByteStreams.limit(content, file.getSizeBytes()).transferTo(archive)
+            != file.getSizeBytes()) {
+          throw new IOException(file.getName() + " shrank while it was read");
+        }
+      }
+    }
+    archive.flush();
+  }
+
+  private List<ArchivedLog> contents(URI archive) throws IOException {
+    try (DataInputStream input = new DataInputStream(stores.of(archive, user).open(archive, 0))) {
+      int length = Arrays.equals(input.readNBytes(FORMAT.length), FORMAT) ? input.readInt() : -1;
+      if (length < 0 || length > MAX_LISTING_BYTES) {
+        throw new IOException(archive + " is damaged, or from a newer weft");
+      }
+      List<ArchivedLog> logs = new ArrayList<>();
+      long position = (long) FORMAT.length + Integer.BYTES + length;
+      for (LogFile file : LogListing.parseFrom(input.readNBytes(length)).getFilesList()) {
+        logs.add(
+            ArchivedLog.newBuilder()
+                .setFile(file)
+                .setUri(archive.toString())
+                .setPosition(position)
+                .build());
+        position += file.getSizeBytes();
+      }
+      return logs;
+    }
+  }
+
+  private URI folder(String clusterDir, ApplicationId application) {
+    return child(ClusterDirectory.of(clusterDir).logs(user).toUri(), application.toString());
+  }
+
+  private static URI child(URI folder, String name) {
+    return URI.create(folder + "/" + name);
+  }
+}

@@ -1,0 +1,32 @@
+package io.weft.nm.files;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.util.List;
+
+/** The little that a node needs of a file system. A missing file is a NoSuchFileException. */
+public interface Store {
+  /** A file or a folder. */
+  record Entry(URI uri, String name, boolean isFolder, long modifiedAtMs) {}
+
+  Entry describe(URI uri) throws IOException;
+
+  List<Entry> list(URI folder) throws IOException;
+
+  InputStream open(URI file, long position) throws IOException;
+
+  /** Makes the folder and any missing parents, for their owner alone. */
+  void createPrivateFolders(URI folder) throws IOException;
+
+  /** Fills a draft and renames it, so that the file appears whole and durable, or not at all. */
+  void write(URI file, Content content) throws IOException;
+
+  void deleteTree(URI folder) throws IOException;
+
+  /** What goes into a file. */
+  interface Content {
+    void writeTo(OutputStream output) throws IOException;
+  }
+}

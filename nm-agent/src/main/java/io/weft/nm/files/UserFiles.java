@@ -1,0 +1,123 @@
+package io.weft.nm.files;
+
+import io.weft.common.config.Settings;
+import io.weft.common.security.PrivateFiles;
+import io.weft.nm.accounts.Account;
+import io.weft.nm.accounts.Accounts;
+import io.weft.nm.system.Folders;
+import io.weft.proto.FileHelperSetup;
+import io.weft.proto.FileTask;
+import io.weft.proto.FileTaskResult;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The one way in which the node works on users' files: in this process for its own account, and
+ * through a helper process for any other. Every method blocks.
+ */
+public final class UserFiles implements AutoCloseable {
+  /** Helpers get the settings of file systems and of fetching, and none of the daemons' others. */
+  private static final List<String> WITHHELD = List.of("weft.", "yarn.", "hadoop.zk.");
+
+  private final Map<Account, HelperProcess> helpers = new HashMap<>();
+  private final Set<Account> recentlyUsed = new HashSet<>();
+  private final Accounts accounts;
+  private final FileWork own;
+  private final FileHelperSetup setup;
+  private boolean closed;
+
+  public UserFiles(Settings settings) {
+    this.accounts = new Accounts(settings);
+    this.own = new FileWork(settings);
+    FileHelperSetup.Builder shared = FileHelperSetup.newBuilder();
+    settings.entries().entrySet().stream()
+        .filter(entry -> WITHHELD.stream().noneMatch(entry.getKey()::startsWith))
+        .forEach(entry -> shared.putSettings(entry.getKey(), entry.getValue().value()));
+    Stream.of(FileKeys.MAX_UNPACKED_MB, FileKeys.MAX_UNPACKED_FILES)
+        .forEach(key -> shared.putSettings(key.name(), settings.get(key).toString()));
+    this.setup = shared.build();
+  }
+
+  public Accounts accounts() {
+    return accounts;
+  }
+
+  public FileTaskResult perform(Account account, FileTask.Builder task) throws IOException {
+    FileTaskResult result =
+        account.isOwn() ? own.perform(task.build()) : helper(account).perform(task.build());
+    if (!result.getFailure().isEmpty()) {
+      throw new IOException(result.getFailure());
+    }
+    return result;
+  }
+
+  /**
+   * Gives the account a private folder, unless it has that one already. The parent stays ours, so
+   * that the account cannot put anything else in its place.
+   */
+  public synchronized Path lend(Path folder, Account account) throws IOException {
+    if (!Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
+      Folders.createPassage(Folders.parent(folder));
+      PrivateFiles.createFolders(folder);
+      if (!account.isOwn()) {
+        Files.setAttribute(folder, "unix:gid", (int) account.gid());
+        Files.setAttribute(folder, "unix:uid", (int) account.uid());
+      }
+    }
+    return folder;
+  }
+
+  /** Removes a lent folder. What is in it is deleted with its owner's rights. */
+  public void reclaim(Path folder) throws IOException {
+    if (Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
+      perform(accounts.ownerOf(folder), FileTask.newBuilder().setEmpty(folder.toString()));
+      Files.deleteIfExists(folder);
+    }
+  }
+
+  /** Removes a folder of ours that holds lent ones. */
+  public void reclaimAllIn(Path parent) throws IOException {
+    for (Path folder : Folders.children(parent)) {
+      reclaim(folder);
+    }
+    Files.deleteIfExists(parent);
+  }
+
+  /** Ends the helpers that have had no work since the last call. */
+  public synchronized void retireIdleHelpers() {
+    helpers.forEach(
+        (account, helper) -> {
+          if (!recentlyUsed.remove(account) && helper.isIdle()) {
+            helper.end();
+          }
+        });
+    helpers.values().removeIf(HelperProcess::hasEnded);
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    helpers.values().forEach(HelperProcess::end);
+  }
+
+  private synchronized HelperProcess helper(Account account) throws IOException {
+    if (closed) {
+      throw new IOException("the node is shutting down");
+    }
+    recentlyUsed.add(account);
+    HelperProcess helper = helpers.get(account);
+    if (helper == null || helper.hasEnded()) {
+      helper = new HelperProcess(account, setup);
+      helpers.put(account, helper);
+    }
+    return helper;
+  }
+}

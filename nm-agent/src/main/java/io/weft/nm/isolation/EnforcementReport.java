@@ -1,0 +1,71 @@
+package io.weft.nm.isolation;
+
+import io.weft.common.resources.ResourceNames;
+import io.weft.common.resources.Resources;
+import io.weft.nm.cgroups.Cgroup;
+import io.weft.nm.cgroups.Controller;
+import io.weft.nm.cgroups.NodeCgroups;
+import io.weft.proto.Enforcement;
+import java.util.List;
+import java.util.Optional;
+
+/** Puts into words what a node enforces, and what it only accounts for. */
+record EnforcementReport(NodeCgroups node, Network network, boolean capCpu, boolean hasDisks) {
+  List<Enforcement> lines() {
+    return List.of(
+        memory(),
+        through(Controller.CPU, Resources.VCORES, capCpu ? "weight and hard cap" : "weight")
+            .build(),
+        through(Controller.PROCESSES, "processes", "a limit for each container").build(),
+        line(ResourceNames.DISK_SPACE, true, "the working folder is measured at intervals").build(),
+        diskIo(),
+        outgoingTraffic(),
+        gpus());
+  }
+
+  private Enforcement memory() {
+    Enforcement.Builder line = through(Controller.MEMORY, Resources.MEMORY, "without swap");
+    return line.getEnforced()
+        ? line.build()
+        : line.setDetail("only checked at intervals, from the process tree: " + line.getDetail())
+            .build();
+  }
+
+  private Enforcement diskIo() {
+    boolean unified = node.cgroups().with(Controller.DISK_IO).filter(Cgroup::isUnified).isPresent();
+    Enforcement.Builder line =
+        hasDisks
+            ? through(
+                Controller.DISK_IO,
+                ResourceNames.DISK_IO,
+                unified ? "reads and writes" : "reads and direct writes only")
+            : line(ResourceNames.DISK_IO, false, "the local folders are not on a block device");
+    return line.setNotMeasured(line.getEnforced() ? "" : line.getDetail()).build();
+  }
+
+  private Enforcement outgoingTraffic() {
+    Optional<String> obstacle = network.obstacle();
+    return line(ResourceNames.NETWORK, obstacle.isEmpty(), obstacle.orElse("nftables and HTB"))
+        .setNotMeasured(obstacle.orElse(""))
+        .build();
+  }
+
+  private Enforcement gpus() {
+    Enforcement.Builder line = through(Controller.DEVICES, ResourceNames.GPU, "devices");
+    return line.getEnforced()
+        ? line.build()
+        : line.setDetail("named in CUDA_VISIBLE_DEVICES; fencing needs cgroup v1's devices")
+            .build();
+  }
+
+  private Enforcement.Builder through(Controller controller, String resource, String means) {
+    return node.cgroups()
+        .with(controller)
+        .map(cgroup -> line(resource, true, cgroup.version().name() + ", " + means))
+        .orElseGet(() -> line(resource, false, node.obstacle(controller)));
+  }
+
+  private static Enforcement.Builder line(String resource, boolean enforced, String detail) {
+    return Enforcement.newBuilder().setResource(resource).setEnforced(enforced).setDetail(detail);
+  }
+}

@@ -1,0 +1,170 @@
+package io.weft.nm.isolation;
+
+import io.weft.common.config.Settings;
+import io.weft.common.resources.ResourceNames;
+import io.weft.common.resources.Resources;
+import io.weft.common.resources.Sizes;
+import io.weft.nm.cgroups.Cgroup;
+import io.weft.nm.cgroups.Cgroups;
+import io.weft.nm.cgroups.Controller;
+import io.weft.nm.cgroups.NodeCgroups;
+import io.weft.nm.core.ContainerPlan;
+import io.weft.nm.isolation.Gpus.Gpu;
+import io.weft.nm.system.KernelFiles;
+import io.weft.nm.system.Workers;
+import io.weft.proto.Enforcement;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** Builds an {@link Enclosure} for each container, with whatever means this machine has. */
+public final class Isolation implements AutoCloseable {
+  private static final long CPU_PERIOD_MICROS = 100_000;
+  private static final long LEAST_CPU_QUOTA_MICROS = 1_000;
+
+  /** A setting of one cgroup. */
+  private interface Setting {
+    void applyTo(Cgroup cgroup) throws IOException;
+  }
+
+  private final boolean capCpu;
+  private final int maxProcesses;
+  private final long cpuPercentage;
+  private final Optional<Double> virtualMemoryRatio;
+  private final long nodeVcores;
+  private final Gpus gpus;
+  private final List<String> disks;
+  private final NodeCgroups node;
+  private final Network network;
+
+  /**
+   * Makes the node's own cgroups.
+   *
+   * @param name unique to this node on its machine
+   * @param localFolders where containers' files are
+   */
+  public Isolation(
+      Settings settings, String name, long nodeVcores, Gpus gpus, List<Path> localFolders)
+      throws IOException {
+    this.capCpu = settings.get(IsolationKeys.CAP_CPU);
+    this.maxProcesses = settings.get(IsolationKeys.MAX_PROCESSES);
+    this.cpuPercentage = settings.get(IsolationKeys.CPU_PERCENTAGE);
+    this.virtualMemoryRatio =
+        Optional.of(settings.get(IsolationKeys.VIRTUAL_MEMORY_RATIO))
+            .filter(ratio -> settings.get(IsolationKeys.CHECK_VIRTUAL_MEMORY));
+    this.nodeVcores = nodeVcores;
+    this.gpus = gpus;
+    this.disks = BlockDevices.behind(localFolders);
+    Optional<String> device = settings.get(IsolationKeys.NETWORK_INTERFACE);
+    this.node =
+        settings.get(IsolationKeys.USE_CGROUPS)
+            ? NodeCgroups.create(name, settings.get(IsolationKeys.CGROUP_ROOT), device.isPresent())
+            : NodeCgroups.none(IsolationKeys.USE_CGROUPS.name() + " is false");
+    this.network = Network.open(device, node.cgroups());
+    Workers.attempt("set up the node's own cgroups", this::limitNode);
+  }
+
+  public List<Path> cgroupFolders() {
+    return node.cgroups().folders();
+  }
+
+  /** For each resource, whether containers are held to it, and by what means or why not. */
+  public List<Enforcement> enforcement() {
+    return new EnforcementReport(node, network, capCpu, !disks.isEmpty()).lines();
+  }
+
+  public Enclosure enclose(ContainerPlan plan) throws IOException {
+    Resources resources = plan.resources();
+    List<Gpu> granted = gpus.take(resources.get(ResourceNames.GPU));
+    Cgroups cgroups = node.cgroups().child(plan.id().toString());
+    Enclosure enclosure =
+        new Enclosure(
+            cgroups,
+            new MemoryWatch(cgroups, resources.memoryMb() * Sizes.MEBIBYTE, virtualMemoryRatio),
+            network,
+            granted,
+            () -> gpus.giveBack(granted));
+    try {
+      cgroups.create();
+      limit(cgroups, resources, granted);
+      network.attach(cgroups, resources.get(ResourceNames.NETWORK));
+    } catch (IOException e) {
+      enclosure.close();
+      throw e;
+    }
+    return enclosure;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (node) {
+      network.close();
+    }
+  }
+
+  private void limitNode() throws IOException {
+    set(
+        node.cgroups(),
+        Controller.CPU,
+        cpu -> {
+          cpu.version().weighCpu(cpu.folder(), nodeVcores);
+          if (cpuPercentage < 100) {
+            capCpu(cpu, nodeVcores);
+          }
+        });
+    set(
+        node.cgroups(),
+        Controller.DISK_IO,
+        io -> {
+          for (String disk : disks) {
+            io.version().countDisk(io.folder(), disk);
+          }
+        });
+  }
+
+  private void limit(Cgroups cgroups, Resources resources, List<Gpu> granted) throws IOException {
+    long memoryBytes = resources.memoryMb() * Sizes.MEBIBYTE;
+    set(cgroups, Controller.MEMORY, in -> in.version().limitMemory(in.folder(), memoryBytes));
+    set(cgroups, Controller.CPU, in -> in.version().weighCpu(in.folder(), resources.vcores()));
+    if (capCpu) {
+      set(cgroups, Controller.CPU, in -> capCpu(in, Math.max(1, resources.vcores())));
+    }
+    set(
+        cgroups,
+        Controller.PROCESSES,
+        in -> KernelFiles.write(in.folder().resolve("pids.max"), maxProcesses));
+    long diskRate = resources.get(ResourceNames.DISK_IO) * Sizes.MEBIBYTE;
+    for (String disk : diskRate > 0 ? disks : List.<String>of()) {
+      set(
+          cgroups,
+          Controller.DISK_IO,
+          in -> in.version().throttleDisk(in.folder(), disk, diskRate));
+    }
+    for (Gpu gpu : gpus.all()) {
+      if (!granted.contains(gpu)) {
+        set(
+            cgroups,
+            Controller.DEVICES,
+            in -> KernelFiles.write(in.folder().resolve("devices.deny"), gpu.deviceRule()));
+      }
+    }
+  }
+
+  private void capCpu(Cgroup cgroup, long vcores) throws IOException {
+    long nodeQuotaMicros =
+        CPU_PERIOD_MICROS * Runtime.getRuntime().availableProcessors() * cpuPercentage / 100;
+    long quotaMicros = nodeQuotaMicros * Math.min(vcores, nodeVcores) / nodeVcores;
+    cgroup
+        .version()
+        .capCpu(cgroup.folder(), Math.max(LEAST_CPU_QUOTA_MICROS, quotaMicros), CPU_PERIOD_MICROS);
+  }
+
+  private static void set(Cgroups cgroups, Controller controller, Setting setting)
+      throws IOException {
+    Optional<Cgroup> cgroup = cgroups.with(controller);
+    if (cgroup.isPresent()) {
+      setting.applyTo(cgroup.get());
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.weft.nm.isolation;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.common.containers.ContainerVariables;
+import io.weft.nm.system.KernelFiles;
+import io.weft.nm.system.ProcessStatus;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Finds a container's processes where there is no cgroup: those in its session, those that carry
+ * its environment, those seen before, and all their descendants.
+ */
+public final class ProcessTree {
+  private final ProcessStatus leader;
+  private final boolean trustSession;
+  private final String mark;
+  private Map<Long, ProcessStatus> seen = Map.of();
+
+  /** The session is not to be trusted if the leader's id may have passed to a stranger since. */
+  public ProcessTree(ProcessStatus leader, boolean trustSession, Path secretsFolder) {
+    this.leader = leader;
+    this.trustSession = trustSession;
+    String variable = ContainerVariables.SECRETS_DIR + "=" + secretsFolder + "\0";
+    this.mark = new String(variable.getBytes(UTF_8), ISO_8859_1);
+  }
+
+  public synchronized Set<Long> processes() {
+    List<ProcessStatus> candidates =
+        ProcessHandle.allProcesses()
+            .flatMap(process -> ProcessStatus.of(process.pid()).stream())
+            .filter(process -> !process.isZombie() && process.startTicks() >= leader.startTicks())
+            .toList();
+    Map<Long, List<ProcessStatus>> children =
+        candidates.stream().collect(Collectors.groupingBy(ProcessStatus::parent));
+    Deque<ProcessStatus> unvisited =
+        candidates.stream().filter(this::belongs).collect(Collectors.toCollection(ArrayDeque::new));
+    Map<Long, ProcessStatus> found = new HashMap<>();
+    while (!unvisited.isEmpty()) {
+      ProcessStatus process = unvisited.pop();
+      if (found.put(process.pid(), process) == null) {
+        unvisited.addAll(children.getOrDefault(process.pid(), List.of()));
+      }
+    }
+    seen = found;
+    return Set.copyOf(found.keySet());
+  }
+
+  private boolean belongs(ProcessStatus process) {
+    ProcessStatus earlier = process.pid() == leader.pid() ? leader : seen.get(process.pid());
+    return (earlier != null && earlier.startTicks() == process.startTicks())
+        || (trustSession && process.session() == leader.pid())
+        || KernelFiles.read(ProcessStatus.file(process.pid(), "environ")).contains(mark);
+  }
+}

@@ -1,0 +1,159 @@
+package io.weft.nm.isolation;
+
+import io.weft.nm.cgroups.Cgroup;
+import io.weft.nm.cgroups.Cgroups;
+import io.weft.nm.system.Programs;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/**
+ * Counts and limits what containers send on one interface. An nftables rule picks out a container's
+ * packets by their cgroup and names its class in an HTB queue. Other packets bypass the queue.
+ */
+final class TrafficShaper implements Network {
+  /** The queue's handle, which all nodes on the machine share. */
+  private static final String QUEUE = "7765:";
+
+  private static final int MAX_CLASS = 0xffff;
+  private static final Pattern CLASS = Pattern.compile(QUEUE + "\\p{XDigit}+");
+  private static final Pattern COUNTER = Pattern.compile("counter packets \\d+ bytes (\\d+)");
+
+  /** Where nft looks for the cgroups that rules name. */
+  private static final Path CGROUP_MOUNTS = Path.of("/sys/fs/cgroup");
+
+  private final String device;
+  private final String table;
+
+  private TrafficShaper(String device, String table) {
+    this.device = device;
+    this.table = table;
+  }
+
+  /** Fails unless the machine has all that it takes. */
+  static TrafficShaper on(String device, Cgroups node) throws IOException {
+    TrafficShaper shaper = new TrafficShaper(device, "inet " + name(node));
+    shaper.close();
+    try {
+      shaper.attach(node, 1);
+      shaper.detach(node);
+    } catch (IOException e) {
+      shaper.close();
+      throw e;
+    }
+    return shaper;
+  }
+
+  @Override
+  public Optional<String> obstacle() {
+    return Optional.empty();
+  }
+
+  @Override
+  public synchronized void attach(Cgroups container, long megabitsPerSecond) throws IOException {
+    Cgroup cgroup = container.unified().orElseThrow();
+    String steering =
+        megabitsPerSecond == 0 ? "" : "meta priority set " + addClass(megabitsPerSecond);
+    try {
+      Programs.output(
+          "nft",
+          """
+          add table %s
+          add chain %s { type filter hook output priority 0; }
+          add rule %s oifname "%s" socket cgroupv2 level %d "%s" counter %s
+          """
+              .formatted(
+                  table,
+                  chain(container),
+                  chain(container),
+                  device,
+                  cgroup.top().relativize(cgroup.folder()).getNameCount(),
+                  CGROUP_MOUNTS.relativize(cgroup.folder()),
+                  steering));
+    } catch (IOException e) {
+      deleteClassesIn(steering);
+      throw e;
+    }
+  }
+
+  @Override
+  public Optional<Long> sentBytes(Cgroups container) {
+    return COUNTER
+        .matcher(list("chain " + chain(container)))
+        .results()
+        .findFirst()
+        .map(counter -> Long.valueOf(counter.group(1)));
+  }
+
+  @Override
+  public synchronized void detach(Cgroups container) throws IOException {
+    remove("chain " + chain(container));
+  }
+
+  /** Removes this node's rules, a killed predecessor's too, and the queue if it is then unused. */
+  @Override
+  public synchronized void close() throws IOException {
+    remove("table " + table);
+    if (hasQueue() && Programs.output("tc", "class", "show", "dev", device).isBlank()) {
+      Programs.output("tc", "qdisc", "del", "dev", device, "root", "handle", QUEUE);
+    }
+  }
+
+  private String addClass(long megabitsPerSecond) throws IOException {
+    if (!hasQueue()) {
+      // This fails, and changes nothing, where the operator has set up a queue.
+      Programs.output("tc", "qdisc", "add", "dev", device, "root", "handle", QUEUE, "htb");
+    }
+    List<String> taken = classesIn(Programs.output("tc", "class", "show", "dev", device));
+    String name;
+    do {
+      name = QUEUE + Integer.toHexString(ThreadLocalRandom.current().nextInt(1, MAX_CLASS));
+    } while (taken.contains(name));
+    String rate = megabitsPerSecond + "mbit";
+    Programs.output(
+        "tc", "class", "add", "dev", device, "parent", QUEUE, "classid", name, "htb", "rate", rate);
+    return name;
+  }
+
+  private boolean hasQueue() throws IOException {
+    return Programs.output("tc", "qdisc", "show", "dev", device).contains("htb " + QUEUE);
+  }
+
+  private void remove(String what) throws IOException {
+    String rules = list(what);
+    if (!rules.isEmpty()) {
+      Programs.output("nft", "flush " + what + "; delete " + what);
+      deleteClassesIn(rules);
+    }
+  }
+
+  private void deleteClassesIn(String rules) throws IOException {
+    for (String name : classesIn(rules)) {
+      Programs.output("tc", "class", "del", "dev", device, "classid", name);
+    }
+  }
+
+  private static List<String> classesIn(String text) {
+    return CLASS.matcher(text).results().map(MatchResult::group).toList();
+  }
+
+  private static String list(String what) {
+    try {
+      return Programs.output("nft", "list " + what);
+    } catch (IOException absent) {
+      return "";
+    }
+  }
+
+  private String chain(Cgroups container) {
+    return table + " " + name(container);
+  }
+
+  private static String name(Cgroups cgroups) {
+    return cgroups.unified().orElseThrow().folder().getFileName().toString();
+  }
+}

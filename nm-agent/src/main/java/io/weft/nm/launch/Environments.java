@@ -1,0 +1,59 @@
+package io.weft.nm.launch;
+
+import io.weft.common.config.Settings;
+import io.weft.common.containers.ContainerVariables;
+import io.weft.common.ids.NodeId;
+import io.weft.nm.core.ContainerPlan;
+import io.weft.nm.core.Workspace;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Makes each container's environment: what is inherited, then the launch's, then the node's. */
+final class Environments {
+  private static final List<String> ALWAYS_INHERITED =
+      List.of("PATH", "JAVA_HOME", ContainerVariables.JAVA, ContainerVariables.CLASS_ARCHIVE);
+
+  private final Map<String, String> inherited = new HashMap<>();
+
+  Environments(Settings settings) {
+    Stream.concat(ALWAYS_INHERITED.stream(), settings.get(LaunchKeys.INHERITED_VARIABLES).stream())
+        .filter(System.getenv()::containsKey)
+        .forEach(name -> inherited.put(name, System.getenv(name)));
+    inherited.putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
+  }
+
+  SortedMap<String, String> of(ContainerPlan plan, Workspace workspace, List<Integer> gpus) {
+    SortedMap<String, String> variables = new TreeMap<>(inherited);
+    variables.put("HOME", workspace.account().home());
+    variables.put("TMPDIR", workspace.work().resolve("tmp").toString());
+    variables.putAll(plan.spec().getEnvironmentMap());
+
+    NodeId node = NodeId.from(plan.grant().getNode());
+    variables.put(ContainerVariables.CONTAINER_ID, plan.id().toString());
+    variables.put(ContainerVariables.NODE_HOST, node.host());
+    variables.put(ContainerVariables.NODE_PORT, Integer.toString(node.port()));
+    variables.put(ContainerVariables.USER, plan.user());
+    variables.put("LOGNAME", plan.user());
+    variables.put("PWD", workspace.work().toString());
+    variables.put(ContainerVariables.LOCAL_DIRS, commaSeparated(workspace.shared()));
+    variables.put(ContainerVariables.LOG_DIRS, workspace.logs().toString());
+    variables.put(ContainerVariables.SECRETS_DIR, workspace.secrets().toString());
+    variables.put(ContainerVariables.MEMORY_MB, Long.toString(plan.resources().memoryMb()));
+    variables.put(ContainerVariables.VCORES, Long.toString(plan.resources().vcores()));
+    variables.put("CUDA_VISIBLE_DEVICES", commaSeparated(gpus));
+    if (!gpus.isEmpty()) {
+      // Otherwise CUDA numbers them fastest first, and nvidia-smi does not.
+      variables.put("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
+    }
+    return variables;
+  }
+
+  private static String commaSeparated(List<?> values) {
+    return values.stream().map(Object::toString).collect(Collectors.joining(","));
+  }
+}

@@ -1,0 +1,116 @@
+package io.weft.nm.launch;
+
+import io.weft.nm.core.Launcher.Inspection;
+import io.weft.nm.core.Launcher.Launched;
+import io.weft.nm.core.Launcher.Verdict;
+import io.weft.nm.isolation.Enclosure;
+import io.weft.nm.system.Workers;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.ExitReason;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** A container from its start until nothing of it runs. */
+final class RunningContainer implements Launched {
+  private final Process parent;
+  private final LaunchRecord record;
+  private final Enclosure enclosure;
+  private final FolderWatch folders;
+  private final Workers workers;
+  private final CompletableFuture<ContainerExit> exit;
+  private CompletableFuture<Optional<Verdict>> scratchCheck =
+      CompletableFuture.completedFuture(Optional.empty());
+
+  RunningContainer(
+      Process parent,
+      LaunchRecord record,
+      Enclosure enclosure,
+      FolderWatch folders,
+      Workers workers) {
+    this.parent = parent;
+    this.record = record;
+    this.enclosure = enclosure;
+    this.folders = folders;
+    this.workers = workers;
+    this.exit = workers.supply(this::awaitEnd);
+  }
+
+  @Override
+  public CompletableFuture<ContainerExit> exit() {
+    return exit;
+  }
+
+  @Override
+  public CompletableFuture<Inspection> inspect() {
+    Optional<Verdict> scratchBreach = latestScratchBreach();
+    return workers.supply(
+        () -> {
+          folders.trimLogs();
+          Inspection seen = enclosure.inspect();
+          return new Inspection(seen.usage(), seen.breach().or(() -> scratchBreach));
+        });
+  }
+
+  @Override
+  public void terminate() {
+    workers.execute(() -> Workers.attempt("signal a container", enclosure::terminate));
+  }
+
+  @Override
+  public void kill() {
+    workers.execute(() -> Workers.attempt("kill a container", enclosure::empty));
+  }
+
+  /** Measuring a large folder takes long, and the other checks do not wait for it. */
+  private Optional<Verdict> latestScratchBreach() {
+    if (!scratchCheck.isDone()) {
+      return Optional.empty();
+    }
+    Optional<Verdict> breach = scratchCheck.exceptionally(missed -> Optional.empty()).join();
+    scratchCheck = workers.supply(folders::scratchBreach);
+    return breach;
+  }
+
+  private ContainerExit awaitEnd() throws IOException, InterruptedException {
+    try (enclosure) {
+      parent.waitFor();
+      enclosure.empty();
+      folders.trimLogs();
+      return describe(enclosure.inspect());
+    } finally {
+      Workers.attempt("remove a container's record", record::delete);
+    }
+  }
+
+  private ContainerExit describe(Inspection last) {
+    ContainerExit.Builder end = ContainerExit.newBuilder().setUsage(last.usage());
+    String errors = record.errors();
+    if (!errors.isEmpty()) {
+      return end.setReason(ExitReason.LAUNCH_FAILED).setDiagnostics(errors).build();
+    }
+    Optional<Integer> code = record.exitCode();
+    code.ifPresent(end::setExitCode);
+    Verdict verdict = last.breach().orElseGet(() -> ownEnd(code));
+    return end.setReason(verdict.reason()).setDiagnostics(verdict.diagnostics()).build();
+  }
+
+  private Verdict ownEnd(Optional<Integer> code) {
+    if (code.isEmpty()) {
+      return new Verdict(
+          ExitReason.LAUNCH_FAILED,
+          "The container's parent process was killed, or could not write to the node's state"
+              + " folder, so the command's exit code is not known.");
+    }
+    if (code.get() == 0) {
+      return new Verdict(ExitReason.EXITED, "");
+    }
+    String tail = folders.endOfStderr();
+    return new Verdict(
+        ExitReason.EXITED,
+        "The command exited with code "
+            + code.get()
+            + "."
+            + (tail.isEmpty() ? "" : " The end of its stderr:\n" + tail));
+  }
+}

@@ -1,0 +1,181 @@
+package io.weft.nm.localization;
+
+import io.weft.common.config.Settings;
+import io.weft.common.containers.LocalApplication;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.nm.accounts.Account;
+import io.weft.nm.accounts.Accounts;
+import io.weft.nm.accounts.OwnedFiles;
+import io.weft.nm.core.ContainerPlan;
+import io.weft.nm.core.Localizer;
+import io.weft.nm.core.Workspace;
+import io.weft.nm.files.UserFiles;
+import io.weft.nm.health.Disks;
+import io.weft.nm.logs.LogKeeper;
+import io.weft.nm.services.AuxiliaryServices;
+import io.weft.nm.system.Folders;
+import io.weft.nm.system.Workers;
+import io.weft.proto.FileTask;
+import io.weft.proto.LocalResource;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Containers' folders on the local disks. Each disk has {@code applications/APP/shared}, {@code
+ * applications/APP/CONTAINER} and {@code cache/N}, which are lent to accounts; the rest is ours.
+ */
+public final class Workspaces implements Localizer {
+  private static final String APPLICATIONS = "applications";
+  private static final String SHARED = "shared";
+  private static final CompletableFuture<Void> NOTHING = CompletableFuture.completedFuture(null);
+
+  private record Localization(CompletableFuture<Workspace> workspace, AtomicBoolean abandoned) {}
+
+  private final Map<ContainerId, Localization> localizations = new HashMap<>();
+  private final Map<ApplicationId, CompletableFuture<Void>> removals = new ConcurrentHashMap<>();
+  private final Disks disks;
+  private final UserFiles files;
+  private final Accounts accounts;
+  private final ResourceCache cache;
+  private final LogKeeper logs;
+  private final AuxiliaryServices services;
+  private final Workers workers;
+
+  public Workspaces(
+      Settings settings,
+      Disks disks,
+      UserFiles files,
+      LogKeeper logs,
+      AuxiliaryServices services,
+      Workers workers) {
+    this.disks = disks;
+    this.files = files;
+    this.accounts = files.accounts();
+    this.cache = new ResourceCache(settings.get(LocalizationKeys.CACHE_MB), disks, accounts, files);
+    this.logs = logs;
+    this.services = services;
+    this.workers = workers;
+  }
+
+  @Override
+  public CompletableFuture<Workspace> localize(ContainerPlan plan) {
+    AtomicBoolean abandoned = new AtomicBoolean();
+    CompletableFuture<Workspace> workspace = workers.supply(() -> prepare(plan, abandoned));
+    localizations.put(plan.id(), new Localization(workspace, abandoned));
+    return workspace;
+  }
+
+  @Override
+  public void release(ContainerId container) {
+    Localization localization = Objects.requireNonNull(localizations.remove(container));
+    localization.abandoned().set(true);
+    CompletableFuture<Void> removal =
+        workers.after(
+            localization.workspace(),
+            "remove the files of " + container,
+            () -> {
+              cache.release(container);
+              for (Path disk : disks.all()) {
+                files.reclaim(folder(disk, container.application()).resolve(container.toString()));
+              }
+            });
+    var unused = removals.merge(container.application(), removal, CompletableFuture::allOf);
+  }
+
+  @Override
+  public void applicationFinished(ApplicationId application) {
+    CompletableFuture<Void> removal =
+        workers.after(
+            removals.getOrDefault(application, NOTHING),
+            "remove the files of " + application,
+            () -> remove(application));
+    removals.put(application, removal);
+    var unused = removal.thenRun(() -> removals.remove(application));
+  }
+
+  /** Completes once the removals that have begun are done. */
+  public CompletableFuture<Void> settled() {
+    return CompletableFuture.allOf(removals.values().toArray(CompletableFuture<?>[]::new));
+  }
+
+  /** Removes every application's files and the cache. No container may be running. */
+  public void clear() {
+    for (Path disk : disks.all()) {
+      Workers.attempt(
+          "clear " + disk,
+          () -> {
+            for (Path application : Folders.children(disk.resolve(APPLICATIONS))) {
+              files.reclaimAllIn(application);
+            }
+            files.reclaimAllIn(disk.resolve(ResourceCache.FOLDER));
+          });
+    }
+  }
+
+  private Workspace prepare(ContainerPlan plan, AtomicBoolean abandoned) throws IOException {
+    ApplicationId application = plan.id().application();
+    Account account = accounts.actingFor(plan.user());
+    Path logFolder = logs.open(plan, account);
+    List<Path> shared = new ArrayList<>();
+    for (Path disk : disks.usable()) {
+      shared.add(files.lend(folder(disk, application).resolve(SHARED), account));
+    }
+    services.applicationArrived(new SharedFolders(application, disks), plan.spec());
+    Path own = files.lend(folder(disks.next(), application).resolve(plan.id().toString()), account);
+    Workspace workspace =
+        new Workspace(account, own.resolve("work"), own.resolve("secrets"), logFolder, shared);
+    FileTask.Furnish.Builder furnish =
+        FileTask.Furnish.newBuilder()
+            .setWorkFolder(workspace.work().toString())
+            .setSecretsFolder(workspace.secrets().toString())
+            .putAllSecrets(plan.spec().getSecretsMap());
+    for (LocalResource resource : plan.spec().getResourcesList()) {
+      furnish.putLinks(resource.getLinkName(), cache.acquire(resource, plan, account).toString());
+      if (abandoned.get()) {
+        throw new IOException("The container was stopped.");
+      }
+    }
+    files.perform(account, FileTask.newBuilder().setFurnish(furnish));
+    return workspace;
+  }
+
+  private void remove(ApplicationId application) throws IOException {
+    services.applicationFinished(application);
+    cache.applicationFinished(application);
+    for (Path disk : disks.all()) {
+      Path folder = folder(disk, application);
+      Workers.attempt("remove " + folder, () -> files.reclaimAllIn(folder));
+    }
+    logs.applicationFinished(application);
+  }
+
+  private static Path folder(Path disk, ApplicationId application) {
+    return disk.resolve(APPLICATIONS).resolve(application.toString());
+  }
+
+  private record SharedFolders(ApplicationId id, Disks disks) implements LocalApplication {
+    @Override
+    public FileChannel open(String relativePath) throws IOException {
+      IOException failure = new NoSuchFileException(relativePath);
+      for (Path disk : disks.all()) {
+        try {
+          return OwnedFiles.openToRead(folder(disk, id).resolve(SHARED), relativePath);
+        } catch (IOException e) {
+          failure = e instanceof NoSuchFileException ? failure : e;
+        }
+      }
+      throw failure;
+    }
+  }
+}

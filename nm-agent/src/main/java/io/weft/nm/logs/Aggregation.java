@@ -1,0 +1,110 @@
+package io.weft.nm.logs;
+
+import com.google.protobuf.ByteString;
+import io.weft.common.config.Settings;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.loop.Clock;
+import io.weft.common.security.UserNames;
+import io.weft.nm.files.UserFiles;
+import io.weft.nm.state.Membership;
+import io.weft.nm.state.StateFolder;
+import io.weft.nm.system.Folders;
+import io.weft.proto.ArchivedLog;
+import io.weft.proto.FileTask;
+import io.weft.proto.FileTaskResult;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** Logs in the cluster's folder, which the node writes, reads and removes as their owner. */
+public final class Aggregation {
+  private static final long FIRST_EXPIRY_MS = 30_000;
+
+  private final boolean enabled;
+  private final long retentionMs;
+  private final long expiryIntervalMs;
+  private final Membership membership;
+  private final UserFiles files;
+
+  /** Has a file for each user whose logs from this node may still be kept, dated by the latest. */
+  private final Path owners;
+
+  private long expiryDueMs;
+  private long expiries = Clock.SYSTEM.wallMs();
+
+  public Aggregation(Settings settings, StateFolder state, Membership membership, UserFiles files)
+      throws IOException {
+    long intervalSeconds = settings.get(LogKeys.EXPIRY_INTERVAL_SECONDS);
+    this.enabled = settings.get(LogKeys.AGGREGATE);
+    this.retentionMs =
+        TimeUnit.SECONDS.toMillis(settings.get(LogKeys.AGGREGATED_RETENTION_SECONDS));
+    this.expiryIntervalMs =
+        TimeUnit.SECONDS.toMillis(
+            intervalSeconds < 1 ? LogKeys.EXPIRY_INTERVAL_SECONDS.defaultValue() : intervalSeconds);
+    this.expiryDueMs = Clock.SYSTEM.monotonicMs() + Math.min(FIRST_EXPIRY_MS, expiryIntervalMs);
+    this.membership = membership;
+    this.files = files;
+    this.owners = state.folder("log-owners");
+  }
+
+  boolean isEnabled() {
+    return enabled;
+  }
+
+  void write(ApplicationId application, String user, List<Path> containerFolders)
+      throws IOException {
+    FileTask.ArchiveLogs.Builder archive =
+        FileTask.ArchiveLogs.newBuilder()
+            .setClusterDir(membership.clusterDir())
+            .setApplication(application.toProto())
+            .setNode(membership.node().toProto())
+            .addAllContainerFolders(containerFolders.stream().map(Path::toString).toList());
+    perform(user, FileTask.newBuilder().setArchiveLogs(archive));
+    Files.writeString(owners.resolve(UserNames.requirePlain(user)), application + "\n");
+  }
+
+  List<ArchivedLog> list(ApplicationId application, String user) throws IOException {
+    FileTask.ListArchivedLogs.Builder list =
+        FileTask.ListArchivedLogs.newBuilder()
+            .setClusterDir(membership.clusterDir())
+            .setApplication(application.toProto());
+    return perform(user, FileTask.newBuilder().setListArchivedLogs(list)).getLogsList();
+  }
+
+  ByteString read(ArchivedLog log, String user, long offset, int length) throws IOException {
+    FileTask.ReadArchive.Builder read =
+        FileTask.ReadArchive.newBuilder()
+            .setUri(log.getUri())
+            .setPosition(log.getPosition() + offset)
+            .setLength(length);
+    return perform(user, FileTask.newBuilder().setReadArchive(read)).getData();
+  }
+
+  /** One user at a time, since each needs a helper process. */
+  void expireIfDue() throws IOException {
+    if (retentionMs < 0 || Clock.SYSTEM.monotonicMs() < expiryDueMs) {
+      return;
+    }
+    expiryDueMs = Clock.SYSTEM.monotonicMs() + expiryIntervalMs;
+    List<Path> users = Folders.children(owners);
+    if (users.isEmpty()) {
+      return;
+    }
+    Path user = users.get(Math.floorMod(expiries++, users.size()));
+    long beforeMs = Clock.SYSTEM.wallMs() - retentionMs;
+    FileTask.ExpireArchivedLogs.Builder expire =
+        FileTask.ExpireArchivedLogs.newBuilder()
+            .setClusterDir(membership.clusterDir())
+            .setBeforeMs(beforeMs);
+    perform(user.getFileName().toString(), FileTask.newBuilder().setExpireArchivedLogs(expire));
+    if (Files.getLastModifiedTime(user).toMillis() < beforeMs) {
+      Files.delete(user);
+    }
+  }
+
+  private FileTaskResult perform(String user, FileTask.Builder task) throws IOException {
+    return files.perform(files.accounts().actingFor(user), task.setUser(user));
+  }
+}

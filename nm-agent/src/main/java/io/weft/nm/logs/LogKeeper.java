@@ -1,0 +1,129 @@
+package io.weft.nm.logs;
+
+import io.weft.common.config.Settings;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.loop.Clock;
+import io.weft.nm.accounts.Account;
+import io.weft.nm.core.ContainerPlan;
+import io.weft.nm.files.UserFiles;
+import io.weft.nm.health.Disks;
+import io.weft.nm.state.ApplicationRecords;
+import io.weft.nm.system.Failures;
+import io.weft.nm.system.Folders;
+import io.weft.nm.system.Workers;
+import io.weft.proto.LocalApplicationRecord;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The logs on this node, in {@code APP/CONTAINER} on its log disks. They leave only once they have
+ * been aggregated or, without aggregation, have expired. Every method blocks.
+ */
+public final class LogKeeper {
+  private static final Logger LOG = LoggerFactory.getLogger(LogKeeper.class);
+
+  private final Set<ApplicationId> heldBack = new HashSet<>();
+  private final long localRetentionMs;
+  private final Disks disks;
+  private final ApplicationRecords records;
+  private final Aggregation aggregation;
+  private final UserFiles files;
+
+  public LogKeeper(
+      Settings settings,
+      Disks disks,
+      ApplicationRecords records,
+      Aggregation aggregation,
+      UserFiles files) {
+    this.localRetentionMs =
+        TimeUnit.SECONDS.toMillis(settings.get(LogKeys.LOCAL_RETENTION_SECONDS));
+    this.disks = disks;
+    this.records = records;
+    this.aggregation = aggregation;
+    this.files = files;
+  }
+
+  /** Makes the container's log folder. */
+  public Path open(ContainerPlan plan, Account account) throws IOException {
+    records.arrived(plan);
+    return files.lend(folder(disks.next(), plan.id()), account);
+  }
+
+  public void applicationFinished(ApplicationId application) throws IOException {
+    records.finish(application);
+  }
+
+  /** Moves or removes what is due. Calls must not overlap. */
+  public void sweep() {
+    for (LocalApplicationRecord record : records.finished()) {
+      ApplicationId application = ApplicationId.from(record.getId());
+      try {
+        sweep(application, record);
+        heldBack.remove(application);
+      } catch (IOException | RuntimeException e) {
+        if (heldBack.add(application)) {
+          LOG.warn(
+              "The logs of {} stay on this node for now: {}", application, Failures.describe(e));
+        }
+      }
+    }
+    Workers.attempt("remove expired logs", aggregation::expireIfDue);
+  }
+
+  Optional<Path> find(ContainerId container) {
+    return disks.all().stream()
+        .map(disk -> folder(disk, container))
+        .filter(Files::isDirectory)
+        .findFirst();
+  }
+
+  /** Each is named for its container. */
+  List<Path> containerFolders(ApplicationId application) throws IOException {
+    List<Path> folders = new ArrayList<>();
+    for (Path disk : disks.all()) {
+      Path folder = disk.resolve(application.toString());
+      if (Files.isDirectory(folder)) {
+        folders.addAll(Folders.children(folder));
+      }
+    }
+    return folders;
+  }
+
+  private void sweep(ApplicationId application, LocalApplicationRecord record) throws IOException {
+    boolean expired = Clock.SYSTEM.wallMs() - record.getFinishedAtMs() >= localRetentionMs;
+    if (!aggregation.isEnabled() && !expired) {
+      return;
+    }
+    List<Path> folders = containerFolders(application);
+    if (!records.isCurrent(record)) {
+      return;
+    }
+    if (aggregation.isEnabled() && !folders.isEmpty()) {
+      aggregation.write(application, record.getUser(), folders);
+    }
+    for (Path folder : folders) {
+      files.reclaim(folder);
+    }
+    for (Path disk : disks.all()) {
+      Path emptied = disk.resolve(application.toString());
+      if (Files.isDirectory(emptied)) {
+        Files.delete(emptied);
+      }
+    }
+    records.forget(record);
+  }
+
+  private static Path folder(Path disk, ContainerId container) {
+    return disk.resolve(container.application().toString()).resolve(container.toString());
+  }
+}

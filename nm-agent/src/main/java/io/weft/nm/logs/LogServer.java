@@ -1,0 +1,178 @@
+package io.weft.nm.logs;
+
+import com.google.common.io.Closer;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import io.weft.common.config.Settings;
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.logging.PlainText;
+import io.weft.common.rpc.Calls;
+import io.weft.common.rpc.RpcErrors;
+import io.weft.nm.core.Milestones;
+import io.weft.nm.files.LogFiles;
+import io.weft.nm.services.Callers;
+import io.weft.nm.system.Failures;
+import io.weft.nm.system.Workers;
+import io.weft.proto.ApplicationIdProto;
+import io.weft.proto.ArchivedLog;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.LogChunk;
+import io.weft.proto.LogFile;
+import io.weft.proto.LogListing;
+import io.weft.proto.LogServiceGrpc;
+import io.weft.proto.ReadLogRequest;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+
+/** Serves the logs that are on this node, and any application's aggregated logs. */
+public final class LogServer extends LogServiceGrpc.LogServiceImplBase implements Closeable {
+  private static final int MAX_CALLS = 2_048;
+
+  private final Semaphore calls = new Semaphore(MAX_CALLS);
+  private final FolderChanges changes = new FolderChanges();
+  private final LogCap cap;
+  private final LogKeeper keeper;
+  private final Aggregation aggregation;
+  private final Function<ContainerId, CompletableFuture<Milestones>> milestones;
+  private final Workers workers;
+
+  public LogServer(
+      Settings settings,
+      LogKeeper keeper,
+      Aggregation aggregation,
+      Function<ContainerId, CompletableFuture<Milestones>> milestones,
+      Workers workers) {
+    this.cap = LogCap.from(settings);
+    this.keeper = keeper;
+    this.aggregation = aggregation;
+    this.milestones = milestones;
+    this.workers = workers;
+  }
+
+  @Override
+  public void listLogs(ApplicationIdProto request, StreamObserver<LogListing> reply) {
+    Calls.reply(
+        reply,
+        () -> {
+          ApplicationId application = ApplicationId.from(request);
+          String owner = Callers.requireFor(application).getSubject();
+          Closeable permit = admit();
+          return workers.supply(
+              () -> {
+                try (permit) {
+                  return list(application, owner);
+                } catch (IOException e) {
+                  throw explain(e);
+                }
+              });
+        });
+  }
+
+  @Override
+  public void readLog(ReadLogRequest request, StreamObserver<LogChunk> reply) {
+    ContainerId container = ContainerId.from(request.getContainer());
+    String owner;
+    LogStream stream;
+    try {
+      owner = Callers.requireFor(container.application()).getSubject();
+      stream = new LogStream((ServerCallStreamObserver<LogChunk>) reply, cap, workers, admit());
+    } catch (WeftException refusal) {
+      reply.onError(RpcErrors.toWire(refusal));
+      return;
+    }
+    LogStream.Opener opener = closer -> open(request, owner, stream, closer);
+    if (!request.getFollow()) {
+      stream.begin(opener, request.getOffset(), false);
+      return;
+    }
+    var unused =
+        CompletableFuture.completedFuture(container)
+            .thenCompose(milestones)
+            .thenCompose(
+                progress ->
+                    progress
+                        .localized()
+                        .thenRun(() -> stream.begin(opener, request.getOffset(), true))
+                        .thenCompose(begun -> progress.ended()))
+            .whenComplete(
+                (ended, failure) -> {
+                  if (failure == null) {
+                    stream.stoppedGrowing();
+                  } else {
+                    stream.fail(failure);
+                  }
+                });
+  }
+
+  @Override
+  public void close() throws IOException {
+    changes.close();
+  }
+
+  static WeftException explain(Throwable failure) {
+    return failure instanceof IOException
+        ? new WeftException(
+            ErrorCode.ACCESS_DENIED, "The logs cannot be read: " + Failures.describe(failure))
+        : Failures.typed(failure);
+  }
+
+  private Closeable admit() {
+    if (!calls.tryAcquire()) {
+      throw new WeftException(
+          ErrorCode.OVERLOADED,
+          "The node is serving " + MAX_CALLS + " logs already. Try again shortly.");
+    }
+    return calls::release;
+  }
+
+  /** Local logs are listed first, so that any that moves meanwhile is found where it went. */
+  private LogListing list(ApplicationId application, String owner) throws IOException {
+    Set<LogFile> logs = new LinkedHashSet<>();
+    for (Path folder : keeper.containerFolders(application)) {
+      logs.addAll(LogFiles.list(ContainerId.parse(folder.getFileName().toString()), folder));
+    }
+    try {
+      aggregation.list(application, owner).forEach(archived -> logs.add(archived.getFile()));
+    } catch (IOException e) {
+      // While the cluster's folder is away, logs stay on their nodes and must be readable there.
+      if (logs.isEmpty()) {
+        throw e;
+      }
+    }
+    return LogListing.newBuilder().addAllFiles(logs).build();
+  }
+
+  private LogSource open(ReadLogRequest request, String owner, LogStream stream, Closer closer)
+      throws IOException {
+    ContainerId container = ContainerId.from(request.getContainer());
+    Optional<Path> folder = keeper.find(container);
+    if (folder.isPresent()) {
+      LogSource.Local local = new LogSource.Local(folder.get(), request.getName());
+      if (request.getFollow()) {
+        closer.register(changes.watch(folder.get(), stream::wake));
+        return local;
+      }
+      if (local.exists()) {
+        return local;
+      }
+    }
+    for (ArchivedLog log : aggregation.list(container.application(), owner)) {
+      if (log.getFile().getContainer().equals(request.getContainer())
+          && log.getFile().getName().equals(request.getName())) {
+        return new LogSource.Archived(aggregation, log, owner);
+      }
+    }
+    throw new WeftException(
+        ErrorCode.CONTAINER_NOT_FOUND,
+        container + " has no log named '" + PlainText.oneLine(request.getName()) + "'.");
+  }
+}

@@ -1,0 +1,26 @@
+package io.weft.nm.services;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.rpc.Endpoint;
+import java.util.function.Function;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a node's ports across restarts, where nothing else has taken them meanwhile. */
+public final class Ports {
+  private Ports() {}
+
+  /** Listens on the former port if that is free, and else on any. */
+  public static <T> T reclaim(Endpoint former, Function<Endpoint, T> listen) {
+    try {
+      return listen.apply(former);
+    } catch (WeftException taken) {
+      if (former.port() == 0) {
+        throw taken;
+      }
+      T listener = listen.apply(new Endpoint(former.host(), 0));
+      LoggerFactory.getLogger(Ports.class)
+          .warn("The node's former address {} is taken, so it uses another port", former);
+      return listener;
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package io.weft.nm.state;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.NodeId;
+import io.weft.common.security.SigningKey;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.NodeWelcome;
+import org.jspecify.annotations.Nullable;
+
+/** What the node has learned by registering, for use off the loop. */
+public final class Membership {
+  private record Terms(NodeId node, SigningKey key, String clusterDir) {}
+
+  private volatile @Nullable Terms terms;
+
+  public void welcomed(NodeId node, NodeWelcome welcome) {
+    terms = new Terms(node, SigningKey.from(welcome.getNodeKey()), welcome.getClusterDir());
+  }
+
+  public NodeId node() {
+    return terms().node();
+  }
+
+  /** Verifies grants, and the tokens of those who call the node. */
+  public SigningKey key() {
+    return terms().key();
+  }
+
+  public String clusterDir() {
+    return terms().clusterDir();
+  }
+
+  private Terms terms() {
+    Terms known = terms;
+    if (known == null) {
+      throw new WeftException(
+          ErrorCode.UNAVAILABLE, "The node has not registered with a ResourceManager yet.");
+    }
+    return known;
+  }
+}

@@ -1,0 +1,122 @@
+package io.weft.nm.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.MessageLite;
+import io.weft.common.cluster.WeftHome;
+import io.weft.common.errors.WeftException;
+import io.weft.common.security.PrivateFiles;
+import io.weft.nm.system.Folders;
+import io.weft.proto.NodeRecord;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.HashSet;
+import java.util.Set;
+
+/** What one node keeps across restarts. Each node of a home takes the first unlocked folder. */
+public final class StateFolder implements AutoCloseable {
+  private static final int FORMAT = 1;
+
+  /** Closing any channel to a file drops the process's lock on it, so a held one is not opened. */
+  private static final Set<Path> HELD_BY_THIS_PROCESS = new HashSet<>();
+
+  private final Path root;
+  private final int number;
+  private final FileChannel lock;
+
+  private StateFolder(Path root, int number, FileChannel lock) {
+    this.root = root;
+    this.number = number;
+    this.lock = lock;
+  }
+
+  public static StateFolder claim(WeftHome home) throws IOException {
+    synchronized (HELD_BY_THIS_PROCESS) {
+      for (int number = 1; ; number++) {
+        Path root = Folders.createPassage(home.state("nodemanager-" + number)).toRealPath();
+        if (HELD_BY_THIS_PROCESS.contains(root)) {
+          continue;
+        }
+        Path lockFile = PrivateFiles.createFolders(root.resolve("state")).resolve("lock");
+        FileChannel lock =
+            FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (lock.tryLock() != null) {
+          HELD_BY_THIS_PROCESS.add(root);
+          return new StateFolder(root, number, lock);
+        }
+        lock.close();
+      }
+    }
+  }
+
+  /** Others may pass through this folder, to the default local folder in it. */
+  public Path root() {
+    return root;
+  }
+
+  public boolean isFirst() {
+    return number == 1;
+  }
+
+  /** Names what is this node's in places that all nodes on the machine share. */
+  public String uniqueName() {
+    return "weft-" + Hashing.farmHashFingerprint64().hashString(root.toString(), UTF_8);
+  }
+
+  /** A file that only the node's account can reach. */
+  public Path file(String name) {
+    return root.resolve("state").resolve(name);
+  }
+
+  public Path folder(String name) throws IOException {
+    return Files.createDirectories(file(name));
+  }
+
+  /** Has a folder for each container that may have processes. */
+  public Path containers() throws IOException {
+    return folder("containers");
+  }
+
+  /** Empty for a new node. */
+  public NodeRecord read() throws IOException {
+    NodeRecord record;
+    try {
+      record = NodeRecord.parseFrom(Files.readAllBytes(file("node")));
+    } catch (NoSuchFileException first) {
+      return NodeRecord.getDefaultInstance();
+    } catch (InvalidProtocolBufferException e) {
+      throw WeftException.invalidConfiguration(
+          file("node") + " is damaged. Delete it, and the node starts under a new id.");
+    }
+    if (record.getFormat() > FORMAT) {
+      throw WeftException.invalidConfiguration(
+          "%s has format %d, from a newer weft; this one reads format %d. Run the newer weft."
+              .formatted(root, record.getFormat(), FORMAT));
+    }
+    return record;
+  }
+
+  public void write(NodeRecord.Builder record) throws IOException {
+    replace(file("node"), record.setFormat(FORMAT).build());
+  }
+
+  static void replace(Path file, MessageLite content) throws IOException {
+    Path draft = file.resolveSibling("." + file.getFileName());
+    Files.move(Files.write(draft, content.toByteArray()), file, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  @Override
+  public void close() throws IOException {
+    synchronized (HELD_BY_THIS_PROCESS) {
+      HELD_BY_THIS_PROCESS.remove(root);
+      lock.close();
+    }
+  }
+}

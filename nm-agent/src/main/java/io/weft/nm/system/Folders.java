@@ -1,0 +1,44 @@
+package io.weft.nm.system;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Everyday work on folders. */
+public final class Folders {
+  private Folders() {}
+
+  /** In order of name. A folder that does not exist has none. */
+  public static List<Path> children(Path folder) throws IOException {
+    try (Stream<Path> children = Files.list(folder)) {
+      return children.sorted().toList();
+    } catch (NoSuchFileException absent) {
+      return List.of();
+    }
+  }
+
+  /** Makes a folder, and missing parents, that everyone may pass through and only we may list. */
+  public static Path createPassage(Path folder) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      if (folder.getParent() != null) {
+        createPassage(folder.getParent());
+      }
+      setMode(Files.createDirectories(folder), "rwx--x--x");
+    }
+    return folder;
+  }
+
+  /** Of a path that is known to have one. */
+  public static Path parent(Path path) {
+    return Objects.requireNonNull(path.getParent());
+  }
+
+  public static void setMode(Path path, String mode) throws IOException {
+    Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(mode));
+  }
+}

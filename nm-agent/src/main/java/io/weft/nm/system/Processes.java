@@ -1,0 +1,57 @@
+package io.weft.nm.system;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Ends processes that are not our children. The kernel gives no notice of their end, so this is the
+ * one place that looks again after a pause.
+ */
+public final class Processes {
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(1);
+  private static final int MAX_DOUBLINGS = 10;
+
+  /** Lists some set of processes afresh. */
+  public interface Census {
+    Set<Long> take() throws IOException;
+  }
+
+  private Processes() {}
+
+  public static void terminate(Set<Long> pids) {
+    pids.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroy));
+  }
+
+  /** Returns once none is left, however long the kernel takes over one that is stuck in I/O. */
+  public static void killAll(Census census) throws IOException {
+    Set<Long> pids = census.take();
+    for (int round = 0; !pids.isEmpty(); round++) {
+      pids.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
+      pause(round);
+      pids = census.take();
+    }
+  }
+
+  /** For a step that fails while a killed process is still on its way out. */
+  public static void onceTheyAreGone(Workers.Chore step) throws IOException {
+    for (int round = 0; round <= MAX_DOUBLINGS; round++) {
+      try {
+        step.run();
+        return;
+      } catch (IOException busy) {
+        pause(round);
+      }
+    }
+    step.run();
+  }
+
+  private static void pause(int round) throws InterruptedIOException {
+    LockSupport.parkNanos(FIRST_PAUSE.toNanos() << Math.min(round, MAX_DOUBLINGS));
+    if (Thread.currentThread().isInterrupted()) {
+      throw new InterruptedIOException("the node is shutting down");
+    }
+  }
+}
