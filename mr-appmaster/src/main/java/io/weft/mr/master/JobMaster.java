@@ -73,12 +73,17 @@ public final class JobMaster {
             clusterDirectory().staging(context.bootstrap().getUser()),
             HadoopIds.of(context.attempt().application()).toString());
 
-    start(localJob, configuration, staging, network).over().join();
+    try {
+      start(localJob, configuration, staging, network).over().join();
+    } catch (WeftException mistake) {
+      Resignation resignation = new Resignation();
+      MasterSession cluster = network.join().cluster();
+      loop.execute(() -> resignation.submit(cluster, mistake.getMessage()));
+      resignation.over().join();
+    }
 
     // Only now, since a further attempt would be launched from these files.
-    if (!configuration.getKeepFailedTaskFiles()) {
-      staging.getFileSystem(configuration).delete(staging, true);
-    }
+    staging.getFileSystem(configuration).delete(staging, true);
     network.join().server().close();
   }
 

@@ -18,11 +18,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** Reads a job's configuration into its {@link JobPlan}. */
 final class JobPlanner {
+  private static final Set<String> IN_PROFILE =
+      Set.of("memory", Resources.MEMORY, Resources.VCORES);
+
   private final JobConf job;
   private final WorkerProfile mapProfile;
   private final WorkerProfile reduceProfile;
@@ -46,13 +50,15 @@ final class JobPlanner {
         splits,
         job.getNumReduceTasks(),
         new TaskRules(
-            resources(mapProfile),
+            resources(TaskKind.MAP),
+            nodeLabel(TaskKind.MAP),
             get(JobKeys.MAP_ATTEMPTS),
             get(JobKeys.MAP_FAILURE_PERCENT),
             limit(get(JobKeys.RUNNING_MAPS)),
             get(JobKeys.SPECULATIVE_MAPS)),
         new TaskRules(
-            resources(reduceProfile),
+            resources(TaskKind.REDUCE),
+            nodeLabel(TaskKind.REDUCE),
             get(JobKeys.REDUCE_ATTEMPTS),
             get(JobKeys.REDUCE_FAILURE_PERCENT),
             limit(get(JobKeys.RUNNING_REDUCERS)),
@@ -69,7 +75,11 @@ final class JobPlanner {
     if (!get(WorkerKeys.REUSE)) {
       return Reuse.NOTHING;
     }
-    return mapProfile.equals(reduceProfile) ? Reuse.ANY_KIND : Reuse.SAME_KIND;
+    boolean alike =
+        mapProfile.equals(reduceProfile)
+            && resources(TaskKind.MAP).equals(resources(TaskKind.REDUCE))
+            && nodeLabel(TaskKind.MAP).equals(nodeLabel(TaskKind.REDUCE));
+    return alike ? Reuse.ANY_KIND : Reuse.SAME_KIND;
   }
 
   private Blacklisting blacklisting() {
@@ -95,16 +105,37 @@ final class JobPlanner {
         && get(WorkerKeys.REUSE)
         && master.getContainer().getAttempt().getNumber() == 1
         && job.getTrimmed(MRJobConfig.MR_AM_COMMAND_OPTS, "").isEmpty()
-        && fits(mapProfile, room)
-        && (job.getNumReduceTasks() == 0 || fits(reduceProfile, room));
+        && fits(TaskKind.MAP, room)
+        && (job.getNumReduceTasks() == 0 || fits(TaskKind.REDUCE, room));
   }
 
-  private static boolean fits(WorkerProfile profile, Resources room) {
-    return profile.isPlain() && resources(profile).fitsIn(room);
+  private boolean fits(TaskKind kind, Resources room) {
+    return profile(kind).isPlain()
+        && resources(kind).fitsIn(room)
+        && nodeLabel(kind).equals(nodeLabel(MRJobConfig.AM_NODE_LABEL_EXP));
   }
 
-  private static Resources resources(WorkerProfile profile) {
-    return Resources.of(profile.memoryMb(), profile.vcores());
+  private Resources resources(TaskKind kind) {
+    String prefix =
+        kind == TaskKind.MAP
+            ? MRJobConfig.MAP_RESOURCE_TYPE_PREFIX
+            : MRJobConfig.REDUCE_RESOURCE_TYPE_PREFIX;
+    Resources resources = Resources.of(profile(kind).memoryMb(), profile(kind).vcores());
+    for (String name : job.getPropsWithPrefix(prefix).keySet()) {
+      if (!IN_PROFILE.contains(name)) {
+        resources = resources.with(name, get(Key.amount(prefix + name, 0, 0, "")));
+      }
+    }
+    return resources;
+  }
+
+  private String nodeLabel(TaskKind kind) {
+    return nodeLabel(
+        kind == TaskKind.MAP ? MRJobConfig.MAP_NODE_LABEL_EXP : MRJobConfig.REDUCE_NODE_LABEL_EXP);
+  }
+
+  private String nodeLabel(String key) {
+    return job.getTrimmed(key, job.getTrimmed(MRJobConfig.JOB_NODE_LABEL_EXP, ""));
   }
 
   private static int limit(int setting) {

@@ -50,6 +50,8 @@ class JobPlannerTest {
     "mapreduce.map.java.opts, -Dx=y",
     "mapreduce.reduce.env, A=b",
     "mapreduce.reduce.memory.mb, 2048",
+    "mapreduce.map.resource.yarn.io/gpu, 1",
+    "mapreduce.reduce.node-label-expression, ssd",
     "yarn.app.mapreduce.am.command-opts, -Xmx100m",
     "weft.mapreduce.worker.reuse, false"
   })

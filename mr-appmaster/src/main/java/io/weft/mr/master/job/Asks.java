@@ -43,6 +43,7 @@ final class Asks {
           Ask.newBuilder()
               .setPriority(phase.kind == TaskKind.MAP ? MAP_PRIORITY : REDUCE_PRIORITY)
               .setResources(phase.rules.resources().toProto())
+              .setLabel(phase.rules.nodeLabel())
               .setCount(count)
               .putAllHosts(count == 0 ? Map.of() : phase.backlog.countsByHost(count))
               .build());

@@ -2,11 +2,14 @@ package io.weft.mr.master.job;
 
 import io.weft.common.lifecycle.StateMachine;
 import io.weft.mr.ids.TaskAttemptId;
+import io.weft.mr.ids.TaskId;
 import io.weft.mr.master.job.TaskAttemptLifecycle.Effect;
 import io.weft.mr.master.job.TaskAttemptLifecycle.Event;
 import io.weft.mr.master.job.TaskAttemptLifecycle.State;
 import io.weft.proto.mr.AttemptProgress;
 import io.weft.proto.mr.TaskPhase;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt that has not ended yet. Ended ones are only in the job's history. */
@@ -17,6 +20,9 @@ final class Attempt {
   final long startedAtMs;
   final StateMachine<State, Event, Effect> lifecycle =
       new StateMachine<>(TaskAttemptLifecycle.TABLE);
+
+  /** For a reducer: in how many places it has failed to reach each map. */
+  final Map<TaskId, Integer> unreachableMaps = new HashMap<>();
 
   AttemptProgress progress = AttemptProgress.getDefaultInstance();
   long reportedAtMs;

@@ -9,6 +9,7 @@ import io.weft.mr.master.job.TaskAttemptLifecycle.State;
 import io.weft.proto.mr.AttemptEnded;
 import io.weft.proto.mr.AttemptProgress;
 import io.weft.proto.mr.CommitDecision;
+import io.weft.proto.mr.FetchFailure;
 import io.weft.proto.mr.JournalRecord.AttemptFinished;
 import io.weft.proto.mr.JournalRecord.AttemptStarted;
 import io.weft.proto.mr.Locality;
@@ -26,6 +27,8 @@ import org.slf4j.LoggerFactory;
 /** Takes attempts through their lifecycle: starts them, lets one of a task commit, ends them. */
 final class Attempts {
   private static final Logger LOG = LoggerFactory.getLogger(Attempts.class);
+
+  private static final int MAX_UNREACHABLE_PLACES = 2;
 
   private final JobPlan plan;
   private final EventLoop loop;
@@ -96,6 +99,25 @@ final class Attempts {
 
   void commitRequested(Attempt attempt) {
     fire(attempt, Event.COMMIT_REQUESTED);
+  }
+
+  /**
+   * The reducer has waited out brief troubles already, so the map runs again. But one that cannot
+   * reach the same map in one place after another is itself cut off, and moves.
+   */
+  void fetchFailed(Attempt reducer, FetchFailure failure) {
+    TaskAttemptId map = TaskAttemptId.from(failure.getMap());
+    if (reducer.state() != State.RUNNING || !tasks.isOffered(map)) {
+      return;
+    }
+    if (failure.getUnreachable()
+        && reducer.unreachableMaps.merge(map.task(), 1, Integer::sum) > MAX_UNREACHABLE_PLACES
+        && reducer.task.avoid(reducer.worker.node)) {
+      stop(reducer, Verdict.killed("Its node cannot reach others: " + failure.getReason()));
+    } else {
+      tasks.loseOutput(
+          map, Verdict.failed("Its output could not be fetched: " + failure.getReason()));
+    }
   }
 
   /** Call only while the master is known to be the job's current one. */

@@ -19,7 +19,6 @@ import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedAsk;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
-import io.weft.proto.mr.FetchFailure;
 import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JournalRecord.JobEnded;
 import io.weft.proto.mr.TaskKind;
@@ -121,9 +120,15 @@ public final class Job {
     }
     Verdict verdict = new Verdict(asFailure, (asFailure ? "Failed" : "Killed") + " on request.");
     Optional<Attempt> live = attempts.find(id);
-    live.ifPresent(attempt -> attempts.stop(attempt, verdict));
+    if (live.isPresent()) {
+      attempts.stop(live.get(), verdict);
+    } else if (tasks.isOffered(id)) {
+      tasks.loseOutput(id, verdict);
+    } else {
+      return false;
+    }
     proceedSoon();
-    return live.isPresent() || tasks.loseOutput(id, verdict);
+    return true;
   }
 
   private void receivedOffLoop(WorkerLink link, WorkerMessage message) {
@@ -146,18 +151,9 @@ public final class Job {
     switch (message.getBodyCase()) {
       case PROGRESS -> attempts.advanced(attempt, message.getProgress());
       case COMMIT_REQUEST -> attempts.commitRequested(attempt);
-      case FETCH_FAILURE -> fetchFailed(message.getFetchFailure());
+      case FETCH_FAILURE -> attempts.fetchFailed(attempt, message.getFetchFailure());
       case ENDED -> attempts.ended(attempt, message.getEnded());
       case READY, BODY_NOT_SET -> {}
-    }
-  }
-
-  /** The reducer has already waited out brief troubles, and is never the one to blame. */
-  private void fetchFailed(FetchFailure failure) {
-    if (lifecycle.state() == State.RUNNING) {
-      tasks.loseOutput(
-          TaskAttemptId.from(failure.getMap()),
-          Verdict.failed("Its output could not be fetched: " + failure.getReason()));
     }
   }
 

@@ -35,6 +35,7 @@ public record JobPlan(
   /** What applies to all maps, or to all reducers. */
   public record TaskRules(
       Resources resources,
+      String nodeLabel,
       int maxAttempts,
       int allowedFailurePercent,
       int maxRunning,

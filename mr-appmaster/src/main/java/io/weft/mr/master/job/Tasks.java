@@ -86,17 +86,21 @@ final class Tasks {
     retryOrGiveUp(task, verdict, end);
   }
 
-  /** Runs a map again, if this attempt's output is still the one that reducers are sent to. */
-  boolean loseOutput(TaskAttemptId attempt, Verdict verdict) {
-    Task task = find(attempt.task()).filter(found -> found.id.isMap()).orElse(null);
-    Task.Success lost = task == null ? null : task.success;
-    if (task == null || lost == null || !lost.attempt().equals(attempt) || reducers.isDone()) {
-      return false;
-    }
-    blame(task, lost.node(), verdict);
+  /** Whether this is the attempt of a map that reducers are sent to. */
+  boolean isOffered(TaskAttemptId attempt) {
+    return find(attempt.task())
+        .filter(task -> task.id.isMap() && !reducers.isDone())
+        .map(task -> task.success)
+        .filter(success -> success.attempt().equals(attempt))
+        .isPresent();
+  }
+
+  /** Runs a map again whose output {@link #isOffered}. */
+  void loseOutput(TaskAttemptId attempt, Verdict verdict) {
+    Task task = maps.tasks.get(attempt.task().index());
+    blame(task, Objects.requireNonNull(task.success).node(), verdict);
     fire(task, Event.OUTPUT_LOST);
     retryOrGiveUp(task, verdict, verdict.toRecord().setAttempt(attempt.toProto()));
-    return true;
   }
 
   /** If no reducer needs the output now, one that later does will find it gone and say so. */

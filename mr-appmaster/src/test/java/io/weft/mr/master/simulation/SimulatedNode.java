@@ -15,6 +15,7 @@ final class SimulatedNode {
   long memoryMb;
   boolean isUp = true;
   boolean servesShuffle = true;
+  boolean reachesOthers = true;
   boolean startsWorkers = true;
 
   SimulatedNode(int index, long memoryMb) {

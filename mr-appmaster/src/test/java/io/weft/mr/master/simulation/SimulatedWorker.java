@@ -164,7 +164,9 @@ final class SimulatedWorker implements WorkerLink {
       toFetch.forEach(
           (map, from) -> {
             SimulatedNode source = world.node(from);
-            if (source.isUp && source.servesShuffle && source.mapOutputs.contains(map)) {
+            boolean answers =
+                source.isUp && source.servesShuffle && (node.reachesOthers || source.equals(node));
+            if (answers && source.mapOutputs.contains(map)) {
               mapsDealtWith.add(map.task().index());
             } else {
               say(
@@ -172,6 +174,7 @@ final class SimulatedWorker implements WorkerLink {
                       .setFetchFailure(
                           FetchFailure.newBuilder()
                               .setMap(map.toProto())
+                              .setUnreachable(!answers)
                               .setReason("no answer from " + from)));
             }
           });

@@ -175,7 +175,7 @@ final class Simulation {
 
   private TaskRules rules(long memoryMb) {
     return new TaskRules(
-        Resources.of(memoryMb, 1), maxAttempts, allowedFailurePercent, maxRunning, speculative);
+        Resources.of(memoryMb, 1), "", maxAttempts, allowedFailurePercent, maxRunning, speculative);
   }
 
   private void checkOneCommitterPerTask() {

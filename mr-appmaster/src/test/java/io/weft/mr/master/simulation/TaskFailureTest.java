@@ -203,6 +203,20 @@ class TaskFailureTest {
   }
 
   @Test
+  void aReducerThatCanReachNoOtherNodeMovesBeforeItsMapsRunOutOfAttempts() {
+    Simulation job = new Simulation(8, 1, 1);
+    job.reuse = Reuse.NOTHING;
+    job.slowStart = 0;
+    job.nodes.forEach(node -> node.memoryMb = 1024);
+    job.runUntil(() -> job.now().getReduces().getRunning() == 1);
+
+    job.node(job.placesOf(reducer(0)).get(0)).reachesOthers = false;
+
+    assertThat(job.succeed().getReduces().getFailedAttempts()).isZero();
+    assertThat(job.placesOf(reducer(0))).hasSize(2).doesNotHaveDuplicates();
+  }
+
+  @Test
   void reducersYieldToALostMapWhenFreeSpaceIsInPiecesTooSmallForIt() {
     Simulation job = new Simulation(4, 1, 9);
     job.reuse = Reuse.NOTHING;
