@@ -4,25 +4,34 @@ import io.weft.common.cluster.ClusterFinder;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
+import io.weft.common.logging.PlainText;
 import io.weft.common.loop.DaemonThreads;
 import io.weft.common.loop.ThreadEventLoop;
 import io.weft.common.rpc.Endpoint;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.common.rpc.RpcServer;
 import io.weft.common.rpc.TokenVerifier;
+import io.weft.common.security.ProtectionKeys;
 import io.weft.common.security.SigningKey;
 import io.weft.proto.Role;
 import io.weft.rm.context.Limits;
 import io.weft.rm.context.Term;
+import io.weft.rm.context.Workers;
 import io.weft.rm.core.Core;
+import io.weft.rm.hosts.HostLists;
+import io.weft.rm.hosts.Hosts;
+import io.weft.rm.queues.QueuePlan;
+import io.weft.rm.rpc.AdminCalls;
 import io.weft.rm.rpc.ClientCalls;
 import io.weft.rm.rpc.CoreAccess;
 import io.weft.rm.rpc.MasterCalls;
 import io.weft.rm.rpc.NodeCalls;
+import io.weft.rm.rpc.Reloader;
 import io.weft.rm.rpc.UserCalls;
 import io.weft.rm.scheduler.SchedulerConfiguration;
 import io.weft.rm.store.StoredState;
 import io.weft.rm.store.ZooKeeperStore;
+import io.weft.rm.users.Users;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -31,6 +40,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,6 +48,7 @@ import org.slf4j.LoggerFactory;
 /** The daemon: the core on its own thread, between a gRPC server and the store. */
 public final class ResourceManager implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ResourceManager.class);
+  private static final int LOOKUP_THREADS = 4;
   private static final int MAX_WAITING_REQUESTS = 10_000;
 
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
@@ -98,6 +109,7 @@ public final class ResourceManager implements AutoCloseable {
   }
 
   private synchronized void open(Settings settings, WeftHome home) {
+    ProtectionKeys.requireNoneAskedFor(settings);
     Limits limits = Limits.from(settings);
     SigningKey rootKey = home.credentials().rootKey();
     Path stateFolder = home.state("resourcemanager");
@@ -109,10 +121,16 @@ public final class ResourceManager implements AutoCloseable {
     CompletableFuture<StoredState> opening =
         CompletableFuture.supplyAsync(() -> store.open(settings, stateFolder), background);
     parts.push(() -> opening.exceptionally(reportedElsewhere -> null).join());
-    listen(settings, rootKey);
+    Hosts hosts = new Hosts(settings, workers("host lookups", LOOKUP_THREADS));
+    Users users = new Users(settings, workers("group lookups", LOOKUP_THREADS));
+    listen(settings, rootKey, hosts, users);
     URI clusterDirectory = SharedFolder.prepare(settings, home, rootKey.fingerprint());
-    SchedulerConfiguration queues = SchedulerConfiguration.load(settings, List.of());
+    HostLists hostLists = hosts.read();
+    SchedulerConfiguration queueFiles = SchedulerConfiguration.load(settings, List.of());
     StoredState stored = opening.join();
+    QueuePlan queues = QueuePlan.recovered(queueFiles, stored.records());
+    queues.configuration().warnings().forEach(warning -> LOG.warn(PlainText.oneLine(warning)));
+    users.prepareFor(queues.configuration());
 
     Term term =
         new Term(
@@ -123,7 +141,8 @@ public final class ResourceManager implements AutoCloseable {
             List.of(endpoint));
     access.open(
         CompletableFuture.supplyAsync(
-                () -> new Core(term, limits, loop, store, queues, stored.records()), loop)
+                () -> new Core(term, limits, loop, store, queues, hostLists, stored.records()),
+                loop)
             .join());
     LOG.info(
         "Serving cluster {} on {}, in epoch {}, with {} stored records",
@@ -133,13 +152,22 @@ public final class ResourceManager implements AutoCloseable {
         stored.records().size());
   }
 
-  private void listen(Settings settings, SigningKey rootKey) {
+  private Executor workers(String purpose, int threads) {
+    ExecutorService pool = Workers.start(purpose, threads);
+    parts.push(pool::shutdownNow);
+    return pool;
+  }
+
+  private void listen(Settings settings, SigningKey rootKey, Hosts hosts, Users users) {
+    UserCalls calls = new UserCalls(access, users);
+    Reloader reloader = new Reloader(access, settings, hosts, users, workers("reloads", 1));
     TokenVerifier verifier = TokenVerifier.signedBy(rootKey);
     RpcServer server =
         RpcServer.on(ClusterFinder.listenAddress(settings))
-            .serve(new ClientCalls(new UserCalls(access)), verifier, Role.USER, Role.ADMINISTRATOR)
+            .serve(new ClientCalls(calls, reloader), verifier, Role.USER, Role.ADMINISTRATOR)
+            .serve(new AdminCalls(calls, reloader), verifier, Role.USER, Role.ADMINISTRATOR)
             .serve(new MasterCalls(access), verifier, Role.APPLICATION_MASTER)
-            .serve(new NodeCalls(access), verifier, Role.NODE)
+            .serve(new NodeCalls(access, hosts), verifier, Role.NODE)
             .start();
     parts.push(server);
     endpoint = server.endpoint();

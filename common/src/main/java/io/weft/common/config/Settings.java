@@ -13,8 +13,12 @@ import org.jspecify.annotations.Nullable;
 public final class Settings {
   public static final Settings NONE = new Settings(null, Map.of());
 
-  /** A value, and the file or flag that gave it. */
-  public record Entry(String value, String origin) {}
+  /** A value as it was written, and the file or flag that gave it. */
+  public record Entry(String verbatim, String origin) {
+    public String value() {
+      return verbatim.strip();
+    }
+  }
 
   private final @Nullable Path folder;
   private final SortedMap<String, Entry> entries;
@@ -32,7 +36,7 @@ public final class Settings {
   /** These settings, with values from the command line taking precedence. */
   public Settings with(Map<String, String> overrides) {
     Map<String, Entry> merged = new TreeMap<>(entries);
-    overrides.forEach((name, value) -> merged.put(name.strip(), new Entry(value.strip(), "-D")));
+    overrides.forEach((name, value) -> merged.put(name.strip(), new Entry(value, "-D")));
     return new Settings(folder, merged);
   }
 
@@ -49,6 +53,12 @@ public final class Settings {
           "%s is '%s' (%s), but must be %s."
               .formatted(key.name(), entry.value(), entry.origin(), e.getMessage()));
     }
+  }
+
+  /** With the spaces around it, for an ACL, where a leading one has a meaning. */
+  public String verbatim(Key<String> key) {
+    Entry entry = entries.get(key.name());
+    return entry == null ? key.defaultValue() : entry.verbatim();
   }
 
   public boolean isSet(Key<?> key) {

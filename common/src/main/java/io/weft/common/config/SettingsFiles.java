@@ -75,8 +75,7 @@ public final class SettingsFiles {
     }
     Map<String, Settings.Entry> entries = new HashMap<>();
     origins.forEach(
-        (name, origin) ->
-            entries.put(name, new Settings.Entry(merged.getTrimmed(name, ""), origin)));
+        (name, origin) -> entries.put(name, new Settings.Entry(merged.get(name, ""), origin)));
     return entries;
   }
 

@@ -217,7 +217,7 @@ final class Application {
     if (!clearedAway && outcomeStored.isDone() && (attempt == null || attempt.isOver())) {
       clearedAway = true;
       attempt = null;
-      holdings.nodes().forEach(node -> containers.finishOn(node, id));
+      containers.clearAway(this);
       roster.retire(this);
     }
   }

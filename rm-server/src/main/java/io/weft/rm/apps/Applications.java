@@ -2,27 +2,21 @@ package io.weft.rm.apps;
 
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
-import io.weft.common.ids.NodeId;
 import io.weft.common.logging.PlainText;
 import io.weft.common.resources.Resources;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
 import io.weft.proto.ErrorCode;
-import io.weft.proto.KillApplicationRequest;
 import io.weft.proto.ListApplicationsRequest;
 import io.weft.proto.ListApplicationsResponse;
-import io.weft.proto.LogLocations;
-import io.weft.proto.Role;
 import io.weft.proto.StoredApplication;
 import io.weft.proto.Submission;
-import io.weft.proto.TokenIdentifier;
 import io.weft.rm.context.Context;
 import io.weft.rm.context.Outlet;
 import io.weft.rm.context.ResourceManagerKeys;
 import io.weft.rm.nodes.Nodes;
 import io.weft.rm.scheduler.ApplicationSpec;
 import io.weft.rm.scheduler.User;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -32,10 +26,9 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The ApplicationsManager: what clients may do with applications, and who may do it. */
+/** The ApplicationsManager: takes applications in, and shows them to anyone. */
 public final class Applications {
   private static final Logger LOG = LoggerFactory.getLogger(Applications.class);
-  private static final Duration LOG_TOKEN_LIFE = Duration.ofMinutes(10);
 
   private final Context context;
   private final Roster roster;
@@ -43,6 +36,7 @@ public final class Applications {
   private final Reports reports;
   private final Watchers watchers;
   private final Masters masters;
+  private final Management management;
   private int issued;
 
   public Applications(Context context, Nodes nodes) {
@@ -52,8 +46,13 @@ public final class Applications {
     this.reports = new Reports(context, nodes);
     this.watchers = new Watchers(context, reports);
     this.masters = new Masters(context, roster, containers);
+    this.management = new Management(context, roster, reports);
     nodes.reportTo(new NodeNews(context, roster, containers));
     context.scheduling().runs(new Allocator(context, roster, containers, watchers)::schedule);
+  }
+
+  public Management management() {
+    return management;
   }
 
   public Masters masters() {
@@ -99,12 +98,6 @@ public final class Applications {
     return watchers.add(roster.require(id), user, outlet);
   }
 
-  public CompletableFuture<ApplicationReport> kill(User user, KillApplicationRequest request) {
-    Application application = requireManaged(user, ApplicationId.from(request.getId()), "kill");
-    application.kill(("Killed by " + user.name() + ". " + request.getDiagnostics()).strip());
-    return application.whenOutcomeStored().thenApply(done -> reports.full(application, user));
-  }
-
   public ListApplicationsResponse list(User user, ListApplicationsRequest filter) {
     Set<ApplicationState> states = Set.copyOf(filter.getStatesList());
     Set<String> types = folded(filter.getTypesList());
@@ -125,32 +118,13 @@ public final class Applications {
         .build();
   }
 
-  public LogLocations locateLogs(User user, ApplicationId id) {
-    Application application = requireManaged(user, id, "read the logs of");
-    TokenIdentifier reader =
-        TokenIdentifier.newBuilder()
-            .setRole(Role.USER)
-            .setSubject(application.user())
-            .setApplication(id.toProto())
-            .setExpiresAtMs(context.wallMs() + LOG_TOKEN_LIFE.toMillis())
-            .build();
-    LogLocations.Builder locations = LogLocations.newBuilder();
-    for (NodeId node : application.holdings().nodes()) {
-      locations.addLocations(
-          LogLocations.Location.newBuilder()
-              .setNode(node.toProto())
-              .setToken(context.term().rootKey().forNode(node).issue(reader).signed()));
-    }
-    return locations.build();
-  }
-
   private Application admit(User user, Submission request) {
     Submission submission = Submissions.requireValid(request);
     ApplicationId id = requireIssued(ApplicationId.from(submission.getId()));
-    if (roster.live().size() >= context.limits().maxLiveApplications()) {
+    if (roster.liveCount() >= context.limits().maxLiveApplications()) {
       throw WeftException.invalidRequest(
           "The cluster has %d live applications, which is its limit (%s). Submit once some have ended."
-              .formatted(roster.live().size(), ResourceManagerKeys.MAX_LIVE_APPLICATIONS.name()));
+              .formatted(roster.liveCount(), ResourceManagerKeys.MAX_LIVE_APPLICATIONS.name()));
     }
     StoredApplication record =
         StoredApplication.newBuilder()
@@ -178,17 +152,6 @@ public final class Applications {
   private Application enrol(StoredApplication record) {
     Application application = new Application(context, containers, roster, watchers, record);
     roster.add(application);
-    return application;
-  }
-
-  private Application requireManaged(User user, ApplicationId id, String verb) {
-    Application application = roster.require(id);
-    if (!reports.mayManage(user, application)) {
-      throw new WeftException(
-          ErrorCode.ACCESS_DENIED,
-          "%s may not %s %s. Only %s and administrators may."
-              .formatted(user.name(), verb, id, application.user()));
-    }
     return application;
   }
 

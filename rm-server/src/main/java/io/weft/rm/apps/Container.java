@@ -5,6 +5,7 @@ import io.weft.common.lifecycle.StateMachine;
 import io.weft.common.loop.Timer;
 import io.weft.common.resources.Resources;
 import io.weft.proto.ContainerExit;
+import io.weft.proto.ContainerReport;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.StopOrder;
@@ -28,6 +29,8 @@ final class Container {
   private final ContainerId id;
   private final GrantIdentifier grant;
   private final Resources resources;
+
+  private final long grantedAtMs;
 
   /** Null for a leftover that nobody waits for. */
   private final @Nullable Application application;
@@ -55,6 +58,7 @@ final class Container {
     this.id = ContainerId.from(grant.getContainer());
     this.grant = grant;
     this.resources = Resources.from(grant.getResources());
+    this.grantedAtMs = context.wallMs();
     this.application = application;
   }
 
@@ -88,6 +92,24 @@ final class Container {
 
   void measured(Usage latest) {
     usage = latest;
+  }
+
+  ContainerReport report() {
+    return ContainerReport.newBuilder()
+        .setId(grant.getContainer())
+        .setNode(grant.getNode())
+        .setResources(grant.getResources())
+        .setState(
+            switch (machine.state()) {
+              case NEW, GRANTED, EXPECTED -> ContainerReport.State.GRANTED;
+              case RUNNING -> ContainerReport.State.RUNNING;
+              case STOPPING, EXITED -> ContainerReport.State.STOPPING;
+            })
+        .setGrantedAtMs(grantedAtMs)
+        .setUsage(usage)
+        .setMaster(isMaster())
+        .setPriority(grant.getPriority())
+        .build();
   }
 
   /** The first reason to stop it is the one that its exit gives. */
@@ -149,13 +171,13 @@ final class Container {
     if (machine.state() != State.GRANTED) {
       context.scheduler().recover(id, node.id(), resources, isMaster());
     }
-    node.book(resources);
+    node.tenancy().book(resources);
   }
 
   private void release() {
     if (booked) {
       context.scheduler().release(id);
-      node.unbook(resources);
+      node.tenancy().unbook(resources);
       context.scheduling().raise();
     }
   }

@@ -1,6 +1,5 @@
 package io.weft.rm.apps;
 
-import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.proto.GrantIdentifier;
@@ -58,6 +57,7 @@ final class Containers {
     byNode.computeIfAbsent(node.id(), unused -> new LinkedHashSet<>()).add(container);
     if (application != null) {
       application.holdings().add(container);
+      node.tenancy().add(application.id());
     }
     return container;
   }
@@ -93,7 +93,13 @@ final class Containers {
     }
   }
 
-  void finishOn(NodeId node, ApplicationId application) {
-    nodes.find(node).ifPresent(known -> known.orders().finish(application));
+  /** Has the application's files removed from its nodes, and from the shared staging folder. */
+  void clearAway(Application application) {
+    for (NodeId id : application.holdings().nodes()) {
+      nodes.find(id).ifPresent(node -> node.finish(application.id()));
+    }
+    nodes
+        .anyRunning()
+        .ifPresent(node -> node.orders().discardStaging(application.id(), application.user()));
   }
 }

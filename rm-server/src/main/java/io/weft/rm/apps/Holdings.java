@@ -3,6 +3,7 @@ package io.weft.rm.apps;
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.Clock;
 import io.weft.common.resources.Resources;
+import io.weft.proto.ContainerReport;
 import io.weft.proto.StoredConsumption;
 import io.weft.proto.Usage;
 import io.weft.rm.nodes.Usages;
@@ -55,6 +56,10 @@ final class Holdings {
   /** All its containers but the ApplicationMasters'. */
   List<Container> workers() {
     return containers.stream().filter(container -> !container.isMaster()).toList();
+  }
+
+  List<ContainerReport> reports() {
+    return containers.stream().map(Container::report).toList();
   }
 
   int count() {

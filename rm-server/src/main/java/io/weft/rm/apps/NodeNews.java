@@ -49,7 +49,9 @@ final class NodeNews implements NodeListener {
       Optional<Application> application = roster.find(id);
       application.ifPresent(known -> known.holdings().ranOn(node.id()));
       if (application.map(Application::isClearedAway).orElse(true)) {
-        node.orders().finish(id);
+        node.finish(id);
+      } else {
+        node.tenancy().add(id);
       }
     }
   }
@@ -71,10 +73,8 @@ final class NodeNews implements NodeListener {
   public void stateChanged(Node node) {
     NodeUpdate update =
         NodeUpdate.newBuilder().setNode(node.id().toProto()).setState(node.state()).build();
-    for (Application application : roster.live()) {
-      if (application.holdings().nodes().contains(node.id())) {
-        application.mailbox().ifPresent(mailbox -> mailbox.post(update));
-      }
+    for (ApplicationId id : node.tenancy().applications()) {
+      roster.find(id).flatMap(Application::mailbox).ifPresent(mailbox -> mailbox.post(update));
     }
   }
 

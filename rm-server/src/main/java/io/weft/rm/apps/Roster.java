@@ -4,8 +4,6 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.proto.ErrorCode;
 import io.weft.rm.context.Context;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -42,8 +40,8 @@ final class Roster {
                         .formatted(id, context.limits().maxFinishedApplications())));
   }
 
-  Collection<Application> live() {
-    return Collections.unmodifiableCollection(live.values());
+  int liveCount() {
+    return live.size();
   }
 
   Stream<Application> all() {

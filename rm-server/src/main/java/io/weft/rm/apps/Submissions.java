@@ -29,7 +29,7 @@ final class Submissions {
               .formatted(Sizes.ofBytes(submission.getSerializedSize()), Sizes.ofBytes(MAX_BYTES)));
     }
     Texts.requireAtMost(MAX_NAME_CHARS, "The application's name", submission.getName());
-    Texts.requireAtMost(MAX_NAME_CHARS, "The queue's name", submission.getQueue());
+    requireQueueName(submission.getQueue());
     Texts.requireAtMost(MAX_WORD_CHARS, "The application's type", submission.getType());
     Texts.requireAtMost(MAX_WORD_CHARS, "The node label", submission.getLabel());
     submission.getTagsList().forEach(tag -> Texts.requireAtMost(MAX_WORD_CHARS, "A tag", tag));
@@ -49,6 +49,10 @@ final class Submissions {
         .clearTags()
         .addAllTags(submission.getTagsList().stream().map(Submissions::folded).distinct().toList())
         .build();
+  }
+
+  static void requireQueueName(String queue) {
+    Texts.requireAtMost(MAX_NAME_CHARS, "The queue's name", queue);
   }
 
   static String folded(String word) {

@@ -1,8 +1,10 @@
 package io.weft.rm.context;
 
 import io.weft.common.loop.EventLoop;
+import io.weft.proto.StoredRecord;
 import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.store.Store;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * What every part of the core works with.
@@ -13,5 +15,12 @@ public record Context(
     Term term, Limits limits, EventLoop loop, Store store, Scheduler scheduler, Signal scheduling) {
   public long wallMs() {
     return loop.clock().wallMs();
+  }
+
+  /** Completes on the loop, once the record is durable. */
+  public CompletableFuture<Void> stored(StoredRecord record) {
+    CompletableFuture<Void> durable = new CompletableFuture<>();
+    store.put(record, () -> durable.complete(null));
+    return durable;
   }
 }

@@ -41,6 +41,13 @@ public final class ResourceManagerKeys {
           1000,
           "How often nodes report their usage and health. Scheduling does not wait for it.");
 
+  public static final Key<Integer> DRAIN_SECONDS =
+      Key.count(
+          "yarn.resourcemanager.nodemanager-graceful-decommission-timeout-secs",
+          3600,
+          -1,
+          "How long a graceful drain may take, unless the command says. With -1 there is no limit.");
+
   public static final Key<Duration> GRANT_EXPIRY =
       Key.millis(
           "yarn.resourcemanager.rm.container-allocation.expiry-interval-ms",

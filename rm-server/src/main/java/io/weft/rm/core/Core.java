@@ -4,13 +4,17 @@ import io.weft.common.loop.EventLoop;
 import io.weft.proto.ClusterReport;
 import io.weft.proto.StoredRecord;
 import io.weft.rm.apps.Applications;
+import io.weft.rm.apps.Management;
 import io.weft.rm.apps.Masters;
 import io.weft.rm.context.Context;
 import io.weft.rm.context.Limits;
 import io.weft.rm.context.Signal;
 import io.weft.rm.context.Term;
+import io.weft.rm.hosts.HostLists;
+import io.weft.rm.nodes.NodeAdministration;
 import io.weft.rm.nodes.Nodes;
-import io.weft.rm.scheduler.SchedulerConfiguration;
+import io.weft.rm.queues.QueuePlan;
+import io.weft.rm.queues.Queues;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.scheduler.engine.SchedulingEngine;
 import io.weft.rm.store.Store;
@@ -22,6 +26,7 @@ import java.util.List;
  */
 public final class Core {
   private final Context context;
+  private final Queues queues;
   private final Nodes nodes;
   private final Applications applications;
 
@@ -30,7 +35,8 @@ public final class Core {
       Limits limits,
       EventLoop loop,
       Store store,
-      SchedulerConfiguration queues,
+      QueuePlan queuePlan,
+      HostLists hostLists,
       List<StoredRecord> records) {
     context =
         new Context(
@@ -38,9 +44,10 @@ public final class Core {
             limits,
             loop,
             store,
-            new SchedulingEngine(queues, loop.clock()),
+            new SchedulingEngine(queuePlan.configuration(), loop.clock()),
             new Signal(loop));
-    nodes = new Nodes(context);
+    queues = new Queues(context, queuePlan);
+    nodes = new Nodes(context, hostLists, records);
     applications = new Applications(context, nodes);
     applications.recover(
         records.stream()
@@ -49,12 +56,24 @@ public final class Core {
             .toList());
   }
 
+  public Queues queues() {
+    return queues;
+  }
+
+  public NodeAdministration nodeAdministration() {
+    return new NodeAdministration(context, nodes);
+  }
+
   public Nodes nodes() {
     return nodes;
   }
 
   public Applications applications() {
     return applications;
+  }
+
+  public Management management() {
+    return applications.management();
   }
 
   public Masters masters() {

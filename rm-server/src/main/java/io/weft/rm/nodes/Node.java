@@ -1,12 +1,13 @@
 package io.weft.rm.nodes;
 
 import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.lifecycle.StateMachine;
 import io.weft.common.logging.PlainText;
+import io.weft.common.loop.Timer;
 import io.weft.common.resources.Resources;
 import io.weft.common.security.SigningKey;
-import io.weft.proto.ContainerUsage;
 import io.weft.proto.Enforcement;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.NodeAddress;
@@ -15,17 +16,18 @@ import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeRegistration;
 import io.weft.proto.NodeReport;
 import io.weft.proto.NodeState;
-import io.weft.proto.NodeWelcome;
-import io.weft.proto.Usage;
 import io.weft.rm.context.Context;
 import io.weft.rm.context.Liveness;
 import io.weft.rm.context.Outlet;
 import io.weft.rm.context.Texts;
+import io.weft.rm.hosts.Place;
 import io.weft.rm.nodes.NodeLifecycle.Effect;
 import io.weft.rm.nodes.NodeLifecycle.Event;
 import io.weft.rm.nodes.NodeLifecycle.State;
 import io.weft.rm.scheduler.NodeSpec;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,21 +41,24 @@ public final class Node {
   private final NodeId id;
   private final SigningKey key;
   private final Orders orders;
+  private final Tenancy tenancy;
   private final Liveness liveness;
   private final StateMachine<State, Event, Effect> machine =
       new StateMachine<>(NodeLifecycle.TABLE);
 
   private NodeAddress address;
-  private Resources capacity = Resources.NONE;
+  private Place place;
+  private Resources offered = Resources.NONE;
   private List<Enforcement> enforcement = List.of();
   private String healthProblem = "";
-  private Usage usage = Usage.getDefaultInstance();
   private long heardAtMs;
-  private Resources allocated = Resources.NONE;
-  private int containers;
-
-  /** What the scheduler has been told, which is nothing while the node is not in it. */
+  private boolean inScheduler;
   private Share share = Share.NONE;
+
+  /** Why the operator's lists rule it out. It drains until it is empty or its time is up. */
+  private Optional<String> objection = Optional.empty();
+
+  private Timer drainDeadline = Timer.NONE;
 
   Node(Context context, Nodes nodes, NodeId id) {
     this.context = context;
@@ -61,7 +66,9 @@ public final class Node {
     this.id = id;
     this.key = context.term().rootKey().forNode(id);
     this.orders = new Orders(context);
+    this.tenancy = new Tenancy(nodes);
     this.address = NodeAddress.newBuilder().setId(id.toProto()).build();
+    this.place = Place.unknown(id.host());
     this.liveness =
         new Liveness(context.loop(), context.limits().nodeExpiry(), () -> fire(Event.EXPIRED));
     liveness.start();
@@ -84,77 +91,67 @@ public final class Node {
     return orders;
   }
 
+  public Tenancy tenancy() {
+    return tenancy;
+  }
+
   /** Whether it has yet to tell this ResourceManager what it runs. */
   public boolean isExpected() {
     return machine.state() == State.EXPECTED;
   }
 
   public boolean isGone() {
-    return machine.state() == State.LOST || machine.state() == State.SHUTDOWN;
+    return NodeLifecycle.GONE.contains(machine.state());
   }
 
   public NodeState state() {
     return switch (machine.state()) {
-      case EXPECTED, JOINING -> NodeState.NODE_STATE_UNSPECIFIED;
-      case RUNNING -> NodeState.NODE_RUNNING;
-      case UNHEALTHY, DETACHED -> NodeState.NODE_UNHEALTHY;
+      case EXPECTED, JOINING -> unlessDraining(NodeState.NODE_STATE_UNSPECIFIED);
+      case RUNNING -> unlessDraining(NodeState.NODE_RUNNING);
+      case UNHEALTHY, DETACHED -> unlessDraining(NodeState.NODE_UNHEALTHY);
       case LOST -> NodeState.NODE_LOST_CONTACT;
       case SHUTDOWN -> NodeState.NODE_SHUTDOWN;
+      case DECOMMISSIONED -> NodeState.NODE_DECOMMISSIONED;
     };
   }
 
   /** Vcores are left out, since some policies oversubscribe them. */
   public boolean hasRoomFor(Resources resources) {
-    return allocated.plus(resources).with(Resources.VCORES, 0).fitsIn(capacity);
+    return tenancy.allocated().plus(resources).with(Resources.VCORES, 0).fitsIn(capacity());
   }
 
-  public void book(Resources resources) {
-    allocated = allocated.plus(resources);
-    containers++;
-    nodes.book(resources);
+  /** Has it stop what is left of the application, and remove its files. */
+  public void finish(ApplicationId application) {
+    tenancy.remove(application);
+    orders.finish(application);
   }
 
-  public void unbook(Resources resources) {
-    allocated = allocated.minus(resources);
-    nodes.unbook(resources);
-    if (--containers == 0) {
-      usage = Usage.getDefaultInstance();
-    }
-  }
-
-  void register(NodeRegistration registration, Outlet<NodeOrder> stream) {
+  void register(NodeRegistration registration, Place found, Outlet<NodeOrder> stream) {
     boolean writtenOff = isGone();
-    address = registration.getAddress();
-    capacity = Resources.from(registration.getCapacity());
+    place = found;
+    address = registration.getAddress().toBuilder().setRack(found.rack()).build();
+    offered = Resources.from(registration.getCapacity());
     enforcement = registration.getEnforcementList();
     healthProblem = "";
     heardAtMs = context.wallMs();
     liveness.start();
-    orders.open(
-        stream,
-        NodeWelcome.newBuilder()
-            .setNodeKey(key.toProto())
-            .setHeartbeatIntervalMs(context.limits().nodeHeartbeat().toMillis())
-            .setClusterId(context.term().clusterId())
-            .setClusterDir(context.term().clusterDirectory().toString())
-            .build());
-    LOG.info("Node {} registered with {}", id, capacity);
+    orders.open(stream, key);
+    LOG.info("Node {} registered with {}", id, offered);
     fire(Event.REGISTERED);
     nodes.listener().registered(this, registration, writtenOff);
+    reviewMembership();
   }
 
   void heartbeat(NodeHeartbeat heartbeat) {
     liveness.heard();
     heardAtMs = context.wallMs();
     healthProblem = Texts.shortened(heartbeat.getHealthProblem(), MAX_HEALTH_REPORT_CHARS);
-    if (heartbeat.getUsageCount() > 0) {
-      usage =
-          heartbeat.getUsageList().stream()
-              .map(ContainerUsage::getUsage)
-              .reduce(Usage.getDefaultInstance(), Usages::sum);
-    }
+    tenancy.measured(heartbeat.getUsageList());
     nodes.listener().reported(this, heartbeat);
     fire(healthProblem.isEmpty() ? Event.REPORTED_HEALTHY : Event.REPORTED_UNHEALTHY);
+    if (objection.isPresent() && tenancy.isEmpty()) {
+      fire(Event.DISMISSED);
+    }
     context.scheduling().raise();
   }
 
@@ -172,22 +169,52 @@ public final class Node {
     }
   }
 
+  void reconfigure() {
+    fire(Event.RECONFIGURED);
+  }
+
+  void reviewMembership() {
+    if (isExpected() || isGone()) {
+      return;
+    }
+    boolean wasDraining = objection.isPresent();
+    objection = nodes.membership().lists().objectionTo(id, place);
+    long leftMs = nodes.membership().drainUntilMs() - context.wallMs();
+    drainDeadline.cancel();
+    if (objection.isPresent() && (leftMs <= 0 || tenancy.isEmpty())) {
+      fire(Event.DISMISSED);
+    } else if (objection.isPresent()) {
+      drainDeadline = context.loop().after(Duration.ofMillis(leftMs), () -> fire(Event.DISMISSED));
+    }
+    if (wasDraining != objection.isPresent()) {
+      fire(Event.DRAIN_CHANGED);
+    }
+  }
+
   String healthProblem() {
     return healthProblem;
   }
 
   NodeReport report() {
-    return NodeReport.newBuilder()
-        .setAddress(address)
-        .setState(state())
-        .setCapacity(capacity.toProto())
-        .setAllocated(allocated.toProto())
-        .setRunningContainers(containers)
-        .setUsage(usage)
-        .setHealthReport(healthProblem)
-        .setLastHeartbeatAtMs(heardAtMs)
-        .addAllEnforcement(enforcement)
-        .build();
+    NodeReport.Builder report =
+        NodeReport.newBuilder()
+            .setAddress(address)
+            .setState(state())
+            .setLabel(nodes.settings().labelOf(id))
+            .setCapacity(capacity().toProto())
+            .setHealthReport(objection.orElse(healthProblem))
+            .setLastHeartbeatAtMs(heardAtMs)
+            .addAllEnforcement(enforcement);
+    tenancy.describe(report);
+    return report.build();
+  }
+
+  private NodeState unlessDraining(NodeState state) {
+    return objection.isPresent() ? NodeState.NODE_DECOMMISSIONING : state;
+  }
+
+  private Resources capacity() {
+    return nodes.settings().capacityOf(id, offered);
   }
 
   private void fire(Event event) {
@@ -196,23 +223,24 @@ public final class Node {
 
   private Runnable action(Effect effect) {
     return switch (effect) {
-      case JOIN_SCHEDULER -> this::joinScheduler;
-      case UPDATE_SCHEDULER -> this::updateScheduler;
+      case DESCRIBE_TO_SCHEDULER -> this::describeToScheduler;
+      case UPDATE_USABILITY -> this::updateUsability;
       case ANNOUNCE -> this::announce;
       case WRITE_OFF -> this::writeOff;
     };
   }
 
-  private void joinScheduler() {
-    String rack = address.getRack().isEmpty() ? NodeSpec.DEFAULT_RACK : address.getRack();
-    address = address.toBuilder().setRack(rack).build();
-    context.scheduler().putNode(new NodeSpec(id, rack, "", capacity));
+  private void describeToScheduler() {
+    inScheduler = true;
+    context
+        .scheduler()
+        .putNode(new NodeSpec(id, place.rack(), nodes.settings().labelOf(id), capacity()));
   }
 
-  private void updateScheduler() {
-    boolean usable = machine.state() == State.RUNNING;
+  private void updateUsability() {
+    boolean usable = state() == NodeState.NODE_RUNNING;
     context.scheduler().setNodeUsable(id, usable);
-    contribute(usable ? new Share(1, address.getProcessors(), capacity) : Share.NONE);
+    contribute(usable ? new Share(1, address.getProcessors(), capacity()) : Share.NONE);
   }
 
   private void contribute(Share next) {
@@ -222,20 +250,31 @@ public final class Node {
   }
 
   private void announce() {
-    LOG.info("Node {} is {}. {}", id, machine.state(), PlainText.oneLine(healthProblem));
+    LOG.info(
+        "Node {} is {}. {}",
+        id,
+        machine.state(),
+        PlainText.oneLine(objection.orElse(healthProblem)));
     nodes.listener().stateChanged(this);
   }
 
   private void writeOff() {
     String reason =
-        machine.state() == State.SHUTDOWN
-            ? "Node " + id + " shut down."
-            : "Node %s was silent for %s."
-                .formatted(id, Texts.seconds(context.limits().nodeExpiry()));
+        switch (machine.state()) {
+          case SHUTDOWN -> "Node " + id + " shut down.";
+          case DECOMMISSIONED -> objection.orElseThrow();
+          default ->
+              "Node %s was silent for %s."
+                  .formatted(id, Texts.seconds(context.limits().nodeExpiry()));
+        };
     liveness.stop();
-    orders.close(new WeftException(ErrorCode.UNAVAILABLE, reason));
+    drainDeadline.cancel();
+    boolean mayReturn = machine.state() != State.DECOMMISSIONED;
+    orders.close(
+        new WeftException(mayReturn ? ErrorCode.UNAVAILABLE : ErrorCode.ACCESS_DENIED, reason));
     nodes.listener().gone(this, reason);
-    if (!address.getRack().isEmpty()) {
+    if (inScheduler) {
+      inScheduler = false;
       context.scheduler().removeNode(id);
     }
     contribute(Share.NONE);

@@ -1,15 +1,19 @@
 package io.weft.rm.nodes;
 
 import static io.weft.rm.nodes.NodeLifecycle.Effect.ANNOUNCE;
-import static io.weft.rm.nodes.NodeLifecycle.Effect.JOIN_SCHEDULER;
-import static io.weft.rm.nodes.NodeLifecycle.Effect.UPDATE_SCHEDULER;
+import static io.weft.rm.nodes.NodeLifecycle.Effect.DESCRIBE_TO_SCHEDULER;
+import static io.weft.rm.nodes.NodeLifecycle.Effect.UPDATE_USABILITY;
 import static io.weft.rm.nodes.NodeLifecycle.Effect.WRITE_OFF;
+import static io.weft.rm.nodes.NodeLifecycle.Event.DISMISSED;
+import static io.weft.rm.nodes.NodeLifecycle.Event.DRAIN_CHANGED;
 import static io.weft.rm.nodes.NodeLifecycle.Event.EXPIRED;
+import static io.weft.rm.nodes.NodeLifecycle.Event.RECONFIGURED;
 import static io.weft.rm.nodes.NodeLifecycle.Event.REGISTERED;
 import static io.weft.rm.nodes.NodeLifecycle.Event.REPORTED_HEALTHY;
 import static io.weft.rm.nodes.NodeLifecycle.Event.REPORTED_UNHEALTHY;
 import static io.weft.rm.nodes.NodeLifecycle.Event.SAID_FAREWELL;
 import static io.weft.rm.nodes.NodeLifecycle.Event.STREAM_BROKE;
+import static io.weft.rm.nodes.NodeLifecycle.State.DECOMMISSIONED;
 import static io.weft.rm.nodes.NodeLifecycle.State.DETACHED;
 import static io.weft.rm.nodes.NodeLifecycle.State.EXPECTED;
 import static io.weft.rm.nodes.NodeLifecycle.State.JOINING;
@@ -19,6 +23,8 @@ import static io.weft.rm.nodes.NodeLifecycle.State.SHUTDOWN;
 import static io.weft.rm.nodes.NodeLifecycle.State.UNHEALTHY;
 
 import io.weft.common.lifecycle.Lifecycle;
+import java.util.EnumSet;
+import java.util.Set;
 
 /** A node, as the ResourceManager sees it. No state is final, since any node may come back. */
 final class NodeLifecycle {
@@ -32,7 +38,8 @@ final class NodeLifecycle {
     /** Its stream broke. Its containers are taken to run on, and it gets no new ones. */
     DETACHED,
     LOST,
-    SHUTDOWN
+    SHUTDOWN,
+    DECOMMISSIONED
   }
 
   enum Event {
@@ -41,38 +48,55 @@ final class NodeLifecycle {
     REPORTED_UNHEALTHY,
     STREAM_BROKE,
     EXPIRED,
-    SAID_FAREWELL
+    SAID_FAREWELL,
+    /** An administrator has changed its size or label. */
+    RECONFIGURED,
+    /** The operator's lists have ruled it out, or let it stay after all. */
+    DRAIN_CHANGED,
+    DISMISSED
   }
 
   enum Effect {
-    JOIN_SCHEDULER,
-    UPDATE_SCHEDULER,
+    DESCRIBE_TO_SCHEDULER,
+    UPDATE_USABILITY,
     ANNOUNCE,
     WRITE_OFF
   }
 
   static final Lifecycle<State, Event, Effect> TABLE = table();
 
+  static final Set<State> GONE = EnumSet.of(LOST, SHUTDOWN, DECOMMISSIONED);
+
   private NodeLifecycle() {}
 
   private static Lifecycle<State, Event, Effect> table() {
     Lifecycle.Builder<State, Event, Effect> table =
         Lifecycle.builder("Node", EXPECTED, Event.class);
-    table.in(State.values()).on(REGISTERED).goTo(JOINING, JOIN_SCHEDULER, UPDATE_SCHEDULER);
-    table.in(JOINING, UNHEALTHY).on(REPORTED_HEALTHY).goTo(RUNNING, UPDATE_SCHEDULER, ANNOUNCE);
-    table.in(JOINING, RUNNING).on(REPORTED_UNHEALTHY).goTo(UNHEALTHY, UPDATE_SCHEDULER, ANNOUNCE);
+    table.in(State.values()).on(REGISTERED).goTo(JOINING, DESCRIBE_TO_SCHEDULER, UPDATE_USABILITY);
+    table.in(JOINING, UNHEALTHY).on(REPORTED_HEALTHY).goTo(RUNNING, UPDATE_USABILITY, ANNOUNCE);
+    table.in(JOINING, RUNNING).on(REPORTED_UNHEALTHY).goTo(UNHEALTHY, UPDATE_USABILITY, ANNOUNCE);
     table.in(RUNNING).ignore(REPORTED_HEALTHY);
     table.in(UNHEALTHY).ignore(REPORTED_UNHEALTHY);
-    table.in(JOINING, RUNNING, UNHEALTHY).on(STREAM_BROKE).goTo(DETACHED, UPDATE_SCHEDULER);
+    table.in(JOINING, RUNNING, UNHEALTHY).on(STREAM_BROKE).goTo(DETACHED, UPDATE_USABILITY);
     table.in(JOINING, RUNNING, UNHEALTHY).on(SAID_FAREWELL).goTo(SHUTDOWN, ANNOUNCE, WRITE_OFF);
     table
         .in(EXPECTED, JOINING, RUNNING, UNHEALTHY, DETACHED)
         .on(EXPIRED)
         .goTo(LOST, ANNOUNCE, WRITE_OFF);
+
+    Lifecycle.Builder<State, Event, Effect>.Rows joined =
+        table.in(JOINING, RUNNING, UNHEALTHY, DETACHED);
+    joined.on(RECONFIGURED).stay(DESCRIBE_TO_SCHEDULER, UPDATE_USABILITY);
+    joined.on(DRAIN_CHANGED).stay(UPDATE_USABILITY, ANNOUNCE);
+    joined.on(DISMISSED).goTo(DECOMMISSIONED, ANNOUNCE, WRITE_OFF);
+
     table
-        .in(EXPECTED, DETACHED, LOST, SHUTDOWN)
+        .in(EXPECTED, DETACHED, LOST, SHUTDOWN, DECOMMISSIONED)
         .ignore(REPORTED_HEALTHY, REPORTED_UNHEALTHY, STREAM_BROKE, SAID_FAREWELL);
-    table.in(LOST, SHUTDOWN).ignore(EXPIRED);
+    table
+        .in(EXPECTED, LOST, SHUTDOWN, DECOMMISSIONED)
+        .ignore(RECONFIGURED, DRAIN_CHANGED, DISMISSED);
+    table.in(LOST, SHUTDOWN, DECOMMISSIONED).ignore(EXPIRED);
     return table.build();
   }
 }

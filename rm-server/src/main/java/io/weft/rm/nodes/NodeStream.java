@@ -1,56 +1,32 @@
 package io.weft.rm.nodes;
 
-import io.weft.common.cluster.Credentials;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;
-import io.weft.common.resources.Resources;
 import io.weft.proto.ErrorCode;
-import io.weft.proto.NodeIdProto;
 import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeRegistration;
 import io.weft.rm.context.Inlet;
 import io.weft.rm.context.Outlet;
-import java.util.regex.Pattern;
+import io.weft.rm.hosts.Place;
 import org.jspecify.annotations.Nullable;
 
-/** One stream from a NodeManager: a registration, then heartbeats. */
+/**
+ * One stream from a NodeManager: a registration that {@link NodeRules} has passed, then heartbeats.
+ */
 final class NodeStream implements Inlet<NodeMessage> {
-  private static final Pattern HOST = Pattern.compile("[\\w.:-]{1,253}");
-  private static final int MAX_PORT = 65_535;
-
-  /** Keeps sums over any number of nodes far from overflow. */
-  private static final long MAX_AMOUNT = 1L << 40;
-
   private final Nodes nodes;
   private final long epoch;
-  private final String allowedHost;
+  private final Place place;
   private final Outlet<NodeOrder> outlet;
   private @Nullable Node node;
   private long sequence;
 
-  NodeStream(Nodes nodes, long epoch, String allowedHost, Outlet<NodeOrder> outlet) {
+  NodeStream(Nodes nodes, long epoch, Place place, Outlet<NodeOrder> outlet) {
     this.nodes = nodes;
     this.epoch = epoch;
-    this.allowedHost = allowedHost;
+    this.place = place;
     this.outlet = outlet;
-  }
-
-  static NodeId requireValid(NodeIdProto id) {
-    if (!HOST.matcher(id.getHost()).matches() || id.getPort() < 1 || id.getPort() > MAX_PORT) {
-      throw WeftException.invalidRequest("A node's id must be a host name and a port.");
-    }
-    return NodeId.from(id);
-  }
-
-  static void requireValid(Resources capacity) {
-    if (capacity.hasNegative()
-        || Math.max(capacity.memoryMb(), capacity.vcores()) > MAX_AMOUNT
-        || capacity.others().values().stream().anyMatch(amount -> amount > MAX_AMOUNT)) {
-      throw WeftException.invalidRequest(
-          "A node cannot offer %s: each amount must be from 0 to %d."
-              .formatted(capacity, MAX_AMOUNT));
-    }
   }
 
   @Override
@@ -61,7 +37,7 @@ final class NodeStream implements Inlet<NodeMessage> {
     }
     if (node == null && message.hasRegistration()) {
       node = nodes.expect(admit(message.getRegistration()));
-      node.register(message.getRegistration(), outlet);
+      node.register(message.getRegistration(), place, outlet);
     } else if (node != null && message.hasHeartbeat()) {
       node.heartbeat(message.getHeartbeat());
     } else if (node != null && message.hasFarewell()) {
@@ -79,13 +55,7 @@ final class NodeStream implements Inlet<NodeMessage> {
   }
 
   private NodeId admit(NodeRegistration registration) {
-    NodeId id = requireValid(registration.getAddress().getId());
-    requireValid(Resources.from(registration.getCapacity()));
-    if (!allowedHost.equals(Credentials.ANY_HOST) && !allowedHost.equalsIgnoreCase(id.host())) {
-      throw new WeftException(
-          ErrorCode.ACCESS_DENIED,
-          "The node's token is for %s, so it cannot register as %s.".formatted(allowedHost, id));
-    }
+    NodeId id = NodeId.from(registration.getAddress().getId());
     if (registration.getEpoch() > epoch) {
       throw new WeftException(
           ErrorCode.STALE_EPOCH,

@@ -6,9 +6,12 @@ import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeReport;
 import io.weft.proto.NodeState;
+import io.weft.proto.StoredRecord;
 import io.weft.rm.context.Context;
 import io.weft.rm.context.Inlet;
 import io.weft.rm.context.Outlet;
+import io.weft.rm.hosts.HostLists;
+import io.weft.rm.hosts.Place;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -18,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The node tracker: every node that is known, and their totals. */
@@ -25,23 +29,32 @@ public final class Nodes {
   private static final int GONE_NODES_KEPT = 10_000;
 
   private final Context context;
+  private final NodeSettings settings;
   private final Map<NodeId, Node> byId = new HashMap<>();
   private final Set<Node> gone = new LinkedHashSet<>();
   private @Nullable NodeListener listener;
+  private Membership membership;
   private Share active = Share.NONE;
   private Resources allocated = Resources.NONE;
 
-  public Nodes(Context context) {
+  public Nodes(Context context, HostLists lists, List<StoredRecord> records) {
     this.context = context;
+    this.settings = new NodeSettings(context, records);
+    this.membership = Membership.recovered(lists, records);
   }
 
   public void reportTo(NodeListener listener) {
     this.listener = listener;
   }
 
-  /** Opens a stream for a node whose token names that host. */
-  public Inlet<NodeMessage> attach(String allowedHost, Outlet<NodeOrder> outlet) {
-    return new NodeStream(this, context.term().epoch(), allowedHost, outlet);
+  public Inlet<NodeMessage> attach(Place place, Outlet<NodeOrder> outlet) {
+    return new NodeStream(this, context.term().epoch(), place, outlet);
+  }
+
+  public Optional<Node> anyRunning() {
+    return byId.values().stream()
+        .filter(node -> node.state() == NodeState.NODE_RUNNING)
+        .findFirst();
   }
 
   public Optional<Node> find(NodeId id) {
@@ -64,10 +77,10 @@ public final class Nodes {
 
   /** Those in the given states, or in any if none is given. */
   public List<NodeReport> list(Collection<NodeState> states) {
-    return byId.values().stream()
+    return all()
         .filter(node -> node.state() != NodeState.NODE_STATE_UNSPECIFIED)
-        .filter(node -> states.isEmpty() || states.contains(node.state()))
         .sorted(Comparator.comparing(Node::id))
+        .filter(node -> states.isEmpty() || states.contains(node.state()))
         .map(Node::report)
         .toList();
   }
@@ -81,6 +94,23 @@ public final class Nodes {
         .filter(node -> node.state() == NodeState.NODE_UNHEALTHY)
         .min(Comparator.comparing(Node::id))
         .map(node -> "Node " + node.id() + " is unhealthy: " + node.healthProblem());
+  }
+
+  Stream<Node> all() {
+    return List.copyOf(byId.values()).stream();
+  }
+
+  NodeSettings settings() {
+    return settings;
+  }
+
+  Membership membership() {
+    return membership;
+  }
+
+  void setMembership(Membership next) {
+    membership = next;
+    all().forEach(Node::reviewMembership);
   }
 
   NodeListener listener() {

@@ -3,9 +3,11 @@ package io.weft.rm.nodes;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.security.SigningKey;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeWelcome;
+import io.weft.proto.StagingFolderProto;
 import io.weft.proto.StartMaster;
 import io.weft.proto.StopOrder;
 import io.weft.rm.context.Context;
@@ -18,14 +20,14 @@ import org.jspecify.annotations.Nullable;
  * registration shows which are still due.
  */
 public final class Orders {
-  private final long epoch;
+  private final Context context;
   private final Signal sending;
   private @Nullable Outlet<NodeOrder> stream;
   private NodeOrder.@Nullable Builder batch;
   private long sequence;
 
   Orders(Context context) {
-    this.epoch = context.term().epoch();
+    this.context = context;
     this.sending = new Signal(context.loop()).runs(this::send);
   }
 
@@ -39,20 +41,32 @@ public final class Orders {
     batch().addStops(stop);
   }
 
-  public void finish(ApplicationId application) {
-    batch().addFinishedApplications(application.toProto());
+  public void discardStaging(ApplicationId application, String user) {
+    batch()
+        .addDiscardStaging(
+            StagingFolderProto.newBuilder().setApplication(application.toProto()).setUser(user));
   }
 
   public void acknowledgeExit(ContainerId container) {
     batch().addAcknowledgedExits(container.toProto());
   }
 
-  void open(Outlet<NodeOrder> next, NodeWelcome welcome) {
+  void finish(ApplicationId application) {
+    batch().addFinishedApplications(application.toProto());
+  }
+
+  void open(Outlet<NodeOrder> next, SigningKey nodeKey) {
     close(new WeftException(ErrorCode.UNAVAILABLE, "The node has registered on another stream."));
     stream = next;
     sequence = 0;
     batch = null;
-    batch().setWelcome(welcome);
+    batch()
+        .setWelcome(
+            NodeWelcome.newBuilder()
+                .setNodeKey(nodeKey.toProto())
+                .setHeartbeatIntervalMs(context.limits().nodeHeartbeat().toMillis())
+                .setClusterId(context.term().clusterId())
+                .setClusterDir(context.term().clusterDirectory().toString()));
   }
 
   boolean goTo(Outlet<NodeOrder> outlet) {
@@ -84,7 +98,7 @@ public final class Orders {
 
   private void send() {
     if (batch != null && stream != null) {
-      stream.send(batch.setSequence(++sequence).setEpoch(epoch).build());
+      stream.send(batch.setSequence(++sequence).setEpoch(context.term().epoch()).build());
     }
     batch = null;
   }

@@ -5,26 +5,35 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.ApplicationReport;
+import io.weft.proto.ChangeQueuesRequest;
 import io.weft.proto.ClientServiceGrpc;
 import io.weft.proto.ClusterReport;
+import io.weft.proto.Explanation;
 import io.weft.proto.GetClusterRequest;
 import io.weft.proto.KillApplicationRequest;
 import io.weft.proto.ListApplicationsRequest;
 import io.weft.proto.ListApplicationsResponse;
+import io.weft.proto.ListContainersResponse;
 import io.weft.proto.ListNodesRequest;
 import io.weft.proto.ListNodesResponse;
+import io.weft.proto.ListQueuesRequest;
+import io.weft.proto.ListQueuesResponse;
 import io.weft.proto.LogLocations;
+import io.weft.proto.MoveApplicationRequest;
 import io.weft.proto.NewApplicationRequest;
 import io.weft.proto.NewApplicationResponse;
+import io.weft.proto.SetPriorityRequest;
 import io.weft.proto.Submission;
 import io.weft.rm.core.Core;
 
 /** Clients' calls. */
 public final class ClientCalls extends ClientServiceGrpc.ClientServiceImplBase {
   private final UserCalls calls;
+  private final Reloader reloader;
 
-  public ClientCalls(UserCalls calls) {
+  public ClientCalls(UserCalls calls, Reloader reloader) {
     this.calls = calls;
+    this.reloader = reloader;
   }
 
   @Override
@@ -69,7 +78,7 @@ public final class ClientCalls extends ClientServiceGrpc.ClientServiceImplBase {
   @Override
   public void killApplication(
       KillApplicationRequest request, StreamObserver<ApplicationReport> reply) {
-    calls.answerLater(reply, (core, user) -> core.applications().kill(user, request));
+    calls.answerLater(reply, (core, user) -> core.management().kill(user, request));
   }
 
   @Override
@@ -95,7 +104,37 @@ public final class ClientCalls extends ClientServiceGrpc.ClientServiceImplBase {
 
   @Override
   public void locateLogs(ApplicationIdProto id, StreamObserver<LogLocations> reply) {
-    calls.answer(
-        reply, (core, user) -> core.applications().locateLogs(user, ApplicationId.from(id)));
+    calls.answer(reply, (core, user) -> core.management().locateLogs(user, id));
+  }
+
+  @Override
+  public void explainApplication(ApplicationIdProto id, StreamObserver<Explanation> reply) {
+    calls.answer(reply, (core, user) -> core.management().explain(user, id));
+  }
+
+  @Override
+  public void listContainers(ApplicationIdProto id, StreamObserver<ListContainersResponse> reply) {
+    calls.answer(reply, (core, user) -> core.management().listContainers(user, id));
+  }
+
+  @Override
+  public void moveApplication(
+      MoveApplicationRequest request, StreamObserver<ApplicationReport> reply) {
+    calls.answerLater(reply, (core, user) -> core.management().move(user, request));
+  }
+
+  @Override
+  public void setPriority(SetPriorityRequest request, StreamObserver<ApplicationReport> reply) {
+    calls.answerLater(reply, (core, user) -> core.management().setPriority(user, request));
+  }
+
+  @Override
+  public void listQueues(ListQueuesRequest request, StreamObserver<ListQueuesResponse> reply) {
+    calls.answer(reply, (core, user) -> core.queues().list());
+  }
+
+  @Override
+  public void changeQueues(ChangeQueuesRequest request, StreamObserver<ListQueuesResponse> reply) {
+    calls.answerLater(reply, (core, user) -> reloader.changeQueues(user, request.getEditsList()));
   }
 }

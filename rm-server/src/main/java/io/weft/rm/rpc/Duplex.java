@@ -7,8 +7,8 @@ import io.weft.common.rpc.RpcErrors;
 import io.weft.rm.context.Inlet;
 import io.weft.rm.context.Outlet;
 import io.weft.rm.core.Core;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -18,30 +18,33 @@ import org.jspecify.annotations.Nullable;
  * send buffer. Its fields belong to the loop.
  */
 final class Duplex<Q, A> implements StreamObserver<Q>, Outlet<A> {
+  /** Makes the core's end of the stream, on the loop. */
+  interface Opener<Q, A> {
+    Inlet<Q> open(Core core, Outlet<A> outlet);
+  }
+
   private static final int WINDOW = 16;
 
   private final CoreAccess access;
   private final ServerCallStreamObserver<A> peer;
-  private final BiFunction<Core, Outlet<A>, Inlet<Q>> opener;
-  private final Function<Q, CompletableFuture<Q>> preparer;
+  private final Function<Q, CompletableFuture<Opener<Q, A>>> greeter;
   private @Nullable Inlet<Q> inlet;
   private boolean over;
 
-  /** The first message comes alone, so that preparing it cannot let the next one overtake it. */
+  /** The first message comes alone, so that none overtakes it while it is greeted. */
   private int readsOwed = WINDOW - 1;
 
-  /**
-   * @param preparer work off the loop for a message; it may be slow for the first one only
-   */
+  /** Belongs to the network thread. */
+  private boolean greeted;
+
+  /** The greeter sees the first message, and may look things up before the loop gets it. */
   Duplex(
       CoreAccess access,
       StreamObserver<A> peer,
-      BiFunction<Core, Outlet<A>, Inlet<Q>> opener,
-      Function<Q, CompletableFuture<Q>> preparer) {
+      Function<Q, CompletableFuture<Opener<Q, A>>> greeter) {
     this.access = access;
     this.peer = (ServerCallStreamObserver<A>) peer;
-    this.opener = opener;
-    this.preparer = preparer;
+    this.greeter = greeter;
     this.peer.disableAutoRequest();
     this.peer.setOnCancelHandler(() -> access.loop().execute(this::end));
     this.peer.setOnReadyHandler(() -> access.loop().execute(this::readOn));
@@ -50,16 +53,21 @@ final class Duplex<Q, A> implements StreamObserver<Q>, Outlet<A> {
 
   @Override
   public void onNext(Q message) {
+    if (greeted) {
+      access.loop().execute(() -> receive(message));
+      return;
+    }
+    greeted = true;
     var unused =
-        preparer
-            .apply(message)
+        CompletableFuture.completedFuture(message)
+            .thenCompose(greeter)
             .whenComplete(
-                (prepared, failure) ->
+                (opener, failure) ->
                     access
                         .loop()
                         .execute(
                             failure == null
-                                ? () -> receive(prepared)
+                                ? () -> open(opener, message)
                                 : () -> fail(RpcErrors.fromWire(failure))));
   }
 
@@ -96,21 +104,29 @@ final class Duplex<Q, A> implements StreamObserver<Q>, Outlet<A> {
     }
   }
 
+  private void open(Opener<Q, A> opener, Q first) {
+    unlessOver(() -> inlet = opener.open(access.require(), this));
+    receive(first);
+  }
+
   private void receive(Q message) {
-    if (over) {
-      return;
-    }
+    unlessOver(
+        () -> {
+          access.require();
+          Objects.requireNonNull(inlet).receive(message);
+        });
+    readsOwed++;
+    readOn();
+  }
+
+  private void unlessOver(Runnable step) {
     try {
-      Core core = access.require();
-      if (inlet == null) {
-        inlet = opener.apply(core, this);
+      if (!over) {
+        step.run();
       }
-      inlet.receive(message);
     } catch (WeftException refusal) {
       fail(refusal);
     }
-    readsOwed++;
-    readOn();
   }
 
   private void readOn() {

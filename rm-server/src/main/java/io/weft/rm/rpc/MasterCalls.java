@@ -33,8 +33,9 @@ public final class MasterCalls extends MasterServiceGrpc.MasterServiceImplBase {
     return new Duplex<>(
         access,
         responses,
-        (core, outlet) -> core.masters().negotiate(caller, outlet),
-        CompletableFuture::completedFuture);
+        first ->
+            CompletableFuture.completedFuture(
+                (core, outlet) -> core.masters().negotiate(caller, outlet)));
   }
 
   @Override

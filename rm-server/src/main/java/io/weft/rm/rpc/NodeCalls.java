@@ -5,14 +5,17 @@ import io.weft.common.rpc.Calls;
 import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeServiceGrpc;
-import java.util.concurrent.CompletableFuture;
+import io.weft.rm.hosts.Hosts;
+import io.weft.rm.nodes.NodeRules;
 
 /** NodeManagers' streams. */
 public final class NodeCalls extends NodeServiceGrpc.NodeServiceImplBase {
   private final CoreAccess access;
+  private final Hosts hosts;
 
-  public NodeCalls(CoreAccess access) {
+  public NodeCalls(CoreAccess access, Hosts hosts) {
     this.access = access;
+    this.hosts = hosts;
   }
 
   @Override
@@ -21,7 +24,9 @@ public final class NodeCalls extends NodeServiceGrpc.NodeServiceImplBase {
     return new Duplex<>(
         access,
         orders,
-        (core, outlet) -> core.nodes().attach(allowedHost, outlet),
-        CompletableFuture::completedFuture);
+        first ->
+            hosts
+                .locate(NodeRules.requireAllowed(first.getRegistration(), allowedHost).host())
+                .thenApply(place -> (core, outlet) -> core.nodes().attach(place, outlet)));
   }
 }

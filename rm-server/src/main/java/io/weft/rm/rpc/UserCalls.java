@@ -3,19 +3,19 @@ package io.weft.rm.rpc;
 import io.grpc.stub.StreamObserver;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.rpc.Calls;
-import io.weft.proto.Role;
-import io.weft.proto.TokenIdentifier;
 import io.weft.rm.core.Core;
 import io.weft.rm.scheduler.User;
-import java.util.List;
+import io.weft.rm.users.Users;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 
 /** Serves a call on the loop, as the user whom its token names. */
 public final class UserCalls {
   private final CoreAccess access;
+  private final Users users;
 
-  public UserCalls(CoreAccess access) {
+  public UserCalls(CoreAccess access, Users users) {
+    this.users = users;
     this.access = access;
   }
 
@@ -37,12 +37,8 @@ public final class UserCalls {
   }
 
   private <T> CompletableFuture<T> request(BiFunction<Core, User, CompletableFuture<T>> handler) {
-    return caller().thenCompose(user -> access.request(core -> handler.apply(core, user)));
-  }
-
-  private CompletableFuture<User> caller() {
-    TokenIdentifier caller = Calls.caller();
-    return CompletableFuture.completedFuture(
-        new User(caller.getSubject(), List.of(), caller.getRole() == Role.ADMINISTRATOR));
+    return CompletableFuture.completedFuture(Calls.caller())
+        .thenCompose(users::identify)
+        .thenCompose(user -> access.request(core -> handler.apply(core, user)));
   }
 }

@@ -11,6 +11,9 @@ public final class RecordNames {
     return switch (record.getKindCase()) {
       case APPLICATION ->
           ApplicationId.from(record.getApplication().getSubmission().getId()).toString();
+      case QUEUE_EDITS -> "queue-edits";
+      case NODE_SETTINGS -> "node_" + record.getNodeSettings().getName();
+      case DRAIN -> "drain";
       case KIND_NOT_SET -> throw new IllegalArgumentException("The record is empty");
     };
   }

@@ -131,7 +131,12 @@ class RecoveryTest {
     scenario.restart();
 
     List<LogLocations.Location> locations =
-        scenario.applications().locateLogs(OWNER, master.application).getLocationsList();
+        scenario
+            .cluster
+            .core()
+            .management()
+            .locateLogs(OWNER, master.application.toProto())
+            .getLocationsList();
     assertThat(locations)
         .extracting(each -> NodeId.from(each.getNode()))
         .containsExactly(masterNode.id(), workerNode.id());

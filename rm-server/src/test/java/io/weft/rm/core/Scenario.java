@@ -126,7 +126,9 @@ final class Scenario {
   }
 
   CompletableFuture<ApplicationReport> kill(User user, ApplicationId id) {
-    return applications()
+    return cluster
+        .core()
+        .management()
         .kill(user, KillApplicationRequest.newBuilder().setId(id.toProto()).build());
   }
 

@@ -111,7 +111,9 @@ class SubmissionTest {
     assertThat(scenario.applications().get(STRANGER, id).hasMasterToken()).isFalse();
     assertRefused(
         ErrorCode.ACCESS_DENIED, () -> scenario.await(scenario.kill(STRANGER, id)), "eve");
-    assertRefused(ErrorCode.ACCESS_DENIED, () -> scenario.applications().locateLogs(STRANGER, id));
+    assertRefused(
+        ErrorCode.ACCESS_DENIED,
+        () -> scenario.cluster.core().management().locateLogs(STRANGER, id.toProto()));
     scenario.await(scenario.kill(OWNER, id));
     assertThat(scenario.applications().get(STRANGER, id).getDiagnostics()).isEmpty();
   }

@@ -10,10 +10,14 @@ import io.weft.common.rpc.RpcErrors;
 import io.weft.common.security.SigningKey;
 import io.weft.common.testing.SimulatedLoop;
 import io.weft.proto.ErrorCode;
+import io.weft.proto.ListNodesResponse;
 import io.weft.proto.NodeIdProto;
+import io.weft.proto.RefreshNodesRequest;
 import io.weft.rm.context.Limits;
 import io.weft.rm.context.Term;
 import io.weft.rm.core.Core;
+import io.weft.rm.hosts.HostLists;
+import io.weft.rm.queues.QueuePlan;
 import io.weft.rm.scheduler.SchedulerConfiguration;
 import io.weft.rm.store.StoredState;
 import java.net.URI;
@@ -37,6 +41,7 @@ public final class SimulatedCluster {
   private final List<SimulatedNode> nodes = new ArrayList<>();
   private final List<Runnable> connections = new ArrayList<>();
   private ProcessLoop coreLoop;
+  private HostLists hostLists = HostLists.OPEN;
   private Core core;
 
   public SimulatedCluster(long seed, Settings settings) {
@@ -75,6 +80,13 @@ public final class SimulatedCluster {
 
   public SimulatedNode node(NodeIdProto id) {
     return nodes.stream().filter(node -> node.id().equals(NodeId.from(id))).findAny().orElseThrow();
+  }
+
+  /** Edits the include and exclude lists, and has them read. */
+  public CompletableFuture<ListNodesResponse> refreshNodes(
+      HostLists lists, RefreshNodesRequest request) {
+    hostLists = lists;
+    return core.nodeAdministration().applyLists(lists, request);
   }
 
   /** Kills the ResourceManager between two events, and starts another on the same store. */
@@ -160,7 +172,8 @@ public final class SimulatedCluster {
             Limits.from(settings),
             coreLoop,
             store.writingFor(coreLoop),
-            SchedulerConfiguration.load(settings, List.of()),
+            QueuePlan.recovered(SchedulerConfiguration.load(settings, List.of()), stored.records()),
+            hostLists,
             stored.records());
   }
 }

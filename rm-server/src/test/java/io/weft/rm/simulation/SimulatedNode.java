@@ -1,7 +1,5 @@
 package io.weft.rm.simulation;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.weft.common.containers.ContainerVariables;
 import io.weft.common.ids.ApplicationId;
@@ -23,6 +21,7 @@ import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeRegistration;
 import io.weft.proto.StartMaster;
 import io.weft.proto.StopOrder;
+import io.weft.rm.hosts.Place;
 import io.weft.rm.scheduler.User;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -55,6 +54,7 @@ public final class SimulatedNode {
   private Link<NodeMessage, NodeOrder> link;
   private Timer heartbeat = Timer.NONE;
   private String healthProblem = "";
+  private String dismissal = "";
   private boolean silent;
   private long sequence;
   private long epoch;
@@ -85,6 +85,11 @@ public final class SimulatedNode {
   /** What each ApplicationMaster that started here was handed. */
   public List<MasterBootstrap> masters() {
     return masters;
+  }
+
+  /** Why the ResourceManager sent it away, if it has. */
+  public String dismissal() {
+    return dismissal;
   }
 
   public List<StopOrder> stops() {
@@ -169,10 +174,13 @@ public final class SimulatedNode {
     link =
         new Link<>(
             cluster,
-            outlet -> cluster.core().nodes().attach(id.host(), outlet),
+            outlet -> cluster.core().nodes().attach(Place.unknown(id.host()), outlet),
             this::obey,
             reason -> {
-              assertThat(reason.isRetryable()).as(reason.getMessage()).isTrue();
+              if (!reason.isRetryable()) {
+                dismissal = reason.getMessage();
+                silent = true;
+              }
               link = null;
               heartbeat.cancel();
               cluster.time().after(RECONNECT_DELAY, this::connect);

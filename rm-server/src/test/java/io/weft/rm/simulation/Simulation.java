@@ -140,7 +140,7 @@ final class Simulation {
     KillApplicationRequest request =
         KillApplicationRequest.newBuilder().setId(id.toProto()).build();
     asClient(
-        core -> core.applications().kill(USER, request),
+        core -> core.management().kill(USER, request),
         report -> assertThat(report.getState()).isEqualTo(storedOutcome(id)));
   }
 

@@ -1,0 +1,61 @@
+package io.weft.common.security;
+
+import io.weft.common.config.Key;
+import io.weft.common.config.Settings;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Hadoop's settings that ask for a protection which weft lacks. To run on without it would leave an
+ * operator believing in it, so each of them stops a daemon.
+ */
+public final class ProtectionKeys {
+  public static final Key<String> AUTHENTICATION =
+      only("hadoop.security.authentication", "simple", "Kerberos");
+
+  public static final Key<String> SERVICE_AUTHORIZATION =
+      only("hadoop.security.authorization", "false", "the service ACLs of hadoop-policy.xml");
+
+  public static final Key<String> RPC_PROTECTION =
+      only("hadoop.rpc.protection", "authentication", "SASL's integrity and privacy");
+
+  public static final Key<String> SHUFFLE_TLS =
+      only("mapreduce.shuffle.ssl.enabled", "false", "TLS for the shuffle");
+
+  public static final Key<String> SPILL_ENCRYPTION =
+      only(
+          "mapreduce.job.encrypted-intermediate-data", "false", "encryption of intermediate files");
+
+  public static final Key<String> ZOOKEEPER_TLS =
+      only("yarn.resourcemanager.zk-client-ssl.enabled", "false", "TLS to ZooKeeper");
+
+  private ProtectionKeys() {}
+
+  public static void requireNoneAskedFor(Settings settings) {
+    Stream.of(
+            AUTHENTICATION,
+            SERVICE_AUTHORIZATION,
+            RPC_PROTECTION,
+            SHUFFLE_TLS,
+            SPILL_ENCRYPTION,
+            ZOOKEEPER_TLS)
+        .forEach(settings::get);
+  }
+
+  private static Key<String> only(String name, String harmless, String protection) {
+    Function<String, String> parser =
+        text -> {
+          if (!text.equalsIgnoreCase(harmless)) {
+            throw new IllegalArgumentException(
+                "%s: weft does not support %s. To run without, override it in weft-site.xml"
+                    .formatted(harmless, protection));
+          }
+          return harmless;
+        };
+    return Key.of(
+        name,
+        harmless,
+        parser,
+        "Any other value stops a daemon, since weft does not support " + protection + ".");
+  }
+}

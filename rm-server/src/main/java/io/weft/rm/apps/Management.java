@@ -1,0 +1,130 @@
+package io.weft.rm.apps;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.NodeId;
+import io.weft.proto.ApplicationIdProto;
+import io.weft.proto.ApplicationReport;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.Explanation;
+import io.weft.proto.KillApplicationRequest;
+import io.weft.proto.ListContainersResponse;
+import io.weft.proto.LogLocations;
+import io.weft.proto.MoveApplicationRequest;
+import io.weft.proto.Role;
+import io.weft.proto.SetPriorityRequest;
+import io.weft.proto.StoredAttempt;
+import io.weft.proto.TokenIdentifier;
+import io.weft.rm.context.Context;
+import io.weft.rm.scheduler.User;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/** What an application's owner and administrators may do with it once it is submitted. */
+public final class Management {
+  private static final Duration LOG_TOKEN_LIFE = Duration.ofMinutes(10);
+
+  private final Context context;
+  private final Roster roster;
+  private final Reports reports;
+
+  Management(Context context, Roster roster, Reports reports) {
+    this.context = context;
+    this.roster = roster;
+    this.reports = reports;
+  }
+
+  public CompletableFuture<ApplicationReport> kill(User user, KillApplicationRequest request) {
+    Application application = require(user, request.getId(), "kill");
+    application.kill(("Killed by " + user.name() + ". " + request.getDiagnostics()).strip());
+    return application.whenOutcomeStored().thenApply(done -> reports.full(application, user));
+  }
+
+  public CompletableFuture<ApplicationReport> move(User user, MoveApplicationRequest request) {
+    Application application = requireLive(require(user, request.getId(), "move"));
+    Submissions.requireQueueName(request.getQueue());
+    String queue = context.scheduler().move(application.id(), request.getQueue(), user);
+    return place(user, application, queue, application.dossier().submission().getPriority());
+  }
+
+  public CompletableFuture<ApplicationReport> setPriority(User user, SetPriorityRequest request) {
+    Application application = requireLive(require(user, request.getId(), "set the priority of"));
+    int priority = context.scheduler().setPriority(application.id(), request.getPriority());
+    return place(user, application, application.dossier().submission().getQueue(), priority);
+  }
+
+  public Explanation explain(User user, ApplicationIdProto id) {
+    Application application = require(user, id, "see the reasons of");
+    ApplicationReport report = reports.full(application, user);
+    Explanation.Builder explanation = Explanation.newBuilder().setReport(report);
+    if (!report.getDiagnostics().isEmpty()) {
+      explanation.addReasons(report.getDiagnostics());
+    } else if (!application.isOver()) {
+      explanation.addAllReasons(reports.schedulingReasons(application));
+    }
+    for (StoredAttempt attempt : application.dossier().record().getAttemptsList()) {
+      int number = attempt.getMaster().getContainer().getAttempt().getNumber();
+      // The outcome has already said how the last one failed.
+      if (!attempt.getFailure().isEmpty() && number < report.getAttempt().getNumber()) {
+        explanation.addReasons("Attempt " + number + " failed. " + attempt.getFailure());
+      }
+    }
+    return explanation.build();
+  }
+
+  public ListContainersResponse listContainers(User user, ApplicationIdProto id) {
+    return ListContainersResponse.newBuilder()
+        .addAllContainers(require(user, id, "list the containers of").holdings().reports())
+        .build();
+  }
+
+  public LogLocations locateLogs(User user, ApplicationIdProto id) {
+    Application application = require(user, id, "read the logs of");
+    TokenIdentifier reader =
+        TokenIdentifier.newBuilder()
+            .setRole(Role.USER)
+            .setSubject(application.user())
+            .setApplication(id)
+            .setExpiresAtMs(context.wallMs() + LOG_TOKEN_LIFE.toMillis())
+            .build();
+    LogLocations.Builder locations = LogLocations.newBuilder();
+    for (NodeId node : application.holdings().nodes()) {
+      locations.addLocations(
+          LogLocations.Location.newBuilder()
+              .setNode(node.toProto())
+              .setToken(context.term().rootKey().forNode(node).issue(reader).signed()));
+    }
+    return locations.build();
+  }
+
+  private CompletableFuture<ApplicationReport> place(
+      User user, Application application, String queue, int priority) {
+    context.scheduling().raise();
+    application.dossier().placed(queue, priority);
+    CompletableFuture<ApplicationReport> reply = new CompletableFuture<>();
+    application.store(
+        () -> {
+          application.changed();
+          reply.complete(reports.full(application, user));
+        });
+    return reply;
+  }
+
+  private Application require(User user, ApplicationIdProto id, String verb) {
+    Application application = roster.require(ApplicationId.from(id));
+    if (!reports.mayManage(user, application)) {
+      throw new WeftException(
+          ErrorCode.ACCESS_DENIED,
+          "%s may not %s %s. Only %s and administrators may."
+              .formatted(user.name(), verb, application.id(), application.user()));
+    }
+    return application;
+  }
+
+  private static Application requireLive(Application application) {
+    if (application.isOver()) {
+      throw WeftException.invalidRequest(application.id() + " has ended.");
+    }
+    return application;
+  }
+}

@@ -1,0 +1,89 @@
+package io.weft.rm.queues;
+
+import io.weft.common.errors.WeftException;
+import io.weft.proto.QueueEdit;
+import io.weft.proto.StoredQueueEdits;
+import io.weft.proto.StoredRecord;
+import io.weft.rm.scheduler.policy.QueueChange;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * The changes that administrators have made on top of the queue file. Later edits are folded into
+ * earlier ones, so the list grows with the queues touched, not with time.
+ */
+public record QueueEdits(List<QueueEdit> edits) {
+  public QueueEdits {
+    edits = List.copyOf(edits);
+  }
+
+  static QueueEdits storedIn(List<StoredRecord> records) {
+    return new QueueEdits(
+        records.stream()
+            .flatMap(record -> record.getQueueEdits().getEditsList().stream())
+            .toList());
+  }
+
+  boolean isEmpty() {
+    return edits.isEmpty();
+  }
+
+  String paths() {
+    return edits.stream().map(QueueEdit::getPath).distinct().collect(Collectors.joining(", "));
+  }
+
+  List<QueueChange> changes() {
+    return edits.stream().map(QueueEdits::changeOf).toList();
+  }
+
+  static QueueChange changeOf(QueueEdit edit) {
+    QueueChange.Kind kind =
+        switch (edit.getKind()) {
+          case ADD -> QueueChange.Kind.ADD;
+          case UPDATE, REVERT -> QueueChange.Kind.UPDATE;
+          case REMOVE -> QueueChange.Kind.REMOVE;
+          case UNRECOGNIZED -> throw WeftException.invalidRequest("That kind of edit is unknown.");
+        };
+    return new QueueChange(kind, edit.getPath(), edit.getPropertiesMap());
+  }
+
+  StoredRecord toRecord() {
+    return StoredRecord.newBuilder()
+        .setQueueEdits(StoredQueueEdits.newBuilder().addAllEdits(edits))
+        .build();
+  }
+
+  QueueEdits followedBy(List<QueueEdit> later) {
+    List<QueueEdit> folded = new ArrayList<>(edits);
+    later.forEach(edit -> fold(folded, edit));
+    return new QueueEdits(folded);
+  }
+
+  private static void fold(List<QueueEdit> edits, QueueEdit edit) {
+    String path = edit.getPath();
+    List<QueueEdit> same = edits.stream().filter(each -> each.getPath().equals(path)).toList();
+    Optional<QueueEdit> latest =
+        same.stream().reduce((a, b) -> b).filter(each -> each.getKind() != QueueEdit.Kind.REMOVE);
+    Predicate<QueueEdit> within = each -> (each.getPath() + ".").startsWith(path + ".");
+    switch (edit.getKind()) {
+      case UPDATE ->
+          latest.ifPresentOrElse(
+              earlier ->
+                  edits.set(
+                      edits.lastIndexOf(earlier),
+                      earlier.toBuilder().putAllProperties(edit.getPropertiesMap()).build()),
+              () -> edits.add(edit));
+      case REMOVE -> {
+        edits.removeIf(within);
+        if (same.isEmpty() || same.get(0).getKind() != QueueEdit.Kind.ADD) {
+          edits.add(edit);
+        }
+      }
+      case REVERT -> edits.removeIf(within);
+      default -> edits.add(edit);
+    }
+  }
+}

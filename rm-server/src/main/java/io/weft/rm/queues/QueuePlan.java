@@ -1,0 +1,52 @@
+package io.weft.rm.queues;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.logging.PlainText;
+import io.weft.common.resources.Sizes;
+import io.weft.proto.QueueEdit;
+import io.weft.proto.StoredRecord;
+import io.weft.rm.scheduler.SchedulerConfiguration;
+import io.weft.rm.store.Store;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The queue files as they were read, with administrators' edits applied. It is slow to work out.
+ */
+public record QueuePlan(SchedulerConfiguration configuration, QueueEdits edits) {
+  private static final Logger LOG = LoggerFactory.getLogger(QueuePlan.class);
+
+  public static QueuePlan of(SchedulerConfiguration files, QueueEdits edits) {
+    try {
+      return new QueuePlan(edits.isEmpty() ? files : files.withChanges(edits.changes()), edits);
+    } catch (WeftException e) {
+      throw WeftException.invalidConfiguration(
+          "The queue file does not fit the changes made with 'weft queue' to %s. Revert those, or mend the file. %s"
+              .formatted(edits.paths(), e.getMessage()));
+    }
+  }
+
+  /**
+   * Edits that no longer fit the file must not stop a start, since reverting them takes a daemon.
+   */
+  public static QueuePlan recovered(SchedulerConfiguration files, List<StoredRecord> records) {
+    QueueEdits edits = QueueEdits.storedIn(records);
+    try {
+      return of(files, edits);
+    } catch (WeftException e) {
+      LOG.error("Only the queue file applies for now. {}", PlainText.indented(e.getMessage()));
+      return new QueuePlan(files, edits);
+    }
+  }
+
+  public QueuePlan edited(List<QueueEdit> later) {
+    QueueEdits all = edits.followedBy(later);
+    if (all.toRecord().getSerializedSize() > Store.MAX_RECORD_BYTES) {
+      throw WeftException.invalidRequest(
+          "The stored queue edits would pass %s. Move some into the queue file, and revert them."
+              .formatted(Sizes.ofBytes(Store.MAX_RECORD_BYTES)));
+    }
+    return new QueuePlan(configuration.withChanges(all.changes()), all);
+  }
+}

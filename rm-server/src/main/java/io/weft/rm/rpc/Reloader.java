@@ -1,0 +1,93 @@
+package io.weft.rm.rpc;
+
+import io.weft.common.config.Settings;
+import io.weft.common.errors.WeftException;
+import io.weft.common.rpc.RpcErrors;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.ListNodesResponse;
+import io.weft.proto.ListQueuesResponse;
+import io.weft.proto.QueueEdit;
+import io.weft.proto.RefreshNodesRequest;
+import io.weft.proto.RefreshQueuesResponse;
+import io.weft.rm.hosts.HostLists;
+import io.weft.rm.hosts.Hosts;
+import io.weft.rm.queues.QueuePlan;
+import io.weft.rm.scheduler.SchedulerConfiguration;
+import io.weft.rm.scheduler.User;
+import io.weft.rm.users.Users;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+
+/**
+ * Changes the configuration of a running ResourceManager. Files are read and checked on a thread of
+ * its own, one change at a time, and the event loop takes each result in a single step.
+ */
+public final class Reloader {
+  private final CoreAccess access;
+  private final Settings settings;
+  private final Hosts hosts;
+  private final Users users;
+  private final Executor thread;
+
+  public Reloader(CoreAccess access, Settings settings, Hosts hosts, Users users, Executor thread) {
+    this.access = access;
+    this.settings = settings;
+    this.hosts = hosts;
+    this.users = users;
+    this.thread = thread;
+  }
+
+  CompletableFuture<RefreshQueuesResponse> refreshQueues() {
+    return inTurn(
+        () -> {
+          QueuePlan plan =
+              QueuePlan.of(
+                  SchedulerConfiguration.load(settings, List.of()),
+                  answerOf(access.query(core -> core.queues().plan().edits())));
+          return RefreshQueuesResponse.newBuilder()
+              .addAllQueues(adopt(plan).getQueuesList())
+              .addAllWarnings(plan.configuration().warnings())
+              .build();
+        });
+  }
+
+  CompletableFuture<ListQueuesResponse> changeQueues(User user, List<QueueEdit> edits) {
+    return inTurn(
+        () ->
+            adopt(
+                answerOf(access.query(core -> core.queues().authorize(user, edits)))
+                    .edited(edits)));
+  }
+
+  CompletableFuture<ListNodesResponse> refreshNodes(RefreshNodesRequest request) {
+    return inTurn(
+        () -> {
+          HostLists lists = hosts.read();
+          return answerOf(
+              access.request(core -> core.nodeAdministration().applyLists(lists, request)));
+        });
+  }
+
+  private ListQueuesResponse adopt(QueuePlan plan) {
+    users.prepareFor(plan.configuration());
+    return answerOf(access.request(core -> core.queues().adopt(plan)));
+  }
+
+  private <T> CompletableFuture<T> inTurn(Supplier<T> change) {
+    return CompletableFuture.supplyAsync(change, thread);
+  }
+
+  private static <T> T answerOf(CompletableFuture<T> answer) {
+    try {
+      return answer.get();
+    } catch (ExecutionException e) {
+      throw RpcErrors.fromWire(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new WeftException(ErrorCode.UNAVAILABLE, "The ResourceManager is stopping.", e);
+    }
+  }
+}
