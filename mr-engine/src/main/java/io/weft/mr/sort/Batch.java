@@ -1,6 +1,5 @@
 package io.weft.mr.sort;
 
-import io.weft.mr.records.ByteSink;
 import io.weft.mr.records.KeyOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,7 @@ final class Batch {
   private final boolean expectsRepeats;
   private final int[] headsByPartition;
   private @Nullable KeyTable table = new KeyTable(cells);
-  private int[] heads = new int[64];
+  private int[] heads = new int[Arrivals.MAX_RECORDS];
   private int headCount;
   private long repeats;
 
@@ -36,39 +35,46 @@ final class Batch {
     this.expectsRepeats = expectsRepeats;
   }
 
-  /** Adds the record that stands in the sink after {@link Cells#HEADER_BYTES}. */
-  void add(int partition, ByteSink record, int keyLength) {
-    if (record.length() > Pages.PAGE_BYTES) {
-      // It must be a head, and later values must not slip past it into an earlier head.
+  /** Takes the records, of which there is at least one. */
+  void add(Arrivals arrivals) {
+    if (headCount + arrivals.count() > heads.length) {
+      heads = Arrays.copyOf(heads, 2 * heads.length);
+    }
+    // An oversized record must be a head, and later values must not slip past it to an earlier one.
+    if (arrivals.isOversized(arrivals.count() - 1) || hasFailedTrial()) {
       table = null;
     }
-    KeyTable grouping = table;
-    if (grouping == null) {
-      addHead(partition, record, keyLength);
+    if (table != null) {
+      addGrouped(arrivals, table);
       return;
     }
-    byte[] bytes = record.bytes();
-    int hash = KeyTable.hash(partition, bytes, Cells.HEADER_BYTES, keyLength);
-    int head = grouping.find(hash, partition, bytes, Cells.HEADER_BYTES, keyLength);
-    if (head == Cells.NONE) {
-      grouping.add(hash, addHead(partition, record, keyLength));
-    } else {
-      int valueOffset = Cells.HEADER_BYTES + keyLength;
-      cells.addValue(head, bytes, valueOffset, record.length() - valueOffset);
-      repeats++;
+    for (int record = 0; record < arrivals.count(); record++) {
+      addHead(arrivals, record);
     }
   }
 
-  private int addHead(int partition, ByteSink record, int keyLength) {
-    if (headCount == heads.length) {
-      heads = Arrays.copyOf(heads, 2 * headCount);
-      if (headCount == TRIAL_HEADS && repeats < TRIAL_MIN_REPEATS && !expectsRepeats) {
-        table = null;
+  private boolean hasFailedTrial() {
+    return headCount >= TRIAL_HEADS && repeats < TRIAL_MIN_REPEATS && !expectsRepeats;
+  }
+
+  private void addGrouped(Arrivals arrivals, KeyTable keys) {
+    keys.prepare(arrivals);
+    for (int record = 0; record < arrivals.count(); record++) {
+      int head = keys.find(arrivals, record);
+      if (head == Cells.NONE) {
+        keys.add(record, addHead(arrivals, record));
+      } else {
+        cells.addValue(
+            head, arrivals.bytes(), arrivals.valueOffset(record), arrivals.valueLength(record));
+        repeats++;
       }
     }
-    int head = cells.addHead(partition, record, keyLength);
+  }
+
+  private int addHead(Arrivals arrivals, int record) {
+    int head = cells.addHead(arrivals, record);
     heads[headCount++] = head;
-    headsByPartition[partition]++;
+    headsByPartition[arrivals.partition(record)]++;
     return head;
   }
 
@@ -85,21 +91,7 @@ final class Batch {
   /** Ends the adding. */
   SortedBatch sort(KeyOrder order) {
     table = null;
-    int[] next = new int[headsByPartition.length];
-    for (int partition = 1; partition < next.length; partition++) {
-      next[partition] = next[partition - 1] + headsByPartition[partition - 1];
-    }
-    int[] byPartition = heads;
-    if (next.length == 1) {
-      next[0] = headCount;
-    } else {
-      byPartition = new int[headCount];
-      for (int i = 0; i < headCount; i++) {
-        byPartition[next[cells.partition(heads[i])]++] = heads[i];
-      }
-    }
-    int largest = Arrays.stream(headsByPartition).max().orElse(0);
-    return new SortedBatch(cells, byPartition, next, new HeadSorter(cells, order, largest));
+    return new SortedBatch(cells, order, heads, headsByPartition);
   }
 
   void release() {

@@ -8,6 +8,8 @@ final class CellCursor implements SortedRecords {
   /** Heads lie all over memory. Touching several in a row lets their cache misses overlap. */
   private static final int TOUCH_AHEAD = 32;
 
+  private static final int TOUCHED_BYTES = 128;
+
   private final Cells cells;
   private final int[] heads;
   private final ByteSlice key = new ByteSlice();
@@ -61,7 +63,7 @@ final class CellCursor implements SortedRecords {
     int end = Math.min(heads.length, nextHeadIndex + TOUCH_AHEAD);
     int sum = 0;
     for (int i = nextHeadIndex; i < end; i++) {
-      sum += cells.touch(heads[i]);
+      sum += cells.touch(heads[i], TOUCHED_BYTES);
     }
     touched = sum;
   }

@@ -1,6 +1,5 @@
 package io.weft.mr.sort;
 
-import io.weft.mr.records.ByteSink;
 import io.weft.mr.records.ByteSlice;
 import io.weft.mr.records.Words;
 
@@ -24,14 +23,15 @@ final class Cells {
 
   private final Pages pages = new Pages();
 
-  /** Stores a record that stands in the sink, after room for a header, as a head. */
-  int addHead(int partition, ByteSink record, int keyLength) {
-    int valueLength = record.length() - HEADER_BYTES - keyLength;
+  int addHead(Arrivals arrivals, int record) {
+    int keyOffset = arrivals.keyOffset(record);
+    int keyLength = arrivals.keyLength(record);
+    int valueLength = arrivals.valueLength(record);
     int cell =
-        record.length() > Pages.PAGE_BYTES
-            ? pages.adopt(record.detach())
-            : copy(record.bytes(), HEADER_BYTES, keyLength + valueLength);
-    writeHeader(cell, partition, keyLength, valueLength);
+        arrivals.isOversized(record)
+            ? pages.adopt(arrivals.detach()) + keyOffset - HEADER_BYTES
+            : copy(arrivals.bytes(), keyOffset, keyLength + valueLength);
+    writeHeader(cell, arrivals.partition(record), keyLength, valueLength);
     return cell;
   }
 
@@ -73,12 +73,14 @@ final class Cells {
     return link(cell == head ? ring : cell);
   }
 
-  boolean hasKey(int head, int partition, byte[] bytes, int offset, int length) {
+  boolean hasKey(int head, Arrivals arrivals, int record) {
     byte[] page = pages.page(head);
     int at = Pages.offset(head);
+    int length = arrivals.keyLength(record);
     return Words.getInt(page, at + KEY_LENGTH_AT) == length
-        && Words.getInt(page, at + PARTITION_AT) == partition
-        && Words.equal(page, at + HEADER_BYTES, bytes, offset, length);
+        && Words.getInt(page, at + PARTITION_AT) == arrivals.partition(record)
+        && Words.equal(
+            page, at + HEADER_BYTES, arrivals.bytes(), arrivals.keyOffset(record), length);
   }
 
   int partition(int head) {
@@ -99,12 +101,12 @@ final class Cells {
     into.set(pages.page(cell), offset, field(cell, VALUE_LENGTH_AT));
   }
 
-  /** Reads a byte from each of the cell's first cache lines, so that they are at hand later. */
-  int touch(int cell) {
+  /** Reads from the start, middle and end of a cell's first bytes, to have them cached later. */
+  int touch(int cell, int length) {
     byte[] page = pages.page(cell);
-    int at = Pages.offset(cell);
-    int last = page.length - 1;
-    return page[at] + page[Math.min(at + 64, last)] + page[Math.min(at + 128, last)];
+    int first = Pages.offset(cell);
+    int last = Math.min(first + length, page.length) - 1;
+    return page[first] + page[(first + last) >>> 1] + page[last];
   }
 
   long usedBytes() {

@@ -15,7 +15,6 @@ final class HeadSorter {
 
   private final Cells cells;
   private final KeyOrder order;
-  private final long[] digits;
   private final int[] spare;
   private final RadixSort radixSort;
   private final ByteSlice left = new ByteSlice();
@@ -24,22 +23,21 @@ final class HeadSorter {
   HeadSorter(Cells cells, KeyOrder order, int capacity) {
     this.cells = cells;
     this.order = order;
-    this.digits = new long[order.hasDigits() ? capacity : 0];
     this.spare = new int[capacity];
-    this.radixSort = new RadixSort(new long[digits.length], spare);
+    this.radixSort = new RadixSort(new long[order.hasDigits() ? capacity : 0], spare);
   }
 
-  void sort(int[] heads) {
+  /** Overwrites the digits, which are each head's first. */
+  void sort(int[] heads, long[] digits) {
     if (order.hasDigits()) {
-      sortByDigit(heads, 0, heads.length, 0);
+      sortByDigit(heads, digits, 0, heads.length, 0);
     } else {
       sortByComparing(heads, 0, heads.length);
     }
   }
 
-  /** Sorts a range whose keys agree in all digits before this place. */
-  private void sortByDigit(int[] heads, int from, int to, int place) {
-    loadDigits(heads, from, to, place);
+  /** Sorts a range whose keys agree before this place, and whose digits at it are loaded. */
+  private void sortByDigit(int[] heads, long[] digits, int from, int to, int place) {
     radixSort.sort(digits, heads, from, to);
     for (int start = from; start < to; ) {
       long digit = digits[start];
@@ -48,21 +46,21 @@ final class HeadSorter {
         end++;
       }
       if (end - start > 1 && !order.isLast(digit)) {
-        if (place + 1 < MAX_DIGITS) {
-          sortByDigit(heads, start, end, place + 1);
-        } else {
-          sortByComparing(heads, start, end);
-        }
+        breakTie(heads, digits, start, end, place + 1);
       }
       start = end;
     }
   }
 
-  private void loadDigits(int[] heads, int from, int to, int place) {
-    ByteSlice key = new ByteSlice();
-    for (int i = from; i < to; i++) {
-      digits[i] = order.digit(cells.key(heads[i], key), place);
+  private void breakTie(int[] heads, long[] digits, int from, int to, int place) {
+    if (place == MAX_DIGITS) {
+      sortByComparing(heads, from, to);
+      return;
     }
+    for (int i = from; i < to; i++) {
+      digits[i] = order.digit(cells.key(heads[i], left), place);
+    }
+    sortByDigit(heads, digits, from, to, place);
   }
 
   /** A merge sort, since it asks the comparator least often. */

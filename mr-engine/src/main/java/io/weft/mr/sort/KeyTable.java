@@ -7,49 +7,68 @@ final class KeyTable {
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
   private static final int INITIAL_SLOTS = 64;
 
+  /** A header, a short key and a count. */
+  private static final int TOUCHED_BYTES = 40;
+
   private final Cells cells;
+
+  // Of the arrivals that were last prepared.
+  private final int[] hashes = new int[Arrivals.MAX_RECORDS];
+  private final long[] firstSlots = new long[Arrivals.MAX_RECORDS];
 
   /** A hash, which is never zero, above a head's address. Zero is a free slot. */
   private long[] slots = new long[INITIAL_SLOTS];
 
   private int size;
 
+  @SuppressWarnings("unused") // Storing it keeps the compiler from dropping the reads.
+  private int touched;
+
   KeyTable(Cells cells) {
     this.cells = cells;
   }
 
-  static int hash(int partition, byte[] bytes, int offset, int length) {
-    long hash = ((long) partition << Integer.SIZE | length) * GOLDEN_RATIO;
-    int done = 0;
-    for (; length - done > Long.BYTES; done += Long.BYTES) {
-      hash = mix(hash ^ Words.getLong(bytes, offset + done));
+  /** Hashes the keys, and brings what their look-ups will read into the cache. */
+  void prepare(Arrivals arrivals) {
+    int count = arrivals.count();
+    for (int i = 0; i < count; i++) {
+      hashes[i] =
+          hash(
+              arrivals.partition(i),
+              arrivals.bytes(),
+              arrivals.keyOffset(i),
+              arrivals.keyLength(i));
     }
-    hash = mix(hash ^ Words.leading(bytes, offset + done, length - done));
-    return (int) (hash >>> Integer.SIZE) | Integer.MIN_VALUE;
+    for (int i = 0; i < count; i++) {
+      firstSlots[i] = slots[hashes[i] & (slots.length - 1)];
+    }
+    // A free slot reads as address 0, which exists once any head does.
+    int sum = 0;
+    for (int i = 0; i < count && size > 0; i++) {
+      sum += cells.touch((int) firstSlots[i], TOUCHED_BYTES);
+    }
+    touched = sum;
   }
 
-  private static long mix(long word) {
-    long folded = (word ^ word >>> Integer.SIZE) * GOLDEN_RATIO;
-    return (folded ^ folded >>> 29) * GOLDEN_RATIO;
-  }
-
-  /** The key's head, or {@link Cells#NONE}. */
-  int find(int hash, int partition, byte[] bytes, int offset, int length) {
+  /** The head of a prepared record's key, or {@link Cells#NONE}. */
+  int find(Arrivals arrivals, int record) {
+    int hash = hashes[record];
     int mask = slots.length - 1;
     for (int index = hash & mask; slots[index] != 0; index = (index + 1) & mask) {
       int head = (int) slots[index];
-      if (hashOf(slots[index]) == hash && cells.hasKey(head, partition, bytes, offset, length)) {
+      if (hashOf(slots[index]) == hash && cells.hasKey(head, arrivals, record)) {
         return head;
       }
     }
     return Cells.NONE;
   }
 
-  void add(int hash, int head) {
+  /** Notes the head that was made for a prepared record. */
+  void add(int record, int head) {
     if (++size > slots.length / 3 * 2) {
       grow();
     }
-    place((long) hash << Integer.SIZE | Integer.toUnsignedLong(head));
+    place((long) hashes[record] << Integer.SIZE | Integer.toUnsignedLong(head));
   }
 
   long usedBytes() {
@@ -77,5 +96,20 @@ final class KeyTable {
 
   private static int hashOf(long slot) {
     return (int) (slot >>> Integer.SIZE);
+  }
+
+  private static int hash(int partition, byte[] bytes, int offset, int length) {
+    long hash = ((long) partition << Integer.SIZE | length) * GOLDEN_RATIO;
+    int done = 0;
+    for (; length - done > Long.BYTES; done += Long.BYTES) {
+      hash = mix(hash ^ Words.getLong(bytes, offset + done));
+    }
+    hash = mix(hash ^ Words.leading(bytes, offset + done, length - done));
+    return (int) (hash >>> Integer.SIZE) | Integer.MIN_VALUE;
+  }
+
+  private static long mix(long word) {
+    long folded = (word ^ word >>> Integer.SIZE) * GOLDEN_RATIO;
+    return (folded ^ folded >>> 29) * GOLDEN_RATIO;
   }
 }

@@ -1,10 +1,8 @@
 package io.weft.mr.sort;
 
 import io.weft.common.resources.Sizes;
-import io.weft.mr.records.ByteSink;
 import io.weft.mr.records.Combiner;
 import io.weft.mr.records.EngineKeys;
-import io.weft.mr.records.RecordSerializer;
 import io.weft.mr.records.RecordTypes;
 import io.weft.mr.records.Workspace;
 import java.io.Closeable;
@@ -25,8 +23,7 @@ public final class MapOutputCollector implements Closeable {
   private final boolean hasCombiner;
   private final long bufferBytes;
   private final long spillBytes;
-  private final ByteSink record = new ByteSink(1024);
-  private final RecordSerializer serializer;
+  private final Arrivals arrivals;
   private final Spills spills;
 
   /** Null once the collector has finished or closed. */
@@ -47,7 +44,7 @@ public final class MapOutputCollector implements Closeable {
     this.batchLimitBytes = spillBytes;
     this.batch = new Batch(partitions, hasCombiner);
     RecordTypes types = RecordTypes.of(workspace.configuration());
-    this.serializer = new RecordSerializer(types, record);
+    this.arrivals = new Arrivals(types);
     this.spills = new Spills(workspace, partitions, types, combiner);
   }
 
@@ -56,12 +53,11 @@ public final class MapOutputCollector implements Closeable {
     if (partition < 0 || partition >= partitions) {
       throw illegalPartition(partition);
     }
-    record.rewind(Cells.HEADER_BYTES);
-    int keyLength = serializer.write(key, value);
-    uncountedBytes += record.length() - Cells.HEADER_BYTES;
-    current.add(partition, record, keyLength);
-    if (current.usedBytes() >= batchLimitBytes) {
-      makeRoom(current);
+    if (arrivals.add(key, value, partition)) {
+      admitArrivals(current);
+      if (current.usedBytes() >= batchLimitBytes) {
+        makeRoom(current);
+      }
     }
   }
 
@@ -70,6 +66,9 @@ public final class MapOutputCollector implements Closeable {
     Batch last = openBatch();
     batch = null;
     awaitSpill();
+    if (arrivals.count() > 0) {
+      admitArrivals(last);
+    }
     countBytes();
     if (!last.isEmpty()) {
       spills.add(last);
@@ -85,6 +84,12 @@ public final class MapOutputCollector implements Closeable {
       spilling.abort();
     }
     spills.close();
+  }
+
+  private void admitArrivals(Batch current) {
+    uncountedBytes += arrivals.totalBytes();
+    current.add(arrivals);
+    arrivals.clear();
   }
 
   private void makeRoom(Batch current) throws IOException {

@@ -1,33 +1,50 @@
 package io.weft.mr.sort;
 
+import io.weft.mr.records.ByteSlice;
+import io.weft.mr.records.KeyOrder;
 import io.weft.mr.records.SortedRecords;
 import java.util.Arrays;
 
 /** A full batch, whose partitions are sorted as they are asked for. */
 final class SortedBatch {
   private final Cells cells;
-  private final int[] heads;
-  private final int[] partitionEnds;
   private final HeadSorter sorter;
+  private final int[][] heads;
+  private final long[][] firstDigits;
 
-  SortedBatch(Cells cells, int[] heads, int[] partitionEnds, HeadSorter sorter) {
+  /**
+   * Takes the first digits now, while the heads are still in the order in which memory has them.
+   */
+  SortedBatch(Cells cells, KeyOrder order, int[] arrived, int[] headsByPartition) {
+    int partitions = headsByPartition.length;
     this.cells = cells;
-    this.heads = heads;
-    this.partitionEnds = partitionEnds;
-    this.sorter = sorter;
+    this.sorter = new HeadSorter(cells, order, Arrays.stream(headsByPartition).max().orElse(0));
+    this.heads = new int[partitions][];
+    this.firstDigits = new long[partitions][];
+    for (int partition = 0; partition < partitions; partition++) {
+      heads[partition] = new int[headsByPartition[partition]];
+      firstDigits[partition] = new long[headsByPartition[partition]];
+    }
+    distribute(order, arrived, Arrays.stream(headsByPartition).sum());
+  }
+
+  private void distribute(KeyOrder order, int[] arrived, int count) {
+    int[] filled = new int[heads.length];
+    ByteSlice key = new ByteSlice();
+    for (int i = 0; i < count; i++) {
+      int head = arrived[i];
+      int partition = cells.partition(head);
+      heads[partition][filled[partition]] = head;
+      firstDigits[partition][filled[partition]++] = order.digit(cells.key(head, key), 0);
+    }
   }
 
   boolean isEmpty(int partition) {
-    return start(partition) == partitionEnds[partition];
+    return heads[partition].length == 0;
   }
 
   SortedRecords records(int partition) {
-    int[] sorted = Arrays.copyOfRange(heads, start(partition), partitionEnds[partition]);
-    sorter.sort(sorted);
-    return new CellCursor(cells, sorted);
-  }
-
-  private int start(int partition) {
-    return partition == 0 ? 0 : partitionEnds[partition - 1];
+    sorter.sort(heads[partition], firstDigits[partition]);
+    return new CellCursor(cells, heads[partition]);
   }
 }

@@ -90,7 +90,7 @@ class SortAndGroupPropertyTest {
     }
   }
 
-  /** From a spill every dozen records, and merges two runs wide, to no spill at all. */
+  /** From a spill every few dozen records, and merges two runs wide, to no spill at all. */
   @Provide
   Arbitrary<Integer> heapSizes() {
     return Arbitraries.of(4 << 10, 16 << 10, 64 << 10, 16 << 20);
@@ -103,7 +103,7 @@ class SortAndGroupPropertyTest {
                 new Pair(
                     keys.get(random.nextInt(keys.size())),
                     mapLetter + Integer.toString(random.nextInt(distinctValues))))
-        .limit(random.nextInt(5) == 0 ? random.nextInt(3) : random.nextInt(600))
+        .limit(random.nextInt(5) == 0 ? random.nextInt(3) : random.nextInt(800))
         .toList();
   }
 
