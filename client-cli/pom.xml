@@ -182,6 +182,22 @@
             </configuration>
           </execution>
           <execution>
+            <!-- lib/tools: Hadoop's own jobs that weft has a command for. -->
+            <id>tools</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${dist}/lib/tools</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
+              <artifactItems>
+                <artifactItem><groupId>org.apache.hadoop</groupId><artifactId>hadoop-streaming</artifactId><version>3.4.2</version></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
             <!-- lib/borrowed: what jobs expect Hadoop to provide, in its versions. weft uses none. -->
             <id>borrowed-libraries</id>
             <phase>package</phase>

@@ -4,7 +4,15 @@ import io.weft.cli.admin.RmAdminCommand;
 import io.weft.cli.applications.ApplicationCommand;
 import io.weft.cli.applications.ContainerCommand;
 import io.weft.cli.applications.WhyCommand;
+import io.weft.cli.daemons.NodeManagerCommand;
+import io.weft.cli.daemons.ResourceManagerCommand;
+import io.weft.cli.demo.DemoCommand;
+import io.weft.cli.driver.FsCommand;
+import io.weft.cli.driver.JarCommand;
+import io.weft.cli.driver.StreamingCommand;
 import io.weft.cli.jobs.JobCommand;
+import io.weft.cli.local.DevCommand;
+import io.weft.cli.local.EmbeddedClusterCommand;
 import io.weft.cli.logs.LogsCommand;
 import io.weft.cli.nodes.NodeCommand;
 import io.weft.cli.queues.QueueCommand;
@@ -26,15 +34,23 @@ final class Verbs {
 
   private static final List<Verb> ALL =
       List.of(
+          new Verb(DemoCommand::new, "demo"),
+          new Verb(DevCommand::new, "dev"),
+          new Verb(JarCommand::new, "jar"),
+          new Verb(StreamingCommand::new, "streaming"),
           new Verb(RunCommand::new, "run"),
+          new Verb(FsCommand::new, "fs"),
           new Verb(ApplicationCommand::new, "application", "app"),
+          new Verb(ContainerCommand::new, "container"),
           new Verb(JobCommand::new, "job"),
           new Verb(WhyCommand::new, "why"),
           new Verb(LogsCommand::new, "logs"),
-          new Verb(ContainerCommand::new, "container"),
           new Verb(NodeCommand::new, "node"),
           new Verb(QueueCommand::new, "queue"),
           new Verb(RmAdminCommand::new, "rmadmin"),
+          new Verb(ResourceManagerCommand::new, "resourcemanager"),
+          new Verb(NodeManagerCommand::new, "nodemanager"),
+          new Verb(EmbeddedClusterCommand::new, "embedded-cluster"),
           new Verb(InitCommand::new, "init"),
           new Verb(TokenCommand::new, "token"));
 

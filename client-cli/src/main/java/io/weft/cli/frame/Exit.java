@@ -2,12 +2,13 @@ package io.weft.cli.frame;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.Supplier;
 
 /**
  * Clean-up at the end of the process. Unlike shutdown hooks, it runs in order: last in, first out.
  */
 public final class Exit {
-  private static final Deque<Runnable> CLEAN_UPS = new ArrayDeque<>();
+  private static final Deque<AutoCloseable> CLEAN_UPS = new ArrayDeque<>();
 
   static {
     Runtime.getRuntime().addShutdownHook(new Thread(Exit::cleanUp, "weft exit"));
@@ -17,7 +18,14 @@ public final class Exit {
 
   /** Runs however the process ends, short of SIGKILL. */
   public static synchronized void onExit(Runnable cleanUp) {
-    CLEAN_UPS.push(cleanUp);
+    CLEAN_UPS.push(cleanUp::run);
+  }
+
+  /** Starts something and closes it on exit. A signal that comes in between waits for the start. */
+  public static synchronized <T extends AutoCloseable> T closing(Supplier<T> start) {
+    T started = start.get();
+    CLEAN_UPS.push(started);
+    return started;
   }
 
   /** Runs only if Ctrl-C, SIGTERM or SIGHUP ends the process. */
@@ -42,8 +50,8 @@ public final class Exit {
   private static synchronized void cleanUp() {
     while (!CLEAN_UPS.isEmpty()) {
       try {
-        CLEAN_UPS.pop().run();
-      } catch (RuntimeException failure) {
+        CLEAN_UPS.pop().close();
+      } catch (Exception failure) {
         Failures.report(failure);
       }
     }

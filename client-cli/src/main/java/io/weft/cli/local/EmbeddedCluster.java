@@ -3,6 +3,7 @@ package io.weft.cli.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.cli.frame.Exit;
+import io.weft.cli.frame.Failures;
 import io.weft.cli.frame.Installation;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.cluster.WeftHome;
@@ -14,7 +15,9 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A cluster for one command. It runs in a process of its own, which stops when its stdin closes, so
@@ -23,6 +26,9 @@ import java.util.List;
 public final class EmbeddedCluster {
   /** Asks the cluster to let running applications finish before it stops. */
   static final String FINISH_FIRST = "finish";
+
+  private static final Duration SIGNAL_CHECK_INTERVAL = Duration.ofMillis(250);
+  private static final Duration SILENT_WAIT = SIGNAL_CHECK_INTERVAL.multipliedBy(12);
 
   private EmbeddedCluster() {}
 
@@ -39,6 +45,8 @@ public final class EmbeddedCluster {
                   folder.toString())
               .redirectError(ProcessBuilder.Redirect.INHERIT);
       command.environment().put("WEFT_CONF_DIR", System.getProperty("weft.conf.dir"));
+      command.environment().put("WEFT_OPTS", "-Dweft.log.level=WARN");
+      command.environment().remove("WEFT_EXTRA_CLASSPATH");
       Process cluster = command.start();
       Exit.onExit(() -> stop(cluster));
       String address = cluster.inputReader(UTF_8).readLine();
@@ -65,6 +73,28 @@ public final class EmbeddedCluster {
     } catch (IOException alreadyGone) {
       cluster.destroy();
     }
-    cluster.onExit().join();
+    awaitExit(cluster);
+  }
+
+  /** A signal that comes while the JVM shuts down has no effect of its own, so we look for one. */
+  private static void awaitExit(Process cluster) {
+    Duration waited = Duration.ZERO;
+    while (!hasEndedWithin(cluster, SIGNAL_CHECK_INTERVAL)) {
+      waited = waited.plus(SIGNAL_CHECK_INTERVAL);
+      if (Exit.isBySignal()) {
+        cluster.destroy();
+      } else if (waited.equals(SILENT_WAIT)) {
+        Failures.say("waiting for the embedded cluster's jobs to finish. Ctrl-C kills them.");
+      }
+    }
+  }
+
+  private static boolean hasEndedWithin(Process process, Duration limit) {
+    try {
+      return process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return true;
+    }
   }
 }

@@ -3,6 +3,7 @@ package io.weft.common.cluster;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.rpc.Endpoint;
+import io.weft.common.security.Token;
 import io.weft.proto.ErrorCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -42,6 +43,18 @@ public record ClusterFinder(WeftHome home) {
                         + " and none is configured. Start one with 'weft dev', or set "
                         + ClusterKeys.RESOURCE_MANAGER_ADDRESS.name()
                         + " in yarn-site.xml."));
+  }
+
+  /** For a node, which may start first, and then waits where a ResourceManager would listen. */
+  public ClusterAccess asNode(Settings settings) {
+    Token token = home.credentials().nodeToken();
+    Endpoint address = find(settings).orElseGet(() -> listenAddress(settings));
+    if (address.port() == 0) {
+      throw WeftException.invalidConfiguration(
+          ClusterKeys.RESOURCE_MANAGER_ADDRESS.name()
+              + " has port 0, so the ResourceManager must start before its nodes can find it.");
+    }
+    return new ClusterAccess(List.of(address), token);
   }
 
   /** Where a ResourceManager with these settings listens. */

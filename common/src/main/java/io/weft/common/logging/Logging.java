@@ -9,6 +9,7 @@ import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import java.util.Map;
+import org.slf4j.LoggerFactory;
 
 /**
  * Sends logs to stderr, at the level in the system property {@code weft.log.level}. It is code, not
@@ -19,11 +20,25 @@ public final class Logging extends ContextAwareBase implements Configurator {
   /** Libraries that report routine work, or a failure that we then report better ourselves. */
   private static final Map<String, Level> QUIETED =
       Map.of(
-          "org.apache.zookeeper", Level.ERROR,
-          "org.apache.curator", Level.WARN,
-          "org.apache.hadoop.conf.Configuration", Level.OFF,
-          "org.apache.hadoop.util.NativeCodeLoader", Level.ERROR,
-          "org.apache.hadoop.io.compress.CodecPool", Level.WARN);
+          "org.apache.zookeeper",
+          Level.ERROR,
+          "org.apache.curator",
+          Level.WARN,
+          "org.apache.hadoop.conf.Configuration",
+          Level.OFF,
+          "org.apache.hadoop.util.NativeCodeLoader",
+          Level.ERROR,
+          "org.apache.hadoop.mapreduce.lib.output",
+          Level.WARN,
+          "org.apache.hadoop.io.compress.CodecPool",
+          Level.WARN);
+
+  /** For a command whose user has no interest in that library's progress. */
+  public static void showOnlyErrorsOf(String loggerName) {
+    if (LoggerFactory.getLogger(loggerName) instanceof Logger logger) {
+      logger.setLevel(Level.ERROR);
+    }
+  }
 
   @Override
   public ExecutionStatus configure(LoggerContext context) {

@@ -9,6 +9,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** A process that a test started. Its output goes to files, which stay for when a test fails. */
@@ -24,6 +26,10 @@ public final class RunningCommand implements AutoCloseable {
     this.command = String.join(" ", builder.command());
     this.stdout = Path.of(logStem + ".out");
     this.stderr = Path.of(logStem + ".err");
+    // A build in the background ignores SIGINT, and so would everything that it starts.
+    List<String> words = new ArrayList<>(List.of("env", "--default-signal=INT"));
+    words.addAll(builder.command());
+    builder.command(words);
     try {
       this.process = builder.redirectOutput(stdout.toFile()).redirectError(stderr.toFile()).start();
       process.getOutputStream().close();

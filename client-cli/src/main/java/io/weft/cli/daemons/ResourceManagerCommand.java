@@ -1,0 +1,23 @@
+package io.weft.cli.daemons;
+
+import io.weft.cli.frame.Exit;
+import io.weft.cli.frame.Overrides;
+import io.weft.common.cluster.ClusterFinder;
+import io.weft.common.cluster.WeftHome;
+import io.weft.rm.ResourceManager;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "resourcemanager", description = "Run the ResourceManager in the foreground.")
+public final class ResourceManagerCommand implements Runnable {
+  @Mixin private Overrides overrides = new Overrides();
+
+  @Override
+  public void run() {
+    WeftHome home = WeftHome.current();
+    ResourceManager daemon = Exit.closing(() -> ResourceManager.start(overrides.settings(), home));
+    new ClusterFinder(home).announceDaemon(daemon.endpoint());
+    System.out.println("The ResourceManager is ready at " + daemon.endpoint());
+    daemon.stopped().join();
+  }
+}

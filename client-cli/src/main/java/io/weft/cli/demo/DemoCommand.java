@@ -1,0 +1,69 @@
+package io.weft.cli.demo;
+
+import io.weft.cli.driver.JobProgress;
+import io.weft.cli.driver.Mistakes;
+import io.weft.cli.frame.Failures;
+import io.weft.cli.frame.Installation;
+import io.weft.cli.frame.Overrides;
+import io.weft.cli.frame.Scratch;
+import io.weft.cli.local.EmbeddedCluster;
+import io.weft.common.cluster.WeftHome;
+import io.weft.common.errors.WeftException;
+import io.weft.common.logging.Logging;
+import io.weft.mr.client.MapReduceOnWeft;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "demo",
+    description = "Count words on an embedded cluster, and show the most frequent.")
+public final class DemoCommand implements Callable<Integer> {
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "PATH",
+      description = "A text file or a folder of them (default: weft's own docs).")
+  private @Nullable Path path;
+
+  @Mixin private Overrides overrides = new Overrides();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException, ClassNotFoundException {
+    Path input = (path == null ? Installation.file("docs") : path).toAbsolutePath().normalize();
+    if (!Files.exists(input)) {
+      throw WeftException.invalidRequest(
+          "There is nothing at " + input + ". Name a text file, or a folder of them.");
+    }
+    Failures.say("counting the words in " + input + " on an embedded cluster.");
+    Logging.showOnlyErrorsOf("org.apache.hadoop");
+    Path output = Scratch.folder("weft-demo").resolve("counts");
+    MapReduceOnWeft.install(
+        () -> EmbeddedCluster.start(WeftHome.current()), JobProgress.onStderr());
+
+    Configuration configuration = new Configuration();
+    overrides.values().forEach(configuration::set);
+    try {
+      if (!WordCount.job(
+              configuration, literally(input), new org.apache.hadoop.fs.Path(output.toUri()))
+          .waitForCompletion(false)) {
+        return 1;
+      }
+    } catch (IOException e) {
+      throw WeftException.invalidRequest(Mistakes.explain(e).orElse(e.toString()));
+    }
+    System.out.print(TopWords.in(output).chart());
+    return 0;
+  }
+
+  /** Hadoop takes an input path as a pattern. */
+  private static org.apache.hadoop.fs.Path literally(Path file) {
+    return new org.apache.hadoop.fs.Path(
+        "file", null, file.toString().replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0"));
+  }
+}

@@ -1,0 +1,108 @@
+package io.weft.cli.driver;
+
+import io.weft.cli.frame.Scratch;
+import io.weft.common.errors.WeftException;
+import io.weft.mr.job.BorrowedLibraries;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.jar.Attributes;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import java.util.regex.Pattern;
+import org.apache.hadoop.util.RunJar;
+
+/** A job's jar as Hadoop lays it out: classes at the top or in classes/, and libraries in lib/. */
+final class JobJar implements Closeable {
+  private static final Pattern BUNDLED = Pattern.compile("(classes|lib)/.+");
+  private static final Pattern LIBRARY = Pattern.compile("lib/[^/]+\\.jar");
+  private static final int MAX_SUGGESTIONS = 5;
+
+  private final Path file;
+  private final JarFile jar;
+
+  private JobJar(Path file, JarFile jar) {
+    this.file = file;
+    this.jar = jar;
+  }
+
+  static JobJar open(Path file) {
+    if (!Files.isRegularFile(file)) {
+      throw WeftException.invalidRequest("There is no jar at " + file + ". Check the path.");
+    }
+    try {
+      return new JobJar(file, new JarFile(file.toFile()));
+    } catch (IOException e) {
+      throw WeftException.invalidRequest(
+          file + " cannot be read as a jar (" + e.getMessage() + "). Build or copy it again.");
+    }
+  }
+
+  Path file() {
+    return file;
+  }
+
+  Optional<String> mainClass() throws IOException {
+    return Optional.ofNullable(jar.getManifest())
+        .map(manifest -> manifest.getMainAttributes().getValue(Attributes.Name.MAIN_CLASS));
+  }
+
+  /**
+   * The jar, then what it bundles, then the libraries that it may expect of a Hadoop installation.
+   */
+  ClassLoader newClassLoader() throws IOException {
+    List<Path> classPath = new ArrayList<>(List.of(file));
+    if (entryNames().stream().anyMatch(BUNDLED.asMatchPredicate())) {
+      Path unpacked = Scratch.folder("weft-jar");
+      RunJar.unJar(file.toFile(), unpacked.toFile(), BUNDLED);
+      classPath.add(Files.createDirectories(unpacked.resolve("classes")));
+      entryNames().stream()
+          .filter(LIBRARY.asMatchPredicate())
+          .sorted()
+          .map(unpacked::resolve)
+          .forEach(classPath::add);
+    }
+    classPath.addAll(BorrowedLibraries.jars());
+    List<URL> urls = new ArrayList<>();
+    for (Path entry : classPath) {
+      urls.add(entry.toUri().toURL());
+    }
+    return new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getSystemClassLoader());
+  }
+
+  /** A sentence that names the jar's classes most like the one that was asked for. */
+  String suggestions(String wanted) {
+    String simpleName = wanted.substring(wanted.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
+    List<String> classes =
+        entryNames().stream()
+            .filter(name -> name.endsWith(".class") && !name.contains("$") && !name.contains("-"))
+            .map(name -> name.substring(0, name.lastIndexOf('.')).replace('/', '.'))
+            .sorted(
+                Comparator.comparing(name -> !name.toLowerCase(Locale.ROOT).endsWith(simpleName)))
+            .toList();
+    if (classes.isEmpty()) {
+      return " It has no classes.";
+    }
+    int shown = Math.min(MAX_SUGGESTIONS, classes.size());
+    return " It has "
+        + String.join(", ", classes.subList(0, shown))
+        + (shown < classes.size() ? " and " + (classes.size() - shown) + " more." : ".");
+  }
+
+  @Override
+  public void close() throws IOException {
+    jar.close();
+  }
+
+  private List<String> entryNames() {
+    return jar.stream().map(JarEntry::getName).toList();
+  }
+}

@@ -1,0 +1,101 @@
+package io.weft.cli.driver;
+
+import static java.util.stream.Collectors.joining;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.turbo.TurboFilter;
+import ch.qos.logback.core.spi.FilterReply;
+import io.weft.cli.frame.Terminal;
+import io.weft.common.ids.ApplicationId;
+import io.weft.mr.client.JobListener;
+import io.weft.mr.ids.HadoopIds;
+import io.weft.mr.ids.TaskAttemptId;
+import io.weft.proto.mr.AttemptReport;
+import io.weft.proto.mr.JobState;
+import io.weft.proto.mr.JobSummary;
+import java.io.PrintStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Marker;
+
+/** Tells the user how a job goes, whether or not its driver asked Hadoop's client to be verbose. */
+public final class JobProgress implements JobListener {
+  private static final Logger LOG = LoggerFactory.getLogger("io.weft.Job");
+
+  private static final int FAILURE_LINES = 3;
+
+  private final ProgressView view;
+
+  private JobProgress(ProgressView view) {
+    this.view = view;
+  }
+
+  public static JobListener onStderr() {
+    if (LoggerFactory.getILoggerFactory() instanceof LoggerContext logback) {
+      logback.addTurboFilter(new WithoutRepeats());
+    }
+    if (!Terminal.showsStderr()) {
+      return new JobProgress(new ProgressLines(LOG));
+    }
+    StatusLine line = new StatusLine(System.err);
+    System.setErr(new PrintStream(line, true));
+    return new JobProgress(new ProgressBars(line));
+  }
+
+  @Override
+  public void submitted(JobSummary job) {
+    LOG.info("Submitted application {}", ApplicationId.from(job.getApplication()));
+    changed(job);
+  }
+
+  @Override
+  public void changed(JobSummary job) {
+    view.update(job);
+  }
+
+  /** Only the gist: if the job fails of it, its last message has the whole. */
+  @Override
+  public void attemptFailed(AttemptReport attempt) {
+    LOG.warn(
+        "Task Id : {}, Status : FAILED\n{}",
+        HadoopIds.of(TaskAttemptId.from(attempt.getId())),
+        attempt.getDiagnostics().lines().limit(FAILURE_LINES).collect(joining("\n")));
+  }
+
+  @Override
+  public void noticed(String notice) {
+    LOG.warn("{}", notice);
+  }
+
+  @Override
+  public void ended(JobSummary job) {
+    view.finish(job);
+    if (job.getState() != JobState.JOB_SUCCEEDED) {
+      LOG.error(
+          "Job {} failed with state {} due to: {}",
+          HadoopIds.of(ApplicationId.from(job.getApplication())),
+          job.getState() == JobState.JOB_KILLED ? "KILLED" : "FAILED",
+          job.getDiagnostics());
+    }
+  }
+
+  /** Drops those lines of a verbose Hadoop client that say what we have said. */
+  private static final class WithoutRepeats extends TurboFilter {
+    @Override
+    public FilterReply decide(
+        @Nullable Marker marker,
+        ch.qos.logback.classic.Logger logger,
+        Level level,
+        @Nullable String message,
+        Object @Nullable [] parameters,
+        @Nullable Throwable failure) {
+      boolean repeats =
+          message != null
+              && logger.getName().equals("org.apache.hadoop.mapreduce.Job")
+              && (message.startsWith(" map ") || message.contains(" failed with state "));
+      return repeats ? FilterReply.DENY : FilterReply.NEUTRAL;
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package io.weft.cli.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.cli.frame.Exit;
+import io.weft.cli.frame.Failures;
+import io.weft.cli.frame.PassThroughCommand;
+import io.weft.cli.frame.Scratch;
+import io.weft.common.cluster.WeftHome;
+import io.weft.common.config.SettingsFiles;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.security.PrivateFiles;
+import io.weft.proto.ApplicationReport;
+import io.weft.proto.FinalStatus;
+import io.weft.proto.ListApplicationsRequest;
+import io.weft.sdk.client.WeftClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+
+/**
+ * The process behind an {@link EmbeddedCluster}. Its one argument is a folder to use as its home.
+ */
+@Command(name = "embedded-cluster", hidden = true)
+public final class EmbeddedClusterCommand implements PassThroughCommand {
+  private volatile boolean anythingFailed;
+
+  @Override
+  public void run(List<String> arguments) throws IOException {
+    WeftHome home = new WeftHome(Path.of(arguments.get(0)));
+    Exit.onExit(() -> Scratch.remove(home.root()));
+    Exit.onExit(() -> keepLogs(home));
+    LocalCluster cluster = LocalCluster.start(home, SettingsFiles.current(), Map.of(), 1);
+    var unused = cluster.stopped().exceptionallyAsync(EmbeddedClusterCommand::exitOnFault);
+    System.out.println(cluster.access().resourceManagers().get(0));
+
+    if (new String(System.in.readAllBytes(), UTF_8).equals(EmbeddedCluster.FINISH_FIRST)) {
+      try (WeftClient client = WeftClient.connect(cluster.access())) {
+        for (ApplicationReport report :
+            client.applications(ListApplicationsRequest.getDefaultInstance())) {
+          if (client.awaitEnd(ApplicationId.from(report.getId())).getFinalStatus()
+              == FinalStatus.FINAL_FAILED) {
+            anythingFailed = true;
+          }
+        }
+      }
+    }
+    System.exit(0);
+  }
+
+  private static Object exitOnFault(Throwable fault) {
+    System.exit(Failures.report(fault));
+    return fault;
+  }
+
+  /** They replace those of the run before, since nobody is left to expire them. */
+  private void keepLogs(WeftHome home) {
+    if (!Files.exists(home.logs())) {
+      return;
+    }
+    Path kept = WeftHome.current().logs().resolve("last-embedded-cluster");
+    try {
+      PrivateFiles.createFolders(WeftHome.current().logs());
+      if (Files.exists(kept)) {
+        Files.move(kept, home.root().resolve("outdated-logs"));
+      }
+      Files.move(home.logs(), kept);
+    } catch (IOException anotherClusterEndedToo) {
+      return;
+    }
+    if (anythingFailed) {
+      Failures.say("the containers' logs are in " + kept);
+    }
+  }
+}

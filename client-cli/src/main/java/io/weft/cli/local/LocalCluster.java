@@ -1,0 +1,91 @@
+package io.weft.cli.local;
+
+import io.weft.cli.frame.Exit;
+import io.weft.common.cluster.ClusterAccess;
+import io.weft.common.cluster.ClusterKeys;
+import io.weft.common.cluster.WeftHome;
+import io.weft.common.config.Settings;
+import io.weft.common.errors.WeftException;
+import io.weft.common.resources.Resources;
+import io.weft.common.rpc.Endpoint;
+import io.weft.nm.MachineCapacity;
+import io.weft.nm.NodeKeys;
+import io.weft.nm.NodeManager;
+import io.weft.nm.accounts.AccountKeys;
+import io.weft.rm.ResourceManager;
+import io.weft.rm.store.StoreKeys;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A whole single-user cluster in this process, which stops when the process does.
+ *
+ * @param stopped completes when any of its daemons has stopped
+ */
+record LocalCluster(
+    ClusterAccess access, Resources nodeCapacity, CompletableFuture<Object> stopped) {
+  private static final int LEAST_NODE_MEMORY_MB = 128;
+
+  /**
+   * Whatever the files say: they may describe a real cluster, with which this one must not meddle.
+   */
+  private static final Map<String, String> SELF_CONTAINED =
+      Map.of(
+          ClusterKeys.RESOURCE_MANAGER_ADDRESS.name(), Endpoint.ANY_LOOPBACK_PORT.toString(),
+          ClusterKeys.CLUSTER_DIR.name(), "",
+          StoreKeys.ADDRESS.name(), "",
+          StoreKeys.HADOOP_ADDRESS.name(), "",
+          NodeKeys.ADDRESS.name(), "",
+          AccountKeys.ALLOW_ROOT.name(), "true",
+          AccountKeys.SHARE_ACCOUNT.name(), "true");
+
+  /** Returns once every node can take work. */
+  static LocalCluster start(
+      WeftHome home, Settings files, Map<String, String> overrides, int nodeCount) {
+    Settings settings = withShareOfMachine(files.with(SELF_CONTAINED).with(overrides), nodeCount);
+    home.credentials().initialize(System.getProperty("user.name"));
+
+    ResourceManager resourceManager = Exit.closing(() -> ResourceManager.start(settings, home));
+    List<Endpoint> address = List.of(resourceManager.endpoint());
+    ClusterAccess asNode = new ClusterAccess(address, home.credentials().nodeToken());
+    List<CompletableFuture<?>> stops = new ArrayList<>(List.of(resourceManager.stopped()));
+    List<CompletableFuture<?>> starts = new ArrayList<>();
+    for (int i = 0; i < nodeCount; i++) {
+      NodeManager node = Exit.closing(() -> NodeManager.start(settings, home, asNode));
+      starts.add(node.ready());
+      stops.add(node.stopped());
+    }
+    CompletableFuture<Object> stopped =
+        CompletableFuture.anyOf(stops.toArray(CompletableFuture<?>[]::new));
+    CompletableFuture.anyOf(
+            stopped, CompletableFuture.allOf(starts.toArray(CompletableFuture<?>[]::new)))
+        .join();
+    return new LocalCluster(
+        new ClusterAccess(address, home.credentials().ownToken()),
+        MachineCapacity.of(settings),
+        stopped);
+  }
+
+  private static Settings withShareOfMachine(Settings settings, int nodeCount) {
+    Resources machine = MachineCapacity.detect();
+    Map<String, String> share = new HashMap<>();
+    if (!settings.isSet(NodeKeys.MEMORY_MB)) {
+      if (machine.memoryMb() / nodeCount < LEAST_NODE_MEMORY_MB) {
+        throw WeftException.invalidRequest(
+            "This machine offers "
+                + machine
+                + ", which is too little for "
+                + nodeCount
+                + " nodes. Ask for fewer.");
+      }
+      share.put(NodeKeys.MEMORY_MB.name(), Long.toString(machine.memoryMb() / nodeCount));
+    }
+    if (!settings.isSet(NodeKeys.VCORES)) {
+      share.put(NodeKeys.VCORES.name(), Long.toString(Math.max(1, machine.vcores() / nodeCount)));
+    }
+    return settings.with(share);
+  }
+}
