@@ -1,0 +1,70 @@
+package io.weft.system.faults;
+
+import static io.weft.system.faults.PuppetShow.IN_WORKERS;
+import static io.weft.system.faults.PuppetShow.ONE_MAP_AT_A_TIME;
+import static io.weft.system.faults.PuppetShow.holdAt;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.common.cluster.ClusterDirectory;
+import io.weft.mr.history.JobFolder;
+import io.weft.system.cluster.Patience;
+import io.weft.system.cluster.TestCluster;
+import io.weft.system.cluster.Workspace;
+import io.weft.system.faults.puppet.Puppet;
+import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
+import org.junit.jupiter.api.Test;
+
+class MasterLossTest {
+  private final Workspace workspace = TestCluster.shared().workspace();
+
+  @Test
+  void aMasterKilledMidJobIsReplacedAndFinishedMapsAreNotRunAgain() throws IOException {
+    PuppetShow job =
+        new PuppetShow(workspace, 4, IN_WORKERS, ONE_MAP_AT_A_TIME, holdAt("m_000002_0"));
+    ProcessHandle worker = job.await("m_000002_0").process();
+    JobFolder history =
+        JobFolder.of(
+            ClusterDirectory.of(workspace.home().clusterDirectory().toUri().toString()),
+            System.getProperty("user.name"),
+            job.client.awaitApplication(),
+            new Configuration());
+    Patience.await().until(() -> history.read().successes().size() == 2);
+
+    job.await("setup-1").process().destroyForcibly();
+
+    job.awaitRightCounts();
+    assertThat(job.reached("m_.*"))
+        .containsExactlyInAnyOrder(
+            "m_000000_0", "m_000001_0", "m_000002_0", "m_000002_1000", "m_000003_1000");
+    Patience.await().until(() -> !worker.isAlive());
+  }
+
+  @Test
+  void aTaskThatBringsItsMasterDownCostsTheJobNoAttempt() throws IOException {
+    PuppetShow job =
+        new PuppetShow(workspace, 1, Puppet.HALT + "=m_000000_0", "mapreduce.am.max-attempts=1");
+
+    job.awaitRightCounts();
+
+    assertThat(job.reached("setup-.*")).containsExactlyInAnyOrder("setup-1", "setup-2");
+  }
+
+  @Test
+  void aMasterKilledWhileItCommitsFailsTheJobAndMarksNoSuccess() throws IOException {
+    PuppetShow job = new PuppetShow(workspace, 1, holdAt("commit-1"));
+
+    job.await("commit-1").process().destroyForcibly();
+
+    job.client.awaitExit().refusedWith("lost while it committed", "run the job again");
+    assertThat(job.output.resolve("_SUCCESS")).doesNotExist();
+  }
+
+  @Test
+  void aSettingThatTheMasterCannotUseFailsTheJobByName() throws IOException {
+    new PuppetShow(workspace, 1, "mapreduce.map.maxattempts=often")
+        .client
+        .awaitExit()
+        .refusedWith("mapreduce.map.maxattempts is 'often'");
+  }
+}
