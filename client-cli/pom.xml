@@ -131,16 +131,16 @@
                   <shadedPattern>io.weft.shaded.org.apache.commons.io.</shadedPattern>
                 </relocation>
                 <relocation>
-                  <pattern>org.apache.curator.</pattern>
-                  <shadedPattern>io.weft.shaded.org.apache.curator.</shadedPattern>
+                  <pattern>org.apache.curator</pattern>
+                  <shadedPattern>io.weft.shaded.org.apache.curator</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.apache.jute.</pattern>
                   <shadedPattern>io.weft.shaded.org.apache.jute.</shadedPattern>
                 </relocation>
                 <relocation>
-                  <pattern>org.apache.zookeeper.</pattern>
-                  <shadedPattern>io.weft.shaded.org.apache.zookeeper.</shadedPattern>
+                  <pattern>org.apache.zookeeper</pattern>
+                  <shadedPattern>io.weft.shaded.org.apache.zookeeper</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>picocli.</pattern>

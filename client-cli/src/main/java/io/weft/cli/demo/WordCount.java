@@ -32,7 +32,8 @@ final class WordCount {
   }
 
   static final class Words extends Mapper<LongWritable, Text, Text, LongWritable> {
-    private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}]*+");
+    private static final Pattern WORD =
+        Pattern.compile("[\\p{L}\\p{N}](?:[\\p{L}\\p{M}\\p{N}]|['\u2019](?=\\p{L}))*+");
     private static final LongWritable ONE = new LongWritable(1);
 
     private final Text word = new Text();

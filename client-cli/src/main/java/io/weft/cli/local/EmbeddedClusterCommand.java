@@ -10,6 +10,7 @@ import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.PrivateFiles;
+import io.weft.nm.logs.LogKeys;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.ListApplicationsRequest;
@@ -33,7 +34,8 @@ public final class EmbeddedClusterCommand implements PassThroughCommand {
     WeftHome home = new WeftHome(Path.of(arguments.get(0)));
     Exit.onExit(() -> Scratch.remove(home.root()));
     Exit.onExit(() -> keepLogs(home));
-    LocalCluster cluster = LocalCluster.start(home, SettingsFiles.current(), Map.of(), 1);
+    Map<String, String> logsStayOnTheNode = Map.of(LogKeys.AGGREGATE.name(), "false");
+    LocalCluster cluster = LocalCluster.start(home, SettingsFiles.current(), logsStayOnTheNode, 1);
     var unused = cluster.stopped().exceptionallyAsync(EmbeddedClusterCommand::exitOnFault);
     System.out.println(cluster.access().resourceManagers().get(0));
 
