@@ -1,0 +1,148 @@
+package io.weft.nm.rig;
+
+import io.grpc.stub.StreamObserver;
+import io.weft.common.cluster.ClusterAccess;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.NodeId;
+import io.weft.common.rpc.Endpoint;
+import io.weft.common.rpc.RpcErrors;
+import io.weft.common.rpc.RpcServer;
+import io.weft.common.rpc.TokenVerifier;
+import io.weft.common.security.SigningKey;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.NodeHeartbeat;
+import io.weft.proto.NodeMessage;
+import io.weft.proto.NodeOrder;
+import io.weft.proto.NodeRegistration;
+import io.weft.proto.NodeServiceGrpc;
+import io.weft.proto.NodeWelcome;
+import io.weft.proto.Role;
+import io.weft.proto.TokenIdentifier;
+import io.weft.proto.Usage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The far end of a node's stream: it welcomes, takes notes, and gives the orders of a test. */
+public final class ScriptedResourceManager extends NodeServiceGrpc.NodeServiceImplBase
+    implements AutoCloseable {
+  private final SigningKey rootKey = SigningKey.generate();
+  private final Map<ContainerId, CompletableFuture<ContainerExit>> exits =
+      new ConcurrentHashMap<>();
+  private final Map<ContainerId, Usage> usage = new ConcurrentHashMap<>();
+  private final Path clusterDir;
+  private final RpcServer server;
+  private StreamObserver<NodeOrder> orders;
+  private volatile NodeRegistration registration;
+  private volatile String healthProblem;
+
+  public ScriptedResourceManager(Path clusterDir) throws IOException {
+    this.clusterDir = clusterDir;
+    Files.setPosixFilePermissions(
+        Files.createDirectories(clusterDir.resolve("users")),
+        PosixFilePermissions.fromString("rwxrwxrwx"));
+    Files.createFile(marker());
+    this.server =
+        RpcServer.on(Endpoint.ANY_LOOPBACK_PORT)
+            .serve(this, TokenVerifier.signedBy(rootKey), Role.NODE)
+            .start();
+  }
+
+  public ClusterAccess access() {
+    return new ClusterAccess(
+        List.of(server.endpoint()),
+        rootKey.issue(TokenIdentifier.newBuilder().setRole(Role.NODE).setSubject("*").build()));
+  }
+
+  public SigningKey keyOf(NodeId node) {
+    return rootKey.forNode(node);
+  }
+
+  public Path clusterDir() {
+    return clusterDir;
+  }
+
+  public Path marker() {
+    return clusterDir.resolve("cluster-test");
+  }
+
+  public NodeRegistration registration() {
+    return registration;
+  }
+
+  /** Null before the first heartbeat. */
+  public String healthProblem() {
+    return healthProblem;
+  }
+
+  public Usage usage(ContainerId container) {
+    return usage.getOrDefault(container, Usage.getDefaultInstance());
+  }
+
+  public CompletableFuture<ContainerExit> exit(ContainerId container) {
+    return exits.computeIfAbsent(container, id -> new CompletableFuture<>());
+  }
+
+  public synchronized void order(NodeOrder.Builder order) {
+    orders.onNext(order.setEpoch(1).build());
+  }
+
+  public synchronized void breakStream(Throwable cause) {
+    orders.onError(RpcErrors.toWire(cause));
+  }
+
+  @Override
+  public synchronized StreamObserver<NodeMessage> attach(StreamObserver<NodeOrder> stream) {
+    orders = stream;
+    return new StreamObserver<>() {
+      @Override
+      public void onNext(NodeMessage message) {
+        if (message.hasRegistration()) {
+          welcome(message.getRegistration());
+        } else if (message.hasHeartbeat()) {
+          note(message.getHeartbeat());
+        }
+      }
+
+      @Override
+      public void onError(Throwable failure) {}
+
+      @Override
+      public void onCompleted() {
+        stream.onCompleted();
+      }
+    };
+  }
+
+  @Override
+  public void close() {
+    server.close();
+  }
+
+  private void welcome(NodeRegistration node) {
+    registration = node;
+    order(
+        NodeOrder.newBuilder()
+            .setWelcome(
+                NodeWelcome.newBuilder()
+                    .setNodeKey(keyOf(NodeId.from(node.getAddress().getId())).toProto())
+                    .setHeartbeatIntervalMs(50)
+                    .setClusterId("test")
+                    .setClusterDir(clusterDir.toUri().toString())));
+  }
+
+  private void note(NodeHeartbeat heartbeat) {
+    healthProblem = heartbeat.getHealthProblem();
+    heartbeat
+        .getUsageList()
+        .forEach(u -> usage.put(ContainerId.from(u.getContainer()), u.getUsage()));
+    heartbeat
+        .getExitsList()
+        .forEach(end -> exit(ContainerId.from(end.getContainer())).complete(end));
+  }
+}
