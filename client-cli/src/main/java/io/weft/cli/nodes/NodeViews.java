@@ -68,12 +68,13 @@ public final class NodeViews {
             .add("Allocated Resources", Resources.from(node.getAllocated()))
             .add("Resource Utilization by Containers", Measure.describe(node.getUsage()));
     for (Enforcement limit : node.getEnforcementList()) {
+      String treatment = limit.getEnforced() ? "enforced" : "only accounted for";
+      String use =
+          limit.getNotMeasured().isEmpty()
+              ? ""
+              : "; use is not measured (" + limit.getNotMeasured() + ")";
       details.add(
-          "Limit on " + limit.getResource(),
-          (limit.getEnforced() ? "enforced" : "only accounted for")
-              + " ("
-              + limit.getDetail()
-              + ")");
+          "Limit on " + limit.getResource(), treatment + " (" + limit.getDetail() + ")" + use);
     }
     return details;
   }
@@ -107,7 +108,8 @@ public final class NodeViews {
     return Json.object()
         .put("resource", limit.getResource())
         .put("enforced", limit.getEnforced())
-        .put("detail", limit.getDetail());
+        .put("detail", limit.getDetail())
+        .put("notMeasured", limit.getNotMeasured());
   }
 
   private static String state(NodeReport node) {

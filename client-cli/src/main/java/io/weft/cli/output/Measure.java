@@ -11,7 +11,10 @@ import java.util.stream.Collectors;
 public enum Measure {
   MEMORY("memory", "memoryBytes"),
   PEAK_MEMORY("peak memory", "peakMemoryBytes"),
-  CPU("CPU", "cpuMs");
+  CPU("CPU", "cpuMs"),
+  DISK_READ("disk read", "diskReadBytes"),
+  DISK_WRITTEN("disk written", "diskWrittenBytes"),
+  NETWORK_SENT("network sent", "networkSentBytes");
 
   private final String label;
   private final String jsonName;
@@ -39,6 +42,9 @@ public enum Measure {
       case MEMORY -> when(usage.hasMemoryBytes(), usage.getMemoryBytes());
       case PEAK_MEMORY -> when(usage.hasPeakMemoryBytes(), usage.getPeakMemoryBytes());
       case CPU -> when(usage.hasCpuMs(), usage.getCpuMs());
+      case DISK_READ -> when(usage.hasDiskReadBytes(), usage.getDiskReadBytes());
+      case DISK_WRITTEN -> when(usage.hasDiskWrittenBytes(), usage.getDiskWrittenBytes());
+      case NETWORK_SENT -> when(usage.hasNetworkSentBytes(), usage.getNetworkSentBytes());
     };
   }
 

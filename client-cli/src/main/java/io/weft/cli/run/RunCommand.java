@@ -14,11 +14,14 @@ import io.weft.sdk.client.WeftClient;
 import io.weft.shell.client.ShellSubmissions;
 import java.io.File;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Stack;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.IModelTransformer;
+import picocli.CommandLine.IParameterConsumer;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -28,8 +31,7 @@ import picocli.CommandLine.Parameters;
     description = "Run a command in containers, show its output, and exit as it does.",
     customSynopsis = "weft run [OPTIONS] -- CMD [ARG...]",
     footer = "%nEach member finds its index, from 0, in WEFT_INDEX, and N in WEFT_COUNT.",
-    sortOptions = false,
-    modelTransformer = RunCommand.OptionsEndAtCommand.class)
+    sortOptions = false)
 public final class RunCommand implements Callable<Integer> {
   @Mixin private JobOptions members = new JobOptions();
   @Mixin private FileOptions files = new FileOptions();
@@ -51,7 +53,11 @@ public final class RunCommand implements Callable<Integer> {
       description = "Print the application's id and leave it running.")
   private boolean detach;
 
-  @Parameters(arity = "1..*", paramLabel = "CMD", hidden = true)
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "CMD",
+      hidden = true,
+      parameterConsumer = AllTheRest.class)
   private List<String> command = new ArrayList<>();
 
   @Override
@@ -103,11 +109,14 @@ public final class RunCommand implements Callable<Integer> {
   }
 
   /** Lets the command have options of its own, even without "--" before it. */
-  static final class OptionsEndAtCommand implements IModelTransformer {
+  static final class AllTheRest implements IParameterConsumer {
     @Override
-    public CommandSpec transform(CommandSpec run) {
-      run.parser().stopAtPositional(true);
-      return run;
+    @SuppressWarnings("JdkObsolete") // The type is picocli's.
+    public void consumeParameters(Stack<String> arguments, ArgSpec command, CommandSpec run) {
+      List<String> words = new ArrayList<>(arguments);
+      Collections.reverse(words);
+      arguments.clear();
+      command.setValue(words);
     }
   }
 }

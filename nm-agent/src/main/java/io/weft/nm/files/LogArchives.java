@@ -42,7 +42,9 @@ record LogArchives(Stores stores, String user) {
     for (String name : task.getContainerFoldersList()) {
       Path folder = Path.of(name);
       ContainerId container = ContainerId.parse(folder.getFileName().toString());
-      LogFiles.list(container, folder).forEach(file -> folders.put(file, folder));
+      for (LogFile file : LogFiles.list(container, folder)) {
+        folders.put(file.toBuilder().setOrigin(task.getNode()).build(), folder);
+      }
     }
     NodeId node = NodeId.from(task.getNode());
     URI folder = folder(task.getClusterDir(), ApplicationId.from(task.getApplication()));

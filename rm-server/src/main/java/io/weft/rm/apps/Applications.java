@@ -46,7 +46,7 @@ public final class Applications {
     this.reports = new Reports(context, nodes);
     this.watchers = new Watchers(context, reports);
     this.masters = new Masters(context, roster, containers);
-    this.management = new Management(context, roster, reports);
+    this.management = new Management(context, roster, reports, nodes);
     nodes.reportTo(new NodeNews(context, roster, containers));
     context.scheduling().runs(new Allocator(context, roster, containers, watchers)::schedule);
   }

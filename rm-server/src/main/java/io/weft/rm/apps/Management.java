@@ -11,13 +11,18 @@ import io.weft.proto.KillApplicationRequest;
 import io.weft.proto.ListContainersResponse;
 import io.weft.proto.LogLocations;
 import io.weft.proto.MoveApplicationRequest;
+import io.weft.proto.NodeState;
 import io.weft.proto.Role;
 import io.weft.proto.SetPriorityRequest;
 import io.weft.proto.StoredAttempt;
 import io.weft.proto.TokenIdentifier;
 import io.weft.rm.context.Context;
+import io.weft.rm.nodes.Node;
+import io.weft.rm.nodes.Nodes;
 import io.weft.rm.scheduler.User;
 import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** What an application's owner and administrators may do with it once it is submitted. */
@@ -27,11 +32,13 @@ public final class Management {
   private final Context context;
   private final Roster roster;
   private final Reports reports;
+  private final Nodes nodes;
 
-  Management(Context context, Roster roster, Reports reports) {
+  Management(Context context, Roster roster, Reports reports, Nodes nodes) {
     this.context = context;
     this.roster = roster;
     this.reports = reports;
+    this.nodes = nodes;
   }
 
   public CompletableFuture<ApplicationReport> kill(User user, KillApplicationRequest request) {
@@ -88,13 +95,26 @@ public final class Management {
             .setExpiresAtMs(context.wallMs() + LOG_TOKEN_LIFE.toMillis())
             .build();
     LogLocations.Builder locations = LogLocations.newBuilder();
-    for (NodeId node : application.holdings().nodes()) {
+    for (NodeId node : logServers(application)) {
       locations.addLocations(
           LogLocations.Location.newBuilder()
               .setNode(node.toProto())
               .setToken(context.term().rootKey().forNode(node).issue(reader).signed()));
     }
     return locations.build();
+  }
+
+  /** Aggregated logs outlast their node, and any other can serve them. */
+  private Set<NodeId> logServers(Application application) {
+    Set<NodeId> servers = new LinkedHashSet<>(application.holdings().nodes());
+    if (!servers.stream().allMatch(this::isRunning)) {
+      nodes.anyRunning().map(Node::id).ifPresent(servers::add);
+    }
+    return servers;
+  }
+
+  private boolean isRunning(NodeId id) {
+    return nodes.find(id).filter(node -> node.state() == NodeState.NODE_RUNNING).isPresent();
   }
 
   private CompletableFuture<ApplicationReport> place(

@@ -22,8 +22,8 @@ import io.weft.proto.ReadLogRequest;
 import io.weft.proto.SignedProto;
 import io.weft.sdk.connection.Backoff;
 import io.weft.sdk.connection.NodeChannels;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -52,6 +52,10 @@ public final class ApplicationLogs implements AutoCloseable {
   private final ApplicationId application;
   private final Supplier<LogLocations> locator;
   private final Map<NodeId, SignedProto> tokens = new ConcurrentHashMap<>();
+
+  /** Who serves the aggregated logs of a node that cannot be reached. */
+  private final Map<NodeId, NodeId> standIns = new ConcurrentHashMap<>();
+
   private final NodeChannels nodes = new NodeChannels();
   private final ScheduledExecutorService reader =
       new ScheduledThreadPoolExecutor(
@@ -69,20 +73,26 @@ public final class ApplicationLogs implements AutoCloseable {
       LogServiceStub stub = stub(node).withDeadlineAfter(LISTING_SECONDS, TimeUnit.SECONDS);
       answers.put(node, Calls.call(answer -> stub.listLogs(application.toProto(), answer)));
     }
-    List<Entry> entries = new ArrayList<>();
+    Map<LogName, Entry> entries =
+        new TreeMap<>(Comparator.comparing(LogName::container).thenComparing(LogName::file));
+    Map<NodeId, NodeId> servers = new HashMap<>();
     Map<NodeId, String> failures = new TreeMap<>();
     answers.forEach(
         (node, answer) -> {
           try {
-            answer.join().getFilesList().forEach(file -> entries.add(entry(node, file)));
+            for (LogFile file : answer.join().getFilesList()) {
+              Entry entry = entry(node, file);
+              entries.putIfAbsent(entry.name(), entry);
+              servers.put(entry.name().node(), node);
+            }
           } catch (CompletionException failure) {
             failures.put(node, RpcErrors.fromWire(failure).getMessage());
           }
         });
-    entries.sort(
-        Comparator.comparing(
-            Entry::name, Comparator.comparing(LogName::container).thenComparing(LogName::file)));
-    return new Listing(entries, failures);
+    servers.keySet().retainAll(failures.keySet());
+    standIns.putAll(servers);
+    failures.keySet().removeAll(servers.keySet());
+    return new Listing(List.copyOf(entries.values()), failures);
   }
 
   /**
@@ -107,7 +117,8 @@ public final class ApplicationLogs implements AutoCloseable {
   }
 
   private static Entry entry(NodeId node, LogFile file) {
-    LogName name = new LogName(node, ContainerId.from(file.getContainer()), file.getName());
+    NodeId origin = file.hasOrigin() ? NodeId.from(file.getOrigin()) : node;
+    LogName name = new LogName(origin, ContainerId.from(file.getContainer()), file.getName());
     return new Entry(name, file.getSizeBytes(), file.getModifiedAtMs());
   }
 
@@ -154,6 +165,10 @@ public final class ApplicationLogs implements AutoCloseable {
       return done;
     }
 
+    private NodeId server() {
+      return standIns.getOrDefault(log.node(), log.node());
+    }
+
     private void open() {
       ReadLogRequest request =
           ReadLogRequest.newBuilder()
@@ -163,7 +178,7 @@ public final class ApplicationLogs implements AutoCloseable {
               .setFollow(follow)
               .build();
       try {
-        stub(log.node()).withExecutor(reader).readLog(request, this);
+        stub(server()).withExecutor(reader).readLog(request, this);
       } catch (WeftException failure) {
         onError(failure);
       }
@@ -202,7 +217,7 @@ public final class ApplicationLogs implements AutoCloseable {
       WeftException error = RpcErrors.fromWire(failure);
       boolean tokenExpired = error.code() == ErrorCode.UNAUTHENTICATED;
       if (tokenExpired) {
-        tokens.remove(log.node());
+        tokens.remove(server());
       }
       if ((error.isRetryable() || tokenExpired)
           && !done.isDone()
