@@ -125,23 +125,27 @@ abstract class ClusterProtocol implements ClientProtocol {
   }
 
   @Override
-  public QueueInfo[] getQueues() throws IOException {
-    throw unsupported("listing queues");
+  public QueueInfo[] getQueues() throws IOException, InterruptedException {
+    return queues().allBelowRoot();
   }
 
   @Override
-  public QueueInfo getQueue(String queue) throws IOException {
-    throw unsupported("listing queues");
+  public QueueInfo getQueue(String queue) throws IOException, InterruptedException {
+    return checked(() -> queues().named(queue));
   }
 
   @Override
-  public QueueInfo[] getRootQueues() throws IOException {
-    throw unsupported("listing queues");
+  public QueueInfo[] getRootQueues() throws IOException, InterruptedException {
+    return getChildQueues("root");
   }
 
   @Override
-  public QueueInfo[] getChildQueues(String queue) throws IOException {
-    throw unsupported("listing queues");
+  public QueueInfo[] getChildQueues(String queue) throws IOException, InterruptedException {
+    return getQueue(queue).getQueueChildren().toArray(QueueInfo[]::new);
+  }
+
+  private HadoopQueues queues() throws IOException, InterruptedException {
+    return new HadoopQueues(checked(() -> client().queues()), List.of(getAllJobs()));
   }
 
   @Override

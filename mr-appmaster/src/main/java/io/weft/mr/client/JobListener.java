@@ -7,12 +7,11 @@ import io.weft.proto.mr.JobSummary;
 public interface JobListener {
   default void submitted(JobSummary job) {}
 
-  /** While the job waits, its diagnostics say what for. */
   default void changed(JobSummary job) {}
 
   default void attemptFailed(AttemptReport attempt) {}
 
-  /** Something that the user should know, though the job goes on. */
+  /** Something that the user should know though the job goes on, such as what it waits for. */
   default void noticed(String notice) {}
 
   /** Called before the job's driver learns of the end. */

@@ -11,6 +11,7 @@ import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JobSummary;
 import io.weft.proto.mr.WatchJobRequest;
 import io.weft.sdk.client.Reports;
+import io.weft.sdk.client.WaitReasons;
 import io.weft.sdk.client.WeftClient;
 import java.time.Duration;
 import java.util.concurrent.ThreadFactory;
@@ -88,7 +89,7 @@ final class JobWatch {
   }
 
   private void followApplication(Runnable afterEnd) {
-    try {
+    try (WaitReasons reasons = WaitReasons.watch(client, job.id(), this::onWaitReason)) {
       ApplicationReport last = client.watch(job.id(), this::onReport);
       job.update(last);
       afterEnd.run();
@@ -97,6 +98,12 @@ final class JobWatch {
       fail(e);
     } finally {
       job.close();
+    }
+  }
+
+  private synchronized void onWaitReason(String reason) {
+    if (!isOver()) {
+      listener.noticed(reason);
     }
   }
 

@@ -1,7 +1,6 @@
 package io.weft.mr.client;
 
 import io.weft.common.ids.ApplicationId;
-import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JobSummary;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -13,13 +12,6 @@ final class LoggingListener implements JobListener {
   @Override
   public void submitted(JobSummary job) {
     LOG.info("Submitted application {}", ApplicationId.from(job.getApplication()));
-  }
-
-  @Override
-  public void changed(JobSummary job) {
-    if (job.getState() == JobState.JOB_WAITING && !job.getDiagnostics().isEmpty()) {
-      LOG.info("{}", job.getDiagnostics());
-    }
   }
 
   @Override

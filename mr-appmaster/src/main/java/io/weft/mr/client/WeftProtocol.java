@@ -2,6 +2,7 @@ package io.weft.mr.client;
 
 import io.weft.common.ids.ApplicationId;
 import io.weft.mr.client.submission.JobDefaults;
+import io.weft.mr.client.submission.JobPriorities;
 import io.weft.mr.client.submission.JobSubmission;
 import io.weft.mr.client.submission.MissingFeatures;
 import io.weft.mr.counters.CounterTotals;
@@ -162,8 +163,8 @@ final class WeftProtocol extends ClusterProtocol {
   }
 
   @Override
-  public void setJobPriority(JobID job, String priority) throws IOException {
-    throw unsupported("changing the priority of a submitted job");
+  public void setJobPriority(JobID job, String priority) throws IOException, InterruptedException {
+    checked(() -> client().setPriority(JobIds.of(job), JobPriorities.parse(priority)));
   }
 
   @Override

@@ -6,6 +6,7 @@ import java.util.Map;
 import org.apache.hadoop.mapreduce.Counter;
 import org.apache.hadoop.mapreduce.CounterGroup;
 import org.apache.hadoop.mapreduce.Counters;
+import org.apache.hadoop.mapreduce.TaskCounter;
 
 /** Adds up counters, and converts them to and from Hadoop's. Not thread-safe. */
 public final class CounterTotals {
@@ -60,7 +61,10 @@ public final class CounterTotals {
   }
 
   public CounterTotals add(String group, String name, long amount) {
-    groups.computeIfAbsent(group, unused -> new LinkedHashMap<>()).merge(name, amount, Long::sum);
+    boolean isPeak = name.endsWith("_MAX") && group.equals(TaskCounter.class.getName());
+    groups
+        .computeIfAbsent(group, unused -> new LinkedHashMap<>())
+        .merge(name, amount, isPeak ? Math::max : Long::sum);
     return this;
   }
 
