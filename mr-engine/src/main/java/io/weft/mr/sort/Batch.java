@@ -1,6 +1,7 @@
 package io.weft.mr.sort;
 
 import io.weft.mr.records.KeyOrder;
+import io.weft.mr.records.Meter;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -89,9 +90,9 @@ final class Batch {
   }
 
   /** Ends the adding. */
-  SortedBatch sort(KeyOrder order) {
+  SortedBatch sort(KeyOrder order, Meter meter) {
     table = null;
-    return new SortedBatch(cells, order, heads, headsByPartition);
+    return new SortedBatch(cells, order, heads, headsByPartition, meter);
   }
 
   void release() {

@@ -2,6 +2,7 @@ package io.weft.mr.sort;
 
 import io.weft.mr.records.ByteSlice;
 import io.weft.mr.records.KeyOrder;
+import io.weft.mr.records.Meter;
 
 /**
  * Sorts heads by key, and stably: by their digits as far as those go, and then by comparing. Unlike
@@ -12,15 +13,18 @@ final class HeadSorter {
   private static final int MAX_DIGITS = 16;
 
   private static final int MAX_INSERTION_HEADS = 4;
+  private static final int HEADS_PER_PROGRESS = 1 << 10;
 
   private final Cells cells;
   private final KeyOrder order;
+  private final Meter meter;
   private final int[] spare;
   private final RadixSort radixSort;
   private final ByteSlice left = new ByteSlice();
   private final ByteSlice right = new ByteSlice();
 
-  HeadSorter(Cells cells, KeyOrder order, int capacity) {
+  HeadSorter(Cells cells, KeyOrder order, int capacity, Meter meter) {
+    this.meter = meter;
     this.cells = cells;
     this.order = order;
     this.spare = new int[capacity];
@@ -74,6 +78,9 @@ final class HeadSorter {
     sortByComparing(heads, middle, to);
     if (precedes(heads[middle], heads[middle - 1])) {
       merge(heads, from, middle, to);
+    }
+    if (to - from >= HEADS_PER_PROGRESS) {
+      meter.progress();
     }
   }
 

@@ -2,6 +2,7 @@ package io.weft.mr.sort;
 
 import io.weft.mr.records.ByteSlice;
 import io.weft.mr.records.KeyOrder;
+import io.weft.mr.records.Meter;
 import io.weft.mr.records.SortedRecords;
 import java.util.Arrays;
 
@@ -15,10 +16,11 @@ final class SortedBatch {
   /**
    * Takes the first digits now, while the heads are still in the order in which memory has them.
    */
-  SortedBatch(Cells cells, KeyOrder order, int[] arrived, int[] headsByPartition) {
+  SortedBatch(Cells cells, KeyOrder order, int[] arrived, int[] headsByPartition, Meter meter) {
     int partitions = headsByPartition.length;
     this.cells = cells;
-    this.sorter = new HeadSorter(cells, order, Arrays.stream(headsByPartition).max().orElse(0));
+    this.sorter =
+        new HeadSorter(cells, order, Arrays.stream(headsByPartition).max().orElse(0), meter);
     this.heads = new int[partitions][];
     this.firstDigits = new long[partitions][];
     for (int partition = 0; partition < partitions; partition++) {

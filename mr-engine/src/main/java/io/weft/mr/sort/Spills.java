@@ -51,7 +51,7 @@ final class Spills implements Closeable {
 
   /** Sorts, combines and writes the batch, and releases its memory. */
   void add(Batch batch) throws IOException {
-    SortedBatch sorted = batch.sort(order);
+    SortedBatch sorted = batch.sort(order, workspace.meter());
     List<Extent> extents = new ArrayList<>(partitions);
     for (int partition = 0; partition < partitions; partition++) {
       extents.add(
