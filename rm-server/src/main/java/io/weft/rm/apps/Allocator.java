@@ -49,7 +49,12 @@ final class Allocator {
       mailboxOf(id).ifPresent(Mailbox::outlookChanged);
     }
     for (Decisions.Termination termination : decisions.terminations()) {
-      roster.require(termination.application()).kill(termination.reason());
+      Application application = roster.require(termination.application());
+      if (termination.impossible()) {
+        application.fail(termination.reason());
+      } else {
+        application.kill(termination.reason());
+      }
     }
     wakeUp.cancel();
     decisions

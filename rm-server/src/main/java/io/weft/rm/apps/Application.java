@@ -241,7 +241,7 @@ final class Application {
     return attempt;
   }
 
-  private void fail(String diagnostics) {
+  void fail(String diagnostics) {
     end(ApplicationState.FAILED, FinalStatus.FINAL_FAILED, diagnostics);
   }
 

@@ -28,5 +28,6 @@ public record Decisions(
 
   public record Refusal(ApplicationId application, Ask.Key ask, String reason) {}
 
-  public record Termination(ApplicationId application, String reason) {}
+  /** If not because its ApplicationMaster can never start, then because its time is up. */
+  public record Termination(ApplicationId application, String reason, boolean impossible) {}
 }

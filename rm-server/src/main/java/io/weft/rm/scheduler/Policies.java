@@ -2,6 +2,8 @@ package io.weft.rm.scheduler;
 
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
+import io.weft.rm.scheduler.capacity.CapacityPolicy;
+import io.weft.rm.scheduler.fair.FairPolicy;
 import io.weft.rm.scheduler.fifo.FifoPolicy;
 import io.weft.rm.scheduler.policy.SchedulingPolicy;
 import java.io.IOException;
@@ -28,6 +30,8 @@ final class Policies {
     String shortName =
         name.startsWith(YARN_PACKAGE) ? name.substring(name.lastIndexOf('.') + 1) : name;
     return switch (shortName.toLowerCase(Locale.ROOT)) {
+      case "capacity", "capacityscheduler" -> new CapacityPolicy();
+      case "fair", "fairscheduler" -> new FairPolicy();
       case "fifo", "fifoscheduler" -> new FifoPolicy();
       default -> fromPlugin(name, settings);
     };

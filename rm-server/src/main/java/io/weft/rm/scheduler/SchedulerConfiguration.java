@@ -2,10 +2,12 @@ package io.weft.rm.scheduler;
 
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
+import io.weft.proto.ErrorCode;
 import io.weft.rm.scheduler.policy.PolicyInput;
 import io.weft.rm.scheduler.policy.QueueChange;
 import io.weft.rm.scheduler.policy.QueueDefinition;
 import io.weft.rm.scheduler.policy.QueueLayout;
+import io.weft.rm.scheduler.policy.QueuePaths;
 import io.weft.rm.scheduler.policy.SchedulingPolicy;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,6 +56,30 @@ public final class SchedulerConfiguration {
   /** The files as they were read, with these changes in place of the earlier ones. */
   public SchedulerConfiguration withChanges(List<QueueChange> changes) {
     return of(policy, input.withChanges(changes));
+  }
+
+  /**
+   * Refuses a new change that names the wrong queue. A stored one that has come to do so is only
+   * skipped, or an edit to the file could keep the ResourceManager from starting.
+   */
+  public void checkTarget(QueueChange change) {
+    boolean adding = change.kind() == QueueChange.Kind.ADD;
+    String needed = adding ? QueuePaths.parent(change.path()) : change.path();
+    if (adding && hasQueue(change.path())) {
+      throw WeftException.invalidRequest("Queue " + change.path() + " exists already.");
+    }
+    if (!hasQueue(needed)) {
+      throw new WeftException(
+          ErrorCode.QUEUE_NOT_FOUND,
+          "No queue '%s' is configured. Give a full path, such as root.etl.".formatted(needed));
+    }
+    if (change.kind() == QueueChange.Kind.REMOVE && needed.equals(QueuePaths.ROOT)) {
+      throw WeftException.invalidRequest("The root queue cannot be removed.");
+    }
+  }
+
+  private boolean hasQueue(String path) {
+    return layout.root().subtree().anyMatch(queue -> queue.path().equals(path));
   }
 
   /** Checks all that {@link #load} does, and contacts no host. */

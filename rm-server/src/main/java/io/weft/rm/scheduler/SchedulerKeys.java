@@ -11,7 +11,7 @@ public final class SchedulerKeys {
   public static final Key<String> POLICY =
       Key.text(
           "yarn.resourcemanager.scheduler.class",
-          "fifo",
+          "capacity",
           "The scheduling policy: capacity, fair, fifo, YARN's class name for one of them, or a"
               + " class in a plug-in jar.");
   public static final Key<Optional<Path>> PLUGIN_FOLDER =

@@ -125,12 +125,8 @@ final class Allocator {
       }
       return;
     }
-    List<Node> nodes = demand.isGang() ? Locality.gather(demand) : reservation.nodes;
-    boolean ready =
-        demand.isGang()
-            ? nodes.size() == demand.shape.containers
-            : demand.shape.need.fitsIn(nodes.get(0).availableTo(reservation));
-    if (ready) {
+    List<Node> nodes = Locality.gather(demand, List.of(reservation));
+    if (nodes.size() == demand.shape.containers) {
       reservations.cancel(reservation);
       grant(demand, nodes);
     }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,10 +25,11 @@ final class Application {
   final long sequence;
   final Map<Partition, ApplicationAccount> accounts = new LinkedHashMap<>();
   final Map<Ask.Key, Demand> asks = new TreeMap<>();
+  final Set<Container> containers = new LinkedHashSet<>();
   final Set<String> blacklist = new HashSet<>();
   Queue queue;
   int priority;
-  int containers;
+
   long containersAskedFor;
   boolean removed;
   @Nullable Demand masterDemand;

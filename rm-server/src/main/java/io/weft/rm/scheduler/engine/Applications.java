@@ -93,7 +93,9 @@ final class Applications {
     application.lifetime =
         context.alarms.after(
             leftMs,
-            () -> context.terminations.add(new Decisions.Termination(application.id(), reason)));
+            () ->
+                context.terminations.add(
+                    new Decisions.Termination(application.id(), reason, false)));
   }
 
   /** Its demands must be closed already. */
@@ -106,7 +108,7 @@ final class Applications {
   }
 
   void forgetIfDone(Application application) {
-    if (application.removed && application.containers == 0) {
+    if (application.removed && application.containers.isEmpty()) {
       leave(application);
       byId.remove(application.id());
       cluster.queues().prune(application.queue);
@@ -125,17 +127,12 @@ final class Applications {
   void move(Application application, String name, User user) {
     QueueTree queues = cluster.queues();
     Queue source = application.queue;
-    Queue target = queues.leaf(queues.find(name).orElse(name));
+    Queue target = queues.existingLeaf(queues.find(name).orElse(name));
     if (target.equals(source)) {
       return;
     }
-    try {
-      checkAccepts(target, user, application.user(), source.lineage());
-      checkFits(application, target);
-    } catch (WeftException refusal) {
-      queues.prune(target);
-      throw refusal;
-    }
+    checkAccepts(target, user, application.user(), source.lineage());
+    checkFits(application, target);
     List<Turnstile> vacated = leave(application);
     enter(application, target);
     turns.advance(vacated);

@@ -28,7 +28,7 @@ final class Audit {
     audit.compare("Containers on nodes", onNodes, cluster.containers().size());
     audit.compare(
         "Containers of applications",
-        applications.stream().mapToInt(application -> application.containers).sum(),
+        applications.stream().mapToInt(application -> application.containers.size()).sum(),
         cluster.containers().size());
     audit.compare(
         "Applications in queues",

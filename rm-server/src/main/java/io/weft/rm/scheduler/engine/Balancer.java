@@ -1,72 +1,75 @@
 package io.weft.rm.scheduler.engine;
 
 import io.weft.rm.scheduler.policy.QueueLayout.PreemptionTiming;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
- * Moves room from those above their share to those who wait: by telling them their surplus and,
- * where it is on, by preemption. It looks at every application, so it runs a few times a second at
- * most, and never in a partition where nobody waits.
+ * Moves room in one partition from those above their share to those who wait: by telling them their
+ * surplus and, where it is on, by preemption. It looks at every application, so it runs a few times
+ * a second at most, and never while nobody waits.
  */
 final class Balancer {
-  private final class Watch {
-    final Surpluses surpluses = new Surpluses(context);
-    long dividedAtRevision = -1;
-    long nextDivisionMs = Long.MIN_VALUE;
-    long nextPreemptionMs = Long.MIN_VALUE;
-    Alarms.Alarm wake = Alarms.NEVER;
-  }
+  private static final long NEVER = Long.MAX_VALUE;
 
   private final Context context;
-  private final Cluster cluster;
+  private final Evictions evictions;
+  private final Surpluses surpluses;
+  private long dividedAtRevision = -1;
+  private long nextDivisionMs = Long.MIN_VALUE;
+  private long nextPreemptionMs = Long.MIN_VALUE;
+  private long stalemateEndsMs = NEVER;
+  private Alarms.Alarm wake = Alarms.NEVER;
 
-  private final Map<Partition, Watch> watches = new HashMap<>();
-
-  Balancer(Context context, Cluster cluster) {
+  Balancer(Context context, Evictions evictions) {
     this.context = context;
-    this.cluster = cluster;
+    this.evictions = evictions;
+    this.surpluses = new Surpluses(context);
   }
 
   /** To be called when nothing more can be granted. */
-  void run() {
-    for (Partition partition : cluster.partitions()) {
-      balance(cluster.root(partition), watches.computeIfAbsent(partition, key -> new Watch()));
-    }
-  }
-
-  private void balance(QueueAccount root, Watch watch) {
-    watch.wake.cancel();
+  void run(QueueAccount root) {
+    wake.cancel();
     if (root.ledger().pending().isNone()) {
-      if (!watch.surpluses.isEmpty()) {
-        watch.surpluses.update(List.of());
-      }
+      surpluses.clear();
+      stalemateEndsMs = NEVER;
       return;
     }
-    long nowMs = context.nowMs();
-    Optional<PreemptionTiming> timing = context.layout().preemption();
-    boolean preemptNow = timing.isPresent() && nowMs >= watch.nextPreemptionMs;
-    if (preemptNow || (isStale(root, watch) && nowMs >= watch.nextDivisionMs)) {
-      List<ApplicationAccount> applications = Entitlements.divide(root);
-      watch.surpluses.update(applications);
-      if (preemptNow) {
-        watch.nextPreemptionMs = nowMs + timing.get().interval().toMillis();
-      }
-      watch.dividedAtRevision = root.partition.revision;
-      watch.nextDivisionMs = nowMs + Context.SWEEP_INTERVAL_MS;
+    if (dueMs(root) <= context.nowMs()) {
+      rebalance(root);
     }
-    long wakeMs =
-        Math.min(
-            isStale(root, watch) ? watch.nextDivisionMs : Long.MAX_VALUE,
-            timing.isPresent() ? watch.nextPreemptionMs : Long.MAX_VALUE);
-    if (wakeMs != Long.MAX_VALUE) {
-      watch.wake = context.alarms.after(wakeMs - nowMs, () -> {});
+    long dueMs = dueMs(root);
+    if (dueMs != NEVER) {
+      wake = context.alarms.after(dueMs - context.nowMs(), () -> {});
     }
   }
 
-  private static boolean isStale(QueueAccount root, Watch watch) {
-    return root.partition.revision != watch.dividedAtRevision;
+  private long dueMs(QueueAccount root) {
+    long divisionMs = root.partition.revision == dividedAtRevision ? NEVER : nextDivisionMs;
+    long preemptionMs = context.layout().preemption().isEmpty() ? NEVER : nextPreemptionMs;
+    return Math.min(stalemateEndsMs, Math.min(divisionMs, preemptionMs));
+  }
+
+  private void rebalance(QueueAccount root) {
+    long nowMs = context.nowMs();
+    dividedAtRevision = root.partition.revision;
+    nextDivisionMs = nowMs + Context.SWEEP_INTERVAL_MS;
+    List<ApplicationAccount> applications = Entitlements.divide(root);
+    surpluses.update(applications);
+
+    Optional<PreemptionTiming> timing = context.layout().preemption();
+    if (timing.isPresent() && nowMs >= nextPreemptionMs) {
+      nextPreemptionMs = nowMs + timing.get().interval().toMillis();
+      new Preemptor(context, evictions, timing.get(), root, applications).run();
+    }
+
+    if (!Stalemates.exists(root, applications)) {
+      stalemateEndsMs = NEVER;
+    } else if (stalemateEndsMs == NEVER) {
+      stalemateEndsMs = nowMs + Stalemates.PATIENCE_MS;
+    } else if (nowMs >= stalemateEndsMs) {
+      stalemateEndsMs = NEVER;
+      Stalemates.end(applications, evictions);
+    }
   }
 }

@@ -122,7 +122,7 @@ final class Cluster {
   /** Puts the container on its node. The caller books it to its account. */
   void place(Container container) {
     containers.put(container.id, container);
-    container.application.containers++;
+    container.application.containers.add(container);
     if (container.master) {
       container.application.master = container;
     } else {
@@ -136,7 +136,7 @@ final class Cluster {
     Application application = container.application;
     Node node = container.node;
     containers.remove(container.id);
-    application.containers--;
+    application.containers.remove(container);
     container.account().book(container.ledger().reversed());
     container.doomed = false;
     if (container.master) {

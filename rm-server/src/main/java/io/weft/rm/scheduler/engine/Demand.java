@@ -57,6 +57,11 @@ final class Demand extends Contender {
     return count;
   }
 
+  /** How many of its containers preemption is clearing nodes for. */
+  int promisedContainers() {
+    return (int) reservations.stream().filter(each -> each.preempting).count() * shape.containers;
+  }
+
   boolean isGang() {
     return shape.containers > 1;
   }

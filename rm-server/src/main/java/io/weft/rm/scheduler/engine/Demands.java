@@ -126,7 +126,7 @@ final class Demands {
       close(demand);
       if (demand.master) {
         context.terminations.add(
-            new Decisions.Termination(application.id(), masterRefusal(obstacle.get())));
+            new Decisions.Termination(application.id(), masterRefusal(obstacle.get()), true));
       } else {
         context.refusals.add(
             new Decisions.Refusal(application.id(), demand.key, askRefusal(obstacle.get())));

@@ -39,6 +39,20 @@ abstract class Holder extends Account {
     return ordering().measure().of(amount, partition.total());
   }
 
+  /** Whether this is the given account, or below it. */
+  final boolean isWithin(Holder other) {
+    QueueAccount above = above();
+    return equals(other) || (above != null && above.isWithin(other));
+  }
+
+  @Override
+  void reconsider() {
+    super.reconsider();
+    if (ledger().pending().isNone()) {
+      starvedSinceMs = OptionalLong.empty();
+    }
+  }
+
   final Claim claim() {
     Ledger ledger = ledger();
     Resources demand = Vectors.sum(ledger.used(), ledger.pending());

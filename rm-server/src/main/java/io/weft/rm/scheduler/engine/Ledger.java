@@ -13,8 +13,8 @@ import io.weft.common.resources.Resources;
  * @param tasks how many of those containers are not ApplicationMasters
  * @param pending asked for, and past the limits on running applications and ApplicationMasters
  * @param masters the part of used and pending that is for ApplicationMasters
- * @param reserved the part of pending that nodes are being held for
- * @param promised the part of reserved that preemption is clearing
+ * @param reserved the part of pending that nodes are held for until their tasks end
+ * @param promised the part of pending that preemption is clearing nodes for
  * @param doomed the part of used that preemption is about to take
  */
 record Ledger(
@@ -38,7 +38,8 @@ record Ledger(
   }
 
   static Ledger ofReservation(Resources total, boolean preempting) {
-    return new Ledger(NONE, 0, NONE, NONE, total, preempting ? total : NONE, NONE);
+    return new Ledger(
+        NONE, 0, NONE, NONE, preempting ? NONE : total, preempting ? total : NONE, NONE);
   }
 
   Ledger plus(Ledger other) {

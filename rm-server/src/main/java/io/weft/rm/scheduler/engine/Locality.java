@@ -74,7 +74,7 @@ final class Locality {
    */
   List<Node> choose(Demand demand) {
     if (demand.isGang()) {
-      List<Node> nodes = gather(demand);
+      List<Node> nodes = gather(demand, demand.reservations);
       if (nodes.size() == demand.shape.containers) {
         return nodes;
       }
@@ -141,27 +141,31 @@ final class Locality {
     }
   }
 
-  /** A node for as many of a gang's containers as have room now, spread as widely as may be. */
-  static List<Node> gather(Demand gang) {
-    Resources need = gang.shape.need;
-    int wanted = gang.shape.containers;
+  /**
+   * A node for as many of the shape's containers as have room now, spread as widely as may be.
+   * Reserved nodes come first.
+   */
+  static List<Node> gather(Demand demand, List<Reservation> reservations) {
+    Resources need = demand.shape.need;
+    int wanted = demand.shape.containers;
     Map<Node, Long> slots = new LinkedHashMap<>();
-    for (Reservation reservation : gang.reservations) {
+    for (Reservation reservation : reservations) {
       reservation.nodes.forEach(
           node -> slots.put(node, Vectors.slots(need, node.availableTo(reservation))));
     }
-    int mostNodes = slots.size() + wanted;
-    for (Preference preference : gang.preferences) {
-      preference.withRoom(
-          node -> {
-            if (gang.permits(node)) {
-              slots.putIfAbsent(node, Vectors.slots(need, node.room.available()));
-            }
-            return slots.size() >= mostNodes;
-          });
+    slots.values().removeIf(left -> left == 0);
+    for (Preference preference : demand.preferences) {
+      if (slots.size() < wanted) {
+        preference.withRoom(
+            node -> {
+              if (demand.permits(node)) {
+                slots.putIfAbsent(node, Vectors.slots(need, node.room.available()));
+              }
+              return slots.size() == wanted;
+            });
+      }
     }
     List<Node> nodes = new ArrayList<>();
-    slots.values().removeIf(left -> left == 0);
     while (nodes.size() < wanted && !slots.isEmpty()) {
       slots.keySet().stream().limit(wanted - (long) nodes.size()).forEach(nodes::add);
       slots.replaceAll((node, left) -> left - 1);

@@ -96,6 +96,18 @@ final class Node {
     return Vectors.remainder(capacity, used);
   }
 
+  /** What will be held once the preemptions under way are through. */
+  Resources eventual() {
+    Resources held = used;
+    for (Container container : containers) {
+      held = container.doomed ? held.minus(container.size) : held;
+    }
+    for (Reservation reservation : reservations) {
+      held = reservation.preempting ? held.plus(reservation.demand.shape.need) : held;
+    }
+    return held;
+  }
+
   Room currentRoom() {
     Resources reserved = Resources.NONE;
     for (Reservation reservation : reservations) {

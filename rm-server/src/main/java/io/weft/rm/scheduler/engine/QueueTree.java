@@ -13,7 +13,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -95,13 +94,15 @@ final class QueueTree implements Placement.Directory {
 
   /** Finds or makes the leaf. If no application enters it, {@link #prune} must follow. */
   Queue leaf(String path) {
-    if (isLeaf(path)) {
-      return Objects.requireNonNull(byPath.get(path));
-    }
-    if (!canCreate(path)) {
+    return canCreate(path) ? create(path, true) : existingLeaf(path);
+  }
+
+  Queue existingLeaf(String path) {
+    Queue queue = byPath.get(path);
+    if (queue == null || !queue.definition.leaf()) {
       throw notALeaf(path);
     }
-    return create(path, true);
+    return queue;
   }
 
   /** Never refuses: if there can be no such leaf, a stopped one stands in for it. */

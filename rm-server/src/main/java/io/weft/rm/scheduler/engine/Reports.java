@@ -62,7 +62,7 @@ final class Reports {
             queue
                 .subtree()
                 .flatMap(each -> each.members.stream())
-                .filter(application -> !application.removed && application.containers > 0)
+                .filter(application -> !application.removed && !application.containers.isEmpty())
                 .count();
     QueueReport.State closed =
         queue.applications() > 0 ? QueueReport.State.DRAINING : QueueReport.State.STOPPED;

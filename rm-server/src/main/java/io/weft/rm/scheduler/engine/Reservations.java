@@ -3,9 +3,11 @@ package io.weft.rm.scheduler.engine;
 import io.weft.common.resources.Resources;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -15,8 +17,8 @@ import java.util.function.ToLongFunction;
  * Keeps small containers from taking, piece by piece, the room that a large one waits for.
  *
  * <p>A reservation counts towards its holder's place in line but against no limit, and its demand
- * stays free to take room elsewhere. It must not idle the cluster either: few nodes are held at a
- * time, and one on which nothing ends is given up.
+ * has the first claim on room that comes free elsewhere. It must not idle the cluster either: few
+ * nodes are held at a time, and one on which nothing ends is given up.
  */
 final class Reservations {
   private static final int NODES_PER_RESERVATION = 10;
@@ -30,6 +32,9 @@ final class Reservations {
 
     /** One gang at a time holds nodes, so that two cannot each hold half of what both need. */
     Optional<Reservation> gang = Optional.empty();
+
+    /** Those for single containers, oldest first. */
+    final Map<Shape, Set<Reservation>> byShape = new LinkedHashMap<>();
 
     /** Shapes for which nothing more can be reserved at present. */
     ShapeSet resting = ShapeSet.EMPTY;
@@ -122,8 +127,9 @@ final class Reservations {
     if (demand.isGang()) {
       book.gang.ifPresent(this::cancel);
       book.gang = Optional.of(reservation);
-    } else if (!preempting) {
-      book.held++;
+    } else {
+      book.held += preempting ? 0 : 1;
+      book.byShape.computeIfAbsent(demand.shape, shape -> new LinkedHashSet<>()).add(reservation);
     }
     demand.reservations.add(reservation);
     return reservation;
@@ -142,12 +148,18 @@ final class Reservations {
     Book book = book(demand.partition());
     if (demand.isGang()) {
       book.gang = Optional.empty();
-    } else if (!reservation.preempting) {
-      book.held--;
+    } else {
+      book.held -= reservation.preempting ? 0 : 1;
+      Set<Reservation> alike = Objects.requireNonNull(book.byShape.get(demand.shape));
+      alike.remove(reservation);
+      if (alike.isEmpty()) {
+        book.byShape.remove(demand.shape);
+      } else {
+        stirred.add(alike.iterator().next());
+      }
     }
     book.resting = book.resting.without(demand.shape.alone);
     reservation.alarm.cancel();
-    stirred.remove(reservation);
     demand.reservations.remove(reservation);
     for (Container victim : reservation.victims) {
       if (victim.doomed && !victim.preempted) {
@@ -179,7 +191,7 @@ final class Reservations {
     }
   }
 
-  /** Room has come free on the node, which may complete a reservation. */
+  /** Room has come free on the node, which may complete a reservation there or elsewhere. */
   void roomFreedOn(Node node) {
     for (Reservation reservation : node.reservations) {
       stirred.add(reservation);
@@ -187,11 +199,22 @@ final class Reservations {
         bePatient(reservation, node.lastTaskMs);
       }
     }
-    book(node.partition).gang.ifPresent(stirred::add);
+    Book book = book(node.partition);
+    book.gang.ifPresent(stirred::add);
+    book.byShape.forEach(
+        (shape, alike) -> {
+          if (shape.need.fitsIn(node.room.available())) {
+            stirred.add(alike.iterator().next());
+          }
+        });
   }
 
   void stir(Reservation reservation) {
     stirred.add(reservation);
+  }
+
+  boolean anyStirred() {
+    return !stirred.isEmpty();
   }
 
   /** The reservations that may have become complete since the last call. */

@@ -17,7 +17,9 @@ import io.weft.rm.scheduler.SchedulerConfiguration;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.scheduler.policy.QueuePaths;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -31,7 +33,8 @@ public final class SchedulingEngine implements Scheduler {
   private final Feasibility feasibility;
   private final Applications applications;
   private final Demands demands;
-  private final Balancer balancer;
+  private final Evictions evictions;
+  private final Map<Partition, Balancer> balancers = new HashMap<>();
   private final Explanations explanations;
   private final Reports reports;
   private Alarms.Alarm review = Alarms.NEVER;
@@ -44,7 +47,7 @@ public final class SchedulingEngine implements Scheduler {
     feasibility = new Feasibility(context, cluster);
     applications = new Applications(context, cluster, feasibility, turns);
     demands = new Demands(context, cluster, feasibility, reservations, turns);
-    balancer = new Balancer(context, cluster);
+    evictions = new Evictions(context, reservations);
     explanations = new Explanations(context, feasibility, turns);
     reports = new Reports(context, cluster);
   }
@@ -164,9 +167,13 @@ public final class SchedulingEngine implements Scheduler {
     boolean finished =
         new Allocator(context, cluster, reservations, demands, nextContainerId).run();
     if (finished) {
-      balancer.run();
+      for (Partition partition : cluster.partitions()) {
+        balancers
+            .computeIfAbsent(partition, key -> new Balancer(context, evictions))
+            .run(cluster.root(partition));
+      }
     }
-    return context.takeDecisions(!finished);
+    return context.takeDecisions(!finished || reservations.anyStirred());
   }
 
   @Override
@@ -254,6 +261,8 @@ public final class SchedulingEngine implements Scheduler {
     checkRefresh(configuration);
     context.configuration = configuration;
     applications.requeueAll();
+    // Preemptions under way are checked against these when their grace period ends.
+    cluster.partitions().forEach(partition -> Entitlements.divide(cluster.root(partition)));
     reviewDemandsLater();
   }
 

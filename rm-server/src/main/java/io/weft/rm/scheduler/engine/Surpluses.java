@@ -17,8 +17,9 @@ final class Surpluses {
     this.context = context;
   }
 
-  boolean isEmpty() {
-    return holders.isEmpty();
+  void clear() {
+    holders.forEach(account -> set(account, Resources.NONE));
+    holders.clear();
   }
 
   /** Entitlements must be fresh. */

@@ -4,6 +4,7 @@ import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.policy.Limits;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -66,14 +67,20 @@ final class Turns {
     return turnstiles;
   }
 
+  /** Lets the first of those who wait at any of them try again, for as long as there is room. */
   void advance(List<Turnstile> turnstiles) {
-    for (Turnstile turnstile : turnstiles) {
-      while (!turnstile.isFull() && !turnstile.waiting.isEmpty()) {
-        Application next = turnstile.waiting.first();
-        turnstile.waiting.remove(next);
-        next.heldAt = null;
-        enter(next);
+    while (true) {
+      Optional<Turnstile> open =
+          turnstiles.stream()
+              .filter(turnstile -> !turnstile.isFull() && !turnstile.waiting.isEmpty())
+              .min(Comparator.comparing(each -> each.waiting.first(), Application.TURN_ORDER));
+      if (open.isEmpty()) {
+        return;
       }
+      Application next = open.get().waiting.first();
+      open.get().waiting.remove(next);
+      next.heldAt = null;
+      enter(next);
     }
   }
 

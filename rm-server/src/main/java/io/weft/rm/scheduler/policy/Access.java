@@ -27,6 +27,10 @@ public record Access(
     labels = Set.copyOf(labels);
   }
 
+  public boolean usesGroups() {
+    return !submitters.groups().isEmpty() || !administrators.groups().isEmpty();
+  }
+
   public boolean mayUse(String label) {
     return label.isEmpty() || labels.contains(ANY_LABEL) || labels.contains(label);
   }

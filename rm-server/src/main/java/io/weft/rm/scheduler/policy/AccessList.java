@@ -28,9 +28,12 @@ public record AccessList(Set<String> users, Set<String> groups) {
         Set.copyOf(Key.parseList(parts.get(0))), Set.copyOf(Key.parseList(groups)));
   }
 
+  public boolean allowsEveryone() {
+    return users.contains(ANYONE) || groups.contains(ANYONE);
+  }
+
   public boolean allows(String user, List<String> groupsOfUser) {
-    return users.contains(ANYONE)
-        || groups.contains(ANYONE)
+    return allowsEveryone()
         || users.contains(user)
         || groupsOfUser.stream().anyMatch(groups::contains);
   }

@@ -1,5 +1,6 @@
 package io.weft.rm.scheduler.policy;
 
+import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
 import java.util.ArrayList;
@@ -9,7 +10,6 @@ import java.util.TreeSet;
 
 /** Single resources out of a vector, and how to say them. */
 public final class Amounts {
-  public static final String GPU = "yarn.io/gpu";
 
   private Amounts() {}
 
@@ -33,7 +33,7 @@ public final class Amounts {
     return switch (resource) {
       case Resources.MEMORY -> Sizes.ofMebibytes(amount);
       case Resources.VCORES -> count(amount, "vcore");
-      case GPU -> count(amount, "GPU");
+      case ResourceNames.GPU -> count(amount, "GPU");
       default -> amount + " " + resource;
     };
   }

@@ -43,6 +43,14 @@ public final class Parsers {
     return limit < 0 ? Limits.UNLIMITED : limit;
   }
 
+  /** Whether a queue's state is the stopped one. */
+  public static boolean stopped(String state) {
+    if (!state.matches("(?i)running|stopped")) {
+      throw new IllegalArgumentException("RUNNING or STOPPED");
+    }
+    return state.equalsIgnoreCase("stopped");
+  }
+
   private static double within(String text, double most, String expected) {
     double number = DECIMAL.matcher(text).matches() ? Double.parseDouble(text) : -1;
     if (number < 0 || number > most) {

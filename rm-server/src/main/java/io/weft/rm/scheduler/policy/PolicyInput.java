@@ -3,10 +3,11 @@ package io.weft.rm.scheduler.policy;
 import io.weft.common.config.Settings;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
@@ -15,8 +16,8 @@ public final class PolicyInput {
   private final Settings settings;
   private final List<QueueChange> changes;
   private final Map<Path, Optional<?>> files;
-  private final List<String> errors = new ArrayList<>();
-  private final List<String> warnings = new ArrayList<>();
+  private final Set<String> errors = new LinkedHashSet<>();
+  private final Set<String> warnings = new LinkedHashSet<>();
 
   public PolicyInput(Settings settings, List<QueueChange> changes) {
     this(settings, changes, new ConcurrentHashMap<>());
@@ -54,9 +55,7 @@ public final class PolicyInput {
 
   /** The layout will not be used. Reading may go on, to find every error at once. */
   public void error(String message) {
-    if (!errors.contains(message)) {
-      errors.add(message);
-    }
+    errors.add(message);
   }
 
   public void warn(String message) {

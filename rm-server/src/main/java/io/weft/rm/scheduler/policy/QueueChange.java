@@ -7,7 +7,7 @@ import java.util.Map;
  *
  * @param path in full, such as root.etl.nightly
  * @param properties by the names that the policy's file uses, such as capacity or weight; an empty
- *     value unsets one
+ *     value brings back the file's
  */
 public record QueueChange(Kind kind, String path, Map<String, String> properties) {
   public enum Kind {

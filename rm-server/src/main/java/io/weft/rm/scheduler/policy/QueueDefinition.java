@@ -57,6 +57,12 @@ public record QueueDefinition(
         PreemptionRules.NEVER_CLAIMS);
   }
 
+  /** A copy of a template, which has no children, under another name. */
+  public QueueDefinition at(String changed) {
+    return new QueueDefinition(
+        changed, leaf, List.of(), childFactory, ordering, shares, limits, access, preemption);
+  }
+
   public QueueDefinition withShares(Shares changed) {
     return new QueueDefinition(
         path, leaf, children, childFactory, ordering, changed, limits, access, preemption);

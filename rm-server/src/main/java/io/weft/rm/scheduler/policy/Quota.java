@@ -4,6 +4,8 @@ import io.weft.common.resources.Resources;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * An amount of each resource, which may depend on the size of the cluster.
@@ -62,6 +64,26 @@ public record Quota(Map<String, Term> terms, Term otherwise) {
   private static long whole(String resource, double amount) {
     double noise = 1e-6;
     return (long) (resource.equals(Resources.MEMORY) ? amount + noise : Math.ceil(amount - noise));
+  }
+
+  /** Such as "40%", "2w" or "[8 GiB, 4 vcores]". */
+  public String describe() {
+    if (terms.isEmpty()) {
+      return describe("", otherwise);
+    }
+    return new TreeMap<>(terms)
+        .entrySet().stream()
+            .map(term -> describe(term.getKey(), term.getValue()))
+            .collect(Collectors.joining(", ", "[", "]"));
+  }
+
+  private static String describe(String resource, Term term) {
+    String of = resource.isEmpty() ? "" : " of " + resource;
+    return switch (term.basis()) {
+      case FIXED, CARVED -> Amounts.describe(resource, (long) term.value()).strip();
+      case OF_PARENT, OF_CLUSTER -> format(100 * term.value()) + "%" + of;
+      case WEIGHT -> format(term.value()) + "w" + of;
+    };
   }
 
   /** A number with no needless digits. */

@@ -1,0 +1,80 @@
+package io.weft.rm.scheduler.fair;
+
+import io.weft.common.config.Spelling;
+import io.weft.rm.scheduler.policy.PolicyInput;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/**
+ * The settings of one queue, one user or the whole file. It remembers which were asked for, so that
+ * any other can be reported, along with the one that was probably meant.
+ */
+final class Section {
+  private static final Map<String, String> FORMER_NAMES =
+      Map.of(
+          "schedulingMode", "schedulingPolicy",
+          "defaultQueueSchedulingMode", "defaultQueueSchedulingPolicy");
+
+  private final String owner;
+  private final String file;
+  private final PolicyInput input;
+  private final Map<String, String> written = new LinkedHashMap<>();
+  private final Map<String, String> changed = new HashMap<>();
+  private final Set<String> asked = new TreeSet<>();
+
+  /** The owner is such as " of queue root.etl", or empty. */
+  Section(String owner, String file, PolicyInput input) {
+    this.owner = owner;
+    this.file = file;
+    this.input = input;
+  }
+
+  void put(XmlElement element) {
+    written.put(FORMER_NAMES.getOrDefault(element.name(), element.name()), element.text());
+  }
+
+  /** An empty value brings back the file's. */
+  void change(String name, String value) {
+    changed.compute(name, (key, was) -> value.isEmpty() ? null : value);
+  }
+
+  /** As written, since a space at the start of an ACL has a meaning. */
+  Optional<String> verbatim(String name) {
+    asked.add(name);
+    return Optional.ofNullable(changed.getOrDefault(name, written.get(name)));
+  }
+
+  /** Empty if it is unset, or is wrong and has been reported. */
+  <T> Optional<T> get(String name, Function<String, T> parser) {
+    Optional<String> text = verbatim(name).map(String::strip).filter(value -> !value.isEmpty());
+    try {
+      return text.map(parser);
+    } catch (IllegalArgumentException e) {
+      input.error(
+          "%s is '%s', but must be %s.".formatted(where(name), text.orElseThrow(), e.getMessage()));
+      return Optional.empty();
+    }
+  }
+
+  String where(String name) {
+    String origin = changed.containsKey(name) ? "an administrator's change" : file;
+    return "<%s>%s (%s)".formatted(name, owner, origin);
+  }
+
+  void reportUnread() {
+    for (String name : written.keySet()) {
+      if (!asked.contains(name)) {
+        input.warn(
+            where(name)
+                + Spelling.nearest(name, asked)
+                    .map(meant -> " is unknown. Did you mean <" + meant + ">?")
+                    .orElse(" is ignored: there is no such setting in that place."));
+      }
+    }
+  }
+}

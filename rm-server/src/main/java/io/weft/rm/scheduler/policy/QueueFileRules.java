@@ -1,0 +1,55 @@
+package io.weft.rm.scheduler.policy;
+
+import java.util.Set;
+
+/** What holds for queue files under any policy. */
+public final class QueueFileRules {
+
+  private QueueFileRules() {}
+
+  /**
+   * Hadoop's sample files make everyone an administrator, which YARN does not even read unless ACLs
+   * are enabled. Here that would let anyone kill or inspect others' work, so it only lets them in.
+   */
+  public static Access withSafeAdministrators(Access access, String where, PolicyInput input) {
+    if (!access.administrators().allowsEveryone()
+        || input.settings().get(PolicyKeys.ACLS_ENABLED)) {
+      return access;
+    }
+    input.warn(
+        "%s is '*'. That lets anyone submit, but administer only if %s is true."
+            .formatted(where, PolicyKeys.ACLS_ENABLED.name()));
+    return new Access(
+        access.stopped(),
+        AccessList.EVERYONE,
+        AccessList.NOBODY,
+        access.labels(),
+        access.defaultLabel());
+  }
+
+  /**
+   * Whether an administrator's change can be applied. Each may set only properties that cannot lift
+   * a queue out of its parent's bounds.
+   *
+   * @param exists whether the queue, or for a new queue its parent, is there
+   */
+  public static boolean applies(
+      QueueChange change, boolean exists, Set<String> changeable, PolicyInput input) {
+    for (String property : change.properties().keySet()) {
+      if (!changeable.contains(property)) {
+        input.error(
+            "'%s' of queue %s cannot be changed by command. These can: %s."
+                .formatted(
+                    property,
+                    change.path(),
+                    String.join(", ", changeable.stream().sorted().toList())));
+      }
+    }
+    if (!exists) {
+      input.warn(
+          "An administrator's change to %s no longer has a queue to apply to."
+              .formatted(change.path()));
+    }
+    return exists;
+  }
+}
