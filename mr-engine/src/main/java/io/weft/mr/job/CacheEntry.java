@@ -44,6 +44,11 @@ record CacheEntry(URI uri, boolean isArchive, boolean isPublic, OptionalLong mod
     return path().getName().equals("*");
   }
 
+  /** Whether an entry of the job's class path, which may lack a scheme, means this one. */
+  boolean isSourceOf(String classPathEntry) {
+    return new Path(classPathEntry).toUri().getPath().equals(path().toUri().getPath());
+  }
+
   String linkName() {
     return uri.getFragment() == null ? path().getName() : uri.getFragment();
   }

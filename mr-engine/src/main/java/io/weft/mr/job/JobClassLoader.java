@@ -1,7 +1,9 @@
 package io.weft.mr.job;
 
+import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.util.Enumeration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * between the two.
  */
 final class JobClassLoader extends URLClassLoader {
+  private static final String SERVICES = "META-INF/services/";
   private static final List<String> ALWAYS_SHARED = List.of("org.apache.hadoop.", "io.weft.");
 
   /** Logging, so that it has one destination, and codecs whose native code loads only once. */
@@ -60,6 +63,18 @@ final class JobClassLoader extends URLClassLoader {
     boolean shared = name.endsWith("-default.xml") || isShared(name.replace('/', '.'));
     URL own = shared ? null : findResource(name);
     return own != null ? own : super.getResource(name);
+  }
+
+  /** Where the job has its own copy of a service's interface, ours could not implement it. */
+  @Override
+  public Enumeration<URL> getResources(String name) throws IOException {
+    if (name.startsWith(SERVICES)) {
+      String service = name.substring(SERVICES.length());
+      if (!isShared(service) && findResource(service.replace('.', '/') + ".class") != null) {
+        return findResources(name);
+      }
+    }
+    return super.getResources(name);
   }
 
   private boolean isShared(String name) {

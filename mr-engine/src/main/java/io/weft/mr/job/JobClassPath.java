@@ -2,7 +2,6 @@ package io.weft.mr.job;
 
 import java.io.IOException;
 import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -47,7 +46,7 @@ final class JobClassPath {
             || job.getBoolean(MRJobConfig.MAPREDUCE_JOB_CLASSLOADER, false));
   }
 
-  URLClassLoader newLoader() {
+  ClassLoader newLoader() {
     return new JobClassLoader(entries, jobFirst);
   }
 
@@ -61,7 +60,7 @@ final class JobClassPath {
 
   private static String linkName(String source, List<CacheEntry> cache) {
     return cache.stream()
-        .filter(entry -> source.endsWith(entry.uri().getPath()))
+        .filter(entry -> entry.isSourceOf(source))
         .map(CacheEntry::linkName)
         .findFirst()
         .orElse(source.substring(source.lastIndexOf('/') + 1));

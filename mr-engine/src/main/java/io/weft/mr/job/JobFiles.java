@@ -65,6 +65,7 @@ public final class JobFiles {
       for (FileStatus child : source.getFileSystem(job).listStatus(source.getParent())) {
         found.add(LocalResources.describe(child, child.getPath().getName()));
       }
+      found.addAll(unstagedLibraries(source, job));
     } else {
       LocalResource.Builder resource =
           LocalResources.describe(status(source, job), entry.linkName());
@@ -74,6 +75,24 @@ public final class JobFiles {
     }
     if (entry.isArchive()) {
       found.forEach(resource -> resource.setType(LocalResource.Type.ARCHIVE));
+    }
+    return found;
+  }
+
+  /**
+   * Hadoop's client does not copy -libjars that are already on the staging folder's file system. It
+   * still caches that folder in their place, and names them only on the class path.
+   */
+  private static List<LocalResource.Builder> unstagedLibraries(Path staged, Configuration job)
+      throws IOException {
+    List<CacheEntry> cache = CacheEntry.all(job);
+    List<LocalResource.Builder> found = new ArrayList<>();
+    for (String library : job.getStringCollection(MRJobConfig.CLASSPATH_FILES)) {
+      Path path = new Path(staged, library);
+      if (!path.getParent().equals(staged.getParent())
+          && cache.stream().noneMatch(entry -> entry.isSourceOf(library))) {
+        found.add(LocalResources.describe(status(path, job), path.getName()));
+      }
     }
     return found;
   }

@@ -5,10 +5,10 @@ import io.weft.sdk.container.ContainerContext;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -22,7 +22,7 @@ public final class LocalJob {
   private final JobConf template;
   private final byte[] credentials;
   private final JobClassPath classPath;
-  private final URLClassLoader classLoader;
+  private final ClassLoader classLoader;
 
   private LocalJob(Path folder, ContainerContext container) throws IOException {
     this.folder = folder;
@@ -42,6 +42,9 @@ public final class LocalJob {
     LocalJob job = load(Path.of("").toAbsolutePath(), ContainerContext.current());
     UserGroupInformation.setConfiguration(job.template);
     UserGroupInformation.setLoginUser(job.newSubmitter());
+    // Hadoop looks for file systems once, through the loader of the first thread that wants one.
+    Thread.currentThread().setContextClassLoader(job.classLoader);
+    FileSystem.getLocal(job.newConfiguration());
     return job;
   }
 
@@ -67,8 +70,11 @@ public final class LocalJob {
     return classLoader;
   }
 
-  /** The job's classes with static state of their own, for one task. */
-  public URLClassLoader newClassLoader() {
+  /**
+   * The job's classes with static state of their own, for one task. It is never closed, because a
+   * shutdown hook or a codec that Hadoop has cached may yet need it.
+   */
+  public ClassLoader newClassLoader() {
     return classPath.newLoader();
   }
 

@@ -6,7 +6,6 @@ import io.weft.proto.mr.AttemptEnded;
 import io.weft.proto.mr.AttemptEnded.Outcome;
 import io.weft.proto.mr.RunAttempt;
 import java.io.IOException;
-import java.net.URLClassLoader;
 import java.security.PrivilegedAction;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +23,7 @@ import org.slf4j.LoggerFactory;
 final class IsolatedAttempt {
   private static final Logger LOG = LoggerFactory.getLogger(IsolatedAttempt.class);
 
-  private final URLClassLoader classes;
+  private final ClassLoader classes;
   private final UserGroupInformation user;
   private final TaskAttempt task;
   private final boolean mayReuse;
@@ -82,7 +81,7 @@ final class IsolatedAttempt {
   /**
    * Undoes what the attempt did to the JVM, and gives a reason to retire if that cannot be done.
    */
-  AttemptEnded.Builder end() throws IOException {
+  AttemptEnded.Builder end() {
     Throwable cause = killed ? null : failure;
     if (cause != null) {
       stopChildProcesses();
@@ -105,7 +104,7 @@ final class IsolatedAttempt {
     return ended.setOutcome(Outcome.SUCCEEDED);
   }
 
-  private Optional<String> cleanUp(List<String> leakedThreads) throws IOException {
+  private Optional<String> cleanUp(List<String> leakedThreads) {
     if (!mayReuse) {
       return Optional.of(WorkerKeys.REUSE.name() + " is false");
     }
@@ -113,7 +112,7 @@ final class IsolatedAttempt {
       return Optional.of("a task left threads running: " + leakedThreads);
     }
     HadoopCaches.forget(classes);
-    classes.close();
+
     return folder.restore();
   }
 

@@ -162,7 +162,7 @@ public final class Worker implements AutoCloseable {
     }
   }
 
-  private void end(IsolatedAttempt run) throws IOException {
+  private void end(IsolatedAttempt run) {
     if (current != run) {
       return;
     }

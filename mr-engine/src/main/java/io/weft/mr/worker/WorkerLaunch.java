@@ -19,6 +19,14 @@ public final class WorkerLaunch {
   /** What the JVM needs beside its heap, which a small container's ratio would not leave it. */
   private static final long NON_HEAP_MB = 160;
 
+  /**
+   * Hadoop's streams take several locks for each record, always on the same thread. Java 17 is the
+   * last that can make those free, and would warn that it is.
+   */
+  private static final String CHEAP_LOCKS =
+      "$(grep -qs '^JAVA_VERSION=\"17' \"$JAVA_HOME/release\""
+          + " && echo -XX:-PrintWarnings -XX:+UseBiasedLocking)";
+
   private static final Pattern COLLECTOR = Pattern.compile("-XX:\\+Use\\w+GC\\b");
 
   private WorkerLaunch() {}
@@ -53,6 +61,9 @@ public final class WorkerLaunch {
     if (!COLLECTOR.matcher(profile.jvmOptions()).find()) {
       words.add("-XX:+UseSerialGC");
     }
+    words.add(CHEAP_LOCKS);
+    // Two threads start logging at once, on which SLF4J would remark.
+    words.add("-Dslf4j.internal.verbosity=ERROR");
     words.add("-Djava.io.tmpdir=\"$PWD/tmp\"");
     words.add(
         profile

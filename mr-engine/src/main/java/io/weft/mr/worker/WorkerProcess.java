@@ -9,7 +9,6 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import org.apache.hadoop.fs.FileSystem;
 
 /** A container's process that runs task attempts for its ApplicationMaster. */
 public final class WorkerProcess {
@@ -27,7 +26,6 @@ public final class WorkerProcess {
             () -> new MasterLink(bootstrap),
             work -> DaemonThreads.named("connect").newThread(work).start());
     LocalJob job = LocalJob.load();
-    FileSystem.getLocal(job.newConfiguration());
 
     MasterLink link = connecting.join();
     Worker worker = Worker.start(job, bootstrap.getShuffleSecret().toByteArray(), link::send);

@@ -8,6 +8,8 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.yarn.util.UnitsConversionUtil;
+import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /**
  * What a job asks of the process that runs its maps, or its reducers. A worker may run both kinds
@@ -33,13 +35,13 @@ public record WorkerProfile(
         job.getTrimmed(prefix + "java.opts", job.getTrimmed("mapred.child.java.opts", ""));
     float heapRatio =
         job.getFloat(MRJobConfig.HEAP_MEMORY_MB_RATIO, MRJobConfig.DEFAULT_HEAP_MEMORY_MB_RATIO);
-    long memoryMb = job.getLong(prefix + "memory.mb", -1);
+    long memoryMb = requestedMb(job, prefix);
     if (memoryMb <= 0) {
       int heapMb = JobConf.parseMaximumHeapSizeMB(options);
       memoryMb =
           heapMb > 0 ? (long) Math.ceil(heapMb / heapRatio) : MRJobConfig.DEFAULT_MAP_MEMORY_MB;
     }
-    int vcores = job.getInt(prefix + "cpu.vcores", 1);
+    int vcores = job.getInt(prefix + "resource.vcores", job.getInt(prefix + "cpu.vcores", 1));
     return new WorkerProfile(
         memoryMb,
         vcores,
@@ -62,5 +64,16 @@ public record WorkerProfile(
     }
     variables.putAll(job.getPropsWithPrefix(key + "."));
     return variables;
+  }
+
+  /** The keys that YARN added with resource types win, and may have a unit, as in "2Gi". */
+  private static long requestedMb(Configuration job, String prefix) {
+    String typed = job.get(prefix + "resource.memory-mb", job.get(prefix + "resource.memory"));
+    if (typed == null) {
+      return job.getLong(prefix + "memory.mb", -1);
+    }
+    String[] unitAndValue = ResourceUtils.parseResourceValue(typed.strip());
+    String unit = unitAndValue[0].isEmpty() ? "Mi" : unitAndValue[0];
+    return UnitsConversionUtil.convert(unit, "Mi", Long.parseLong(unitAndValue[1]));
   }
 }

@@ -29,6 +29,17 @@ class WorkerProfileTest {
   }
 
   @Test
+  void resourceTypeKeysWinAndMayHaveAUnit() {
+    job.set("mapreduce.map.memory.mb", "100");
+    job.set("mapreduce.map.resource.memory", "2Gi");
+    job.set("mapreduce.map.resource.vcores", "3");
+
+    assertThat(WorkerProfile.of(job, TaskKind.MAP))
+        .returns(2048L, WorkerProfile::memoryMb)
+        .returns(3, WorkerProfile::vcores);
+  }
+
+  @Test
   void variablesComeFromAListAndFromKeysOfTheirOwn() {
     job.set("mapreduce.map.env", "A=1, PATH=$PATH:/x,LIST=a,b,EMPTY=,B=old");
     job.set("mapreduce.map.env.B", "new");

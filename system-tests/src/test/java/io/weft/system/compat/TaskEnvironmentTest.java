@@ -1,0 +1,165 @@
+package io.weft.system.compat;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.core.Context;
+import com.google.common.base.Joiner;
+import com.google.protobuf.ByteString;
+import io.netty.util.NetUtil;
+import io.weft.common.testing.Prerequisites;
+import io.weft.system.cluster.JobJar;
+import io.weft.system.cluster.JobOutput;
+import io.weft.system.cluster.Outcome;
+import io.weft.system.cluster.RunningCommand;
+import io.weft.system.cluster.TestCluster;
+import io.weft.system.cluster.Workspace;
+import io.weft.system.compat.probe.Probe;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+import org.assertj.core.api.Assertions;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.slf4j.Logger;
+
+/** What a task finds around it, and what it cannot do to the others. */
+class TaskEnvironmentTest {
+  private static final String IN_WORKERS = "-Dmapreduce.job.ubertask.enable=false";
+
+  private final Workspace workspace = TestCluster.shared().workspace();
+  private final Path input = workspace.newPath("input");
+  private final Path output = workspace.newPath("output");
+
+  @Test
+  void aJobHasItsOwnLibrariesFilesOptionsAndVariables() throws IOException {
+    Path jar =
+        JobJar.build(
+            workspace,
+            Probe.class,
+            Joiner.class,
+            ByteString.class,
+            NetUtil.class,
+            Logger.class,
+            LoggerContext.class,
+            Context.class);
+    List<Class<?>> bundled = List.of(Joiner.class, ByteString.class, NetUtil.class, Logger.class);
+    List<String> script = new ArrayList<>();
+    List<String> expected = new ArrayList<>();
+    for (Class<?> type : bundled) {
+      script.add("origin " + type.getName());
+      expected.add(JobJar.sourceOf(type).getFileName().toString());
+    }
+    script.addAll(
+        List.of(
+            "origin " + Assertions.class.getName(),
+            "origin org.apache.commons.lang3.StringUtils",
+            "log through-its-own-logger",
+            "read note",
+            "read bundle/inside.txt",
+            "variable GREETING",
+            "property sample.option"));
+    expected.addAll(
+        List.of(
+            JobJar.sourceOf(Assertions.class).getFileName().toString(),
+            "commons-lang3.jar",
+            "logged",
+            "a cached file",
+            "an archived file",
+            "hello " + System.getProperty("user.name"),
+            "two words"));
+    workspace.write(input.resolve("script"), String.join("\n", script));
+
+    run(
+            jar,
+            "-Dmapreduce.job.user.classpath.first=true",
+            "-Dmapreduce.map.env=GREETING=hello $USER",
+            "-Dmapreduce.map.java.opts=-Xmx200m -Dsample.option='two words'",
+            "-files",
+            workspace.write(workspace.newPath("file"), "a cached file") + "#note",
+            "-archives",
+            archiveOf("inside.txt", "an archived file") + "#bundle",
+            "-libjars",
+            JobJar.sourceOf(Assertions.class))
+        .succeeded();
+
+    assertThat(JobOutput.lines(output)).containsExactlyInAnyOrderElementsOf(expected);
+  }
+
+  @Test
+  void aTaskThatCallsExitFailsAloneAndIsToldSo() {
+    workspace.write(input.resolve("exits"), "exit-once now");
+    workspace.write(input.resolve("counts"), "count it");
+
+    Outcome job = run(JobJar.build(workspace, Probe.class), IN_WORKERS).succeeded();
+
+    assertThat(JobOutput.lines(output)).containsExactlyInAnyOrder("survived", "1");
+    assertThat(job.stderr()).contains("System.exit");
+    assertThat(job.counter("Failed map tasks")).isEqualTo(1);
+  }
+
+  @Test
+  void everyTaskCanLoadAndCallAJniLibrary() throws IOException {
+    Prerequisites.require(Files.isExecutable(Path.of("/usr/bin/gcc")), "a C compiler");
+    Path source =
+        workspace.write(
+            workspace.newPath("native").resolve("answer.c"),
+            "int Java_%s_answer(void) { return 42; }"
+                .formatted(Probe.class.getName().replace('.', '_')));
+    Path library = source.resolveSibling("libanswer.so");
+    RunningCommand compiler =
+        workspace.start(
+            new ProcessBuilder(
+                "gcc", "-shared", "-fPIC", "-o", library.toString(), source.toString()));
+    compiler.awaitExit().succeeded();
+    workspace.write(input.resolve("first"), "native answer");
+    workspace.write(input.resolve("second"), "native answer");
+
+    Outcome job = run(JobJar.build(workspace, Probe.class), "-files", library).succeeded();
+
+    assertThat(JobOutput.lines(output)).containsExactly("42", "42");
+    assertThat(job.stderr()).doesNotContain("Failed map tasks");
+  }
+
+  @Test
+  @Tag("slow")
+  void thousandsOfTasksWithACustomKeyAndStaticDataShareAFewSmallJvms() {
+    int tasks = 2000;
+    for (int i = 0; i < tasks; i++) {
+      workspace.write(input.resolve("task" + i), "count it\nhoard 1000000\nprocess id\ninput name");
+    }
+
+    Outcome job =
+        run(JobJar.build(workspace, Probe.class), IN_WORKERS, "-Dmapreduce.map.memory.mb=384")
+            .succeeded();
+
+    List<String> lines = JobOutput.lines(output);
+    assertThat(Collections.frequency(lines, "1")).isEqualTo(tasks);
+    assertThat(lines.stream().filter(line -> line.startsWith("task")).distinct()).hasSize(tasks);
+    assertThat(lines.stream().filter(line -> line.startsWith("process")).distinct())
+        .hasSizeLessThan(20);
+    assertThat(job.stderr()).doesNotContain("Failed map tasks");
+  }
+
+  private Outcome run(Path jar, Object... options) {
+    List<Object> arguments = new ArrayList<>(List.of("jar", jar));
+    arguments.addAll(List.of(options));
+    arguments.addAll(List.of(input, output));
+    return workspace.weft(arguments.toArray());
+  }
+
+  private Path archiveOf(String name, String content) throws IOException {
+    Path archive = Path.of(workspace.newPath("archive") + ".zip");
+    try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(archive))) {
+      zip.putNextEntry(new ZipEntry(name));
+      zip.write(content.getBytes(StandardCharsets.UTF_8));
+    }
+    return archive;
+  }
+}
