@@ -1,8 +1,10 @@
 package io.weft.nm;
 
 import com.google.common.io.Closer;
+import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
+import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
@@ -21,10 +23,13 @@ import io.weft.nm.state.ApplicationRecords;
 import io.weft.nm.state.Membership;
 import io.weft.nm.state.StateFolder;
 import io.weft.nm.system.Workers;
+import io.weft.proto.FileTask;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.NodeRecord;
 import io.weft.proto.NodeRegistration;
+import io.weft.proto.StagingFolderProto;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -71,10 +76,10 @@ final class Machine {
     parts.register(files::close);
     this.aggregation = new Aggregation(settings, state, membership, files);
     this.logs =
-        new LogKeeper(settings, logDisks, new ApplicationRecords(state), aggregation, files);
+        new LogKeeper(
+            settings, logDisks, new ApplicationRecords(state), aggregation, files, workers);
     this.workspaces = new Workspaces(settings, localDisks, files, logs, services, workers);
     workspaces.clear();
-    parts.register(workspaces::clear);
 
     this.isolation =
         new Isolation(settings, state.uniqueName(), capacity.vcores(), gpus, localDisks.all());
@@ -107,6 +112,17 @@ final class Machine {
         .addAllEnforcement(isolation.enforcement())
         .setIncarnation(ThreadLocalRandom.current().nextLong())
         .build();
+  }
+
+  void discardStaging(String clusterDir, StagingFolderProto folder) {
+    ApplicationId application = ApplicationId.from(folder.getApplication());
+    workers.start(
+        "discard the staging folder of " + application,
+        () -> {
+          URI staging = ClusterDirectory.of(clusterDir).staging(folder.getUser()).toUri();
+          files.performFor(
+              folder.getUser(), FileTask.newBuilder().setDeleteTree(staging + "/" + application));
+        });
   }
 
   Workers workers() {

@@ -12,6 +12,7 @@ import io.weft.common.resources.Resources;
 import io.weft.common.rpc.Endpoint;
 import io.weft.common.rpc.RpcServer;
 import io.weft.common.rpc.TokenVerifier;
+import io.weft.common.security.ProtectionKeys;
 import io.weft.nm.core.NodeCore;
 import io.weft.nm.core.Timing;
 import io.weft.nm.health.HealthKeys;
@@ -26,7 +27,9 @@ import io.weft.nm.system.Workers;
 import io.weft.proto.Enforcement;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.NodeRegistration;
+import io.weft.proto.NodeWelcome;
 import io.weft.proto.Role;
+import io.weft.proto.StagingFolderProto;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -42,6 +45,11 @@ public final class NodeManager implements AutoCloseable {
   private static final int MAX_WAITING_CALLS = 10_000;
   private static final Duration CONTAINERS_PATIENCE = Duration.ofSeconds(10);
   private static final Duration FAREWELL_PATIENCE = Duration.ofMillis(500);
+  private static final Duration LOGS_PATIENCE = Duration.ofSeconds(3);
+
+  /** A node that stops by itself may never run again, and then this is its logs' last chance. */
+  private static final Duration LAST_LOGS_PATIENCE = Duration.ofMinutes(10);
+
   private static final Duration HELPER_IDLE_LIFE = Duration.ofMinutes(10);
 
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
@@ -69,12 +77,7 @@ public final class NodeManager implements AutoCloseable {
                 settings.get(NodeKeys.INSPECTION_INTERVAL),
                 settings.get(HealthKeys.CHECK_INTERVAL)),
             new NodeCore.Surroundings(
-                uplink,
-                machine.workspaces(),
-                machine.launcher(),
-                machine.health(),
-                welcome -> membership.welcomed(id(), welcome),
-                this::abandon));
+                uplink, machine.workspaces(), machine.launcher(), machine.health(), new Host()));
     RpcServer server = listen(settings);
     parts.register(server::close);
     this.id = new NodeId(server.endpoint().host(), server.endpoint().port());
@@ -82,12 +85,13 @@ public final class NodeManager implements AutoCloseable {
     Duration sweepInterval = settings.get(LogKeys.SWEEP_INTERVAL);
     announce(description);
     loop.execute(() -> core.start(description));
-    var unused = core.ready().thenRun(() -> repeat(sweepInterval, machine.logs()::sweep));
+    var unused = core.ready().thenRun(() -> repeat(sweepInterval, machine.logs()::beginSweep));
     repeat(HELPER_IDLE_LIFE, machine.files()::retireIdleHelpers);
   }
 
   /** Returns once the node listens. It registers in the background, for as long as that takes. */
   public static NodeManager start(Settings settings, WeftHome home, ClusterAccess access) {
+    ProtectionKeys.requireNoneAskedFor(settings);
     Closer parts = Closer.create();
     try {
       return new NodeManager(settings, home, access, parts);
@@ -115,10 +119,10 @@ public final class NodeManager implements AutoCloseable {
     return stopped.copy();
   }
 
-  /** Stops the containers, and leaves no process and no cgroup. Logs stay. */
+  /** Stops the containers, and leaves no process and no cgroup. No log is lost. */
   @Override
   public void close() {
-    shutDown();
+    shutDown(LOGS_PATIENCE);
     core.ready()
         .completeExceptionally(new WeftException(ErrorCode.UNAVAILABLE, "The node stopped."));
     stopped.complete(null);
@@ -158,18 +162,13 @@ public final class NodeManager implements AutoCloseable {
     }
   }
 
-  /** Runs a blocking chore again and again, with a pause after each run. */
-  private void repeat(Duration pause, Workers.Chore chore) {
+  private void repeat(Duration interval, Workers.Chore chore) {
     loop.after(
-        pause,
-        () ->
-            machine
-                .workers()
-                .execute(
-                    () -> {
-                      Workers.attempt("keep house", chore);
-                      repeat(pause, chore);
-                    }));
+        interval,
+        () -> {
+          machine.workers().start("keep house", chore);
+          repeat(interval, chore);
+        });
   }
 
   private void crash(Throwable fault) {
@@ -181,19 +180,22 @@ public final class NodeManager implements AutoCloseable {
   private void abandon(Throwable cause) {
     Runnable shutdown =
         () -> {
-          shutDown();
+          shutDown(LAST_LOGS_PATIENCE);
           core.ready().completeExceptionally(cause);
           stopped.completeExceptionally(cause);
         };
     DaemonThreads.named("node shutdown").newThread(shutdown).start();
   }
 
-  private synchronized void shutDown() {
+  private synchronized void shutDown(Duration logsPatience) {
     if (!closed) {
       closed = true;
       await(core::stopContainers, CONTAINERS_PATIENCE);
       await(core::leave, FAREWELL_PATIENCE);
-      await(machine.workspaces()::settled, CONTAINERS_PATIENCE);
+      await(machine.workspaces()::close, CONTAINERS_PATIENCE);
+      if (membership.isKnown()) {
+        await(machine.logs()::flush, logsPatience);
+      }
       Workers.attempt("shut the node down cleanly", parts::close);
     }
   }
@@ -205,5 +207,22 @@ public final class NodeManager implements AutoCloseable {
         .orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS)
         .exceptionally(unfinished -> null)
         .join();
+  }
+
+  private final class Host implements NodeCore.Host {
+    @Override
+    public void welcomed(NodeWelcome welcome) {
+      membership.welcomed(id, welcome);
+    }
+
+    @Override
+    public void refused(WeftException refusal) {
+      abandon(refusal);
+    }
+
+    @Override
+    public void discardStaging(StagingFolderProto folder) {
+      machine.discardStaging(membership.clusterDir(), folder);
+    }
   }
 }

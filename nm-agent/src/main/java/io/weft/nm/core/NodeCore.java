@@ -15,13 +15,13 @@ import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeRegistration;
 import io.weft.proto.NodeWelcome;
+import io.weft.proto.StagingFolderProto;
 import io.weft.proto.StartMaster;
 import io.weft.proto.StopOrder;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,19 +35,21 @@ public final class NodeCore {
   private static final Duration SHUTDOWN_GRACE = Duration.ofMillis(250);
   private static final Duration RECOVERY_CHECK = Duration.ofSeconds(1);
 
-  /**
-   * All that a simulation replaces.
-   *
-   * @param onWelcome told the node's key and its cluster, before any order that needs them
-   * @param onRefusal told that the cluster does not want this node
-   */
+  /** The process that runs the core. Called on the loop, so nothing may block. */
+  public interface Host {
+    /** Gives the node's key and its cluster, before any order that needs them. */
+    void welcomed(NodeWelcome welcome);
+
+    /** The cluster does not want this node. */
+    void refused(WeftException refusal);
+
+    /** Deletes what an application left in its user's staging folder, if it can. */
+    void discardStaging(StagingFolderProto folder);
+  }
+
+  /** All that a simulation replaces. */
   public record Surroundings(
-      Uplink uplink,
-      Localizer localizer,
-      Launcher launcher,
-      HealthCheck health,
-      Consumer<NodeWelcome> onWelcome,
-      Consumer<WeftException> onRefusal) {}
+      Uplink uplink, Localizer localizer, Launcher launcher, HealthCheck health, Host host) {}
 
   private final Map<ContainerId, ContainerExit> unacknowledged = new LinkedHashMap<>();
   private final CompletableFuture<Void> ready = new CompletableFuture<>();
@@ -103,7 +105,7 @@ public final class NodeCore {
   private void welcomed(NodeWelcome welcome) {
     boolean first = !cluster.hasNodeKey();
     cluster = welcome;
-    surroundings.onWelcome().accept(welcome);
+    surroundings.host().welcomed(welcome);
     if (first) {
       checkHealth();
     }
@@ -210,11 +212,12 @@ public final class NodeCore {
       order
           .getFinishedApplicationsList()
           .forEach(id -> containers.finishApplication(ApplicationId.from(id)));
+      order.getDiscardStagingList().forEach(surroundings.host()::discardStaging);
     }
 
     @Override
     public void refused(WeftException refusal) {
-      surroundings.onRefusal().accept(refusal);
+      surroundings.host().refused(refusal);
     }
   }
 }

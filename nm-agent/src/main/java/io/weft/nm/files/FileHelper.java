@@ -21,7 +21,7 @@ public final class FileHelper {
     try (Workers workers = new Workers()) {
       for (FileTask next = read(); next != null; next = read()) {
         FileTask task = next;
-        workers.execute(() -> Workers.attempt("reply", () -> reply(work.perform(task), results)));
+        workers.start("reply", () -> reply(work.perform(task), results));
       }
     }
     // Such a client may have left threads that would keep the process alive.

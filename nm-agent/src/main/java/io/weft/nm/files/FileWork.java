@@ -11,6 +11,7 @@ import io.weft.nm.system.Programs;
 import io.weft.proto.FileTask;
 import io.weft.proto.FileTaskResult;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,9 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
-/**
- * Carries out file tasks with the rights of this process, which is the account's helper or peer.
- */
+/** Carries out file tasks with the rights of this process. */
 final class FileWork {
   private static final Duration FORCED_REMOVAL_LIMIT = Duration.ofMinutes(10);
 
@@ -48,6 +47,7 @@ final class FileWork {
         case LIST_ARCHIVED_LOGS -> result.addAllLogs(archives.list(task.getListArchivedLogs()));
         case READ_ARCHIVE -> result.setData(archives.read(task.getReadArchive()));
         case EXPIRE_ARCHIVED_LOGS -> archives.expire(task.getExpireArchivedLogs());
+        case DELETE_TREE -> deleteTree(URI.create(task.getDeleteTree()), task.getUser());
         case KIND_NOT_SET -> throw new IOException("the task is from another version of weft");
       }
     } catch (IOException | RuntimeException | LinkageError e) {
@@ -58,6 +58,10 @@ final class FileWork {
 
   private long fetch(FileTask.Fetch task, String user) throws IOException {
     return Fetcher.fetch(task.getResource(), stores, user, Path.of(task.getTarget()), limits);
+  }
+
+  private void deleteTree(URI folder, String user) throws IOException {
+    stores.of(folder, user).deleteTree(folder);
   }
 
   private static void furnish(FileTask.Furnish task) throws IOException {

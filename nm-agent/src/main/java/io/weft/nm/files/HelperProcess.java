@@ -17,11 +17,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A running {@link FileHelper}. Its user can tamper with it, so nothing it says is trusted. */
 final class HelperProcess {
   private static final int MAX_RESULT_BYTES = 32 << 20;
+  private static final long EXIT_WAIT_MS = 1_000;
   private static final Set<String> INHERITED = Set.of("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ");
 
   private final Map<Long, CompletableFuture<FileTaskResult>> pending = new ConcurrentHashMap<>();
@@ -83,11 +85,10 @@ final class HelperProcess {
     return result.join();
   }
 
-  /** Returns once the process is gone. */
   void end() {
     ended = true;
     process.toHandle().destroyForcibly();
-    process.onExit().join();
+    process.onExit().completeOnTimeout(process, EXIT_WAIT_MS, TimeUnit.MILLISECONDS).join();
     failPending();
   }
 

@@ -11,6 +11,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -69,7 +70,9 @@ final class LocalStore implements Store {
 
   @Override
   public void deleteTree(URI folder) throws IOException {
-    MoreFiles.deleteRecursively(path(folder));
+    if (Files.exists(path(folder), LinkOption.NOFOLLOW_LINKS)) {
+      MoreFiles.deleteRecursively(path(folder));
+    }
   }
 
   private static Path path(URI uri) {

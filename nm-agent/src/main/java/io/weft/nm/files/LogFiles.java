@@ -26,13 +26,22 @@ public final class LogFiles {
       UserPrincipal owner = Files.getOwner(folder);
       Stream<Path> standard = Stream.of("stdout", "stderr").map(folder::resolve);
       for (Path file :
-          Stream.concat(standard, children).distinct().limit(MAX_FILES).sorted().toList()) {
+          Stream.concat(standard, children.filter(LogFiles::hasUsableName))
+              .distinct()
+              .limit(MAX_FILES)
+              .sorted()
+              .toList()) {
         addIfLog(container, file, owner, logs);
       }
     } catch (NoSuchFileException removed) {
       return List.of();
     }
     return logs;
+  }
+
+  /** A name that is not text in this process's encoding could be listed, but never opened. */
+  private static boolean hasUsableName(Path file) {
+    return !file.getFileName().toString().contains("\uFFFD");
   }
 
   private static void addIfLog(

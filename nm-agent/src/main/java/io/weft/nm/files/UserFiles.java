@@ -59,6 +59,11 @@ public final class UserFiles implements AutoCloseable {
     return result;
   }
 
+  /** With the rights of the account that acts for this user, and in the user's name. */
+  public FileTaskResult performFor(String user, FileTask.Builder task) throws IOException {
+    return perform(accounts.actingFor(user), task.setUser(user));
+  }
+
   /**
    * Gives the account a private folder, unless it has that one already. The parent stays ours, so
    * that the account cannot put anything else in its place.

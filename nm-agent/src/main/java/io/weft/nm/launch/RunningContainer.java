@@ -46,7 +46,7 @@ final class RunningContainer implements Launched {
     Optional<Verdict> scratchBreach = latestScratchBreach();
     return workers.supply(
         () -> {
-          folders.trimLogs();
+          trimLogs();
           Inspection seen = enclosure.inspect();
           return new Inspection(seen.usage(), seen.breach().or(() -> scratchBreach));
         });
@@ -54,12 +54,17 @@ final class RunningContainer implements Launched {
 
   @Override
   public void terminate() {
-    workers.execute(() -> Workers.attempt("signal a container", enclosure::terminate));
+    workers.start("signal a container", enclosure::terminate);
   }
 
   @Override
   public void kill() {
-    workers.execute(() -> Workers.attempt("kill a container", enclosure::empty));
+    workers.start("kill a container", enclosure::empty);
+  }
+
+  /** The last trim may meet an inspection's, and the two must not cut at once. */
+  private synchronized void trimLogs() {
+    folders.trimLogs();
   }
 
   /** Measuring a large folder takes long, and the other checks do not wait for it. */
@@ -76,7 +81,7 @@ final class RunningContainer implements Launched {
     try (enclosure) {
       parent.waitFor();
       enclosure.empty();
-      folders.trimLogs();
+      trimLogs();
       return describe(enclosure.inspect());
     } finally {
       Workers.attempt("remove a container's record", record::delete);

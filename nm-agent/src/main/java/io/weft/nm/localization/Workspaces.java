@@ -104,9 +104,12 @@ public final class Workspaces implements Localizer {
     var unused = removal.thenRun(() -> removals.remove(application));
   }
 
-  /** Completes once the removals that have begun are done. */
-  public CompletableFuture<Void> settled() {
-    return CompletableFuture.allOf(removals.values().toArray(CompletableFuture<?>[]::new));
+  /** Lets the removals that have begun finish, and then removes all the rest. */
+  public CompletableFuture<Void> close() {
+    return workers.after(
+        CompletableFuture.allOf(removals.values().toArray(CompletableFuture<?>[]::new)),
+        "clear the local folders",
+        this::clear);
   }
 
   /** Removes every application's files and the cache. No container may be running. */

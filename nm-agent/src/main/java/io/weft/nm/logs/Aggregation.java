@@ -11,11 +11,11 @@ import io.weft.nm.state.StateFolder;
 import io.weft.nm.system.Folders;
 import io.weft.proto.ArchivedLog;
 import io.weft.proto.FileTask;
-import io.weft.proto.FileTaskResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** Logs in the cluster's folder, which the node writes, reads and removes as their owner. */
@@ -32,7 +32,6 @@ public final class Aggregation {
   private final Path owners;
 
   private long expiryDueMs;
-  private long expiries = Clock.SYSTEM.wallMs();
 
   public Aggregation(Settings settings, StateFolder state, Membership membership, UserFiles files)
       throws IOException {
@@ -61,7 +60,7 @@ public final class Aggregation {
             .setApplication(application.toProto())
             .setNode(membership.node().toProto())
             .addAllContainerFolders(containerFolders.stream().map(Path::toString).toList());
-    perform(user, FileTask.newBuilder().setArchiveLogs(archive));
+    files.performFor(user, FileTask.newBuilder().setArchiveLogs(archive));
     Files.writeString(owners.resolve(UserNames.requirePlain(user)), application + "\n");
   }
 
@@ -70,7 +69,7 @@ public final class Aggregation {
         FileTask.ListArchivedLogs.newBuilder()
             .setClusterDir(membership.clusterDir())
             .setApplication(application.toProto());
-    return perform(user, FileTask.newBuilder().setListArchivedLogs(list)).getLogsList();
+    return files.performFor(user, FileTask.newBuilder().setListArchivedLogs(list)).getLogsList();
   }
 
   ByteString read(ArchivedLog log, String user, long offset, int length) throws IOException {
@@ -79,32 +78,32 @@ public final class Aggregation {
             .setUri(log.getUri())
             .setPosition(log.getPosition() + offset)
             .setLength(length);
-    return perform(user, FileTask.newBuilder().setReadArchive(read)).getData();
+    return files.performFor(user, FileTask.newBuilder().setReadArchive(read)).getData();
   }
 
-  /** One user at a time, since each needs a helper process. */
-  void expireIfDue() throws IOException {
+  /** One user in each interval, since each needs a helper process. */
+  synchronized Optional<String> ownerDueForExpiry() throws IOException {
     if (retentionMs < 0 || Clock.SYSTEM.monotonicMs() < expiryDueMs) {
-      return;
+      return Optional.empty();
     }
     expiryDueMs = Clock.SYSTEM.monotonicMs() + expiryIntervalMs;
     List<Path> users = Folders.children(owners);
-    if (users.isEmpty()) {
-      return;
-    }
-    Path user = users.get(Math.floorMod(expiries++, users.size()));
+    // The clock picks, so that a node that restarts often still gets round to everyone.
+    long turn = Clock.SYSTEM.wallMs() / expiryIntervalMs;
+    return users.isEmpty()
+        ? Optional.empty()
+        : Optional.of(users.get(Math.floorMod(turn, users.size())).getFileName().toString());
+  }
+
+  void expire(String user) throws IOException {
     long beforeMs = Clock.SYSTEM.wallMs() - retentionMs;
     FileTask.ExpireArchivedLogs.Builder expire =
         FileTask.ExpireArchivedLogs.newBuilder()
             .setClusterDir(membership.clusterDir())
             .setBeforeMs(beforeMs);
-    perform(user.getFileName().toString(), FileTask.newBuilder().setExpireArchivedLogs(expire));
-    if (Files.getLastModifiedTime(user).toMillis() < beforeMs) {
-      Files.delete(user);
+    files.performFor(user, FileTask.newBuilder().setExpireArchivedLogs(expire));
+    if (Files.getLastModifiedTime(owners.resolve(user)).toMillis() < beforeMs) {
+      Files.delete(owners.resolve(user));
     }
-  }
-
-  private FileTaskResult perform(String user, FileTask.Builder task) throws IOException {
-    return files.perform(files.accounts().actingFor(user), task.setUser(user));
   }
 }

@@ -17,40 +17,47 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The logs on this node, in {@code APP/CONTAINER} on its log disks. They leave only once they have
- * been aggregated or, without aggregation, have expired. Every method blocks.
+ * been aggregated or, without aggregation, have expired.
  */
 public final class LogKeeper {
   private static final Logger LOG = LoggerFactory.getLogger(LogKeeper.class);
 
-  private final Set<ApplicationId> heldBack = new HashSet<>();
+  private final Set<ApplicationId> heldBack = ConcurrentHashMap.newKeySet();
+  private final Map<String, CompletableFuture<Void>> sweeps = new HashMap<>();
   private final long localRetentionMs;
   private final Disks disks;
   private final ApplicationRecords records;
   private final Aggregation aggregation;
   private final UserFiles files;
+  private final Workers workers;
 
   public LogKeeper(
       Settings settings,
       Disks disks,
       ApplicationRecords records,
       Aggregation aggregation,
-      UserFiles files) {
+      UserFiles files,
+      Workers workers) {
     this.localRetentionMs =
         TimeUnit.SECONDS.toMillis(settings.get(LogKeys.LOCAL_RETENTION_SECONDS));
     this.disks = disks;
     this.records = records;
     this.aggregation = aggregation;
     this.files = files;
+    this.workers = workers;
   }
 
   /** Makes the container's log folder. */
@@ -63,21 +70,32 @@ public final class LogKeeper {
     records.finish(application);
   }
 
-  /** Moves or removes what is due. Calls must not overlap. */
-  public void sweep() {
+  /** Begins to move or remove what is due. Each user has a sweep, so none holds up another. */
+  public synchronized void beginSweep() throws IOException {
+    sweeps.values().removeIf(CompletableFuture::isDone);
     for (LocalApplicationRecord record : records.finished()) {
-      ApplicationId application = ApplicationId.from(record.getId());
-      try {
-        sweep(application, record);
-        heldBack.remove(application);
-      } catch (IOException | RuntimeException e) {
-        if (heldBack.add(application)) {
-          LOG.warn(
-              "The logs of {} stay on this node for now: {}", application, Failures.describe(e));
-        }
+      if (!sweeps.containsKey(record.getUser())) {
+        sweeps.put(
+            record.getUser(), CompletableFuture.runAsync(() -> sweep(record.getUser()), workers));
       }
     }
-    Workers.attempt("remove expired logs", aggregation::expireIfDue);
+    aggregation
+        .ownerDueForExpiry()
+        .ifPresent(
+            user ->
+                workers.start(
+                    "remove the expired logs of " + user, () -> aggregation.expire(user)));
+  }
+
+  /** For a node that is stopping: treats every application as finished, and sweeps once more. */
+  public CompletableFuture<Void> flush() {
+    Workers.Chore lastSweep =
+        () -> {
+          records.finishAll();
+          swept().join();
+          beginSweep();
+        };
+    return workers.after(swept(), "move the last logs", lastSweep).thenCompose(begun -> swept());
   }
 
   Optional<Path> find(ContainerId container) {
@@ -97,6 +115,27 @@ public final class LogKeeper {
       }
     }
     return folders;
+  }
+
+  private synchronized CompletableFuture<Void> swept() {
+    return CompletableFuture.allOf(sweeps.values().toArray(CompletableFuture<?>[]::new));
+  }
+
+  private void sweep(String user) {
+    for (LocalApplicationRecord record : records.finished()) {
+      ApplicationId application = ApplicationId.from(record.getId());
+      try {
+        if (record.getUser().equals(user)) {
+          sweep(application, record);
+          heldBack.remove(application);
+        }
+      } catch (IOException | RuntimeException e) {
+        if (heldBack.add(application)) {
+          LOG.warn(
+              "The logs of {} stay on this node for now: {}", application, Failures.describe(e));
+        }
+      }
+    }
   }
 
   private void sweep(ApplicationId application, LocalApplicationRecord record) throws IOException {

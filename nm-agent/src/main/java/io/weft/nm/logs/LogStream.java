@@ -29,8 +29,9 @@ final class LogStream {
   private final Executor serial;
   private @Nullable LogSource source;
   private long offset;
+  private long end;
   private boolean growing = true;
-  private boolean cut;
+  private boolean followed;
   private boolean done;
 
   /** Must be made before the call's handler returns. */
@@ -54,6 +55,8 @@ final class LogStream {
           source = closer.register(opener.open(closer));
           long size = source.size();
           offset = start < 0 ? Math.max(0, size + start) : Math.min(start, size);
+          end = follow ? cap.bytes() - cap.mark().size() : size;
+          followed = follow;
           growing = follow;
           pump();
         });
@@ -96,7 +99,7 @@ final class LogStream {
 
   private void pump() throws IOException {
     while (source != null && reader.isReady()) {
-      ByteString data = cut ? ByteString.EMPTY : next(source);
+      ByteString data = next(source);
       if (data.isEmpty()) {
         if (!growing) {
           finish();
@@ -111,23 +114,27 @@ final class LogStream {
 
   private ByteString next(LogSource log) throws IOException {
     long size = log.size();
-    // A follower can be ahead of the cut, which comes only at the next inspection.
-    if ((offset >= cap.bytes() && size > offset && !endsWithMark(log, offset))
-        || (size < offset && endsWithMark(log, size))) {
-      cut = true;
+    if (followed && hasOutrunTheCut(log, size)) {
+      end = offset;
+      followed = false;
       return cap.mark();
     }
-    if (size < offset) {
+    if (followed && size < offset) {
       // The container has emptied the file, as "echo >/dev/stdout" does.
       offset = 0;
     }
-    long length = Math.min(CHUNK_BYTES, Math.min(size, cap.bytes()) - offset);
+    long length = Math.min(CHUNK_BYTES, Math.min(size, end) - offset);
     return length <= 0 ? ByteString.EMPTY : log.read(offset, (int) length);
   }
 
-  private boolean endsWithMark(LogSource log, long end) throws IOException {
+  /** A log is cut only at the next inspection, and a follower can be further by then. */
+  private boolean hasOutrunTheCut(LogSource log, long size) throws IOException {
+    return size < offset ? endsWithMark(log, size) : offset >= end && size > offset;
+  }
+
+  private boolean endsWithMark(LogSource log, long length) throws IOException {
     ByteString mark = cap.mark();
-    return end >= mark.size() && log.read(end - mark.size(), mark.size()).equals(mark);
+    return length >= mark.size() && log.read(length - mark.size(), mark.size()).equals(mark);
   }
 
   private void abort(Throwable failure) {

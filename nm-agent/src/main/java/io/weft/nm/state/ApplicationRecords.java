@@ -49,6 +49,12 @@ public final class ApplicationRecords {
     }
   }
 
+  public synchronized void finishAll() throws IOException {
+    for (ApplicationId id : List.copyOf(records.keySet())) {
+      finish(id);
+    }
+  }
+
   public synchronized List<LocalApplicationRecord> finished() {
     return records.values().stream().filter(record -> record.getFinishedAtMs() != 0).toList();
   }

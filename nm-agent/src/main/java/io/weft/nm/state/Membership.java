@@ -17,6 +17,10 @@ public final class Membership {
     terms = new Terms(node, SigningKey.from(welcome.getNodeKey()), welcome.getClusterDir());
   }
 
+  public boolean isKnown() {
+    return terms != null;
+  }
+
   public NodeId node() {
     return terms().node();
   }

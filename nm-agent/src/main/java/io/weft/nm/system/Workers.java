@@ -59,6 +59,11 @@ public final class Workers implements Executor, AutoCloseable {
     return result;
   }
 
+  /** Attempts the chore in the background. */
+  public void start(String purpose, Chore chore) {
+    execute(() -> attempt(purpose, chore));
+  }
+
   /** Attempts the chore once something else has ended, however that ends. */
   public CompletableFuture<Void> after(CompletableFuture<?> first, String purpose, Chore chore) {
     return first.handle((value, failure) -> true).thenRunAsync(() -> attempt(purpose, chore), this);

@@ -26,8 +26,11 @@ public final class Checks {
   /** Root in a container often may not make namespaces. */
   public static void requireNamespaces() throws IOException {
     Prerequisites.requireRoot();
-    List<String> probe = List.of("unshare", "--mount", "--net", "true");
-    Prerequisites.require(Programs.run(probe, Duration.ofMinutes(1)).exitCode() == 0, "namespaces");
+    Prerequisites.require(succeeds("unshare", "--mount", "--net", "true"), "namespaces");
+  }
+
+  public static boolean succeeds(String... command) throws IOException {
+    return Programs.run(List.of(command), Duration.ofMinutes(1)).exitCode() == 0;
   }
 
   public static WeftException refusal(ThrowingCallable call) {

@@ -1,6 +1,7 @@
 package io.weft.nm.rig;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -17,6 +18,10 @@ public abstract class OnANode {
   @AfterEach
   void closeRig() throws IOException {
     rig.close();
+  }
+
+  protected Path file(String name) {
+    return rig.folder().resolve(name);
   }
 
   /** Starts a node, and gives an application to run on it. */

@@ -1,6 +1,9 @@
 package io.weft.nm.rig;
 
+import com.google.common.collect.Iterables;
 import java.lang.annotation.Annotation;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -16,13 +19,18 @@ import org.junit.jupiter.api.Test;
  * skipped test fails.
  */
 public final class PlainRunner {
+  /** Marks a test that only this runner may run. */
+  @Retention(RetentionPolicy.RUNTIME)
+  public @interface Scenario {}
+
   private PlainRunner() {}
 
   public static void main(String[] classNames) throws ReflectiveOperationException {
     boolean passed = true;
     for (String className : classNames) {
       Class<?> type = Class.forName(className);
-      for (Method test : methods(type, Test.class)) {
+      for (Method test :
+          Iterables.concat(methods(type, Test.class), methods(type, Scenario.class))) {
         passed &= run(type, test);
       }
     }

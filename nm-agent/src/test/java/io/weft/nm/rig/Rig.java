@@ -1,5 +1,7 @@
 package io.weft.nm.rig;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.io.MoreFiles;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
@@ -117,6 +119,10 @@ public final class Rig implements AutoCloseable {
   /** The same application, calling the node that runs now. */
   public TestApplication reconnect(TestApplication application) {
     return new TestApplication(application.id(), application.user(), resourceManager, channel);
+  }
+
+  public void awaitHealthProblem(String... parts) {
+    await().untilAsserted(() -> assertThat(resourceManager.healthProblem()).contains(parts));
   }
 
   public Enforcement enforcement(String resource) {

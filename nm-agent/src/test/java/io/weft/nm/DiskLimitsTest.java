@@ -1,0 +1,43 @@
+package io.weft.nm;
+
+import static io.weft.nm.rig.TestApplication.USUAL;
+import static io.weft.nm.rig.TestApplication.shell;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.common.resources.ResourceNames;
+import io.weft.common.resources.Resources;
+import io.weft.common.resources.Sizes;
+import io.weft.nm.rig.OnANode;
+import io.weft.nm.rig.TestApplication;
+import io.weft.nm.rig.TestContainer;
+import org.junit.jupiter.api.Test;
+
+/** What needs a real disk below the node. .ci/cgroup2 runs this class on version 2 as well. */
+class DiskLimitsTest extends OnANode {
+  @Test
+  void directWritesAreThrottledAndCounted() {
+    TestApplication application = start();
+    rig.requireEnforced(ResourceNames.DISK_IO);
+    long startNanos = System.nanoTime();
+
+    TestContainer container =
+        application.start(
+            shell("dd if=/dev/zero of=out bs=64k count=32 oflag=direct"),
+            USUAL.with(ResourceNames.DISK_IO, 2));
+
+    assertThat(container.exit().getUsage().getDiskWrittenBytes()).isGreaterThan(Sizes.MEBIBYTE);
+    assertThat((System.nanoTime() - startNanos) / 1_000_000).isGreaterThan(700);
+  }
+
+  @Test
+  void pageCacheDoesNotGetAContainerKilled() {
+    TestApplication application = start();
+    rig.requireEnforced(ResourceNames.DISK_IO);
+
+    TestContainer container =
+        application.start(
+            shell("head -c 200M /dev/zero >out; cat out | wc -c"), Resources.of(24, 1));
+
+    assertThat(container.output()).isEqualTo((200 << 20) + "\n");
+  }
+}

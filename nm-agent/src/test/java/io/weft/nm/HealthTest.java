@@ -1,0 +1,106 @@
+package io.weft.nm;
+
+import static io.weft.nm.rig.Checks.refusal;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.common.config.Settings;
+import io.weft.common.resources.Resources;
+import io.weft.nm.rig.OnANode;
+import io.weft.nm.rig.Rig;
+import io.weft.nm.rig.Sources;
+import io.weft.nm.rig.TestApplication;
+import io.weft.nm.system.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class HealthTest extends OnANode {
+  @Test
+  void aNodeThatCannotSeeTheClustersMarkerIsNotReadyUntilItCan() throws IOException {
+    Files.delete(rig.resourceManager().marker());
+
+    rig.launchNode(Map.of());
+    rig.awaitHealthProblem("cannot see", "cluster-test", "weft.cluster.dir");
+    assertThat(rig.node().ready()).isNotDone();
+
+    Files.createFile(rig.resourceManager().marker());
+    Rig.await(rig.node().ready());
+  }
+
+  @Test
+  void aFailedDiskIsLeftOutAndTakenBackByItself() throws IOException {
+    Files.createFile(file("second"));
+    TestApplication application =
+        start(Map.of("yarn.nodemanager.local-dirs", file("first") + ", file://" + file("second")));
+    assertThat(application.start("echo $LOCAL_DIRS").output())
+        .contains("first")
+        .doesNotContain("second");
+
+    Files.delete(file("second"));
+
+    Rig.await()
+        .untilAsserted(
+            () ->
+                assertThat(application.start("echo $LOCAL_DIRS").output())
+                    .contains("first", "second"));
+  }
+
+  @Test
+  void whatElseIsInAConfiguredFolderIsLeftAlone() throws IOException {
+    Sources.run(rig.folder(), "mkdir -p disk/usercache disk/cache disk/applications/theirs");
+    String disk = file("disk").toString();
+
+    start(Map.of("yarn.nodemanager.local-dirs", disk, "yarn.nodemanager.log-dirs", disk))
+        .start("true")
+        .output();
+    rig.stopNode();
+
+    assertThat(file("disk/applications/theirs")).exists();
+    assertThat(Folders.children(file("disk"))).hasSize(5);
+  }
+
+  @Test
+  void aHealthScriptDecidesByWhatItPrints() throws IOException {
+    Files.writeString(file("report"), "all is well\n");
+    start(
+        Map.of(
+            "yarn.nodemanager.health-checker.script.path", "cat",
+            "yarn.nodemanager.health-checker.script.opts", file("report") + " no-such-file",
+            "yarn.nodemanager.health-checker.interval-ms", "1"));
+
+    Files.writeString(file("report"), "checking\nERROR the fan has stopped\n");
+
+    rig.awaitHealthProblem("the fan has stopped");
+  }
+
+  @Test
+  void aHealthScriptThatHangsMakesTheNodeUnhealthy() {
+    rig.launchNode(
+        Map.of(
+            "yarn.nodemanager.health-checker.scripts", "slow",
+            "yarn.nodemanager.health-checker.slow.path", "sleep",
+            "yarn.nodemanager.health-checker.slow.opts", "600",
+            "yarn.nodemanager.health-checker.timeout-ms", "50"));
+
+    rig.awaitHealthProblem("did not end within 50 ms");
+  }
+
+  @Test
+  void capacityIsDetectedUnlessItIsConfigured() {
+    Resources configured =
+        MachineCapacity.of(
+            Settings.of(
+                Map.of(
+                    "yarn.nodemanager.resource.memory-mb", "300",
+                    "yarn.nodemanager.resource.cpu-vcores", "-1",
+                    "yarn.nodemanager.resource-type.disk-mb", "2Ki")));
+
+    assertThat(configured)
+        .isEqualTo(
+            Resources.of(300, Runtime.getRuntime().availableProcessors()).with("disk-mb", 2048));
+    assertThat(MachineCapacity.of(Settings.NONE)).isEqualTo(MachineCapacity.detect());
+    assertThat(refusal(() -> start(Map.of("yarn.nodemanager.resource.memory-mb", "0"))))
+        .hasMessageContaining("memory-mb is 0");
+  }
+}

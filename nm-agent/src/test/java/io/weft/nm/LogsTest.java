@@ -1,0 +1,160 @@
+package io.weft.nm;
+
+import static io.weft.nm.rig.Checks.refusal;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.resources.Sizes;
+import io.weft.nm.rig.OnANode;
+import io.weft.nm.rig.Rig;
+import io.weft.nm.rig.Sources;
+import io.weft.nm.rig.TestApplication;
+import io.weft.nm.rig.TestContainer;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.LogChunk;
+import io.weft.proto.LogFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class LogsTest extends OnANode {
+  private static final String MARK = "[weft: this log was cut here";
+
+  @Test
+  void aFollowerSeesOutputAsItIsWrittenAndEndsWithTheContainer() throws IOException {
+    Sources.run(rig.folder(), "mkfifo one two");
+    TestApplication application = start();
+    TestContainer container =
+        application.start(
+            "for word in one two; do read -r <%s/$word; echo $word >>$LOG_DIRS/late; done; sleep 600"
+                .formatted(rig.folder()));
+    Iterator<LogChunk> chunks =
+        application.logs().readLog(container.request("late").setFollow(true).build());
+
+    Files.writeString(file("one"), "\n");
+    assertThat(chunks.next().getData().toStringUtf8()).isEqualTo("one\n");
+    Files.writeString(file("two"), "\n");
+    assertThat(chunks.next().getData().toStringUtf8()).isEqualTo("two\n");
+    container.stop();
+    assertThat(chunks.hasNext()).isFalse();
+    assertThat(container.read(container.request("late").setOffset(-4))).isEqualTo("two\n");
+  }
+
+  @Test
+  void aFloodIsCutAndMarkedAndSparesTheOtherLog() {
+    TestContainer container =
+        start(Map.of("weft.nodemanager.container.max-log-mb", "1"))
+            .start("yes | head -c 20M; echo still here >&2");
+
+    String followed = container.read(container.request("stdout").setFollow(true));
+
+    String kept = container.output();
+    assertThat(kept.length()).isBetween(1_000_000, (int) Sizes.MEBIBYTE);
+    assertThat(kept.lines().distinct()).startsWith("y").last().asString().startsWith(MARK);
+    assertThat(followed.length()).isLessThan(1_100_000);
+    assertThat(followed.lines().distinct()).last().asString().startsWith(MARK);
+    assertThat(container.log("stderr")).isEqualTo("still here\n");
+  }
+
+  @Test
+  void onlyRegularFilesInTheApplicationsOwnFoldersAreServed() throws IOException {
+    Files.writeString(file("secret"), "hush");
+    TestApplication application = start();
+    TestContainer container =
+        application.start(
+            "cd $LOG_DIRS; ln -s %s link; ln -s %s door; mkfifo pipe"
+                .formatted(file("secret"), rig.folder()));
+    container.output();
+
+    for (String name :
+        List.of("link", "door/secret", "pipe", "../../../../../secret", file("secret") + "")) {
+      assertThat(refusal(() -> container.log(name)).code())
+          .as(name)
+          .isEqualTo(ErrorCode.ACCESS_DENIED);
+    }
+    assertThat(names(application)).containsExactly("stderr", "stdout");
+    assertThat(refusal(() -> new TestContainer(container.id(), rig.application()).log("stdout")))
+        .hasMessageContaining("not for " + application.id());
+  }
+
+  @Test
+  void logsStayOnTheNodeUntilTheClustersFolderHasThemEvenAcrossARestart() throws IOException {
+    TestApplication application = start();
+    TestContainer container = application.start("echo out; echo err >&2");
+    container.output();
+    Path obstacle = Files.createFile(file("cluster/users/" + application.user()));
+
+    application.finish();
+    start();
+    TestContainer again = new TestContainer(container.id(), rig.reconnect(application));
+    assertThat(again.log("stdout")).isEqualTo("out\n");
+    assertThat(local(application)).exists();
+
+    Files.delete(obstacle);
+    Rig.await().untilAsserted(() -> assertThat(local(application)).doesNotExist());
+    assertThat(archives(application)).isNotEmptyDirectory();
+    assertThat(names(again.application())).containsExactly("stderr", "stdout");
+    assertThat(again.log("stdout")).isEqualTo("out\n");
+    assertThat(again.read(again.request("stderr").setFollow(true))).isEqualTo("err\n");
+  }
+
+  @Test
+  void aDismissedNodeHandsInTheLogsOfApplicationsThatStillRun() {
+    TestApplication application = start();
+    application.start("echo out").output();
+
+    rig.resourceManager().breakStream(new WeftException(ErrorCode.ACCESS_DENIED, "Drained."));
+
+    refusal(() -> Rig.await(rig.node().stopped()));
+    assertThat(archives(application)).isNotEmptyDirectory();
+  }
+
+  @Test
+  void aggregatedLogsExpireAndYoungerOnesStay() throws IOException {
+    TestApplication old = start(Map.of("yarn.log-aggregation.retain-check-interval-seconds", "1"));
+    TestApplication young = rig.application();
+    for (TestApplication application : List.of(old, young)) {
+      application.start("echo out").output();
+      application.finish();
+      Rig.await().untilAsserted(() -> assertThat(local(application)).doesNotExist());
+    }
+
+    Sources.run(archives(old), "touch -d '8 days ago' * .");
+
+    Rig.await().untilAsserted(() -> assertThat(archives(old)).doesNotExist());
+    assertThat(names(young)).isNotEmpty();
+  }
+
+  @Test
+  void withoutAggregationLogsStayOnTheNodeForTheirRetention() {
+    TestApplication application = start(Map.of("yarn.log-aggregation-enable", "false"));
+    application.start("echo out").output();
+    application.finish();
+    rig.stopNode();
+    assertThat(local(application)).isNotEmptyDirectory();
+
+    start(
+        Map.of("yarn.log-aggregation-enable", "false", "yarn.nodemanager.log.retain-seconds", "0"));
+
+    Rig.await().untilAsserted(() -> assertThat(local(application)).doesNotExist());
+    assertThat(archives(application)).doesNotExist();
+  }
+
+  private static List<String> names(TestApplication application) {
+    return application.logs().listLogs(application.id().toProto()).getFilesList().stream()
+        .map(LogFile::getName)
+        .toList();
+  }
+
+  private Path local(TestApplication application) {
+    return rig.home().logs().resolve("nodemanager-1").resolve(application.id().toString());
+  }
+
+  private Path archives(TestApplication application) {
+    return file("cluster/users/" + application.user() + "/logs/" + application.id());
+  }
+}

@@ -1,0 +1,102 @@
+package io.weft.nm;
+
+import static io.weft.nm.rig.TestApplication.USUAL;
+import static io.weft.nm.rig.TestApplication.shell;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.common.resources.ResourceNames;
+import io.weft.nm.rig.OnANode;
+import io.weft.nm.rig.PlainRunner.Scenario;
+import io.weft.nm.rig.Rig;
+import io.weft.nm.rig.Sources;
+import io.weft.nm.rig.TestApplication;
+import io.weft.nm.rig.TestContainer;
+import io.weft.nm.system.Programs;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Changes mounts and network queues, so {@link NamespacesTest} runs it in namespaces of its own.
+ */
+class NamespacedScenarios extends OnANode {
+  private static final int SENT_BYTES = 2_000_000;
+
+  NamespacedScenarios() throws IOException {
+    long parent = ProcessHandle.current().parent().orElseThrow().pid();
+    for (String kind : List.of("net", "mnt")) {
+      assertThat(Files.readSymbolicLink(Path.of("/proc/self/ns", kind)))
+          .isNotEqualTo(Files.readSymbolicLink(Path.of("/proc/" + parent + "/ns", kind)));
+    }
+    Programs.output("ip", "link", "set", "lo", "up", "mtu", "1500");
+  }
+
+  @Scenario
+  void onlyAContainersOwnTrafficIsLimitedAndItsRulesGoWithIt() throws IOException {
+    TestApplication application =
+        start(Map.of("yarn.nodemanager.resource.network.interface", "lo"));
+    rig.requireEnforced(ResourceNames.NETWORK);
+    try (ServerSocket sink = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      String send =
+          "head -c %d /dev/zero >/dev/tcp/127.0.0.1/%d; sleep 600"
+              .formatted(SENT_BYTES, sink.getLocalPort());
+      TestContainer limited = application.start(shell(send), USUAL.with(ResourceNames.NETWORK, 16));
+      assertThat(receiveMs(sink)).isGreaterThan(700);
+      long queuedBytes = queuedBytes();
+
+      TestContainer free = application.start(send);
+      receiveMs(sink);
+      assertThat(queuedBytes() - queuedBytes).isLessThan(SENT_BYTES / 100);
+
+      for (TestContainer container : List.of(limited, free)) {
+        assertThat(container.stop().getUsage().getNetworkSentBytes())
+            .isBetween((long) SENT_BYTES, 2L * SENT_BYTES);
+      }
+    }
+    assertThat(Programs.output("tc", "class", "show", "dev", "lo")).isEmpty();
+    assertThat(Programs.output("nft", "list", "ruleset")).doesNotContain("container");
+    rig.stopNode();
+    assertThat(Programs.output("nft", "list", "ruleset")).isEmpty();
+    assertThat(Programs.output("tc", "qdisc", "show", "dev", "lo")).doesNotContain("htb");
+  }
+
+  @Scenario
+  void aDiskIsJudgedByItsFreeBytesAndRecoversWithoutARestart() throws IOException {
+    Sources.run(
+        rig.folder(),
+        "mkdir disk; mount -t tmpfs -o size=40M disk disk; head -c 37M /dev/zero >disk/most");
+    try {
+      TestApplication application = start(Map.of("yarn.nodemanager.local-dirs", file("disk") + ""));
+      assertThat(application.start("echo works").output()).isEqualTo("works\n");
+
+      Files.write(file("disk/rest"), new byte[5 << 19]);
+      rig.awaitHealthProblem(file("disk").toString(), "less than the 1 MiB");
+
+      Files.delete(file("disk/rest"));
+      Rig.await().until(() -> rig.resourceManager().healthProblem().isEmpty());
+    } finally {
+      Sources.run(rig.folder(), "umount --lazy disk");
+    }
+  }
+
+  private static long receiveMs(ServerSocket sink) throws IOException {
+    long startNanos = System.nanoTime();
+    try (Socket sender = sink.accept()) {
+      assertThat(sender.getInputStream().transferTo(OutputStream.nullOutputStream()))
+          .isEqualTo(SENT_BYTES);
+    }
+    return (System.nanoTime() - startNanos) / 1_000_000;
+  }
+
+  /** What has gone through the one class that there is. */
+  private static long queuedBytes() throws IOException {
+    String statistics = Programs.output("tc", "-s", "class", "show", "dev", "lo");
+    return Long.parseLong(statistics.replaceFirst("(?s).*?Sent (\\d+) bytes.*", "$1"));
+  }
+}

@@ -1,0 +1,182 @@
+package io.weft.nm;
+
+import static io.weft.nm.rig.Checks.runs;
+import static io.weft.nm.rig.Sources.resource;
+import static io.weft.nm.rig.TestApplication.shell;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import io.weft.common.testing.Prerequisites;
+import io.weft.common.testing.TemporaryAccount;
+import io.weft.nm.rig.Checks;
+import io.weft.nm.rig.LoneNode;
+import io.weft.nm.rig.OnANode;
+import io.weft.nm.rig.Rig;
+import io.weft.nm.rig.Sources;
+import io.weft.nm.rig.TestApplication;
+import io.weft.nm.rig.TestContainer;
+import io.weft.nm.system.Programs;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.ExitReason;
+import io.weft.proto.LocalResource;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A node that runs as root, and two real accounts. */
+class UsersTest extends OnANode {
+  private static final Map<String, String> NO_ROOT = Map.of("weft.nodemanager.allow-root", "false");
+  private static final String CLASS_PATH = System.getProperty("java.class.path");
+  private static TemporaryAccount ann;
+  private static TemporaryAccount bob;
+
+  /** File helpers load our classes, and the build's own copies may be in root's home. */
+  @BeforeAll
+  static void createAccountsAndShareClasses(@TempDir Path classes) throws IOException {
+    Prerequisites.requireRoot();
+    List<String> copies = new ArrayList<>();
+    for (String entry : CLASS_PATH.split(":", -1)) {
+      if (Files.exists(Path.of(entry))) {
+        copies.add(classes.resolve(Integer.toString(copies.size())).toString());
+        Programs.output("cp", "-rL", entry, copies.get(copies.size() - 1));
+      }
+    }
+    Programs.output("chmod", "-R", "a+rX", classes.toString());
+    System.setProperty("java.class.path", String.join(":", copies));
+    ann = TemporaryAccount.create();
+    bob = TemporaryAccount.create();
+  }
+
+  @AfterAll
+  static void removeAccounts() throws IOException {
+    System.setProperty("java.class.path", CLASS_PATH);
+    try (TemporaryAccount first = ann;
+        TemporaryAccount second = bob) {}
+  }
+
+  @Test
+  void neitherUserCanReadTheOthersFilesOrSignalTheirProcesses() throws IOException {
+    start(NO_ROOT);
+    Path privateFile = Files.writeString(file("anns"), "hush");
+    Sources.run(rig.folder(), "chown " + ann.name() + " anns; chmod 600 anns");
+    TestApplication anns = rig.application(ann.name());
+    TestContainer victim =
+        anns.start(
+            shell(
+                    "cat anns | tee file >$LOCAL_DIRS/file; echo $$ $PWD/file $LOCAL_DIRS/file"
+                        + " $LOG_DIRS/stdout $WEFT_SECRETS_DIR/key $(readlink anns) /proc/$$/environ;"
+                        + " sleep 600")
+                .addResources(resource(privateFile))
+                .putSecrets("key", ByteString.copyFromUtf8("hush")));
+    List<String> words = List.of(victim.firstLine().split(" ", -1));
+    assertThat(words.subList(1, words.size()))
+        .hasSize(6)
+        .allMatch(path -> Files.exists(Path.of(path)));
+
+    TestApplication bobs = rig.application(bob.name());
+    TestContainer prowler =
+        bobs.start(
+            "set -- %s; kill $1 && echo signalled; shift; cat $@; id -un; id -Gn;"
+                    .formatted(String.join(" ", words))
+                + " grep -E '^(NoNewPrivs|CapPrm)' /proc/self/status | cut -f2");
+    ContainerExit fetched =
+        bobs.start(shell("cat anns").addResources(resource(privateFile))).exit();
+
+    assertThat(prowler.output().lines())
+        .containsExactly(bob.name(), bob.name(), "0".repeat(16), "1");
+    assertThat(runs(words.get(0))).isTrue();
+    assertThat(fetched.getDiagnostics()).contains("permission denied");
+
+    anns.finish();
+    bobs.finish();
+    Rig.await()
+        .untilAsserted(
+            () -> assertThat(rig.home().logs().resolve("nodemanager-1").toFile().list()).isEmpty());
+    assertThat(rig.localFiles("applications")).isEmpty();
+    assertThat(victim.log("stdout")).startsWith(words.get(0));
+    Path archives = file("cluster/users/" + ann.name());
+    assertThat(Sources.run(archives, "stat -c '%U %a' .")).isEqualTo(ann.name() + " 700\n");
+  }
+
+  @Test
+  void aPublicCopyIsSharedButNoUserCanChangeItAndAPrivateFileNeverBecomesOne() throws IOException {
+    start(NO_ROOT);
+    Sources.run(
+        rig.folder(),
+        "echo open >open; echo hush >closed; chmod 644 open; chmod 600 closed; chown "
+            + ann.name()
+            + " closed");
+    LocalResource.Builder open =
+        resource(file("open")).setVisibility(LocalResource.Visibility.PUBLIC);
+    LocalResource.Builder closed =
+        resource(file("closed")).setVisibility(LocalResource.Visibility.PUBLIC);
+    String tamper =
+        "chmod u+w open; echo changed >open; rm -f $(readlink open); readlink open; cat open";
+
+    String annSees =
+        rig.application(ann.name())
+            .start(shell(tamper + " closed").addResources(open).addResources(closed))
+            .output();
+    TestApplication bobs = rig.application(bob.name());
+
+    assertThat(annSees)
+        .endsWith("open\nhush\n")
+        .startsWith(bobs.start(shell(tamper).addResources(open)).output());
+    assertThat(bobs.start(shell("cat closed").addResources(closed)).exit().getReason())
+        .isEqualTo(ExitReason.LOCALIZATION_FAILED);
+  }
+
+  @Test
+  void aFileOfAnotherOwnerInAUsersFolderIsNeitherServedNorDeletedThroughALink() throws IOException {
+    start(NO_ROOT);
+    Sources.run(rig.folder(), "mkdir -m 777 precious; echo hush >precious/file");
+    TestContainer container =
+        rig.application(ann.name())
+            .start("ln -s %s door; echo $LOG_DIRS; sleep 600".formatted(file("precious")));
+    Files.createLink(Path.of(container.firstLine(), "planted"), file("precious/file"));
+
+    assertThat(Checks.refusal(() -> container.log("planted")))
+        .hasMessageContaining("not a regular file of");
+    rig.stopNode();
+    assertThat(file("precious/file")).exists();
+    assertThat(rig.localFiles("applications")).isEmpty();
+  }
+
+  @Test
+  void rootSystemAccountsAndStrangersAreRefused() {
+    start(NO_ROOT);
+
+    for (String user : List.of("root", "daemon", "nobody")) {
+      ContainerExit exit = rig.application(user).start("true").exit();
+      assertThat(exit.getReason()).isEqualTo(ExitReason.LAUNCH_FAILED);
+      assertThat(exit.getDiagnostics()).contains(user, "weft.nodemanager.allow-root");
+    }
+    for (String user : List.of("no-such-user", "0")) {
+      assertThat(rig.application(user).start("true").exit().getDiagnostics())
+          .contains("no account named '" + user + "'");
+    }
+  }
+
+  @Test
+  void anUnprivilegedNodeServesOnlyItsOwnAccount() throws Exception {
+    Sources.run(rig.folder(), "mkdir home; chown -R " + ann.name() + " home cluster");
+    Process node =
+        LoneNode.start(
+            rig, "setpriv", "--reuid", ann.name(), "--regid", ann.name(), "--clear-groups");
+    try {
+      assertThat(rig.application(ann.name()).start("id -un").output()).isEqualTo(ann.name() + "\n");
+      assertThat(rig.application(bob.name()).start("true").exit().getDiagnostics())
+          .contains("cannot keep users apart", "weft.nodemanager.share-account");
+    } finally {
+      node.getOutputStream().close();
+      node.waitFor();
+    }
+  }
+}

@@ -1,0 +1,200 @@
+package io.weft.nm.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.testing.SimulatedLoop;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.ExitReason;
+import io.weft.proto.GrantIdentifier;
+import io.weft.proto.LaunchSpec;
+import io.weft.proto.NodeOrder;
+import io.weft.proto.NodeRegistration;
+import io.weft.proto.StartMaster;
+import io.weft.proto.StopOrder;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Orderings that real processes cannot be made to show, under a simulated clock. */
+class NodeCoreTest {
+  private static final Duration GRACE = Duration.ofSeconds(2);
+  private static final ApplicationId APPLICATION = new ApplicationId(1, 1);
+  private static final ContainerId CONTAINER = ContainerId.of(APPLICATION.attempt(1), 1, 1);
+  private static final ContainerPlan PLAN =
+      new ContainerPlan(
+          GrantIdentifier.newBuilder().setContainer(CONTAINER.toProto()).setUser("ann").build(),
+          LaunchSpec.newBuilder().setShell("true").build());
+
+  private final SimulatedLoop loop = new SimulatedLoop();
+  private final SimulatedSurroundings world = new SimulatedSurroundings();
+  private final NodeCore core =
+      new NodeCore(
+          loop,
+          new Timing(GRACE, Duration.ofSeconds(1), Duration.ofSeconds(10)),
+          new NodeCore.Surroundings(world, world, world, world, world));
+
+  @BeforeEach
+  void register() {
+    core.start(NodeRegistration.getDefaultInstance());
+    world.welcome(2);
+    loop.settle();
+  }
+
+  @Test
+  void aStopDuringLocalizationLaunchesNothing() {
+    core.containers().start(PLAN);
+
+    stop(ExitReason.PREEMPTED);
+    world.finishLocalizing();
+    loop.settle();
+
+    assertThat(world.calls).containsExactly("localize", "release");
+    assertThat(world.exits())
+        .extracting(ContainerExit::getReason)
+        .containsExactly(ExitReason.PREEMPTED);
+  }
+
+  @Test
+  void aStopDuringTheLaunchKillsTheProcessAndReportsOnlyOnceItIsGone() {
+    core.containers().start(PLAN);
+    world.finishLocalizing();
+    loop.settle();
+
+    stop(ExitReason.RELEASED);
+    world.finishLaunching();
+    loop.settle();
+    assertThat(world.calls).containsExactly("localize", "launch", "kill");
+    assertThat(world.exits()).isEmpty();
+
+    exit(137);
+    assertThat(world.exits())
+        .extracting(ContainerExit::getReason)
+        .containsExactly(ExitReason.RELEASED);
+  }
+
+  @Test
+  void theKillComesAfterTheGracePeriodAndTheFirstReasonStands() {
+    run();
+
+    stop(ExitReason.PREEMPTED);
+    stop(ExitReason.RELEASED);
+    loop.advance(GRACE.minusMillis(1));
+    assertThat(world.calls).endsWith("launch", "terminate");
+    loop.advance(Duration.ofMillis(1));
+    assertThat(world.calls).endsWith("terminate", "kill");
+
+    exit(137);
+    assertThat(world.exits())
+        .extracting(ContainerExit::getReason)
+        .containsExactly(ExitReason.PREEMPTED);
+  }
+
+  @Test
+  void anExitIsRepeatedOnEachNewStreamUntilItIsAcknowledged() {
+    run();
+    reconnect();
+    assertThat(world.registration().getContainersList()).containsExactly(PLAN.grant());
+
+    exit(0);
+    reconnect();
+    assertThat(world.registration().getExitsList()).hasSize(1);
+    assertThat(world.registration().getApplicationsList()).containsExactly(APPLICATION.toProto());
+
+    order(NodeOrder.newBuilder().addAcknowledgedExits(CONTAINER.toProto()));
+    reconnect();
+    assertThat(world.registration().getExitsList()).isEmpty();
+  }
+
+  @Test
+  void aStopOrderForAnUnseenContainerVoidsItsGrant() {
+    stop(ExitReason.GRANT_EXPIRED);
+
+    assertThat(world.exits()).hasSize(1);
+    assertThatThrownBy(() -> core.containers().start(PLAN)).hasMessageContaining("withdrawn");
+  }
+
+  @Test
+  void anOrderFromAReplacedResourceManagerIsIgnored() {
+    world.order(NodeOrder.newBuilder().setEpoch(1).addStarts(startMaster(PLAN.spec())));
+    loop.advance(Duration.ofSeconds(1));
+
+    assertThat(world.calls).isEmpty();
+    assertThat(world.streamsOpened).isEqualTo(2);
+    assertThat(world.registration().getEpoch()).isEqualTo(2);
+  }
+
+  @Test
+  void aMasterOrderedTwiceStartsOnce() {
+    order(NodeOrder.newBuilder().addStarts(startMaster(PLAN.spec())));
+    order(NodeOrder.newBuilder().addStarts(startMaster(PLAN.spec())));
+
+    assertThat(world.calls).containsExactly("localize");
+    assertThat(world.exits()).isEmpty();
+  }
+
+  @Test
+  void aMasterThatIsRefusedComesBackAsAnExit() {
+    order(NodeOrder.newBuilder().addStarts(startMaster(LaunchSpec.getDefaultInstance())));
+
+    assertThat(world.exits()).singleElement().asString().contains("no command");
+  }
+
+  @Test
+  void anApplicationsFilesGoOnlyAfterItsLastContainer() {
+    run();
+
+    order(NodeOrder.newBuilder().addFinishedApplications(APPLICATION.toProto()));
+    assertThat(world.calls).endsWith("terminate");
+
+    exit(143);
+    assertThat(world.calls).endsWith("release", "finish");
+  }
+
+  @Test
+  void afterALongOutageTheNodeStillTriesSeveralTimesASecond() {
+    for (int attempt = 1; attempt <= 100; attempt++) {
+      world.breakStream(new WeftException(ErrorCode.UNAVAILABLE, "away"));
+      loop.advance(Duration.ofMillis(250));
+      assertThat(world.streamsOpened).isEqualTo(attempt + 1);
+    }
+  }
+
+  private void run() {
+    core.containers().start(PLAN);
+    world.finishLocalizing();
+    world.finishLaunching();
+    loop.settle();
+  }
+
+  private void exit(int code) {
+    world.exit.complete(ContainerExit.newBuilder().setExitCode(code).build());
+    loop.settle();
+  }
+
+  private void stop(ExitReason reason) {
+    order(
+        NodeOrder.newBuilder()
+            .addStops(StopOrder.newBuilder().setContainer(CONTAINER.toProto()).setReason(reason)));
+  }
+
+  private void reconnect() {
+    world.breakStream(new WeftException(ErrorCode.UNAVAILABLE, "away"));
+    loop.advance(Duration.ofSeconds(1));
+    world.welcome(2);
+    loop.settle();
+  }
+
+  private void order(NodeOrder.Builder order) {
+    world.order(order.setEpoch(2));
+    loop.settle();
+  }
+
+  private static StartMaster.Builder startMaster(LaunchSpec spec) {
+    return StartMaster.newBuilder().setGrant(PLAN.grant()).setSpec(spec);
+  }
+}

@@ -1,0 +1,149 @@
+package io.weft.nm.core;
+
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.security.SigningKey;
+import io.weft.nm.accounts.Account;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.NodeMessage;
+import io.weft.proto.NodeOrder;
+import io.weft.proto.NodeRegistration;
+import io.weft.proto.NodeWelcome;
+import io.weft.proto.StagingFolderProto;
+import io.weft.proto.Usage;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** A network, a disk and one container's process, each of which moves only when told to. */
+final class SimulatedSurroundings
+    implements Uplink, Localizer, Launcher, Launcher.Launched, HealthCheck, NodeCore.Host {
+  final List<String> calls = new ArrayList<>();
+  final CompletableFuture<ContainerExit> exit = new CompletableFuture<>();
+  int streamsOpened;
+
+  private final CompletableFuture<Workspace> localized = new CompletableFuture<>();
+  private final CompletableFuture<Launched> launched = new CompletableFuture<>();
+  private final List<NodeMessage> sent = new ArrayList<>();
+  private Consumer<NodeOrder> onOrder;
+  private Consumer<WeftException> onBreak;
+
+  void welcome(long epoch) {
+    order(
+        NodeOrder.newBuilder()
+            .setEpoch(epoch)
+            .setWelcome(
+                NodeWelcome.newBuilder()
+                    .setNodeKey(SigningKey.generate().toProto())
+                    .setHeartbeatIntervalMs(1_000)));
+  }
+
+  void order(NodeOrder.Builder order) {
+    onOrder.accept(order.build());
+  }
+
+  void breakStream(WeftException cause) {
+    onBreak.accept(cause);
+  }
+
+  void finishLocalizing() {
+    Path nowhere = Path.of("/nowhere");
+    localized.complete(new Workspace(Account.OWN, nowhere, nowhere, nowhere, List.of()));
+  }
+
+  void finishLaunching() {
+    launched.complete(this);
+  }
+
+  /** Of the latest stream. */
+  NodeRegistration registration() {
+    return sent.get(0).getRegistration();
+  }
+
+  /** In the latest stream's heartbeats. */
+  List<ContainerExit> exits() {
+    return sent.stream()
+        .flatMap(message -> message.getHeartbeat().getExitsList().stream())
+        .toList();
+  }
+
+  @Override
+  public Stream open(Consumer<NodeOrder> orders, Consumer<WeftException> breaks) {
+    streamsOpened++;
+    sent.clear();
+    onOrder = orders;
+    onBreak = breaks;
+    return new Stream() {
+      @Override
+      public void send(NodeMessage message) {
+        sent.add(message);
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  @Override
+  public CompletableFuture<Workspace> localize(ContainerPlan plan) {
+    calls.add("localize");
+    return localized;
+  }
+
+  @Override
+  public void release(ContainerId container) {
+    calls.add("release");
+  }
+
+  @Override
+  public void applicationFinished(ApplicationId application) {
+    calls.add("finish");
+  }
+
+  @Override
+  public CompletableFuture<Launched> launch(ContainerPlan plan, Workspace workspace) {
+    calls.add("launch");
+    return launched;
+  }
+
+  @Override
+  public CompletableFuture<ContainerExit> exit() {
+    return exit;
+  }
+
+  @Override
+  public CompletableFuture<Inspection> inspect() {
+    return CompletableFuture.completedFuture(
+        new Inspection(Usage.getDefaultInstance(), Optional.empty()));
+  }
+
+  @Override
+  public void terminate() {
+    calls.add("terminate");
+  }
+
+  @Override
+  public void kill() {
+    calls.add("kill");
+  }
+
+  @Override
+  public CompletableFuture<String> problem(NodeWelcome cluster) {
+    return CompletableFuture.completedFuture("");
+  }
+
+  @Override
+  public void welcomed(NodeWelcome welcome) {}
+
+  @Override
+  public void refused(WeftException refusal) {
+    throw refusal;
+  }
+
+  @Override
+  public void discardStaging(StagingFolderProto folder) {}
+}
