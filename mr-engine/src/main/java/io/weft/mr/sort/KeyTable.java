@@ -85,13 +85,19 @@ final class KeyTable {
     }
   }
 
+  /** Older heads keep the places nearest their own, since the commonest keys tend to come first. */
   private void place(long slot) {
     int mask = slots.length - 1;
     int index = hashOf(slot) & mask;
-    while (slots[index] != 0) {
-      index = (index + 1) & mask;
+    long moving = slot;
+    for (; slots[index] != 0; index = (index + 1) & mask) {
+      long resident = slots[index];
+      if ((int) moving < (int) resident) {
+        slots[index] = moving;
+        moving = resident;
+      }
     }
-    slots[index] = slot;
+    slots[index] = moving;
   }
 
   private static int hashOf(long slot) {

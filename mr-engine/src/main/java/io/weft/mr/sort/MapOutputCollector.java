@@ -26,7 +26,7 @@ public final class MapOutputCollector implements Closeable {
   private final Arrivals arrivals;
   private final Spills spills;
 
-  /** Null once the collector has finished or closed. */
+  /** Null once the collector has finished, closed or failed. */
   private @Nullable Batch batch;
 
   private @Nullable BackgroundSpill spilling;
@@ -54,7 +54,10 @@ public final class MapOutputCollector implements Closeable {
       throw illegalPartition(partition);
     }
     if (arrivals.add(key, value, partition)) {
+      // Should this fail halfway, as for lack of memory, the map must not go on.
+      batch = null;
       admitArrivals(current);
+      batch = current;
       if (current.usedBytes() >= batchLimitBytes) {
         makeRoom(current);
       }
@@ -121,7 +124,7 @@ public final class MapOutputCollector implements Closeable {
 
   private Batch openBatch() throws IOException {
     if (batch == null) {
-      throw new IOException("A record was written after its map task had ended.");
+      throw new IOException("The map task takes no more records, because it has ended or failed.");
     }
     return batch;
   }
