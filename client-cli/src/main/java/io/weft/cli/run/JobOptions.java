@@ -3,9 +3,9 @@ package io.weft.cli.run;
 import io.weft.cli.output.Amounts;
 import io.weft.common.errors.WeftException;
 import io.weft.common.resources.Resources;
-import io.weft.proto.Arguments;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.shell.ShellJob;
+import io.weft.shell.client.PipedCommand;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -69,8 +69,8 @@ final class JobOptions {
   private boolean gang;
 
   ShellJob.Builder job(List<String> command) {
-    LaunchSpec.Builder launch =
-        LaunchSpec.newBuilder().setArgv(Arguments.newBuilder().addAllValues(command));
+    command.forEach(JobOptions::requireText);
+    LaunchSpec.Builder launch = LaunchSpec.newBuilder().setArgv(PipedCommand.of(command));
     variables.forEach(variable -> set(variable, launch));
     return ShellJob.newBuilder()
         .setLaunch(launch)
@@ -108,6 +108,17 @@ final class JobOptions {
       throw WeftException.invalidRequest(
           "--env: " + name + " is not set here. Export it, or write " + name + "=VALUE.");
     }
+    requireText(value);
     launch.putEnvironment(name, value);
+  }
+
+  /** The JVM puts this character in place of bytes that it cannot decode. */
+  private static void requireText(String word) {
+    if (word.indexOf('\ufffd') >= 0) {
+      throw WeftException.invalidRequest(
+          "'"
+              + word
+              + "' is not text in this locale's encoding, so it would not arrive as typed. Pass it in a file, with -f.");
+    }
   }
 }

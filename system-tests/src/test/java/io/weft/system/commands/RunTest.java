@@ -33,9 +33,14 @@ class RunTest {
         List.of("sh", "-c", "printf '%s|' \"$GREETING\" \"$@\"; echo oops >&2; exit 42", "sh"));
     words.addAll(arguments);
 
-    Outcome run = shell.weft(words.toArray());
+    ProcessBuilder underCron = shell.command(words.toArray());
+    underCron.environment().put("LC_ALL", "C");
+    // Added by a shell, so that this JVM's own locale plays no part.
+    underCron.command().addAll(0, List.of("bash", "-c", "exec \"$@\" $'\\xc3\\xa9'", "-"));
 
-    assertThat(run.stdout()).isEqualTo("$USER `id`|" + String.join("|", arguments) + "|");
+    Outcome run = shell.start(underCron).awaitExit();
+
+    assertThat(run.stdout()).isEqualTo("$USER `id`|" + String.join("|", arguments) + "|é|");
     assertThat(run.stderr()).contains("oops\n", "the command exited with 42");
     assertThat(run.exitCode()).isEqualTo(42);
   }
