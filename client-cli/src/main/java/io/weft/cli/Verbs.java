@@ -4,6 +4,7 @@ import io.weft.cli.admin.RmAdminCommand;
 import io.weft.cli.applications.ApplicationCommand;
 import io.weft.cli.applications.ContainerCommand;
 import io.weft.cli.applications.WhyCommand;
+import io.weft.cli.config.ConfigCommand;
 import io.weft.cli.daemons.NodeManagerCommand;
 import io.weft.cli.daemons.ResourceManagerCommand;
 import io.weft.cli.demo.DemoCommand;
@@ -51,6 +52,7 @@ final class Verbs {
           new Verb(ResourceManagerCommand::new, "resourcemanager"),
           new Verb(NodeManagerCommand::new, "nodemanager"),
           new Verb(EmbeddedClusterCommand::new, "embedded-cluster"),
+          new Verb(ConfigCommand::new, "config"),
           new Verb(InitCommand::new, "init"),
           new Verb(TokenCommand::new, "token"));
 

@@ -1,5 +1,6 @@
 package io.weft.cli.daemons;
 
+import io.weft.cli.config.Slips;
 import io.weft.cli.frame.Exit;
 import io.weft.cli.frame.Overrides;
 import io.weft.common.cluster.ClusterAccess;
@@ -24,6 +25,7 @@ public final class NodeManagerCommand implements Runnable {
         daemon
             .ready()
             .thenRun(() -> System.out.println("The NodeManager is ready at " + daemon.id()));
+    Slips.warnOfThoseInSiteFiles();
     daemon.stopped().join();
   }
 }

@@ -1,5 +1,6 @@
 package io.weft.cli.daemons;
 
+import io.weft.cli.config.Slips;
 import io.weft.cli.frame.Exit;
 import io.weft.cli.frame.Overrides;
 import io.weft.common.cluster.ClusterFinder;
@@ -18,6 +19,7 @@ public final class ResourceManagerCommand implements Runnable {
     ResourceManager daemon = Exit.closing(() -> ResourceManager.start(overrides.settings(), home));
     new ClusterFinder(home).announceDaemon(daemon.endpoint());
     System.out.println("The ResourceManager is ready at " + daemon.endpoint());
+    Slips.warnOfThoseInSiteFiles();
     daemon.stopped().join();
   }
 }

@@ -134,7 +134,7 @@ public final class Applications {
             .build();
     String queue = context.scheduler().admit(specOf(record, user));
     Application application = enrol(record);
-    application.dossier().placed(queue, context.scheduler().setPriority(id, request.getPriority()));
+    application.dossier().placed(queue, context.scheduler().priorityOf(id));
     application.submit();
     LOG.info("{} submitted {} to {}", user.name(), id, PlainText.oneLine(queue));
     return application;

@@ -16,6 +16,7 @@ import io.weft.rm.apps.ContainerLifecycle.State;
 import io.weft.rm.context.Context;
 import io.weft.rm.context.Texts;
 import io.weft.rm.nodes.Node;
+import io.weft.rm.nodes.Usages;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +92,9 @@ final class Container {
   }
 
   void measured(Usage latest) {
+    if (application != null) {
+      application.holdings().remeasured(usage, latest);
+    }
     usage = latest;
   }
 
@@ -126,9 +130,7 @@ final class Container {
         reported.toBuilder()
             .setDiagnostics(Texts.shortened(reported.getDiagnostics(), MAX_DIAGNOSTICS_CHARS))
             .build();
-    if (exit.hasUsage()) {
-      usage = exit.getUsage();
-    }
+    measured(Usages.totals(exit.hasUsage() ? exit.getUsage() : usage));
     fire(Event.EXIT);
     index.exited(this);
     if (application == null) {

@@ -22,12 +22,14 @@ final class Holdings {
   private long vcoreMs;
   private long chargedUntilMs;
   private Usage usageOfExited;
+  private Usage usageOfAll;
 
   Holdings(Clock clock, StoredConsumption soFar) {
     this.clock = clock;
     this.memoryMbMs = soFar.getMemoryMbMs();
     this.vcoreMs = soFar.getVcoreMs();
     this.usageOfExited = soFar.getUsage();
+    this.usageOfAll = usageOfExited;
   }
 
   void add(Container container) {
@@ -41,7 +43,11 @@ final class Holdings {
     charge();
     containers.remove(container);
     allocated = allocated.minus(container.resources());
-    usageOfExited = Usages.sum(usageOfExited, Usages.totals(container.usage()));
+    usageOfExited = Usages.sum(usageOfExited, container.usage());
+  }
+
+  void remeasured(Usage earlier, Usage later) {
+    usageOfAll = Usages.replace(usageOfAll, earlier, later);
   }
 
   void ranOn(NodeId node) {
@@ -81,8 +87,7 @@ final class Holdings {
   }
 
   StoredConsumption consumption() {
-    Usage usage = containers.stream().map(Container::usage).reduce(usageOfExited, Usages::sum);
-    return settledConsumption().toBuilder().setUsage(usage).build();
+    return settledConsumption().toBuilder().setUsage(usageOfAll).build();
   }
 
   private void charge() {

@@ -8,7 +8,9 @@ import io.weft.rm.context.Context;
 import io.weft.rm.context.Outlet;
 import io.weft.rm.scheduler.User;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +22,8 @@ final class Watchers {
 
   /** Reasons are worked out on demand, which is too dear to do after every scheduling pass. */
   private static final Duration REASON_DELAY = Duration.ofMillis(250);
+
+  private static final int REASONS_AT_ONCE = 25;
 
   private static final class Watcher {
     private final User viewer;
@@ -35,7 +39,9 @@ final class Watchers {
   private final Context context;
   private final Reports reports;
   private final Map<Application, List<Watcher>> byApplication = new LinkedHashMap<>();
-  private boolean reasonsDue;
+  private final Deque<Application> awaitingReasons = new ArrayDeque<>();
+  private boolean reasonsStale;
+  private boolean refreshDue;
 
   Watchers(Context context, Reports reports) {
     this.context = context;
@@ -81,17 +87,34 @@ final class Watchers {
   }
 
   void reasonsMayHaveChanged() {
-    if (!reasonsDue && !byApplication.isEmpty()) {
-      reasonsDue = true;
+    reasonsStale = true;
+    refreshLater();
+  }
+
+  private void refreshLater() {
+    if (!refreshDue && !byApplication.isEmpty()) {
+      refreshDue = true;
       context.loop().after(REASON_DELAY, this::refreshReasons);
     }
   }
 
+  /**
+   * Goes round the waiting applications a few at a time, so that a crowd cannot hold up the loop.
+   */
   private void refreshReasons() {
-    reasonsDue = false;
-    byApplication.keySet().stream()
-        .filter(application -> application.announcedState() == ApplicationState.ACCEPTED)
-        .forEach(this::changed);
+    refreshDue = false;
+    if (awaitingReasons.isEmpty()) {
+      reasonsStale = false;
+      byApplication.keySet().stream()
+          .filter(application -> application.announcedState() == ApplicationState.ACCEPTED)
+          .forEach(awaitingReasons::add);
+    }
+    for (int done = 0; done < REASONS_AT_ONCE && !awaitingReasons.isEmpty(); done++) {
+      changed(awaitingReasons.remove());
+    }
+    if (reasonsStale || !awaitingReasons.isEmpty()) {
+      refreshLater();
+    }
   }
 
   /** These rise all the time, so they are no news in themselves. */

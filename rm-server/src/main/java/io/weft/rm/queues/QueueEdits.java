@@ -50,6 +50,10 @@ public record QueueEdits(List<QueueEdit> edits) {
     return new QueueChange(kind, edit.getPath(), edit.getPropertiesMap());
   }
 
+  static boolean isWithin(QueueEdit edit, String top) {
+    return (edit.getPath() + ".").startsWith(top + ".");
+  }
+
   StoredRecord toRecord() {
     return StoredRecord.newBuilder()
         .setQueueEdits(StoredQueueEdits.newBuilder().addAllEdits(edits))
@@ -67,7 +71,7 @@ public record QueueEdits(List<QueueEdit> edits) {
     List<QueueEdit> same = edits.stream().filter(each -> each.getPath().equals(path)).toList();
     Optional<QueueEdit> latest =
         same.stream().reduce((a, b) -> b).filter(each -> each.getKind() != QueueEdit.Kind.REMOVE);
-    Predicate<QueueEdit> within = each -> (each.getPath() + ".").startsWith(path + ".");
+    Predicate<QueueEdit> within = each -> isWithin(each, path);
     switch (edit.getKind()) {
       case UPDATE ->
           latest.ifPresentOrElse(

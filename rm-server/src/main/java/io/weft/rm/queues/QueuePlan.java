@@ -7,6 +7,7 @@ import io.weft.proto.QueueEdit;
 import io.weft.proto.StoredRecord;
 import io.weft.rm.scheduler.SchedulerConfiguration;
 import io.weft.rm.store.Store;
+import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,6 +42,7 @@ public record QueuePlan(SchedulerConfiguration configuration, QueueEdits edits) 
   }
 
   public QueuePlan edited(List<QueueEdit> later) {
+    checkTargets(later);
     QueueEdits all = edits.followedBy(later);
     if (all.toRecord().getSerializedSize() > Store.MAX_RECORD_BYTES) {
       throw WeftException.invalidRequest(
@@ -48,5 +50,19 @@ public record QueuePlan(SchedulerConfiguration configuration, QueueEdits edits) 
               .formatted(Sizes.ofBytes(Store.MAX_RECORD_BYTES)));
     }
     return new QueuePlan(configuration.withChanges(all.changes()), all);
+  }
+
+  /** An edit may name a queue that an earlier one in the same batch brings about. */
+  private void checkTargets(List<QueueEdit> batch) {
+    List<String> reshaped = new ArrayList<>();
+    for (QueueEdit edit : batch) {
+      if (edit.getKind() != QueueEdit.Kind.REVERT
+          && reshaped.stream().noneMatch(top -> QueueEdits.isWithin(edit, top))) {
+        configuration.checkTarget(QueueEdits.changeOf(edit));
+      }
+      if (edit.getKind() != QueueEdit.Kind.UPDATE) {
+        reshaped.add(edit.getPath());
+      }
+    }
   }
 }

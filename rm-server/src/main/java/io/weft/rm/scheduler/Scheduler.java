@@ -95,6 +95,9 @@ public interface Scheduler {
   /** Returns the priority in force, which the cluster's highest priority caps. */
   int setPriority(ApplicationId application, int priority);
 
+  /** The priority in force, which may be its queue's default. */
+  int priorityOf(ApplicationId application);
+
   /** Whether the ACLs make the user an administrator of the queue or of one above it. */
   boolean mayAdminister(User user, String queue);
 

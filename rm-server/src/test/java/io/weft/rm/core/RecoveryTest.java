@@ -145,4 +145,21 @@ class RecoveryTest {
             scenario.cluster.rootKey().forNode(workerNode.id()).verify(token, 0).getApplication())
         .isEqualTo(master.application.toProto());
   }
+
+  @Test
+  void anotherNodeServesTheLogsOfOneThatHasLeft() {
+    scenario.await(scenario.kill(OWNER, master.application));
+    masterNode.sayFarewell();
+    scenario.settle();
+
+    assertThat(
+            scenario
+                .cluster
+                .core()
+                .management()
+                .locateLogs(OWNER, master.application.toProto())
+                .getLocationsList())
+        .extracting(each -> NodeId.from(each.getNode()))
+        .containsExactly(masterNode.id(), workerNode.id());
+  }
 }

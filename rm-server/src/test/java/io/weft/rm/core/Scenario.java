@@ -40,6 +40,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Drives the simulated cluster step by step, as its clients and ApplicationMasters. */
 final class Scenario {
@@ -60,6 +62,20 @@ final class Scenario {
 
   Scenario(Map<String, String> settings) {
     this(Settings.of(settings));
+  }
+
+  /** Each is name=value, where the name follows yarn.scheduler.capacity. */
+  static Settings queues(String... properties) {
+    return Settings.of(
+        Stream.of(properties)
+            .map(property -> property.split("=", 2))
+            .collect(
+                Collectors.toMap(
+                    parts -> "yarn.scheduler.capacity." + parts[0], parts -> parts[1])));
+  }
+
+  static Scenario withQueues(String... properties) {
+    return new Scenario(queues(properties));
   }
 
   static void assertRefused(ErrorCode code, Runnable call, String... phrases) {
@@ -123,6 +139,10 @@ final class Scenario {
 
   ApplicationReport report(ApplicationId id) {
     return applications().get(ADMINISTRATOR, id);
+  }
+
+  List<String> explain(ApplicationId id) {
+    return cluster.core().management().explain(OWNER, id.toProto()).getReasonsList();
   }
 
   CompletableFuture<ApplicationReport> kill(User user, ApplicationId id) {

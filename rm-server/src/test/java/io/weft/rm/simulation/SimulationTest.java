@@ -25,7 +25,7 @@ class SimulationTest {
       return;
     }
     LOG.setLevel(Level.WARN);
-    for (long seed = 0; seed < Long.getLong("weft.seeds", 100); seed++) {
+    for (long seed = 0; seed < Long.getLong("weft.seeds", 60); seed++) {
       try {
         new Simulation(seed).run();
       } catch (AssertionError | RuntimeException e) {

@@ -228,6 +228,11 @@ public final class SchedulingEngine implements Scheduler {
   }
 
   @Override
+  public int priorityOf(ApplicationId id) {
+    return applications.get(id).priority;
+  }
+
+  @Override
   public boolean mayAdminister(User user, String path) {
     // A queue that was made on demand may have gone, but the queues above it still have a say.
     for (String each = path; !each.isEmpty(); each = QueuePaths.parent(each)) {

@@ -1,0 +1,68 @@
+package io.weft.cli.config;
+
+import com.google.common.net.InetAddresses;
+import io.weft.common.cluster.ClusterFinder;
+import io.weft.common.config.Key;
+import io.weft.common.config.Settings;
+import io.weft.common.errors.WeftException;
+import io.weft.common.rpc.Endpoint;
+import io.weft.rm.context.Limits;
+import io.weft.rm.hosts.Hosts;
+import io.weft.rm.scheduler.ConfigurationCheck;
+import io.weft.rm.scheduler.SchedulerConfiguration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.function.Supplier;
+
+/**
+ * What the daemons would make of a configuration. No host is resolved or contacted, and no script
+ * is run.
+ */
+record Review(
+    List<String> queues, List<String> ignored, List<String> warnings, List<String> errors) {
+  static Review of(Settings settings) {
+    SortedMap<String, Key<?>> declared = DeclaredKeys.all();
+    Set<String> errors = new LinkedHashSet<>();
+    declared.values().forEach(key -> failureOf(() -> settings.get(key)).ifPresent(errors::add));
+    failureOf(() -> Limits.from(settings)).ifPresent(errors::add);
+    ConfigurationCheck scheduler = SchedulerConfiguration.check(settings);
+    errors.addAll(scheduler.errors());
+
+    UndeclaredSettings undeclared = UndeclaredSettings.in(settings, declared.keySet());
+    List<String> warnings = new ArrayList<>(undeclared.suspects());
+    warnings.addAll(scheduler.warnings());
+    // The folder may be meant for another machine, where these files exist.
+    failureOf(() -> new Hosts(settings, Runnable::run).read())
+        .ifPresent(problem -> warnings.add(problem + " A ResourceManager would not start here."));
+    if (errors.isEmpty()) {
+      addressWarning(ClusterFinder.listenAddress(settings)).ifPresent(warnings::add);
+    }
+    return new Review(scheduler.queues(), undeclared.ignored(), warnings, List.copyOf(errors));
+  }
+
+  private static Optional<String> addressWarning(Endpoint address) {
+    String host = address.host();
+    boolean loopback =
+        InetAddresses.isInetAddress(host)
+            ? InetAddresses.forString(host).isLoopbackAddress()
+            : host.equalsIgnoreCase("localhost");
+    return loopback
+        ? Optional.empty()
+        : Optional.of(
+            "The ResourceManager is to listen on %s, and will start only if that is a loopback address."
+                .formatted(address));
+  }
+
+  private static Optional<String> failureOf(Supplier<?> reading) {
+    try {
+      var unused = reading.get();
+      return Optional.empty();
+    } catch (WeftException e) {
+      return Optional.of(e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.weft.cli.config;
+
+import io.weft.common.config.Settings;
+import io.weft.common.config.Spelling;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+
+/**
+ * The keys that are set and that weft does not declare.
+ *
+ * @param suspects a sentence for each that looks like a slip of the finger
+ * @param ignored YARN's keys that have no effect here, each with its file
+ */
+record UndeclaredSettings(List<String> suspects, List<String> ignored) {
+  /**
+   * Keys that are named after a queue, a resource or a script, and are checked where they are read.
+   */
+  private static final Pattern FAMILIES =
+      Pattern.compile(
+          "yarn\\.(scheduler\\.capacity|resource-types|nodemanager\\.resource-type)\\..+"
+              + "|yarn\\.nodemanager\\.health-checker\\.[^.]+\\.(path|opts)");
+
+  /** Despite the name, these are settings of a MapReduce job. */
+  private static final String JOB_PREFIX = "yarn.app.mapreduce.";
+
+  static UndeclaredSettings in(Settings settings, Set<String> declared) {
+    Set<String> known = new LinkedHashSet<>(declared);
+    known.addAll(hadoopsKeys());
+    List<String> suspects = new ArrayList<>();
+    List<String> ignored = new ArrayList<>();
+    for (Map.Entry<String, Settings.Entry> entry : settings.entries().entrySet()) {
+      String name = entry.getKey();
+      if (declared.contains(name) || FAMILIES.matcher(name).matches()) {
+        continue;
+      }
+      String where = name + " (" + entry.getValue().origin() + ")";
+      Optional<String> meant = known.contains(name) ? Optional.empty() : probablyMeant(name, known);
+      if (meant.isPresent()) {
+        suspects.add(where + " is unknown. Did you mean " + meant.get() + "?");
+      } else if (name.startsWith("weft.")) {
+        suspects.add(where + " is unknown. docs/configuration.md lists every key.");
+      } else if (name.startsWith("yarn.") && !name.startsWith(JOB_PREFIX)) {
+        ignored.add(where);
+      }
+    }
+    return new UndeclaredSettings(List.copyOf(suspects), List.copyOf(ignored));
+  }
+
+  /**
+   * Hadoop's default files leave out some real keys that are close to listed ones: a maximum beside
+   * a minimum, and each ResourceManager's own, which have a short suffix.
+   */
+  private static Optional<String> probablyMeant(String name, Set<String> known) {
+    return Spelling.nearest(name, known)
+        .filter(near -> !name.startsWith(near + "."))
+        .filter(near -> !name.replace("max", "min").equals(near.replace("max", "min")));
+  }
+
+  private static Set<String> hadoopsKeys() {
+    Configuration defaults = new Configuration(false);
+    defaults.setAllowNullValueProperties(true);
+    Stream.of("core-default.xml", "yarn-default.xml", "mapred-default.xml")
+        .forEach(defaults::addResource);
+    Set<String> names = new TreeSet<>();
+    defaults.forEach(entry -> names.add(entry.getKey()));
+    return names;
+  }
+}

@@ -1,0 +1,92 @@
+package io.weft.cli.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.common.config.SettingsFiles;
+import io.weft.common.testing.SiteFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReviewTest {
+  private static final String CAPACITY = "yarn.scheduler.capacity.root.";
+
+  @TempDir Path folder;
+
+  @Test
+  void anEmptyFolderIsFine() {
+    Review review = review();
+
+    assertThat(review.queues()).anyMatch(line -> line.startsWith("root.default: "));
+    assertThat(List.of(review.errors(), review.warnings(), review.ignored()))
+        .allMatch(List::isEmpty);
+  }
+
+  @Test
+  void everyErrorIsNamedByFileAndKey() throws IOException {
+    write("core-site.xml", "hadoop.security.authentication=Kerberos");
+    write("yarn-site.xml", "yarn.resourcemanager.am.max-attempts=two");
+    write(
+        "capacity-scheduler.xml",
+        CAPACITY + "queues=a,b",
+        CAPACITY + "a.capacity=60",
+        CAPACITY + "b.capacity=60");
+
+    assertThat(review().errors())
+        .satisfiesExactly(
+            error ->
+                assertThat(error)
+                    .contains("hadoop.security.authentication", "core-site.xml", "Kerberos"),
+            error -> assertThat(error).contains("am.max-attempts", "yarn-site.xml", "'two'"),
+            error -> assertThat(error).contains("capacity-scheduler.xml", "root", "120"));
+  }
+
+  @Test
+  void slipsGetTheirSpellingAndUnusedYarnKeysAreListed() throws IOException {
+    write(
+        "yarn-site.xml",
+        "yarn.nodemanager.aux-service=mapreduce_shuffle",
+        "weft.cluster.dirs=/shared",
+        "weft.nothing.like.it=1",
+        "yarn.resourcemanager.hostname.a=rm.invalid",
+        "yarn.timeline-service.enabled=true",
+        "yarn.app.mapreduce.am.resource.mb=512",
+        "mapreduce.input.fileinputformat.split.maxsize=1",
+        "fs.s3a.endpoint=store.invalid");
+    Review review = review();
+
+    assertThat(review.errors()).isEmpty();
+    assertThat(review.warnings())
+        .satisfiesExactly(
+            warning -> assertThat(warning).endsWith("Did you mean weft.cluster.dir?"),
+            warning -> assertThat(warning).contains("weft.nothing.like.it", "unknown"),
+            warning -> assertThat(warning).endsWith("Did you mean yarn.nodemanager.aux-services?"));
+    assertThat(review.ignored())
+        .extracting(line -> line.substring(0, line.indexOf(' ')))
+        .containsExactly("yarn.resourcemanager.hostname.a", "yarn.timeline-service.enabled");
+  }
+
+  @Test
+  void whatDependsOnTheMachineIsOnlyAWarning() throws IOException {
+    write(
+        "yarn-site.xml",
+        "yarn.resourcemanager.hostname=rm.invalid",
+        "net.topology.script.file.name=racks.sh");
+
+    assertThat(review().errors()).isEmpty();
+    assertThat(review().warnings())
+        .satisfiesExactly(
+            warning -> assertThat(warning).contains("racks.sh"),
+            warning -> assertThat(warning).contains("rm.invalid", "loopback"));
+  }
+
+  private Review review() {
+    return Review.of(SettingsFiles.readFolder(folder));
+  }
+
+  private void write(String file, String... settings) throws IOException {
+    SiteFiles.write(folder.resolve(file), settings);
+  }
+}

@@ -1,0 +1,53 @@
+package io.weft.rm.queues;
+
+import static io.weft.proto.QueueEdit.Kind.ADD;
+import static io.weft.proto.QueueEdit.Kind.REMOVE;
+import static io.weft.proto.QueueEdit.Kind.REVERT;
+import static io.weft.proto.QueueEdit.Kind.UPDATE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.proto.QueueEdit;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class QueueEditsTest {
+  @Test
+  void updatesFoldIntoTheEditBeforeThem() {
+    assertThat(
+            folded(
+                edit(ADD, "root.a", Map.of("x", "1", "y", "1")),
+                edit(UPDATE, "root.a", Map.of("x", "2"))))
+        .containsExactly(edit(ADD, "root.a", Map.of("x", "2", "y", "1")));
+  }
+
+  @Test
+  void aQueueThatWasAddedAndRemovedLeavesNoTrace() {
+    assertThat(
+            folded(
+                edit(ADD, "root.a"),
+                edit(ADD, "root.a.b"),
+                edit(ADD, "root.ab"),
+                edit(REMOVE, "root.a")))
+        .containsExactly(edit(ADD, "root.ab"));
+  }
+
+  @Test
+  void aQueueOfTheFileStaysRemovedUntilThatIsReverted() {
+    assertThat(folded(edit(REMOVE, "root.a"), edit(ADD, "root.a"), edit(REMOVE, "root.a")))
+        .containsExactly(edit(REMOVE, "root.a"));
+    assertThat(folded(edit(REMOVE, "root.a"), edit(REVERT, "root"))).isEmpty();
+  }
+
+  private static List<QueueEdit> folded(QueueEdit... edits) {
+    return new QueueEdits(List.of()).followedBy(List.of(edits)).edits();
+  }
+
+  private static QueueEdit edit(QueueEdit.Kind kind, String path) {
+    return edit(kind, path, Map.of());
+  }
+
+  private static QueueEdit edit(QueueEdit.Kind kind, String path, Map<String, String> properties) {
+    return QueueEdit.newBuilder().setKind(kind).setPath(path).putAllProperties(properties).build();
+  }
+}
