@@ -43,6 +43,7 @@ public class Scripted extends Mapper<Object, Text, Text, NullWritable> {
       case "watch" -> LoaderWatch.add(Scripted.class.getClassLoader());
       case "leak" -> leakThread();
       case "counters" -> makeCounters(context, Integer.parseInt(object));
+      case "crash" -> crashAnotherThread();
       case "hang" -> hang(context);
       case "fail" -> fail(object);
       default -> verb;
@@ -80,6 +81,17 @@ public class Scripted extends Mapper<Object, Text, Text, NullWritable> {
     Thread thread = new Thread(LockSupport::park, "forgotten");
     thread.start();
     return thread.getName();
+  }
+
+  private static String crashAnotherThread() throws InterruptedException {
+    Thread thread =
+        new Thread(
+            () -> {
+              throw new OutOfMemoryError("in a helper");
+            });
+    thread.start();
+    thread.join();
+    return "carried on";
   }
 
   private static int makeCounters(Context context, int count) {

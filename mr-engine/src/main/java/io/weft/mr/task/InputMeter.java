@@ -12,9 +12,12 @@ import org.jspecify.annotations.Nullable;
  * last, which leaves out what the mapper reads to set itself up.
  */
 final class InputMeter {
+  private static final int RECORDS_PER_SAMPLE = 1024;
+
   private final TaskReporter reporter;
   private final Tally records;
   private @Nullable FileTraffic measuring = new FileTraffic();
+  private int seen;
 
   InputMeter(TaskReporter reporter) {
     this.reporter = reporter;
@@ -34,7 +37,7 @@ final class InputMeter {
     } else {
       pause();
     }
-    return found && reporter.wantsSample();
+    return found && (++seen % RECORDS_PER_SAMPLE == 0 || reporter.wantsSample());
   }
 
   void pause() {

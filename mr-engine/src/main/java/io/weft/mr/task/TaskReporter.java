@@ -81,7 +81,7 @@ final class TaskReporter extends StatusReporter implements Reporter, Meter {
     waiting = condition;
   }
 
-  /** Record readers are not thread-safe, so a map asks its own how far it is, once a report. */
+  /** Record readers are not thread-safe, so a map asks its own, at least once a report. */
   boolean wantsSample() {
     return sampleWanted;
   }

@@ -53,7 +53,8 @@ final class IsolatedAttempt {
     return classes;
   }
 
-  void start(Runnable whenReturned) {
+  /** Says when the attempt is ready to {@link #end}, perhaps more than once. */
+  void start(Runnable whenOver) {
     System.setErr(stderr);
     PrivilegedAction<Boolean> action = this::run;
     thread =
@@ -61,21 +62,28 @@ final class IsolatedAttempt {
             classes,
             () -> {
               succeeded = user.doAs(action);
-              whenReturned.run();
+              whenOver.run();
+            },
+            error -> {
+              // As on Hadoop. Work that the thread had taken on would be missing from the output.
+              if (!task.decideCommit(false)) {
+                failWith(error);
+                whenOver.run();
+              }
             });
   }
 
   /** Whatever the attempt does afterwards, it counts as killed. Streaming swallows interrupts. */
   void kill() {
     killed = true;
-    stopChildProcesses();
-    if (thread != null) {
-      thread.interrupt();
-    }
+    stop();
   }
 
-  void failWith(Throwable cause) {
-    failure = cause;
+  /** The first failure stands. */
+  synchronized void failWith(Throwable cause) {
+    if (failure == null) {
+      failure = cause;
+    }
   }
 
   /**
@@ -83,8 +91,9 @@ final class IsolatedAttempt {
    */
   AttemptEnded.Builder end() {
     Throwable cause = killed ? null : failure;
-    if (cause != null) {
-      stopChildProcesses();
+    if (cause != null && thread != null) {
+      stop();
+      TaskThreads.awaitBriefly(thread);
     }
     // This also lets a script's last words arrive.
     List<String> leaked = threads.awaitOthers();
@@ -122,7 +131,7 @@ final class IsolatedAttempt {
       closeFileSystems();
       return committed;
     } catch (Throwable thrown) {
-      failure = thrown;
+      failWith(thrown);
       LOG.error("{} failed", task.id(), thrown);
       return false;
     }
@@ -137,7 +146,10 @@ final class IsolatedAttempt {
     }
   }
 
-  private static void stopChildProcesses() {
+  private void stop() {
     ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+    if (thread != null) {
+      thread.interrupt();
+    }
   }
 }

@@ -10,6 +10,7 @@ import io.weft.proto.mr.MasterMessage;
 import io.weft.proto.mr.WorkerBootstrap;
 import io.weft.proto.mr.WorkerMessage;
 import io.weft.proto.mr.WorkerServiceGrpc;
+import io.weft.sdk.container.ContainerContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -22,14 +23,20 @@ final class MasterLink implements AutoCloseable {
 
   private final CompletableFuture<Worker> worker = new CompletableFuture<>();
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+  private final WorkerBootstrap bootstrap;
   private final RpcChannel channel;
   private final StreamObserver<WorkerMessage> toMaster;
 
-  MasterLink(WorkerBootstrap bootstrap) {
+  MasterLink(ContainerContext container) {
+    bootstrap = container.secret(WorkerLaunch.BOOTSTRAP_SECRET, WorkerBootstrap.parser());
     channel = new RpcChannel(Endpoint.parse(bootstrap.getMasterAddress()));
     toMaster =
         WorkerServiceGrpc.newStub(channel.as(new Token(bootstrap.getToken())))
             .work(new FromMaster());
+  }
+
+  byte[] shuffleSecret() {
+    return bootstrap.getShuffleSecret().toByteArray();
   }
 
   void deliverTo(Worker started) {

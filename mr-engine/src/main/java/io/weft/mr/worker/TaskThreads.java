@@ -6,14 +6,16 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
 
 /** Starts an attempt's thread, and finds the threads that the attempt leaves behind. */
 final class TaskThreads {
   /** A thread joins the group of the one that starts it. */
-  private static final ThreadGroup GROUP = new ThreadGroup("tasks");
+  private static final Group GROUP = new Group();
 
   /** For threads that have been told to stop, such as those of a pool that was shut down. */
-  private static final Duration GRACE = Duration.ofMillis(200);
+  private static final Duration GRACE = Duration.ofMillis(500);
 
   /** Ours, the JDK's and Hadoop's, which start on first use and run none of a job's code. */
   private static final List<String> HARMLESS =
@@ -32,7 +34,13 @@ final class TaskThreads {
 
   private final Set<Thread> earlier = Set.copyOf(alive());
 
-  Thread start(ClassLoader classes, Runnable work) {
+  /**
+   * Starts the attempt's first thread.
+   *
+   * @param onError hears of an {@link Error} that ends any of its threads
+   */
+  Thread start(ClassLoader classes, Runnable work, Consumer<Error> onError) {
+    GROUP.onError = onError;
     Thread thread = new Thread(GROUP, work, "weft task");
     thread.setDaemon(true);
     thread.setContextClassLoader(classes);
@@ -57,8 +65,29 @@ final class TaskThreads {
     return leaked;
   }
 
+  /** Gives the first thread of an attempt that has failed a moment to discard its output. */
+  static void awaitBriefly(Thread thread) {
+    Uninterruptibles.joinUninterruptibly(thread, GRACE);
+  }
+
   private static List<Thread> alive() {
     Thread[] threads = new Thread[2 * GROUP.activeCount() + 16];
     return Arrays.asList(threads).subList(0, GROUP.enumerate(threads));
+  }
+
+  private static final class Group extends ThreadGroup {
+    private volatile Consumer<Error> onError = error -> {};
+
+    Group() {
+      super("tasks");
+    }
+
+    @Override
+    public void uncaughtException(Thread thread, Throwable thrown) {
+      LoggerFactory.getLogger(TaskThreads.class).error("Thread {} died", thread.getName(), thrown);
+      if (thrown instanceof Error error) {
+        onError.accept(error);
+      }
+    }
   }
 }

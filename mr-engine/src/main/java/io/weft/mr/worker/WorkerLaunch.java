@@ -27,6 +27,17 @@ public final class WorkerLaunch {
       "$(grep -qs '^JAVA_VERSION=\"17' \"$JAVA_HOME/release\""
           + " && echo -XX:-PrintWarnings -XX:+UseBiasedLocking)";
 
+  /**
+   * Most of a task's heap is buffers that last, and growing it from nothing takes full collections.
+   */
+  private static final String SERIAL_COLLECTOR =
+      "-XX:+UseSerialGC -XX:NewRatio=7 -XX:InitialRAMPercentage=25";
+
+  /** Twenty times the defaults. Loops over records pass these at once, and start-up code never. */
+  private static final String LATE_OPTIMIZER =
+      "-XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000"
+          + " -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=800000";
+
   private static final Pattern COLLECTOR = Pattern.compile("-XX:\\+Use\\w+GC\\b");
 
   private WorkerLaunch() {}
@@ -59,8 +70,9 @@ public final class WorkerLaunch {
     words.add("exec \"$" + ContainerVariables.JAVA + "\"");
     words.add("-Xmx" + heapMb(profile) + "m");
     if (!COLLECTOR.matcher(profile.jvmOptions()).find()) {
-      words.add("-XX:+UseSerialGC");
+      words.add(SERIAL_COLLECTOR);
     }
+    words.add(LATE_OPTIMIZER);
     words.add(CHEAP_LOCKS);
     // Two threads start logging at once, on which SLF4J would remark.
     words.add("-Dslf4j.internal.verbosity=ERROR");

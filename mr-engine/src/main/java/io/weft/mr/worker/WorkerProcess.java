@@ -2,7 +2,6 @@ package io.weft.mr.worker;
 
 import io.weft.common.loop.DaemonThreads;
 import io.weft.mr.job.LocalJob;
-import io.weft.proto.mr.WorkerBootstrap;
 import io.weft.sdk.container.ContainerContext;
 import java.io.IOException;
 import java.util.Arrays;
@@ -18,17 +17,16 @@ public final class WorkerProcess {
   private WorkerProcess() {}
 
   public static void main(String[] arguments) throws IOException {
-    WorkerBootstrap bootstrap =
-        ContainerContext.current().secret(WorkerLaunch.BOOTSTRAP_SECRET, WorkerBootstrap.parser());
+
     // gRPC and Hadoop are each slow to start, and need nothing of each other.
     CompletableFuture<MasterLink> connecting =
         CompletableFuture.supplyAsync(
-            () -> new MasterLink(bootstrap),
+            () -> new MasterLink(ContainerContext.current()),
             work -> DaemonThreads.named("connect").newThread(work).start());
     LocalJob job = LocalJob.load();
 
     MasterLink link = connecting.join();
-    Worker worker = Worker.start(job, bootstrap.getShuffleSecret().toByteArray(), link::send);
+    Worker worker = Worker.start(job, link.shuffleSecret(), link::send);
     link.deliverTo(worker);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> shutDown(worker, link), "weft exit"));
     System.exit(worker.finished().handle((nothing, fault) -> fault == null ? 0 : 1).join());

@@ -15,13 +15,22 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
+import org.apache.hadoop.io.compress.BZip2Codec;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.GzipCodec;
+import org.apache.hadoop.io.compress.Lz4Codec;
+import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormatCounter;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormatCounter;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import samples.Scripted;
 
 class WorkerTest {
@@ -112,6 +121,34 @@ class WorkerTest {
     assertThat(ended.getFailure().getInputSplit()).endsWith("0.txt:0+16");
     assertThat(ended.getRetirement()).isNotEmpty();
     assertThat(outputs()).isEmpty();
+  }
+
+  @Test
+  void anErrorOnAnotherThreadFailsTheAttempt() throws Exception {
+    AttemptEnded ended = start(job("crash")).run(JobRun.map(0));
+
+    assertThat(ended.getOutcome()).isEqualTo(Outcome.FAILED);
+    assertThat(ended.getFailure().getSummary()).contains("OutOfMemoryError: in a helper");
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {GzipCodec.class, BZip2Codec.class, SnappyCodec.class, Lz4Codec.class})
+  void oneJobReadsWhatAnotherCompressed(Class<? extends CompressionCodec> codec) throws Exception {
+    Path earlier = root.resolve("earlier");
+    Job writer = TestJobs.over(earlier, "word\n");
+    FileOutputFormat.setCompressOutput(writer, true);
+    FileOutputFormat.setOutputCompressorClass(writer, codec);
+    try (JobRun first = new JobRun(writer, earlier)) {
+      first.complete();
+      assertThat(first.retirements()).isEmpty();
+    }
+    assertThat(earlier.resolve("out/part-r-00000")).doesNotExist();
+
+    Job reader = job();
+    FileInputFormat.setInputPaths(reader, HadoopPaths.of(earlier.resolve("out").toFile()));
+    start(reader).complete();
+
+    assertThat(outputs()).containsExactly("0\tword\n");
   }
 
   @Test
