@@ -3,9 +3,11 @@ package io.weft.common.rpc;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.EventExecutor;
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.DaemonThreads;
 import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
 
 /** The network threads that a process shares, and the rule for where it may listen. */
 public final class Transport {
@@ -19,7 +21,27 @@ public final class Transport {
   /** The largest gRPC message that is accepted. */
   static final int MAX_MESSAGE_BYTES = 32 << 20;
 
+  static {
+    try {
+      Runtime.getRuntime()
+          .addShutdownHook(DaemonThreads.named("exit").newThread(Transport::prepareForExit));
+    } catch (IllegalStateException alreadyExiting) {
+      prepareForExit();
+    }
+  }
+
   private Transport() {}
+
+  /**
+   * A JVM that exits waits 300 ms for threads that are in native code, as these are when idle. From
+   * now on they keep waking, and still serve whatever else runs at exit. Only {@code halt} needs
+   * this to be called.
+   */
+  public static void prepareForExit() {
+    for (EventExecutor thread : THREADS) {
+      var unused = thread.scheduleWithFixedDelay(() -> {}, 0, 2, TimeUnit.MILLISECONDS);
+    }
+  }
 
   public static EventLoopGroup threads() {
     return THREADS;

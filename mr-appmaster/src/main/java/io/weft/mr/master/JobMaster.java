@@ -6,6 +6,7 @@ import io.weft.common.ids.AttemptId;
 import io.weft.common.loop.DaemonThreads;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.loop.ThreadEventLoop;
+import io.weft.common.rpc.Transport;
 import io.weft.mr.history.JobFolder;
 import io.weft.mr.history.JournalWriter;
 import io.weft.mr.ids.HadoopIds;
@@ -57,6 +58,7 @@ public final class JobMaster {
     } catch (IOException | RuntimeException | Error fault) {
       crash(fault);
     }
+    Transport.prepareForExit();
     // Tasks that ran here may have left threads, or shutdown hooks that never return.
     Runtime.getRuntime().halt(0);
   }

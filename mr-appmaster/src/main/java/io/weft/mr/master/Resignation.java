@@ -1,5 +1,6 @@
 package io.weft.mr.master;
 
+import io.weft.mr.master.job.JobOutput.ReplacedException;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.Grant;
@@ -34,6 +35,6 @@ final class Resignation implements MasterListener {
 
   @Override
   public void attemptOver(String reason) {
-    over.completeExceptionally(new IllegalStateException(reason));
+    over.completeExceptionally(new ReplacedException(reason));
   }
 }

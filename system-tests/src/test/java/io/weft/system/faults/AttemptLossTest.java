@@ -82,6 +82,21 @@ class AttemptLossTest {
 
   @Test
   @Tag("slow")
+  void aReducerWithAHotKeyLargerThanItsHeapFinishesAndIsReportedAsSkew() throws IOException {
+    PuppetShow job =
+        new PuppetShow(
+            workspace,
+            2,
+            Puppet.HOT_RECORDS + "=3000000",
+            "mapreduce.job.reduces=2",
+            "mapreduce.reduce.java.opts=-Xmx64m",
+            "mapreduce.reduce.memory.mb=512");
+
+    assertThat(job.awaitRightCounts().stderr()).contains("The data is skewed");
+  }
+
+  @Test
+  @Tag("slow")
   void anAttemptCanBeKilledOrFailedFromTheCommandLine() throws IOException {
     PuppetShow job =
         new PuppetShow(workspace, 1, holdAt("m_000000_[01]"), "mapreduce.map.maxattempts=1");

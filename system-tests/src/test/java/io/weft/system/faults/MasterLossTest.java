@@ -12,6 +12,9 @@ import io.weft.system.cluster.TestCluster;
 import io.weft.system.cluster.Workspace;
 import io.weft.system.faults.puppet.Puppet;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.Test;
 
@@ -19,7 +22,7 @@ class MasterLossTest {
   private final Workspace workspace = TestCluster.shared().workspace();
 
   @Test
-  void aMasterKilledMidJobIsReplacedAndFinishedMapsAreNotRunAgain() throws IOException {
+  void aMasterKilledMidRecordIsReplacedAndFinishedMapsAreNotRunAgain() throws IOException {
     PuppetShow job =
         new PuppetShow(workspace, 4, IN_WORKERS, ONE_MAP_AT_A_TIME, holdAt("m_000002_0"));
     ProcessHandle worker = job.await("m_000002_0").process();
@@ -31,6 +34,11 @@ class MasterLossTest {
             new Configuration());
     Patience.await().until(() -> history.read().successes().size() == 2);
 
+    byte[] tornRecord = {0, 0, 0, 40, 1, 2};
+    Files.write(
+        Path.of(history.path().toUri()).resolve("master-1.journal"),
+        tornRecord,
+        StandardOpenOption.APPEND);
     job.await("setup-1").process().destroyForcibly();
 
     job.awaitRightCounts();

@@ -119,7 +119,7 @@ public final class ClaimedOutput implements JobOutput {
 
   private void claim(Claim wanted) throws Exception {
     if (claims.claim(master, wanted).purpose() == Claim.Purpose.TAKE_OVER) {
-      throw new ReplacedException();
+      throw new ReplacedException("A later ApplicationMaster has taken the job over.");
     }
   }
 

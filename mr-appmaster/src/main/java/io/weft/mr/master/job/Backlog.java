@@ -74,6 +74,10 @@ final class Backlog {
     return fresh.size() + retries.size();
   }
 
+  int waiting() {
+    return needed() + backups();
+  }
+
   int backups() {
     return backups.size();
   }

@@ -49,6 +49,12 @@ final class Dispatcher {
         giveBack(worker);
       }
     }
+    for (Worker worker : workers.starting()) {
+      if (!worker.isInsideMaster
+          && worker.kinds.stream().allMatch(kind -> tasks.phase(kind).backlog.waiting() == 0)) {
+        giveBack(worker);
+      }
+    }
   }
 
   /**

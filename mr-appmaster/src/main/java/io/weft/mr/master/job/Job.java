@@ -1,26 +1,19 @@
 package io.weft.mr.master.job;
 
-import com.google.common.base.Throwables;
-import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
-import io.weft.common.lifecycle.StateMachine;
 import io.weft.common.loop.EventLoop;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.ids.TaskAttemptId;
-import io.weft.mr.master.job.JobLifecycle.Effect;
-import io.weft.mr.master.job.JobLifecycle.Event;
 import io.weft.mr.master.job.JobLifecycle.State;
 import io.weft.proto.ClusterOutlook;
 import io.weft.proto.ContainerExit;
-import io.weft.proto.FinalStatus;
 import io.weft.proto.Grant;
 import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedAsk;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
 import io.weft.proto.mr.JobState;
-import io.weft.proto.mr.JournalRecord.JobEnded;
 import io.weft.proto.mr.TaskKind;
 import io.weft.proto.mr.WorkerMessage;
 import io.weft.sdk.master.MasterListener;
@@ -28,7 +21,6 @@ import io.weft.sdk.master.MasterSession;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 
 /**
  * One master's run of a job. It belongs to an event loop and has no thread or socket, so it also
@@ -45,16 +37,13 @@ public final class Job {
 
   private final JobPlan plan;
   private final Surroundings outside;
-  private final StateMachine<State, Event, Effect> lifecycle =
-      new StateMachine<>(JobLifecycle.TABLE);
   private final Tasks tasks;
   private final Workers workers;
   private final Attempts attempts;
   private final Asks asks;
   private final Staffing staffing;
   private final Dispatcher dispatcher;
-  private final CompletableFuture<Void> over = new CompletableFuture<>();
-  private JobEnded result = ended(JobState.JOB_SUCCEEDED, "");
+  private final JobCourse course;
   private boolean isRegistered;
   private boolean isProceedDue;
 
@@ -69,6 +58,7 @@ public final class Job {
     this.asks = new Asks(outside.cluster());
     this.staffing = new Staffing(plan, loop.clock(), nodes, tasks, workers, asks);
     this.dispatcher = new Dispatcher(loop.clock(), nodes, tasks, workers, attempts, staffing);
+    this.course = new JobCourse(outside, tasks, attempts, this::proceedSoon);
   }
 
   /**
@@ -76,7 +66,7 @@ public final class Job {
    * lost the job, and must then leave everything as it is.
    */
   public CompletableFuture<Void> over() {
-    return over;
+    return course.over;
   }
 
   public JobHistory history() {
@@ -84,7 +74,7 @@ public final class Job {
   }
 
   public void start(RegisterMasterRequest registration) {
-    awaitOutput(outside.output().setUp(), "set up", this::begin);
+    course.setUp(this::begin);
     plan.insideMaster().ifPresent(own -> workers.startInsideMaster(own, this::receivedOffLoop));
     outside.cluster().register(registration, new ClusterNews());
     outside.loop().after(REVIEW_INTERVAL, this::review);
@@ -115,7 +105,7 @@ public final class Job {
 
   /** Ends a running attempt, or takes back a map's output. Returns false if it is neither. */
   public boolean endAttempt(TaskAttemptId id, boolean asFailure) {
-    if (lifecycle.state() != State.RUNNING) {
+    if (course.state() != State.RUNNING) {
       return false;
     }
     Verdict verdict = new Verdict(asFailure, (asFailure ? "Failed" : "Killed") + " on request.");
@@ -135,16 +125,15 @@ public final class Job {
     outside.loop().execute(() -> received(link, message));
   }
 
-  private void begin(JobOutput.Beginning beginning) {
-    if (beginning instanceof JobOutput.Ready ready) {
-      attempts.outputFolder = ready.outputFolder();
-      ready.recovered().forEach(tasks::recover);
-      staffing.begin();
-      fire(Event.OUTPUT_SET_UP);
-    } else if (beginning instanceof JobOutput.Decided decided) {
-      result = decided.result();
-      fire(Event.ALREADY_DECIDED);
-    }
+  private void begin(JobOutput.Ready ready) {
+    attempts.outputFolder = ready.outputFolder();
+    ready.recovered().forEach(tasks::recover);
+    staffing.begin();
+  }
+
+  private void stop(JobState state, String diagnostics) {
+    course.stop(state, diagnostics);
+    proceedSoon();
   }
 
   private void heard(Attempt attempt, WorkerMessage message) {
@@ -162,16 +151,6 @@ public final class Job {
     proceedSoon();
   }
 
-  /** The first reason stands. */
-  private void stop(JobState state, String diagnostics) {
-    if (result.getState() == JobState.JOB_SUCCEEDED
-        && lifecycle.state() != State.COMMITTING
-        && !lifecycle.isTerminal()) {
-      result = ended(state, diagnostics);
-      proceedSoon();
-    }
-  }
-
   private void proceedSoon() {
     if (!isProceedDue) {
       isProceedDue = true;
@@ -180,23 +159,14 @@ public final class Job {
   }
 
   private void proceed() {
-    tasks.fatalFailure().ifPresent(reason -> stop(JobState.JOB_FAILED, reason));
     isProceedDue = false;
-    if (!isRegistered || lifecycle.state() == State.SETTING_UP || lifecycle.isTerminal()) {
+    if (!isRegistered || course.state() == State.SETTING_UP || course.hasEnded()) {
       return;
     }
-    if (result.getState() != JobState.JOB_SUCCEEDED) {
-      fire(Event.STOP);
-    }
-    if (attempts.noneIsLive()) {
-      fire(Event.ALL_ATTEMPTS_ENDED);
-      if (tasks.maps.isDone() && tasks.reducers.isDone()) {
-        fire(Event.ALL_TASKS_DONE);
-      }
-    }
-    if (outside.cluster().sinceContact().compareTo(plan.commitWindow()) <= 0) {
+    boolean isInContact = outside.cluster().sinceContact().compareTo(plan.commitWindow()) <= 0;
+    course.proceed(isInContact);
+    if (isInContact) {
       attempts.issuePermits();
-      fire(Event.IN_CONTACT);
     }
     dispatcher.dispatch();
     tasks.mapOutputs.deliver();
@@ -204,10 +174,10 @@ public final class Job {
   }
 
   private void review() {
-    if (lifecycle.isTerminal()) {
+    if (course.hasEnded()) {
       return;
     }
-    if (lifecycle.state() == State.RUNNING) {
+    if (course.state() == State.RUNNING) {
       attempts.review();
       staffing.reviewBlacklist();
       for (Attempt reducer : staffing.reducersToYield()) {
@@ -217,79 +187,6 @@ public final class Job {
     }
     proceedSoon();
     outside.loop().after(REVIEW_INTERVAL, this::review);
-  }
-
-  private void fire(Event event) {
-    for (Effect effect : lifecycle.fire(event)) {
-      switch (effect) {
-        case STOP_TASKS -> {
-          tasks.stopAll();
-          attempts.stopAll("The job is ending.");
-        }
-        case COMMIT_OUTPUT -> {
-          outside.log().commitStarted();
-          awaitOutput(outside.output().commit(), "commit", done -> fire(Event.OUTPUT_SETTLED));
-        }
-        case ABORT_OUTPUT -> {
-          tasks.stopAll();
-          awaitOutput(
-              outside.output().abort(result), "clean up", done -> fire(Event.OUTPUT_SETTLED));
-        }
-        case REPORT_RESULT -> outside.log().jobEnded(result, this::unregister);
-        case LEAVE -> over.completeExceptionally(new JobOutput.ReplacedException());
-      }
-    }
-  }
-
-  private <T> void awaitOutput(CompletableFuture<T> work, String verb, Consumer<T> next) {
-    Replies.onLoop(
-        outside.loop(),
-        work,
-        (value, failure) -> {
-          if (lifecycle.isTerminal()) {
-            return;
-          }
-          if (failure == null) {
-            next.accept(value);
-          } else {
-            outputFailed(verb, failure);
-          }
-          proceedSoon();
-        });
-  }
-
-  private void outputFailed(String verb, Throwable failure) {
-    if (failure instanceof JobOutput.ReplacedException) {
-      fire(Event.REPLACED);
-      return;
-    }
-    String problem = "Cannot " + verb + " the job's output: " + describe(failure);
-    if (result.getState() == JobState.JOB_SUCCEEDED) {
-      result = ended(JobState.JOB_FAILED, problem);
-    } else {
-      outside.log().notice(problem);
-    }
-    fire(Event.OUTPUT_FAILED);
-  }
-
-  private void unregister() {
-    FinalStatus status =
-        switch (result.getState()) {
-          case JOB_SUCCEEDED -> FinalStatus.FINAL_SUCCEEDED;
-          case JOB_KILLED -> FinalStatus.FINAL_KILLED;
-          default -> FinalStatus.FINAL_FAILED;
-        };
-    outside.cluster().finish(status, result.getDiagnostics(), () -> over.complete(null));
-  }
-
-  private static String describe(Throwable failure) {
-    return failure instanceof WeftException
-        ? String.valueOf(failure.getMessage())
-        : Throwables.getStackTraceAsString(failure).strip();
-  }
-
-  private static JobEnded ended(JobState state, String diagnostics) {
-    return JobEnded.newBuilder().setState(state).setDiagnostics(diagnostics).build();
   }
 
   private final class ClusterNews implements MasterListener {
@@ -328,7 +225,7 @@ public final class Job {
             case NODE_RUNNING, NODE_DECOMMISSIONING -> true;
             default -> false;
           };
-      if (!servesOutput && lifecycle.state() == State.RUNNING) {
+      if (!servesOutput && course.state() == State.RUNNING) {
         tasks.loseOutputsOn(node, "Its output was lost with node " + node + ".");
         proceedSoon();
       }
@@ -348,8 +245,7 @@ public final class Job {
 
     @Override
     public void attemptOver(String reason) {
-      over.completeExceptionally(new JobOutput.ReplacedException());
-      fire(Event.REPLACED);
+      course.leave(new JobOutput.ReplacedException(reason));
     }
   }
 }

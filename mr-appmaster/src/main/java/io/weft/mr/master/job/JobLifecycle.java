@@ -2,7 +2,6 @@ package io.weft.mr.master.job;
 
 import static io.weft.mr.master.job.JobLifecycle.Effect.ABORT_OUTPUT;
 import static io.weft.mr.master.job.JobLifecycle.Effect.COMMIT_OUTPUT;
-import static io.weft.mr.master.job.JobLifecycle.Effect.LEAVE;
 import static io.weft.mr.master.job.JobLifecycle.Effect.REPORT_RESULT;
 import static io.weft.mr.master.job.JobLifecycle.Effect.STOP_TASKS;
 import static io.weft.mr.master.job.JobLifecycle.Event.ALL_ATTEMPTS_ENDED;
@@ -58,8 +57,7 @@ final class JobLifecycle {
     STOP_TASKS,
     COMMIT_OUTPUT,
     ABORT_OUTPUT,
-    REPORT_RESULT,
-    LEAVE
+    REPORT_RESULT
   }
 
   static final Lifecycle<State, Event, Effect> TABLE = table();
@@ -76,13 +74,13 @@ final class JobLifecycle {
     table.in(COMMIT_PENDING).on(IN_CONTACT).goTo(COMMITTING, COMMIT_OUTPUT);
     table.in(RUNNING, COMMIT_PENDING).on(STOP).goTo(STOPPING, STOP_TASKS);
     table.in(STOPPING).on(ALL_ATTEMPTS_ENDED).goTo(ABORTING, ABORT_OUTPUT);
-    table.in(SETTING_UP, COMMITTING).on(OUTPUT_FAILED).goTo(ABORTING, ABORT_OUTPUT);
+    table.in(SETTING_UP, COMMITTING).on(OUTPUT_FAILED).goTo(ABORTING, STOP_TASKS, ABORT_OUTPUT);
     table.in(COMMITTING, ABORTING).on(OUTPUT_SETTLED).goTo(ENDED, REPORT_RESULT);
     table.in(ABORTING).on(OUTPUT_FAILED).goTo(ENDED, REPORT_RESULT);
     table
         .in(SETTING_UP, RUNNING, COMMIT_PENDING, COMMITTING, STOPPING, ABORTING)
         .on(REPLACED)
-        .goTo(SUPERSEDED, LEAVE);
+        .goTo(SUPERSEDED);
 
     table
         .in(RUNNING, COMMIT_PENDING, COMMITTING, STOPPING, ABORTING)

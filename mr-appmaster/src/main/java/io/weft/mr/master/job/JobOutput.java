@@ -22,10 +22,10 @@ public interface JobOutput {
   /** An earlier master has settled the job's fate. */
   record Decided(JobEnded result) implements Beginning {}
 
-  /** Fails a commit or an abort that was not begun, because a later master has the job. */
+  /** This master no longer has the job, so it begins no commit or abort. */
   final class ReplacedException extends Exception {
-    public ReplacedException() {
-      super("A later ApplicationMaster has taken the job over.");
+    public ReplacedException(String reason) {
+      super(reason);
     }
   }
 

@@ -5,11 +5,12 @@ final class Pace {
   /** What it costs to start a worker's JVM and warm it up. */
   static final long WORKER_START_MS = 2_000;
 
+  private static final long BRIEF_PAUSE_MS = 250;
   private static final long GUESSED_OVERHEAD_MS = 50;
   private static final long GUESSED_BYTES_PER_MS = 20_000;
 
-  /** The newest sample's weight. It is high because first tasks run on cold JVMs. */
-  private static final double RECENCY = 0.25;
+  /** The average fades over so many tasks, because the first ones run on cold JVMs. */
+  private static final int TASKS_REMEMBERED = 8;
 
   /** Tasks that use less of a processor than this are taken to be waiting for something. */
   private static final double WAITING_BELOW = 0.2;
@@ -17,6 +18,7 @@ final class Pace {
   private static final int MAX_TASKS_PER_PROCESSOR = 16;
   private static final double CPU_MEMORY_MS = 3_000;
 
+  private int samples;
   private double taskMs;
   private double cpuShare = 1;
 
@@ -31,7 +33,8 @@ final class Pace {
   }
 
   void taskTook(long elapsedMs) {
-    taskMs += RECENCY * (elapsedMs - taskMs);
+    samples = Math.min(TASKS_REMEMBERED, samples + 1);
+    taskMs += (elapsedMs - taskMs) / samples;
   }
 
   void used(long cpuMs, long elapsedMs) {
@@ -41,8 +44,9 @@ final class Pace {
     }
   }
 
-  long taskMs() {
-    return Math.round(taskMs);
+  /** A running task that has outlasted the average counts too, unless a brief pause explains it. */
+  long taskMs(long oldestRunningMs) {
+    return Math.max(Math.round(taskMs), oldestRunningMs - BRIEF_PAUSE_MS);
   }
 
   /** How many tasks it takes to keep one processor busy. */

@@ -1,10 +1,12 @@
 package io.weft.mr.master.job;
 
+import com.google.common.math.LongMath;
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.Clock;
 import io.weft.common.resources.Resources;
 import io.weft.mr.master.job.JobPlan.Reuse;
 import io.weft.proto.mr.TaskKind;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -116,7 +118,7 @@ final class Staffing {
   }
 
   private int shortfall(Phase phase) {
-    int waiting = phase.backlog.needed() + phase.backlog.backups();
+    int waiting = phase.backlog.waiting();
     return clamp(worthHaving(phase, waiting + phase.liveAttempts.size()) - staff(phase), waiting);
   }
 
@@ -141,8 +143,13 @@ final class Staffing {
       return 1;
     }
     long oldestMs = phase.liveAttempts.stream().findFirst().map(tasks::workedMs).orElse(0L);
-    long workMs = unfinished * Math.max(phase.pace.taskMs(), oldestMs);
-    long repaid = Math.max(1, (workMs + Pace.WORKER_START_MS - 1) / Pace.WORKER_START_MS);
+    long workMs = unfinished * phase.pace.taskMs(oldestMs);
+    // The master is warm by now and a new worker is not, so the first one needs more to repay it.
+    long leastWorkMs = workers.oneIsInsideMaster() ? 2 * Pace.WORKER_START_MS : 0;
+    long repaid =
+        workMs <= leastWorkMs
+            ? 1
+            : LongMath.divide(workMs, Pace.WORKER_START_MS, RoundingMode.CEILING);
 
     long vcores = Math.max(1, phase.rules.resources().vcores());
     long busy =

@@ -156,6 +156,10 @@ final class Workers {
     return List.copyOf(idle);
   }
 
+  List<Worker> starting() {
+    return List.copyOf(starting);
+  }
+
   Stream<Worker> starting(TaskKind kind) {
     return starting.stream().filter(worker -> worker.kinds.contains(kind));
   }

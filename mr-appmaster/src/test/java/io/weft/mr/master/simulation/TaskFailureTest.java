@@ -10,6 +10,7 @@ import io.weft.mr.master.simulation.Script.Fate;
 import io.weft.proto.ExitReason;
 import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JobSummary;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
@@ -133,6 +134,17 @@ class TaskFailureTest {
   void aJobMayLoseTheShareOfTasksThatItAllowsButNoMore() {
     assertThat(withFailingMaps(2).succeed().getMaps().getSucceeded()).isEqualTo(8);
     assertThat(withFailingMaps(3).fail()).contains("boom");
+  }
+
+  @Test
+  void aWorkerThatIsStillStartingWhenTheWorkRunsOutIsGivenBack() {
+    Simulation job = new Simulation(1, 2, 0);
+    job.runUntil(() -> job.master.launches == 2);
+
+    job.master.job.kill("");
+    job.loop.advance(Duration.ofMillis(50));
+
+    assertThat(job.master.workers).isEmpty();
   }
 
   @Test

@@ -83,7 +83,7 @@ class WorkerPoolTest {
     Simulation job = new Simulation(2, 100, 2);
     job.isSmall = true;
     job.splits = index -> SMALL;
-    job.author = (attempt, node) -> Script.taking(attempt.task().index() == 0 ? 400 : 15);
+    job.author = (attempt, node) -> Script.taking(attempt.task().index() % 70 == 0 ? 400 : 25);
 
     assertThat(job.succeed().getRanInMaster()).isTrue();
     assertThat(job.master.launches).isZero();

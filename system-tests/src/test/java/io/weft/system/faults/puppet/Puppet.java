@@ -44,6 +44,9 @@ public final class Puppet extends Configured implements Tool {
   /** How many files each attempt writes under its own name, beside its part. */
   public static final String SIDE_FILES = "puppet.side-files";
 
+  /** How many further records, which add nothing to its count, each line "all" gives. */
+  public static final String HOT_RECORDS = "puppet.hot-records";
+
   public static void main(String[] args) throws Exception {
     System.exit(ToolRunner.run(new Puppet(), args));
   }
@@ -99,6 +102,11 @@ public final class Puppet extends Configured implements Tool {
     protected void map(LongWritable offset, Text line, Context context)
         throws IOException, InterruptedException {
       context.write(line, new LongWritable(1));
+      int more =
+          line.toString().equals("all") ? context.getConfiguration().getInt(HOT_RECORDS, 0) : 0;
+      for (int i = 0; i < more; i++) {
+        context.write(line, new LongWritable(0));
+      }
     }
   }
 
