@@ -1,5 +1,6 @@
 package io.weft.cli.jobs;
 
+import io.weft.cli.frame.Failures;
 import io.weft.cli.local.Clusters;
 import io.weft.cli.output.Format;
 import io.weft.cli.output.Json;
@@ -20,6 +21,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -93,6 +95,7 @@ public final class JobCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     MapReduceOnWeft.useFastLocalFiles();
+    NamedCounters.liftLimits();
     try (ClusterConnection cluster = ClusterConnection.open(Clusters.existing())) {
       Jobs jobs = new Jobs(cluster, new Configuration());
       if (action.list != null) {
@@ -132,7 +135,16 @@ public final class JobCommand implements Callable<Integer> {
   }
 
   private void counter(RemoteJob job, String group, String name) {
-    long value = NamedCounters.value(job.counters(), group, name);
+    OptionalLong counted = NamedCounters.value(job.counters(), group, name);
+    if (counted.isEmpty()) {
+      Failures.say(
+          "the job has counted nothing as '"
+              + name
+              + "' in '"
+              + group
+              + "'. -status lists its counters.");
+    }
+    long value = counted.orElse(0);
     format.print(
         () -> value, () -> Json.object().put("group", group).put("name", name).put("value", value));
   }

@@ -1,39 +1,43 @@
 package io.weft.cli.jobs;
 
-import io.weft.common.errors.WeftException;
 import io.weft.mr.counters.CounterTotals;
 import io.weft.proto.mr.CountersProto;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.Counter;
 import org.apache.hadoop.mapreduce.CounterGroup;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.counters.Limits;
 
 /** Finds a counter by the names in a job's code, or by those that are printed. */
 final class NamedCounters {
   private NamedCounters() {}
 
-  static long value(CountersProto counters, String groupName, String counterName) {
-    List<String> groups = new ArrayList<>();
+  static OptionalLong value(CountersProto counters, String groupName, String counterName) {
     for (CounterGroup group : CounterTotals.toHadoop(counters)) {
-      if (isNamed(groupName, group.getName(), group.getDisplayName())) {
-        return value(group, counterName);
+      for (Counter counter : group) {
+        if (isNamed(groupName, group.getName(), group.getDisplayName())
+            && isNamed(counterName, counter.getName(), counter.getDisplayName())) {
+          return OptionalLong.of(counter.getValue());
+        }
       }
-      groups.add(group.getName());
     }
-    throw WeftException.invalidRequest(
-        "The job has no counter group '" + groupName + "'. It has " + groups + ".");
+    return OptionalLong.empty();
   }
 
-  private static long value(CounterGroup group, String counterName) {
-    List<String> names = new ArrayList<>();
-    for (Counter counter : group) {
-      if (isNamed(counterName, counter.getName(), counter.getDisplayName())) {
-        return counter.getValue();
-      }
-      names.add(counter.getName());
-    }
-    throw WeftException.invalidRequest(
-        group.getName() + " has no counter '" + counterName + "'. It has " + names + ".");
+  /**
+   * Hadoop's limits on counters are for running jobs, and the job in question may have raised them.
+   */
+  static void liftLimits() {
+    Configuration unlimited = new Configuration(false);
+    Stream.of(
+            MRJobConfig.COUNTERS_MAX_KEY,
+            MRJobConfig.COUNTER_GROUPS_MAX_KEY,
+            MRJobConfig.COUNTER_NAME_MAX_KEY,
+            MRJobConfig.COUNTER_GROUP_NAME_MAX_KEY)
+        .forEach(key -> unlimited.setInt(key, Integer.MAX_VALUE));
+    Limits.init(unlimited);
   }
 
   private static boolean isNamed(String wanted, String name, String displayName) {

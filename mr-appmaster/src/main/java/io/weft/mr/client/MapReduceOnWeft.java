@@ -2,13 +2,18 @@ package io.weft.mr.client;
 
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.loop.DaemonThreads;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.security.NoSuchAlgorithmException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
+import javax.crypto.KeyGenerator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.util.ConfigUtil;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Makes Hadoop's client, in this process, run every job on weft. */
 public final class MapReduceOnWeft {
@@ -30,6 +35,7 @@ public final class MapReduceOnWeft {
             () -> ClusterConnection.open(cluster.get()),
             work -> DaemonThreads.named("connect").newThread(work).start());
     installed = new Installed(() -> await(connection), listener);
+    DaemonThreads.named("warm-up").newThread(MapReduceOnWeft::warmUp).start();
     // Each resource that is added later makes every configuration parse all of them again.
     ConfigUtil.loadResources();
     useFastLocalFiles();
@@ -41,6 +47,18 @@ public final class MapReduceOnWeft {
     site.addResource("core-site.xml");
     if (site.get("fs.file.impl") == null) {
       Configuration.addDefaultResource("weft-local-files.xml");
+    }
+  }
+
+  /** Starts, on another processor, what Hadoop's client would start one by one as it submits. */
+  private static void warmUp() {
+    try {
+      KeyGenerator.getInstance("HmacSHA1").generateKey();
+      Configuration sample = new Configuration(false);
+      sample.set("key", "value");
+      sample.writeXml(OutputStream.nullOutputStream());
+    } catch (IOException | NoSuchAlgorithmException e) {
+      LoggerFactory.getLogger(MapReduceOnWeft.class).debug("The submission will fail likewise", e);
     }
   }
 

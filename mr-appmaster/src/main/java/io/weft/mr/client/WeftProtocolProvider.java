@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.MRConfig;
+import org.apache.hadoop.mapreduce.counters.Limits;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,8 @@ public final class WeftProtocolProvider extends ClientProtocolProvider {
     }
     job.set(MRConfig.FRAMEWORK_NAME, FRAMEWORK_NAME);
     JobDefaults.apply(job);
+    // Otherwise a job that raises its limits on counters would run, and then fail to print them.
+    Limits.init(job);
     if (installed.isEmpty()) {
       return new WeftProtocol(() -> connectionFor(job), job, new LoggingListener());
     }

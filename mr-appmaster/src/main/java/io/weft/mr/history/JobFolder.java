@@ -21,6 +21,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.util.MRJobConfUtil;
 
 /** One job's folder in its user's history: its job.xml, and a journal for each of its masters. */
 public record JobFolder(FileSystem files, Path path, ApplicationId application) {
@@ -48,12 +49,13 @@ public record JobFolder(FileSystem files, Path path, ApplicationId application) 
     FileUtil.copy(files, stagedConfiguration, files, configurationFile(), false, files.getConf());
   }
 
-  /** The values in job.xml, as written. Parsed without following includes: it is untrusted. */
+  /** The values in job.xml, less those that the job marks as secret. Includes are not followed. */
   public SortedMap<String, String> readConfiguration() throws IOException {
     Configuration job = new Configuration(false);
     SortedMap<String, String> values = new TreeMap<>();
     try (InputStream in = files.open(configurationFile())) {
       job.addResource(ByteStreams.limit(in, MAX_CONFIGURATION_BYTES), /* restrictedParser= */ true);
+      MRJobConfUtil.redact(job);
       job.forEach(entry -> values.put(entry.getKey(), entry.getValue()));
     } catch (RuntimeException e) {
       throw new IOException("job.xml is damaged or too large: " + e.getMessage(), e);

@@ -67,7 +67,7 @@ public record WorkerProfile(
   }
 
   /** The keys that YARN added with resource types win, and may have a unit, as in "2Gi". */
-  private static long requestedMb(Configuration job, String prefix) {
+  public static long requestedMb(Configuration job, String prefix) {
     String typed = job.get(prefix + "resource.memory-mb", job.get(prefix + "resource.memory"));
     if (typed == null) {
       return job.getLong(prefix + "memory.mb", -1);

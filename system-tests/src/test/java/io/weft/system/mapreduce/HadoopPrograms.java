@@ -27,9 +27,9 @@ final class HadoopPrograms {
   static ProcessBuilder java(Workspace workspace, String classPath, Object... arguments) {
     List<String> words = new ArrayList<>();
     words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    words.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", classPath));
     words.add(
         "-Dlogback.configurationFile=" + HadoopPrograms.class.getResource("/hadoop-logback.xml"));
-    words.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", classPath));
     Stream.of(arguments).map(String::valueOf).forEach(words::add);
     return workspace.command().command(words);
   }

@@ -12,6 +12,7 @@ import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.TestCluster;
 import io.weft.system.cluster.Workspace;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
@@ -40,10 +41,20 @@ class JobCommandTest {
       JsonNode history = new ObjectMapper().readTree(weftJob("-history", job.id(), "--json"));
       assertThat(history.at("/tasks/0/attempts").findValuesAsText("state"))
           .containsExactly("FAILED", "KILLED", "SUCCEEDED");
-      assertThat(weftJob("-counter", job.id(), "Map-Reduce Framework", "MAP_INPUT_RECORDS"))
-          .isEqualTo("2\n");
+
       assertThat(hadoopsJobCommand("-status", job.id()))
           .contains("Job state: SUCCEEDED", "Number of maps: 1", "Failed map tasks=1");
+
+      String unknownToTheResourceManager = "job_1_0002";
+      Path folder = Path.of(job.remote().configurationFile().getParent().toUri());
+      Files.move(folder, folder.resolveSibling(unknownToTheResourceManager));
+      assertThat(
+              weftJob(
+                  "-counter",
+                  unknownToTheResourceManager,
+                  "Map-Reduce Framework",
+                  "MAP_INPUT_RECORDS"))
+          .isEqualTo("2\n");
     }
   }
 

@@ -74,11 +74,7 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
   }
 
   private WorkerProfile masterProfile(ClusterReport cluster) {
-    long memoryMb = job.getLong(MRJobConfig.MR_AM_VMEM_MB, MRJobConfig.DEFAULT_MR_AM_VMEM_MB);
-    long largestMb = cluster.getMaximumAllocation().getMemoryMb();
-    if (!JobDefaults.isChosen(job, MRJobConfig.MR_AM_VMEM_MB) && largestMb > 0) {
-      memoryMb = Math.min(memoryMb, largestMb);
-    }
+
     String options =
         MASTER_TUNING
             + " "
@@ -89,11 +85,24 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
         WorkerProfile.variables(job, MRJobConfig.MR_AM_ADMIN_USER_ENV, "");
     environment.putAll(WorkerProfile.variables(job, MRJobConfig.MR_AM_ENV, ""));
     return new WorkerProfile(
-        memoryMb,
-        job.getInt(MRJobConfig.MR_AM_CPU_VCORES, MRJobConfig.DEFAULT_MR_AM_CPU_VCORES),
+        masterMemoryMb(cluster.getMaximumAllocation().getMemoryMb()),
+        job.getInt(
+            MRJobConfig.MR_AM_RESOURCE_PREFIX + "vcores",
+            job.getInt(MRJobConfig.MR_AM_CPU_VCORES, MRJobConfig.DEFAULT_MR_AM_CPU_VCORES)),
         job.getFloat(MRJobConfig.HEAP_MEMORY_MB_RATIO, MRJobConfig.DEFAULT_HEAP_MEMORY_MB_RATIO),
         options.strip(),
         environment);
+  }
+
+  /** Hadoop's default gives way on a cluster whose containers are all smaller. */
+  private long masterMemoryMb(long largestMb) {
+    long typedMb = WorkerProfile.requestedMb(job, MRJobConfig.MR_AM_PREFIX);
+    if (typedMb > 0) {
+      return typedMb;
+    }
+    long memoryMb = job.getLong(MRJobConfig.MR_AM_VMEM_MB, MRJobConfig.DEFAULT_MR_AM_VMEM_MB);
+    boolean isFixed = JobDefaults.isChosen(job, MRJobConfig.MR_AM_VMEM_MB) || largestMb <= 0;
+    return isFixed ? memoryMb : Math.min(memoryMb, largestMb);
   }
 
   private LaunchSpec masterLaunch(WorkerProfile profile) throws IOException {

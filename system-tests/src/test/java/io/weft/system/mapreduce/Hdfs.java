@@ -1,0 +1,75 @@
+package io.weft.system.mapreduce;
+
+import io.weft.system.cluster.Distribution;
+import io.weft.system.cluster.Patience;
+import io.weft.system.cluster.RunningCommand;
+import io.weft.system.cluster.Workspace;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+
+/** Hadoop's own NameNode and one DataNode, each a process, on free loopback ports. */
+final class Hdfs implements AutoCloseable {
+  /**
+   * The build fetches it. It stays off the tests' class path, since it holds YARN's servers too.
+   */
+  private static final Path SERVERS =
+      Distribution.CHECKOUT.resolve("system-tests/target/hdfs/hadoop-client-minicluster.jar");
+
+  private static final String NAME_NODE = "org.apache.hadoop.hdfs.server.namenode.NameNode";
+  private static final String DATA_NODE = "org.apache.hadoop.hdfs.server.datanode.DataNode";
+  private static final String ANY_PORT = "127.0.0.1:0";
+  private static final Pattern LISTENING = Pattern.compile("RPC up at: \\S*:(\\d+)");
+
+  private final Workspace workspace = new Workspace();
+  private final URI uri;
+
+  Hdfs() throws IOException {
+    try {
+      workspace.configure(
+          "hdfs-site.xml",
+          Map.of(
+              "hadoop.tmp.dir", workspace.root().toString(),
+              "dfs.namenode.http-address", ANY_PORT,
+              "dfs.datanode.address", ANY_PORT,
+              "dfs.datanode.ipc.address", ANY_PORT,
+              "dfs.datanode.http.address", ANY_PORT,
+              "dfs.datanode.hostname", "127.0.0.1"));
+      pointAt("hdfs://" + ANY_PORT);
+      start(NAME_NODE, "-format").awaitExit().succeeded();
+      Matcher port = LISTENING.matcher(start(NAME_NODE).awaitOutput("RPC up at").output());
+      uri = URI.create("hdfs://127.0.0.1:" + (port.find() ? port.group(1) : "none"));
+      pointAt(uri.toString());
+      start(DATA_NODE);
+      try (FileSystem files = FileSystem.newInstance(uri, new Configuration())) {
+        Patience.await().until(() -> files.getStatus().getRemaining() > 0);
+      }
+    } catch (IOException | RuntimeException | AssertionError e) {
+      workspace.close();
+      throw e;
+    }
+  }
+
+  URI uri() {
+    return uri;
+  }
+
+  @Override
+  public void close() {
+    workspace.close();
+  }
+
+  private void pointAt(String nameNode) {
+    workspace.configure("core-site.xml", Map.of("fs.defaultFS", nameNode));
+  }
+
+  private RunningCommand start(Object... classAndArguments) {
+    String classPath = workspace.conf() + ":" + SERVERS + ":" + HadoopPrograms.HADOOP_CLASS_PATH;
+    return workspace.start(HadoopPrograms.java(workspace, classPath, classAndArguments));
+  }
+}
