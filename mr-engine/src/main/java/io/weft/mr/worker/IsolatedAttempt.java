@@ -76,6 +76,11 @@ final class IsolatedAttempt {
   /** Whatever the attempt does afterwards, it counts as killed. Streaming swallows interrupts. */
   void kill() {
     killed = true;
+    if (thread != null) {
+      Throwable place = new Throwable("It had got this far");
+      place.setStackTrace(thread.getStackTrace());
+      LOG.info("Killing {}", task.id(), place);
+    }
     stop();
   }
 
@@ -121,7 +126,6 @@ final class IsolatedAttempt {
       return Optional.of("a task left threads running: " + leakedThreads);
     }
     HadoopCaches.forget(classes);
-
     return folder.restore();
   }
 

@@ -62,10 +62,10 @@ public final class WorkerLaunch {
   /** The job's variables and options reach the shell as written, as they do on Hadoop. */
   public static String command(WorkerProfile profile, String mainClass) {
     StringBuilder script = new StringBuilder();
-    script.append("export LD_LIBRARY_PATH=\"$PWD${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"\n");
     profile
         .environment()
         .forEach((name, value) -> script.append("export " + name + "=\"" + value + "\"\n"));
+    script.append("export LD_LIBRARY_PATH=\"$PWD${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"\n");
     List<String> words = new ArrayList<>();
     words.add("exec \"$" + ContainerVariables.JAVA + "\"");
     words.add("-Xmx" + heapMb(profile) + "m");

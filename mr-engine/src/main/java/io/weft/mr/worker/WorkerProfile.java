@@ -30,9 +30,9 @@ public record WorkerProfile(
       Pattern.compile("(?:^|,)\\s*([A-Za-z_]\\w*)=(.*?)(?=,\\s*[A-Za-z_]\\w*=|,?$)");
 
   public static WorkerProfile of(Configuration job, TaskKind kind) {
-    String prefix = kind == TaskKind.MAP ? "mapreduce.map." : "mapreduce.reduce.";
-    String options =
-        job.getTrimmed(prefix + "java.opts", job.getTrimmed("mapred.child.java.opts", ""));
+    String side = kind == TaskKind.MAP ? "map" : "reduce";
+    String prefix = "mapreduce." + side + ".";
+    String options = jvmOptions(job, side);
     float heapRatio =
         job.getFloat(MRJobConfig.HEAP_MEMORY_MB_RATIO, MRJobConfig.DEFAULT_HEAP_MEMORY_MB_RATIO);
     long memoryMb = requestedMb(job, prefix);
@@ -42,12 +42,9 @@ public record WorkerProfile(
           heapMb > 0 ? (long) Math.ceil(heapMb / heapRatio) : MRJobConfig.DEFAULT_MAP_MEMORY_MB;
     }
     int vcores = job.getInt(prefix + "resource.vcores", job.getInt(prefix + "cpu.vcores", 1));
-    return new WorkerProfile(
-        memoryMb,
-        vcores,
-        heapRatio,
-        options,
-        variables(job, prefix + "env", job.getTrimmed("mapred.child.env", "")));
+    Map<String, String> environment = variables(job, MRJobConfig.MAPRED_ADMIN_USER_ENV, "");
+    environment.putAll(variables(job, prefix + "env", job.getTrimmed("mapred.child.env", "")));
+    return new WorkerProfile(memoryMb, vcores, heapRatio, options, environment);
   }
 
   /** Whether any JVM with enough memory will do, such as the master's own. */
@@ -75,5 +72,16 @@ public record WorkerProfile(
     String[] unitAndValue = ResourceUtils.parseResourceValue(typed.strip());
     String unit = unitAndValue[0].isEmpty() ? "Mi" : unitAndValue[0];
     return UnitsConversionUtil.convert(unit, "Mi", Long.parseLong(unitAndValue[1]));
+  }
+
+  /** The site's, and then the job's, since the last mention of an option wins. */
+  private static String jvmOptions(Configuration job, String side) {
+    String level = job.getTrimmed("mapreduce." + side + ".log.level", "INFO");
+    String logging = level.equalsIgnoreCase("INFO") ? "" : "-Dweft.log.level=" + level;
+    String site = job.getTrimmed("mapreduce.admin." + side + ".child.java.opts", "");
+    String own =
+        job.getTrimmed(
+            "mapreduce." + side + ".java.opts", job.getTrimmed("mapred.child.java.opts", ""));
+    return String.join(" ", logging, site, own).strip();
   }
 }

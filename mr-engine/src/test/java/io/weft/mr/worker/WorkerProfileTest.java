@@ -40,6 +40,19 @@ class WorkerProfileTest {
   }
 
   @Test
+  void theSitesOptionsAndVariablesComeBeforeTheJobs() {
+    job.set("mapreduce.admin.map.child.java.opts", "-Dwho=site");
+    job.set("mapreduce.map.java.opts", "-Dwho=job");
+    job.set("mapreduce.map.log.level", "DEBUG");
+    job.set("mapreduce.admin.user.env", "A=site,B=site");
+    job.set("mapreduce.map.env", "B=job");
+
+    assertThat(WorkerProfile.of(job, TaskKind.MAP))
+        .returns("-Dweft.log.level=DEBUG -Dwho=site -Dwho=job", WorkerProfile::jvmOptions)
+        .returns(Map.of("A", "site", "B", "job"), WorkerProfile::environment);
+  }
+
+  @Test
   void variablesComeFromAListAndFromKeysOfTheirOwn() {
     job.set("mapreduce.map.env", "A=1, PATH=$PATH:/x,LIST=a,b,EMPTY=,B=old");
     job.set("mapreduce.map.env.B", "new");
