@@ -29,7 +29,7 @@ public final class ByteSink extends OutputStream {
     return length;
   }
 
-  /** Drops what was written beyond this length, which is at most the initial capacity. */
+  /** Makes the next write go to this place, which must lie within the array. */
   public void rewind(int length) {
     this.length = length;
   }

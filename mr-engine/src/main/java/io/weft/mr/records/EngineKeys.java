@@ -57,8 +57,7 @@ public final class EngineKeys {
       Key.millis(
           "mapreduce.reduce.shuffle.fetch.retry.timeout-ms",
           30_000,
-          "How long a node may fail to answer, as while its NodeManager restarts, before its maps"
-              + " are run again elsewhere.");
+          "How long a node may fail to answer before its maps are run again elsewhere.");
 
   private EngineKeys() {}
 

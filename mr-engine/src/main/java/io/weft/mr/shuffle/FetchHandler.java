@@ -81,6 +81,7 @@ final class FetchHandler extends SimpleChannelInboundHandler<ByteBuf> {
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    // The first event comes even while a long file is moving. Later ones come only if it is not.
     if (event instanceof IdleStateEvent idle && !idle.isFirst()) {
       close(context.channel());
     }

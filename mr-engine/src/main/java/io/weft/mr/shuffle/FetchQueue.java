@@ -3,7 +3,6 @@ package io.weft.mr.shuffle;
 import io.weft.common.ids.NodeId;
 import io.weft.common.rpc.Endpoint;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -36,6 +35,19 @@ final class FetchQueue {
 
     boolean assigned;
     @Nullable Long failingSinceNanos;
+
+    /** As many as one request may ask for. */
+    List<MapOutputLocation> dueBy(long nowNanos) {
+      return dueAtNanos.entrySet().stream()
+          .filter(output -> output.getValue() <= nowNanos)
+          .limit(Frames.MAX_OUTPUTS_PER_REQUEST)
+          .map(Map.Entry::getKey)
+          .toList();
+    }
+
+    long firstDueAtNanos() {
+      return dueAtNanos.values().stream().min(Long::compare).orElse(Long.MAX_VALUE);
+    }
   }
 
   private final int maps;
@@ -89,22 +101,13 @@ final class FetchQueue {
       long nextDueAtNanos = Long.MAX_VALUE;
       for (Map.Entry<Peer, Backlog> entry : backlogs.entrySet()) {
         Backlog backlog = entry.getValue();
-        if (backlog.assigned) {
-          continue;
-        }
-        List<MapOutputLocation> due = new ArrayList<>();
-        for (Map.Entry<MapOutputLocation, Long> output : backlog.dueAtNanos.entrySet()) {
-          if (output.getValue() > nowNanos) {
-            nextDueAtNanos = Math.min(nextDueAtNanos, output.getValue());
-          } else if (due.size() < Frames.MAX_OUTPUTS_PER_REQUEST) {
-            due.add(output.getKey());
-          } else {
-            break;
+        if (!backlog.assigned) {
+          List<MapOutputLocation> due = backlog.dueBy(nowNanos);
+          if (!due.isEmpty()) {
+            backlog.assigned = true;
+            return Optional.of(new Assignment(entry.getKey(), due, nowNanos));
           }
-        }
-        if (!due.isEmpty()) {
-          backlog.assigned = true;
-          return Optional.of(new Assignment(entry.getKey(), due, nowNanos));
+          nextDueAtNanos = Math.min(nextDueAtNanos, backlog.firstDueAtNanos());
         }
       }
       TimeUnit.NANOSECONDS.timedWait(this, nextDueAtNanos - nowNanos);
@@ -124,12 +127,7 @@ final class FetchQueue {
 
   /** Ends an assignment in which the node answered. */
   synchronized void answered(Assignment assignment) {
-    Backlog backlog = handBack(assignment);
-    backlog.failingSinceNanos = null;
-    if (!backlog.dueAtNanos.isEmpty()) {
-      // At the back of the line, so that every node gets its turn.
-      backlogs.put(assignment.peer(), backlog);
-    }
+    handBack(assignment).failingSinceNanos = null;
   }
 
   /**
@@ -142,9 +140,7 @@ final class FetchQueue {
     Backlog backlog = handBack(assignment);
     long nowNanos = nowNanos();
     backlog.dueAtNanos.replaceAll((output, due) -> Math.max(due, nowNanos + retryIntervalNanos));
-    if (!backlog.dueAtNanos.isEmpty()) {
-      backlogs.put(assignment.peer(), backlog);
-    }
+
     if (fetchedAny) {
       backlog.failingSinceNanos = nowNanos;
     } else if (backlog.failingSinceNanos == null) {
@@ -192,6 +188,10 @@ final class FetchQueue {
   private Backlog handBack(Assignment assignment) {
     Backlog backlog = Objects.requireNonNull(backlogs.remove(assignment.peer()));
     backlog.assigned = false;
+    if (!backlog.dueAtNanos.isEmpty()) {
+      // At the back of the line, so that every node gets its turn.
+      backlogs.put(assignment.peer(), backlog);
+    }
     notifyAll();
     return backlog;
   }

@@ -43,8 +43,7 @@ public final class ReduceInput implements Closeable {
    * @param failures is called from the fetching threads, and must not block for long
    */
   public ReduceInput(
-      Workspace workspace, int maps, ShuffleSecret secret, Consumer<FetchFailure> failures)
-      throws IOException {
+      Workspace workspace, int maps, ShuffleSecret secret, Consumer<FetchFailure> failures) {
     // One to spare, for the next attempt of a map whose node has stalled.
     int parallelFetches = Math.min(maps + 1, workspace.get(EngineKeys.PARALLEL_FETCHES));
     this.workspace = workspace;

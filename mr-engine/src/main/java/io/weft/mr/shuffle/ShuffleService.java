@@ -30,7 +30,7 @@ import java.util.concurrent.TimeUnit;
 public final class ShuffleService implements AuxiliaryService {
   private static final int FILE_THREADS = 4;
 
-  /** A reducer may stop reading while it merges to disk, but not for this long. */
+  /** A reducer may stop reading while it merges to disk, but not for twice this long. */
   private static final int MAX_STALL_MINUTES = 10;
 
   /** A job that has had a container on this node. */

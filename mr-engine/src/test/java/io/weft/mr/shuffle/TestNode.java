@@ -1,6 +1,5 @@
 package io.weft.mr.shuffle;
 
-
 import io.weft.common.config.Settings;
 import io.weft.common.containers.LocalApplication;
 import io.weft.common.ids.ApplicationId;
@@ -21,7 +20,7 @@ final class TestNode implements LocalApplication, AutoCloseable {
   private final NodeId id;
   private final Path folder;
   private final ShuffleSecret secret;
-  private Endpoint endpoint = Endpoint.ANY_LOOPBACK_PORT;
+  private Endpoint endpoint;
   private ShuffleService service;
 
   TestNode(int number, Path folder, ShuffleSecret secret) {
@@ -31,11 +30,11 @@ final class TestNode implements LocalApplication, AutoCloseable {
     startService(Map.of());
   }
 
-  /** On the port that it had before, if any. */
   void startService(Map<String, String> settings) {
     service = new ShuffleService();
     service.applicationArrived(this, secret.bytes().toByteArray());
-    endpoint = new Endpoint(Endpoint.LOOPBACK, service.start(Settings.of(settings), endpoint));
+    int port = service.start(Settings.of(settings), Endpoint.ANY_LOOPBACK_PORT);
+    endpoint = new Endpoint(Endpoint.LOOPBACK, port);
   }
 
   ShuffleService service() {
