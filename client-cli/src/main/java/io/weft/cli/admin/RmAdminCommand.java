@@ -27,6 +27,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "rmadmin",
+    customSynopsis = "weft rmadmin ACTION [OPTIONS]",
     description = "Administer a running cluster. Needs an administrator's token.")
 public final class RmAdminCommand implements Runnable {
   private static final String DEFAULT_TIMEOUT = "0";

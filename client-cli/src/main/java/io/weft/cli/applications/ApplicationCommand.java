@@ -25,6 +25,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "application",
+    customSynopsis = "weft application ACTION [OPTIONS]",
     aliases = "app",
     description = "List, inspect, move and kill applications.")
 public final class ApplicationCommand implements Runnable {

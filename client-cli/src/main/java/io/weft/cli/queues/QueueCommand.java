@@ -16,6 +16,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "queue",
+    customSynopsis = "weft queue (-list [QUEUE] | -status QUEUE | CHANGE...) [--json]",
     description = "List, inspect and change queues.",
     footer = "%nThe changes of one command are made together or not at all, and survive restarts.")
 public final class QueueCommand implements Runnable {

@@ -3,8 +3,10 @@ package io.weft.system.commands;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.ids.ApplicationId;
 import io.weft.proto.ApplicationState;
+import io.weft.proto.ClusterReport;
 import io.weft.sdk.client.WeftClient;
 import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.Patience;
@@ -80,6 +82,13 @@ class RunTest {
     assertThat(run.succeeded().stdout().lines())
         .containsExactlyInAnyOrder("[0] 0 of 2 read hello", "[1] 1 of 2 read hello");
     assertThat(run.stderr()).contains("member 1 exited with 1; retry 1 of 1");
+    try (WeftClient client = WeftClient.connect(cluster.access())) {
+      ClusterReport report = client.cluster();
+      Path staging =
+          Path.of(ClusterDirectory.of(report.getClusterDir()).staging(report.getUser()).toUri());
+      assertThat(staging).isDirectory();
+      Patience.await().until(() -> Files.notExists(staging.resolve(run.application().toString())));
+    }
   }
 
   @Test
