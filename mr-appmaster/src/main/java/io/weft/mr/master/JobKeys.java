@@ -55,6 +55,12 @@ public final class JobKeys {
           600_000,
           Long.MIN_VALUE,
           "Milliseconds without progress after which an attempt fails. Zero or less means never.");
+  public static final Key<Long> WORKER_START_TIMEOUT_MS =
+      Key.amount(
+          "mapreduce.task.stuck.timeout-ms",
+          600_000,
+          Long.MIN_VALUE,
+          "Milliseconds that a worker has to fetch its files and start. Zero or less means no limit.");
   public static final Key<Duration> COMMIT_WINDOW =
       Key.millis(
           "yarn.app.mapreduce.am.job.committer.commit-window",

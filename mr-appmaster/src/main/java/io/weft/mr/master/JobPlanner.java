@@ -66,6 +66,7 @@ final class JobPlanner {
         reuse(),
         get(JobKeys.SLOW_START),
         Duration.ofMillis(Math.max(0, get(JobKeys.TASK_TIMEOUT_MS))),
+        Duration.ofMillis(Math.max(0, get(JobKeys.WORKER_START_TIMEOUT_MS))),
         get(JobKeys.COMMIT_WINDOW),
         blacklisting(),
         Optional.of(own).filter(master -> isSmall(splits) && mayRunIn(master)));

@@ -50,6 +50,10 @@ final class Asks {
     }
   }
 
+  boolean shuns(NodeId node) {
+    return shunned.contains(node);
+  }
+
   /** Keeps grants off these nodes, and no others. */
   void shun(Set<NodeId> nodes) {
     for (NodeId node : nodes) {

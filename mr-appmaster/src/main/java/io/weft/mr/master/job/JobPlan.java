@@ -13,6 +13,7 @@ import java.util.Optional;
  *
  * @param slowStart the share of the maps that must be done before a reducer starts
  * @param taskTimeout how long an attempt may go without progress; zero for ever
+ * @param workerStartTimeout how long a worker may take to start; zero for ever
  * @param commitWindow how recently the ResourceManager must have answered for anything to commit
  * @param insideMaster the master's own container, if tasks may begin there
  */
@@ -25,6 +26,7 @@ public record JobPlan(
     Reuse reuse,
     float slowStart,
     Duration taskTimeout,
+    Duration workerStartTimeout,
     Duration commitWindow,
     Blacklisting blacklisting,
     Optional<Grant> insideMaster) {

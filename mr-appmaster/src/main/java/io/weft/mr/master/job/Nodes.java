@@ -52,7 +52,8 @@ final class Nodes {
 
   void trustAllAgain() {
     if (!blacklist.isEmpty()) {
-      log.notice("No other node has room for the job, so it tries " + blacklist + " again.");
+      log.notice(
+          "The other nodes cannot run the job's tasks, so it tries " + blacklist + " again.");
     }
     blacklist.clear();
     failures.clear();

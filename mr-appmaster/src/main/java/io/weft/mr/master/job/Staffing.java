@@ -7,6 +7,7 @@ import io.weft.common.resources.Resources;
 import io.weft.mr.master.job.JobPlan.Reuse;
 import io.weft.proto.mr.TaskKind;
 import java.math.RoundingMode;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -82,7 +83,10 @@ final class Staffing {
     asks.shun(shunned);
   }
 
-  /** The reducers that should make room for maps, youngest first, as they have fetched least. */
+  /**
+   * The reducers that should make room for maps: the youngest, which have fetched least, on nodes
+   * that the maps can use.
+   */
   List<Attempt> reducersToYield() {
     Phase maps = tasks.maps;
     boolean seemsToFit = maps.rules.resources().fitsIn(Resources.from(nodes.outlook.getHeadroom()));
@@ -92,7 +96,10 @@ final class Staffing {
     }
     mapsServedAtMs = clock.monotonicMs();
     List<Attempt> waiting =
-        tasks.reducers.liveAttempts.stream().filter(Attempt::isShuffling).toList();
+        tasks.reducers.liveAttempts.stream()
+            .filter(Attempt::isShuffling)
+            .sorted(Comparator.comparing(reducer -> !asks.shuns(reducer.worker.node)))
+            .toList();
     int mapWorkers = staff(maps);
     int fairShare = Math.max(1, (mapWorkers + waiting.size()) / 2);
     int count = Math.min(asks.outstanding(TaskKind.MAP), fairShare - mapWorkers);

@@ -181,8 +181,7 @@ final class Tasks {
     long nowMs = clock.monotonicMs();
     for (Effect effect : task.lifecycle.fire(event)) {
       switch (effect) {
-        case QUEUE_RETRY ->
-            phase.backlog.addRetry(task, nodes.hasNodeBesides(task.avoidedNodes), nowMs);
+        case QUEUE_RETRY -> phase.backlog.addRetry(task, leaveChoiceOfNodes(task), nowMs);
         case QUEUE_BACKUP -> phase.backlog.addBackup(task, nowMs);
         case LEAVE_QUEUE -> phase.backlog.remove(task);
         case OFFER_OUTPUT -> {
@@ -206,6 +205,21 @@ final class Tasks {
         }
       }
     }
+  }
+
+  /**
+   * A task that has failed everywhere goes round the nodes again, or it would keep returning to a
+   * bad one, which always has room. Returns whether that leaves it a node that it does not avoid.
+   */
+  private boolean leaveChoiceOfNodes(Task task) {
+    List<NodeId> avoided = task.avoidedNodes;
+    if (task.failures > 1 && !nodes.hasNodeBesides(avoided)) {
+      nodes.trustAllAgain();
+    }
+    if (avoided.size() > 1 && !nodes.hasNodeBesides(avoided)) {
+      avoided.subList(0, avoided.size() - 1).clear();
+    }
+    return nodes.hasNodeBesides(avoided);
   }
 
   private boolean feedsReducers(Task task) {

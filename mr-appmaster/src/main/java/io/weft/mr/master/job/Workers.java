@@ -183,11 +183,11 @@ final class Workers {
   private Worker add(Worker worker) {
     all.put(worker.container, worker);
     starting.add(worker);
-    if (!plan.taskTimeout().isZero()) {
+    if (!plan.workerStartTimeout().isZero()) {
       loseAfter(
           worker,
-          plan.taskTimeout().plus(EXIT_GRACE),
-          Verdict.failed("The worker did not start within mapreduce.task.timeout."));
+          plan.workerStartTimeout(),
+          Verdict.failed("The worker did not start within mapreduce.task.stuck.timeout-ms."));
     }
     return worker;
   }

@@ -205,7 +205,8 @@ class MasterFailureTest {
   }
 
   static IntStream seeds() {
-    return IntStream.range(0, 150);
+    IntStream onceFailed = IntStream.of(803, 915, 1031, 1345, 1407);
+    return IntStream.concat(IntStream.range(0, 150), onceFailed);
   }
 
   private static void injectFault(Simulation job, Random random) {

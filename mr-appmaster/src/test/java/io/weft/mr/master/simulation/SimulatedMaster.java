@@ -43,7 +43,6 @@ import java.util.function.Consumer;
 
 /** One master's process with the real {@link Job} in it, and the cluster as that master sees it. */
 final class SimulatedMaster implements MasterSession, WorkerStarter {
-  private static final long WORKER_START_MS = 1_000;
 
   final int number;
   final ProcessLoop loop;
@@ -170,7 +169,7 @@ final class SimulatedMaster implements MasterSession, WorkerStarter {
     SimulatedNode node = world.node(grant.getNode());
     if (node.startsWorkers) {
       workers.put(container, new SimulatedWorker(world, this, container, node));
-      workers.get(container).startAfter(WORKER_START_MS);
+      workers.get(container).startAfter(node.workerStartMs);
     } else {
       loop.afterMs(100, () -> containerEnded(container, ExitReason.EXITED, "Unrecognized option"));
     }

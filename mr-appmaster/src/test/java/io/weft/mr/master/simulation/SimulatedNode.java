@@ -13,6 +13,7 @@ final class SimulatedNode {
   final NodeId id;
   final Set<TaskAttemptId> mapOutputs = new HashSet<>();
   long memoryMb;
+  long workerStartMs = 1_000;
   boolean isUp = true;
   boolean servesShuffle = true;
   boolean reachesOthers = true;

@@ -168,6 +168,7 @@ final class Simulation {
         reuse,
         slowStart,
         Duration.ofMinutes(1),
+        Duration.ofMinutes(2),
         Duration.ofSeconds(10),
         new Blacklisting(3, 33),
         Optional.of(own).filter(unused -> isSmall && number == 1));

@@ -64,6 +64,14 @@ class TaskFailureTest {
   }
 
   @Test
+  void aWorkerThatNeverReportsIsGivenUp() {
+    Simulation job = new Simulation(1, 1, 0);
+    job.nodes.get(0).workerStartMs = Duration.ofDays(1).toMillis();
+
+    assertThat(job.fail()).contains("mapreduce.task.stuck.timeout-ms");
+  }
+
+  @Test
   void oneNodeThatCannotStartWorkersDoesNotFailTheJob() {
     Simulation job = new Simulation(2, 20, 1);
     job.nodes.get(0).startsWorkers = false;
@@ -212,6 +220,19 @@ class TaskFailureTest {
     assertThat(job.disk.records())
         .anyMatch(
             record -> record.getAttemptFinished().getDiagnostics().contains(deaf.id.toString()));
+  }
+
+  @Test
+  void aMapThatHasFailedEverywhereDoesNotKeepReturningToAnUnreachableNode() {
+    Simulation job = new Simulation(2, 1, 1);
+    job.slowStart = 0;
+    job.nodes.forEach(node -> node.memoryMb = 1024);
+    job.nodes.get(1).servesShuffle = false;
+    job.author = ending(Fate.THROW, attempt -> attempt.equals(map(0).attempt(0)));
+
+    job.succeed();
+
+    assertThat(job.nodes.get(0).mapOutputs).hasSize(1);
   }
 
   @Test
