@@ -117,14 +117,18 @@ final class JobWatch {
     if (Reports.hasReachableMaster(latest)) {
       // A stream that broke is opened again with the next report, which any progress brings.
       if (!sameMaster || masterListener == null || !masterListener.isAlive()) {
-        JobServiceBlockingStub stub = job.masterStub().orElseThrow();
-        masterListener = THREADS.newThread(() -> followMaster(stub));
-        masterListener.start();
+        // Empty if a query on another thread has seen a later report.
+        job.masterStub().ifPresent(this::startFollowing);
       }
     } else if (summary.getState() == JobState.JOB_WAITING) {
       publish(ReportedJobs.summary(latest));
     }
     return false;
+  }
+
+  private void startFollowing(JobServiceBlockingStub master) {
+    masterListener = THREADS.newThread(() -> followMaster(master));
+    masterListener.start();
   }
 
   private void followMaster(JobServiceBlockingStub master) {

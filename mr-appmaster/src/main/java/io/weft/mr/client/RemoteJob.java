@@ -59,6 +59,11 @@ public final class RemoteJob implements AutoCloseable {
                       "The job's journal has no end, and the ResourceManager has forgotten it."))
           .build();
 
+  private static final JournalRecord HISTORY_GONE =
+      JournalRecord.newBuilder()
+          .setNotice("The job's history has been removed, so its tasks and counters are unknown.")
+          .build();
+
   private final ClusterConnection cluster;
   private final JobFolder folder;
 
@@ -246,6 +251,9 @@ public final class RemoteJob implements AutoCloseable {
     try {
       JobHistory history = folder.read();
       if (hasEnded()) {
+        if (!history.hasEnded() && !folder.files().exists(folder.path())) {
+          history.apply(HISTORY_GONE);
+        }
         history.apply(report == null ? UNKNOWN_END : ReportedJobs.end(report));
         finalHistory = history;
       }
