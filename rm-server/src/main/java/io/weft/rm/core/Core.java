@@ -18,13 +18,19 @@ import io.weft.rm.queues.Queues;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.scheduler.engine.SchedulingEngine;
 import io.weft.rm.store.Store;
+import java.time.Duration;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * All of a ResourceManager's state and logic, for one epoch. It has no thread, socket or disk of
  * its own, so it runs the same in a daemon and in a simulation. Only its event loop may touch it.
  */
 public final class Core {
+  private static final Logger LOG = LoggerFactory.getLogger(Core.class);
+  private static final Duration AUDIT_INTERVAL = Duration.ofMinutes(10);
+
   private final Context context;
   private final Queues queues;
   private final Nodes nodes;
@@ -54,6 +60,7 @@ public final class Core {
             .filter(StoredRecord::hasApplication)
             .map(StoredRecord::getApplication)
             .toList());
+    auditLater();
   }
 
   public Queues queues() {
@@ -97,5 +104,17 @@ public final class Core {
   /** Names each of the scheduler's totals that differs from a recount. */
   public List<String> audit() {
     return context.scheduler().audit();
+  }
+
+  /** A slip in the books would otherwise show only as room that is lost without a reason. */
+  private void auditLater() {
+    context
+        .loop()
+        .after(
+            AUDIT_INTERVAL,
+            () -> {
+              audit().forEach(slip -> LOG.error("The scheduler's books are out: {}", slip));
+              auditLater();
+            });
   }
 }

@@ -12,6 +12,7 @@ import io.weft.proto.KillApplicationRequest;
 import io.weft.proto.Submission;
 import io.weft.rm.context.ResourceManagerKeys;
 import io.weft.rm.core.Core;
+import io.weft.rm.scheduler.SchedulerKeys;
 import io.weft.rm.scheduler.User;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,6 +41,7 @@ final class Simulation {
   private static final int MAX_ATTEMPTS = 3;
   private static final int STORM_MS = 8000;
   private static final int NODE_EXPIRY_MS = 3000;
+  private static final List<String> POLICIES = List.of("capacity", "fair", "fifo");
   private static final Settings SETTINGS =
       Settings.of(
           Map.of(
@@ -61,7 +63,9 @@ final class Simulation {
   private final Set<ApplicationId> killed = new HashSet<>();
 
   Simulation(long seed) {
-    cluster = new SimulatedCluster(seed, SETTINGS);
+    String policy = POLICIES.get(Math.floorMod(seed, POLICIES.size()));
+    cluster =
+        new SimulatedCluster(seed, SETTINGS.with(Map.of(SchedulerKeys.POLICY.name(), policy)));
     random = cluster.random();
   }
 
@@ -149,6 +153,9 @@ final class Simulation {
     require(
         cluster.nodes().stream().noneMatch(SimulatedNode::isOversubscribed),
         "no node is oversubscribed");
+    require(
+        cluster.nodes().stream().allMatch(node -> node.dismissal().isEmpty()),
+        "no node is sent away");
     for (ApplicationId id : acknowledged) {
       require(cluster.store().application(id).isPresent(), "an acknowledged application is stored");
       ApplicationReport report = cluster.core().applications().get(USER, id);

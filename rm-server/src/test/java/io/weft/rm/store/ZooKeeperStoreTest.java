@@ -12,6 +12,9 @@ import io.weft.proto.StoreHeader;
 import io.weft.proto.StoredApplication;
 import io.weft.proto.StoredRecord;
 import io.weft.proto.Submission;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -141,6 +144,25 @@ class ZooKeeperStoreTest {
 
     assertThat(relay.cuts()).isEqualTo(1);
     assertThat(open(server.endpoint()).records()).containsExactly(record(1, "once"));
+  }
+
+  @Test
+  void anUnreachableZooKeeperIsNamed() throws IOException {
+    try (ServerSocket mute = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
+        ZooKeeperStore lonely =
+            new ZooKeeperStore(layout.rootKey(), Runnable::run, fault::complete)) {
+      String address = Endpoint.LOOPBACK + ":" + mute.getLocalPort();
+      Settings settings =
+          Settings.of(
+              Map.of(
+                  StoreKeys.HADOOP_ADDRESS.name(),
+                  address,
+                  StoreKeys.SESSION_TIMEOUT.name(),
+                  "100"));
+
+      assertThatThrownBy(() -> lonely.open(settings, folder))
+          .hasMessageContainingAll(address, "did not answer");
+    }
   }
 
   private StoredState open(Endpoint address) {

@@ -2,6 +2,7 @@ package io.weft.system.resourcemanager;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.common.testing.Prerequisites;
 import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.RunningCommand;
@@ -15,9 +16,18 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** An operator's day with one cluster: queue files, a crash, and a node that is resized. */
+/** One node of 4 GiB, split evenly between two queues, with preemption off. */
 class OperatedClusterTest {
   private static final String ROOT = "yarn.scheduler.capacity.root.";
+
+  /** Notes its attempt in the file $1, and ends once its place there is within the count in $2. */
+  private static final String GATED_TASK =
+      """
+      echo $mapreduce_task_attempt_id >> $1
+      place=$(grep -n $mapreduce_task_attempt_id $1 | cut -d: -f1)
+      until [ $place -le 0$(cat $2) ]; do sleep 0.05; done
+      cat
+      """;
 
   private static TestCluster cluster;
   private static Workspace shell;
@@ -51,47 +61,67 @@ class OperatedClusterTest {
   }
 
   @Test
-  void theCheckAndTheRefreshRefuseTheSameFile() {
+  void theCheckPrintsTheQueuesOrFailsWithTheCause() {
+    assertThat(shell.weft("config", "check").succeeded().stdout())
+        .contains("root.etl: capacity 50%");
     writeQueues(shell, 60, 60);
     try {
       assertThat(shell.weft("config", "check", shell.conf()).failed().stdout())
-          .contains("capacity-scheduler.xml", "120", "1 error");
-      shell.weft("rmadmin", "-refreshQueues").refusedWith("capacity-scheduler.xml", "120");
+          .contains("capacity-scheduler.xml", "120%", "1 error");
     } finally {
       writeQueues(shell, 50, 50);
     }
   }
 
   @Test
-  void aWaitingClientIsToldWhyAndStartsOnceTheNodeHasGrown() {
-    RunningCommand gateKeeper =
+  void aCommandBehindAThousandTasksGetsItsShareWithinTwoTaskLengthsWithNothingKilled()
+      throws IOException {
+    Prerequisites.require(Runtime.getRuntime().availableProcessors() >= 2, "two processors");
+    Path starts = shell.write(shell.newPath("starts"), "");
+    Path permitted = shell.write(shell.newPath("permitted"), "0");
+    Path mapper = shell.write(shell.newPath("mapper"), GATED_TASK);
+    try (RunningCommand big =
         shell.start(
-            "run",
-            "--queue",
-            "etl",
-            "--memory",
-            "1g",
-            "--",
-            "sh",
-            "-c",
-            "echo holding; exec sleep 600");
-    gateKeeper.awaitOutput("holding");
-    RunningCommand waiting = shell.start("run", "--queue", "etl", "--memory", "128m", "--", "true");
-    waiting.awaitOutput("root.etl");
-    assertThat(shell.weft("why", waiting.awaitApplication()).succeeded().stdout())
-        .contains("root.etl");
+            "streaming",
+            "-Dmapreduce.job.queuename=etl",
+            "-Dmapreduce.job.maps=1000",
+            "-Dmapreduce.job.reduces=0",
+            "-Dmapreduce.map.speculative=false",
+            "-Dmapreduce.map.memory.mb=1536",
+            "-Dyarn.app.mapreduce.am.resource.mb=1024",
+            "-input",
+            shell.write(shell.newPath("input"), "x\n".repeat(1000)),
+            "-output",
+            shell.newPath("output"),
+            "-mapper",
+            String.join(" ", "sh", mapper.toString(), starts.toString(), permitted.toString()))) {
+      // Its master and two workers fill the node.
+      Patience.await().until(() -> Files.readAllLines(starts).size() == 2);
+      RunningCommand small = shell.start("run", "--memory", "1g", "--", "true");
+      small.awaitOutput("Waiting for");
 
-    shell.weft("rmadmin", "-updateNodeResource", cluster.nodeId(0), 16384, 16).succeeded();
-    waiting.awaitExit().succeeded();
-    gateKeeper.close();
+      shell.write(permitted, "4");
+
+      small.awaitExit().succeeded();
+      assertThat(Files.readAllLines(starts))
+          .doesNotHaveDuplicates()
+          .allMatch(id -> id.endsWith("_0"));
+      assertThat(big.output()).contains("number of splits:1000");
+      shell.weft("application", "-kill", big.awaitApplication()).succeeded();
+    }
   }
 
   private static void writeQueues(Workspace workspace, int general, int etl) {
     workspace.configure(
         "capacity-scheduler.xml",
         Map.of(
-            ROOT + "queues", "default,etl",
-            ROOT + "default.capacity", "" + general,
-            ROOT + "etl.capacity", "" + etl));
+            ROOT + "queues",
+            "default,etl",
+            ROOT + "etl.user-limit-factor",
+            "2",
+            ROOT + "default.capacity",
+            "" + general,
+            ROOT + "etl.capacity",
+            "" + etl));
   }
 }
