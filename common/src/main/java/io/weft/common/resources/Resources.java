@@ -82,6 +82,9 @@ public record Resources(long memoryMb, long vcores, Map<String, Long> others) {
     if (memoryMb > room.memoryMb || vcores > room.vcores) {
       return false;
     }
+    if (others.isEmpty()) {
+      return true;
+    }
     for (Map.Entry<String, Long> other : others.entrySet()) {
       if (other.getValue() > room.get(other.getKey())) {
         return false;

@@ -1,6 +1,7 @@
 package io.weft.rm.scheduler;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.common.config.Settings;
 import io.weft.common.config.SettingsFiles;
@@ -105,6 +106,23 @@ class QueueFilesTest {
         .isEqualTo(new AccessList(Set.of(), Set.of("staff")));
     assertThat(AccessList.parse("\n    ann, bob staff\n  "))
         .isEqualTo(new AccessList(Set.of("ann", "bob"), Set.of("staff")));
+  }
+
+  @Test
+  void mappingRulesMayBeInAFileOfTheirOwn() throws IOException {
+    Settings settings =
+        capacityFile("mapping-rule-format=json", "mapping-rule-json-file=rules.json");
+    assertThat(SchedulerConfiguration.check(settings).errors())
+        .singleElement()
+        .asString()
+        .endsWith("must be a file that exists.");
+    Files.writeString(
+        folder.resolve("rules.json"),
+        """
+        \uFEFF{"rules": [{"type": "application", "matches": "job", "policy": "reject"}]}
+        """);
+    Rig rig = new Rig(SchedulerConfiguration.load(settings, List.of()));
+    assertThatThrownBy(() -> rig.submit("ann", "")).hasMessageContaining("Queue mapping 1 rejects");
   }
 
   @Test

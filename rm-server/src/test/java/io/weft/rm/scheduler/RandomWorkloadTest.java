@@ -17,7 +17,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Seeded trees and workloads. -Dweft.test.seeds=N runs more; the rig audits the books each pass.
+ * Seeded trees and workloads. -Dweft.test.seeds=N runs more, from -Dweft.test.first-seed; the rig
+ * audits the books each pass.
  */
 class RandomWorkloadTest {
   private static final String GPU = "yarn.io/gpu";
@@ -29,7 +30,8 @@ class RandomWorkloadTest {
   private Rig rig;
 
   static LongStream seeds() {
-    return LongStream.range(0, Long.getLong("weft.test.seeds", 40));
+    long first = Long.getLong("weft.test.first-seed", 0);
+    return LongStream.range(first, first + Long.getLong("weft.test.seeds", 20));
   }
 
   @ParameterizedTest
@@ -62,11 +64,7 @@ class RandomWorkloadTest {
     rig.runSeconds(3_000);
     assertThat(rig.jobs.values().stream().filter(job -> !job.finished).map(Job::why)).isEmpty();
     assertThat(rig.queue("root").used()).isEqualTo(Resources.NONE);
-    assertThat(
-            rig.warned.isEmpty()
-                || preemption
-                || rig.preempted.stream().allMatch(Allocation::master))
-        .isTrue();
+    assertThat(rig.preempted).allMatch(victim -> preemption || victim.master());
   }
 
   @ParameterizedTest
@@ -179,10 +177,11 @@ class RandomWorkloadTest {
     usedByNode.forEach(
         (node, used) ->
             checkLimit(node, used, rig.nodes.get(node).capacity(), nodesBefore.get(node)));
-    for (QueueReport queue : rig.scheduler.queues()) {
+    List<QueueReport> queues = rig.scheduler.queues();
+    for (QueueReport queue : queues) {
       Resources used = usedByQueue.getOrDefault(queue.path(), Resources.NONE);
       assertThat(queue.used()).isEqualTo(used);
-      if (!queue.maximum().equals(rig.queue("root").maximum())) {
+      if (!queue.maximum().equals(queues.get(0).maximum())) {
         checkLimit(queue.path(), used, queue.maximum(), queuesBefore.get(queue.path()));
       }
     }

@@ -9,6 +9,7 @@ import io.weft.common.testing.SimulatedLoop;
 import io.weft.rm.scheduler.engine.SchedulingEngine;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -24,8 +25,8 @@ import java.util.stream.IntStream;
  * replaces it, and its part of the periodic work on shares.
  */
 public final class SchedulerBenchmark {
-  private static final int ROUNDS = 7;
-  private static final int RELEASES_PER_ROUND = 40_000;
+  private static final int ROUNDS = 3;
+  private static final int RELEASES_PER_ROUND = 25_000;
   private static final int RELEASES_PER_PASS = 10;
   private static final int NODES_PER_RACK = 40;
   private static final int WAITING_PER_APPLICATION = 20;
@@ -44,17 +45,17 @@ public final class SchedulerBenchmark {
   private final Random random = new Random(1);
   private final SimulatedLoop clock = new SimulatedLoop();
   private final Scheduler scheduler;
-  private final int nodes;
+
   private final int queues;
   private final List<Ask> asks = new ArrayList<>();
   private final List<ContainerId> running = new ArrayList<>();
-  private final List<Double> microsPerAllocation = new ArrayList<>();
+
   private long containers;
   private long preempted;
   private double owedMs;
 
   private SchedulerBenchmark(int nodes, int queues, int applications) {
-    this.nodes = nodes;
+
     this.queues = queues;
     this.scheduler = new SchedulingEngine(configuration(queues), clock);
     for (int i = 0; i < nodes; i++) {
@@ -84,14 +85,25 @@ public final class SchedulerBenchmark {
   public static void main(String[] arguments) {
     SchedulerBenchmark tenth = new SchedulerBenchmark(5_000, 100, 1_000);
     SchedulerBenchmark full = new SchedulerBenchmark(50_000, 1_000, 10_000);
-    SchedulerBenchmark crowded = new SchedulerBenchmark(50_000, 1_000, 10_000).withCrowd(10_000);
-    // Interleaved, so that a noisy machine slows all three alike.
+    double[] plain = race(tenth, full);
+    tenth.report("5,000 nodes, 100 queues, 1,000 applications", plain[0], 1);
+    full.report("50,000 nodes, 1,000 queues, 10,000 applications", plain[1], plain[1] / plain[0]);
+    full.addCrowd(10_000);
+    double[] crowded = race(tenth, full);
+    full.report(
+        "the same, and 10,000 asks that cannot be met", crowded[1], crowded[1] / crowded[0]);
+  }
+
+  /** The median cost of each. They take turns, so that a noisy machine slows both alike. */
+  private static double[] race(SchedulerBenchmark first, SchedulerBenchmark second) {
+    double[][] micros = new double[2][ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-      List.of(tenth, full, crowded).forEach(SchedulerBenchmark::round);
+      micros[0][round] = first.round();
+      micros[1][round] = second.round();
     }
-    tenth.report("5,000 nodes, 100 queues, 1,000 applications", tenth);
-    full.report("50,000 nodes, 1,000 queues, 10,000 applications", tenth);
-    crowded.report("the same, and 10,000 asks that cannot be met", full);
+    Arrays.sort(micros[0]);
+    Arrays.sort(micros[1]);
+    return new double[] {micros[0][ROUNDS / 2], micros[1][ROUNDS / 2]};
   }
 
   /** Ten leaves to a parent. One leaf in ten has a maximum that binds. */
@@ -99,6 +111,7 @@ public final class SchedulerBenchmark {
     StringBuilder keys = new StringBuilder(Configurations.CAPACITY_PREEMPTION);
     keys.append(
         "resource-calculator=DominantResourceCalculator user-limit-factor=-1 maximum-applications=1000000");
+    keys.append(" yarn.resourcemanager.monitor.capacity.preemption.max_wait_before_kill=1000");
     keys.append(" root.queues=").append(names("p", queues / 10));
     for (int parent = 0; parent < queues / 10; parent++) {
       keys.append(weighted("root.p" + parent, 1))
@@ -123,7 +136,7 @@ public final class SchedulerBenchmark {
   }
 
   /** They want the cluster's one GPU, which is taken, or a host that never registers. */
-  private SchedulerBenchmark withCrowd(int applications) {
+  private void addCrowd(int applications) {
     for (int i = 0; i < applications; i++) {
       Resources size = Resources.of(128L * (1 + i % 100), 1);
       submit(
@@ -134,7 +147,6 @@ public final class SchedulerBenchmark {
     ContainerId hog = ContainerId.of(new ApplicationId(0, 1).attempt(1), 0, 1);
     scheduler.recover(
         hog, new NodeId("host1", 1), Resources.NONE.with(ResourceNames.GPU, 1), false);
-    return this;
   }
 
   private void submit(Ask ask) {
@@ -147,10 +159,13 @@ public final class SchedulerBenchmark {
     asks.add(ask);
   }
 
-  /** Tasks end at random, at the rate of a cluster whose tasks take half a minute. */
-  private void round() {
+  /**
+   * Tasks end at random, at the rate of a cluster whose tasks take half a minute. Returns the
+   * microseconds of processor time for each allocation, garbage collection included.
+   */
+  private double round() {
     long before = containers;
-    long startNanos = System.nanoTime();
+    long startNanos = processorNanos();
     for (int release = 1; release <= RELEASES_PER_ROUND; release++) {
       Collections.swap(running, random.nextInt(running.size()), running.size() - 1);
       scheduler.release(running.remove(running.size() - 1));
@@ -161,7 +176,11 @@ public final class SchedulerBenchmark {
         pass();
       }
     }
-    microsPerAllocation.add((System.nanoTime() - startNanos) / 1e3 / (containers - before));
+    return (processorNanos() - startNanos) / 1e3 / (containers - before);
+  }
+
+  private static long processorNanos() {
+    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
   }
 
   /** Each application asks again for what it is granted, so that all of them always wait. */
@@ -179,24 +198,19 @@ public final class SchedulerBenchmark {
     } while (decisions.wakeAfterMs().orElse(1) == 0);
   }
 
-  private double median() {
-    return microsPerAllocation.stream().sorted().skip(ROUNDS / 2).findFirst().orElseThrow();
-  }
-
-  private void report(String name, SchedulerBenchmark baseline) {
+  private void report(String name, double micros, double ratio) {
     List<String> findings = scheduler.audit();
     if (!findings.isEmpty()) {
       throw new IllegalStateException(findings.get(0));
     }
     QueueReport root = scheduler.queues().get(0);
     System.out.printf(
-        "%-50s %6.1f us an allocation  x%.2f  (memory %d%% full, vcores %d%%, %d preempted, on %d nodes)%n",
+        "%-50s %6.1f us an allocation  x%.2f  (memory %d%% full, vcores %d%%, %d preempted)%n",
         name,
-        median(),
-        median() / baseline.median(),
+        micros,
+        ratio,
         100 * root.used().memoryMb() / root.maximum().memoryMb(),
         100 * root.used().vcores() / root.maximum().vcores(),
-        preempted,
-        nodes);
+        preempted);
   }
 }

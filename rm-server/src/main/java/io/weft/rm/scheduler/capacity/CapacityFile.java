@@ -8,6 +8,8 @@ import io.weft.rm.scheduler.policy.PolicyInput;
 import io.weft.rm.scheduler.policy.QueueChange;
 import io.weft.rm.scheduler.policy.QueueFileRules;
 import io.weft.rm.scheduler.policy.QueuePaths;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -159,6 +161,22 @@ final class CapacityFile {
     } catch (IllegalArgumentException e) {
       error(key, "is '%s', but must be %s".formatted(text.orElseThrow(), e.getMessage()));
       return Optional.empty();
+    }
+  }
+
+  /** The contents of a file that a key names. Throws with what it expected, as a parser must. */
+  String textOf(String name) {
+    Path path = input.settings().folder().map(folder -> folder.resolve(name)).orElse(Path.of(name));
+    return input
+        .file(path, String.class, CapacityFile::readText)
+        .orElseThrow(() -> new IllegalArgumentException("a file that exists"));
+  }
+
+  private static String readText(Path path) {
+    try {
+      return Files.readString(path).replaceFirst("^\\uFEFF", "");
+    } catch (IOException e) {
+      throw new IllegalArgumentException("a readable file in UTF-8", e);
     }
   }
 

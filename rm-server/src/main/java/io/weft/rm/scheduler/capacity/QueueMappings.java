@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * Places an application by the first mapping that applies, or else in the queue that it names.
@@ -23,12 +24,11 @@ record QueueMappings(List<MappingRule> rules, boolean override) implements Place
 
   static QueueMappings read(CapacityFile file, QueueDefinition root) {
     boolean json = file.get("mapping-rule-format", "json"::equalsIgnoreCase).orElse(false);
-    String key = json ? "mapping-rule-json" : "queue-mappings";
-    List<MappingRule> rules =
-        file.get(key, json ? JsonMappings::parse : QueueMappings::parse).orElse(List.of());
-    if (json && file.has("mapping-rule-json-file")) {
-      file.error("mapping-rule-json-file", "is not supported: put the rules in mapping-rule-json");
-    }
+    boolean inline = file.has("mapping-rule-json");
+    String key = !json ? "queue-mappings" : inline ? "mapping-rule-json" : "mapping-rule-json-file";
+    Function<String, List<MappingRule>> parser =
+        json ? text -> JsonMappings.parse(inline ? text : file.textOf(text)) : QueueMappings::parse;
+    List<MappingRule> rules = file.get(key, parser).orElse(List.of());
     for (MappingRule rule : rules) {
       if (rule.action() == Action.PLACE
           && !rule.target().contains("%")

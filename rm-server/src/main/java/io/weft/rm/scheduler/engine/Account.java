@@ -1,7 +1,6 @@
 package io.weft.rm.scheduler.engine;
 
 import io.weft.common.resources.Resources;
-import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +11,9 @@ abstract class Account extends Contender {
   final Partition partition;
   final OrderedIndex<Contender, ShapeSet> line =
       new OrderedIndex<>(
-          Comparator.comparing(Contender::filedPosition), Contender::filedShapes, ShapeSet::union);
+          (first, second) -> first.filedPosition().compareTo(second.filedPosition()),
+          Contender::filedShapes,
+          ShapeSet::union);
   private Ledger ledger = Ledger.EMPTY;
   private @Nullable Resources maximum;
   private ShapeSet overMaximum = ShapeSet.EMPTY;

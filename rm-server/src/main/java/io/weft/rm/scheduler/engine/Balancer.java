@@ -12,6 +12,9 @@ import java.util.Optional;
 final class Balancer {
   private static final long NEVER = Long.MAX_VALUE;
 
+  /** Spaces the sweeps so that they take only a few percent of the event loop at any size. */
+  private static final int APPLICATIONS_PER_MS = 10;
+
   private final Context context;
   private final Evictions evictions;
   private final Surpluses surpluses;
@@ -27,14 +30,15 @@ final class Balancer {
     this.surpluses = new Surpluses(context);
   }
 
-  /** To be called when nothing more can be granted. */
-  void run(QueueAccount root) {
+  /** To be called when nothing more can be granted. Returns whether that may have changed. */
+  boolean run(QueueAccount root) {
     wake.cancel();
     if (root.ledger().pending().isNone()) {
       surpluses.clear();
       stalemateEndsMs = NEVER;
-      return;
+      return false;
     }
+    long revision = root.partition.revision;
     if (dueMs(root) <= context.nowMs()) {
       rebalance(root);
     }
@@ -42,6 +46,7 @@ final class Balancer {
     if (dueMs != NEVER) {
       wake = context.alarms.after(dueMs - context.nowMs(), () -> {});
     }
+    return root.partition.revision != revision;
   }
 
   private long dueMs(QueueAccount root) {
@@ -53,8 +58,9 @@ final class Balancer {
   private void rebalance(QueueAccount root) {
     long nowMs = context.nowMs();
     dividedAtRevision = root.partition.revision;
-    nextDivisionMs = nowMs + Context.SWEEP_INTERVAL_MS;
     List<ApplicationAccount> applications = Entitlements.divide(root);
+    nextDivisionMs =
+        nowMs + Math.max(Context.SWEEP_INTERVAL_MS, applications.size() / APPLICATIONS_PER_MS);
     surpluses.update(applications);
 
     Optional<PreemptionTiming> timing = context.layout().preemption();

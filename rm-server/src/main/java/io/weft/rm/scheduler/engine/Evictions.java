@@ -59,6 +59,7 @@ final class Evictions {
       }
       add(reservation, next.get());
     }
+    reservations.confirm(reservation);
     reservations.trim(demand);
     reservations.stir(reservation);
     reservation.victims.forEach(victim -> context.warnings.add(victim.id));
@@ -92,11 +93,10 @@ final class Evictions {
   }
 
   private void add(Reservation reservation, Clearing clearing) {
-    Node node = clearing.node();
-    reservations.cancelAll(node.reservations.stream().filter(each -> !each.preempting).toList());
+
     clearing.victims().forEach(victim -> victim.setDoomed(true));
     reservation.victims.addAll(clearing.victims());
-    reservations.extend(reservation, node);
+    reservations.extend(reservation, clearing.node());
   }
 
   private void evict(Reservation reservation, String reason, BooleanSupplier stillOwed) {

@@ -36,7 +36,7 @@ abstract class Holder extends Account {
 
   /** An amount as a fraction of the partition, by the measure that it is ranked by. */
   final double size(Resources amount) {
-    return ordering().measure().of(amount, partition.total());
+    return amount.isNone() ? 0 : ordering().measure().of(amount, partition.total());
   }
 
   /** Whether this is the given account, or below it. */

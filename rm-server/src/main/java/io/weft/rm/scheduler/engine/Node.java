@@ -56,11 +56,12 @@ final class Node {
   /** How long the last task to end here had run: a guess at how long the next will take. */
   long lastTaskMs;
 
-  /** How its partition has it filed. */
-  boolean filed;
+  /** How its partition has it filed: by host, by rack and among all, or nowhere if unusable. */
+  List<OrderedIndex<Node, Room>> indexes = List.of();
 
   Room room = Room.NONE;
   Resources filedFree = Resources.NONE;
+  long filedMb;
   long filedAt;
 
   Node(NodeId id, Partition partition, String rack, Resources capacity) {

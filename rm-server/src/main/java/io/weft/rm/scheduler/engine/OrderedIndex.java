@@ -28,6 +28,14 @@ final class OrderedIndex<E, S> {
       this.summary = own;
       this.height = height;
     }
+
+    void setChild(boolean onLeft, @Nullable Entry<E, S> child) {
+      if (onLeft) {
+        left = child;
+      } else {
+        right = child;
+      }
+    }
   }
 
   private final Comparator<? super E> order;
@@ -100,24 +108,18 @@ final class OrderedIndex<E, S> {
     if (top == null) {
       return added;
     }
-    if (order.compare(added.element, top.element) < 0) {
-      Entry<E, S> left = add(top.left, added);
-      if (left.height > top.height) {
-        top.left = left.right;
-        left.right = resummarized(top);
-        return resummarized(left);
-      }
-      top.left = left;
-    } else {
-      Entry<E, S> right = add(top.right, added);
-      if (right.height > top.height) {
-        top.right = right.left;
-        right.left = resummarized(top);
-        return resummarized(right);
-      }
-      top.right = right;
+    boolean toLeft = order.compare(added.element, top.element) < 0;
+    S before = summaryOf(toLeft ? top.left : top.right);
+    Entry<E, S> child = add(toLeft ? top.left : top.right, added);
+    if (child.height > top.height) {
+      top.setChild(toLeft, toLeft ? child.right : child.left);
+      child.setChild(!toLeft, resummarized(top));
+      return resummarized(child);
     }
-    top.summary = merge.apply(top.summary, added.own);
+    top.setChild(toLeft, child);
+    if (child.summary != before) {
+      top.summary = merge.apply(top.summary, added.own);
+    }
     return top;
   }
 
@@ -125,16 +127,19 @@ final class OrderedIndex<E, S> {
     if (top == null) {
       throw new IllegalStateException(element + " is not where its order says");
     }
-    int side = order.compare(element, top.element);
-    if (side == 0) {
+    if (top.element == element) {
       return join(top.left, top.right);
     }
-    if (side < 0) {
-      top.left = remove(top.left, element);
-    } else {
-      top.right = remove(top.right, element);
-    }
-    return resummarized(top);
+    boolean toLeft = order.compare(element, top.element) < 0;
+    S before = summaryOf(toLeft ? top.left : top.right);
+    Entry<E, S> child = remove(toLeft ? top.left : top.right, element);
+    top.setChild(toLeft, child);
+    return summaryOf(child) == before ? top : resummarized(top);
+  }
+
+  /** Merging mostly returns an operand, so a change seldom reaches far up the tree. */
+  private @Nullable S summaryOf(@Nullable Entry<E, S> entry) {
+    return entry == null ? null : entry.summary;
   }
 
   private @Nullable Entry<E, S> join(@Nullable Entry<E, S> left, @Nullable Entry<E, S> right) {

@@ -83,8 +83,9 @@ final class Partition {
     if (node.usable) {
       usableNodes++;
       usableCapacity = usableCapacity.plus(node.capacity);
+      file(node, groupings.stream().map(places -> places.indexFor(node)).toList());
     }
-    refile(node);
+    revision++;
   }
 
   void remove(Node node) {
@@ -94,29 +95,27 @@ final class Partition {
       usableNodes--;
       usableCapacity = usableCapacity.minus(node.capacity);
     }
-    file(node, false);
+    file(node, List.of());
     groupings.forEach(places -> places.prune(node));
   }
 
   /** Follows a change in what the node holds or has reserved. */
   void refile(Node node) {
-    file(node, node.usable);
+    file(node, node.indexes);
   }
 
-  private void file(Node node, boolean present) {
-    if (node.filed) {
-      groupings.forEach(places -> places.remove(node));
-    }
+  private void file(Node node, List<OrderedIndex<Node, Node.Room>> indexes) {
+    node.indexes.forEach(index -> index.remove(node));
+    boolean present = !indexes.isEmpty();
     Resources before = node.room.available();
     Resources freeNow = present ? node.free() : Resources.NONE;
     free = free.minus(node.filedFree).plus(freeNow);
-    node.filed = present;
+    node.indexes = indexes;
     node.filedFree = freeNow;
     node.room = present ? node.currentRoom() : Node.Room.NONE;
+    node.filedMb = node.room.available().memoryMb();
     node.filedAt = revision++;
-    if (present) {
-      groupings.forEach(places -> places.add(node));
-    }
+    indexes.forEach(index -> index.add(node));
     Resources after = node.room.available();
     shapes.roomChanged(before, after);
     if (!after.fitsIn(before)) {

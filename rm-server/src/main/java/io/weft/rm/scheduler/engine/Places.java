@@ -7,8 +7,8 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +18,7 @@ final class Places {
   /** Most free memory first, and among equals the longest undisturbed: this spreads containers. */
   private static final Comparator<Node> ROOMIEST_FIRST =
       (first, second) -> {
-        int byMemory =
-            Long.compare(second.room.available().memoryMb(), first.room.available().memoryMb());
+        int byMemory = Long.compare(second.filedMb, first.filedMb);
         return byMemory != 0 ? byMemory : Long.compare(first.filedAt, second.filedAt);
       };
 
@@ -35,16 +34,11 @@ final class Places {
     return naming.apply(node);
   }
 
-  void add(Node node) {
-    nodes
-        .computeIfAbsent(
-            nameOf(node),
-            name -> new OrderedIndex<>(ROOMIEST_FIRST, each -> each.room, Node.Room::larger))
-        .add(node);
-  }
-
-  void remove(Node node) {
-    Objects.requireNonNull(nodes.get(nameOf(node))).remove(node);
+  /** The index of the node's place, in which the node is to be filed. */
+  OrderedIndex<Node, Node.Room> indexFor(Node node) {
+    return nodes.computeIfAbsent(
+        nameOf(node),
+        name -> new OrderedIndex<>(ROOMIEST_FIRST, each -> each.room, Node.Room::larger));
   }
 
   /** Forgets the node's place if that was its last node. */
@@ -64,6 +58,13 @@ final class Places {
 
   @Nullable Node any(String place, Predicate<Node> accept) {
     return first(place, room -> true, accept);
+  }
+
+  void forEachNode(String place, Consumer<Node> action) {
+    OrderedIndex<Node, Node.Room> index = nodes.get(place);
+    if (index != null) {
+      index.forEach(room -> true, action);
+    }
   }
 
   private @Nullable Node first(String place, Predicate<Node.Room> matches, Predicate<Node> accept) {

@@ -2,6 +2,7 @@ package io.weft.rm.scheduler.engine;
 
 import static io.weft.rm.scheduler.engine.Entitlements.NOISE;
 
+import com.google.common.base.Suppliers;
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.policy.Measure;
 import io.weft.rm.scheduler.policy.PreemptionRules;
@@ -10,12 +11,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** One round of preemption in a partition: who is starved, and whose containers may be taken. */
 final class Preemptor {
@@ -30,6 +33,7 @@ final class Preemptor {
   /** The nodes still worth a look. One that could not be cleared for a shape is dropped. */
   private final Map<Shape, List<Node>> candidates = new HashMap<>();
 
+  private final Map<Node, Resources> obtainable = new LinkedHashMap<>();
   private int claims;
 
   /** Entitlements must be fresh. */
@@ -64,16 +68,13 @@ final class Preemptor {
             .filter(
                 each -> each.above().queue.isPreemptable() && isAboveShare(each, Resources.NONE))
             .toList();
-    Resources obtainable = root.partition.free();
-    for (ApplicationAccount account : greedy) {
-      obtainable = obtainable.plus(account.ledger().used());
-    }
-    List<Node> nodes = nodesOf(greedy);
+    survey(greedy);
+    Resources mostOnANode = obtainable.values().stream().reduce(Resources.NONE, Vectors::larger);
     starved.sort(Comparator.comparing(each -> each.application, Application.TURN_ORDER));
     for (ApplicationAccount account : starved) {
       for (Demand demand : account.application.demands()) {
-        if (demand.account.equals(account) && demand.shape.total.fitsIn(obtainable)) {
-          claimFor(demand, nodes);
+        if (demand.account.equals(account) && demand.shape.need.fitsIn(mostOnANode)) {
+          claimFor(demand);
         }
       }
     }
@@ -116,32 +117,48 @@ final class Preemptor {
         && context.nowMs() - holder.starvedSinceMs.getAsLong() >= timeout.get().toMillis();
   }
 
-  /** The usable nodes that run their containers, those with the least to clear first. */
-  private List<Node> nodesOf(List<ApplicationAccount> accounts) {
-    Set<Node> nodes = new LinkedHashSet<>();
+  /** Notes, for each usable node that runs their containers, the most that could be had there. */
+  private void survey(List<ApplicationAccount> accounts) {
     for (ApplicationAccount account : accounts) {
       for (Container container : account.application.containers) {
-        if (container.node.usable && container.node.partition.equals(root.partition)) {
-          nodes.add(container.node);
+        Node node = container.node;
+        if (node.usable && node.partition.equals(root.partition)) {
+          obtainable.put(node, obtainable.getOrDefault(node, node.filedFree).plus(container.size));
         }
       }
     }
-    List<Node> sorted = new ArrayList<>(nodes);
-    sorted.sort(Comparator.comparingLong(node -> node.filedFree.memoryMb()));
-    return sorted;
   }
 
-  private void claimFor(Demand demand, List<Node> nodes) {
+  /** The nodes that might be cleared for the demand, those with the least to clear last. */
+  private List<Node> promisingFor(Demand demand) {
+    Set<Node> reachable = demand.strict ? new LinkedHashSet<>() : obtainable.keySet();
+    if (demand.strict) {
+      demand.reach().forEach(preference -> preference.forEachNode(reachable::add));
+    }
+    List<Node> nodes = new ArrayList<>();
+    for (Node node : reachable) {
+      Resources room = obtainable.getOrDefault(node, Resources.NONE);
+      if (demand.shape.need.fitsIn(room) && demand.permits(node)) {
+        nodes.add(node);
+      }
+    }
+    nodes.sort(Comparator.comparingLong(node -> node.filedFree.memoryMb()));
+    return nodes;
+  }
+
+  private void claimFor(Demand demand) {
     ApplicationAccount account = demand.account;
     QueueAccount leaf = account.above();
     boolean holdsOutForLocality = demand.isParked() && !demand.isRestricted() && !demand.isGang();
     if (!demand.isAdmitted() || holdsOutForLocality || leaf.users.isAtLimit(account.user())) {
       return;
     }
-    List<Node> permitted =
-        demand.isRestricted()
-            ? new ArrayList<>(nodes.stream().filter(demand::permits).toList())
-            : candidates.computeIfAbsent(demand.shape, shape -> new ArrayList<>(nodes));
+    Supplier<List<Node>> permitted =
+        Suppliers.memoize(
+            () ->
+                demand.isRestricted()
+                    ? promisingFor(demand)
+                    : candidates.computeIfAbsent(demand.shape, shape -> promisingFor(demand)));
     while (claims < MAX_CLAIMS && demand.promisedContainers() < demand.count()) {
       // Nobody claims beyond their share, so nothing that is claimed can be claimed back.
       boolean byShare = isOwedShare(account) && staysWithin(account, demand, account.entitlement);
@@ -162,7 +179,7 @@ final class Preemptor {
       if (!(byShare || byGuarantee)
           || !evictions.claim(
               demand,
-              permitted,
+              permitted.get(),
               eligibility,
               timing.grace(),
               reason,

@@ -5,6 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,10 @@ final class Preference {
   /** Offers the nodes that will have room once their tasks end, until one is accepted. */
   @Nullable Node withPotential(Predicate<Node> accept) {
     return firstOver(place -> places.withPotential(place, demand.shape.need, accept));
+  }
+
+  void forEachNode(Consumer<Node> action) {
+    wanted.keySet().forEach(place -> places.forEachNode(place, action));
   }
 
   private interface Search {

@@ -80,6 +80,7 @@ final class Reservations {
     }
     Reservation reservation = open(demand, false);
     nodes.forEach(node -> extend(reservation, node));
+    confirm(reservation);
     bePatient(reservation, nodes.stream().mapToLong(node -> node.lastTaskMs).max().orElse(0));
     return true;
   }
@@ -124,10 +125,7 @@ final class Reservations {
   Reservation open(Demand demand, boolean preempting) {
     Reservation reservation = new Reservation(demand, preempting);
     Book book = book(demand.partition());
-    if (demand.isGang()) {
-      book.gang.ifPresent(this::cancel);
-      book.gang = Optional.of(reservation);
-    } else {
+    if (!demand.isGang()) {
       book.held += preempting ? 0 : 1;
       book.byShape.computeIfAbsent(demand.shape, shape -> new LinkedHashSet<>()).add(reservation);
     }
@@ -142,12 +140,26 @@ final class Reservations {
     reservation.demand.account.book(reservation.ledgerPerNode());
   }
 
+  /** Once it has all its nodes, ends the ordinary reservations that it outranks. */
+  void confirm(Reservation reservation) {
+    if (reservation.preempting) {
+      for (Node node : reservation.nodes) {
+        cancelAll(node.reservations.stream().filter(each -> !each.preempting).toList());
+      }
+    }
+    if (reservation.demand.isGang()) {
+      Book book = book(reservation.demand.partition());
+      book.gang.ifPresent(this::cancel);
+      book.gang = Optional.of(reservation);
+    }
+  }
+
   /** Ends the reservation, and spares those of its victims that have only been warned. */
   void cancel(Reservation reservation) {
     Demand demand = reservation.demand;
     Book book = book(demand.partition());
     if (demand.isGang()) {
-      book.gang = Optional.empty();
+      book.gang = book.gang.filter(gang -> !gang.equals(reservation));
     } else {
       book.held -= reservation.preempting ? 0 : 1;
       Set<Reservation> alike = Objects.requireNonNull(book.byShape.get(demand.shape));
@@ -211,10 +223,6 @@ final class Reservations {
 
   void stir(Reservation reservation) {
     stirred.add(reservation);
-  }
-
-  boolean anyStirred() {
-    return !stirred.isEmpty();
   }
 
   /** The reservations that may have become complete since the last call. */

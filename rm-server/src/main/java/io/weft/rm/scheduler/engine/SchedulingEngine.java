@@ -166,14 +166,18 @@ public final class SchedulingEngine implements Scheduler {
     turns.admitMasters();
     boolean finished =
         new Allocator(context, cluster, reservations, demands, nextContainerId).run();
-    if (finished) {
-      for (Partition partition : cluster.partitions()) {
-        balancers
-            .computeIfAbsent(partition, key -> new Balancer(context, evictions))
-            .run(cluster.root(partition));
-      }
+    return context.takeDecisions(!finished || balance());
+  }
+
+  /** Returns whether another pass may have something to grant. */
+  private boolean balance() {
+    boolean changed = false;
+    for (Partition partition : cluster.partitions()) {
+      Balancer balancer =
+          balancers.computeIfAbsent(partition, key -> new Balancer(context, evictions));
+      changed |= balancer.run(cluster.root(partition));
     }
-    return context.takeDecisions(!finished || reservations.anyStirred());
+    return changed;
   }
 
   @Override

@@ -9,7 +9,10 @@ final class Vectors {
   private Vectors() {}
 
   static Resources sum(Resources first, Resources second) {
-    return second.isNone() ? first : first.plus(second);
+    if (first.isNone() || second.isNone()) {
+      return second.isNone() ? first : second;
+    }
+    return first.plus(second);
   }
 
   static Resources negated(Resources resources) {

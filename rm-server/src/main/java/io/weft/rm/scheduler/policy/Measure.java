@@ -13,6 +13,8 @@ public enum Measure {
     double fraction = fraction(resources.memoryMb(), total.memoryMb());
     if (this == DOMINANT) {
       fraction = Math.max(fraction, fraction(resources.vcores(), total.vcores()));
+    }
+    if (this == DOMINANT && !resources.others().isEmpty()) {
       for (Map.Entry<String, Long> other : resources.others().entrySet()) {
         fraction = Math.max(fraction, fraction(other.getValue(), total.get(other.getKey())));
       }
