@@ -147,6 +147,26 @@ class TaskEnvironmentTest {
     assertThat(job.stderr()).doesNotContain("Failed map tasks");
   }
 
+  @Test
+  @Tag("slow")
+  void staticDataThatCannotBeFreedNeverCostsALaterTaskItsHeap() {
+    int tasks = 8;
+    for (int i = 0; i < tasks; i++) {
+      workspace.write(input.resolve("task" + i), "hoard 50000000\npin classes");
+    }
+
+    Outcome job =
+        run(
+                JobJar.build(workspace, Probe.class),
+                IN_WORKERS,
+                "-Dmapreduce.map.memory.mb=384",
+                "-Dmapreduce.job.running.map.limit=1")
+            .succeeded();
+
+    assertThat(Collections.frequency(JobOutput.lines(output), "pinned")).isEqualTo(tasks);
+    assertThat(job.stderr()).doesNotContain("Failed map tasks");
+  }
+
   private Outcome run(Path jar, Object... options) {
     List<Object> arguments = new ArrayList<>(List.of("jar", jar));
     arguments.addAll(List.of(options));

@@ -33,14 +33,6 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
   /** Named in text so that a client loads none of the master's classes. */
   private static final String MASTER_CLASS = "io.weft.mr.master.JobMaster";
 
-  /**
-   * Ten times the JVM's own thresholds. Most masters live for seconds, and the optimizing compiler
-   * would only take their processor; a task that runs long inside one still gets it.
-   */
-  private static final String MASTER_TUNING =
-      "-XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000"
-          + " -XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=400000";
-
   public Submission toProto(ApplicationId id, ClusterReport cluster) throws IOException {
     requireFewEnough(MRJobConfig.NUM_MAPS, "maps");
     requireFewEnough(MRJobConfig.NUM_REDUCES, "reducers");
@@ -76,9 +68,7 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
   private WorkerProfile masterProfile(ClusterReport cluster) {
 
     String options =
-        MASTER_TUNING
-            + " "
-            + job.getTrimmed(MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS, "")
+        job.getTrimmed(MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS, "")
             + " "
             + job.getTrimmed(MRJobConfig.MR_AM_COMMAND_OPTS, "");
     Map<String, String> environment =

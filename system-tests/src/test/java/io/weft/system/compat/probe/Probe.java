@@ -56,6 +56,7 @@ public final class Probe extends Configured implements Tool {
       return switch (verb) {
         case "count" -> ++calls;
         case "hoard" -> hoard(Integer.parseInt(object));
+        case "pin" -> pinClasses();
         case "process" -> "process " + ProcessHandle.current().pid();
         case "input" -> ((FileSplit) context.getInputSplit()).getPath().getName();
         case "origin" -> origin(object);
@@ -72,6 +73,11 @@ public final class Probe extends Configured implements Tool {
     private static int hoard(int bytes) {
       hoard = new byte[bytes];
       return hoard.length;
+    }
+
+    private static String pinClasses() {
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> hoard = null));
+      return "pinned";
     }
 
     private static String origin(String className) throws IOException {
