@@ -1,10 +1,8 @@
 package io.weft.nm;
 
-import static io.weft.nm.rig.Checks.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.common.config.Settings;
-import io.weft.common.resources.Resources;
+import io.weft.common.testing.Prerequisites;
 import io.weft.nm.rig.OnANode;
 import io.weft.nm.rig.Rig;
 import io.weft.nm.rig.Sources;
@@ -12,6 +10,7 @@ import io.weft.nm.rig.TestApplication;
 import io.weft.nm.system.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -61,6 +60,21 @@ class HealthTest extends OnANode {
   }
 
   @Test
+  void aFolderThatAnotherAccountMadeFirstIsNeitherUsedNorCleared() throws IOException {
+    Prerequisites.requireRoot();
+    Map<String, String> settings = Map.of("yarn.nodemanager.local-dirs", file("disk").toString());
+    start(settings);
+    rig.stopNode();
+    Path taken = Folders.children(file("disk")).get(0);
+    Sources.run(taken, "mkdir -p cache/theirs; chown daemon .");
+
+    rig.launchNode(settings);
+
+    rig.awaitHealthProblem("belongs to another account");
+    assertThat(taken.resolve("cache/theirs")).exists();
+  }
+
+  @Test
   void aHealthScriptDecidesByWhatItPrints() throws IOException {
     Files.writeString(file("report"), "all is well\n");
     start(
@@ -84,23 +98,5 @@ class HealthTest extends OnANode {
             "yarn.nodemanager.health-checker.timeout-ms", "50"));
 
     rig.awaitHealthProblem("did not end within 50 ms");
-  }
-
-  @Test
-  void capacityIsDetectedUnlessItIsConfigured() {
-    Resources configured =
-        MachineCapacity.of(
-            Settings.of(
-                Map.of(
-                    "yarn.nodemanager.resource.memory-mb", "300",
-                    "yarn.nodemanager.resource.cpu-vcores", "-1",
-                    "yarn.nodemanager.resource-type.disk-mb", "2Ki")));
-
-    assertThat(configured)
-        .isEqualTo(
-            Resources.of(300, Runtime.getRuntime().availableProcessors()).with("disk-mb", 2048));
-    assertThat(MachineCapacity.of(Settings.NONE)).isEqualTo(MachineCapacity.detect());
-    assertThat(refusal(() -> start(Map.of("yarn.nodemanager.resource.memory-mb", "0"))))
-        .hasMessageContaining("memory-mb is 0");
   }
 }

@@ -86,7 +86,8 @@ class LaunchTest extends OnANode {
     TestApplication application = start();
 
     ContainerExit failed = application.start("seq 5000 >&2; echo last words >&2; exit 42").exit();
-    ContainerExit missing = application.start(argv("no-such-program")).exit();
+    ContainerExit missing =
+        application.start(argv("no-such-program").putEnvironment("PATH", "/bin")).exit();
     ContainerExit signalled = application.start("kill -KILL 0").exit();
 
     assertThat(failed.getReason()).isEqualTo(ExitReason.EXITED);

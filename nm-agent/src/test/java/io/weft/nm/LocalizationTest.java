@@ -124,6 +124,16 @@ class LocalizationTest extends OnANode {
   }
 
   @Test
+  void aPatternThatOverflowsTheStackFailsOnlyItsContainer() throws IOException {
+    Path jar = zip(file("job.jar"), Map.of("a".repeat(60_000), ""));
+
+    String diagnostics =
+        failure(start(), resource(jar).setType(LocalResource.Type.PATTERN).setPattern("(a|bc)*"));
+
+    assertThat(diagnostics).contains("job.jar", "StackOverflowError");
+  }
+
+  @Test
   void containersThatStartTogetherShareOneFetchWhichGoesWithTheApplication() throws IOException {
     TestApplication application = start();
     LocalResource.Builder data = resource(Files.write(file("data"), new byte[8 << 20]));

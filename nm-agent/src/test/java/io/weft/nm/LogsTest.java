@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.common.errors.WeftException;
 import io.weft.common.resources.Sizes;
+import io.weft.common.testing.Prerequisites;
 import io.weft.nm.rig.OnANode;
 import io.weft.nm.rig.Rig;
 import io.weft.nm.rig.Sources;
@@ -100,6 +101,33 @@ class LogsTest extends OnANode {
     assertThat(names(again.application())).containsExactly("stderr", "stdout");
     assertThat(again.log("stdout")).isEqualTo("out\n");
     assertThat(again.read(again.request("stderr").setFollow(true))).isEqualTo("err\n");
+  }
+
+  @Test
+  void logsAreAggregatedThroughHadoopsFileSystemsToo() {
+    rig.resourceManager().presentClusterDirAs("viewfs://logs/weft");
+    TestApplication application =
+        start(Map.of("fs.viewfs.mounttable.logs.link./weft", file("cluster").toUri().toString()));
+    TestContainer container = application.start("echo out; echo err >&2");
+    container.output();
+
+    application.finish();
+
+    Rig.await().untilAsserted(() -> assertThat(local(application)).doesNotExist());
+    assertThat(container.log("stdout") + container.log("stderr")).isEqualTo("out\nerr\n");
+  }
+
+  @Test
+  void logsAreNotHandedToSomeoneWhoHasTakenTheUsersFolder() throws IOException {
+    Prerequisites.requireRoot();
+    TestApplication application = start();
+    Sources.run(file("cluster/users"), "mkdir -m 777 root; chown daemon root");
+    application.start("echo out").output();
+
+    rig.stopNode();
+
+    assertThat(file("cluster/users/root")).isEmptyDirectory();
+    assertThat(local(application)).isNotEmptyDirectory();
   }
 
   @Test

@@ -12,10 +12,12 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class NamespacesTest {
   @Test
+  @Tag("slow")
   void networkLimitsAndFullDisksHold() throws IOException {
     Checks.requireNamespaces();
     Prerequisites.require(

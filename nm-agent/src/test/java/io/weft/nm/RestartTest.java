@@ -15,6 +15,7 @@ import io.weft.nm.rig.TestContainer;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.NodeRecord;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -33,6 +34,8 @@ class RestartTest extends OnANode {
             NodeManager.start(Rig.settings(Map.of()), rig.home(), other.access())) {
       assertThat(second.id()).isNotEqualTo(first);
 
+      rig.stopNode();
+      listenOnceFree(first.port()).close();
       assertThat(start().start("echo again").output()).isEqualTo("again\n");
       assertThat(rig.node().id()).isEqualTo(first);
     }
@@ -44,7 +47,7 @@ class RestartTest extends OnANode {
     int port = rig.node().id().port();
     rig.stopNode();
 
-    try (ServerSocket squatter = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+    try (ServerSocket squatter = listenOnceFree(port)) {
       start();
       assertThat(rig.node().id().port()).isNotEqualTo(squatter.getLocalPort());
     }
@@ -96,6 +99,15 @@ class RestartTest extends OnANode {
 
     assertThat(refusal(() -> Rig.await(rig.node().stopped()))).hasMessageContaining("Excluded.");
     assertThat(runs(pid)).isFalse();
+  }
+
+  /** A network thread releases a closed server's port a moment later. */
+  private static ServerSocket listenOnceFree(int port) {
+    return Rig.await()
+        .ignoreException(BindException.class)
+        .until(
+            () -> new ServerSocket(port, 1, InetAddress.getLoopbackAddress()),
+            ServerSocket::isBound);
   }
 
   private Path state() {

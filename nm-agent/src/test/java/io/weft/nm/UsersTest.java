@@ -150,6 +150,15 @@ class UsersTest extends OnANode {
   }
 
   @Test
+  void aFolderThatTheUserCannotReachIsNamedWithItsKey() throws IOException {
+    start(NO_ROOT);
+    Sources.run(rig.folder(), "chmod 700 home");
+
+    assertThat(rig.application(ann.name()).start("true").exit().getDiagnostics())
+        .contains("cannot reach", "yarn.nodemanager.local-dirs");
+  }
+
+  @Test
   void rootSystemAccountsAndStrangersAreRefused() {
     start(NO_ROOT);
 

@@ -32,8 +32,11 @@ class WithoutCgroupsTest extends OnANode {
   void descendantsThatLeftTheSessionOrTheEnvironmentAreStillFound() {
     TestApplication application = start(OFF);
 
+    String detach =
+        "(%s sleep 600 & until grep -q '(sleep) S' /proc/$!/stat; do :; done; echo $!);";
+
     String pids =
-        application.start("(setsid sleep 600 & echo $!); (env -i sleep 600 & echo $!)").output();
+        application.start(detach.formatted("setsid") + detach.formatted("env -i")).output();
 
     assertThat(pids.lines()).hasSize(2).noneMatch(pid -> runs(pid));
   }

@@ -38,7 +38,7 @@ public final class OwnedFiles {
     return open(folder, relativePath, CHANGING);
   }
 
-  static long ownerId(Path path) throws IOException {
+  public static long ownerId(Path path) throws IOException {
     return Integer.toUnsignedLong((int) Files.getAttribute(path, "unix:uid", NOFOLLOW_LINKS));
   }
 

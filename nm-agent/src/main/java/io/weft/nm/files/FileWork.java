@@ -48,9 +48,10 @@ final class FileWork {
         case READ_ARCHIVE -> result.setData(archives.read(task.getReadArchive()));
         case EXPIRE_ARCHIVED_LOGS -> archives.expire(task.getExpireArchivedLogs());
         case DELETE_TREE -> deleteTree(URI.create(task.getDeleteTree()), task.getUser());
+        case PROBE -> result.setWritable(Files.isWritable(Path.of(task.getProbe())));
         case KIND_NOT_SET -> throw new IOException("the task is from another version of weft");
       }
-    } catch (IOException | RuntimeException | LinkageError e) {
+    } catch (IOException | RuntimeException | LinkageError | VirtualMachineError e) {
       result.setFailure(Failures.describe(e));
     }
     return result.build();

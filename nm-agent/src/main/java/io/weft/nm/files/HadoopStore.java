@@ -61,8 +61,13 @@ final class HadoopStore implements Store {
   }
 
   @Override
-  public void createPrivateFolders(URI folder) throws IOException {
+  public void claimFolder(URI folder) throws IOException {
     call(folder, (fileSystem, path) -> fileSystem.mkdirs(path, new FsPermission("700")));
+    String owner = call(folder, FileSystem::getFileStatus).getOwner();
+    // Object stores may name no owner.
+    if (!owner.isEmpty() && !owner.equals(user.getShortUserName())) {
+      throw new IOException(folder + " belongs to '" + owner + "'");
+    }
   }
 
   @Override
@@ -71,12 +76,16 @@ final class HadoopStore implements Store {
         file,
         (fileSystem, path) -> {
           Path draft = new Path(path.getParent(), "." + path.getName());
-          try (FSDataOutputStream output = fileSystem.create(draft)) {
-            content.writeTo(output);
-          }
-          fileSystem.delete(path, false);
-          if (!fileSystem.rename(draft, path)) {
-            throw new IOException("Cannot rename " + draft + " to " + path);
+          try {
+            try (FSDataOutputStream output = fileSystem.create(draft)) {
+              content.writeTo(output);
+            }
+            if (!fileSystem.rename(draft, path)) {
+              throw new IOException("Cannot rename " + draft + " to " + path);
+            }
+          } catch (IOException | RuntimeException e) {
+            fileSystem.delete(draft, false);
+            throw e;
           }
           return path;
         });

@@ -2,6 +2,8 @@ package io.weft.nm.files;
 
 import com.google.common.io.MoreFiles;
 import io.weft.common.security.PrivateFiles;
+import io.weft.nm.accounts.Account;
+import io.weft.nm.accounts.OwnedFiles;
 import io.weft.nm.system.Folders;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -53,8 +55,10 @@ final class LocalStore implements Store {
   }
 
   @Override
-  public void createPrivateFolders(URI folder) throws IOException {
-    PrivateFiles.createFolders(path(folder));
+  public void claimFolder(URI folder) throws IOException {
+    if (OwnedFiles.ownerId(PrivateFiles.createFolders(path(folder))) != Account.OWN.uid()) {
+      throw new IOException(path(folder) + " belongs to another account");
+    }
   }
 
   @Override
@@ -64,8 +68,10 @@ final class LocalStore implements Store {
     try (FileOutputStream output = new FileOutputStream(draft.toFile())) {
       content.writeTo(output);
       output.getFD().sync();
+      Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(draft);
     }
-    Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
   }
 
   @Override

@@ -53,8 +53,8 @@ record LogArchives(Stores stores, String user) {
     // place.
     ClusterDirectory cluster = ClusterDirectory.of(task.getClusterDir());
     store.describe(cluster.users().toUri());
-    store.createPrivateFolders(cluster.home(user).toUri());
-    store.createPrivateFolders(folder);
+    store.claimFolder(cluster.home(user).toUri());
+    store.claimFolder(folder);
     // The time keeps this apart from what the node archived for the application before a restart.
     String name =
         node.host().replace(':', '-') + "_" + node.port() + "_" + System.currentTimeMillis();

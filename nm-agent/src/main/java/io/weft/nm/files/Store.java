@@ -17,8 +17,8 @@ public interface Store {
 
   InputStream open(URI file, long position) throws IOException;
 
-  /** Makes the folder and any missing parents, for their owner alone. */
-  void createPrivateFolders(URI folder) throws IOException;
+  /** Makes the folder and any missing parents private. It fails if someone else has made it. */
+  void claimFolder(URI folder) throws IOException;
 
   /** Fills a draft and renames it, so that the file appears whole and durable, or not at all. */
   void write(URI file, Content content) throws IOException;

@@ -9,6 +9,7 @@ import io.weft.proto.FileHelperSetup;
 import io.weft.proto.FileTask;
 import io.weft.proto.FileTaskResult;
 import java.io.IOException;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -82,7 +83,12 @@ public final class UserFiles implements AutoCloseable {
 
   /** Removes a lent folder. What is in it is deleted with its owner's rights. */
   public void reclaim(Path folder) throws IOException {
-    if (Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
+    if (!Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
+      return;
+    }
+    try {
+      Files.deleteIfExists(folder);
+    } catch (DirectoryNotEmptyException occupied) {
       perform(accounts.ownerOf(folder), FileTask.newBuilder().setEmpty(folder.toString()));
       Files.deleteIfExists(folder);
     }

@@ -5,6 +5,8 @@ import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.resources.Sizes;
+import io.weft.nm.accounts.Account;
+import io.weft.nm.accounts.OwnedFiles;
 import io.weft.nm.state.StateFolder;
 import io.weft.nm.system.Failures;
 import io.weft.nm.system.Folders;
@@ -14,6 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -25,6 +28,7 @@ public final class Disks {
   private static final Logger LOG = LoggerFactory.getLogger(Disks.class);
 
   private final Map<Path, String> faults = new ConcurrentHashMap<>();
+  private final Set<Path> ours = ConcurrentHashMap.newKeySet();
   private final AtomicInteger turn = new AtomicInteger();
   private final String kind;
   private final List<Path> folders;
@@ -48,7 +52,7 @@ public final class Disks {
 
   /** Also those that are left out, since files that are there can often still be read. */
   public List<Path> all() {
-    return folders;
+    return folders.stream().filter(ours::contains).toList();
   }
 
   /** Never empty. */
@@ -85,7 +89,13 @@ public final class Disks {
   }
 
   private void probe(Path folder) throws IOException {
-    long freeMb = Folders.createPassage(folder).toFile().getUsableSpace() / Sizes.MEBIBYTE;
+    // In a shared place such as /tmp, whoever made it first could lead us anywhere with links.
+    if (OwnedFiles.ownerId(Folders.createPassage(folder)) != Account.OWN.uid()) {
+      ours.remove(folder);
+      throw new IOException(folder + " belongs to another account");
+    }
+    ours.add(folder);
+    long freeMb = folder.toFile().getUsableSpace() / Sizes.MEBIBYTE;
     if (freeMb < minFreeMb) {
       throw new IOException(
           "%s has %s free, less than the %s that %s asks for"

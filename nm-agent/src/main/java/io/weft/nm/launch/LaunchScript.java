@@ -28,13 +28,10 @@ final class LaunchScript {
     }
     command.addAll(
         spec.hasArgv() ? spec.getArgv().getValuesList() : List.of("bash", "-c", spec.getShell()));
-    String unreachable =
-        "The account '%s' cannot enter the node's folders. All above them must be open to it."
-            .formatted(workspace.account().name());
     // The braces keep a script that is cut short from running at all.
     return """
         {
-        cd %s && cd %s || { printf '%%s\\n' %s >&2; exit 1; }
+        cd %s || exit
         unset OLDPWD
         export %s
         exec </dev/null >>%s 2>>%s
@@ -42,9 +39,7 @@ final class LaunchScript {
         }
         """
         .formatted(
-            quoted(workspace.logs()),
             quoted(workspace.work()),
-            quoted(unreachable),
             words(exports),
             quoted(workspace.logs().resolve("stdout")),
             quoted(workspace.logs().resolve("stderr")),

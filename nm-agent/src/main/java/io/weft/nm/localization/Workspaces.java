@@ -1,5 +1,6 @@
 package io.weft.nm.localization;
 
+import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.containers.LocalApplication;
 import io.weft.common.ids.ApplicationId;
@@ -12,6 +13,7 @@ import io.weft.nm.core.Localizer;
 import io.weft.nm.core.Workspace;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.health.Disks;
+import io.weft.nm.health.HealthKeys;
 import io.weft.nm.logs.LogKeeper;
 import io.weft.nm.services.AuxiliaryServices;
 import io.weft.nm.system.Folders;
@@ -136,6 +138,8 @@ public final class Workspaces implements Localizer {
     }
     services.applicationArrived(new SharedFolders(application, disks), plan.spec());
     Path own = files.lend(folder(disks.next(), application).resolve(plan.id().toString()), account);
+    requireReachable(own, HealthKeys.LOCAL_DIRS, account);
+    requireReachable(logFolder, HealthKeys.LOG_DIRS, account);
     Workspace workspace =
         new Workspace(account, own.resolve("work"), own.resolve("secrets"), logFolder, shared);
     FileTask.Furnish.Builder furnish =
@@ -151,6 +155,16 @@ public final class Workspaces implements Localizer {
     }
     files.perform(account, FileTask.newBuilder().setFurnish(furnish));
     return workspace;
+  }
+
+  /** The default folders are in WEFT_HOME, which is closed to other accounts. */
+  private void requireReachable(Path folder, Key<?> key, Account account) throws IOException {
+    FileTask.Builder probe = FileTask.newBuilder().setProbe(folder.toString());
+    if (!account.isOwn() && !files.perform(account, probe).getWritable()) {
+      throw new IOException(
+          "The account '%s' cannot reach %s. Set %s to a folder that every account may pass through."
+              .formatted(account.name(), folder, key.name()));
+    }
   }
 
   private void remove(ApplicationId application) throws IOException {

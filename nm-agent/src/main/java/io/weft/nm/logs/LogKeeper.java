@@ -147,8 +147,10 @@ public final class LogKeeper {
     if (!records.isCurrent(record)) {
       return;
     }
-    if (aggregation.isEnabled() && !folders.isEmpty()) {
+    LocalApplicationRecord latest = record;
+    if (aggregation.isEnabled() && !record.getLogsAggregated() && !folders.isEmpty()) {
       aggregation.write(application, record.getUser(), folders);
+      latest = records.markAggregated(record);
     }
     for (Path folder : folders) {
       files.reclaim(folder);
@@ -159,7 +161,7 @@ public final class LogKeeper {
         Files.delete(emptied);
       }
     }
-    records.forget(record);
+    records.forget(latest);
   }
 
   private static Path folder(Path disk, ContainerId container) {

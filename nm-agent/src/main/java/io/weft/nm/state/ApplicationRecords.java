@@ -35,6 +35,7 @@ public final class ApplicationRecords {
             .setUser(plan.user())
             .putAllServiceData(plan.spec().getServiceDataMap())
             .clearFinishedAtMs()
+            .clearLogsAggregated()
             .build());
   }
 
@@ -62,6 +63,16 @@ public final class ApplicationRecords {
   /** False once the application has come back to the node, as it may after a restart. */
   public synchronized boolean isCurrent(LocalApplicationRecord record) {
     return record.equals(records.get(ApplicationId.from(record.getId())));
+  }
+
+  /** Returns the record as it is then. */
+  public synchronized LocalApplicationRecord markAggregated(LocalApplicationRecord record)
+      throws IOException {
+    LocalApplicationRecord marked = record.toBuilder().setLogsAggregated(true).build();
+    if (isCurrent(record)) {
+      save(marked);
+    }
+    return marked;
   }
 
   public synchronized void forget(LocalApplicationRecord record) throws IOException {

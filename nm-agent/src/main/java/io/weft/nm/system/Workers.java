@@ -52,7 +52,7 @@ public final class Workers implements Executor, AutoCloseable {
         () -> {
           try {
             result.complete(work.call());
-          } catch (Exception | LinkageError | StackOverflowError e) {
+          } catch (Exception | LinkageError | VirtualMachineError e) {
             result.completeExceptionally(Failures.typed(e));
           }
         });

@@ -40,9 +40,11 @@ public final class ScriptedResourceManager extends NodeServiceGrpc.NodeServiceIm
   private StreamObserver<NodeOrder> orders;
   private volatile NodeRegistration registration;
   private volatile String healthProblem;
+  private volatile String clusterUri;
 
   public ScriptedResourceManager(Path clusterDir) throws IOException {
     this.clusterDir = clusterDir;
+    this.clusterUri = clusterDir.toUri().toString();
     Files.setPosixFilePermissions(
         Files.createDirectories(clusterDir.resolve("users")),
         PosixFilePermissions.fromString("rwxrwxrwx"));
@@ -63,8 +65,9 @@ public final class ScriptedResourceManager extends NodeServiceGrpc.NodeServiceIm
     return rootKey.forNode(node);
   }
 
-  public Path clusterDir() {
-    return clusterDir;
+  /** Names the cluster's folder to nodes by another URI. */
+  public void presentClusterDirAs(String uri) {
+    clusterUri = uri;
   }
 
   public Path marker() {
@@ -133,7 +136,7 @@ public final class ScriptedResourceManager extends NodeServiceGrpc.NodeServiceIm
                     .setNodeKey(keyOf(NodeId.from(node.getAddress().getId())).toProto())
                     .setHeartbeatIntervalMs(50)
                     .setClusterId("test")
-                    .setClusterDir(clusterDir.toUri().toString())));
+                    .setClusterDir(clusterUri)));
   }
 
   private void note(NodeHeartbeat heartbeat) {
