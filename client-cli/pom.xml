@@ -57,6 +57,31 @@
   <build>
     <plugins>
       <plugin>
+        <!-- New files, so that none is stale and a running weft keeps those that it has open. -->
+        <artifactId>maven-clean-plugin</artifactId>
+        <version>3.5.0</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets>
+                <fileset>
+                  <directory>${project.build.directory}</directory>
+                  <includes>
+                    <include>dist/**</include>
+                    <include>dist.*</include>
+                  </includes>
+                </fileset>
+              </filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <!-- lib/weft.jar: weft and its libraries, renamed so that a job can bring its own. -->
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>
@@ -176,9 +201,7 @@
               <outputDirectory>${dist}/lib/shared</outputDirectory>
               <includeScope>runtime</includeScope>
               <includeGroupIds>at.yawk.lz4,ch.qos.logback,commons-logging,org.apache.hadoop,org.slf4j,org.xerial.snappy</includeGroupIds>
-              <!-- So that an upgraded jar replaces the old one. -->
               <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
             </configuration>
           </execution>
           <execution>
@@ -191,7 +214,6 @@
             <configuration>
               <outputDirectory>${dist}/lib/tools</outputDirectory>
               <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
               <artifactItems>
                 <artifactItem><groupId>org.apache.hadoop</groupId><artifactId>hadoop-streaming</artifactId><version>3.4.2</version></artifactItem>
               </artifactItems>
@@ -207,7 +229,6 @@
             <configuration>
               <outputDirectory>${dist}/lib/borrowed</outputDirectory>
               <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
               <artifactItems>
                 <artifactItem><groupId>ch.qos.reload4j</groupId><artifactId>reload4j</artifactId><version>1.2.22</version></artifactItem>
                 <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><version>2.18.6</version></artifactItem>

@@ -1,6 +1,5 @@
 package io.weft.system.shuffle.bulk;
 
-
 import java.util.zip.CRC32;
 import org.apache.hadoop.conf.Configured;
 import org.apache.hadoop.fs.Path;

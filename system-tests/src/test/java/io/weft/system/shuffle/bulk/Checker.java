@@ -1,6 +1,5 @@
 package io.weft.system.shuffle.bulk;
 
-
 import java.io.IOException;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.Text;
