@@ -5,6 +5,7 @@ import static io.weft.nm.rig.Sources.resource;
 import static io.weft.nm.rig.TestApplication.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import com.google.protobuf.ByteString;
 import io.weft.common.testing.Prerequisites;
 import io.weft.common.testing.TemporaryAccount;
@@ -42,7 +43,7 @@ class UsersTest extends OnANode {
   static void createAccountsAndShareClasses(@TempDir Path classes) throws IOException {
     Prerequisites.requireRoot();
     List<String> copies = new ArrayList<>();
-    for (String entry : CLASS_PATH.split(":", -1)) {
+    for (String entry : Splitter.on(':').omitEmptyStrings().split(CLASS_PATH)) {
       if (Files.exists(Path.of(entry))) {
         copies.add(classes.resolve(Integer.toString(copies.size())).toString());
         Programs.output("cp", "-rL", entry, copies.get(copies.size() - 1));

@@ -3,6 +3,7 @@ package io.weft.cli.output;
 import com.google.common.base.Throwables;
 import com.google.protobuf.ByteString;
 import io.weft.cli.frame.Failures;
+import io.weft.common.containers.CutMark;
 import io.weft.common.errors.WeftException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -31,6 +32,7 @@ public final class ContainerOutput implements Consumer<ByteString> {
   private final boolean wholeLines;
   private final ByteString tag;
   private ByteString held = ByteString.EMPTY;
+  private ByteString tail = ByteString.EMPTY;
   private boolean atLineStart = true;
 
   private ContainerOutput(OutputStream out, boolean wholeLines, String tag) {
@@ -68,6 +70,7 @@ public final class ContainerOutput implements Consumer<ByteString> {
 
   @Override
   public void accept(ByteString bytes) {
+    tail = lastBytes(tail.concat(lastBytes(bytes)));
     int ready = wholeLines ? endOfLastLine(bytes) : bytes.size();
     if (ready > 0) {
       write(held.concat(bytes.substring(0, ready)));
@@ -85,6 +88,15 @@ public final class ContainerOutput implements Consumer<ByteString> {
     boolean midLine = !held.isEmpty() || !atLineStart;
     write(midLine && !tag.isEmpty() ? held.concat(NEWLINE) : held);
     held = ByteString.EMPTY;
+  }
+
+  /** Whether the node cut the log short at what has been passed on. */
+  public boolean wasCut() {
+    return CutMark.ends(tail);
+  }
+
+  private static ByteString lastBytes(ByteString bytes) {
+    return bytes.substring(Math.max(0, bytes.size() - CutMark.MAX_BYTES));
   }
 
   private static int endOfLastLine(ByteString bytes) {

@@ -39,6 +39,7 @@ final class Console implements ShellFollower.Audience {
             ? ContainerOutput.direct(out)
             : ContainerOutput.inLines(out, tagged ? "[" + member + "] " : "");
     return logs.follow(log, 0, output)
+        .thenRun(() -> noteCut(log, output))
         .whenComplete((done, failure) -> output.end())
         .whenComplete((done, failure) -> noteFailure(failure))
         .handle((done, failure) -> member);
@@ -59,6 +60,15 @@ final class Console implements ShellFollower.Audience {
       Failures.say(result.getSummary());
     }
     return result.getExitCode();
+  }
+
+  private void noteCut(LogName log, ContainerOutput output) {
+    if (output.wasCut()) {
+      incomplete = true;
+      Failures.say(
+          log.file()
+              + " is incomplete: it passed the node's cap on logs. Have the command write that much to a file.");
+    }
   }
 
   private void noteFailure(@Nullable Throwable failure) {

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
 /** Starts an attempt's thread, and finds the threads that the attempt leaves behind. */
@@ -32,7 +33,10 @@ final class TaskThreads {
           "ShortCircuitCache",
           "client DomainSocketWatcher");
 
-  private final Set<Thread> earlier = Set.copyOf(alive());
+  /**
+   * By id, since the last attempt's thread may still be ending, and it holds that one's classes.
+   */
+  private final Set<Long> earlier = alive().stream().map(Thread::getId).collect(Collectors.toSet());
 
   /**
    * Starts the attempt's first thread.
@@ -54,7 +58,7 @@ final class TaskThreads {
     List<String> leaked = new ArrayList<>();
     for (Thread thread : alive()) {
       String name = thread.getName();
-      if (!earlier.contains(thread) && HARMLESS.stream().noneMatch(name::startsWith)) {
+      if (!earlier.contains(thread.getId()) && HARMLESS.stream().noneMatch(name::startsWith)) {
         Uninterruptibles.joinUninterruptibly(
             thread, Duration.ofNanos(deadline - System.nanoTime()));
         if (thread.isAlive()) {

@@ -1,9 +1,9 @@
 package io.weft.nm.logs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import io.weft.common.config.Settings;
+import io.weft.common.containers.CutMark;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.resources.Sizes;
 import io.weft.nm.accounts.OwnedFiles;
@@ -23,10 +23,9 @@ public record LogCap(long bytes) {
 
   /** The end of a log that has been cut. */
   ByteString mark() {
-    return ByteString.copyFrom(
-        "\n[weft: this log was cut here, since the container's logs passed %s (%s)]\n"
-            .formatted(Sizes.ofBytes(bytes), LogKeys.MAX_MB.name()),
-        UTF_8);
+    return CutMark.because(
+        "the container's logs passed %s (%s)"
+            .formatted(Sizes.ofBytes(bytes), LogKeys.MAX_MB.name()));
   }
 
   public void enforce(ContainerId container, Path folder) throws IOException {
