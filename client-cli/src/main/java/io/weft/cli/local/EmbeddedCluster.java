@@ -8,6 +8,7 @@ import io.weft.cli.frame.Installation;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.errors.WeftException;
+import io.weft.common.logging.Logging;
 import io.weft.common.rpc.Endpoint;
 import io.weft.common.security.PrivateFiles;
 import io.weft.proto.ErrorCode;
@@ -49,6 +50,8 @@ public final class EmbeddedCluster {
       command.environment().remove("WEFT_EXTRA_CLASSPATH");
       Process cluster = command.start();
       Exit.onExit(() -> stop(cluster));
+      // Whoever interrupts us need not hear that we miss the cluster that we are stopping.
+      Exit.onSignal(() -> Logging.showOnlyErrorsOf("io.weft"));
       String address = cluster.inputReader(UTF_8).readLine();
       if (address == null) {
         throw new WeftException(ErrorCode.INTERNAL, "The embedded cluster did not start.");

@@ -20,6 +20,8 @@ public final class Logging extends ContextAwareBase implements Configurator {
   /** Libraries that report routine work, or a failure that we then report better ourselves. */
   private static final Map<String, Level> QUIETED =
       Map.of(
+          "io.netty.util.internal.MacAddressUtil",
+          Level.ERROR,
           "org.apache.zookeeper",
           Level.ERROR,
           "org.apache.curator",
