@@ -109,6 +109,22 @@ class LocalizationTest extends OnANode {
   }
 
   @Test
+  void noLinkIsMadeThroughAnother() throws IOException {
+    TestApplication application = start();
+    Sources.run(
+        rig.folder(),
+        """
+        mkdir outside; ln -s "$PWD/outside" door; tar -cf door.tar door
+        mv door aside; mkdir door; ln -s anywhere door/escaped; tar -rf door.tar door/escaped
+        rm -r door; mv aside door; tar -rf door.tar door
+        """);
+
+    assertThat(failure(application, archive(file("door.tar"))))
+        .contains("'door/escaped' lies behind a link");
+    assertThat(file("outside")).isEmptyDirectory();
+  }
+
+  @Test
   void anArchiveThatUnpacksPastALimitIsRefusedAndRemoved() throws IOException {
     TestApplication application =
         start(

@@ -72,9 +72,21 @@ final class FetchedTree {
   /** Returns about how much of the disk the tree takes. */
   long finish() throws IOException {
     for (Map.Entry<Path, Path> link : symbolicLinks.entrySet()) {
+      requireNoLinkAbove(link.getKey());
       Files.createSymbolicLink(link.getKey(), link.getValue());
     }
     return bytes + (long) entries * BLOCK_BYTES;
+  }
+
+  /** A link can replace the folder of another that has yet to be made. */
+  private void requireNoLinkAbove(Path link) throws IOException {
+    for (Path above = Folders.parent(link); above.startsWith(root); above = Folders.parent(above)) {
+      if (symbolicLinks.containsKey(above)) {
+        throw new IOException(
+            "its entry '%s' lies behind a link"
+                .formatted(PlainText.oneLine(root.relativize(link).toString())));
+      }
+    }
   }
 
   /** As with tar, a later entry replaces an earlier one of the same name. */
