@@ -167,7 +167,8 @@ final class Application {
   void attemptFailed(Attempt failed, Failure failure) {
     LOG.info("{} failed. {}", failed.id(), PlainText.indented(failure.diagnostics()));
     dossier.failed(failure);
-    if (dossier.attemptsLeft() <= 0) {
+    // Nobody would start another unmanaged ApplicationMaster, whatever is forgiven.
+    if (dossier.attemptsLeft() <= 0 || dossier.submission().getUnmanaged()) {
       fail(
           "Attempt %d failed, and the limit is %d. %s"
               .formatted(failed.id().number(), dossier.maxAttempts(), failure.diagnostics()));

@@ -127,7 +127,8 @@ final class Attempt {
   }
 
   void registered(MasterEndpoint at, String url) {
-    endpoint = at;
+    // Unknown fields would have no bound, and go into everyone's listings.
+    endpoint = MasterEndpoint.newBuilder().setHost(at.getHost()).setPort(at.getPort()).build();
     trackAt(url);
     liveness.heard();
     fire(Event.REGISTERED);

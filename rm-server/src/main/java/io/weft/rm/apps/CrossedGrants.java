@@ -1,6 +1,5 @@
 package io.weft.rm.apps;
 
-import io.weft.common.resources.Resources;
 import io.weft.proto.Grant;
 import io.weft.rm.scheduler.Ask;
 import java.util.HashMap;
@@ -35,7 +34,7 @@ final class CrossedGrants {
     int count = wanted.getCount() - Math.max(0, Math.min(wanted.getCount(), crossed.size()));
     return new Ask(
         key,
-        Resources.from(wanted.getResources()),
+        RequestedResources.from(wanted.getResources()),
         count,
         hosts,
         racks,

@@ -64,7 +64,7 @@ final class Submissions {
     if (master.getShell().isBlank() && master.getArgv().getValuesCount() == 0) {
       throw WeftException.invalidRequest("The submission gives its ApplicationMaster no command.");
     }
-    Resources resources = Resources.from(submission.getMasterResources());
+    Resources resources = RequestedResources.from(submission.getMasterResources());
     if (resources.isNone() || resources.hasNegative()) {
       throw new WeftException(
           ErrorCode.INVALID_RESOURCE_REQUEST,

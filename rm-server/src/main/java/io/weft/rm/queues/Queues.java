@@ -6,6 +6,7 @@ import io.weft.proto.ListQueuesResponse;
 import io.weft.proto.QueueEdit;
 import io.weft.proto.QueueStatus;
 import io.weft.rm.context.Context;
+import io.weft.rm.context.Texts;
 import io.weft.rm.scheduler.QueueReport;
 import io.weft.rm.scheduler.User;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class Queues {
   private static final int MAX_EDITS_AT_ONCE = 1000;
+  private static final int MAX_PATH_CHARS = 1024;
 
   private final Context context;
   private QueuePlan plan;
@@ -32,10 +34,11 @@ public final class Queues {
 
   /** Returns the plan to which the user may make these edits. */
   public QueuePlan authorize(User user, List<QueueEdit> edits) {
-    if (edits.size() > MAX_EDITS_AT_ONCE) {
-      throw WeftException.invalidRequest("Make at most " + MAX_EDITS_AT_ONCE + " edits at once.");
+    if (edits.isEmpty() || edits.size() > MAX_EDITS_AT_ONCE) {
+      throw WeftException.invalidRequest("Make from 1 to " + MAX_EDITS_AT_ONCE + " edits at once.");
     }
     for (QueueEdit edit : edits) {
+      Texts.requireAtMost(MAX_PATH_CHARS, "The queue's path", edit.getPath());
       String governing = QueueEdits.changeOf(edit).governingQueue();
       if (!user.administrator() && !context.scheduler().mayAdminister(user, governing)) {
         throw new WeftException(

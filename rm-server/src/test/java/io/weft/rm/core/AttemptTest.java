@@ -68,6 +68,15 @@ class AttemptTest {
   }
 
   @Test
+  void anUnmanagedMasterHasOneAttemptEvenIfItsLossIsForgiven() {
+    Scenario.Master master = scenario.run(scenario.submission().setUnmanaged(true).clearMaster());
+    master.send(master.request().setForgiveLoss(true));
+    scenario.pass(EXPIRY.plusSeconds(1));
+
+    assertThat(scenario.report(master.application).getState()).isEqualTo(ApplicationState.FAILED);
+  }
+
+  @Test
   void oldFailuresLapse() {
     ApplicationId id = scenario.submit(scenario.submission().setAttemptFailuresValidityMs(1000));
     scenario.masterExits(id, ExitReason.EXITED);

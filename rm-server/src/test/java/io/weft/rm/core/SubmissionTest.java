@@ -8,14 +8,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.resources.Resources;
+import io.weft.proto.AllocateResponse;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.ListApplicationsRequest;
+import io.weft.proto.QueueEdit;
+import io.weft.proto.ResourcesProto;
 import io.weft.proto.Submission;
 import io.weft.rm.context.ResourceManagerKeys;
+import io.weft.rm.queues.Queues;
 import io.weft.rm.simulation.Recorder;
 import io.weft.rm.simulation.SimulatedNode;
 import java.util.ArrayList;
@@ -76,6 +80,31 @@ class SubmissionTest {
             scenario.submit(
                 scenario.submission().setMasterResources(Resources.of(1 << 30, 1).toProto())));
     assertThat(scenario.cluster.store().size()).isZero();
+  }
+
+  @Test
+  void furtherResourcesAreFewAndAreNeitherMemoryNorVcores() {
+    ResourcesProto.Builder many = Scenario.TASK.toProto().toBuilder();
+    IntStream.range(0, 65).forEach(kind -> many.putOthers("licence-" + kind, 1));
+    ResourcesProto twice =
+        Scenario.TASK.toProto().toBuilder().putOthers(Resources.MEMORY, 1).build();
+
+    assertInvalid(scenario.submission().setMasterResources(many), "65", "64");
+    assertInvalid(scenario.submission().setMasterResources(twice), "a field of its own");
+    Scenario.Master master = scenario.run(scenario.submission());
+    master.send(master.request().addAsks(Scenario.ask(1).setResources(twice)));
+    assertThat(master.all(AllocateResponse::getRefusedList)).hasSize(1);
+    assertThat(master.grants()).isEmpty();
+  }
+
+  @Test
+  void aStrangerCannotSetTheQueuesToWork() {
+    Queues queues = scenario.cluster.core().queues();
+    QueueEdit deep = QueueEdit.newBuilder().setPath("root" + ".a".repeat(1000)).build();
+
+    assertRefused(ErrorCode.INVALID_REQUEST, () -> queues.authorize(STRANGER, List.of()), "from 1");
+    assertRefused(
+        ErrorCode.INVALID_REQUEST, () -> queues.authorize(STRANGER, List.of(deep)), "1024");
   }
 
   @Test
