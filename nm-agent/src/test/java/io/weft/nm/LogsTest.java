@@ -2,6 +2,7 @@ package io.weft.nm;
 
 import static io.weft.nm.rig.Checks.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.common.errors.WeftException;
 import io.weft.common.resources.Sizes;
@@ -43,6 +44,21 @@ class LogsTest extends OnANode {
     container.stop();
     assertThat(chunks.hasNext()).isFalse();
     assertThat(container.read(container.request("late").setOffset(-4))).isEqualTo("two\n");
+  }
+
+  @Test
+  void whoeverSubmitsAForgottenIdAgainGetsNoneOfItsLogs() {
+    TestApplication first = start(Map.of("weft.nodemanager.share-account", "true"));
+    TestContainer written = first.start("echo private");
+    assertThat(written.output()).isEqualTo("private\n");
+    TestApplication second =
+        new TestApplication(first.id(), "another", first.resourceManager(), first.channel());
+
+    assertThat(second.start("true").exit().getDiagnostics()).contains("another user's logs");
+    assertThatThrownBy(() -> second.logs().listLogs(first.id().toProto()))
+        .hasMessageContaining("another user's");
+    assertThatThrownBy(() -> new TestContainer(written.id(), second).log("stdout"))
+        .hasMessageContaining("another user's");
   }
 
   @Test

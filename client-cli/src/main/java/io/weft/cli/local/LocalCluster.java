@@ -12,13 +12,17 @@ import io.weft.nm.MachineCapacity;
 import io.weft.nm.NodeKeys;
 import io.weft.nm.NodeManager;
 import io.weft.nm.accounts.AccountKeys;
+import io.weft.proto.NodeReport;
+import io.weft.proto.NodeState;
 import io.weft.rm.ResourceManager;
 import io.weft.rm.store.StoreKeys;
+import io.weft.sdk.client.WeftClient;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A whole single-user cluster in this process, which stops when the process does.
@@ -27,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
  */
 record LocalCluster(
     ClusterAccess access, Resources nodeCapacity, CompletableFuture<Object> stopped) {
+  private static final long HEALTH_CHECK_SECONDS = 5;
   private static final int LEAST_NODE_MEMORY_MB = 128;
 
   /**
@@ -60,13 +65,28 @@ record LocalCluster(
     }
     CompletableFuture<Object> stopped =
         CompletableFuture.anyOf(stops.toArray(CompletableFuture<?>[]::new));
-    CompletableFuture.anyOf(
-            stopped, CompletableFuture.allOf(starts.toArray(CompletableFuture<?>[]::new)))
-        .join();
-    return new LocalCluster(
-        new ClusterAccess(address, home.credentials().ownToken()),
-        MachineCapacity.of(settings),
-        stopped);
+    ClusterAccess asUser = new ClusterAccess(address, home.credentials().ownToken());
+    CompletableFuture<Object> settled =
+        CompletableFuture.anyOf(
+            stopped, CompletableFuture.allOf(starts.toArray(CompletableFuture<?>[]::new)));
+    while (!settled
+        .thenApply(unused -> true)
+        .completeOnTimeout(false, HEALTH_CHECK_SECONDS, TimeUnit.SECONDS)
+        .join()) {
+      requireHealthyNodes(asUser);
+    }
+    return new LocalCluster(asUser, MachineCapacity.of(settings), stopped);
+  }
+
+  /** Someone is waiting for this cluster, so a node that cannot work is an error. */
+  private static void requireHealthyNodes(ClusterAccess access) {
+    try (WeftClient client = WeftClient.connect(access)) {
+      List<NodeReport> unhealthy = client.nodes(List.of(NodeState.NODE_UNHEALTHY));
+      if (!unhealthy.isEmpty()) {
+        throw WeftException.invalidConfiguration(
+            "The cluster cannot start. " + unhealthy.get(0).getHealthReport());
+      }
+    }
   }
 
   private static Settings withShareOfMachine(Settings settings, int nodeCount) {

@@ -98,6 +98,10 @@ public final class LogKeeper {
     return workers.after(swept(), "move the last logs", lastSweep).thenCompose(begun -> swept());
   }
 
+  boolean isAnothers(ApplicationId application, String user) {
+    return records.isAnothers(application, user);
+  }
+
   Optional<Path> find(ContainerId container) {
     return disks.all().stream()
         .map(disk -> folder(disk, container))

@@ -64,7 +64,7 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
         reply,
         () -> {
           ApplicationId application = ApplicationId.from(request);
-          String owner = Callers.requireFor(application).getSubject();
+          String owner = requireOwner(application);
           Closeable permit = admit();
           return workers.supply(
               () -> {
@@ -83,7 +83,7 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
     String owner;
     LogStream stream;
     try {
-      owner = Callers.requireFor(container.application()).getSubject();
+      owner = requireOwner(container.application());
       stream = new LogStream((ServerCallStreamObserver<LogChunk>) reply, cap, workers, admit());
     } catch (WeftException refusal) {
       reply.onError(RpcErrors.toWire(refusal));
@@ -123,6 +123,17 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
         ? new WeftException(
             ErrorCode.ACCESS_DENIED, "The logs cannot be read: " + Failures.describe(failure))
         : Failures.typed(failure);
+  }
+
+  /** The user for whose application the caller's token was made. */
+  private String requireOwner(ApplicationId application) {
+    String owner = Callers.requireFor(application).getSubject();
+    if (keeper.isAnothers(application, owner)) {
+      throw new WeftException(
+          ErrorCode.ACCESS_DENIED,
+          "The logs of " + application + " on this node are another user's.");
+    }
+    return owner;
   }
 
   private Closeable admit() {

@@ -29,6 +29,9 @@ public final class ApplicationRecords {
 
   public synchronized void arrived(ContainerPlan plan) throws IOException {
     ApplicationId id = plan.id().application();
+    if (isAnothers(id, plan.user())) {
+      throw new IOException("this node has another user's logs under the id " + id);
+    }
     save(
         records.getOrDefault(id, LocalApplicationRecord.getDefaultInstance()).toBuilder()
             .setId(id.toProto())
@@ -37,6 +40,12 @@ public final class ApplicationRecords {
             .clearFinishedAtMs()
             .clearLogsAggregated()
             .build());
+  }
+
+  /** An id that the ResourceManager has forgotten can be submitted again, by anyone. */
+  public synchronized boolean isAnothers(ApplicationId id, String user) {
+    LocalApplicationRecord record = records.get(id);
+    return record != null && !record.getUser().equals(user);
   }
 
   public synchronized void finish(ApplicationId id) throws IOException {

@@ -99,6 +99,16 @@ class LocalClustersTest {
   }
 
   @Test
+  void aLocalClusterWithNoRoomOnItsDiskSaysSoInsteadOfWaiting() {
+    workspace
+        .weft(
+            "dev",
+            "-D",
+            "yarn.nodemanager.disk-health-checker.min-free-space-per-disk-mb=999999999")
+        .refusedWith("The cluster cannot start", "free");
+  }
+
+  @Test
   void fsNeedsNoClusterAndNoConfiguration() {
     workspace.write(Path.of("a file"), "its content");
 
