@@ -1,6 +1,5 @@
 package io.weft.nm.logs;
 
-
 import com.google.protobuf.ByteString;
 import io.weft.common.config.Settings;
 import io.weft.common.containers.CutMark;
