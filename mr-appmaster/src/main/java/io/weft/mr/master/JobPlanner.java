@@ -18,14 +18,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** Reads a job's configuration into its {@link JobPlan}. */
 final class JobPlanner {
-  private static final Set<String> IN_PROFILE =
-      Set.of("memory", Resources.MEMORY, Resources.VCORES);
 
   private final JobConf job;
   private final WorkerProfile mapProfile;
@@ -121,13 +118,7 @@ final class JobPlanner {
         kind == TaskKind.MAP
             ? MRJobConfig.MAP_RESOURCE_TYPE_PREFIX
             : MRJobConfig.REDUCE_RESOURCE_TYPE_PREFIX;
-    Resources resources = Resources.of(profile(kind).memoryMb(), profile(kind).vcores());
-    for (String name : job.getPropsWithPrefix(prefix).keySet()) {
-      if (!IN_PROFILE.contains(name)) {
-        resources = resources.with(name, get(Key.amount(prefix + name, 0, 0, "")));
-      }
-    }
-    return resources;
+    return profile(kind).resources(job, prefix);
   }
 
   private String nodeLabel(TaskKind kind) {

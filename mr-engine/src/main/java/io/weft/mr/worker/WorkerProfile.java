@@ -1,8 +1,12 @@
 package io.weft.mr.worker;
 
+import io.weft.common.config.Key;
+import io.weft.common.config.Settings;
+import io.weft.common.resources.Resources;
 import io.weft.proto.mr.TaskKind;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
@@ -26,6 +30,10 @@ public record WorkerProfile(
     String jvmOptions,
     Map<String, String> environment) {
   /** A value runs to the comma before the next name, so it may hold commas itself. */
+  /** The names under which a job gives memory and vcores, for a task or for the master. */
+  private static final Set<String> IN_PROFILE =
+      Set.of("memory", "mb", "cpu-vcores", Resources.MEMORY, Resources.VCORES);
+
   private static final Pattern VARIABLE =
       Pattern.compile("(?:^|,)\\s*([A-Za-z_]\\w*)=(.*?)(?=,\\s*[A-Za-z_]\\w*=|,?$)");
 
@@ -45,6 +53,19 @@ public record WorkerProfile(
     Map<String, String> environment = variables(job, MRJobConfig.MAPRED_ADMIN_USER_ENV, "");
     environment.putAll(variables(job, prefix + "env", job.getTrimmed("mapred.child.env", "")));
     return new WorkerProfile(memoryMb, vcores, heapRatio, options, environment);
+  }
+
+  /** Its memory and vcores, with the further resources that the job names below the prefix. */
+  public Resources resources(Configuration job, String prefix) {
+    Resources resources = Resources.of(memoryMb, vcores);
+    for (String name : job.getPropsWithPrefix(prefix).keySet()) {
+      if (!IN_PROFILE.contains(name)) {
+        Key<Long> amount = Key.amount(prefix + name, 0, 0, "");
+        Settings set = Settings.of(Map.of(amount.name(), job.get(amount.name())));
+        resources = resources.with(name, set.get(amount));
+      }
+    }
+    return resources;
   }
 
   /** Whether any JVM with enough memory will do, such as the master's own. */

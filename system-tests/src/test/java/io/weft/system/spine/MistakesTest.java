@@ -54,6 +54,19 @@ class MistakesTest {
   }
 
   @Test
+  void aMasterThatWantsAResourceNoNodeHas() {
+    workspace
+        .weft(
+            "jar",
+            EXAMPLES,
+            "wordcount",
+            "-Dyarn.app.mapreduce.am.resource.licences=2",
+            input,
+            output)
+        .refusedWith("licences");
+  }
+
+  @Test
   void aFileThatIsNotAJar() {
     workspace.weft("jar", input).refusedWith("cannot be read as a jar");
   }

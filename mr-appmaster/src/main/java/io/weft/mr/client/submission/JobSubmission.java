@@ -3,7 +3,6 @@ package io.weft.mr.client.submission;
 import com.google.protobuf.ByteString;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
-import io.weft.common.resources.Resources;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.job.JobFiles;
 import io.weft.mr.shuffle.ShuffleSecret;
@@ -51,7 +50,7 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
         .setLabel(
             job.getTrimmed(
                 MRJobConfig.AM_NODE_LABEL_EXP, job.getTrimmed(MRJobConfig.JOB_NODE_LABEL_EXP, "")))
-        .setMasterResources(Resources.of(master.memoryMb(), master.vcores()).toProto())
+        .setMasterResources(master.resources(job, MRJobConfig.MR_AM_RESOURCE_PREFIX).toProto())
         .setMaster(masterLaunch(master))
         .build();
   }

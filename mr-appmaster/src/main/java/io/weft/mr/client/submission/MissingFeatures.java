@@ -47,6 +47,7 @@ public final class MissingFeatures {
           incidental("keeping tasks' files", "mapreduce.task.files.preserve.filepattern", ""),
           incidental("a task's write limit", "mapreduce.task.local-fs.write-limit.bytes", "-1"),
           incidental("a job's disk limit", "mapreduce.job.local-fs.single-disk-limit.bytes", "-1"),
+          incidental("keeping only the end of task logs", "mapreduce.task.userlog.limit.kb", "0"),
           incidental("a log4j file for tasks", "mapreduce.job.log4j-properties-file", ""),
           incidental("letting other users view a job", "mapreduce.job.acl-view-job", ""),
           incidental("letting other users change a job", "mapreduce.job.acl-modify-job", ""),
