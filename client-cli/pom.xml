@@ -41,6 +41,17 @@
       <artifactId>weft-yarn-bridge</artifactId>
     </dependency>
     <dependency>
+      <!-- Only to be built first. src/main/assemble takes its jars. -->
+      <groupId>io.weft</groupId>
+      <artifactId>weft-hadoop</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -197,7 +208,7 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
-            <!-- lib/shared: what weft and jobs must see under the same names. -->
+            <!-- lib/shared: what weft and jobs must see under the same names, beside Hadoop's jars. -->
             <id>shared-libraries</id>
             <phase>package</phase>
             <goals>
@@ -206,7 +217,7 @@
             <configuration>
               <outputDirectory>${dist}/lib/shared</outputDirectory>
               <includeScope>runtime</includeScope>
-              <includeGroupIds>at.yawk.lz4,ch.qos.logback,commons-logging,org.apache.hadoop,org.slf4j,org.xerial.snappy</includeGroupIds>
+              <includeGroupIds>at.yawk.lz4,ch.qos.logback,org.slf4j</includeGroupIds>
               <stripVersion>true</stripVersion>
             </configuration>
           </execution>
@@ -236,42 +247,6 @@
               <stripVersion>true</stripVersion>
               <artifactItems>
                 <artifactItem><groupId>org.apache.hadoop</groupId><artifactId>hadoop-streaming</artifactId><version>3.4.2</version></artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-          <execution>
-            <!-- lib/borrowed: what jobs expect Hadoop to provide, in its versions. weft uses none. -->
-            <id>borrowed-libraries</id>
-            <phase>package</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <outputDirectory>${dist}/lib/borrowed</outputDirectory>
-              <stripVersion>true</stripVersion>
-              <artifactItems>
-                <artifactItem><groupId>ch.qos.reload4j</groupId><artifactId>reload4j</artifactId><version>1.2.22</version></artifactItem>
-                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><version>2.18.6</version></artifactItem>
-                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-core</artifactId><version>2.18.6</version></artifactItem>
-                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId><version>2.18.6</version></artifactItem>
-                <artifactItem><groupId>com.google.code.gson</groupId><artifactId>gson</artifactId><version>2.9.0</version></artifactItem>
-                <artifactItem><groupId>com.google.guava</groupId><artifactId>failureaccess</artifactId><version>1.0.3</version></artifactItem>
-                <artifactItem><groupId>com.google.guava</groupId><artifactId>guava</artifactId><version>33.4.8-jre</version></artifactItem>
-                <artifactItem><groupId>commons-cli</groupId><artifactId>commons-cli</artifactId><version>1.9.0</version></artifactItem>
-                <artifactItem><groupId>commons-codec</groupId><artifactId>commons-codec</artifactId><version>1.15</version></artifactItem>
-                <artifactItem><groupId>commons-io</groupId><artifactId>commons-io</artifactId><version>2.16.1</version></artifactItem>
-                <artifactItem><groupId>commons-lang</groupId><artifactId>commons-lang</artifactId><version>2.6</version></artifactItem>
-                <artifactItem><groupId>commons-net</groupId><artifactId>commons-net</artifactId><version>3.9.0</version></artifactItem>
-                <artifactItem><groupId>org.apache.avro</groupId><artifactId>avro</artifactId><version>1.11.5</version></artifactItem>
-                <artifactItem><groupId>org.apache.commons</groupId><artifactId>commons-collections4</artifactId><version>4.4</version></artifactItem>
-                <artifactItem><groupId>org.apache.commons</groupId><artifactId>commons-compress</artifactId><version>1.26.1</version></artifactItem>
-                <artifactItem><groupId>org.apache.commons</groupId><artifactId>commons-configuration2</artifactId><version>2.10.1</version></artifactItem>
-                <artifactItem><groupId>org.apache.commons</groupId><artifactId>commons-lang3</artifactId><version>3.18.0</version></artifactItem>
-                <artifactItem><groupId>org.apache.commons</groupId><artifactId>commons-math3</artifactId><version>3.6.1</version></artifactItem>
-                <artifactItem><groupId>org.apache.commons</groupId><artifactId>commons-text</artifactId><version>1.14.0</version></artifactItem>
-                <artifactItem><groupId>org.apache.httpcomponents</groupId><artifactId>httpclient</artifactId><version>4.5.13</version></artifactItem>
-                <artifactItem><groupId>org.apache.httpcomponents</groupId><artifactId>httpcore</artifactId><version>4.4.13</version></artifactItem>
-                <artifactItem><groupId>org.codehaus.jettison</groupId><artifactId>jettison</artifactId><version>1.5.4</version></artifactItem>
               </artifactItems>
             </configuration>
           </execution>

@@ -27,5 +27,12 @@
       <artifactId>weft-common</artifactId>
       <type>test-jar</type>
     </dependency>
+    <dependency>
+      <!-- Hadoop's YarnClient names one of its exceptions. -->
+      <groupId>org.eclipse.jetty.websocket</groupId>
+      <artifactId>websocket-api</artifactId>
+      <version>9.4.58.v20250814</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -47,7 +47,6 @@ public final class EmbeddedCluster {
               .redirectError(ProcessBuilder.Redirect.INHERIT);
       command.environment().put("WEFT_CONF_DIR", System.getProperty("weft.conf.dir"));
       command.environment().put("WEFT_OPTS", "-Dweft.log.level=WARN");
-      command.environment().remove("WEFT_EXTRA_CLASSPATH");
       Process cluster = command.start();
       Exit.onExit(() -> stop(cluster));
       // Whoever interrupts us need not hear that we miss the cluster that we are stopping.

@@ -18,8 +18,8 @@ import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
-import org.apache.hadoop.shaded.org.apache.commons.compress.archivers.tar.TarArchiveEntry;
-import org.apache.hadoop.shaded.org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 
 /** Copies one resource to the node, and unpacks it as its type and its extension say. */
 final class Fetcher {

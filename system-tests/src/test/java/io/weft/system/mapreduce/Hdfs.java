@@ -1,12 +1,12 @@
 package io.weft.system.mapreduce;
 
-import io.weft.system.cluster.Distribution;
 import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.RunningCommand;
 import io.weft.system.cluster.Workspace;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.file.Path;
+import java.nio.file.Files;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,12 +15,6 @@ import org.apache.hadoop.fs.FileSystem;
 
 /** Hadoop's own NameNode and one DataNode, each a process, on free loopback ports. */
 final class Hdfs implements AutoCloseable {
-  /**
-   * The build fetches it. It stays off the tests' class path, since it holds YARN's servers too.
-   */
-  private static final Path SERVERS =
-      Distribution.CHECKOUT.resolve("system-tests/target/hdfs/hadoop-client-minicluster.jar");
-
   private static final String NAME_NODE = "org.apache.hadoop.hdfs.server.namenode.NameNode";
   private static final String DATA_NODE = "org.apache.hadoop.hdfs.server.datanode.DataNode";
   private static final String ANY_PORT = "127.0.0.1:0";
@@ -40,6 +34,10 @@ final class Hdfs implements AutoCloseable {
               "dfs.datanode.ipc.address", ANY_PORT,
               "dfs.datanode.http.address", ANY_PORT,
               "dfs.datanode.hostname", "127.0.0.1"));
+      // The servers insist on folders for their pages, which Hadoop's jar lacks.
+      for (String pages : List.of("hdfs", "datanode", "static")) {
+        Files.createDirectories(workspace.conf().resolve("webapps").resolve(pages));
+      }
       pointAt("hdfs://" + ANY_PORT);
       start(NAME_NODE, "-format").awaitExit().succeeded();
       Matcher port = LISTENING.matcher(start(NAME_NODE).awaitOutput("RPC up at").output());
@@ -69,7 +67,7 @@ final class Hdfs implements AutoCloseable {
   }
 
   private RunningCommand start(Object... classAndArguments) {
-    String classPath = workspace.conf() + ":" + SERVERS + ":" + HadoopPrograms.HADOOP_CLASS_PATH;
+    String classPath = workspace.conf() + ":" + HadoopPrograms.HADOOP_CLASS_PATH;
     return workspace.start(HadoopPrograms.java(workspace, classPath, classAndArguments));
   }
 }

@@ -16,7 +16,7 @@ class ClassArchiveTest {
         Files.exists(Distribution.ROOT.resolve("lib/classes.list")),
         "a build whose trial jobs ran");
     try (Workspace workspace = new Workspace()) {
-      assertThat(sourceOfHadoopsClasses(workspace)).contains("hadoop-client-api");
+      assertThat(sourceOfHadoopsClasses(workspace)).contains("hadoop-common");
 
       Patience.await().until(() -> workspace.processes().isEmpty());
 
