@@ -59,6 +59,12 @@
       <artifactId>commons-lang</artifactId>
       <version>2.6</version>
     </dependency>
+    <dependency>
+      <!-- With this, commons-compress reads .tar.xz for the NodeManager. -->
+      <groupId>org.tukaani</groupId>
+      <artifactId>xz</artifactId>
+      <version>1.10</version>
+    </dependency>
   </dependencies>
 
   <build>

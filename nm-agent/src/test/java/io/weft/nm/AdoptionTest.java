@@ -51,6 +51,21 @@ class AdoptionTest extends OnANode {
   }
 
   @Test
+  void anAdoptedContainerKeepsItsTmpdirUntilItEnds() throws IOException {
+    TestApplication application = start();
+    TestContainer container =
+        application.start(
+            "echo kept >$TMPDIR/file; echo $TMPDIR; " + awaiting("go") + "; cat $TMPDIR/file");
+    Path tmpdir = Path.of(container.firstLine());
+
+    TestApplication again = restart(application, DEFAULTS);
+    Files.createFile(file("go"));
+
+    assertThat(new TestContainer(container.id(), again).output()).endsWith("kept\n");
+    assertThat(Files.isSymbolicLink(tmpdir)).isFalse();
+  }
+
+  @Test
   void theCacheIsKeptAndWhatAnAdoptedContainerHoldsIsNotEvicted() throws IOException {
     LocalResource.Builder held = cached("held");
     LocalResource.Builder idle = cached("idle");

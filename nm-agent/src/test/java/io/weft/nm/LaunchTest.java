@@ -21,6 +21,7 @@ import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.StartContainerRequest;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -81,6 +82,17 @@ class LaunchTest extends OnANode {
                     .putSecrets("key", ByteString.copyFromUtf8("hush")));
 
     assertThat(container.output()).isEqualTo("700\n600\nhush");
+  }
+
+  @Test
+  void tmpdirIsAShortLinkIntoTheWorkingFolderThatGoesWithTheContainer() {
+    TestContainer container = start().start("echo kept >$TMPDIR/file; cat tmp/file; echo $TMPDIR");
+
+    List<String> lines = container.output().lines().toList();
+
+    assertThat(lines.get(0)).isEqualTo("kept");
+    assertThat(lines.get(1)).hasSizeLessThan(30);
+    assertThat(Files.isSymbolicLink(Path.of(lines.get(1)))).isFalse();
   }
 
   @Test

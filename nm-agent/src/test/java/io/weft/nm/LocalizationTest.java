@@ -95,7 +95,8 @@ class LocalizationTest extends OnANode {
         """);
 
     assertThat(failure(application, archive(slip))).contains("'../../escaped' leads outside");
-    assertThat(failure(application, archive(file("door.tar")))).contains("exists already");
+    assertThat(failure(application, archive(file("door.tar"))))
+        .contains("'door/escaped' leads outside");
     assertThat(file("outside")).isEmptyDirectory();
     for (String name : List.of("../up", "/absolute", "slip.zip/inside")) {
       LocalResource.Builder second = resource(slip).setLinkName(name);
@@ -114,9 +115,8 @@ class LocalizationTest extends OnANode {
     Sources.run(
         rig.folder(),
         """
-        mkdir outside; ln -s "$PWD/outside" door; tar -cf door.tar door
-        mv door aside; mkdir door; ln -s anywhere door/escaped; tar -rf door.tar door/escaped
-        rm -r door; mv aside door; tar -rf door.tar door
+        mkdir outside door; ln -s anywhere door/escaped; tar -cf door.tar door/escaped
+        rm -r door; ln -s "$PWD/outside" door; tar -rf door.tar door
         """);
 
     assertThat(failure(application, archive(file("door.tar"))))

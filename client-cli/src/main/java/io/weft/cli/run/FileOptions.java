@@ -1,6 +1,7 @@
 package io.weft.cli.run;
 
 import com.google.common.io.Files;
+import io.weft.common.containers.ArchiveKind;
 import io.weft.common.errors.WeftException;
 import io.weft.proto.LocalResource;
 import java.io.File;
@@ -15,7 +16,6 @@ import picocli.CommandLine.Option;
 /** The options of {@code weft run} that bring files along. */
 final class FileOptions {
   private static final Pattern URI = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*://.*");
-  private static final Pattern ARCHIVE = Pattern.compile("(?i).*\\.(zip|jar|tar|tar\\.gz|tgz)");
 
   /** A path on this machine, which is copied, or the URI of a file that the nodes can read. */
   record Attachment(String source, String linkName, LocalResource.Type type) {
@@ -33,7 +33,7 @@ final class FileOptions {
   @Option(
       names = "--archive",
       paramLabel = "PATH[#NAME]",
-      description = "Likewise, unpacked: zip, jar, tar, tar.gz or tgz.")
+      description = "Likewise, unpacked: zip, jar, tar, tar.gz, tar.bz2, tar.xz or tar.zst.")
   private List<String> archives = new ArrayList<>();
 
   List<Attachment> attachments() {
@@ -67,9 +67,10 @@ final class FileOptions {
     if (!attachment.isShared() && !new File(source).canRead()) {
       throw WeftException.invalidRequest(source + " does not exist, or you may not read it.");
     }
-    if (attachment.type() == LocalResource.Type.ARCHIVE && !ARCHIVE.matcher(source).matches()) {
+    if (attachment.type() == LocalResource.Type.ARCHIVE && ArchiveKind.of(source).isEmpty()) {
       throw WeftException.invalidRequest(
-          source + " is not a zip, jar, tar, tar.gz or tgz archive. Pass it with --file.");
+          "%s is not named as an archive is (%s). Rename it, or pass it with --file."
+              .formatted(source, String.join(", ", ArchiveKind.endings())));
     }
     String name = attachment.linkName();
     if (name.isEmpty() || name.startsWith("/") || ("/" + name + "/").contains("/../")) {

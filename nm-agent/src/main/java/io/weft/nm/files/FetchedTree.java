@@ -10,12 +10,16 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Builds one fetched resource. Nothing is written outside its root, or past its limits. */
 final class FetchedTree {
   private static final int MAX_DEPTH = 200;
+  private static final int MAX_LINKS_FOLLOWED = 40;
   private static final int BLOCK_BYTES = 4096;
 
   /** How much an archive or a folder may unpack to. */
@@ -41,12 +45,15 @@ final class FetchedTree {
   }
 
   void addFolder(String name) throws IOException {
-    createFolder(place(name));
+    Path folder = place(name);
+    if (!Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
+      createFolder(vacate(folder));
+    }
   }
 
   /** Files are read-only, since containers share them, and executable, as they are on YARN. */
   Path addFile(String name, InputStream content) throws IOException {
-    Path file = vacancy(name);
+    Path file = vacate(place(name));
     try (OutputStream output = Files.newOutputStream(file)) {
       for (int count = content.read(buffer); count >= 0; count = content.read(buffer)) {
         bytes += count;
@@ -60,13 +67,30 @@ final class FetchedTree {
     return file;
   }
 
-  void addHardLink(String name, String existing) throws IOException {
-    Files.createLink(vacancy(name), resolve(existing));
+  /** Python's compiled files, for one, are valid only while their sources keep their times. */
+  void addFile(String name, InputStream content, FileTime modified) throws IOException {
+    Files.setLastModifiedTime(addFile(name, content), modified);
   }
 
-  /** Links are made last, so that no entry is written through one. */
+  void addHardLink(String name, String existing) throws IOException {
+    Path link = place(name);
+    Path original = resolve(existing);
+    Path symbolicTarget = symbolicLinks.get(original);
+    if (symbolicTarget != null) {
+      addSymbolicLink(name, symbolicTarget.toString());
+    } else if (!link.equals(original)) {
+      // A file that tar was given twice is stored again, as a link to itself.
+      Files.createLink(vacate(link), original);
+    }
+  }
+
+  /** Links are made last, so that the file system never follows one while we write. */
   void addSymbolicLink(String name, String target) throws IOException {
-    symbolicLinks.put(vacancy(name), Path.of(target));
+    Path link = place(name);
+    if (link.equals(root)) {
+      throw leadsOutside(name);
+    }
+    symbolicLinks.put(vacate(link), Path.of(target));
   }
 
   /** Returns about how much of the disk the tree takes. */
@@ -80,20 +104,18 @@ final class FetchedTree {
 
   /** A link can replace the folder of another that has yet to be made. */
   private void requireNoLinkAbove(Path link) throws IOException {
-    for (Path above = Folders.parent(link); above.startsWith(root); above = Folders.parent(above)) {
-      if (symbolicLinks.containsKey(above)) {
-        throw new IOException(
-            "its entry '%s' lies behind a link"
-                .formatted(PlainText.oneLine(root.relativize(link).toString())));
-      }
+    if (linkAbove(link) != null) {
+      throw new IOException(
+          "its entry '%s' lies behind a link"
+              .formatted(PlainText.oneLine(root.relativize(link).toString())));
     }
   }
 
   /** As with tar, a later entry replaces an earlier one of the same name. */
-  private Path vacancy(String name) throws IOException {
-    Path path = place(name);
+  private Path vacate(Path path) throws IOException {
     createFolder(Folders.parent(path));
     Files.deleteIfExists(path);
+    symbolicLinks.remove(path);
     return path;
   }
 
@@ -102,15 +124,34 @@ final class FetchedTree {
     return resolve(name);
   }
 
+  /** As with tar and unzip, an absolute name counts from the root. */
   private Path resolve(String name) throws IOException {
-    Path path = root.resolve(name).normalize();
-    if (!path.startsWith(root)) {
-      throw new IOException("its entry '" + PlainText.oneLine(name) + "' leads outside it");
+    Path path = root.resolve("./" + name).normalize();
+    for (int links = 0; path.startsWith(root) && links <= MAX_LINKS_FOLLOWED; links++) {
+      if (path.getNameCount() - root.getNameCount() > MAX_DEPTH) {
+        throw new IOException("it has folders more than " + MAX_DEPTH + " deep");
+      }
+      Path link = linkAbove(path);
+      if (link == null) {
+        return path;
+      }
+      Path target = Objects.requireNonNull(symbolicLinks.get(link));
+      path = link.resolveSibling(target).resolve(link.relativize(path)).normalize();
     }
-    if (path.getNameCount() - root.getNameCount() > MAX_DEPTH) {
-      throw new IOException("it has folders more than " + MAX_DEPTH + " deep");
+    throw leadsOutside(name);
+  }
+
+  private @Nullable Path linkAbove(Path path) {
+    for (Path above = Folders.parent(path); above.startsWith(root); above = Folders.parent(above)) {
+      if (symbolicLinks.containsKey(above)) {
+        return above;
+      }
     }
-    return path;
+    return null;
+  }
+
+  private static IOException leadsOutside(String name) {
+    return new IOException("its entry '" + PlainText.oneLine(name) + "' leads outside it");
   }
 
   private void createFolder(Path folder) throws IOException {

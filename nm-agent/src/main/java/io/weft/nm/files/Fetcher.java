@@ -1,30 +1,22 @@
 package io.weft.nm.files;
 
+import io.weft.common.containers.ArchiveKind;
 import io.weft.nm.files.FetchedTree.Limits;
 import io.weft.proto.LocalResource;
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
-import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
-import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 
 /** Copies one resource to the node, and unpacks it as its type and its extension say. */
 final class Fetcher {
-  private static final int BUFFER_BYTES = 64 << 10;
-
   private final Store store;
   private final Store.Entry source;
   private final Path target;
@@ -73,19 +65,18 @@ final class Fetcher {
   }
 
   private void copyOrUnpack(LocalResource resource) throws IOException {
-    String name = source.name().toLowerCase(Locale.ROOT);
-    if (source.isFolder() || resource.getType() == LocalResource.Type.FILE) {
+    Optional<ArchiveKind> kind = ArchiveKind.of(source.name());
+    // As on YARN, an archive of an unknown kind arrives as it is.
+    if (source.isFolder() || resource.getType() == LocalResource.Type.FILE || kind.isEmpty()) {
       copy(source, "");
-    } else if (name.endsWith(".jar") && resource.getType() == LocalResource.Type.PATTERN) {
+    } else if (kind.get() == ArchiveKind.TAR) {
+      untar();
+    } else if (resource.getType() == LocalResource.Type.PATTERN
+        && source.name().toLowerCase(Locale.ROOT).endsWith(".jar")) {
       Predicate<String> wanted = Pattern.compile(resource.getPattern()).asMatchPredicate();
-      unzip(copyFile(source, source.name()), wanted);
-    } else if (name.endsWith(".jar") || name.endsWith(".zip")) {
-      unzipWhole();
-    } else if (name.endsWith(".tar") || name.endsWith(".tar.gz") || name.endsWith(".tgz")) {
-      untar(!name.endsWith(".tar"));
+      ZipArchives.unpack(copyFile(source, source.name()), wanted, tree);
     } else {
-      // As on YARN, an archive of an unknown kind arrives as it is.
-      copy(source, "");
+      unzipWhole();
     }
   }
 
@@ -113,45 +104,14 @@ final class Fetcher {
       Files.copy(content, zip);
     }
     tree.addFolder("");
-    unzip(zip, name -> true);
+    ZipArchives.unpack(zip, name -> true, tree);
     Files.delete(zip);
   }
 
-  private void unzip(Path file, Predicate<String> wanted) throws IOException {
-    try (ZipFile zip = new ZipFile(file.toFile())) {
-      for (ZipEntry entry : Collections.list(zip.entries())) {
-        if (!wanted.test(entry.getName())) {
-          continue;
-        }
-        if (entry.isDirectory()) {
-          tree.addFolder(entry.getName());
-        } else {
-          try (InputStream content = zip.getInputStream(entry)) {
-            tree.addFile(entry.getName(), content);
-          }
-        }
-      }
-    }
-  }
-
-  private void untar(boolean compressed) throws IOException {
+  private void untar() throws IOException {
     tree.addFolder("");
-    try (InputStream packed = new BufferedInputStream(store.open(source.uri(), 0), BUFFER_BYTES);
-        TarArchiveInputStream tar =
-            new TarArchiveInputStream(
-                compressed ? new GZIPInputStream(packed, BUFFER_BYTES) : packed,
-                StandardCharsets.UTF_8.name())) {
-      for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
-        if (entry.isDirectory()) {
-          tree.addFolder(entry.getName());
-        } else if (entry.isSymbolicLink()) {
-          tree.addSymbolicLink(entry.getName(), entry.getLinkName());
-        } else if (entry.isLink()) {
-          tree.addHardLink(entry.getName(), entry.getLinkName());
-        } else {
-          tree.addFile(entry.getName(), tar);
-        }
-      }
+    try (InputStream content = store.open(source.uri(), 0)) {
+      TarArchives.unpack(content, tree);
     }
   }
 }

@@ -6,6 +6,7 @@ import io.weft.common.containers.ContainerVariables;
 import io.weft.common.ids.NodeId;
 import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.core.Workspace;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,10 +32,11 @@ final class Environments {
         .ifPresent(host -> inherited.put(ContainerVariables.BIND_HOST, host));
   }
 
-  SortedMap<String, String> of(ContainerPlan plan, Workspace workspace, List<Integer> gpus) {
+  SortedMap<String, String> of(
+      ContainerPlan plan, Workspace workspace, Path tmp, List<Integer> gpus) {
     SortedMap<String, String> variables = new TreeMap<>(inherited);
     variables.put("HOME", workspace.account().home());
-    variables.put("TMPDIR", workspace.work().resolve("tmp").toString());
+    variables.put("TMPDIR", tmp.toString());
     variables.putAll(plan.spec().getEnvironmentMap());
 
     NodeId node = NodeId.from(plan.grant().getNode());

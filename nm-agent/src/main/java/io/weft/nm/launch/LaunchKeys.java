@@ -1,6 +1,7 @@
 package io.weft.nm.launch;
 
 import io.weft.common.config.Key;
+import java.nio.file.Path;
 import java.util.List;
 
 /** What containers start with. */
@@ -12,6 +13,14 @@ public final class LaunchKeys {
               + "HADOOP_HOME,HADOOP_MAPRED_HOME,PATH,LANG,LC_ALL,TZ",
           "The variables that containers inherit from the NodeManager. PATH and JAVA_HOME always"
               + " are.");
+
+  public static final Key<Path> TMP_LINKS_FOLDER =
+      Key.of(
+          "weft.nodemanager.tmp-links-dir",
+          "/tmp",
+          text -> Path.of(text).toAbsolutePath(),
+          "Holds each container's TMPDIR, which is a link into its working folder. Keep this path"
+              + " short, since programs make Unix sockets there.");
 
   private LaunchKeys() {}
 }

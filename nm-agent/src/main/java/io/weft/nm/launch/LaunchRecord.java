@@ -4,6 +4,7 @@ import com.google.common.io.MoreFiles;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.weft.nm.system.KernelFiles;
 import io.weft.nm.system.ProcessStatus;
+import io.weft.nm.system.Workers;
 import io.weft.proto.LaunchDescription;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -56,7 +57,12 @@ record LaunchRecord(Path folder) {
     return KernelFiles.number(folder.resolve("exit")).map(Long::intValue);
   }
 
+  TmpLink tmpLink() {
+    return new TmpLink(folder.resolve("tmp"));
+  }
+
   void delete() throws IOException {
+    Workers.attempt("remove a container's TMPDIR", tmpLink()::remove);
     if (Files.exists(folder)) {
       MoreFiles.deleteRecursively(folder);
     }

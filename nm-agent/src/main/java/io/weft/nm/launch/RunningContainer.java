@@ -47,6 +47,7 @@ final class RunningContainer implements Launched {
     return workers.supply(
         () -> {
           trimLogs();
+          Workers.attempt("touch a container's TMPDIR", record.tmpLink()::keepFresh);
           Inspection seen = enclosure.inspect();
           return new Inspection(seen.usage(), seen.breach().or(() -> scratchBreach));
         });
@@ -92,6 +93,7 @@ final class RunningContainer implements Launched {
     try (enclosure) {
       enclosure.empty();
       finishLogs();
+      Workers.attempt("remove a container's TMPDIR", record.tmpLink()::remove);
       return describe(enclosure.inspect());
     }
   }

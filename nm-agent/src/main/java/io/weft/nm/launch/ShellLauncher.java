@@ -48,6 +48,7 @@ public final class ShellLauncher implements Launcher {
   private final Environments environments;
   private final LogCap logCap;
   private final Path records;
+  private final Path tmpLinks;
   private final Path parentScript;
   private final Isolation isolation;
   private final UserFiles files;
@@ -59,6 +60,7 @@ public final class ShellLauncher implements Launcher {
     this.environments = new Environments(settings);
     this.logCap = LogCap.from(settings);
     this.records = state.folder("launches");
+    this.tmpLinks = settings.get(LaunchKeys.TMP_LINKS_FOLDER);
     this.parentScript = state.file(PARENT_SCRIPT);
     this.isolation = isolation;
     this.files = files;
@@ -131,12 +133,15 @@ public final class ShellLauncher implements Launcher {
           new FolderWatch(plan.id(), plan.resources(), workspace, tab, logCap, files);
       folders.takeStock();
       record.create(describe(plan, workspace, enclosure));
+      Path tmp = record.tmpLink().create(tmpLinks, workspace.work().resolve("tmp"));
       Process parent = startParent(record, enclosure, workspace);
       enclosure.entered(awaitLeader(parent, record), workspace.secrets());
       send(
           parent,
           LaunchScript.of(
-              plan.spec(), workspace, environments.of(plan, workspace, enclosure.gpuIndexes())));
+              plan.spec(),
+              workspace,
+              environments.of(plan, workspace, tmp, enclosure.gpuIndexes())));
       return closing(
           tab, new RunningContainer(new Parent.Child(parent), record, enclosure, folders, workers));
     } catch (IOException | RuntimeException e) {
