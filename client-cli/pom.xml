@@ -222,6 +222,20 @@
             </configuration>
           </execution>
           <execution>
+            <!-- lib/borrowed: native code cannot be renamed, so a job's own copy comes before this. -->
+            <id>borrowed-libraries</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${dist}/lib/borrowed</outputDirectory>
+              <includeScope>runtime</includeScope>
+              <includeArtifactIds>zstd-jni</includeArtifactIds>
+              <stripVersion>true</stripVersion>
+            </configuration>
+          </execution>
+          <execution>
             <!-- lib/daemon: what only daemons load. No job sees these, so they keep their names. -->
             <id>daemon-libraries</id>
             <phase>package</phase>

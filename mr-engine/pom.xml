@@ -27,6 +27,10 @@
       <artifactId>lz4-java</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.weft</groupId>
       <artifactId>weft-common</artifactId>
       <type>test-jar</type>

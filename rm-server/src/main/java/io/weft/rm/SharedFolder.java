@@ -1,7 +1,10 @@
 package io.weft.rm;
 
+import static org.apache.hadoop.fs.Options.CreateFileOptionKeys.FS_OPTION_CREATE_CONDITIONAL_OVERWRITE;
+
 import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.cluster.ClusterKeys;
+import io.weft.common.cluster.ObjectStores;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.HadoopConfigurations;
 import io.weft.common.config.Settings;
@@ -95,6 +98,22 @@ final class SharedFolder {
       if (!marked) {
         FileSystem.create(files, marker, new FsPermission(READABLE_FILE)).close();
       }
+      if (ObjectStores.holds(files, marker)) {
+        requireConditionalCreate(files, marker);
+      }
+    }
+  }
+
+  /** Some stores ignore the condition. The marker is empty, so writing over it does no harm. */
+  private static void requireConditionalCreate(FileSystem files, org.apache.hadoop.fs.Path marker)
+      throws IOException {
+    if (!files.hasPathCapability(marker, FS_OPTION_CREATE_CONDITIONAL_OVERWRITE)
+        || ObjectStores.createIfAbsent(files, marker, new byte[0])) {
+      throw WeftException.invalidConfiguration(
+          ("%s is on a store without conditional writes, so two ApplicationMasters could commit one"
+                  + " job. Leave fs.s3a.create.conditional.enabled at true and use a store that"
+                  + " honours If-None-Match, or set %s to a folder on HDFS or a shared mount.")
+              .formatted(marker.getParent(), ClusterKeys.CLUSTER_DIR.name()));
     }
   }
 }

@@ -1,11 +1,13 @@
 package io.weft.mr.history;
 
 import io.weft.common.cluster.ClusterDirectory;
+import io.weft.common.cluster.ObjectStores;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,8 @@ import org.apache.hadoop.fs.Path;
  */
 public final class HistoryRetention {
   private static final Pattern JOB_FOLDER = Pattern.compile("job_\\d+_\\d+");
+
+  private record Folder(Path path, long modifiedAtMs) {}
 
   private final FileSystem files;
   private final Path history;
@@ -53,8 +57,8 @@ public final class HistoryRetention {
       return;
     }
     // Listed first, so that a job submitted meanwhile is either unlisted or known to be running.
-    List<FileStatus> histories = jobFolders(history);
-    List<FileStatus> staged = jobFolders(staging);
+    List<Folder> histories = jobFolders(history);
+    List<Folder> staged = jobFolders(staging);
     Set<String> unfinished = unfinishedJobs.get();
     long cutoffMs = nowMs - maxAge.toMillis();
     sweep(histories, unfinished, cutoffMs, maxJobs);
@@ -63,33 +67,43 @@ public final class HistoryRetention {
     files.create(lastSweep, true).close();
   }
 
-  private void sweep(List<FileStatus> newestFirst, Set<String> unfinished, long cutoffMs, int most)
+  private void sweep(List<Folder> newestFirst, Set<String> unfinished, long cutoffMs, int most)
       throws IOException {
     int kept = 0;
-    for (FileStatus folder : newestFirst) {
-      if (unfinished.contains(folder.getPath().getName())) {
+    for (Folder folder : newestFirst) {
+      if (unfinished.contains(folder.path().getName())) {
         continue;
       }
-      boolean expired =
-          folder.getModificationTime() < cutoffMs && lastChangeMs(folder.getPath()) < cutoffMs;
+      boolean expired = folder.modifiedAtMs() < cutoffMs && lastChangeMs(folder.path()) < cutoffMs;
       if (expired || kept >= most) {
-        files.delete(folder.getPath(), true);
+        files.delete(folder.path(), true);
       } else {
         kept++;
       }
     }
   }
 
-  private List<FileStatus> jobFolders(Path parent) throws IOException {
-    return list(parent)
-        .filter(folder -> JOB_FOLDER.matcher(folder.getPath().getName()).matches())
-        .sorted(Comparator.comparingLong(FileStatus::getModificationTime).reversed())
-        .toList();
+  private List<Folder> jobFolders(Path parent) throws IOException {
+    boolean foldersHaveTimes = !ObjectStores.holds(files, parent);
+    List<Folder> folders = new ArrayList<>();
+    for (FileStatus status : list(parent).toList()) {
+      Path path = status.getPath();
+      if (JOB_FOLDER.matcher(path.getName()).matches()) {
+        folders.add(
+            new Folder(path, foldersHaveTimes ? status.getModificationTime() : lastChangeMs(path)));
+      }
+    }
+    folders.sort(Comparator.comparingLong(Folder::modifiedAtMs).reversed());
+    return folders;
   }
 
   /** Of a file, or of the files in a folder: a long job's journal is far newer than its folder. */
   private long lastChangeMs(Path path) throws IOException {
-    return list(path).mapToLong(FileStatus::getModificationTime).max().orElse(0);
+    return list(path)
+        .filter(FileStatus::isFile)
+        .mapToLong(FileStatus::getModificationTime)
+        .max()
+        .orElse(0);
   }
 
   private Stream<FileStatus> list(Path path) throws IOException {

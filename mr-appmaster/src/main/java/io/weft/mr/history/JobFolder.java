@@ -2,9 +2,11 @@ package io.weft.mr.history;
 
 import com.google.common.io.ByteStreams;
 import io.weft.common.cluster.ClusterDirectory;
+import io.weft.common.cluster.ObjectStores;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.Secrets;
 import io.weft.mr.ids.HadoopIds;
+import io.weft.sdk.files.GrowingFile;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.FileNotFoundException;
@@ -24,11 +26,22 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.util.MRJobConfUtil;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One job's folder in its user's history: its job.xml, and a journal for each of its masters. */
 public record JobFolder(FileSystem files, Path path, ApplicationId application) {
   public static final String CONFIGURATION_NAME = "job.xml";
 
+  /**
+   * What a master can learn from those before it.
+   *
+   * @param isWhole false if a journal is missing from the history because it could not be read
+   */
+  public record Salvage(JobHistory history, boolean isWhole) {}
+
+  private static final Logger LOG = LoggerFactory.getLogger(JobFolder.class);
+  private static final String UNREADABLE = ".unreadable";
   private static final long MAX_CONFIGURATION_BYTES = 64 << 20;
   private static final Pattern JOURNAL_NAME = Pattern.compile("master-\\d{1,9}\\.journal");
 
@@ -92,29 +105,51 @@ public record JobFolder(FileSystem files, Path path, ApplicationId application) 
   }
 
   public JournalWriter startJournal(int masterAttempt) throws IOException {
+    Path journal = new Path(path, "master-" + masterAttempt + ".journal");
     return new JournalWriter(
-        files.create(new Path(path, "master-" + masterAttempt + ".journal"), false));
+        GrowingFile.create(files, journal), ObjectStores.holds(files, journal));
   }
 
   /** Replays every journal there is. With none, the history is that of a job yet to start. */
   public JobHistory read() throws IOException {
     JobHistory history = new JobHistory(application);
-    for (Path journal : journals()) {
-      try (DataInputStream in = new DataInputStream(new BufferedInputStream(files.open(journal)))) {
-        JournalFormat.read(in, journal.toString(), history::apply);
-      }
+    for (String journal : journalsAmong(fileNames())) {
+      replay(new Path(path, journal), history);
     }
     return history;
   }
 
-  private List<Path> journals() throws IOException {
+  /** As {@link #read}, but renames a journal that cannot be read, so no later reader meets it. */
+  public Salvage salvage() throws IOException {
+    List<String> names = fileNames();
+    JobHistory history = new JobHistory(application);
+    for (String name : journalsAmong(names)) {
+      Path journal = new Path(path, name);
+      try {
+        replay(journal, history);
+      } catch (IOException | RuntimeException e) {
+        LOG.warn("Cannot read {}, so no finished task is kept", journal, e);
+        if (!files.rename(journal, journal.suffix(UNREADABLE))) {
+          throw new IOException("Cannot read or rename " + journal, e);
+        }
+        return salvage();
+      }
+    }
+    return new Salvage(history, names.stream().noneMatch(name -> name.endsWith(UNREADABLE)));
+  }
+
+  private void replay(Path journal, JobHistory history) throws IOException {
+    try (DataInputStream in = new DataInputStream(new BufferedInputStream(files.open(journal)))) {
+      JournalFormat.read(in, journal.toString(), history::apply);
+    }
+  }
+
+  private List<String> fileNames() throws IOException {
     try {
-      List<String> names =
-          Stream.of(files.listStatus(path))
-              .filter(FileStatus::isFile)
-              .map(file -> file.getPath().getName())
-              .toList();
-      return journalsAmong(names).stream().map(name -> new Path(path, name)).toList();
+      return Stream.of(files.listStatus(path))
+          .filter(FileStatus::isFile)
+          .map(file -> file.getPath().getName())
+          .toList();
     } catch (FileNotFoundException e) {
       return List.of();
     }

@@ -6,8 +6,9 @@ import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.fs.FSDataOutputStream;
 
@@ -18,19 +19,28 @@ import org.apache.hadoop.fs.FSDataOutputStream;
 public final class JournalWriter {
   private static final int MAX_QUEUED_STEPS = 100_000;
 
+  /** Where flushes are costly, the pause after one is this many times as long as it took. */
+  private static final int PAUSE_FACTOR = 20;
+
   private interface Step {
     void run() throws IOException;
   }
 
   private final FSDataOutputStream file;
   private final DataOutputStream out;
-  private final ExecutorService thread =
-      Executors.newSingleThreadExecutor(DaemonThreads.named("journal"));
+  private final boolean flushesAreCostly;
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("journal"));
   private final AtomicInteger queued = new AtomicInteger();
   private final CompletableFuture<IOException> failure = new CompletableFuture<>();
 
-  JournalWriter(FSDataOutputStream file) throws IOException {
+  // Only the journal's thread uses these.
+  private boolean flushIsScheduled;
+  private long pauseEndsAtNanos = System.nanoTime();
+
+  JournalWriter(FSDataOutputStream file, boolean flushesAreCostly) throws IOException {
     this.file = file;
+    this.flushesAreCostly = flushesAreCostly;
     this.out = new DataOutputStream(new BufferedOutputStream(file));
     JournalFormat.writeHeader(out);
   }
@@ -41,9 +51,10 @@ public final class JournalWriter {
         enqueue(
             () -> {
               JournalFormat.writeRecord(out, record);
-              if (queued.get() == 0) {
-                out.flush();
-                file.hflush();
+              if (flushesAreCostly) {
+                flushAfterPause();
+              } else if (queued.get() == 0) {
+                flush();
               }
             });
   }
@@ -61,6 +72,31 @@ public final class JournalWriter {
               out.close();
             })
         .whenComplete((done, failed) -> thread.shutdown());
+  }
+
+  private void flushAfterPause() {
+    if (!flushIsScheduled) {
+      flushIsScheduled = true;
+      long pauseNanos = pauseEndsAtNanos - System.nanoTime();
+      var unused = thread.schedule(this::endPause, pauseNanos, TimeUnit.NANOSECONDS);
+    }
+  }
+
+  private void endPause() {
+    var unused = enqueue(this::flushAndPause);
+  }
+
+  private void flushAndPause() throws IOException {
+    long beganAtNanos = System.nanoTime();
+    flush();
+    long nowNanos = System.nanoTime();
+    pauseEndsAtNanos = nowNanos + PAUSE_FACTOR * (nowNanos - beganAtNanos);
+    flushIsScheduled = false;
+  }
+
+  private void flush() throws IOException {
+    out.flush();
+    file.hflush();
   }
 
   private void force() throws IOException {

@@ -110,7 +110,7 @@ public final class JobMaster {
         JobFolder.of(
             clusterDirectory(), context.bootstrap().getUser(), self.application(), configuration);
     Claims claims = new ClaimFiles(folder.files(), folder.path(), self.number());
-    Inheritance inherited = Inheritance.takeOver(self.number(), claims, folder::read);
+    Inheritance inherited = Inheritance.takeOver(self.number(), claims, folder::salvage);
     JournalWriter journal = folder.startJournal(self.number());
     JobLog log = new JobLog(loop, inherited.history(), journal::append, journal::finish);
     log.masterStarted(describe(plan, configuration));

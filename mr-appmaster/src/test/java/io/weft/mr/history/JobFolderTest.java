@@ -103,6 +103,22 @@ class JobFolderTest {
   }
 
   @Test
+  void aMasterSetsAnUnreadableJournalAsideAndItsSuccessorsKnow() throws IOException {
+    Path file = writeTwoSuccesses();
+    assertThat(folder.salvage().isWhole()).isTrue();
+    Files.writeString(file, "These bytes are from some other file.");
+
+    JobFolder.Salvage salvage = folder.salvage();
+    write(2, masterStarted(2), ended(JobState.JOB_SUCCEEDED));
+
+    assertThat(salvage.isWhole()).isFalse();
+    assertThat(salvage.history().successes()).isEmpty();
+    assertThat(folder.salvage().isWhole()).isFalse();
+    assertThat(folder.read().summary().getState()).isEqualTo(JobState.JOB_SUCCEEDED);
+    assertThat(file.resolveSibling("master-1.journal.unreadable")).content().contains("other file");
+  }
+
+  @Test
   void aKeptConfigurationCannotIncludeOtherFiles() throws IOException {
     Path other =
         Files.writeString(

@@ -30,6 +30,7 @@ import org.apache.hadoop.io.compress.DefaultCodec;
 import org.apache.hadoop.io.compress.GzipCodec;
 import org.apache.hadoop.io.compress.Lz4Codec;
 import org.apache.hadoop.io.compress.SnappyCodec;
+import org.apache.hadoop.io.compress.ZStandardCodec;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -123,7 +124,8 @@ class MapOutputTest {
         GzipCodec.class,
         BZip2Codec.class,
         SnappyCodec.class,
-        Lz4Codec.class
+        Lz4Codec.class,
+        ZStandardCodec.class
       })
   void compressesWithTheJobsCodec(Class<? extends CompressionCodec> codec) throws Exception {
     job.heapBytes = 512 << 10;

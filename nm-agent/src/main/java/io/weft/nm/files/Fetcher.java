@@ -56,7 +56,9 @@ final class Fetcher {
   }
 
   private static void requireUnchanged(long expectedMs, Store.Entry source) throws IOException {
-    if (expectedMs != 0 && expectedMs != source.modifiedAtMs()) {
+    if (expectedMs != 0
+        && source.modifiedAtMs() != Store.Entry.NO_TIME
+        && expectedMs != source.modifiedAtMs()) {
       throw new IOException(
           "it has changed since the application was submitted: it dates from %s, not %s"
               .formatted(

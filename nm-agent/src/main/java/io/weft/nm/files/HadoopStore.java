@@ -1,5 +1,6 @@
 package io.weft.nm.files;
 
+import io.weft.common.cluster.ObjectStores;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -7,8 +8,8 @@ import java.io.InterruptedIOException;
 import java.net.URI;
 import java.nio.file.NoSuchFileException;
 import java.security.PrivilegedExceptionAction;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
@@ -35,14 +36,13 @@ final class HadoopStore implements Store {
 
   @Override
   public Entry describe(URI uri) throws IOException {
-    return entry(call(uri, FileSystem::getFileStatus));
+    return call(uri, (fileSystem, path) -> entry(fileSystem, fileSystem.getFileStatus(path)));
   }
 
   @Override
   public List<Entry> list(URI folder) throws IOException {
     try {
-      FileStatus[] children = call(folder, FileSystem::listStatus);
-      return Stream.of(children).map(HadoopStore::entry).toList();
+      return call(folder, HadoopStore::entries);
     } catch (NoSuchFileException absent) {
       return List.of();
     }
@@ -109,9 +109,21 @@ final class HadoopStore implements Store {
     }
   }
 
-  private static Entry entry(FileStatus status) {
+  private static List<Entry> entries(FileSystem fileSystem, Path folder) throws IOException {
+    List<Entry> entries = new ArrayList<>();
+    for (FileStatus child : fileSystem.listStatus(folder)) {
+      entries.add(entry(fileSystem, child));
+    }
+    return entries;
+  }
+
+  private static Entry entry(FileSystem fileSystem, FileStatus status) throws IOException {
     Path path = status.getPath();
+    boolean hasNoTime = status.isDirectory() && ObjectStores.holds(fileSystem, path);
     return new Entry(
-        path.toUri(), path.getName(), status.isDirectory(), status.getModificationTime());
+        path.toUri(),
+        path.getName(),
+        status.isDirectory(),
+        hasNoTime ? Entry.NO_TIME : status.getModificationTime());
   }
 }

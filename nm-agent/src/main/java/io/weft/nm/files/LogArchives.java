@@ -86,12 +86,19 @@ record LogArchives(Stores stores, String user) {
       if (application.isFolder()
           && application.name().startsWith("application_")
           && application.modifiedAtMs() < task.getBeforeMs()
-          // Object stores keep no times for folders.
-          && store.list(application.uri()).stream()
-              .allMatch(archive -> archive.modifiedAtMs() < task.getBeforeMs())) {
+          && holdsOnlyOlderFiles(store, application, task.getBeforeMs())) {
         store.deleteTree(application.uri());
       }
     }
+  }
+
+  /** An empty folder with no time of its own may be about to get its first archive. */
+  private static boolean holdsOnlyOlderFiles(Store store, Store.Entry folder, long beforeMs)
+      throws IOException {
+    List<Store.Entry> archives = store.list(folder.uri());
+    return archives.isEmpty()
+        ? folder.modifiedAtMs() != Store.Entry.NO_TIME
+        : archives.stream().allMatch(archive -> archive.modifiedAtMs() < beforeMs);
   }
 
   private static void pack(Map<LogFile, Path> folders, OutputStream output) throws IOException {

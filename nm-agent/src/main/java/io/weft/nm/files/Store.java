@@ -9,7 +9,10 @@ import java.util.List;
 /** The little that a node needs of a file system. A missing file is a NoSuchFileException. */
 public interface Store {
   /** A file or a folder. */
-  record Entry(URI uri, String name, boolean isFolder, long modifiedAtMs) {}
+  record Entry(URI uri, String name, boolean isFolder, long modifiedAtMs) {
+    /** The time of a folder on an object store. */
+    static final long NO_TIME = 0;
+  }
 
   Entry describe(URI uri) throws IOException;
 

@@ -2,6 +2,7 @@ package io.weft.shell.journal;
 
 import io.weft.common.config.HadoopConfigurations;
 import io.weft.common.config.Settings;
+import io.weft.sdk.files.GrowingFile;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,7 +35,7 @@ record HadoopJournalFolder(FileSystem files, Path folder) implements JournalFold
 
   @Override
   public Output create(String name) throws IOException {
-    FSDataOutputStream file = files.create(new Path(folder, name), false);
+    FSDataOutputStream file = GrowingFile.create(files, new Path(folder, name));
     return new Output(file, file::hsync);
   }
 

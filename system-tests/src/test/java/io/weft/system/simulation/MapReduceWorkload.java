@@ -111,7 +111,7 @@ final class MapReduceWorkload implements Workload {
     SimulatedProcess process = container.process;
     Inheritance inherited;
     try {
-      inherited = Inheritance.takeOver(number, disk, () -> disk.history(self.application()));
+      inherited = Inheritance.takeOver(number, disk, () -> disk.salvage(self.application()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Enums;
 import com.google.common.base.Splitter;
+import io.weft.common.cluster.ObjectStores;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -15,7 +16,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 
 /**
- * Claims as files. Each is written under another name first, so it appears whole or not at all.
+ * Claims as files, each of which appears whole or not at all, and is never replaced.
  *
  * @param folder must outlast the job's staging folder, since a paused master can wake at any time
  * @param self the number of the master that makes the claims
@@ -26,16 +27,25 @@ public record ClaimFiles(FileSystem files, Path folder, int self) implements Cla
   @Override
   public Claim claim(String name, Claim wanted) throws IOException {
     Path marker = new Path(folder, name + ".claim");
-    Path draft = new Path(folder, marker.getName() + ".draft-" + self);
     if (!files.exists(folder)) {
       throw new IOException("The job's history folder " + folder + " has been removed.");
     }
+    byte[] content =
+        String.join("\n", FORMAT, wanted.purpose().name(), wanted.diagnostics()).getBytes(UTF_8);
+    boolean created =
+        ObjectStores.holds(files, marker)
+            ? ObjectStores.createIfAbsent(files, marker, content)
+            : createByWayOfDraft(marker, content);
+    return created ? wanted : read(marker);
+  }
+
+  private boolean createByWayOfDraft(Path marker, byte[] content) throws IOException {
+    Path draft = new Path(folder, marker.getName() + ".draft-" + self);
     try (OutputStream out = files.create(draft, true)) {
-      out.write(
-          String.join("\n", FORMAT, wanted.purpose().name(), wanted.diagnostics()).getBytes(UTF_8));
+      out.write(content);
     }
     try {
-      return publish(draft, marker) ? wanted : read(marker);
+      return publish(draft, marker);
     } finally {
       files.delete(draft, false);
     }

@@ -20,8 +20,8 @@ public final class ClaimedOutput implements JobOutput {
   private static final Logger LOG = LoggerFactory.getLogger(ClaimedOutput.class);
 
   private static final String COMMIT_INTERRUPTED =
-      "The ApplicationMaster was lost while it committed the job's output, and this job's committer"
-          + " cannot repeat a commit. The output is complete only if it has a _SUCCESS file."
+      "The ApplicationMaster was lost while it committed the job's output, and that commit"
+          + " cannot be repeated. The output is complete only if it has a _SUCCESS file."
           + " Otherwise remove it and run the job again.";
 
   private interface Step {
@@ -83,13 +83,17 @@ public final class ClaimedOutput implements JobOutput {
       return inherited.result();
     }
     if (earlierMasterMayBeCommitting()) {
-      return committer.isCommitRepeatable() && committer.canRecoverTasks()
+      return committer.isCommitRepeatable() && canKeepEarlierTasks()
           ? Optional.empty()
           : Optional.of(ended(JobState.JOB_FAILED, COMMIT_INTERRUPTED));
     }
     Claim abort = inherited.claim().get();
     boolean killed = abort.purpose() == Claim.Purpose.KILL;
-    committer.abortJob(killed);
+    try {
+      committer.abortJob(killed);
+    } catch (Exception e) {
+      LOG.warn("Cannot finish removing the job's output", e);
+    }
     return Optional.of(
         ended(killed ? JobState.JOB_KILLED : JobState.JOB_FAILED, abort.diagnostics()));
   }
@@ -99,8 +103,12 @@ public final class ClaimedOutput implements JobOutput {
     return inherited.claim().filter(Claim.TO_COMMIT::equals).isPresent();
   }
 
+  private boolean canKeepEarlierTasks() throws Exception {
+    return inherited.historyIsWhole() && committer.canRecoverTasks();
+  }
+
   private Ready resume() throws Exception {
-    if (master > 1 && !committer.canRecoverTasks()) {
+    if (master > 1 && !canKeepEarlierTasks()) {
       new Clearing(claims, master).perform(committer);
       return new Ready(committer.setUpJob(), List.of());
     }
@@ -115,8 +123,13 @@ public final class ClaimedOutput implements JobOutput {
       return true;
     } catch (Exception e) {
       LOG.warn("Cannot recover {}, so its task runs again", attempt, e);
-      return false;
     }
+    try {
+      committer.abortTask(attempt);
+    } catch (Exception e) {
+      LOG.warn("Cannot remove what {} wrote", attempt, e);
+    }
+    return false;
   }
 
   private void claim(Claim wanted) throws Exception {

@@ -2,13 +2,16 @@ package io.weft.mr.master.commit;
 
 import io.weft.mr.master.job.JobOutput.ReplacedException;
 import java.io.IOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The removal of earlier masters' output, by one whose committer cannot recover it. That is an
- * abort of the whole job, which would take a successor's output too if it came late. So its
- * beginning and its end are each claimed, and a successor goes on only if it finds both or neither.
+ * The removal of earlier masters' output, by one that cannot recover it. That is an abort of the
+ * whole job, which would take a successor's output too if it came late. So its beginning and its
+ * end are each claimed, and a successor goes on only if it finds both or neither.
  */
 record Clearing(Claims claims, int master) {
+  private static final Logger LOG = LoggerFactory.getLogger(Clearing.class);
   private static final Claim TO_CLEAR = new Claim(Claim.Purpose.CLEAR, "");
 
   static final Claim INTERRUPTED =
@@ -17,9 +20,14 @@ record Clearing(Claims claims, int master) {
           "An ApplicationMaster was lost while it removed its predecessor's output, and could still"
               + " remove what a new one writes. Run the job again.");
 
-  void perform(Committer committer) throws Exception {
+  void perform(Committer committer) throws IOException, ReplacedException {
     claim("begun");
-    committer.abortJob(false);
+    try {
+      committer.abortJob(false);
+    } catch (Exception e) {
+      // As on Hadoop. A committer commits only what the current master's tasks have committed.
+      LOG.warn("Cannot remove the earlier ApplicationMasters' output", e);
+    }
     claim("ended");
   }
 

@@ -1,5 +1,6 @@
 package io.weft.mr.master.commit;
 
+import io.weft.mr.history.JobFolder;
 import io.weft.mr.history.JobHistory;
 import io.weft.proto.mr.JobSummary;
 import io.weft.proto.mr.JournalRecord.JobEnded;
@@ -10,19 +11,21 @@ import java.util.Optional;
 /**
  * What a master finds when it takes a job over.
  *
+ * @param historyIsWhole false if a journal could not be read, so any task may have committed
  * @param claim the latest that an earlier master made on its own output, if any did
  * @param result how the job ended, if it has
  * @param successes the tasks whose output is where the previous master left it
  */
 public record Inheritance(
     JobHistory history,
+    boolean historyIsWhole,
     Optional<Claim> claim,
     Optional<JobEnded> result,
     List<JobHistory.Success> successes) {
 
   /** Reads every journal of the job. */
   public interface HistoryReader {
-    JobHistory read() throws IOException;
+    JobFolder.Salvage read() throws IOException;
   }
 
   /** After this no earlier master can begin to commit or abort, however long it was paused. */
@@ -37,11 +40,12 @@ public record Inheritance(
         decisive = Optional.of(Clearing.INTERRUPTED);
       }
     }
-    JobHistory history = journals.read();
+    JobFolder.Salvage salvage = journals.read();
+    JobHistory history = salvage.history();
     // Committers look in the previous master's folder only, and pass over what is not there.
     List<JobHistory.Success> successes =
         history.successes().stream().filter(success -> success.vouchedBy() == master - 1).toList();
-    return new Inheritance(history, decisive, resultOf(history), successes);
+    return new Inheritance(history, salvage.isWhole(), decisive, resultOf(history), successes);
   }
 
   private static Optional<JobEnded> resultOf(JobHistory history) {

@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MasterFailureTest {
   @Test
@@ -78,6 +79,58 @@ class MasterFailureTest {
     job.succeed();
     assertThat(job.disk.aborts).isOne();
     assertThat(startsBy(job, 2)).isEqualTo(12);
+  }
+
+  @Test
+  void theTasksRunAgainThoughTheOldOutputCannotBeAborted() {
+    Simulation job = withEightOfTwelveMapsDone(0);
+    job.disk.recoveryIsSupported = false;
+    job.disk.duringAbort = MasterFailureTest::refuse;
+    job.crashAndReplaceMaster();
+    job.runUntil(() -> startsBy(job, 2) > 0);
+
+    job.crashAndReplaceMaster();
+
+    job.succeed();
+    assertThat(job.disk.output.values()).allMatch(attempt -> attempt.number() == 2000);
+  }
+
+  @Test
+  void anAttemptThatCannotBeRecoveredIsAbortedAndRunsAgain() {
+    Simulation job = withEightOfTwelveMapsDone(0);
+    job.disk.duringRecovery = MasterFailureTest::refuse;
+
+    job.crashAndReplaceMaster();
+
+    job.succeed();
+    assertThat(job.disk.abortedAttempts).hasSize(8).allMatch(attempt -> attempt.number() == 0);
+    assertThat(startsBy(job, 2)).isEqualTo(12);
+  }
+
+  @Test
+  void afterAnUnreadableJournalTheOldOutputIsAbortedAndEveryTaskRunsAgain() {
+    Simulation job = withEightOfTwelveMapsDone(0);
+    job.disk.makeJournalUnreadable(1);
+
+    job.crashAndReplaceMaster();
+
+    job.succeed();
+    assertThat(job.disk.aborts).isOne();
+    assertThat(startsBy(job, 2)).isEqualTo(12);
+  }
+
+  @Test
+  void noTaskRunsAgainOnTopOfACommitWhoseJournalIsUnreadable() {
+    Simulation job = new Simulation(1, 3, 0);
+    job.disk.commitIsRepeatable = true;
+    job.disk.duringCommit = () -> crash(job);
+    job.runUntil(() -> job.master.loop.isDead());
+    job.disk.makeJournalUnreadable(1);
+
+    job.start();
+
+    assertThat(job.fail()).contains("lost while it committed");
+    assertThat(startsBy(job, 2)).isZero();
   }
 
   @Test
@@ -164,11 +217,15 @@ class MasterFailureTest {
     assertThat(startsBy(job, 2)).isZero();
   }
 
-  @Test
-  void aMasterThatFollowsAnAbortFinishesIt() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aMasterThatFollowsAnAbortFinishesIt(boolean abortThrows) {
     Simulation job = withEightOfTwelveMapsDone(0);
     job.master.job.kill("Wrong input.");
     job.runUntil(() -> job.disk.aborts == 1);
+    if (abortThrows) {
+      job.disk.duringAbort = MasterFailureTest::refuse;
+    }
 
     job.crashAndReplaceMaster();
 
@@ -259,6 +316,10 @@ class MasterFailureTest {
     job.disk.duringCommit = () -> {};
     job.start();
     return job;
+  }
+
+  private static void refuse() throws IOException {
+    throw new IOException("Permission denied");
   }
 
   private static void crash(Simulation job) throws IOException {

@@ -3,6 +3,7 @@ package io.weft.mr.master.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.common.ids.ApplicationId;
+import io.weft.mr.history.JobFolder;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.ids.TaskId;
@@ -28,6 +29,7 @@ public final class SimulatedDisk implements Claims {
 
   public final Map<TaskId, TaskAttemptId> output = new TreeMap<>();
   final Set<TaskAttemptId> uncommitted = new HashSet<>();
+  final List<TaskAttemptId> abortedAttempts = new ArrayList<>();
   public int successMarks;
   public int aborts;
   boolean commitIsRepeatable;
@@ -36,6 +38,7 @@ public final class SimulatedDisk implements Claims {
   Mishap duringRecovery = () -> {};
   Mishap duringAbort = () -> {};
 
+  private boolean journalsAreWhole = true;
   private final Map<Integer, List<JournalRecord>> journals = new TreeMap<>();
   private final Map<String, Claim> claims = new HashMap<>();
   private final Map<Integer, Map<TaskId, TaskAttemptId>> committedTasks = new HashMap<>();
@@ -54,6 +57,15 @@ public final class SimulatedDisk implements Claims {
     return history;
   }
 
+  public JobFolder.Salvage salvage(ApplicationId application) {
+    return new JobFolder.Salvage(history(application), journalsAreWhole);
+  }
+
+  void makeJournalUnreadable(int master) {
+    journals.remove(master);
+    journalsAreWhole = false;
+  }
+
   @Override
   public Claim claim(String name, Claim wanted) {
     return claims.computeIfAbsent(name, unused -> wanted);
@@ -63,6 +75,11 @@ public final class SimulatedDisk implements Claims {
     if (uncommitted.remove(attempt)) {
       committedBy(master).put(attempt.task(), attempt);
     }
+  }
+
+  void abortTask(TaskAttemptId attempt) {
+    uncommitted.remove(attempt);
+    abortedAttempts.add(attempt);
   }
 
   private Map<TaskId, TaskAttemptId> committedBy(int master) {
@@ -92,7 +109,7 @@ public final class SimulatedDisk implements Claims {
 
       @Override
       public void abortTask(TaskAttemptId attempt) {
-        uncommitted.remove(attempt);
+        SimulatedDisk.this.abortTask(attempt);
       }
 
       @Override

@@ -71,7 +71,7 @@ final class SimulatedMaster implements MasterSession, WorkerStarter {
     SimulatedDisk disk = world.disk;
     Inheritance inherited;
     try {
-      inherited = Inheritance.takeOver(number, disk, () -> disk.history(Simulation.APPLICATION));
+      inherited = Inheritance.takeOver(number, disk, () -> disk.salvage(Simulation.APPLICATION));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
