@@ -36,9 +36,11 @@ final class ZipArchives {
     }
   }
 
+  // The builder's signatures have types of commons-io, which weft.jar has under another name.
+  @SuppressWarnings("deprecation")
   private static ZipFile open(Path archive) throws IOException {
     try {
-      return ZipFile.builder().setPath(archive).get();
+      return new ZipFile(archive);
     } catch (IOException e) {
       throw new IOException(
           "it is cut short, or is not a zip archive (" + Throwables.getRootCause(e) + ")", e);
