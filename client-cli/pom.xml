@@ -261,6 +261,21 @@
               <stripVersion>true</stripVersion>
               <artifactItems>
                 <artifactItem><groupId>org.apache.hadoop</groupId><artifactId>hadoop-streaming</artifactId><version>3.4.2</version></artifactItem>
+                <artifactItem><groupId>org.apache.hadoop</groupId><artifactId>hadoop-distcp</artifactId><version>${hadoop.version}</version></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Where scripts look for the streaming jar, below $HADOOP_HOME. -->
+            <id>hadoop-home</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${dist}/hadoop/share/hadoop/tools/lib</outputDirectory>
+              <artifactItems>
+                <artifactItem><groupId>org.apache.hadoop</groupId><artifactId>hadoop-streaming</artifactId><version>3.4.2</version></artifactItem>
               </artifactItems>
             </configuration>
           </execution>
@@ -334,7 +349,7 @@
                 <data>
                   <type>directory</type>
                   <src>${dist}</src>
-                  <excludes>bin/*,libexec/*,conf,conf/**</excludes>
+                  <excludes>bin/*,hadoop/bin/*,libexec/*,conf,conf/**</excludes>
                   <mapper>
                     <type>perm</type>
                     <prefix>/usr/lib/weft</prefix>
@@ -345,7 +360,7 @@
                 <data>
                   <type>directory</type>
                   <src>${dist}</src>
-                  <includes>bin/*,libexec/*</includes>
+                  <includes>bin/*,hadoop/bin/*,libexec/*</includes>
                   <mapper>
                     <type>perm</type>
                     <prefix>/usr/lib/weft</prefix>

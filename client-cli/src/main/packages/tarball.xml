@@ -12,6 +12,7 @@
       <fileMode>0644</fileMode>
       <excludes>
         <exclude>bin/*</exclude>
+        <exclude>hadoop/bin/*</exclude>
         <exclude>libexec/*</exclude>
       </excludes>
     </fileSet>
@@ -22,6 +23,7 @@
       <fileMode>0755</fileMode>
       <includes>
         <include>bin/*</include>
+        <include>hadoop/bin/*</include>
         <include>libexec/*</include>
       </includes>
     </fileSet>

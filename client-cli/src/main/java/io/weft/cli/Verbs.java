@@ -10,6 +10,8 @@ import io.weft.cli.daemons.NodeManagerCommand;
 import io.weft.cli.daemons.ResourceManagerCommand;
 import io.weft.cli.daemons.ZooKeeperCommand;
 import io.weft.cli.demo.DemoCommand;
+import io.weft.cli.driver.ClassCommand;
+import io.weft.cli.driver.DistCpCommand;
 import io.weft.cli.driver.FsCommand;
 import io.weft.cli.driver.JarCommand;
 import io.weft.cli.driver.StreamingCommand;
@@ -46,6 +48,8 @@ final class Verbs {
           new Verb(DevCommand::new, "dev"),
           new Verb(JarCommand::new, "jar"),
           new Verb(StreamingCommand::new, "streaming"),
+          new Verb(DistCpCommand::new, "distcp"),
+          new Verb(ClassCommand::new, "class"),
           new Verb(RunCommand::new, "run"),
           new Verb(FsCommand::new, "fs"),
           new Verb(ApplicationCommand::new, "application", "app"),

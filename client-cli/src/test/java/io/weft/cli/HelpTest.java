@@ -30,7 +30,8 @@ class HelpTest {
   void everyCommandThatReportsSomethingTakesJson() {
     List<String> daemons =
         List.of("dev", "embedded-cluster", "resourcemanager", "nodemanager", "zookeeper");
-    List<String> printingOthersText = List.of("jar", "streaming", "fs", "completion");
+    List<String> printingOthersText =
+        List.of("jar", "streaming", "distcp", "class", "fs", "completion");
 
     assertThat(leaves(Weft.parser(Verbs.allCommands())))
         .filteredOn(command -> command.findOption("--json") == null)

@@ -9,6 +9,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The main method of a job's jar, which sets the job up and submits it. */
 record Driver(ClassLoader loader, Method main, List<String> arguments) {
@@ -17,7 +18,7 @@ record Driver(ClassLoader loader, Method main, List<String> arguments) {
     try (JobJar jar = JobJar.open(file)) {
       ClassLoader loader = jar.newClassLoader();
       if (jar.mainClass().isPresent()) {
-        return new Driver(loader, findMain(jar, loader, jar.mainClass().get()), arguments);
+        return new Driver(loader, findMainIn(jar, loader, jar.mainClass().get()), arguments);
       }
       if (arguments.isEmpty() || arguments.get(0).startsWith("-")) {
         throw WeftException.invalidRequest(
@@ -26,12 +27,32 @@ record Driver(ClassLoader loader, Method main, List<String> arguments) {
                 + jar.suggestions(""));
       }
       return new Driver(
-          loader, findMain(jar, loader, arguments.get(0)), arguments.subList(1, arguments.size()));
+          loader,
+          findMainIn(jar, loader, arguments.get(0)),
+          arguments.subList(1, arguments.size()));
     }
+  }
+
+  static Driver onClassPath(String className, List<String> arguments) {
+    ClassLoader loader = ClassLoader.getSystemClassLoader();
+    return new Driver(
+        loader,
+        findMain(loader, className, name -> ". Add its jar to HADOOP_CLASSPATH."),
+        arguments);
   }
 
   void run() throws Throwable {
     MapReduceOnWeft.install(Clusters::existingOrEmbedded, JobProgress.onStderr());
+    callMain();
+  }
+
+  /** For a program that may well submit no job, and then needs no cluster. */
+  void runConnectingOnDemand() throws Throwable {
+    MapReduceOnWeft.installLazily(Clusters::existingOrEmbedded, JobProgress.onStderr());
+    callMain();
+  }
+
+  private void callMain() throws Throwable {
     System.setErr(new MistakeReporter(System.err));
     Thread.currentThread().setContextClassLoader(loader);
     try {
@@ -42,7 +63,13 @@ record Driver(ClassLoader loader, Method main, List<String> arguments) {
     }
   }
 
-  private static Method findMain(JobJar jar, ClassLoader loader, String className) {
+  private static Method findMainIn(JobJar jar, ClassLoader loader, String className) {
+    return findMain(loader, className, name -> " in " + jar.file() + "." + jar.suggestions(name));
+  }
+
+  /** The advice ends the message for a class that is missing. */
+  private static Method findMain(
+      ClassLoader loader, String className, UnaryOperator<String> advice) {
     String name = className.strip().replace('/', '.');
     try {
       Method main = Class.forName(name, false, loader).getMethod("main", String[].class);
@@ -52,8 +79,7 @@ record Driver(ClassLoader loader, Method main, List<String> arguments) {
       main.setAccessible(true);
       return main;
     } catch (ClassNotFoundException e) {
-      throw WeftException.invalidRequest(
-          "There is no class " + name + " in " + jar.file() + "." + jar.suggestions(name));
+      throw WeftException.invalidRequest("There is no class " + name + advice.apply(name));
     } catch (NoSuchMethodException e) {
       throw WeftException.invalidRequest(
           name + " has no 'public static void main(String[])'. Name the job's driver class.");

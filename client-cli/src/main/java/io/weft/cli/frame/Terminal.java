@@ -4,14 +4,22 @@ package io.weft.cli.frame;
 public final class Terminal {
   private Terminal() {}
 
-  /** Whether stderr is a terminal that can redraw a line. */
-  public static boolean showsStderr() {
+  public static boolean isStderr() {
     return Boolean.getBoolean("weft.terminal");
   }
 
-  /** Whether a person reads stdout. If not, a script does, which may have been written for YARN. */
-  public static boolean showsStdout() {
+  public static boolean isStdout() {
     return Boolean.getBoolean("weft.terminal.stdout");
+  }
+
+  /** Whether a line of stderr is to be redrawn. */
+  public static boolean showsStderr() {
+    return isStderr() && !isPlain();
+  }
+
+  /** Whether stdout gets the layouts for a person, and not those that scripts know from YARN. */
+  public static boolean showsStdout() {
+    return isStdout() && !isPlain();
   }
 
   /** Whether stdout can be drawn on. */
@@ -21,5 +29,10 @@ public final class Terminal {
 
   public static boolean showsColour() {
     return takesEscapes() && System.getenv().getOrDefault("NO_COLOR", "").isEmpty();
+  }
+
+  /** Called as hadoop, yarn or mapred, weft prints their lines even on a terminal. */
+  private static boolean isPlain() {
+    return Boolean.getBoolean("weft.terminal.plain");
   }
 }

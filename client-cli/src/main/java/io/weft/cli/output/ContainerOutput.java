@@ -17,9 +17,9 @@ import java.util.function.Consumer;
 /** Passes one log's bytes on, unchanged but for a tag, to a stream that other logs may share. */
 public final class ContainerOutput implements Consumer<ByteString> {
   /** Unlike {@code System.out}, these report a reader that has gone away. */
-  public static final OutputStream STDOUT = open(FileDescriptor.out, Terminal.showsStdout());
+  public static final OutputStream STDOUT = open(FileDescriptor.out, Terminal.isStdout());
 
-  public static final OutputStream STDERR = open(FileDescriptor.err, Terminal.showsStderr());
+  public static final OutputStream STDERR = open(FileDescriptor.err, Terminal.isStderr());
 
   /** A longer line is passed on in pieces, so that a flood costs no memory. */
   static final int MAX_HELD_BYTES = 64 << 10;

@@ -1,9 +1,15 @@
 package io.weft.cli.setup;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Splitter;
+import com.google.common.io.Resources;
+import io.weft.bridge.BridgeKeys;
 import io.weft.bridge.client.ClientFolder;
 import io.weft.bridge.client.ClientSettings;
 import io.weft.bridge.tokens.Delegation;
+import io.weft.cli.frame.Failures;
 import io.weft.cli.frame.Installation;
 import io.weft.cli.frame.Overrides;
 import io.weft.cli.local.Clusters;
@@ -12,24 +18,30 @@ import io.weft.cli.output.Json;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
+import io.weft.common.config.SettingsFiles;
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.Clock;
 import io.weft.common.rpc.OnBehalfOf;
+import io.weft.mr.client.ProviderLoader;
+import io.weft.mr.client.WeftProtocolProvider;
 import io.weft.proto.Standing;
 import io.weft.sdk.client.RollCall;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.hadoop.mapreduce.MRConfig;
+import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(
     name = "env",
-    description = "Point Spark and YARN's other clients at this cluster.",
+    description = "Point hadoop, yarn, mapred, Spark and Hadoop's other clients at this cluster.",
     footer = "%nRun it as: eval \"$(weft env)\"")
 public final class EnvCommand implements Runnable {
   /** Applications hand this token to their containers, so it is shorter-lived than the user's. */
@@ -37,6 +49,12 @@ public final class EnvCommand implements Runnable {
 
   /** Hadoop's scripts prefer it to HADOOP_CONF_DIR. */
   private static final String UNSET = "YARN_CONF_DIR";
+
+  private static final String NO_BRIDGE =
+      "MapReduce will work, but Spark and YARN's other applications will not. For those, set "
+          + BridgeKeys.ENABLED.name()
+          + " to true on the ResourceManagers and nodes, and restart them."
+          + " docs/migrating-from-yarn.md says what that exposes.";
 
   @Mixin private Life life = new Life(TOKEN_LIFE);
   @Mixin private Overrides overrides = new Overrides();
@@ -47,25 +65,72 @@ public final class EnvCommand implements Runnable {
     long expiresAtMs = Clock.SYSTEM.wallMs() + life.duration().toMillis();
     Settings own = overrides.settings();
     ClusterAccess access = Clusters.existing();
-    ClientSettings settings = ClientSettings.of(own, access.resourceManagers(), standing(access));
+    ClientSettings settings =
+        ClientSettings.of(own, access.resourceManagers(), standing(access))
+            .with(mapReduceSettings(own));
     ClientFolder folder = new ClientFolder(WeftHome.current().state("yarn"));
-    Path tokens;
+
+    Map<String, Path> variables = new LinkedHashMap<>();
+    variables.put("WEFT_HOME", WeftHome.current().root());
+    // weft itself falls back on HADOOP_CONF_DIR.
+    own.folder().ifPresent(source -> variables.put("WEFT_CONF_DIR", source.toAbsolutePath()));
+    variables.put("HADOOP_CONF_DIR", folder.configuration().toAbsolutePath());
+    if (!hasHadoop()) {
+      variables.put("HADOOP_HOME", Installation.file("hadoop"));
+    }
     try {
       folder.writeConfiguration(settings, own.folder(), hadoopLibraries());
-      tokens =
-          folder.writeToken(
-              settings, new Delegation(access.token(), OnBehalfOf.fromEnvironment(), expiresAtMs));
+      addProvider(folder);
+      if (settings.bridges().isEmpty()) {
+        Failures.say(NO_BRIDGE);
+      } else {
+        Delegation token =
+            new Delegation(access.token(), OnBehalfOf.fromEnvironment(), expiresAtMs);
+        variables.put(
+            "HADOOP_TOKEN_FILE_LOCATION", folder.writeToken(settings, token).toAbsolutePath());
+      }
     } catch (IOException e) {
       throw WeftException.invalidConfiguration(
           "Cannot write in " + folder.root() + " (" + e + ").");
     }
-
-    // weft itself falls back on HADOOP_CONF_DIR.
-    Map<String, Path> variables = new LinkedHashMap<>();
-    own.folder().ifPresent(source -> variables.put("WEFT_CONF_DIR", source.toAbsolutePath()));
-    variables.put("HADOOP_CONF_DIR", folder.configuration().toAbsolutePath());
-    variables.put("HADOOP_TOKEN_FILE_LOCATION", tokens.toAbsolutePath());
     format.print(() -> script(variables), () -> json(variables));
+  }
+
+  private static Map<String, String> mapReduceSettings(Settings own) {
+    return Map.of(
+        MRConfig.FRAMEWORK_NAME,
+        WeftProtocolProvider.FRAMEWORK_NAME,
+        SettingsFiles.FOLDER_PROPERTY,
+        own.folder().map(source -> source.toAbsolutePath().toString()).orElse(""));
+  }
+
+  /** The folder is on the class path of every client, even one that has only Hadoop's jars. */
+  private static void addProvider(ClientFolder folder) throws IOException {
+    String loader = ProviderLoader.class.getName();
+    String classFile = loader.replace('.', '/') + ".class";
+    folder.linkResource(ProviderLoader.JAR, Installation.file("lib/weft.jar"));
+    folder.writeResource(classFile, Resources.toByteArray(Resources.getResource(classFile)));
+    folder.writeResource(
+        "META-INF/services/" + ClientProtocolProvider.class.getName(),
+        (loader + "\n").getBytes(UTF_8));
+  }
+
+  /** An installed Hadoop's own commands, such as hdfs, would not start with our HADOOP_HOME. */
+  private static boolean hasHadoop() {
+    return !System.getenv().getOrDefault("HADOOP_HOME", "").isEmpty()
+        || Splitter.on(':')
+            .splitToStream(path())
+            .map(Path::of)
+            .filter(folder -> !folder.equals(commands()))
+            .anyMatch(folder -> Files.isExecutable(folder.resolve("hadoop")));
+  }
+
+  private static Path commands() {
+    return Installation.file("hadoop/bin");
+  }
+
+  private static String path() {
+    return System.getenv().getOrDefault("PATH", "");
   }
 
   private static Standing standing(ClusterAccess access) {
@@ -93,16 +158,17 @@ public final class EnvCommand implements Runnable {
 
   private static String script(Map<String, Path> variables) {
     StringBuilder script = new StringBuilder("unset " + UNSET);
-    variables.forEach(
-        (name, value) ->
-            script.append(
-                "\nexport %s='%s'".formatted(name, value.toString().replace("'", "'\\''"))));
-    return script.toString();
+    variables.forEach((name, value) -> script.append("\nexport " + name + "=" + quoted(value)));
+    return script + "\nexport PATH=" + quoted(commands()) + ":\"$PATH\"";
+  }
+
+  private static String quoted(Path value) {
+    return "'" + value.toString().replace("'", "'\\''") + "'";
   }
 
   private static ObjectNode json(Map<String, Path> variables) {
     ObjectNode json = Json.object().putNull(UNSET);
     variables.forEach((name, value) -> json.put(name, value.toString()));
-    return json;
+    return json.put("PATH", commands() + ":" + path());
   }
 }

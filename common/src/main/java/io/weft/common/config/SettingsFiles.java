@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 
@@ -44,8 +45,18 @@ public final class SettingsFiles {
               + folder
               + " does not exist. Check WEFT_CONF_DIR and HADOOP_CONF_DIR.");
     }
-    List<Path> files = SITE_FILES.stream().map(folder::resolve).filter(Files::exists).toList();
+    List<Path> files = siteFilesIn(folder);
     return new Settings(folder, files.isEmpty() ? Map.of() : read(files));
+  }
+
+  /** The keys that the folder's site files do not let a job change. */
+  public static Set<String> finalKeys(Path folder) {
+    Configuration merged = new Configuration(false);
+    for (Path file : siteFilesIn(folder)) {
+      merged.addResource(new org.apache.hadoop.fs.Path(file.toUri()));
+    }
+    merged.size(); // It reads its files on first use.
+    return merged.getFinalParameters();
   }
 
   /** What the files say now, with the same values from the command line on top. */
@@ -59,6 +70,10 @@ public final class SettingsFiles {
   /** Reads one file in Hadoop's format, such as capacity-scheduler.xml. */
   public static Settings readFile(Path file) {
     return new Settings(file.toAbsolutePath().getParent(), read(List.of(file)));
+  }
+
+  private static List<Path> siteFilesIn(Path folder) {
+    return SITE_FILES.stream().map(folder::resolve).filter(Files::exists).toList();
   }
 
   private static Map<String, Settings.Entry> read(List<Path> files) {

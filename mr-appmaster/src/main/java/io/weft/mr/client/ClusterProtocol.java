@@ -21,7 +21,6 @@ import org.apache.hadoop.mapreduce.QueueInfo;
 import org.apache.hadoop.mapreduce.TaskTrackerInfo;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.mapreduce.security.token.delegation.DelegationTokenIdentifier;
-import org.apache.hadoop.security.authorize.AccessControlList;
 import org.apache.hadoop.security.token.Token;
 
 /** The half of Hadoop's protocol that is about the cluster. {@link WeftProtocol} adds its jobs. */
@@ -54,6 +53,10 @@ abstract class ClusterProtocol implements ClientProtocol {
 
   final Jobs jobs() {
     return new Jobs(connection.get(), configuration);
+  }
+
+  final ClusterConnection cluster() {
+    return connection.get();
   }
 
   final WeftClient client() {
@@ -116,12 +119,6 @@ abstract class ClusterProtocol implements ClientProtocol {
   @Override
   public long getTaskTrackerExpiryInterval() {
     return 0;
-  }
-
-  /** Only copied into job.xml, where nothing reads it: the ResourceManager decides on access. */
-  @Override
-  public AccessControlList getQueueAdmins(String queue) {
-    return new AccessControlList(AccessControlList.WILDCARD_ACL_VALUE);
   }
 
   @Override

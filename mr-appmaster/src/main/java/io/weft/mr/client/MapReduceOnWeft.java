@@ -1,13 +1,15 @@
 package io.weft.mr.client;
 
+import com.google.common.util.concurrent.Futures;
+import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.loop.DaemonThreads;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.security.NoSuchAlgorithmException;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 import javax.crypto.KeyGenerator;
 import org.apache.hadoop.conf.Configuration;
@@ -24,21 +26,34 @@ public final class MapReduceOnWeft {
   private MapReduceOnWeft() {}
 
   /**
-   * To be called before a job's driver starts. It overrides {@code mapreduce.framework.name}.
+   * To be called before a job's driver starts, which then reads {@code mapreduce.framework.name} as
+   * on a YARN cluster, whatever the site files say.
    *
    * @param cluster is called on another thread, at once. If that or connecting fails, the driver's
    *     submission fails with the same cause.
    */
   public static void install(Supplier<ClusterAccess> cluster, JobListener listener) {
-    CompletableFuture<ClusterConnection> connection =
-        CompletableFuture.supplyAsync(
-            () -> ClusterConnection.open(cluster.get()),
-            work -> DaemonThreads.named("connect").newThread(work).start());
-    installed = new Installed(() -> await(connection), listener);
+    FutureTask<ClusterConnection> connection = connectionTo(cluster);
+    DaemonThreads.named("connect").newThread(connection).start();
     DaemonThreads.named("warm-up").newThread(MapReduceOnWeft::warmUp).start();
+    install(connection, listener);
+  }
+
+  /** The same, but {@code cluster} is not called until the program first needs it. */
+  public static void installLazily(Supplier<ClusterAccess> cluster, JobListener listener) {
+    install(connectionTo(cluster), listener);
+  }
+
+  private static void install(FutureTask<ClusterConnection> connection, JobListener listener) {
+    installed = new Installed(() -> await(connection), listener);
     // Each resource that is added later makes every configuration parse all of them again.
     ConfigUtil.loadResources();
+    Configuration.addDefaultResource("weft-framework.xml");
     useFastLocalFiles();
+  }
+
+  private static FutureTask<ClusterConnection> connectionTo(Supplier<ClusterAccess> cluster) {
+    return new FutureTask<>(() -> ClusterConnection.open(cluster.get()));
   }
 
   /** Selects weft's {@code file://} for this process, unless the operator has chosen another. */
@@ -66,10 +81,11 @@ public final class MapReduceOnWeft {
     return Optional.ofNullable(installed);
   }
 
-  private static ClusterConnection await(CompletableFuture<ClusterConnection> connection) {
+  private static ClusterConnection await(FutureTask<ClusterConnection> connection) {
+    connection.run(); // Does nothing if it has been started.
     try {
-      return connection.join();
-    } catch (CompletionException e) {
+      return Objects.requireNonNull(Futures.getUnchecked(connection));
+    } catch (UncheckedExecutionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }
   }

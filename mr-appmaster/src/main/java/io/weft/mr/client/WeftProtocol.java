@@ -1,10 +1,12 @@
 package io.weft.mr.client;
 
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.web.WebPaths;
 import io.weft.mr.client.submission.JobDefaults;
 import io.weft.mr.client.submission.JobPriorities;
 import io.weft.mr.client.submission.JobSubmission;
 import io.weft.mr.client.submission.MissingFeatures;
+import io.weft.mr.client.submission.ShippedFiles;
 import io.weft.mr.counters.CounterTotals;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.ids.HadoopIds;
@@ -30,6 +32,7 @@ import org.apache.hadoop.mapreduce.TaskReport;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.v2.LogParams;
 import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.security.authorize.AccessControlList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +48,7 @@ final class WeftProtocol extends ClusterProtocol {
 
   private final Configuration configuration;
   private final JobListener listener;
+  private final ShippedFiles shipped;
   private final Map<ApplicationId, JobWatch> watches = new ConcurrentHashMap<>();
 
   WeftProtocol(
@@ -52,6 +56,7 @@ final class WeftProtocol extends ClusterProtocol {
     super(connection, configuration);
     this.configuration = configuration;
     this.listener = listener;
+    this.shipped = new ShippedFiles(configuration);
   }
 
   /** The first call that only a submission makes, and made before anything is staged. */
@@ -61,8 +66,19 @@ final class WeftProtocol extends ClusterProtocol {
         () -> {
           JobDefaults.restoreFinalValues(configuration).forEach(listener::noticed);
           MissingFeatures.refuse(configuration).forEach(listener::noticed);
+          shipped.withhold(cluster().directory().root());
           return HadoopIds.of(ApplicationId.from(client().newApplication().getId()));
         });
+  }
+
+  /**
+   * The only call between the making of the job's folder and the writing of job.xml. Its answer is
+   * copied there, where nothing reads it: the ResourceManager decides on access.
+   */
+  @Override
+  public AccessControlList getQueueAdmins(String queue) throws IOException {
+    shipped.stage();
+    return new AccessControlList(AccessControlList.WILDCARD_ACL_VALUE);
   }
 
   @Override
@@ -95,7 +111,7 @@ final class WeftProtocol extends ClusterProtocol {
           jobs()
               .folder(job.getUser(), ApplicationId.from(job.getApplication()))
               .configurationFile();
-      statuses.add(HadoopReports.status(job, file.toString()));
+      statuses.add(HadoopReports.status(tracked(job), file.toString()));
     }
     return statuses.toArray(JobStatus[]::new);
   }
@@ -191,7 +207,14 @@ final class WeftProtocol extends ClusterProtocol {
     return Optional.ofNullable(watches.get(id));
   }
 
-  private static JobStatus status(JobSummary summary, JobWatch watch) {
-    return HadoopReports.status(summary, watch.job().configurationFile().toString());
+  private JobStatus status(JobSummary summary, JobWatch watch) {
+    return HadoopReports.status(tracked(summary), watch.job().configurationFile().toString());
+  }
+
+  /** As on YARN, the tracking URL is the ResourceManager's. An embedded cluster serves none. */
+  private JobSummary tracked(JobSummary job) {
+    String web = cluster().report().getWebUrl();
+    String path = WebPaths.proxy(ApplicationId.from(job.getApplication()));
+    return web.isEmpty() ? job : job.toBuilder().setTrackingUrl(web + path).build();
   }
 }

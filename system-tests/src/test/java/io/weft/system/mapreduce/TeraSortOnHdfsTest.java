@@ -10,6 +10,7 @@ import io.weft.common.ids.NodeId;
 import io.weft.mr.history.JobFolder;
 import io.weft.proto.mr.TaskKind;
 import io.weft.sdk.client.WeftClient;
+import io.weft.system.cluster.JobOutput;
 import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.RunningCommand;
@@ -95,6 +96,33 @@ class TeraSortOnHdfsTest {
       assertThat(workspace.weft("job", "-history", job.id(), "--json").succeeded().stdout())
           .contains("\"state\" : \"SUCCEEDED\"", "\"masterAttempts\" : 2", "\"succeeded\" : 4");
     }
+  }
+
+  @Test
+  void localFilesAreShippedWhenOnlyTheClustersFolderIsThere() {
+    Path side = workspace.write(workspace.newPath("side"), "shipped\n");
+    Path result = workspace.newPath("result");
+
+    workspace
+        .weft(
+            "streaming",
+            "-fs",
+            "file:///",
+            "-files",
+            side + "#side",
+            "-libjars",
+            EXAMPLES + "#examples.jar",
+            "-input",
+            side,
+            "-output",
+            result,
+            "-mapper",
+            "cat side",
+            "-reducer",
+            "uniq")
+        .succeeded();
+
+    assertThat(JobOutput.lines(result)).containsExactly("shipped\t");
   }
 
   @Test

@@ -7,7 +7,6 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.system.cluster.Distribution;
 import io.weft.system.cluster.JobJar;
 import io.weft.system.cluster.Outcome;
-import io.weft.system.cluster.TestCluster;
 import io.weft.system.cluster.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -129,8 +128,9 @@ class HadoopToolsTest {
   }
 
   @Test
-  void weftEnvSaysWhatToDoIfTheBridgeIsOff() {
-    TestCluster.shared().workspace().weft("env").refusedWith("weft.bridge.enabled");
+  void aYarnClientThatHadoopStartsFindsTheBridge() {
+    assertThat(shell.run("hadoop " + NodeCLI.class.getName() + " -list").succeeded().stdout())
+        .containsPattern("127.0.0.1:\\d+\\s+RUNNING");
   }
 
   private static Outcome hadoop(Class<?> main, Object... arguments) {

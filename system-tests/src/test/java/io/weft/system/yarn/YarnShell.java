@@ -2,12 +2,14 @@ package io.weft.system.yarn;
 
 import com.google.common.base.Splitter;
 import io.weft.system.cluster.Distribution;
+import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.RunningCommand;
 import io.weft.system.cluster.Workspace;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A user's shell after {@code eval "$(weft env)"}. */
 final class YarnShell {
@@ -34,6 +36,13 @@ final class YarnShell {
 
   RunningCommand weft(Object... arguments) {
     return start(workspace.command(arguments));
+  }
+
+  /** Runs a script with {@code sh -e}. The arguments are its $1 and so on. */
+  Outcome run(String script, Object... arguments) {
+    List<String> words = new ArrayList<>(List.of("sh", "-ec", script, "sh"));
+    Stream.of(arguments).map(String::valueOf).forEach(words::add);
+    return start(workspace.command().command(words)).awaitExit();
   }
 
   /** As Hadoop's and Spark's launchers do, it puts HADOOP_CONF_DIR before the class path. */

@@ -7,6 +7,7 @@ import com.google.common.xml.XmlEscapers;
 import io.weft.bridge.tokens.CredentialsFormat;
 import io.weft.bridge.tokens.Delegation;
 import io.weft.bridge.tokens.HadoopTokens;
+import io.weft.common.config.SettingsFiles;
 import io.weft.common.security.PrivateFiles;
 import io.weft.common.security.UserNames;
 import java.io.IOException;
@@ -16,9 +17,11 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -56,6 +59,7 @@ public record ClientFolder(Path root) {
     Map<String, String> values = new TreeMap<>(settings.values());
     values.put(YarnConfiguration.YARN_APPLICATION_CLASSPATH, classPath(values, libraries));
 
+    Set<String> finals = source.map(SettingsFiles::finalKeys).orElse(Set.of());
     Map<String, StringBuilder> files = new TreeMap<>();
     Stream.concat(FILE_BY_FIRST_WORD.values().stream(), Stream.of(FILE_FOR_THE_REST))
         .forEach(name -> files.put(name, new StringBuilder()));
@@ -63,7 +67,7 @@ public record ClientFolder(Path root) {
         (name, value) ->
             files
                 .computeIfAbsent(fileFor(name), unused -> new StringBuilder())
-                .append(property(name, value)));
+                .append(property(name, value, finals.contains(name))));
     for (Map.Entry<String, StringBuilder> file : files.entrySet()) {
       String xml =
           "<!-- Written by weft env, which replaces it. -->\n<configuration>\n%s</configuration>\n"
@@ -71,6 +75,18 @@ public record ClientFolder(Path root) {
       replace(configuration().resolve(file.getKey()), xml.getBytes(UTF_8));
     }
     relink(source, files.keySet());
+  }
+
+  /** Writes a file below the configuration, and so on its clients' class path. */
+  public void writeResource(String name, byte[] content) throws IOException {
+    replace(placeFor(name), content);
+  }
+
+  /** The same with a link. Its name must have a folder in it. */
+  public void linkResource(String name, Path target) throws IOException {
+    Path link = placeFor(name);
+    Path draft = Files.createSymbolicLink(root.resolve(".draft" + UUID.randomUUID()), target);
+    Files.move(draft, link, StandardCopyOption.ATOMIC_MOVE);
   }
 
   /**
@@ -86,6 +102,12 @@ public record ClientFolder(Path root) {
     Path file =
         root.resolve(user.isEmpty() ? "tokens" : "tokens-for-" + UserNames.requirePlain(user));
     replace(file, CredentialsFormat.write(credentials).toByteArray());
+    return file;
+  }
+
+  private Path placeFor(String resource) throws IOException {
+    Path file = configuration().resolve(resource);
+    PrivateFiles.createFolders(Objects.requireNonNull(file.getParent()));
     return file;
   }
 
@@ -134,9 +156,10 @@ public record ClientFolder(Path root) {
     return FILE_BY_FIRST_WORD.getOrDefault(firstWord, FILE_FOR_THE_REST);
   }
 
-  private static String property(String name, String value) {
+  private static String property(String name, String value, boolean isFinal) {
     Escaper escaper = XmlEscapers.xmlContentEscaper();
-    return "  <property><name>%s</name><value>%s</value></property>\n"
-        .formatted(escaper.escape(name), escaper.escape(value));
+    return "  <property><name>%s</name><value>%s</value>%s</property>\n"
+        .formatted(
+            escaper.escape(name), escaper.escape(value), isFinal ? "<final>true</final>" : "");
   }
 }

@@ -3,7 +3,6 @@ package io.weft.bridge.client;
 import io.weft.bridge.BridgeKeys;
 import io.weft.common.cluster.HighAvailability;
 import io.weft.common.config.Settings;
-import io.weft.common.errors.WeftException;
 import io.weft.common.rpc.Endpoint;
 import io.weft.proto.Candidate;
 import io.weft.proto.Standing;
@@ -23,15 +22,18 @@ import java.util.stream.Stream;
  * The user's settings as YARN's clients need them: the ResourceManagers' addresses are the
  * bridge's.
  *
- * @param bridges by each ResourceManager's id, which is empty for a single one
+ * @param bridges by each ResourceManager's id, which is empty for a single one. There are none if
+ *     the bridge is off.
  */
 public record ClientSettings(SortedMap<String, String> values, Map<String, Endpoint> bridges) {
   private static final String RM = "yarn.resourcemanager.";
 
-  /** weft's own keys, other servers' addresses, and what only a daemon should hold. */
+  /**
+   * weft's own keys but for a job's, other servers' addresses, and what only a daemon should hold.
+   */
   private static final Pattern LEFT_OUT =
       Pattern.compile(
-          "(weft|hadoop\\.zk|yarn\\.web-proxy)\\..*"
+          "weft\\.(?!history\\.|mapreduce\\.).*|(hadoop\\.zk|yarn\\.web-proxy)\\..*"
               + "|yarn\\.resourcemanager\\.(zk|ha\\.|address|scheduler\\.address|admin\\.address).*");
 
   /** Hadoop waits 30 and 10 seconds, where a daemon of weft is back in one or two. */
@@ -43,7 +45,8 @@ public record ClientSettings(SortedMap<String, String> values, Map<String, Endpo
           "500");
 
   /**
-   * Throws if the cluster has no bridge.
+   * With no bridge, YARN's clients are sent to weft's own port. They fail there, and so do not run
+   * on a YARN that the user's files name.
    *
    * @param resourceManagers where the user's own client looks for them
    * @param standing what any of them says
@@ -51,15 +54,13 @@ public record ClientSettings(SortedMap<String, String> values, Map<String, Endpo
   public static ClientSettings of(
       Settings own, List<Endpoint> resourceManagers, Standing standing) {
     Candidate answering = standing.getSelf();
-    if (answering.getBridgeAddress().isEmpty()) {
-      throw WeftException.invalidConfiguration(
-          "The cluster does not answer YARN's clients. Set %s to true on its ResourceManagers and"
-                  .formatted(BridgeKeys.ENABLED.name())
-              + " nodes, and restart them. docs/migrating-from-yarn.md says what that exposes.");
-    }
     SortedMap<String, String> values = new TreeMap<>(SOONER_RETRIES);
     own.entries().forEach((name, entry) -> values.put(name, entry.verbatim()));
     values.keySet().removeIf(LEFT_OUT.asMatchPredicate());
+    if (answering.getBridgeAddress().isEmpty()) {
+      pointAtBridge(values, "", resourceManagers.get(0));
+      return new ClientSettings(values, Map.of());
+    }
     values.put("hadoop.rpc.protection", answering.getBridgeProtection());
 
     Map<String, Endpoint> bridges = new LinkedHashMap<>();
@@ -83,6 +84,12 @@ public record ClientSettings(SortedMap<String, String> values, Map<String, Endpo
       values.put(RM + "ha.rm-ids", String.join(",", bridges.keySet()));
     }
     return new ClientSettings(values, bridges);
+  }
+
+  public ClientSettings with(Map<String, String> further) {
+    SortedMap<String, String> all = new TreeMap<>(values);
+    all.putAll(further);
+    return new ClientSettings(all, bridges);
   }
 
   /** Hadoop offers a token at the addresses that it lists, and knows them by number or by name. */

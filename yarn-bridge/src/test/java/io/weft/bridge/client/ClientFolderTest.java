@@ -61,7 +61,7 @@ class ClientFolderTest {
   @Test
   void theUsersOtherSettingsAndFilesComeAlongButNoDaemonsSecrets() throws IOException {
     Files.writeString(source.resolve("hive-site.xml"), "hive");
-    Files.writeString(source.resolve("weft-site.xml"), "weft");
+    Files.writeString(source.resolve("weft-site.xml"), "<configuration/>");
     Settings own =
         Settings.of(Map.of("dfs.nameservices", "a<&>b", "hadoop.zk.auth", "digest:rm:secret"));
 
@@ -70,6 +70,23 @@ class ClientFolderTest {
         .containsExactly(entry("hadoop.rpc.protection", "privacy"));
     assertThat(root.resolve("conf/hive-site.xml")).hasContent("hive");
     assertThat(root.resolve("conf/weft-site.xml")).doesNotExist();
+  }
+
+  @Test
+  void aJobsKeysOfWeftComeAlongAndFinalValuesStayFinal() throws IOException {
+    Files.writeString(
+        source.resolve("mapred-site.xml"),
+        """
+        <configuration>
+          <property><name>mapreduce.job.reduces</name><value>2</value><final>true</final></property>
+          <property><name>weft.mapreduce.worker.reuse</name><value>false</value></property>
+        </configuration>
+        """);
+
+    assertThat(written(SettingsFiles.readFolder(source), "core-site.xml"))
+        .containsEntry("weft.mapreduce.worker.reuse", "false");
+    assertThat(SettingsFiles.finalKeys(root.resolve("conf")))
+        .containsExactly("mapreduce.job.reduces");
   }
 
   private Map<String, String> written(Settings own, String file) throws IOException {

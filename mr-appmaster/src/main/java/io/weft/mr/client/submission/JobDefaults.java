@@ -28,7 +28,10 @@ public final class JobDefaults {
     offer(job, Job.PROGRESS_MONITOR_POLL_INTERVAL_KEY, "1");
     // A site's archive of Hadoop's own engine, which every container would unpack and not use.
     job.set(MRJobConfig.MAPREDUCE_APPLICATION_FRAMEWORK_PATH, "");
-    FastLocalFileSystem.configure(job);
+    // A program that brings its own Hadoop cannot load weft's classes by name.
+    if (job.getClassByNameOrNull(FastLocalFileSystem.class.getName()) != null) {
+      FastLocalFileSystem.configure(job);
+    }
   }
 
   /** Sets the key unless somebody has. */
