@@ -125,6 +125,7 @@
                   <include>io.perfmark:*</include>
                   <include>org.apache.curator:*</include>
                   <include>org.apache.zookeeper:*</include>
+                  <include>org.ow2.asm:*</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -183,6 +184,10 @@
                 <relocation>
                   <pattern>org.apache.zookeeper</pattern>
                   <shadedPattern>io.weft.shaded.org.apache.zookeeper</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.objectweb.asm.</pattern>
+                  <shadedPattern>io.weft.shaded.org.objectweb.asm.</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>picocli.</pattern>

@@ -1,11 +1,12 @@
 package samples;
 
-import io.weft.mr.worker.LoaderWatch;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.ref.WeakReference;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
@@ -40,7 +41,8 @@ public class Scripted extends Mapper<Object, Text, Text, NullWritable> {
       case "delete" -> new File(object).delete();
       case "checksums" -> swapChecksums(job);
       case "read" -> firstLine(job, object);
-      case "watch" -> LoaderWatch.add(Scripted.class.getClassLoader());
+      case "watch" -> showLoader();
+      case "load" -> load(object);
       case "leak" -> leakThread();
       case "counters" -> makeCounters(context, Integer.parseInt(object));
       case "crash" -> crashAnotherThread();
@@ -48,6 +50,23 @@ public class Scripted extends Mapper<Object, Text, Text, NullWritable> {
       case "fail" -> fail(object);
       default -> verb;
     };
+  }
+
+  /** The properties are all that this copy of the class has in common with the test. */
+  @SuppressWarnings("unchecked")
+  private static boolean showLoader() {
+    var seen =
+        (List<WeakReference<ClassLoader>>) System.getProperties().get(Scripted.class.getName());
+    return seen.add(new WeakReference<>(Scripted.class.getClassLoader()));
+  }
+
+  /** Takes whatever goes wrong for a missing class, as code with optional parts does. */
+  private static String load(String className) {
+    try {
+      return Class.forName(className).getSimpleName();
+    } catch (Throwable e) {
+      return "missing";
+    }
   }
 
   private static String swap(Configuration job, String key) {

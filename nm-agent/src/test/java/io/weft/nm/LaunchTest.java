@@ -68,9 +68,26 @@ class LaunchTest extends OnANode {
         .containsOnlyKeys(
             """
             LITERAL odd.name CONTAINER_ID NM_HOST NM_PORT USER LOGNAME HOME PWD PATH JAVA_HOME TMPDIR
-            LOCAL_DIRS LOG_DIRS WEFT_SECRETS_DIR WEFT_MEMORY_MB WEFT_VCORES CUDA_VISIBLE_DEVICES\
+            LOCAL_DIRS LOG_DIRS WEFT_SECRETS_DIR WEFT_MEMORY_MB WEFT_VCORES CUDA_VISIBLE_DEVICES
+            MALLOC_ARENA_MAX\
             """
                 .split("\\s"));
+  }
+
+  @Test
+  void theOperatorsVariablesReplaceTheLaunchsAndMayReferToThem() {
+    TestContainer container =
+        start(
+                Map.of(
+                    "yarn.nodemanager.admin-env", "A=site, B=$B:$NO_SUCH_VARIABLE:$WEFT_MEMORY_MB",
+                    "yarn.nodemanager.admin-env.C", "x,y=z",
+                    "yarn.nodemanager.force.path", "/first"))
+            .start(
+                shell("echo $A $B $C ${PATH%%:*}")
+                    .putEnvironment("A", "a")
+                    .putEnvironment("B", "b"));
+
+    assertThat(container.output().strip()).isEqualTo("site b::256 x,y=z /first");
   }
 
   @Test

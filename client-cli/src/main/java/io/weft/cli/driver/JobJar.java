@@ -2,11 +2,10 @@ package io.weft.cli.driver;
 
 import io.weft.cli.frame.Scratch;
 import io.weft.common.errors.WeftException;
-import io.weft.mr.job.BorrowedLibraries;
+import io.weft.mr.job.ClassPathEntries;
+import io.weft.mr.job.JobJarLoader;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -55,9 +54,7 @@ final class JobJar implements Closeable {
         .map(manifest -> manifest.getMainAttributes().getValue(Attributes.Name.MAIN_CLASS));
   }
 
-  /**
-   * The jar, then what it bundles, then the libraries that it may expect of a Hadoop installation.
-   */
+  /** The jar, then what it bundles. */
   ClassLoader newClassLoader() throws IOException {
     List<Path> classPath = new ArrayList<>(List.of(file));
     if (entryNames().stream().anyMatch(BUNDLED.asMatchPredicate())) {
@@ -70,12 +67,7 @@ final class JobJar implements Closeable {
           .map(unpacked::resolve)
           .forEach(classPath::add);
     }
-    classPath.addAll(BorrowedLibraries.jars());
-    List<URL> urls = new ArrayList<>();
-    for (Path entry : classPath) {
-      urls.add(entry.toUri().toURL());
-    }
-    return new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getSystemClassLoader());
+    return new JobJarLoader(ClassPathEntries.of(classPath));
   }
 
   /** A sentence that names the jar's classes most like the one that was asked for. */

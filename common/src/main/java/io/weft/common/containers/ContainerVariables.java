@@ -28,6 +28,9 @@ public final class ContainerVariables {
   /** The class-data archive that {@link #JAVA} maps, once it exists. Passed on likewise. */
   public static final String CLASS_ARCHIVE = "WEFT_CLASS_ARCHIVE";
 
+  /** The node's configuration folder. */
+  public static final String CONF_DIR = "WEFT_CONF_DIR";
+
   /** The secret that holds an ApplicationMaster's {@code MasterBootstrap}. */
   public static final String MASTER_SECRET = "master";
 

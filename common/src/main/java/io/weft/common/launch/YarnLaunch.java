@@ -58,10 +58,12 @@ public final class YarnLaunch {
           "HADOOP_TOKEN_FILE_LOCATION",
           "CUDA_VISIBLE_DEVICES");
 
-  private static final String OPENS =
+  /** What YARN puts in the place of {@code <ADD_OPENS>}. */
+  public static final String OPENS =
       "--add-opens=java.base/java.lang=ALL-UNNAMED"
           + " --add-exports=java.base/sun.net.dns=ALL-UNNAMED"
           + " --add-exports=java.base/sun.net.util=ALL-UNNAMED";
+
   private static final String RUNTIME_VARIABLE = "YARN_CONTAINER_RUNTIME_TYPE";
   private static final Pattern SHELL_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
@@ -96,7 +98,8 @@ public final class YarnLaunch {
         .putSecrets(SCRIPT, ByteString.copyFromUtf8(script.toString()));
   }
 
-  private static String expanded(String text) {
+  /** Replaces the marks that YARN leaves to the node, but for the log folder's. */
+  public static String expanded(String text) {
     return text.replace("<CPS>", ":")
         .replace("<ADD_OPENS>", OPENS)
         .replace("{{", "$")

@@ -68,6 +68,12 @@ public final class JobKeys {
           600_000,
           Long.MIN_VALUE,
           "Milliseconds that a worker has to fetch its files and start. Zero or less means no limit.");
+  public static final Key<Duration> EXIT_TIMEOUT =
+      Key.millis(
+          "mapreduce.task.exit.timeout",
+          60_000,
+          "How long the shutdown hooks of a task with a JVM of its own may run.");
+
   public static final Key<Duration> COMMIT_WINDOW =
       Key.millis(
           "yarn.app.mapreduce.am.job.committer.commit-window",

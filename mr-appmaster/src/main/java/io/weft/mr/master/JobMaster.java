@@ -21,6 +21,7 @@ import io.weft.mr.master.job.Job;
 import io.weft.mr.master.job.JobLog;
 import io.weft.mr.master.job.JobOutput;
 import io.weft.mr.master.job.JobPlan;
+import io.weft.mr.reuse.JobClasses;
 import io.weft.proto.Grant;
 import io.weft.proto.LocalResource;
 import io.weft.proto.MasterBootstrap;
@@ -33,6 +34,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -43,6 +45,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class JobMaster {
   private static final int MAX_WAITING_CALLS = 10_000;
+
+  /** For the shutdown hooks of the job's committer, which may never return. */
+  private static final long EXIT_GRACE_SECONDS = 30;
 
   private record Network(MasterServer server, MasterSession cluster) {}
 
@@ -59,8 +64,9 @@ public final class JobMaster {
       crash(fault);
     }
     Transport.prepareForExit();
-    // Tasks that ran here may have left threads, or shutdown hooks that never return.
-    Runtime.getRuntime().halt(0);
+    CompletableFuture.delayedExecutor(EXIT_GRACE_SECONDS, TimeUnit.SECONDS, Runnable::run)
+        .execute(() -> Runtime.getRuntime().halt(0));
+    System.exit(0);
   }
 
   private void run() throws IOException {
@@ -98,7 +104,9 @@ public final class JobMaster {
       LocalJob localJob, JobConf configuration, Path staging, CompletableFuture<Network> network)
       throws IOException {
     AttemptId self = context.attempt();
-    JobPlanner planner = new JobPlanner(configuration);
+    JobPlanner planner =
+        new JobPlanner(
+            configuration, new JobClasses(localJob.classLoader(), localJob.ownEntries()));
     JobPlan plan =
         planner.plan(
             SplitIndex.read(
@@ -114,6 +122,7 @@ public final class JobMaster {
     JournalWriter journal = folder.startJournal(self.number());
     JobLog log = new JobLog(loop, inherited.history(), journal::append, journal::finish);
     log.masterStarted(describe(plan, configuration));
+    planner.reuseHazard().filter(unused -> self.number() == 1).ifPresent(log::ownJvmsNeeded);
     JobOutput output =
         new ClaimedOutput(
             self.number(),

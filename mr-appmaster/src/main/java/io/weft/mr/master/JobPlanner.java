@@ -1,5 +1,6 @@
 package io.weft.mr.master;
 
+import com.google.common.collect.Streams;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.ContainerId;
@@ -10,7 +11,10 @@ import io.weft.mr.master.job.JobPlan.Blacklisting;
 import io.weft.mr.master.job.JobPlan.Reuse;
 import io.weft.mr.master.job.JobPlan.Split;
 import io.weft.mr.master.job.JobPlan.TaskRules;
+import io.weft.mr.reuse.JobClasses;
 import io.weft.mr.worker.WorkerKeys;
+import io.weft.mr.worker.WorkerLaunch;
+import io.weft.mr.worker.WorkerProcess;
 import io.weft.mr.worker.WorkerProfile;
 import io.weft.proto.Grant;
 import io.weft.proto.mr.TaskKind;
@@ -18,23 +22,39 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** Reads a job's configuration into its {@link JobPlan}. */
 final class JobPlanner {
+  private static final Pattern CLASS_NAME = Pattern.compile("(?:[\\w$]++\\.)*+[A-Z][\\w$]*+");
+  private static final Pattern BETWEEN_NAMES = Pattern.compile("[,;\\s]");
 
   private final JobConf job;
   private final WorkerProfile mapProfile;
   private final WorkerProfile reduceProfile;
+  private final Optional<String> reuseHazard;
 
-  JobPlanner(JobConf job) {
+  JobPlanner(JobConf job, JobClasses classes) {
     this.job = job;
     this.mapProfile = WorkerProfile.of(job, TaskKind.MAP);
     this.reduceProfile = WorkerProfile.of(job, TaskKind.REDUCE);
+    this.reuseHazard =
+        get(WorkerKeys.REUSE) ? classes.findHazard(namedClasses()) : Optional.empty();
   }
 
-  WorkerProfile profile(TaskKind kind) {
+  /** Why the tasks cannot share JVMs, although the job allows it. */
+  Optional<String> reuseHazard() {
+    return reuseHazard;
+  }
+
+  /** What starts a worker for that kind of task. */
+  String command(TaskKind kind) {
+    return WorkerLaunch.command(job, profile(kind), WorkerProcess.class.getName());
+  }
+
+  private WorkerProfile profile(TaskKind kind) {
     return kind == TaskKind.MAP ? mapProfile : reduceProfile;
   }
 
@@ -65,13 +85,25 @@ final class JobPlanner {
         get(JobKeys.END_WITH_REDUCERS),
         Duration.ofMillis(Math.max(0, get(JobKeys.TASK_TIMEOUT_MS))),
         Duration.ofMillis(Math.max(0, get(JobKeys.WORKER_START_TIMEOUT_MS))),
+        get(JobKeys.EXIT_TIMEOUT),
         get(JobKeys.COMMIT_WINDOW),
         blacklisting(),
         Optional.of(own).filter(master -> isSmall(splits) && mayRunIn(master)));
   }
 
+  /** Whatever the user or the site has set that may be a class. */
+  private List<String> namedClasses() {
+    return Streams.stream(job)
+        .filter(setting -> JobDefaults.isChosen(job, setting.getKey()))
+        .flatMap(setting -> BETWEEN_NAMES.splitAsStream(setting.getValue()))
+        .filter(CLASS_NAME.asMatchPredicate())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
   private Reuse reuse() {
-    if (!get(WorkerKeys.REUSE)) {
+    if (!get(WorkerKeys.REUSE) || reuseHazard.isPresent()) {
       return Reuse.NOTHING;
     }
     boolean alike =
@@ -101,9 +133,9 @@ final class JobPlanner {
   private boolean mayRunIn(Grant master) {
     Resources room = Resources.from(master.getResources());
     return get(JobKeys.RUN_IN_MASTER)
-        && get(WorkerKeys.REUSE)
+        && reuse() != Reuse.NOTHING
         && master.getContainer().getAttempt().getNumber() == 1
-        && job.getTrimmed(MRJobConfig.MR_AM_COMMAND_OPTS, "").isEmpty()
+        && WorkerProfile.ofMaster(job, room.memoryMb()).isPlain()
         && fits(TaskKind.MAP, room)
         && (job.getNumReduceTasks() == 0 || fits(TaskKind.REDUCE, room));
   }

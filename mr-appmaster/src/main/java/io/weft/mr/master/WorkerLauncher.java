@@ -48,7 +48,7 @@ final class WorkerLauncher implements WorkerStarter {
   public LaunchSpec launchSpec(ContainerId container, TaskKind kind) {
     return WorkerLaunch.spec(
             job,
-            planner.profile(kind),
+            planner.command(kind),
             files,
             server.invite(container).setShuffleSecret(shuffleSecret).build())
         .putServiceData(ShuffleSecret.SERVICE_NAME, shuffleSecret)

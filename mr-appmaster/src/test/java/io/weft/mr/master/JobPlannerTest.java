@@ -7,10 +7,13 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.resources.Resources;
 import io.weft.mr.client.submission.JobDefaults;
+import io.weft.mr.job.ClassPathEntries;
 import io.weft.mr.master.job.JobPlan;
 import io.weft.mr.master.job.JobPlan.Reuse;
 import io.weft.mr.master.job.JobPlan.Split;
+import io.weft.mr.reuse.JobClasses;
 import io.weft.proto.Grant;
+import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.mapred.JobConf;
@@ -20,8 +23,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class JobPlannerTest {
   private final JobConf job = new JobConf();
+  private final JobClasses noClasses =
+      new JobClasses(ClassLoader.getSystemClassLoader(), ClassPathEntries.of(List.of()));
 
-  JobPlannerTest() {
+  JobPlannerTest() throws IOException {
     JobDefaults.apply(job);
   }
 
@@ -53,6 +58,8 @@ class JobPlannerTest {
     "mapreduce.map.resource.yarn.io/gpu, 1",
     "mapreduce.reduce.node-label-expression, ssd",
     "yarn.app.mapreduce.am.command-opts, -Xmx100m",
+    "yarn.app.mapreduce.am.env, A=b",
+    "mapreduce.job.inputformat.class, org.apache.hadoop.mapreduce.lib.db.DBInputFormat",
     "weft.mapreduce.worker.reuse, false"
   })
   void theseSettingsKeepTasksOutOfTheMaster(String key, String value) {
@@ -84,7 +91,7 @@ class JobPlannerTest {
             .setContainer(ContainerId.of(new ApplicationId(1, 1).attempt(master), 1, 1).toProto())
             .setResources(Resources.of(1536, 1).toProto())
             .build();
-    return new JobPlanner(job)
+    return new JobPlanner(job, noClasses)
         .plan(Collections.nCopies(maps, new Split(0, bytesEach, List.of())), own);
   }
 }

@@ -5,8 +5,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.util.HashSet;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -17,30 +15,23 @@ public final class OwnProcess {
       Pattern.compile("\\) (?:\\S+ ){11}(\\d+) (\\d+) (\\d+) (\\d+) ");
 
   private static final long MS_PER_TICK = 10;
-  private static final String CODE_MAPPING = " r-xp ";
 
-  /** The last is the size of the code of all {@link #libraries}, and far cheaper to ask for. */
-  public record Memory(long residentBytes, long virtualBytes, long libraryBytes) {}
+  /** Field 11. */
+  private static final Pattern CHILD_FAULTS = Pattern.compile("\\) (?:\\S+ ){8}(\\d+) ");
+
+  public record Memory(long residentBytes, long virtualBytes) {}
 
   private OwnProcess() {}
 
   public static Memory memory() {
     String status = read("status");
-    return new Memory(bytes(status, "VmRSS:"), bytes(status, "VmSize:"), bytes(status, "VmLib:"));
+    return new Memory(bytes(status, "VmRSS:"), bytes(status, "VmSize:"));
   }
 
-  /** The files that are mapped as code. */
-  public static Set<String> libraries() {
-    String maps = read("maps");
-    Set<String> files = new HashSet<>();
-    for (int at = maps.indexOf(CODE_MAPPING); at >= 0; at = maps.indexOf(CODE_MAPPING, at + 1)) {
-      String line = maps.substring(at, maps.indexOf('\n', at));
-      int path = line.indexOf('/');
-      if (path >= 0) {
-        files.add(line.substring(path).replace(" (deleted)", ""));
-      }
-    }
-    return files;
+  /** The page faults of the children that have ended, so it grows with each. */
+  public static long childFaults() {
+    Matcher field = CHILD_FAULTS.matcher(read("stat"));
+    return field.find() ? Long.parseLong(field.group(1)) : 0;
   }
 
   static long cpuMs() {

@@ -1,60 +1,131 @@
 package io.weft.mr.job;
 
+import io.weft.common.launch.YarnLaunch;
 import java.io.IOException;
-import java.net.URL;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.util.ApplicationClassLoader;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
-/** Where a job's own classes are, in a container's working folder. */
-final class JobClassPath {
-  private final URL[] entries;
-  private final boolean jobFirst;
+/**
+ * The class path of a job's JVMs. As on YARN it is flat: Hadoop's jars, the working folder, the
+ * site's files and the job's jars are all the system class loader's.
+ */
+public final class JobClassPath {
+  /** The entries that are not the installation's, which {@link #script} passes to the JVM. */
+  private static final String VARIABLE = "WEFT_JOB_CLASSPATH";
 
-  private JobClassPath(URL[] entries, boolean jobFirst) {
-    this.entries = entries;
-    this.jobFirst = jobFirst;
+  /**
+   * Hadoop fails on a site file that it cannot read, so the node's are left out if they are
+   * private. {@link SiteFiles} then puts the submitter's in their place.
+   */
+  private static final String FIND_SITE_FILES =
+      """
+      weft_site=${WEFT_CONF_DIR:-}
+      for weft_file in "$weft_site" "$weft_site"/*-site.xml; do
+        [ -r "$weft_file" ] || [ "$weft_file" = "$weft_site/*-site.xml" ] || weft_site=
+      done
+      [ -z "$weft_site" ] || export HADOOP_CONF_DIR="$weft_site"
+      """;
+
+  /** A site lists the folders of its own Hadoop here too, which must not be mixed with ours. */
+  private static final String ADD_SITE_LIBRARIES =
+      """
+      shopt -s extglob
+      for weft_entry in %s; do
+        [[ $weft_entry == "${WEFT_JAVA%%/libexec/*}"/lib/* ]] ||
+          compgen -G "${weft_entry%%\\*}hadoop-@(auth|common|hdfs|mapreduce|yarn)-*.jar" >/dev/null ||
+          weft_extra=$weft_extra:$weft_entry
+      done
+      """;
+
+  private final Configuration job;
+
+  public JobClassPath(Configuration job) {
+    this.job = job;
   }
 
-  /** In Hadoop's order, followed by the libraries that a Hadoop installation would lend. */
-  static JobClassPath in(Path folder, Configuration job) throws IOException {
-    Path jar = folder.resolve(JobFiles.JAR);
-    Set<Path> paths = new LinkedHashSet<>();
-    paths.add(folder);
-    paths.addAll(jarsIn(jar));
-    paths.add(jar.resolve("classes"));
-    paths.addAll(jarsIn(jar.resolve("lib")));
-    paths.addAll(cachedForClassPath(folder, job));
-    paths.addAll(jarsIn(folder));
-    paths.addAll(BorrowedLibraries.jars());
-    List<URL> urls = new ArrayList<>();
-    for (Path path : paths) {
-      if (Files.exists(path)) {
-        urls.add(path.toUri().toURL());
-      }
+  /** Shell commands that set the variables which {@code weft-java} makes the class path from. */
+  public String script() {
+    String own =
+        "weft_own="
+            + ownEntries().stream().map(JobClassPath::quoted).collect(Collectors.joining(":"));
+    // A job that sets CLASSPATH among its variables adds to the class path.
+    String extra = "weft_extra=${CLASSPATH:+:$CLASSPATH}";
+    List<String> listed = listedLibraries();
+    String placement;
+    if (hasOwnLoader()) {
+      placement = "APP_CLASSPATH=\"$PWD:$weft_own\" WEFT_EXTRA_CLASSPATH=\"$weft_site$weft_extra\"";
+    } else if (job.getBoolean(MRJobConfig.MAPREDUCE_JOB_USER_CLASSPATH_FIRST, false)) {
+      placement =
+          "WEFT_FIRST_CLASSPATH=\"$PWD:$weft_own\" WEFT_EXTRA_CLASSPATH=\"$weft_site$weft_extra\"";
+    } else {
+      placement = "WEFT_EXTRA_CLASSPATH=\"$PWD${weft_site:+:$weft_site}:$weft_own$weft_extra\"";
     }
-    return new JobClassPath(
-        urls.toArray(URL[]::new),
-        job.getBoolean(MRJobConfig.MAPREDUCE_JOB_USER_CLASSPATH_FIRST, false)
-            || job.getBoolean(MRJobConfig.MAPREDUCE_JOB_CLASSLOADER, false));
+    return String.join(
+        "\n",
+        FIND_SITE_FILES + own,
+        extra,
+        listed.isEmpty() ? "" : ADD_SITE_LIBRARIES.formatted(String.join(" ", listed)),
+        "export " + placement,
+        "export WEFT_EXPORT_CLASSPATH=1 " + VARIABLE + "=\"$PWD:$weft_own$weft_extra\"\n");
   }
 
-  ClassLoader newLoader() {
-    return new JobClassLoader(entries, jobFirst);
+  /** What is on the class path for this job's sake, in a container with that working folder. */
+  ClassPathEntries entries(Path folder) throws IOException {
+    String launched = System.getenv(VARIABLE);
+    return ClassPathEntries.of(
+        ClassPathEntries.parse(
+            launched != null ? launched : ".:" + String.join(":", ownEntries()), folder));
   }
 
-  private static List<Path> cachedForClassPath(Path folder, Configuration job) {
+  /** The one loader that a task has on YARN. */
+  ClassLoader loader(Path folder) throws IOException {
+    ClassLoader system = JobClassPath.class.getClassLoader();
+    if (hasOwnLoader()) {
+      List<String> systemClasses =
+          List.of(job.getTrimmedStrings(MRJobConfig.MAPREDUCE_JOB_CLASSLOADER_SYSTEM_CLASSES));
+      return new ApplicationClassLoader(entries(folder).urls(), system, systemClasses);
+    }
+    // A launch command that was stored with a submission need not have come from script().
+    return System.getenv(VARIABLE) != null ? system : new JobJarLoader(entries(folder));
+  }
+
+  private boolean hasOwnLoader() {
+    return job.getBoolean(MRJobConfig.MAPREDUCE_JOB_CLASSLOADER, false);
+  }
+
+  /**
+   * Relative to the working folder. Jars of the cache keep the order in which the job gave them.
+   */
+  private List<String> ownEntries() {
+    List<String> entries = new ArrayList<>();
+    Stream.of("/*", "/classes/", "/lib/*").forEach(inside -> entries.add(JobFiles.JAR + inside));
     List<CacheEntry> cache = CacheEntry.all(job);
-    return Stream.of(MRJobConfig.CLASSPATH_FILES, MRJobConfig.CLASSPATH_ARCHIVES)
+    Stream.of(MRJobConfig.CLASSPATH_FILES, MRJobConfig.CLASSPATH_ARCHIVES)
         .flatMap(key -> job.getStringCollection(key).stream())
-        .map(source -> folder.resolve(linkName(source, cache)))
+        .map(source -> linkName(source, cache))
+        .distinct()
+        .forEach(entries::add);
+    entries.add("./*");
+    return entries;
+  }
+
+  /** For the shell to expand, since they may name the node's variables. */
+  private List<String> listedLibraries() {
+    return Stream.of(
+            YarnConfiguration.YARN_APPLICATION_CLASSPATH,
+            MRJobConfig.MAPREDUCE_APPLICATION_CLASSPATH)
+        .flatMap(key -> Stream.of(job.get(key, "").split("[,:]|<CPS>")))
+        .map(String::strip)
+        .filter(entry -> !entry.isEmpty())
+        .distinct()
+        .map(entry -> '"' + YarnLaunch.expanded(entry) + '"')
         .toList();
   }
 
@@ -66,16 +137,7 @@ final class JobClassPath {
         .orElse(source.substring(source.lastIndexOf('/') + 1));
   }
 
-  static List<Path> jarsIn(Path folder) throws IOException {
-    if (!Files.isDirectory(folder)) {
-      return List.of();
-    }
-    try (Stream<Path> files = Files.list(folder)) {
-      return files
-          .filter(file -> file.toString().toLowerCase(Locale.ROOT).endsWith(".jar"))
-          .filter(file -> !file.endsWith(JobFiles.JAR) || Files.isRegularFile(file))
-          .sorted()
-          .toList();
-    }
+  private static String quoted(String text) {
+    return "'" + text.replace("'", "'\\''") + "'";
   }
 }

@@ -6,12 +6,12 @@ import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.counters.Limits;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
 
@@ -21,7 +21,7 @@ public final class LocalJob {
   private final ContainerContext container;
   private final JobConf template;
   private final byte[] credentials;
-  private final JobClassPath classPath;
+  private final ClassPathEntries ownEntries;
   private final ClassLoader classLoader;
 
   private LocalJob(Path folder, ContainerContext container) throws IOException {
@@ -29,21 +29,24 @@ public final class LocalJob {
     this.container = container;
     // job.xml is complete, so Hadoop's default files need not be parsed.
     this.template = new JobConf(false);
-    template.addResource(folder.resolve(JobFiles.CONFIGURATION).toUri().toURL());
+    // These still have their say through their final values, and keys that the submitter lacked.
+    SiteFiles.NAMES.forEach(template::addResource);
+    localize(template);
     this.credentials = container.secret(JobFiles.CREDENTIALS_SECRET);
-    this.classPath = JobClassPath.in(folder, template);
-    this.classLoader = classPath.newLoader();
-    FastLocalFileSystem.configure(template);
-    describeLocalFiles();
+    JobClassPath classPath = new JobClassPath(template);
+    this.ownEntries = classPath.entries(folder);
+    this.classLoader = classPath.loader(folder);
   }
 
   /** Reads the job of this process's container, and makes its submitter Hadoop's login user. */
   public static LocalJob load() throws IOException {
     LocalJob job = load(Path.of("").toAbsolutePath(), ContainerContext.current());
-    UserGroupInformation.setConfiguration(job.template);
-    UserGroupInformation.setLoginUser(job.newSubmitter());
     // Hadoop looks for file systems once, through the loader of the first thread that wants one.
     Thread.currentThread().setContextClassLoader(job.classLoader);
+    SiteFiles.substituteIfMissing(job.template, job.folder);
+    Limits.init(job.template);
+    UserGroupInformation.setConfiguration(job.template);
+    UserGroupInformation.setLoginUser(job.newSubmitter());
     FileSystem.getLocal(job.newConfiguration());
     return job;
   }
@@ -65,17 +68,14 @@ public final class LocalJob {
     return container;
   }
 
-  /** The job's classes for work that lasts as long as the process, such as the job's committer. */
+  /** The loader that a task has on YARN, which is usually the system's. */
   public ClassLoader classLoader() {
     return classLoader;
   }
 
-  /**
-   * The job's classes with static state of their own, for one task. It is never closed, because a
-   * shutdown hook or a codec that Hadoop has cached may yet need it.
-   */
-  public ClassLoader newClassLoader() {
-    return classPath.newLoader();
+  /** The part of the class path that is this job's, and not the installation's. */
+  public ClassPathEntries ownEntries() {
+    return ownEntries;
   }
 
   /** A copy that uses {@link #classLoader()}. */
@@ -89,6 +89,15 @@ public final class LocalJob {
     copy.setClassLoader(loader);
     copy.setCredentials(newCredentials());
     return copy;
+  }
+
+  /** As a task has it on YARN, where it also takes in the default files that the task registers. */
+  public JobConf parseConfiguration() throws IOException {
+    JobConf job = new JobConf();
+    job.setClassLoader(classLoader);
+    job.setCredentials(newCredentials());
+    localize(job);
+    return job;
   }
 
   /** The job's user with its credentials. Hadoop caches file systems for each such object. */
@@ -113,23 +122,25 @@ public final class LocalJob {
     return copy;
   }
 
-  private void describeLocalFiles() {
-    template.setStrings(
+  private void localize(JobConf job) throws IOException {
+    // A task may replace the link with a file of its own.
+    job.addResource(folder.resolve(JobFiles.CONFIGURATION).toRealPath().toUri().toURL());
+    FastLocalFileSystem.configure(job);
+    job.setStrings(
         MRConfig.LOCAL_DIR,
         container.localDirs().stream().map(Path::toString).toArray(String[]::new));
-    List<CacheEntry> cache = CacheEntry.all(template);
-    describeLinks(MRJobConfig.CACHE_LOCALARCHIVES, cache, true);
-    describeLinks(MRJobConfig.CACHE_LOCALFILES, cache, false);
+    describeLinks(job, MRJobConfig.CACHE_LOCALARCHIVES, true);
+    describeLinks(job, MRJobConfig.CACHE_LOCALFILES, false);
   }
 
-  private void describeLinks(String key, List<CacheEntry> cache, boolean archives) {
+  private void describeLinks(JobConf job, String key, boolean archives) {
     String[] links =
-        cache.stream()
+        CacheEntry.all(job).stream()
             .filter(entry -> entry.isArchive() == archives)
             .map(entry -> folder.resolve(entry.linkName()).toString())
             .toArray(String[]::new);
     if (links.length > 0) {
-      template.setStrings(key, links);
+      job.setStrings(key, links);
     }
   }
 }

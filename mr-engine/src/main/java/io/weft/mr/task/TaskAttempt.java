@@ -60,6 +60,9 @@ public final class TaskAttempt {
   public boolean run() throws IOException, InterruptedException, ClassNotFoundException {
     TaskSetup.describeAttempt(job, order);
     TaskSetup.prepareFileSystems(job, host);
+    if (order.getJvm() == RunAttempt.Jvm.OWN) {
+      TaskSetup.writeConfiguration(job, host);
+    }
     TaskSetup.requireSharedOutput(job, order, host);
     TaskContext task = new TaskContext(job, HadoopIds.of(id), reporter);
     boolean newApi = id.task().isMap() ? job.getUseNewMapper() : job.getUseNewReducer();

@@ -3,8 +3,11 @@ package io.weft.mr.task;
 import io.weft.mr.fs.FastLocalFileSystem;
 import io.weft.mr.ids.HadoopIds;
 import io.weft.mr.ids.TaskAttemptId;
+import io.weft.mr.job.JobFiles;
 import io.weft.proto.mr.RunAttempt;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -38,6 +41,15 @@ final class TaskSetup {
       local.preferLinksIn(host.job().folder().toString());
     }
     FileSystem.get(job).setWorkingDirectory(job.getWorkingDirectory());
+  }
+
+  /** In the place of the link to the job's file, as on YARN. */
+  static void writeConfiguration(JobConf job, TaskHost host) throws IOException {
+    java.nio.file.Path file = host.job().folder().resolve(JobFiles.CONFIGURATION);
+    Files.delete(file);
+    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+      job.writeXml(out);
+    }
   }
 
   /** Comes before the task makes any folder, which would hide the fault from the next task. */

@@ -1,5 +1,7 @@
 package io.weft.mr.worker;
 
+import io.weft.mr.job.LocalJob;
+import io.weft.mr.reuse.JobClasses;
 import io.weft.mr.task.TaskAttempt;
 import io.weft.mr.task.TaskHost;
 import io.weft.proto.mr.AttemptEnded;
@@ -9,8 +11,9 @@ import java.io.IOException;
 import java.security.PrivilegedAction;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.ipc.CallerContext;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,31 +21,37 @@ import org.slf4j.LoggerFactory;
 
 /**
  * An attempt with what it would have to itself in a JVM of its own: the job's classes, a thread,
- * cached file systems, the JVM's settings and the working folder.
+ * cached file systems, the JVM's settings, the working folder and its processes.
  */
 final class IsolatedAttempt {
   private static final Logger LOG = LoggerFactory.getLogger(IsolatedAttempt.class);
 
+  private final RunAttempt.Jvm jvm;
   private final ClassLoader classes;
   private final UserGroupInformation user;
   private final TaskAttempt task;
-  private final boolean mayReuse;
   private final WorkingFolder folder;
   private final JvmSettings settings = new JvmSettings();
   private final TaskThreads threads = new TaskThreads();
+  private final TaskProcesses processes = new TaskProcesses();
   private final StderrTail stderr = new StderrTail(System.err);
+
+  private final HazardListener hazards = new HazardListener();
   private @Nullable Thread thread;
   private boolean killed;
   private volatile boolean succeeded;
   private volatile @Nullable Throwable failure;
+  private volatile String reuseHazard = "";
 
-  IsolatedAttempt(TaskHost host, RunAttempt order) throws IOException {
-    this.classes = host.job().newClassLoader();
-    JobConf job = host.job().newConfiguration(classes);
-    this.user = host.job().newSubmitter();
-    this.task = new TaskAttempt(host, order, job);
-    this.mayReuse = job.getBoolean(WorkerKeys.REUSE.name(), WorkerKeys.REUSE.defaultValue());
-    this.folder = new WorkingFolder(host.job().folder());
+  IsolatedAttempt(TaskHost host, JobClasses jobClasses, RunAttempt order) throws IOException {
+    this.jvm = order.getJvm();
+    LocalJob job = host.job();
+    this.classes = hasOwnJvm() ? job.classLoader() : jobClasses.newTaskLoader(hazards::tell);
+    this.user = job.newSubmitter();
+    this.task =
+        new TaskAttempt(
+            host, order, hasOwnJvm() ? job.parseConfiguration() : job.newConfiguration(classes));
+    this.folder = new WorkingFolder(job.folder());
   }
 
   TaskAttempt task() {
@@ -56,6 +65,9 @@ final class IsolatedAttempt {
   /** Says when the attempt is ready to {@link #end}, perhaps more than once. */
   void start(Runnable whenOver) {
     System.setErr(stderr);
+    if (jvm == RunAttempt.Jvm.SHARED_IF_SAFE) {
+      hazards.target = reason -> giveWay(reason, whenOver);
+    }
     PrivilegedAction<Boolean> action = this::run;
     thread =
         threads.start(
@@ -102,8 +114,15 @@ final class IsolatedAttempt {
     }
     // This also lets a script's last words arrive.
     List<String> leaked = threads.awaitOthers();
-    settings.restore();
-    AttemptEnded.Builder ended = AttemptEnded.newBuilder().setLast(task.report());
+    hazards.target = reason -> {};
+    if (!hasOwnJvm()) {
+      settings.restore();
+    }
+    AttemptEnded.Builder ended =
+        AttemptEnded.newBuilder().setLast(task.report()).setReuseHazard(reuseHazard);
+    if (cause instanceof NeedsOwnJvmError) {
+      return ended.setOutcome(Outcome.KILLED).setRetirement(reuseHazard);
+    }
     if (cause != null) {
       return ended
           .setOutcome(Outcome.FAILED)
@@ -118,9 +137,28 @@ final class IsolatedAttempt {
     return ended.setOutcome(Outcome.SUCCEEDED);
   }
 
+  private boolean hasOwnJvm() {
+    return jvm == RunAttempt.Jvm.OWN;
+  }
+
+  /** One that is committing cannot stop, so it loads the class after all. */
+  private void giveWay(String reason, Runnable whenOver) {
+    reuseHazard = reason;
+    if (!task.decideCommit(false)) {
+      NeedsOwnJvmError stop = new NeedsOwnJvmError(reason);
+      failWith(stop);
+      whenOver.run();
+      throw stop;
+    }
+  }
+
   private Optional<String> cleanUp(List<String> leakedThreads) {
-    if (!mayReuse) {
-      return Optional.of(WorkerKeys.REUSE.name() + " is false");
+    if (hasOwnJvm()) {
+      return Optional.of("its task had the JVM to itself");
+    }
+    processes.killIfAny();
+    if (!reuseHazard.isEmpty()) {
+      return Optional.of(reuseHazard);
     }
     if (!leakedThreads.isEmpty()) {
       return Optional.of("a task left threads running: " + leakedThreads);
@@ -131,12 +169,18 @@ final class IsolatedAttempt {
 
   private boolean run() {
     try {
+      CallerContext.setCurrent(new CallerContext.Builder("mr_" + task.id()).build());
       boolean committed = task.run();
-      closeFileSystems();
+      // Otherwise they stay open for the task's shutdown hooks, and Hadoop's own closes them.
+      if (!hasOwnJvm()) {
+        closeFileSystems();
+      }
       return committed;
     } catch (Throwable thrown) {
       failWith(thrown);
-      LOG.error("{} failed", task.id(), thrown);
+      if (!(failure instanceof NeedsOwnJvmError)) {
+        LOG.error("{} failed", task.id(), thrown);
+      }
       return false;
     }
   }
@@ -151,9 +195,25 @@ final class IsolatedAttempt {
   }
 
   private void stop() {
-    ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+    processes.kill();
     if (thread != null) {
       thread.interrupt();
+    }
+  }
+
+  /** Lets go of the attempt at its end, since its classes may outlive it. */
+  private static final class HazardListener {
+    volatile Consumer<String> target = reason -> {};
+
+    void tell(String reason) {
+      target.accept(reason);
+    }
+  }
+
+  /** Not a {@link LinkageError}, which code that looks for an optional class would catch. */
+  private static final class NeedsOwnJvmError extends Error {
+    NeedsOwnJvmError(String reason) {
+      super("The task starts again in a JVM of its own, because " + reason);
     }
   }
 }

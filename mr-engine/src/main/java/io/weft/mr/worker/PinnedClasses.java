@@ -9,7 +9,7 @@ import java.util.List;
 
 /**
  * Watches for finished tasks whose classes, and so their static data, stay in memory. It takes no
- * more than a JDBC driver that has registered itself.
+ * more than a library's cache that has one of those classes as a key.
  */
 final class PinnedClasses {
   private static final long MAX_METASPACE_GROWTH_BYTES = 48 * Sizes.MEBIBYTE;

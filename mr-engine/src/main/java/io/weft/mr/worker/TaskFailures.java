@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import io.weft.common.errors.WeftException;
 import io.weft.proto.mr.TaskFailure;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** Puts a task's failure into words, within a bounded size. */
 final class TaskFailures {
@@ -21,6 +22,11 @@ final class TaskFailures {
     Throwable root = Throwables.getRootCause(failure);
     if (summary.indexOf(brief(root)) < 0) {
       summary.append("\nCaused by: ").append(brief(root));
+    }
+    if (root instanceof IncompatibleClassChangeError) {
+      summary
+          .append("\nIf the job brings its own version of a library that Hadoop has too, set ")
+          .append(MRJobConfig.MAPREDUCE_JOB_USER_CLASSPATH_FIRST + "=true.");
     }
     if (!stderr.isBlank()) {
       summary.append("\nThe end of its stderr:\n").append(stderr);

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.weft.common.loop.DaemonThreads;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.job.LocalJob;
+import io.weft.mr.reuse.JobClasses;
 import io.weft.mr.shuffle.ShuffleSecret;
 import io.weft.mr.task.TaskHost;
 import io.weft.proto.mr.AttemptEnded;
@@ -45,7 +46,7 @@ public final class Worker implements AutoCloseable {
   private final CompletableFuture<Void> finished = new CompletableFuture<>();
   private final Consumer<WorkerMessage> master;
   private final TaskHost host;
-  private final NativeLibraries nativeLibraries = new NativeLibraries();
+  private final JobClasses jobClasses;
   private final PinnedClasses pinnedClasses = new PinnedClasses();
   private @Nullable IsolatedAttempt current;
 
@@ -57,7 +58,7 @@ public final class Worker implements AutoCloseable {
 
   private Worker(LocalJob job, byte[] shuffleSecret, Consumer<WorkerMessage> master) {
     this.master = master;
-
+    this.jobClasses = new JobClasses(job.classLoader(), job.ownEntries());
     this.host =
         new TaskHost(
             job,
@@ -134,7 +135,7 @@ public final class Worker implements AutoCloseable {
       throw new IllegalStateException("Given another attempt while running " + current.task().id());
     }
     unanswered = order.getAttempt();
-    IsolatedAttempt run = new IsolatedAttempt(host, order);
+    IsolatedAttempt run = new IsolatedAttempt(host, jobClasses, order);
     current = run;
     LOG.info("Running {}", run.task().id());
     run.start(() -> execute(() -> end(run)));
@@ -168,8 +169,8 @@ public final class Worker implements AutoCloseable {
     }
     current = null;
     AttemptEnded.Builder ended = run.end();
-    if (ended.getRetirement().isEmpty()) {
-      wearFrom(run).ifPresent(ended::setRetirement);
+    if (ended.getRetirement().isEmpty() && pinnedClasses.areTooManyWith(run.classes())) {
+      ended.setRetirement("the classes or static data of earlier tasks cannot be freed");
     }
     unanswered = null;
     send(WorkerMessage.newBuilder().setEnded(ended));
@@ -177,14 +178,6 @@ public final class Worker implements AutoCloseable {
       LOG.info("Taking no further task: {}", ended.getRetirement());
       finish();
     }
-  }
-
-  /** What a task that ended well has left in the JVM for good, if that is a reason to retire. */
-  private Optional<String> wearFrom(IsolatedAttempt run) {
-    if (pinnedClasses.areTooManyWith(run.classes())) {
-      return Optional.of("the classes or static data of earlier tasks cannot be freed");
-    }
-    return nativeLibraries.findNew().map(library -> "a task loaded the native library " + library);
   }
 
   /** For a fault on this thread, as when an attempt has taken the whole heap. */

@@ -2,6 +2,8 @@ package io.weft.mr.worker;
 
 import com.google.protobuf.ByteString;
 import io.weft.common.containers.ContainerVariables;
+import io.weft.common.launch.YarnLaunch;
+import io.weft.mr.job.JobClassPath;
 import io.weft.mr.job.JobFiles;
 import io.weft.mr.job.LocalJob;
 import io.weft.proto.LaunchSpec;
@@ -10,6 +12,8 @@ import io.weft.proto.mr.WorkerBootstrap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** How a worker process is started. */
 public final class WorkerLaunch {
@@ -46,6 +50,21 @@ public final class WorkerLaunch {
       "-XX:CompileCommand=quiet"
           + " '-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.*::*,0.005'";
 
+  /** What YARN gives a task, and so the programs that a task starts. */
+  private static final String YARNS_VARIABLES =
+      """
+      export SHELL="%s" JVM_PID=$$ NM_HTTP_PORT=0 LOCAL_USER_DIRS="$LOCAL_DIRS"
+      export STDOUT_LOGFILE_ENV="$LOG_DIRS/stdout" STDERR_LOGFILE_ENV="$LOG_DIRS/stderr"
+      export HADOOP_ROOT_LOGGER="%s,console" HADOOP_CLIENT_OPTS=
+      export HADOOP_TOKEN_FILE_LOCATION="$%s/%s"
+      """;
+
+  private static final String YARNS_PROPERTIES =
+      "-Djava.io.tmpdir=\"$PWD/tmp\" -Dlog4j.configuration=container-log4j.properties"
+          + " -Dyarn.app.container.log.dir=\"$LOG_DIRS\" -Dyarn.app.container.log.filesize=0"
+          + " -Dhadoop.root.logfile=syslog -Dhadoop.metrics.log.level=WARN"
+          + " $([[ $NM_HOST == *:* ]] || echo -Djava.net.preferIPv4Stack=true)";
+
   private static final Pattern COLLECTOR = Pattern.compile("-XX:\\+Use\\w+GC\\b");
 
   private WorkerLaunch() {}
@@ -53,27 +72,39 @@ public final class WorkerLaunch {
   /**
    * Everything but the shuffle's service data.
    *
+   * @param command a {@link #command} for {@link WorkerProcess}
    * @param resources from {@link JobFiles#resources}
    */
   public static LaunchSpec.Builder spec(
-      LocalJob job,
-      WorkerProfile profile,
-      List<LocalResource> resources,
-      WorkerBootstrap bootstrap) {
+      LocalJob job, String command, List<LocalResource> resources, WorkerBootstrap bootstrap) {
     return LaunchSpec.newBuilder()
-        .setShell(command(profile, WorkerProcess.class.getName()))
+        .setShell(command)
         .addAllResources(resources)
         .putSecrets(BOOTSTRAP_SECRET, bootstrap.toByteString())
         .putSecrets(JobFiles.CREDENTIALS_SECRET, ByteString.copyFrom(job.credentials()));
   }
 
   /** The job's variables and options reach the shell as written, as they do on Hadoop. */
-  public static String command(WorkerProfile profile, String mainClass) {
-    StringBuilder script = new StringBuilder();
+  public static String command(Configuration job, WorkerProfile profile, String mainClass) {
+    StringBuilder script =
+        new StringBuilder(
+            YARNS_VARIABLES.formatted(
+                job.get(MRJobConfig.MAPRED_ADMIN_USER_SHELL, MRJobConfig.DEFAULT_SHELL),
+                profile.logLevel(),
+                ContainerVariables.SECRETS_DIR,
+                JobFiles.CREDENTIALS_SECRET));
     profile
         .environment()
-        .forEach((name, value) -> script.append("export " + name + "=\"" + value + "\"\n"));
-    script.append("export LD_LIBRARY_PATH=\"$PWD${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"\n");
+        .forEach(
+            (name, value) -> script.append("export " + name + "=\"" + expanded(value) + "\"\n"));
+    return script
+        .append("export LD_LIBRARY_PATH=\"$PWD${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"\n")
+        .append(new JobClassPath(job).script())
+        .append(java(job, profile, mainClass))
+        .toString();
+  }
+
+  private static String java(Configuration job, WorkerProfile profile, String mainClass) {
     List<String> words = new ArrayList<>();
     words.add("exec \"$" + ContainerVariables.JAVA + "\"");
     words.add("-Xmx" + heapMb(profile) + "m");
@@ -85,20 +116,29 @@ public final class WorkerLaunch {
     words.add(CHEAP_LOCKS);
     // Two threads start logging at once, on which SLF4J would remark.
     words.add("-Dslf4j.internal.verbosity=ERROR");
-    words.add("-Djava.io.tmpdir=\"$PWD/tmp\"");
+    words.add(YARNS_PROPERTIES);
+    words.add("-Dhadoop.root.logger=\"" + profile.logLevel() + ",CLA\"");
+    words.add("-Dweft.log.level=\"" + profile.logLevel() + "\"");
+    if (job.getBoolean(
+        MRJobConfig.MAPREDUCE_JVM_ADD_OPENS_JAVA_OPT,
+        MRJobConfig.MAPREDUCE_JVM_ADD_OPENS_JAVA_OPT_DEFAULT)) {
+      words.add(YarnLaunch.OPENS);
+    }
     words.add(
-        profile
-            .jvmOptions()
+        expanded(profile.jvmOptions())
             .replaceAll("\\s*\\R\\s*", " ")
-            .replace("@taskid@", "${" + ContainerVariables.CONTAINER_ID + "}")
-            .replace("<LOG_DIR>", "${" + ContainerVariables.LOG_DIRS + "}"));
+            .replace("@taskid@", "${" + ContainerVariables.CONTAINER_ID + "}"));
     words.add(mainClass);
-    return script.append(String.join(" ", words)).toString();
+    return String.join(" ", words);
+  }
+
+  private static String expanded(String text) {
+    return YarnLaunch.expanded(text).replace("<LOG_DIR>", "${" + ContainerVariables.LOG_DIRS + "}");
   }
 
   private static long heapMb(WorkerProfile profile) {
     long memoryMb = profile.memoryMb();
-    long byRatio = (long) (memoryMb * profile.heapRatio());
+    long byRatio = (long) Math.ceil(memoryMb * profile.heapRatio());
     return Math.min(byRatio, Math.max(memoryMb - NON_HEAP_MB, memoryMb / 2));
   }
 }

@@ -7,17 +7,12 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 
 /** A container's process that runs task attempts for its ApplicationMaster. */
 public final class WorkerProcess {
-  /** For the shutdown hooks that tasks have added. */
-  private static final long EXIT_GRACE_SECONDS = 5;
-
   private WorkerProcess() {}
 
   public static void main(String[] arguments) throws IOException {
-
     // gRPC and Hadoop are each slow to start, and need nothing of each other.
     CompletableFuture<MasterLink> connecting =
         CompletableFuture.supplyAsync(
@@ -33,8 +28,6 @@ public final class WorkerProcess {
   }
 
   private static void shutDown(Worker worker, MasterLink link) {
-    CompletableFuture.delayedExecutor(EXIT_GRACE_SECONDS, TimeUnit.SECONDS, Runnable::run)
-        .execute(() -> Runtime.getRuntime().halt(1));
     if (!worker.finished().isDone()) {
       exitCall().ifPresent(worker::exitCalled);
       worker.close();

@@ -2,13 +2,13 @@ package io.weft.mr.worker;
 
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
+import io.weft.common.launch.VariableList;
 import io.weft.common.resources.Resources;
 import io.weft.proto.mr.TaskKind;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -27,22 +27,24 @@ public record WorkerProfile(
     long memoryMb,
     int vcores,
     float heapRatio,
+    String logLevel,
     String jvmOptions,
     Map<String, String> environment) {
-  /** A value runs to the comma before the next name, so it may hold commas itself. */
+  static final String DEFAULT_LOG_LEVEL = "INFO";
+
   /** The names under which a job gives memory and vcores, for a task or for the master. */
   private static final Set<String> IN_PROFILE =
       Set.of("memory", "mb", "cpu-vcores", Resources.MEMORY, Resources.VCORES);
 
-  private static final Pattern VARIABLE =
-      Pattern.compile("(?:^|,)\\s*([A-Za-z_]\\w*)=(.*?)(?=,\\s*[A-Za-z_]\\w*=|,?$)");
-
   public static WorkerProfile of(Configuration job, TaskKind kind) {
     String side = kind == TaskKind.MAP ? "map" : "reduce";
     String prefix = "mapreduce." + side + ".";
-    String options = jvmOptions(job, side);
-    float heapRatio =
-        job.getFloat(MRJobConfig.HEAP_MEMORY_MB_RATIO, MRJobConfig.DEFAULT_HEAP_MEMORY_MB_RATIO);
+    String options =
+        jvmOptions(
+            job,
+            "mapreduce.admin." + side + ".child.java.opts",
+            job.getTrimmed(prefix + "java.opts", job.getTrimmed("mapred.child.java.opts", "")));
+    float heapRatio = heapRatio(job);
     long memoryMb = requestedMb(job, prefix);
     if (memoryMb <= 0) {
       int heapMb = JobConf.parseMaximumHeapSizeMB(options);
@@ -50,9 +52,33 @@ public record WorkerProfile(
           heapMb > 0 ? (long) Math.ceil(heapMb / heapRatio) : MRJobConfig.DEFAULT_MAP_MEMORY_MB;
     }
     int vcores = job.getInt(prefix + "resource.vcores", job.getInt(prefix + "cpu.vcores", 1));
-    Map<String, String> environment = variables(job, MRJobConfig.MAPRED_ADMIN_USER_ENV, "");
-    environment.putAll(variables(job, prefix + "env", job.getTrimmed("mapred.child.env", "")));
-    return new WorkerProfile(memoryMb, vcores, heapRatio, options, environment);
+    return new WorkerProfile(
+        memoryMb,
+        vcores,
+        heapRatio,
+        logLevel(job, prefix + "log.level"),
+        options,
+        joined(
+            variables(job, MRJobConfig.MAPRED_ADMIN_USER_ENV, ""),
+            variables(job, prefix + "env", job.getTrimmed("mapred.child.env", ""))));
+  }
+
+  /** That of the ApplicationMaster, whose memory also depends on the cluster. */
+  public static WorkerProfile ofMaster(Configuration job, long memoryMb) {
+    return new WorkerProfile(
+        memoryMb,
+        job.getInt(
+            MRJobConfig.MR_AM_RESOURCE_PREFIX + "vcores",
+            job.getInt(MRJobConfig.MR_AM_CPU_VCORES, MRJobConfig.DEFAULT_MR_AM_CPU_VCORES)),
+        heapRatio(job),
+        logLevel(job, MRJobConfig.MR_AM_LOG_LEVEL),
+        jvmOptions(
+            job,
+            MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS,
+            job.getTrimmed(MRJobConfig.MR_AM_COMMAND_OPTS, "")),
+        joined(
+            variables(job, MRJobConfig.MR_AM_ADMIN_USER_ENV, ""),
+            variables(job, MRJobConfig.MR_AM_ENV, "")));
   }
 
   /** Its memory and vcores, with the further resources that the job names below the prefix. */
@@ -68,20 +94,9 @@ public record WorkerProfile(
     return resources;
   }
 
-  /** Whether any JVM with enough memory will do, such as the master's own. */
+  /** Whether it asks for nothing but room, so that any other plain JVM will do. */
   public boolean isPlain() {
-    return jvmOptions.isEmpty() && environment.isEmpty();
-  }
-
-  /** Those that the key lists as {@code A=1,B=2}, and those set one by one below it. */
-  public static Map<String, String> variables(Configuration job, String key, String unsetList) {
-    Map<String, String> variables = new LinkedHashMap<>();
-    Matcher listed = VARIABLE.matcher(job.getTrimmed(key, unsetList));
-    while (listed.find()) {
-      variables.put(listed.group(1), listed.group(2));
-    }
-    variables.putAll(job.getPropsWithPrefix(key + "."));
-    return variables;
+    return jvmOptions.isEmpty() && environment.isEmpty() && logLevel.equals(DEFAULT_LOG_LEVEL);
   }
 
   /** The keys that YARN added with resource types win, and may have a unit, as in "2Gi". */
@@ -95,14 +110,30 @@ public record WorkerProfile(
     return UnitsConversionUtil.convert(unit, "Mi", Long.parseLong(unitAndValue[1]));
   }
 
+  private static float heapRatio(Configuration job) {
+    return job.getFloat(MRJobConfig.HEAP_MEMORY_MB_RATIO, MRJobConfig.DEFAULT_HEAP_MEMORY_MB_RATIO);
+  }
+
+  private static String logLevel(Configuration job, String key) {
+    return job.getTrimmed(key, DEFAULT_LOG_LEVEL).toUpperCase(Locale.ROOT);
+  }
+
   /** The site's, and then the job's, since the last mention of an option wins. */
-  private static String jvmOptions(Configuration job, String side) {
-    String level = job.getTrimmed("mapreduce." + side + ".log.level", "INFO");
-    String logging = level.equalsIgnoreCase("INFO") ? "" : "-Dweft.log.level=" + level;
-    String site = job.getTrimmed("mapreduce.admin." + side + ".child.java.opts", "");
-    String own =
-        job.getTrimmed(
-            "mapreduce." + side + ".java.opts", job.getTrimmed("mapred.child.java.opts", ""));
-    return String.join(" ", logging, site, own).strip();
+  private static String jvmOptions(Configuration job, String sitesKey, String own) {
+    return (job.getTrimmed(sitesKey, "") + " " + own).strip();
+  }
+
+  /** Those that the key lists as {@code A=1,B=2}, and those set one by one below it. */
+  private static Map<String, String> variables(Configuration job, String key, String unsetList) {
+    Map<String, String> variables = VariableList.parse(job.getTrimmed(key, unsetList));
+    variables.putAll(job.getPropsWithPrefix(key + "."));
+    return variables;
+  }
+
+  /** Hadoop takes a variable that both set for a search path. */
+  private static Map<String, String> joined(Map<String, String> sites, Map<String, String> own) {
+    Map<String, String> both = new LinkedHashMap<>(sites);
+    own.forEach((name, value) -> both.merge(name, value, (first, last) -> first + ":" + last));
+    return both;
   }
 }

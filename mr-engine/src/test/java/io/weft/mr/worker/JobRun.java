@@ -58,6 +58,7 @@ public final class JobRun implements AutoCloseable {
   private final String outputFolder;
   private Worker worker;
   private long sent;
+  private RunAttempt.Jvm jvm = RunAttempt.Jvm.SHARED_IF_SAFE;
 
   public JobRun(Job submitted, Path root) throws Exception {
     JobConf staged = new JobConf(submitted.getConfiguration());
@@ -73,6 +74,11 @@ public final class JobRun implements AutoCloseable {
 
   public static TaskAttemptId map(int index) {
     return new TaskId(APPLICATION, TaskKind.MAP, index).attempt(0);
+  }
+
+  JobRun in(RunAttempt.Jvm kind) {
+    jvm = kind;
+    return this;
   }
 
   /** Runs every task, which must succeed, and commits the job. Returns the counters. */
@@ -119,7 +125,8 @@ public final class JobRun implements AutoCloseable {
         RunAttempt.newBuilder()
             .setAttempt(attempt.toProto())
             .setMasterAttempt(1)
-            .setOutputFolder(outputFolder);
+            .setOutputFolder(outputFolder)
+            .setJvm(jvm);
     if (attempt.task().isMap()) {
       order.setSplitOffset(splits[attempt.task().index()].getStartOffset());
     }

@@ -48,8 +48,9 @@ class WorkerProfileTest {
     job.set("mapreduce.map.env", "B=job");
 
     assertThat(WorkerProfile.of(job, TaskKind.MAP))
-        .returns("-Dweft.log.level=DEBUG -Dwho=site -Dwho=job", WorkerProfile::jvmOptions)
-        .returns(Map.of("A", "site", "B", "job"), WorkerProfile::environment);
+        .returns("DEBUG", WorkerProfile::logLevel)
+        .returns("-Dwho=site -Dwho=job", WorkerProfile::jvmOptions)
+        .returns(Map.of("A", "site", "B", "site:job"), WorkerProfile::environment);
   }
 
   @Test

@@ -10,11 +10,15 @@ import io.weft.proto.mr.AttemptEnded.Outcome;
 import io.weft.proto.mr.AttemptProgress;
 import io.weft.proto.mr.CountersProto;
 import io.weft.proto.mr.MasterMessage;
+import io.weft.proto.mr.RunAttempt.Jvm;
 import io.weft.proto.mr.TaskPhase;
+import java.lang.ref.WeakReference;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.GzipCodec;
@@ -62,15 +66,18 @@ class WorkerTest {
 
   @Test
   void theStaticDataOfFinishedTasksIsFreed() throws Exception {
+    List<WeakReference<ClassLoader>> seen = new CopyOnWriteArrayList<>();
+    System.getProperties().put(Scripted.class.getName(), seen);
     start(job("watch", "watch", "watch")).complete();
+    System.getProperties().remove(Scripted.class.getName());
 
     // Threads that Hadoop starts on first use keep the first, and its comparators the last.
-    assertThat(LoaderWatch.SEEN).hasSize(3);
+    assertThat(seen).hasSize(3);
     await()
         .until(
             () -> {
               System.gc();
-              return LoaderWatch.SEEN.get(1).refersTo(null);
+              return seen.get(1).refersTo(null);
             });
   }
 
@@ -89,12 +96,21 @@ class WorkerTest {
   }
 
   @Test
-  void reuseCanBeTurnedOff() throws Exception {
-    Job job = job("count", "count");
-    job.getConfiguration().setBoolean(WorkerKeys.REUSE.name(), false);
-    start(job).complete();
+  void aTaskWithItsOwnJvmMayLoadAnyClassAndIsTheWorkersLast() throws Exception {
+    start(job("load samples.Hooked", "load samples.Hooked")).in(Jvm.OWN).complete();
 
+    assertThat(outputs()).containsExactly("Hooked\n", "Hooked\n");
     assertThat(run.retirements()).hasSize(2);
+  }
+
+  @Test
+  void aTaskInASharedJvmStopsBeforeAClassThatCouldTellEvenIfItCatchesEverything() throws Exception {
+    AttemptEnded ended = start(job("load samples.Hooked")).run(JobRun.map(0));
+
+    assertThat(ended.getOutcome()).isEqualTo(Outcome.KILLED);
+    assertThat(ended.getReuseHazard())
+        .isEqualTo("samples.Hooked uses java.lang.Runtime.addShutdownHook");
+    assertThat(outputs()).isEmpty();
   }
 
   @Test

@@ -8,19 +8,32 @@ import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.core.Workspace;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Makes each container's environment: what is inherited, then the launch's, then the node's. */
+/**
+ * Makes each container's environment: what is inherited, then the launch's, the node's and the
+ * operator's.
+ */
 final class Environments {
   private static final List<String> ALWAYS_INHERITED =
       List.of("PATH", "JAVA_HOME", ContainerVariables.JAVA, ContainerVariables.CLASS_ARCHIVE);
 
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\{?([A-Za-z_]\\w*)}?");
+
+  /** Hadoop's scripts give it to the NodeManager. It keeps a JVM's native memory small. */
+  private static final Map<String, String> NODE_DEFAULTS = Map.of("MALLOC_ARENA_MAX", "4");
+
   private final Map<String, String> inherited = new HashMap<>();
+  private final Map<String, String> admin = new LinkedHashMap<>();
+  private final String forcedPath;
 
   Environments(Settings settings) {
     Stream.concat(ALWAYS_INHERITED.stream(), settings.get(LaunchKeys.INHERITED_VARIABLES).stream())
@@ -30,6 +43,23 @@ final class Environments {
     settings
         .get(TlsKeys.NODE_BIND_HOST)
         .ifPresent(host -> inherited.put(ContainerVariables.BIND_HOST, host));
+    settings
+        .folder()
+        .ifPresent(
+            folder ->
+                inherited.put(ContainerVariables.CONF_DIR, folder.toAbsolutePath().toString()));
+
+    admin.putAll(settings.get(LaunchKeys.ADMIN_VARIABLES));
+    String prefix = LaunchKeys.ADMIN_VARIABLES.name() + ".";
+    settings
+        .entries()
+        .forEach(
+            (key, entry) -> {
+              if (key.startsWith(prefix)) {
+                admin.put(key.substring(prefix.length()), entry.value());
+              }
+            });
+    this.forcedPath = settings.get(LaunchKeys.FORCED_PATH);
   }
 
   SortedMap<String, String> of(
@@ -56,7 +86,24 @@ final class Environments {
       // Otherwise CUDA numbers them fastest first, and nvidia-smi does not.
       variables.put("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
     }
+    admin.forEach((name, value) -> variables.put(name, expanded(value, variables)));
+    if (!forcedPath.isEmpty()) {
+      variables.merge("PATH", expanded(forcedPath, variables), (path, first) -> first + ":" + path);
+    }
     return variables;
+  }
+
+  /** A name means the container's variable, or else the NodeManager's own. */
+  private static String expanded(String value, Map<String, String> container) {
+    return REFERENCE
+        .matcher(value)
+        .replaceAll(
+            reference -> {
+              String name = reference.group(1);
+              String nodes =
+                  System.getenv().getOrDefault(name, NODE_DEFAULTS.getOrDefault(name, ""));
+              return Matcher.quoteReplacement(container.getOrDefault(name, nodes));
+            });
   }
 
   private static String commaSeparated(List<?> values) {

@@ -1,8 +1,10 @@
 package io.weft.nm.launch;
 
 import io.weft.common.config.Key;
+import io.weft.common.launch.VariableList;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** What containers start with. */
 public final class LaunchKeys {
@@ -21,6 +23,18 @@ public final class LaunchKeys {
           text -> Path.of(text).toAbsolutePath(),
           "Holds each container's TMPDIR, which is a link into its working folder. Keep this path"
               + " short, since programs make Unix sockets there.");
+
+  public static final Key<Map<String, String>> ADMIN_VARIABLES =
+      Key.of(
+          "yarn.nodemanager.admin-env",
+          "MALLOC_ARENA_MAX=$MALLOC_ARENA_MAX",
+          VariableList::parse,
+          "Variables for every container, as A=1,B=$A. A key with .NAME added sets one of them."
+              + " $MALLOC_ARENA_MAX is 4 unless the NodeManager has that variable.");
+
+  public static final Key<String> FORCED_PATH =
+      Key.text(
+          "yarn.nodemanager.force.path", "", "Folders that come first in every container's PATH.");
 
   private LaunchKeys() {}
 }

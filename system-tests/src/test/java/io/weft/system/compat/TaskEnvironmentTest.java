@@ -14,6 +14,7 @@ import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.RunningCommand;
 import io.weft.system.cluster.TestCluster;
 import io.weft.system.cluster.Workspace;
+import io.weft.system.compat.probe.Native;
 import io.weft.system.compat.probe.Probe;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -24,9 +25,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.apache.commons.lang3.StringUtils;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.Logger;
 
 /** What a task finds around it, and what it cannot do to the others. */
@@ -59,7 +63,7 @@ class TaskEnvironmentTest {
     script.addAll(
         List.of(
             "origin " + Assertions.class.getName(),
-            "origin org.apache.commons.lang3.StringUtils",
+            "origin " + StringUtils.class.getName(),
             "log through-its-own-logger",
             "read note",
             "read bundle/inside.txt",
@@ -68,7 +72,7 @@ class TaskEnvironmentTest {
     expected.addAll(
         List.of(
             JobJar.sourceOf(Assertions.class).getFileName().toString(),
-            "commons-lang3.jar",
+            JobJar.sourceOf(StringUtils.class).getFileName().toString(),
             "logged",
             "a cached file",
             "an archived file",
@@ -92,6 +96,58 @@ class TaskEnvironmentTest {
     assertThat(JobOutput.lines(output)).containsExactlyInAnyOrderElementsOf(expected);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theJobsGuavaWinsAndSoDoesItsCopyOfHadoopsLibrariesIfItAsks(boolean ownLoader)
+      throws IOException {
+    workspace.write(
+        input.resolve("script"),
+        "origin %s\norigin %s".formatted(Joiner.class.getName(), StringUtils.class.getName()));
+    Path guava = Files.copy(JobJar.sourceOf(Joiner.class), Path.of(input + "-guava.jar"));
+    Path lang = Files.copy(JobJar.sourceOf(StringUtils.class), Path.of(input + "-lang.jar"));
+
+    run(
+            JobJar.build(workspace, Probe.class),
+            "-Dmapreduce.job.classloader=" + ownLoader,
+            "-libjars",
+            guava + "," + lang)
+        .succeeded();
+
+    assertThat(JobOutput.lines(output))
+        .containsExactlyInAnyOrder(
+            guava.getFileName().toString(),
+            (ownLoader ? lang : JobJar.sourceOf(StringUtils.class)).getFileName().toString());
+  }
+
+  @Test
+  void aNodeWithoutSiteFilesGivesTasksTheSubmitters() {
+    Path conf = workspace.newPath("conf");
+    workspace.write(
+        conf.resolve("core-site.xml"),
+        "<configuration><property><name>site</name><value>a&lt;b</value></property></configuration>");
+    workspace.write(input.resolve("script"), "setting site\nsetting job");
+    ProcessBuilder job =
+        workspace.command("jar", JobJar.build(workspace, Probe.class), "-Djob=set", input, output);
+    job.environment().put("WEFT_CONF_DIR", conf.toString());
+
+    workspace.start(job).awaitExit().succeeded();
+
+    assertThat(JobOutput.lines(output)).containsExactly("a<b", "null");
+  }
+
+  @Test
+  void aJobThatCanTellInAWayThatNoClassShowsLosesNoAttempt() {
+    for (String name : List.of("first", "second", "third")) {
+      workspace.write(input.resolve(name), "register handlers");
+    }
+
+    Outcome job =
+        run(JobJar.build(workspace, Probe.class), "-Dmapreduce.map.maxattempts=1").succeeded();
+
+    assertThat(JobOutput.lines(output)).hasSize(3);
+    assertThat(job.stderr()).contains("succeeded in a new one").doesNotContain("Failed map tasks");
+  }
+
   @Test
   void aTaskThatCallsExitFailsAloneAndIsToldSo() {
     workspace.write(input.resolve("exits"), "exit-once now");
@@ -101,7 +157,7 @@ class TaskEnvironmentTest {
 
     assertThat(JobOutput.lines(output)).containsExactlyInAnyOrder("survived", "1");
     assertThat(job.stderr()).contains("System.exit");
-    assertThat(job.counter("Failed map tasks")).isEqualTo(1);
+    assertThat(job.counter("Launched map tasks")).isEqualTo(3);
   }
 
   @Test
@@ -111,7 +167,7 @@ class TaskEnvironmentTest {
         workspace.write(
             workspace.newPath("native").resolve("answer.c"),
             "int Java_%s_answer(void) { return 42; }"
-                .formatted(Probe.class.getName().replace('.', '_')));
+                .formatted(Native.class.getName().replace('.', '_')));
     Path library = source.resolveSibling("libanswer.so");
     RunningCommand compiler =
         workspace.start(
@@ -124,7 +180,9 @@ class TaskEnvironmentTest {
     Outcome job = run(JobJar.build(workspace, Probe.class), "-files", library).succeeded();
 
     assertThat(JobOutput.lines(output)).containsExactly("42", "42");
-    assertThat(job.stderr()).doesNotContain("Failed map tasks");
+    assertThat(job.stderr())
+        .contains("java.lang.System.loadLibrary")
+        .doesNotContain("Failed map tasks");
   }
 
   @Test

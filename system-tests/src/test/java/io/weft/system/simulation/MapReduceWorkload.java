@@ -178,6 +178,7 @@ final class MapReduceWorkload implements Workload {
         /* endsWithReducers= */ false,
         Duration.ofMinutes(1),
         Duration.ofMinutes(1),
+        Duration.ofMinutes(1),
         Duration.ofSeconds(5),
         new JobPlan.Blacklisting(3, 33),
         Optional.empty());

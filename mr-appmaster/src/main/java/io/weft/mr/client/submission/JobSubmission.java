@@ -14,7 +14,6 @@ import io.weft.proto.Submission;
 import io.weft.sdk.files.LocalResources;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.JobSubmissionFiles;
@@ -35,7 +34,8 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
   public Submission toProto(ApplicationId id, ClusterReport cluster) throws IOException {
     requireFewEnough(MRJobConfig.NUM_MAPS, "maps");
     requireFewEnough(MRJobConfig.NUM_REDUCES, "reducers");
-    WorkerProfile master = masterProfile(cluster);
+    WorkerProfile master =
+        WorkerProfile.ofMaster(job, masterMemoryMb(cluster.getMaximumAllocation().getMemoryMb()));
     return Submission.newBuilder()
         .setId(id.toProto())
         .setName(job.get(MRJobConfig.JOB_NAME, "N/A"))
@@ -66,25 +66,6 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
     }
   }
 
-  private WorkerProfile masterProfile(ClusterReport cluster) {
-
-    String options =
-        job.getTrimmed(MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS, "")
-            + " "
-            + job.getTrimmed(MRJobConfig.MR_AM_COMMAND_OPTS, "");
-    Map<String, String> environment =
-        WorkerProfile.variables(job, MRJobConfig.MR_AM_ADMIN_USER_ENV, "");
-    environment.putAll(WorkerProfile.variables(job, MRJobConfig.MR_AM_ENV, ""));
-    return new WorkerProfile(
-        masterMemoryMb(cluster.getMaximumAllocation().getMemoryMb()),
-        job.getInt(
-            MRJobConfig.MR_AM_RESOURCE_PREFIX + "vcores",
-            job.getInt(MRJobConfig.MR_AM_CPU_VCORES, MRJobConfig.DEFAULT_MR_AM_CPU_VCORES)),
-        job.getFloat(MRJobConfig.HEAP_MEMORY_MB_RATIO, MRJobConfig.DEFAULT_HEAP_MEMORY_MB_RATIO),
-        options.strip(),
-        environment);
-  }
-
   /** Hadoop's default gives way on a cluster whose containers are all smaller. */
   private long masterMemoryMb(long largestMb) {
     long typedMb = WorkerProfile.requestedMb(job, MRJobConfig.MR_AM_PREFIX);
@@ -101,7 +82,7 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
     // Made here, so that every attempt of the master has the same one.
     ByteString shuffleSecret = ShuffleSecret.generate().bytes();
     return LaunchSpec.newBuilder()
-        .setShell(WorkerLaunch.command(profile, MASTER_CLASS))
+        .setShell(WorkerLaunch.command(job, profile, MASTER_CLASS))
         .addAllResources(JobFiles.resources(job, stagingFolder))
         .addResources(
             LocalResources.describe(

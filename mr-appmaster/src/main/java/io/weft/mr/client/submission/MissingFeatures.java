@@ -37,7 +37,6 @@ public final class MissingFeatures {
               "mapreduce.job.reduce.shuffle.consumer.plugin.class",
               "org.apache.hadoop.mapreduce.task.reduce.Shuffle"),
           incidental("sorter plug-ins", "map.sort.class", "org.apache.hadoop.util.QuickSort"),
-          incidental("a list of system classes", "mapreduce.job.classloader.system.classes", ""),
           incidental("debug scripts for maps", "mapreduce.map.debug.script", ""),
           incidental("debug scripts for reducers", "mapreduce.reduce.debug.script", ""),
           incidental("task profiling", "mapreduce.task.profile", "false"),

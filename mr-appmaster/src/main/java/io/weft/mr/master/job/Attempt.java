@@ -19,6 +19,8 @@ final class Attempt {
   final TaskAttemptId id;
   final Task task;
   final Worker worker;
+  final boolean hasOwnJvm;
+  final boolean followsAnotherTask;
   final long startedAtMs;
   final StateMachine<State, Event, Effect> lifecycle =
       new StateMachine<>(TaskAttemptLifecycle.TABLE);
@@ -33,10 +35,12 @@ final class Attempt {
 
   private @Nullable Verdict verdict;
 
-  Attempt(TaskAttemptId id, Task task, Worker worker, long nowMs) {
+  Attempt(TaskAttemptId id, Task task, Worker worker, boolean hasOwnJvm, long nowMs) {
     this.id = id;
     this.task = task;
     this.worker = worker;
+    this.hasOwnJvm = hasOwnJvm;
+    this.followsAnotherTask = worker.hasWorked;
     this.startedAtMs = nowMs;
     this.reportedAtMs = nowMs;
     this.advancedAtMs = nowMs;

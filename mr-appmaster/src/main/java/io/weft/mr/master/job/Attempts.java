@@ -35,6 +35,7 @@ final class Attempts {
   private final Nodes nodes;
   private final Tasks tasks;
   private final Workers workers;
+  private final JvmReuse reuse;
   private final Stragglers stragglers;
   private final Runnable onChange;
 
@@ -47,6 +48,7 @@ final class Attempts {
       Nodes nodes,
       Tasks tasks,
       Workers workers,
+      JvmReuse reuse,
       Runnable onChange) {
     this.plan = plan;
     this.loop = outside.loop();
@@ -55,12 +57,15 @@ final class Attempts {
     this.nodes = nodes;
     this.tasks = tasks;
     this.workers = workers;
+    this.reuse = reuse;
     this.stragglers = new Stragglers(tasks, log);
     this.onChange = onChange;
   }
 
   Attempt start(Task task, Worker worker) {
-    Attempt attempt = new Attempt(tasks.beginAttempt(task), task, worker, nowMs());
+    // A worker that never started has shared nothing.
+    boolean hasOwnJvm = task.needsOwnJvm || !reuse.isOn() || worker.link == null;
+    Attempt attempt = new Attempt(tasks.beginAttempt(task), task, worker, hasOwnJvm, nowMs());
     task.liveAttempts.add(attempt);
     tasks.phase(task.kind()).liveAttempts.add(attempt);
     workers.occupy(worker, attempt);
@@ -71,7 +76,8 @@ final class Attempts {
                     .setAttempt(attempt.id.toProto())
                     .setMasterAttempt(plan.master().number())
                     .setSplitOffset(task.split.offset())
-                    .setOutputFolder(outputFolder)));
+                    .setOutputFolder(outputFolder)
+                    .setJvm(hasOwnJvm ? RunAttempt.Jvm.OWN : RunAttempt.Jvm.SHARED_IF_SAFE)));
     if (!task.id.isMap()) {
       tasks.mapOutputs.subscribe(attempt);
     }
@@ -86,8 +92,11 @@ final class Attempts {
         .findFirst();
   }
 
+  /** An attempt's shutdown hooks count as part of it. */
   boolean noneIsLive() {
-    return tasks.maps.liveAttempts.isEmpty() && tasks.reducers.liveAttempts.isEmpty();
+    return tasks.maps.liveAttempts.isEmpty()
+        && tasks.reducers.liveAttempts.isEmpty()
+        && workers.noneIsExiting();
   }
 
   void advanced(Attempt attempt, AttemptProgress progress) {
@@ -127,8 +136,13 @@ final class Attempts {
     measure(attempt, end.getLast());
     Worker worker = attempt.worker;
     workers.rest(worker);
-    if (!end.getRetirement().isEmpty() || plan.reuse() == JobPlan.Reuse.NOTHING) {
+    if (attempt.hasOwnJvm && !worker.isWantedBack) {
+      workers.letExit(worker);
+    } else if (attempt.hasOwnJvm || !end.getRetirement().isEmpty()) {
       workers.dismiss(worker);
+    }
+    if (!end.getReuseHazard().isEmpty()) {
+      reuse.stop(end.getReuseHazard());
     }
     if (end.getOutcome() == AttemptEnded.Outcome.SUCCEEDED && !attempt.task.isSettled()) {
       fire(attempt, Event.REPORTED_SUCCESS);
@@ -145,6 +159,7 @@ final class Attempts {
 
   void stopAll(String reason) {
     live().forEach(attempt -> stop(attempt, Verdict.killed(reason)));
+    workers.releaseExiting();
   }
 
   void lost(Attempt attempt, Verdict verdict) {
@@ -161,7 +176,7 @@ final class Attempts {
       if (!mayWait && nowMs() - attempt.advancedAtMs > timeoutMs) {
         stop(
             attempt,
-            Verdict.failed(
+            Verdict.crashed(
                 "Timed out: the attempt reported no progress for %d ms (mapreduce.task.timeout)."
                     .formatted(timeoutMs)));
       }
@@ -238,11 +253,12 @@ final class Attempts {
     if (attempt.state() == State.SUCCEEDED) {
       phase.pace.taskTook(tasks.workedMs(attempt));
       stragglers.succeeded(attempt);
+      reuse.succeeded(attempt);
       log.attemptFinished(
           describeEnd(attempt, AttemptFinished.newBuilder().setState(RunState.RUN_SUCCEEDED)));
       tasks.succeed(task, new Task.Success(attempt.id, worker.node, worker.shufflePort()));
     } else {
-      Verdict verdict = attempt.verdict();
+      Verdict verdict = reuse.judge(attempt, phase.rules.maxAttempts());
       tasks.setBack(task, worker.node, verdict, describeEnd(attempt, verdict.toRecord()));
     }
     if (task.isSettled()) {

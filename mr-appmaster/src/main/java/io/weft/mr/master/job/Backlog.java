@@ -1,6 +1,5 @@
 package io.weft.mr.master.job;
 
-import io.weft.common.ids.NodeId;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -54,11 +53,15 @@ final class Backlog {
     backups.values().removeIf(untilMs -> untilMs <= nowMs);
   }
 
-  /** The best task for a worker on this node. It stays here until it is removed. */
-  Optional<Task> bestFor(NodeId node, long nowMs) {
-    return suited(retries, node, nowMs)
-        .or(() -> freshByHost.getOrDefault(node.host(), fresh).stream().findFirst())
-        .or(() -> suited(backups, node, Long.MIN_VALUE));
+  /** The best task for this worker. It stays here until it is removed. */
+  Optional<Task> bestFor(Worker worker, long nowMs) {
+    return suited(retries, worker, nowMs)
+        .or(() -> freshByHost.getOrDefault(worker.node.host(), fresh).stream().findFirst())
+        .or(() -> suited(backups, worker, Long.MIN_VALUE));
+  }
+
+  boolean oneNeedsOwnJvm() {
+    return retries.keySet().stream().anyMatch(task -> task.needsOwnJvm);
   }
 
   /** The first task that is holding out for a node that it has not tried. */
@@ -89,9 +92,12 @@ final class Backlog {
     return counts;
   }
 
-  private static Optional<Task> suited(Map<Task, Long> choosyUntilMs, NodeId node, long nowMs) {
+  private static Optional<Task> suited(Map<Task, Long> choosyUntilMs, Worker worker, long nowMs) {
     return choosyUntilMs.entrySet().stream()
-        .filter(entry -> entry.getValue() <= nowMs || !entry.getKey().avoidedNodes.contains(node))
+        .filter(entry -> worker.isUnused() || !entry.getKey().needsOwnJvm)
+        .filter(
+            entry ->
+                entry.getValue() <= nowMs || !entry.getKey().avoidedNodes.contains(worker.node))
         .map(Map.Entry::getKey)
         .findFirst();
   }

@@ -12,6 +12,7 @@ final class Dispatcher {
   private final Nodes nodes;
   private final Tasks tasks;
   private final Workers workers;
+  private final JvmReuse reuse;
   private final Attempts attempts;
   private final Staffing staffing;
   private Resources surplus = Resources.NONE;
@@ -21,12 +22,14 @@ final class Dispatcher {
       Nodes nodes,
       Tasks tasks,
       Workers workers,
+      JvmReuse reuse,
       Attempts attempts,
       Staffing staffing) {
     this.clock = clock;
     this.nodes = nodes;
     this.tasks = tasks;
     this.workers = workers;
+    this.reuse = reuse;
     this.attempts = attempts;
     this.staffing = staffing;
   }
@@ -70,6 +73,9 @@ final class Dispatcher {
   }
 
   private boolean mustGo(Worker worker) {
+    if (!reuse.isOn() && !worker.isUnused()) {
+      return true;
+    }
     if (worker.isInsideMaster) {
       return tasks.hadSetback();
     }
@@ -86,7 +92,7 @@ final class Dispatcher {
       if (worker.kinds.contains(phase.kind)
           && staffing.mayStart(phase)
           && !(worker.isInsideMaster && wouldWait)) {
-        Optional<Task> task = phase.backlog.bestFor(worker.node, clock.monotonicMs());
+        Optional<Task> task = phase.backlog.bestFor(worker, clock.monotonicMs());
         if (task.isPresent()) {
           return task;
         }

@@ -53,11 +53,13 @@ public final class Job {
     EventLoop loop = outside.loop();
     Nodes nodes = new Nodes(plan.blacklisting(), outside.log());
     this.tasks = new Tasks(plan, loop.clock(), nodes, outside.log());
+    JvmReuse reuse = new JvmReuse(plan.reuse(), outside.log());
     this.workers = new Workers(plan, loop, outside.cluster(), outside.starter(), this::workerLost);
-    this.attempts = new Attempts(plan, outside, nodes, tasks, workers, this::proceedSoon);
+    this.attempts = new Attempts(plan, outside, nodes, tasks, workers, reuse, this::proceedSoon);
     this.asks = new Asks(outside.cluster());
-    this.staffing = new Staffing(plan, loop.clock(), nodes, tasks, workers, asks);
-    this.dispatcher = new Dispatcher(loop.clock(), nodes, tasks, workers, attempts, staffing);
+    this.staffing = new Staffing(plan, loop.clock(), nodes, tasks, workers, reuse, asks);
+    this.dispatcher =
+        new Dispatcher(loop.clock(), nodes, tasks, workers, reuse, attempts, staffing);
     this.course = new JobCourse(outside, tasks, attempts, this::proceedSoon);
   }
 
@@ -108,7 +110,8 @@ public final class Job {
     if (course.state() != State.RUNNING) {
       return false;
     }
-    Verdict verdict = new Verdict(asFailure, (asFailure ? "Failed" : "Killed") + " on request.");
+    Verdict verdict =
+        asFailure ? Verdict.failed("Failed on request.") : Verdict.killed("Killed on request.");
     Optional<Attempt> live = attempts.find(id);
     if (live.isPresent()) {
       attempts.stop(live.get(), verdict);
@@ -206,7 +209,7 @@ public final class Job {
 
     @Override
     public void exited(ContainerExit exit) {
-      workers.find(ContainerId.from(exit.getContainer())).ifPresent(w -> workers.exited(w, exit));
+      workers.containerEnded(exit);
       attempts.permits.containerEnded(exit);
       proceedSoon();
     }

@@ -90,6 +90,10 @@ public final class JobLog {
     write(now().setNotice(text));
   }
 
+  public void ownJvmsNeeded(String reason) {
+    notice("Each task gets a JVM of its own, which is slower, because " + reason + ".");
+  }
+
   /** Of the whole job, from 0 to 1. */
   float progress() {
     JobSummary summary = history.summary();

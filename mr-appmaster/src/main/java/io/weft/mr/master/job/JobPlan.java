@@ -15,6 +15,7 @@ import java.util.Optional;
  * @param endsWithReducers whether maps that run again are given up once every reducer has succeeded
  * @param taskTimeout how long an attempt may go without progress; zero for ever
  * @param workerStartTimeout how long a worker may take to start; zero for ever
+ * @param exitTimeout how long a task's own JVM may take over its shutdown hooks
  * @param commitWindow how recently the ResourceManager must have answered for anything to commit
  * @param insideMaster the master's own container, if tasks may begin there
  */
@@ -29,6 +30,7 @@ public record JobPlan(
     boolean endsWithReducers,
     Duration taskTimeout,
     Duration workerStartTimeout,
+    Duration exitTimeout,
     Duration commitWindow,
     Blacklisting blacklisting,
     Optional<Grant> insideMaster) {

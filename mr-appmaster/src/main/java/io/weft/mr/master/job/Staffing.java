@@ -34,17 +34,26 @@ final class Staffing {
   private final Nodes nodes;
   private final Tasks tasks;
   private final Workers workers;
+  private final JvmReuse reuse;
   private final Asks asks;
   private long beganAtMs;
   private long mapsServedAtMs;
   private long hadWorkersAtMs;
 
-  Staffing(JobPlan plan, Clock clock, Nodes nodes, Tasks tasks, Workers workers, Asks asks) {
+  Staffing(
+      JobPlan plan,
+      Clock clock,
+      Nodes nodes,
+      Tasks tasks,
+      Workers workers,
+      JvmReuse reuse,
+      Asks asks) {
     this.plan = plan;
     this.clock = clock;
     this.nodes = nodes;
     this.tasks = tasks;
     this.workers = workers;
+    this.reuse = reuse;
     this.asks = asks;
   }
 
@@ -126,14 +135,17 @@ final class Staffing {
 
   private int shortfall(Phase phase) {
     int waiting = phase.backlog.waiting();
-    return clamp(worthHaving(phase, waiting + phase.liveAttempts.size()) - staff(phase), waiting);
+    long lacking = worthHaving(phase, waiting + phase.liveAttempts.size()) - staff(phase);
+    boolean needsNewOne =
+        phase.backlog.oneNeedsOwnJvm() && workers.starting(phase.kind).findAny().isEmpty();
+    return clamp(needsNewOne ? Math.max(1, lacking) : lacking, waiting);
   }
 
   /** The workers that run this phase's tasks, or soon can. */
   private int staff(Phase phase) {
     boolean inheritsMapWorkers =
         phase.kind == TaskKind.REDUCE
-            && (plan.reuse() == Reuse.ANY_KIND || workers.oneIsInsideMaster());
+            && (reuse.allowed() == Reuse.ANY_KIND || workers.oneIsInsideMaster());
     return workers.free(phase.kind)
         + phase.liveAttempts.size()
         + (inheritsMapWorkers ? tasks.maps.liveAttempts.size() : 0);
@@ -143,7 +155,7 @@ final class Staffing {
   private long worthHaving(Phase phase, int unfinished) {
     long nowMs = clock.monotonicMs();
     long most = Math.min(unfinished, phase.rules.maxRunning());
-    if (plan.reuse() == Reuse.NOTHING) {
+    if (!reuse.isOn()) {
       return most;
     }
     // A head start teaches nothing if no map is likely to end within it.

@@ -32,6 +32,12 @@ final class Task {
   int failures;
   @Nullable Success success;
 
+  /** Set once it has failed in a shared JVM, which may have been the cause. */
+  boolean needsOwnJvm;
+
+  /** The first line of that failure, until the next attempt shows whether it was. */
+  @Nullable String failureInSharedJvm;
+
   Task(TaskId id, Split split) {
     this.id = id;
     this.split = split;

@@ -6,51 +6,60 @@ import io.weft.proto.mr.JournalRecord.AttemptFinished;
 import io.weft.proto.mr.RunState;
 import io.weft.proto.mr.TaskFailure;
 
-/**
- * Why an attempt did not succeed.
- *
- * @param isFailure whether it counts against the task and its node
- */
-record Verdict(boolean isFailure, String diagnostics) {
+/** Why an attempt did not succeed. */
+record Verdict(Kind kind, String diagnostics) {
+  enum Kind {
+    /** It counts against nothing. */
+    KILLED,
+    /** It counts against the task and its node. */
+    FAILED,
+    /** A failure of the task's own code, which a shared JVM may have caused. */
+    CRASHED
+  }
+
   static Verdict failed(String diagnostics) {
-    return new Verdict(true, diagnostics);
+    return new Verdict(Kind.FAILED, diagnostics);
+  }
+
+  static Verdict crashed(String diagnostics) {
+    return new Verdict(Kind.CRASHED, diagnostics);
   }
 
   static Verdict killed(String diagnostics) {
-    return new Verdict(false, diagnostics);
+    return new Verdict(Kind.KILLED, diagnostics);
   }
 
   static Verdict of(AttemptEnded end) {
     if (end.getOutcome() != AttemptEnded.Outcome.FAILED) {
-      return failed("The attempt stopped without being told to.");
+      return end.getReuseHazard().isEmpty()
+          ? failed("The attempt stopped without being told to.")
+          : killed("It needs a JVM of its own, because " + end.getReuseHazard() + ".");
     }
     TaskFailure failure = end.getFailure();
     StringBuilder text = new StringBuilder(failure.getSummary());
     if (!failure.getInputSplit().isEmpty()) {
       text.append("\nInput split: ").append(failure.getInputSplit());
     }
-    return failed(text.append('\n').append(failure.getStackTrace()).toString().strip());
+    return crashed(text.append('\n').append(failure.getStackTrace()).toString().strip());
   }
 
   static Verdict of(ContainerExit exit) {
     String code = exit.hasExitCode() ? " with exit code " + exit.getExitCode() : "";
     String diagnostics = ("The worker ended" + code + ". " + exit.getDiagnostics()).strip();
     return switch (exit.getReason()) {
-      case EXITED,
-          LOCALIZATION_FAILED,
-          LAUNCH_FAILED,
-          MEMORY_LIMIT,
-          VIRTUAL_MEMORY_LIMIT,
-          DISK_LIMIT,
-          UNRECOGNIZED ->
-          failed(diagnostics);
+      case EXITED, MEMORY_LIMIT, VIRTUAL_MEMORY_LIMIT, DISK_LIMIT -> crashed(diagnostics);
+      case LOCALIZATION_FAILED, LAUNCH_FAILED, UNRECOGNIZED -> failed(diagnostics);
       default -> killed(diagnostics);
     };
   }
 
+  boolean isFailure() {
+    return kind != Kind.KILLED;
+  }
+
   AttemptFinished.Builder toRecord() {
     return AttemptFinished.newBuilder()
-        .setState(isFailure ? RunState.RUN_FAILED : RunState.RUN_KILLED)
+        .setState(isFailure() ? RunState.RUN_FAILED : RunState.RUN_KILLED)
         .setDiagnostics(diagnostics);
   }
 }

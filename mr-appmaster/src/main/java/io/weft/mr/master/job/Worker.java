@@ -46,6 +46,11 @@ final class Worker {
     return grant.getNode().getEndpointsOrDefault(ShuffleSecret.SERVICE_NAME, 0);
   }
 
+  /** Whether it can give a task a JVM of its own. */
+  boolean isUnused() {
+    return !hasWorked && !isInsideMaster;
+  }
+
   boolean hasRoom() {
     return link != null && link.hasRoom();
   }

@@ -2,6 +2,7 @@ package io.weft.mr.master.job;
 
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.EventLoop;
+import io.weft.common.loop.Timer;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.Grant;
 import io.weft.proto.mr.Exit;
@@ -11,9 +12,11 @@ import io.weft.proto.mr.WorkerMessage;
 import io.weft.sdk.master.MasterSession;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -38,6 +41,10 @@ final class Workers {
   private final Map<ContainerId, Worker> all = new HashMap<>();
   private final Set<Worker> starting = new LinkedHashSet<>();
   private final Set<Worker> idle = new LinkedHashSet<>();
+
+  /** Workers that are finished with their one task, each with the end of its time to exit. */
+  private final Map<ContainerId, Timer> exiting = new LinkedHashMap<>();
+
   private boolean oneIsInsideMaster;
 
   /**
@@ -98,7 +105,7 @@ final class Workers {
       loseAfter(
           worker,
           EXIT_GRACE,
-          Verdict.failed("The worker's connection broke, and its node did not say why."));
+          Verdict.crashed("The worker's connection broke, and its node did not say why."));
     }
   }
 
@@ -121,23 +128,36 @@ final class Workers {
   }
 
   void dismiss(Worker worker) {
-    all.remove(worker.container);
-    starting.remove(worker);
-    idle.remove(worker);
-    worker.deadline.cancel();
-    if (worker.link != null) {
-      worker.send(MasterMessage.newBuilder().setExit(Exit.getDefaultInstance()));
-      worker.link.close();
-    }
+    forget(worker);
     if (worker.isInsideMaster) {
       oneIsInsideMaster = false;
     } else {
-      cluster.release(worker.container);
+      release(worker.container);
     }
   }
 
+  /** Keeps the container while the JVM runs its task's shutdown hooks. */
+  void letExit(Worker worker) {
+    forget(worker);
+    exiting.put(worker.container, loop.after(plan.exitTimeout(), () -> release(worker.container)));
+  }
+
+  void releaseExiting() {
+    List.copyOf(exiting.keySet()).forEach(this::release);
+  }
+
+  boolean noneIsExiting() {
+    return exiting.isEmpty();
+  }
+
+  void containerEnded(ContainerExit exit) {
+    ContainerId container = ContainerId.from(exit.getContainer());
+    stopAwaitingExit(container);
+    find(container).ifPresent(worker -> exited(worker, exit));
+  }
+
   /** A worker's last message travels another way than its exit, and may come just after it. */
-  void exited(Worker worker, ContainerExit exit) {
+  private void exited(Worker worker, ContainerExit exit) {
     worker.exit = exit;
     if (worker.attempt == null || worker.isDisconnected) {
       lose(worker, Verdict.of(exit));
@@ -150,6 +170,26 @@ final class Workers {
   private void lose(Worker worker, Verdict verdict) {
     dismiss(worker);
     onLost.accept(worker, verdict);
+  }
+
+  private void forget(Worker worker) {
+    all.remove(worker.container);
+    starting.remove(worker);
+    idle.remove(worker);
+    worker.deadline.cancel();
+    if (worker.link != null) {
+      worker.send(MasterMessage.newBuilder().setExit(Exit.getDefaultInstance()));
+      worker.link.close();
+    }
+  }
+
+  private void release(ContainerId container) {
+    stopAwaitingExit(container);
+    cluster.release(container);
+  }
+
+  private void stopAwaitingExit(ContainerId container) {
+    Objects.requireNonNullElse(exiting.remove(container), Timer.NONE).cancel();
   }
 
   List<Worker> idle() {

@@ -11,7 +11,14 @@ public record Script(long durationMs, Fate fate, double cpuShare, long records) 
     /** Makes no progress, and does not obey an order to stop. */
     HANG,
     EXCEED_MEMORY,
-    DIE_ONCE_PERMITTED_TO_COMMIT
+    DIE_ONCE_PERMITTED_TO_COMMIT,
+    THROW_IF_SHARED,
+    /** Comes upon a class that could tell. */
+    DECLINE_IF_SHARED;
+
+    Fate in(boolean ownJvm) {
+      return ownJvm && (this == THROW_IF_SHARED || this == DECLINE_IF_SHARED) ? SUCCEED : this;
+    }
   }
 
   interface Author {

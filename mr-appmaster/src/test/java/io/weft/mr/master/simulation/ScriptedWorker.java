@@ -15,6 +15,7 @@ import io.weft.proto.mr.FetchFailure;
 import io.weft.proto.mr.MapOutputChange;
 import io.weft.proto.mr.MasterMessage;
 import io.weft.proto.mr.Ready;
+import io.weft.proto.mr.RunAttempt;
 import io.weft.proto.mr.TaskFailure;
 import io.weft.proto.mr.TaskPhase;
 import io.weft.proto.mr.WorkerMessage;
@@ -57,6 +58,8 @@ public final class ScriptedWorker {
   private final Employer job;
   private final Surroundings outside;
   private Run current;
+  private boolean hasWorked;
+  private boolean isOwnJvm;
 
   public ScriptedWorker(ProcessLoop loop, Employer job, Surroundings outside) {
     this.loop = loop;
@@ -73,9 +76,17 @@ public final class ScriptedWorker {
     return current != null && current.isPermitted && !loop.isDead() ? current.id : null;
   }
 
+  boolean isOwnJvm() {
+    return isOwnJvm;
+  }
+
   public void obey(MasterMessage message) {
     if (message.hasRun()) {
       assertThat(current).as("the attempt of a worker that is given another").isNull();
+      assertThat(isOwnJvm).as("a task has had this JVM to itself").isFalse();
+      isOwnJvm = message.getRun().getJvm() == RunAttempt.Jvm.OWN;
+      assertThat(isOwnJvm && hasWorked).as("a used JVM is taken for a new one").isFalse();
+      hasWorked = true;
       current = new Run(TaskAttemptId.from(message.getRun().getAttempt()));
       current.begin();
     } else if (current != null) {
@@ -181,8 +192,9 @@ public final class ScriptedWorker {
     }
 
     private void meetFate() {
-      switch (script.fate()) {
-        case THROW -> end(Outcome.FAILED);
+      switch (script.fate().in(isOwnJvm)) {
+        case THROW, THROW_IF_SHARED -> end(Outcome.FAILED);
+        case DECLINE_IF_SHARED -> end(Outcome.KILLED, "Sample uses java.sql.DriverManager");
         case HANG -> {}
         case EXCEED_MEMORY -> outside.die(ExitReason.MEMORY_LIMIT, "Over its memory limit");
         case SUCCEED, DIE_ONCE_PERMITTED_TO_COMMIT -> {
@@ -197,6 +209,10 @@ public final class ScriptedWorker {
     }
 
     private void end(Outcome outcome) {
+      end(outcome, "");
+    }
+
+    private void end(Outcome outcome, String reuseHazard) {
       current = null;
       job.disk().uncommitted.remove(id);
       say(
@@ -204,6 +220,7 @@ public final class ScriptedWorker {
               .setEnded(
                   AttemptEnded.newBuilder()
                       .setOutcome(outcome)
+                      .setReuseHazard(reuseHazard)
                       .setLast(progress())
                       .setFailure(TaskFailure.newBuilder().setSummary("java.io.IOException: boom"))
                       .setRetirement(outcome == Outcome.SUCCEEDED ? "" : "it is spoiled")));

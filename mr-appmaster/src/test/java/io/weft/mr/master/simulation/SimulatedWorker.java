@@ -59,6 +59,9 @@ final class SimulatedWorker implements WorkerLink, ScriptedWorker.Surroundings {
   @Override
   public void close() {
     loop.afterMs(1, loop::kill);
+    if (actor.isOwnJvm()) {
+      master.loop.afterMs(world.shutdownHooksMs, () -> die(ExitReason.EXITED, ""));
+    }
   }
 
   @Override

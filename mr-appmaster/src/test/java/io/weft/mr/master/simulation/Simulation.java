@@ -57,6 +57,7 @@ final class Simulation {
   boolean speculative = true;
   boolean endsWithReducers;
   boolean isSmall;
+  long shutdownHooksMs = 10;
   long shareMb = Long.MAX_VALUE;
 
   SimulatedMaster master;
@@ -171,6 +172,7 @@ final class Simulation {
         endsWithReducers,
         Duration.ofMinutes(1),
         Duration.ofMinutes(2),
+        Duration.ofMinutes(1),
         Duration.ofSeconds(10),
         new Blacklisting(3, 33),
         Optional.of(own).filter(unused -> isSmall && number == 1));

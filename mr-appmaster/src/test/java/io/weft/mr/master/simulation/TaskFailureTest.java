@@ -120,6 +120,7 @@ class TaskFailureTest {
   @Test
   void aNodeOnWhichTasksKeepFailingIsAvoided() {
     Simulation job = new Simulation(3, 60, 0);
+    job.reuse = Reuse.NOTHING;
     job.nodes.forEach(node -> node.memoryMb = 2048);
     SimulatedNode bad = job.nodes.get(1);
     job.author =

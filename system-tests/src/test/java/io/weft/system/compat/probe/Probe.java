@@ -1,8 +1,13 @@
 package io.weft.system.compat.probe;
 
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLStreamHandlerFactory;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.logging.Filter;
+import java.util.logging.Logger;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.conf.Configured;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.NullWritable;
@@ -37,8 +42,6 @@ public final class Probe extends Configured implements Tool {
     return job.waitForCompletion(true) ? 0 : 1;
   }
 
-  private static native int answer();
-
   /** A key class of the job's own. */
   public static final class Finding extends Text {}
 
@@ -57,13 +60,15 @@ public final class Probe extends Configured implements Tool {
         case "count" -> ++calls;
         case "hoard" -> hoard(Integer.parseInt(object));
         case "pin" -> pinClasses();
-        case "process" -> "process " + ProcessHandle.current().pid();
+        case "process" -> "process " + Paths.get("").toAbsolutePath();
         case "input" -> ((FileSplit) context.getInputSplit()).getPath().getName();
         case "origin" -> origin(object);
         case "log" -> log(object);
         case "read" -> Files.readString(Paths.get(object));
         case "variable" -> System.getenv(object);
         case "property" -> System.getProperty(object);
+        case "setting" -> new Configuration().get(object);
+        case "register" -> registerUrlHandlers();
         case "exit-once" -> exitIf(context.getTaskAttemptID().getId() == 0);
         case "native" -> callNative(object);
         default -> throw new IOException("Unknown verb " + verb);
@@ -76,16 +81,29 @@ public final class Probe extends Configured implements Tool {
     }
 
     private static String pinClasses() {
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> hoard = null));
+      Logger root = Logger.getGlobal();
+      Filter earlier = root.getFilter();
+      root.setFilter(record -> earlier == null || earlier.isLoggable(record));
       return "pinned";
+    }
+
+    /** By reflection, so that the class does not show it. */
+    private static String registerUrlHandlers() throws IOException {
+      try {
+        URL.class
+            .getMethod("setURLStreamHandlerFactory", URLStreamHandlerFactory.class)
+            .invoke(null, (URLStreamHandlerFactory) protocol -> null);
+        return "registered";
+      } catch (ReflectiveOperationException e) {
+        throw new IOException(e);
+      }
     }
 
     private static String origin(String className) throws IOException {
       try {
         Class<?> type = Class.forName(className);
         return new Path(type.getProtectionDomain().getCodeSource().getLocation().getPath())
-                .getName()
-            + (type.getClassLoader() == Probe.class.getClassLoader() ? "" : " of weft");
+            .getName();
       } catch (ClassNotFoundException e) {
         throw new IOException(e);
       }
@@ -96,16 +114,22 @@ public final class Probe extends Configured implements Tool {
       return "logged";
     }
 
+    /** By name, so that it comes to light only when a task runs it. */
+    private static Object callNative(String library) throws IOException {
+      try {
+        return Class.forName(Probe.class.getPackageName() + ".Native")
+            .getMethod("call", String.class)
+            .invoke(null, library);
+      } catch (ReflectiveOperationException e) {
+        throw new IOException(e);
+      }
+    }
+
     private static String exitIf(boolean wanted) {
       if (wanted) {
         System.exit(0);
       }
       return "survived";
-    }
-
-    private static int callNative(String library) {
-      System.loadLibrary(library);
-      return answer();
     }
   }
 }
