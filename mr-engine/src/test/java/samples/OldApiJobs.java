@@ -40,6 +40,10 @@ public final class OldApiJobs {
     old.setReducerClass(ListKeysAndValues.class);
   }
 
+  public static void skippedValues(Job job) {
+    lines(job).setReducerClass(FirstValueAndCount.class);
+  }
+
   public static void mapOnly(Job job) {
     JobConf old = (JobConf) job.getConfiguration();
     // The numbers of the maps are the submitter's choice.
@@ -116,6 +120,25 @@ public final class OldApiJobs {
       List<String> seen = new ArrayList<>();
       values.forEachRemaining(value -> seen.add(key + "=" + value));
       output.collect(key, new Text(seen.toString()));
+    }
+  }
+
+  /** Takes one value of some keys and none of others, and reads a counter by its old name. */
+  public static class FirstValueAndCount extends MapReduceBase
+      implements Reducer<Text, IntWritable, Text, Text> {
+    @Override
+    public void reduce(
+        Text key,
+        Iterator<IntWritable> values,
+        OutputCollector<Text, Text> output,
+        Reporter reporter)
+        throws IOException {
+      if (key.charAt(0) != 'a') {
+        values.next();
+      }
+      String group = "org.apache.hadoop.mapred.Task$Counter";
+      long count = reporter.getCounter(group, "REDUCE_INPUT_RECORDS").getValue();
+      output.collect(new Text(key), new Text(Long.toString(count)));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.weft.cli;
 
+import io.weft.cli.frame.Arguments;
 import io.weft.cli.frame.Failures;
 import io.weft.cli.frame.PassThroughCommand;
 import io.weft.cli.frame.Refusal;
@@ -45,6 +46,7 @@ public final class Weft {
   public static void main(String[] args) {
     try {
       ClassArchive.buildInBackgroundIfMissing();
+      Arguments.warnings(List.of(args)).forEach(Failures::say);
       Optional<Object> named = args.length == 0 ? Optional.empty() : Verbs.commandNamed(args[0]);
       if (named.isPresent() && named.get() instanceof PassThroughCommand command) {
         command.run(Arrays.asList(args).subList(1, args.length));

@@ -2,6 +2,7 @@ package io.weft.cli.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.weft.cli.frame.Arguments;
 import io.weft.cli.frame.Failures;
 import io.weft.cli.frame.Refusal;
 import io.weft.cli.local.Clusters;
@@ -103,7 +104,7 @@ public final class RmAdminCommand implements Runnable {
 
     @Option(
         names = {"-removeFromClusterNodeLabels", "--removeFromClusterNodeLabels"},
-        split = "\\s*,\\s*",
+        split = Arguments.BETWEEN_NAMES,
         splitSynopsisLabel = ",",
         paramLabel = "LABEL",
         description = "Take these labels off the nodes that have them.")

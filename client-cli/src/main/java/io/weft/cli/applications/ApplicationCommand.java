@@ -1,6 +1,7 @@
 package io.weft.cli.applications;
 
 import com.google.common.base.Ascii;
+import io.weft.cli.frame.Arguments;
 import io.weft.cli.frame.Refusal;
 import io.weft.cli.local.Session;
 import io.weft.cli.local.SessionCommand;
@@ -78,7 +79,8 @@ public final class ApplicationCommand extends SessionCommand {
 
   @Option(
       names = {"-appStates", "--appStates"},
-      split = ",",
+      split = Arguments.BETWEEN_NAMES,
+      splitSynopsisLabel = ",",
       arity = "1..*",
       paramLabel = "STATE",
       description = "With -list: ALL, or those in these states.")
@@ -86,7 +88,8 @@ public final class ApplicationCommand extends SessionCommand {
 
   @Option(
       names = {"-appTypes", "--appTypes"},
-      split = ",",
+      split = Arguments.BETWEEN_SPACED_NAMES,
+      splitSynopsisLabel = ",",
       arity = "1..*",
       paramLabel = "TYPE",
       description = "With -list: only those of these types.")
@@ -94,7 +97,8 @@ public final class ApplicationCommand extends SessionCommand {
 
   @Option(
       names = {"-appTags", "--appTags"},
-      split = ",",
+      split = Arguments.BETWEEN_SPACED_NAMES,
+      splitSynopsisLabel = ",",
       arity = "1..*",
       paramLabel = "TAG",
       description = "With -list: only those with one of these tags.")

@@ -2,6 +2,8 @@ package io.weft.cli.config;
 
 import io.weft.common.cluster.ClusterKeys;
 import io.weft.common.cluster.HighAvailability;
+import io.weft.common.config.Invisible;
+import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.config.Spelling;
 import java.util.ArrayList;
@@ -42,10 +44,19 @@ record UndeclaredSettings(List<String> suspects, List<String> ignored) {
     List<String> ignored = new ArrayList<>();
     for (Map.Entry<String, Settings.Entry> entry : settings.entries().entrySet()) {
       String name = entry.getKey();
+      String where = Invisible.shown(name) + " (" + entry.getValue().origin() + ")";
+      // Hadoop, which reads the other keys, does not strip a value as weft does.
+      String value =
+          declared.contains(name) ? entry.getValue().value() : entry.getValue().verbatim();
+      if (Invisible.isIn(name + value)) {
+        suspects.add(
+            "%s has the invisible character %s. Type its name and value again."
+                .formatted(where, Invisible.firstIn(name + value)));
+        continue;
+      }
       if (declared.contains(plainName(name, settings)) || FAMILIES.matcher(name).matches()) {
         continue;
       }
-      String where = name + " (" + entry.getValue().origin() + ")";
       Optional<String> meant = known.contains(name) ? Optional.empty() : probablyMeant(name, known);
       if (meant.isPresent()) {
         suspects.add(where + " is unknown. Did you mean " + meant.get() + "?");
@@ -60,7 +71,9 @@ record UndeclaredSettings(List<String> suspects, List<String> ignored) {
 
   /** Without the id of the ResourceManager that it is meant for, if it ends in one. */
   private static String plainName(String name, Settings settings) {
-    return settings.get(ClusterKeys.HA_IDS).stream()
+    // Read as text, since a mistake in this list is reported elsewhere.
+    String ids = settings.get(Key.text(ClusterKeys.HA_IDS.name(), "", ""));
+    return Key.splitAtCommas(ids).stream()
         .filter(id -> HighAvailability.isResourceManagerKey(name) && name.endsWith("." + id))
         .map(id -> name.substring(0, name.length() - id.length() - 1))
         .findFirst()

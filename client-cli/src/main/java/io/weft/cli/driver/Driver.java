@@ -56,7 +56,8 @@ record Driver(ClassLoader loader, Method main, List<String> arguments) {
     System.setErr(new MistakeReporter(System.err));
     Thread.currentThread().setContextClassLoader(loader);
     try {
-      main.invoke(null, (Object) arguments.toArray(String[]::new));
+      main.invoke(
+          null, (Object) ColonPaths.in(arguments, main.getDeclaringClass()).toArray(String[]::new));
     } catch (InvocationTargetException e) {
       Throwable failure = e.getCause() == null ? e : e.getCause();
       throw Mistakes.explain(failure).<Throwable>map(WeftException::invalidRequest).orElse(failure);

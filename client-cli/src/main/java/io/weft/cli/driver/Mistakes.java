@@ -2,6 +2,7 @@ package io.weft.cli.driver;
 
 import com.google.common.base.Throwables;
 import io.weft.cli.frame.Failures;
+import java.net.URISyntaxException;
 import java.util.Optional;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import org.apache.hadoop.mapred.FileAlreadyExistsException;
@@ -38,6 +39,10 @@ public final class Mistakes {
     if (cause instanceof UnsupportedFileSystemException) {
       return Optional.of(
           "Check the path, or add that file system's jar as docs/mapreduce.md shows.");
+    }
+    if (cause instanceof URISyntaxException syntax
+        && syntax.getReason().equals("Relative path in absolute URI")) {
+      return Optional.of("If that is a file with a colon in its name, write ./ before it.");
     }
     if (cause instanceof NoClassDefFoundError
         && cause.getCause() instanceof ClassNotFoundException) {

@@ -1,5 +1,6 @@
 package io.weft.cli.jobs;
 
+import io.weft.mr.counters.CounterName;
 import io.weft.mr.counters.CounterTotals;
 import io.weft.proto.mr.CountersProto;
 import java.util.OptionalLong;
@@ -15,10 +16,11 @@ final class NamedCounters {
   private NamedCounters() {}
 
   static OptionalLong value(CountersProto counters, String groupName, String counterName) {
+    CounterName wanted = CounterName.current(groupName, counterName);
     for (CounterGroup group : CounterTotals.toHadoop(counters)) {
       for (Counter counter : group) {
-        if (isNamed(groupName, group.getName(), group.getDisplayName())
-            && isNamed(counterName, counter.getName(), counter.getDisplayName())) {
+        if (isNamed(wanted.group(), group.getName(), group.getDisplayName())
+            && isNamed(wanted.name(), counter.getName(), counter.getDisplayName())) {
           return OptionalLong.of(counter.getValue());
         }
       }

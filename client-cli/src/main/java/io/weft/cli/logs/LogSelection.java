@@ -1,6 +1,7 @@
 package io.weft.cli.logs;
 
 import com.google.common.primitives.Ints;
+import io.weft.cli.frame.Arguments;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
@@ -54,7 +55,8 @@ final class LogSelection {
 
   @Option(
       names = {"-am", "--am"},
-      split = ",",
+      split = Arguments.BETWEEN_NAMES,
+      splitSynopsisLabel = ",",
       paramLabel = "N",
       description =
           "Only the ApplicationMasters of these attempts: numbers, ALL, or -1 for the latest.")
@@ -68,7 +70,8 @@ final class LogSelection {
 
   @Option(
       names = {"-log_files", "--log_files", "-logFiles"},
-      split = ",",
+      split = Arguments.BETWEEN_SPACED_NAMES,
+      splitSynopsisLabel = ",",
       arity = "1..*",
       paramLabel = "NAME",
       description = "Only files with these names, such as stderr.")

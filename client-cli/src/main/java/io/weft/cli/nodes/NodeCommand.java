@@ -1,5 +1,6 @@
 package io.weft.cli.nodes;
 
+import io.weft.cli.frame.Arguments;
 import io.weft.cli.frame.Failures;
 import io.weft.cli.frame.Refusal;
 import io.weft.cli.local.Session;
@@ -48,7 +49,8 @@ public final class NodeCommand extends SessionCommand {
 
   @Option(
       names = {"-states", "--states"},
-      split = ",",
+      split = Arguments.BETWEEN_NAMES,
+      splitSynopsisLabel = ",",
       arity = "1..*",
       paramLabel = "STATE",
       description = "With -list: those in these states.")

@@ -1,5 +1,6 @@
 package io.weft.cli.setup;
 
+import io.weft.cli.frame.Arguments;
 import io.weft.cli.output.Format;
 import io.weft.common.cluster.Bundle;
 import io.weft.common.cluster.ClusterFinder;
@@ -119,7 +120,8 @@ final class IssueCommands {
     @Option(
         names = "--alias",
         paramLabel = "NAME",
-        split = ",",
+        split = Arguments.BETWEEN_NAMES,
+        splitSynopsisLabel = ",",
         description = "For one host: further names for its certificate.")
     private List<String> aliases = new ArrayList<>();
 
@@ -150,7 +152,8 @@ final class IssueCommands {
     @Option(
         names = "--resourcemanagers",
         paramLabel = "HOST[:PORT]",
-        split = ",",
+        split = Arguments.BETWEEN_NAMES,
+        splitSynopsisLabel = ",",
         description = "The cluster's ResourceManagers (default: those that are configured).")
     private List<String> addresses = new ArrayList<>();
 

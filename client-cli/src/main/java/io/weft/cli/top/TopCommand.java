@@ -1,6 +1,7 @@
 package io.weft.cli.top;
 
 import com.google.common.collect.Comparators;
+import io.weft.cli.frame.Arguments;
 import io.weft.cli.frame.Exit;
 import io.weft.cli.frame.Refusal;
 import io.weft.cli.frame.Terminal;
@@ -37,21 +38,24 @@ public final class TopCommand extends SessionCommand {
 
   @Option(
       names = {"-queues", "--queues"},
-      split = ",",
+      split = Arguments.BETWEEN_NAMES,
+      splitSynopsisLabel = ",",
       paramLabel = "QUEUE",
       description = "Only these queues, and those below them.")
   private List<String> queues = new ArrayList<>();
 
   @Option(
       names = {"-users", "--users"},
-      split = ",",
+      split = Arguments.BETWEEN_NAMES,
+      splitSynopsisLabel = ",",
       paramLabel = "USER",
       description = "Only these users' applications.")
   private List<String> users = new ArrayList<>();
 
   @Option(
       names = {"-types", "--types"},
-      split = ",",
+      split = Arguments.BETWEEN_SPACED_NAMES,
+      splitSynopsisLabel = ",",
       paramLabel = "TYPE",
       description = "Only applications of these types.")
   private List<String> types = new ArrayList<>();

@@ -80,6 +80,31 @@ class ReviewTest {
         .satisfiesExactly(warning -> assertThat(warning).contains("racks.sh"));
   }
 
+  @Test
+  void wrongSeparatorsAndInvisibleCharactersAreNamed() throws IOException {
+    write("core-site.xml", "fs.s3a.secret.key=hush\u200B");
+    write("yarn-site.xml", "yarn.resourcemanager.ha.rm-ids=a b", "yarn.acl.enable\u00A0=true");
+    write(
+        "capacity-scheduler.xml",
+        CAPACITY + "queues=a",
+        CAPACITY + "a.capacity=100\u00A0",
+        CAPACITY + "a.acl_submit_applications=ann bob carl",
+        CAPACITY + "a.accessible-node-labels=gpu;ssd",
+        "yarn.scheduler.capacity.queue-mappings=u:ann\u200B:a");
+
+    assertThat(review().errors())
+        .satisfiesExactlyInAnyOrder(
+            error -> assertThat(error).contains("rm-ids", "commas"),
+            error -> assertThat(error).contains("gpu;ssd", "commas"),
+            error -> assertThat(error).contains("u:ann<U+200B>:a"));
+    assertThat(review().warnings())
+        .satisfiesExactly(
+            warning ->
+                assertThat(warning).contains("secret.key", "<U+200B>").doesNotContain("hush"),
+            warning -> assertThat(warning).contains("yarn.acl.enable<U+00A0>"),
+            warning -> assertThat(warning).contains("acl_submit_applications", "'bob carl'"));
+  }
+
   private Review review() {
     return Review.of(SettingsFiles.readFolder(folder));
   }

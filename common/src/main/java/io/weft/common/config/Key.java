@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /**
  * The one declaration of a configuration key. Keys are {@code public static final} fields of
@@ -62,7 +63,7 @@ public record Key<T>(
     return of(name, Long.toString(defaultMs), parser.andThen(Duration::ofMillis), description);
   }
 
-  /** Comma-separated values. */
+  /** Names with commas between them. */
   public static Key<List<String>> list(String name, String defaultText, String description) {
     return of(name, defaultText, Key::parseList, description);
   }
@@ -92,11 +93,38 @@ public record Key<T>(
     };
   }
 
+  /** A parser of names with commas between them. */
   public static List<String> parseList(String text) {
+    return parseList(text, "[\\s;]");
+  }
+
+  /** Likewise for names that may have spaces, as those of groups do. */
+  public static List<String> parseSpacedNames(String text) {
+    return parseList(text, "[\\v;]");
+  }
+
+  /** Likewise for folders, whose names may have nearly anything but the start of another path. */
+  public static List<String> parseFolders(String text) {
+    return parseList(text, "\\v|[\\s;](/|file:)|/.*:/");
+  }
+
+  /** The items that are not empty, without blanks around them. It refuses nothing. */
+  public static List<String> splitAtCommas(String text) {
     return Arrays.stream(text.split(","))
-        .map(String::strip)
+        .map(Invisible::strip)
         .filter(item -> !item.isEmpty())
         .toList();
+  }
+
+  private static List<String> parseList(String text, String wrongSeparator) {
+    List<String> items = splitAtCommas(text);
+    for (String item : items) {
+      if (Pattern.compile(wrongSeparator).matcher(Invisible.asSeen(item)).find()) {
+        throw new IllegalArgumentException("a list with commas between its items");
+      }
+      Invisible.requireNone(item);
+    }
+    return items;
   }
 
   public static boolean parseFlag(String text) {

@@ -19,7 +19,7 @@ public final class Settings {
   /** A value as it was written, and the file or flag that gave it. */
   public record Entry(String verbatim, String origin) {
     public String value() {
-      return verbatim.strip();
+      return Invisible.strip(verbatim);
     }
   }
 
@@ -39,7 +39,8 @@ public final class Settings {
   /** These settings, with values from the command line taking precedence. */
   public Settings with(Map<String, String> overrides) {
     Map<String, Entry> merged = new TreeMap<>(entries);
-    overrides.forEach((name, value) -> merged.put(name.strip(), new Entry(value, COMMAND_LINE)));
+    overrides.forEach(
+        (name, value) -> merged.put(Invisible.strip(name), new Entry(value, COMMAND_LINE)));
     return new Settings(folder, merged);
   }
 
@@ -59,7 +60,8 @@ public final class Settings {
     } catch (IllegalArgumentException e) {
       throw WeftException.invalidConfiguration(
           "%s is '%s' (%s), but must be %s."
-              .formatted(key.name(), entry.value(), entry.origin(), e.getMessage()));
+              .formatted(
+                  key.name(), Invisible.shown(entry.value()), entry.origin(), e.getMessage()));
     }
   }
 

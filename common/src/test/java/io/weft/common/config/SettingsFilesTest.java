@@ -8,13 +8,17 @@ import io.weft.common.errors.WeftException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsFilesTest {
   private static final Key<Integer> SLOTS = Key.count("test.slots", 1, 1, "");
   private static final Key<Boolean> STRICT = Key.flag("test.strict", false, "");
+  private static final Key<List<String>> NAMES = Key.list("test.names", "", "");
 
   @TempDir private Path folder;
 
@@ -33,6 +37,35 @@ class SettingsFilesTest {
       assertThat(settings.get(STRICT)).isTrue();
       assertThat(settings.entries()).containsOnlyKeys("test.slots", "test.strict");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\u00A0", "\u200B", "\uFEFF", "\u202A", "\r"})
+  void anInvisibleCharacterIsDroppedAroundAValueAndShownInsideIt(String unseen) {
+    Settings settings =
+        Settings.of(
+            Map.of(
+                unseen + "test.slots", unseen + "8" + unseen, "test.names", "a," + unseen + "b"));
+
+    assertThat(settings.get(SLOTS)).isEqualTo(8);
+    assertThat(settings.get(NAMES)).containsExactly("a", "b");
+    assertThatThrownBy(() -> Settings.of(Map.of("test.names", "a" + unseen + "b")).get(NAMES))
+        .hasMessageContaining("'a<U+%04X>b'", (int) unseen.charAt(0));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/a /b", "/a;/b", "/a\n/b", "/c,/a; /b"})
+  void aListWithAnotherSeparatorIsRefused(String list) {
+    assertThatThrownBy(() -> Settings.of(Map.of("test.names", list)).get(NAMES))
+        .hasMessageContainingAll("test.names", "commas");
+    assertThatThrownBy(() -> Key.parseFolders(list)).hasMessageContaining("commas");
+  }
+
+  @Test
+  void aFolderMayHaveSpacesAndColons() {
+    assertThat(Key.parseFolders("/my disk/a:b,\n file:///c,"))
+        .containsExactly("/my disk/a:b", "file:///c");
+    assertThatThrownBy(() -> Key.parseFolders("/a:/b")).hasMessageContaining("commas");
   }
 
   @Test

@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapreduce.FileSystemCounter;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.counters.LimitExceededException;
@@ -13,6 +14,7 @@ public final class AttemptCounters {
   private final Map<String, Map<String, Tally>> groups = new ConcurrentHashMap<>();
   private final Map<Enum<?>, Tally> byKey = new ConcurrentHashMap<>();
   private final AtomicInteger limited = new AtomicInteger();
+  private final FileTraffic traffic = new FileTraffic();
   private final int limit;
 
   public AttemptCounters(Configuration job) {
@@ -29,11 +31,7 @@ public final class AttemptCounters {
   public Tally find(String groupName, String name) {
     Map<String, Tally> group = groups.get(groupName);
     Tally known = group == null ? null : group.get(name);
-    return known != null
-        ? known
-        : groups
-            .computeIfAbsent(groupName, unused -> new ConcurrentHashMap<>())
-            .computeIfAbsent(name, unused -> create(groupName, name));
+    return known != null ? known : findOrCreate(CounterName.current(groupName, name));
   }
 
   public CounterTotals snapshot() {
@@ -41,6 +39,7 @@ public final class AttemptCounters {
     groups.forEach(
         (group, tallies) ->
             tallies.forEach((name, tally) -> totals.add(group, name, tally.getValue())));
+    traffic.addTo(totals);
     return totals;
   }
 
@@ -53,6 +52,21 @@ public final class AttemptCounters {
       }
     }
     return sum;
+  }
+
+  private Tally findOrCreate(CounterName counter) {
+    String group = counter.group();
+    if (group.equals(FileSystemCounter.class.getName())) {
+      // The file systems keep these, so the task gets a copy of the present value.
+      CounterTotals totals = new CounterTotals();
+      traffic.addTo(totals);
+      Tally copy = new Tally(counter.name());
+      copy.increment(totals.valueOf(counter));
+      return copy;
+    }
+    return groups
+        .computeIfAbsent(group, unused -> new ConcurrentHashMap<>())
+        .computeIfAbsent(counter.name(), name -> create(group, name));
   }
 
   private Tally create(String group, String name) {

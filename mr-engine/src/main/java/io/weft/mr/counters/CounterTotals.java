@@ -68,6 +68,10 @@ public final class CounterTotals {
     return this;
   }
 
+  long valueOf(CounterName counter) {
+    return groups.getOrDefault(counter.group(), Map.of()).getOrDefault(counter.name(), 0L);
+  }
+
   public CountersProto toProto() {
     CountersProto.Builder proto = CountersProto.newBuilder();
     groups.forEach(

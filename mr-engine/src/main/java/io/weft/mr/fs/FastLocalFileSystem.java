@@ -7,14 +7,17 @@ import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.PathFilter;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hadoop's {@code file://}, with the same files and checksums. It starts no {@code chmod} or {@code
- * ls}, and its streams are cheap to use a record at a time.
+ * ls}, and its streams are cheap to use a record at a time. Names may have colons.
  */
 public final class FastLocalFileSystem extends LocalFileSystem {
   static final int BUFFER_BYTES = 64 << 10;
@@ -55,6 +58,22 @@ public final class FastLocalFileSystem extends LocalFileSystem {
    */
   public void preferLinksIn(String folder) {
     raw.preferLinksIn(new Path(folder));
+  }
+
+  @Override
+  public Path getChecksumFile(Path file) {
+    return Glob.child(file.getParent(), "." + file.getName() + ".crc");
+  }
+
+  @Override
+  public FileStatus @Nullable [] globStatus(Path pattern) throws IOException {
+    return globStatus(pattern, path -> true);
+  }
+
+  @Override
+  public FileStatus @Nullable [] globStatus(Path pattern, PathFilter filter) throws IOException {
+    checkPath(pattern);
+    return Glob.matches(this, pattern, filter);
   }
 
   @Override

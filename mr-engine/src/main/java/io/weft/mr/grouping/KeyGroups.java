@@ -61,7 +61,16 @@ final class KeyGroups {
 
   /** Takes the record that is known to come next. It can be decoded until the next question. */
   void take() {
+    takeUncounted();
+    count();
+  }
+
+  void takeUncounted() {
     lookedAhead = false;
+  }
+
+  /** Counts one record as input. */
+  void count() {
     recordCount.increment(1);
   }
 

@@ -10,7 +10,10 @@ import org.apache.hadoop.mapred.OutputCollector;
 import org.apache.hadoop.mapred.Reducer;
 import org.apache.hadoop.mapred.Reporter;
 
-/** Runs a reducer or combiner of the old API, whose key stays put while its values go by. */
+/**
+ * Runs a reducer or combiner of the old API, whose key stays put while its values go by. Unlike the
+ * new API, it counts only the values that the reducer asks for.
+ */
 public final class OldApiReduction {
   private final KeyGroups groups;
 
@@ -28,9 +31,12 @@ public final class OldApiReduction {
     try (reducer) {
       Values values = new Values();
       while (groups.nextGroup()) {
-        groups.take();
+        groups.takeUncounted();
         values.atFirst = true;
         reducer.reduce(groups.key(), values, output, reporter);
+        while (groups.hasNextInGroup()) {
+          groups.takeUncounted();
+        }
       }
     }
   }
@@ -53,10 +59,11 @@ public final class OldApiReduction {
       if (atFirst) {
         atFirst = false;
       } else if (hasNext()) {
-        groups.take();
+        groups.takeUncounted();
       } else {
         throw new NoSuchElementException("The key has no more values.");
       }
+      groups.count();
       try {
         return groups.value();
       } catch (IOException e) {

@@ -43,7 +43,10 @@ final class JobCombiner implements Combiner {
     Tally unreported = new Tally("combined");
     ReduceSource source = new ReduceSource(input, grouping, unreported, unreported);
     if (isOldApi) {
-      new OldApiReduction(job, source).run(untyped(task.create(type)), output, task.reporter());
+      Object combiner = task.create(type);
+      StreamingScripts.run(
+          combiner,
+          () -> new OldApiReduction(job, source).run(untyped(combiner), output, task.reporter()));
       return;
     }
     try (NewApiReduction reduction =

@@ -32,11 +32,12 @@ final class OldApi implements JobApi {
   private final TaskReporter reporter;
   private final OutputCommitter committer;
 
-  OldApi(TaskContext task) {
+  OldApi(TaskContext task) throws IOException {
     this.task = task;
     this.job = task.getJobConf();
     this.reporter = task.reporter();
     this.committer = job.getOutputCommitter();
+    StreamingScripts.shortenTmpdir(job);
   }
 
   @Override
@@ -66,15 +67,16 @@ final class OldApi implements JobApi {
   public void reduce(ReduceSource source) throws IOException {
     Reducer<Object, Object, Object, Object> reducer = untyped(task.create(job.getReducerClass()));
     RecordWriter<Object, Object> writer = newWriter();
-    new OldApiReduction(job, source)
-        .run(reducer, counted(writer, TaskCounter.REDUCE_OUTPUT_RECORDS), reporter);
+    OutputCollector<Object, Object> output = counted(writer, TaskCounter.REDUCE_OUTPUT_RECORDS);
+    StreamingScripts.run(
+        reducer, () -> new OldApiReduction(job, source).run(reducer, output, reporter));
     writer.close(reporter);
   }
 
   private void runMapper(Reader reader, OutputCollector<Object, Object> output) throws IOException {
     MapRunnable<Object, Object, Object, Object> runner =
         untyped(task.create(job.getMapRunnerClass()));
-    runner.run(reader, output, reporter);
+    StreamingScripts.run(runner, () -> runner.run(reader, output, reporter));
   }
 
   private RecordWriter<Object, Object> newWriter() throws IOException {

@@ -3,7 +3,6 @@ package io.weft.mr.task;
 import io.weft.common.loop.Clock;
 import io.weft.mr.counters.AttemptCounters;
 import io.weft.mr.counters.CounterTotals;
-import io.weft.mr.counters.FileTraffic;
 import io.weft.mr.counters.ProcessUsage;
 import io.weft.mr.counters.Tally;
 import io.weft.mr.ids.TaskAttemptId;
@@ -31,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 final class TaskReporter extends StatusReporter implements Reporter, Meter {
   private final TaskAttemptId attempt;
   private final AttemptCounters counters;
-  private final FileTraffic traffic = new FileTraffic();
   private final ProcessUsage usage;
   private final int statusLimit;
   private final Map<TaskPhase, Long> enteredAtMs = new ConcurrentSkipListMap<>();
@@ -61,7 +59,6 @@ final class TaskReporter extends StatusReporter implements Reporter, Meter {
     countedBefore = counted;
     sampleWanted = true;
     CounterTotals totals = counters.snapshot();
-    traffic.addTo(totals);
     usage.addTo(totals);
     return AttemptProgress.newBuilder()
         .setAttempt(attempt.toProto())

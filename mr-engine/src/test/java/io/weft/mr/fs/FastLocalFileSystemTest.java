@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.net.URI;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.ChecksumException;
@@ -118,6 +119,56 @@ class FastLocalFileSystemTest {
     assertThatThrownBy(() -> ours.create(file, false))
         .isInstanceOf(FileAlreadyExistsException.class);
     assertThat(new File(folder, "file")).hasBinaryContent(data);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "*",
+        "*/*",
+        "a/?",
+        "{a/x,b}",
+        "{a,b}/[x-y]",
+        "a/x",
+        "a/none",
+        "none/*",
+        "{no/a,no/b}",
+        "a/x/*",
+        "*/x/y",
+        "a/\\*",
+        "*/../a"
+      })
+  void findsByAPatternWhatHadoopFinds(String pattern) throws IOException {
+    for (String name : List.of("a/x", "a/y", "a/*", "b/x/y", "c")) {
+      write(ours, name, bytes(1));
+    }
+    for (LocalFileSystem files : List.of(ours, hadoops)) {
+      files.setWorkingDirectory(new Path(folder.toURI()));
+    }
+
+    for (Path path :
+        List.of(new Path("./" + pattern), new Path("file:" + folder + "/" + pattern))) {
+      assertThat(ours.globStatus(path)).isEqualTo(hadoops.globStatus(path));
+    }
+  }
+
+  @Test
+  void aNameMayHaveAColon() throws IOException {
+    byte[] data = bytes(10);
+    Path file = write(ours, "at 16:00/log_16:00:00.txt", data);
+    Path renamed = new Path(file + ":old");
+
+    assertThat(ours.rename(file, renamed)).isTrue();
+
+    for (Path pattern : List.of(renamed, new Path(folder + "/*/*"))) {
+      assertThat(ours.globStatus(pattern)).extracting(FileStatus::getPath).containsExactly(renamed);
+    }
+    try (FSDataInputStream in = ours.open(renamed)) {
+      assertThat(in.readAllBytes()).isEqualTo(data);
+    }
+    assertThat(ours.delete(renamed, false)).isTrue();
+    assertThat(new File(folder, "at 16:00")).isEmptyDirectory();
   }
 
   private byte[] bytes(int size) {

@@ -52,6 +52,7 @@ class SameAsHadoopTest {
         Named.of("keys need not be Writables", Grouping::javaSerialization),
         Named.of("the old API combines, and writes while closing", OldApiJobs::wordCount),
         Named.of("the old API's key stays the first of its group", OldApiJobs::secondarySort),
+        Named.of("the old API counts no skipped value", OldApiJobs::skippedValues),
         Named.of("an old map-only job knows its input file", OldApiJobs::mapOnly),
         Named.of("an old mapper feeds a new reducer", OldApiJobs::withNewReducer),
         Named.of("a new mapper feeds an old reducer", OldApiJobs::withNewMapper),

@@ -11,7 +11,7 @@ public final class HealthKeys {
       Key.optional(
           "yarn.nodemanager.local-dirs",
           "$WEFT_HOME/nodemanager-N/local",
-          Key::parseList,
+          Key::parseFolders,
           "Folders for containers' files, best one on each disk. A node keeps to its own subfolder"
               + " of each.");
 
@@ -19,7 +19,7 @@ public final class HealthKeys {
       Key.optional(
           "yarn.nodemanager.log-dirs",
           "$WEFT_HOME/logs/nodemanager-N",
-          Key::parseList,
+          Key::parseFolders,
           "Folders for containers' logs. A node keeps to its own subfolder of each.");
 
   public static final Key<Long> MIN_FREE_MB =

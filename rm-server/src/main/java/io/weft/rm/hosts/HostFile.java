@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import io.weft.common.config.Invisible;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
@@ -12,13 +13,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** A text file of words about hosts, where # starts a comment. */
 record HostFile(Key<Optional<Path>> key, Path path) {
   private static final long MAX_BYTES = 64 << 20;
-  private static final Splitter WORDS =
-      Splitter.on(CharMatcher.whitespace().or(CharMatcher.is('\uFEFF'))).omitEmptyStrings();
+  private static final Splitter WORDS = Splitter.on(CharMatcher.whitespace()).omitEmptyStrings();
+  private static final Pattern HOST = Pattern.compile("[\\w.:%\\[\\]-]+");
 
   /** A relative path starts at the configuration folder. */
   static Optional<HostFile> named(Key<Optional<Path>> key, Settings settings) {
@@ -34,7 +37,7 @@ record HostFile(Key<Optional<Path>> key, Path path) {
       if (Files.size(path) > MAX_BYTES) {
         throw fault("is larger than " + Sizes.ofBytes(MAX_BYTES));
       }
-      String text = new String(Files.readAllBytes(path), UTF_8);
+      String text = Invisible.asSeen(new String(Files.readAllBytes(path), UTF_8));
       if (text.indexOf('\0') >= 0) {
         throw fault("is not UTF-8 text");
       }
@@ -42,6 +45,16 @@ record HostFile(Key<Optional<Path>> key, Path path) {
     } catch (IOException e) {
       throw fault("cannot be read (" + e + ")");
     }
+  }
+
+  /** Returns it in lower case. A word that no host could match is a mistake. */
+  String requireHost(String word) {
+    if (!HOST.matcher(word).matches()) {
+      throw fault(
+          "has '%s', which is not a host or an address. Separate them by spaces or lines, and use no patterns"
+              .formatted(Invisible.shown(word)));
+    }
+    return word.toLowerCase(Locale.ROOT);
   }
 
   WeftException fault(String problem) {

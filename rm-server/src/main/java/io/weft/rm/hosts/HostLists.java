@@ -1,5 +1,6 @@
 package io.weft.rm.hosts;
 
+import io.weft.common.config.Invisible;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.NodeId;
@@ -46,13 +47,14 @@ public record HostLists(Set<String> included, Set<String> excluded) {
 
   private static Set<String> entries(Key<Optional<Path>> key, Settings settings) {
     return HostFile.named(key, settings).stream()
-        .flatMap(
-            file ->
-                file.path().toString().endsWith(".xml")
-                    ? xmlEntries(file).stream()
-                    : file.lines().stream().flatMap(List::stream))
-        .map(name -> name.toLowerCase(Locale.ROOT))
+        .flatMap(file -> words(file).map(file::requireHost))
         .collect(Collectors.toUnmodifiableSet());
+  }
+
+  private static Stream<String> words(HostFile file) {
+    return file.path().toString().endsWith(".xml")
+        ? xmlEntries(file).stream().map(Invisible::strip)
+        : file.lines().stream().flatMap(List::stream);
   }
 
   private static Set<String> xmlEntries(HostFile file) {

@@ -2,6 +2,7 @@ package io.weft.rm.hosts;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.weft.common.config.Invisible;
 import io.weft.common.config.Settings;
 import io.weft.common.logging.PlainText;
 import io.weft.rm.scheduler.NodeSpec;
@@ -71,8 +72,8 @@ final class Topology {
         throw new IOException("it ran for over " + SCRIPT_LIMIT.toSeconds() + " s");
       }
       String answer =
-          new String(output.readNBytes(Math.min(output.available(), MAX_RACK_BYTES)), UTF_8)
-              .strip();
+          Invisible.strip(
+              new String(output.readNBytes(Math.min(output.available(), MAX_RACK_BYTES)), UTF_8));
       if (process.exitValue() != 0 || !answer.matches("\\S+")) {
         throw new IOException(
             "it printed '%s' and exited with %d"
@@ -102,7 +103,7 @@ final class Topology {
     for (int index = 0; index < lines.size(); index++) {
       List<String> words = lines.get(index);
       if (words.size() == 2) {
-        racks.put(words.get(0).toLowerCase(Locale.ROOT), asRack(words.get(1)));
+        racks.put(file.requireHost(words.get(0)), asRack(words.get(1)));
       } else if (!words.isEmpty()) {
         throw file.fault("must have a host and a rack on line " + (index + 1));
       }

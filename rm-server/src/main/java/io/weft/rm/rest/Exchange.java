@@ -52,7 +52,7 @@ record Exchange(Call call) {
   /** A parameter may be repeated, and each value may be a list with commas. */
   List<String> values(String parameter) {
     return call.http().queryParams(parameter).stream()
-        .flatMap(value -> Key.parseList(value).stream())
+        .flatMap(value -> Key.splitAtCommas(value.replace(';', ',')).stream())
         .toList();
   }
 

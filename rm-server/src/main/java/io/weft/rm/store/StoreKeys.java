@@ -33,11 +33,11 @@ public final class StoreKeys {
   private StoreKeys() {}
 
   private static List<String> parseServers(String text) {
-    List<String> servers = Key.parseList(text);
+    List<String> servers = Key.splitAtCommas(text);
     if (!servers.isEmpty() && !isConnectString(String.join(",", servers))) {
       throw new IllegalArgumentException("servers with commas between, such as zk1:2181,zk2:2181");
     }
-    return servers;
+    return Key.parseList(text);
   }
 
   private static boolean isConnectString(String text) {

@@ -31,7 +31,9 @@ final class Gateways {
         String prefix = PREFIX + hosts.group(1);
         AccessList customers =
             new AccessList(
-                listed(settings, prefix + ".users"), listed(settings, prefix + ".groups"));
+                listed(settings, prefix + ".users"),
+                Set.copyOf(
+                    settings.get(Key.of(prefix + ".groups", "", Key::parseSpacedNames, ""))));
         byName.put(hosts.group(1), new Gateway(machines(settings, key), customers));
       }
     }

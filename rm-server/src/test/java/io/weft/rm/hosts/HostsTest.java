@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -63,6 +64,20 @@ class HostsTest {
         .hasMessageContaining("UTF-8");
     assertThatThrownBy(() -> hosts(Map.of(HostKeys.TOPOLOGY_TABLE, ragged)).read())
         .hasMessageContaining("line 2");
+  }
+
+  @Test
+  void aWordThatNoHostCouldMatchIsNamedAndInvisibleCharactersAreDropped() throws IOException {
+    Path list = folder.resolve("list");
+    for (String text : List.of("a,b", "a; b", "*.example", "\"a\"")) {
+      Files.writeString(list, text);
+      assertThatThrownBy(() -> hosts(Map.of(HostKeys.EXCLUDE_LIST, list)).read())
+          .hasMessageContainingAll(list.toString(), "not a host");
+    }
+
+    Files.writeString(list, "a\u200B\u00A0b\n\uFEFF[::1]:2");
+    assertThat(hosts(Map.of(HostKeys.EXCLUDE_LIST, list)).read().excluded())
+        .containsExactlyInAnyOrder("a", "b", "[::1]:2");
   }
 
   private static Hosts hosts(Map<Key<?>, Path> files) {

@@ -94,7 +94,9 @@ public final class StagingFolder {
   /** Copies a file, or a folder with all that is in it, from this machine. */
   public LocalResource.Builder stage(File source, String linkName) throws IOException {
     // A folder each, since names may repeat, and an archive is unpacked by its name.
-    Path copy = child(new Path(path, Integer.toString(staged++)), source);
+    Path folder = new Path(path, Integer.toString(staged++));
+    // HDFS allows no colon in a name.
+    Path copy = new Path(folder, child(folder, source).getName().replace(':', '_'));
     copy(source, copy);
     return LocalResources.describe(files.getFileStatus(copy), linkName);
   }

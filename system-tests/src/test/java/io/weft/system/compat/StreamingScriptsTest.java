@@ -13,6 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Hadoop's streaming jar, unmodified. */
 class StreamingScriptsTest {
@@ -57,6 +59,59 @@ class StreamingScriptsTest {
         .map(String::strip)
         .containsExactly("1 a", "3 b", "1 c", "1 plain.txt", "1 z.gz");
     assertThat(job.counter("Started")).isEqualTo(2);
+  }
+
+  @Test
+  void filesMayHaveColonsAndAScriptsTmpdirIsShort() {
+    workspace.write(Path.of("in_16:00/log_16:00.txt"), "input\n");
+    workspace.write(Path.of("at_16:00.sh"), "cat; [ ${#TMPDIR} -lt 30 ] && [ $TMPDIR -ef tmp ]");
+
+    workspace
+        .weft(
+            "streaming",
+            "-files",
+            "at_16:00.sh",
+            "-input",
+            "in_16:00",
+            "-output",
+            output,
+            "-mapper",
+            "bash at_16:00.sh",
+            "-numReduceTasks",
+            "0")
+        .succeeded();
+
+    assertThat(JobOutput.lines(output)).map(String::strip).containsExactly("input");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        "seq -f reporter:counter:mine,c%g,1 99999 >&2; uniq; mapreduce.job.counters.max",
+        "cat; head -n 1; before it had read all of its input",
+        "cat; false; subprocess failed with code 1"
+      })
+  void aFailureNamesItsCauseAndNotTheBrokenPipe(String mapper, String reducer, String cause) {
+    workspace.write(input.resolve("lines.txt"), "line\n".repeat(200_000));
+
+    Outcome job =
+        workspace.weft(
+            "streaming",
+            "-Dmapreduce.map.maxattempts=1",
+            "-Dmapreduce.reduce.maxattempts=1",
+            "-input",
+            input,
+            "-output",
+            output,
+            "-mapper",
+            "sh -c '" + mapper + "'",
+            "-reducer",
+            reducer);
+
+    assertThat(job.failed().stderr())
+        .contains(cause)
+        .doesNotContain("code 141", "IOException: subprocess");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.weft.mr.client.submission;
 
+import com.google.common.net.UrlEscapers;
 import io.weft.common.errors.WeftException;
 import java.io.IOException;
 import java.net.URI;
@@ -8,7 +9,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
@@ -19,7 +22,8 @@ import org.apache.hadoop.mapreduce.filecache.ClientDistributedCacheManager;
 /**
  * Stages {@code -files}, {@code -libjars} and {@code -archives} where the cluster's folder is not
  * on the default file system. Hadoop's client would copy them to the one, and then look for the
- * copies on the other.
+ * copies on the other. It also stages them if one has a colon in its name, which Hadoop cannot
+ * copy.
  */
 public final class ShippedFiles {
   /** In the order in which Hadoop adds them to the cache. */
@@ -49,9 +53,10 @@ public final class ShippedFiles {
 
   /** Before Hadoop's client stages the job: puts the files in the cache from where they are. */
   public void withhold(Path clusterFolder) throws IOException {
+    boolean hasColon = anyNameHasColon();
     for (Option option : Option.values()) {
       String list = job.get(option.key, "");
-      if (list.isEmpty() || isDefault(clusterFolder.getFileSystem(job))) {
+      if (list.isEmpty() || (!hasColon && isDefault(clusterFolder.getFileSystem(job)))) {
         continue;
       }
       for (String text : job.getStringCollection(option.key)) {
@@ -92,17 +97,39 @@ public final class ShippedFiles {
     if (!isLocal && FileUtil.compareFs(from, to)) {
       return;
     }
-    Path copy = new Path(folder, new Path(null, null, source.getName()));
-    FileUtil.copy(from, source, to, copy, /* deleteSource= */ false, job);
+    // Neither HDFS nor a class path allows a colon, so only the link of a plain file keeps it.
+    Path copy = new Path(folder, source.getName().replace(':', '_'));
+    boolean renamed = !copy.getName().equals(source.getName());
+    URI named =
+        renamed && entry.option() != Option.LIBJARS && entry.uri().getFragment() == null
+            ? URI.create("#" + UrlEscapers.urlFragmentEscaper().escape(source.getName()))
+            : entry.uri();
+    copy(from, from.getFileStatus(source), to, copy);
     to.setReplication(
         copy, (short) job.getInt(Job.SUBMIT_REPLICATION, Job.DEFAULT_SUBMIT_REPLICATION));
-    replace(
-        entry.option().cacheKey,
-        entry.uri().toString(),
-        withLinkName(copy, entry.uri()).toString());
+    replace(entry.option().cacheKey, entry.uri().toString(), withLinkName(copy, named).toString());
     if (entry.option() == Option.LIBJARS) {
       replace(MRJobConfig.CLASSPATH_FILES, entry.uri().getPath(), copy.toUri().getPath());
     }
+  }
+
+  /** Hadoop's own copy of a folder fails at a name with a colon. */
+  private void copy(FileSystem from, FileStatus source, FileSystem to, Path target)
+      throws IOException {
+    if (!source.isDirectory()) {
+      FileUtil.copy(from, source.getPath(), to, target, /* deleteSource= */ false, job);
+      return;
+    }
+    to.mkdirs(target);
+    for (FileStatus child : from.listStatus(source.getPath())) {
+      copy(from, child, to, new Path(target, new Path(null, null, child.getPath().getName())));
+    }
+  }
+
+  private boolean anyNameHasColon() {
+    return Stream.of(Option.values())
+        .flatMap(option -> job.getStringCollection(option.key).stream())
+        .anyMatch(text -> text.indexOf(':', text.lastIndexOf('/')) >= 0);
   }
 
   private boolean isDefault(FileSystem files) throws IOException {

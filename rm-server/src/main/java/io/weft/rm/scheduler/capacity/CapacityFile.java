@@ -1,5 +1,6 @@
 package io.weft.rm.scheduler.capacity;
 
+import io.weft.common.config.Invisible;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.config.SettingsFiles;
@@ -150,16 +151,18 @@ final class CapacityFile {
   }
 
   boolean has(String key) {
-    return verbatim(key).filter(value -> !value.isBlank()).isPresent();
+    return verbatim(key).filter(value -> !Invisible.strip(value).isEmpty()).isPresent();
   }
 
   /** Empty if the key is unset, or is wrong and has been reported. */
   <T> Optional<T> get(String key, Function<String, T> parser) {
-    Optional<String> text = verbatim(key).map(String::strip).filter(value -> !value.isEmpty());
+    Optional<String> text = verbatim(key).map(Invisible::strip).filter(value -> !value.isEmpty());
     try {
-      return text.map(parser);
+      return text.map(Invisible::requireNone).map(parser);
     } catch (IllegalArgumentException e) {
-      error(key, "is '%s', but must be %s".formatted(text.orElseThrow(), e.getMessage()));
+      error(
+          key,
+          "is '%s', but must be %s".formatted(Invisible.shown(text.orElseThrow()), e.getMessage()));
       return Optional.empty();
     }
   }
@@ -174,7 +177,7 @@ final class CapacityFile {
 
   private static String readText(Path path) {
     try {
-      return Files.readString(path).replaceFirst("^\\uFEFF", "");
+      return Invisible.asSeen(Files.readString(path));
     } catch (IOException e) {
       throw new IllegalArgumentException("a readable file in UTF-8", e);
     }
@@ -198,7 +201,7 @@ final class CapacityFile {
 
   String where(String key) {
     Settings.Entry entry = entries.get(key);
-    return PREFIX + key + " (" + (entry == null ? NAME : entry.origin()) + ")";
+    return PREFIX + Invisible.shown(key) + " (" + (entry == null ? NAME : entry.origin()) + ")";
   }
 
   void reportUnread() {

@@ -221,12 +221,12 @@ final class CapacityQueues {
 
   /** A lone space means none, whereas no value means the parent's. The root may use all. */
   private Set<String> labels(QueueProperties queue) {
-    Optional<String> own =
-        file.verbatim(queue.key("accessible-node-labels")).filter(text -> !text.isEmpty());
+    String key = queue.key("accessible-node-labels");
+    boolean hasOwn = file.verbatim(key).filter(text -> !text.isEmpty()).isPresent();
     QueueProperties parent = queue.parent();
     if (parent == null) {
       return Access.OPEN.labels();
     }
-    return own.map(text -> Set.copyOf(Key.parseList(text))).orElseGet(() -> labels(parent));
+    return hasOwn ? Set.copyOf(file.get(key, Key::parseList).orElse(List.of())) : labels(parent);
   }
 }

@@ -52,7 +52,7 @@ record QueueMappings(List<MappingRule> rules, boolean override) implements Place
   /** Reads such as "u:alice:etl, g:analysts:adhoc, u:%user:%primary_group.%user". */
   private static List<MappingRule> parse(String text) {
     List<MappingRule> rules = new ArrayList<>();
-    for (String mapping : Key.parseList(text)) {
+    for (String mapping : Key.splitAtCommas(text)) {
       List<String> parts = Arrays.stream(mapping.split(":", -1)).map(String::strip).toList();
       if (parts.size() != 3 || parts.contains("") || !parts.get(0).matches("[ug]")) {
         throw new IllegalArgumentException(

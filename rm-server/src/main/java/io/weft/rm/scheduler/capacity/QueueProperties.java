@@ -1,6 +1,7 @@
 package io.weft.rm.scheduler.capacity;
 
 import io.weft.rm.scheduler.policy.AccessList;
+import io.weft.rm.scheduler.policy.QueueFileRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -47,7 +48,9 @@ record QueueProperties(
   }
 
   Optional<AccessList> accessList(String property) {
-    return file.verbatim(key(property)).map(AccessList::parse);
+    String key = key(property);
+    return file.verbatim(key)
+        .map(text -> QueueFileRules.accessList(text, problem -> file.warn(key, problem)));
   }
 
   /** The names that stand between the two parts in its keys. */

@@ -3,7 +3,6 @@ package io.weft.rm.scheduler.fair;
 import io.weft.common.config.Key;
 import io.weft.rm.scheduler.fair.AllocationFile.Declared;
 import io.weft.rm.scheduler.policy.Access;
-import io.weft.rm.scheduler.policy.AccessList;
 import io.weft.rm.scheduler.policy.FairOrdering;
 import io.weft.rm.scheduler.policy.FirstComeOrdering;
 import io.weft.rm.scheduler.policy.Limits;
@@ -181,11 +180,8 @@ final class FairQueues {
     Access access =
         new Access(
             settings.get("state", Parsers::stopped).orElse(false),
-            settings.verbatim("aclSubmitApps").map(AccessList::parse).orElse(unset.submitters()),
-            settings
-                .verbatim("aclAdministerApps")
-                .map(AccessList::parse)
-                .orElse(unset.administrators()),
+            settings.accessList("aclSubmitApps").orElse(unset.submitters()),
+            settings.accessList("aclAdministerApps").orElse(unset.administrators()),
             unset.labels(),
             "");
     return QueueFileRules.withSafeAdministrators(

@@ -1,13 +1,17 @@
 package io.weft.rm.scheduler.fair;
 
+import io.weft.common.config.Invisible;
 import io.weft.common.config.Spelling;
+import io.weft.rm.scheduler.policy.AccessList;
 import io.weft.rm.scheduler.policy.PolicyInput;
+import io.weft.rm.scheduler.policy.QueueFileRules;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -51,14 +55,20 @@ final class Section {
 
   /** Empty if it is unset, or is wrong and has been reported. */
   <T> Optional<T> get(String name, Function<String, T> parser) {
-    Optional<String> text = verbatim(name).map(String::strip).filter(value -> !value.isEmpty());
+    Optional<String> text = verbatim(name).map(Invisible::strip).filter(value -> !value.isEmpty());
     try {
-      return text.map(parser);
+      return text.map(Invisible::requireNone).map(parser);
     } catch (IllegalArgumentException e) {
       input.error(
-          "%s is '%s', but must be %s.".formatted(where(name), text.orElseThrow(), e.getMessage()));
+          "%s is '%s', but must be %s."
+              .formatted(where(name), Invisible.shown(text.orElseThrow()), e.getMessage()));
       return Optional.empty();
     }
+  }
+
+  Optional<AccessList> accessList(String name) {
+    Consumer<String> warning = problem -> input.warn(where(name) + " " + problem + ".");
+    return verbatim(name).map(text -> QueueFileRules.accessList(text, warning));
   }
 
   String where(String name) {

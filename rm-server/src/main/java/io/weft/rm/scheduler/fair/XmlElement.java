@@ -1,5 +1,6 @@
 package io.weft.rm.scheduler.fair;
 
+import io.weft.common.config.Invisible;
 import io.weft.common.errors.WeftException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -45,7 +46,8 @@ record XmlElement(
     Map<String, String> attributes = new HashMap<>();
     NamedNodeMap listed = element.getAttributes();
     for (int i = 0; i < listed.getLength(); i++) {
-      attributes.put(listed.item(i).getNodeName(), listed.item(i).getNodeValue().strip());
+      attributes.put(
+          listed.item(i).getNodeName(), Invisible.asSeen(listed.item(i).getNodeValue()).strip());
     }
     StringBuilder text = new StringBuilder();
     List<XmlElement> children = new ArrayList<>();

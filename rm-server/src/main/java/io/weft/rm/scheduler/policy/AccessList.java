@@ -1,5 +1,6 @@
 package io.weft.rm.scheduler.policy;
 
+import io.weft.common.config.Invisible;
 import io.weft.common.config.Key;
 import java.util.List;
 import java.util.Set;
@@ -18,15 +19,16 @@ public record AccessList(Set<String> users, Set<String> groups) {
 
   /**
    * Reads Hadoop's form, "alice,bob admins,staff". A leading space means that only groups follow,
-   * unless it is the indentation of a new line.
+   * unless it is the indentation of a new line. A semicolon counts as a comma.
    */
   public static AccessList parse(String text) {
-    String line = text.contains("\n") ? text.strip() : text;
+    String seen = Invisible.asSeen(text).replace(';', ',');
+    String line = seen.contains("\n") ? seen.strip() : seen;
     List<String> parts =
         List.of(line.replaceAll("\\s+", " ").replaceAll(" ?, ?", ",").split(" ", 2));
     String groups = parts.size() > 1 ? parts.get(1) : "";
     return new AccessList(
-        Set.copyOf(Key.parseList(parts.get(0))), Set.copyOf(Key.parseList(groups)));
+        Set.copyOf(Key.splitAtCommas(parts.get(0))), Set.copyOf(Key.splitAtCommas(groups)));
   }
 
   public boolean allowsEveryone() {

@@ -1,11 +1,23 @@
 package io.weft.rm.scheduler.policy;
 
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** What holds for queue files under any policy. */
 public final class QueueFileRules {
 
   private QueueFileRules() {}
+
+  /** A second space is part of a group's name, which is seldom what was meant. */
+  public static AccessList accessList(String text, Consumer<String> warning) {
+    AccessList list = AccessList.parse(text);
+    list.groups().stream()
+        .filter(group -> group.contains(" "))
+        .sorted()
+        .map("names the group '%s'. If that is several names, put commas between them"::formatted)
+        .forEach(warning);
+    return list;
+  }
 
   /**
    * Hadoop's sample files make everyone an administrator, which YARN does not even read unless ACLs
