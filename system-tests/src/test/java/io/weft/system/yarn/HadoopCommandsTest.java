@@ -94,9 +94,13 @@ class HadoopCommandsTest {
   void aProgramWithOnlyHadoopsJarsReachesWeftThroughTheConfigurationFolder() {
     String hadoop = "%1$s/lib/shared/*:%1$s/lib/borrowed/*".formatted(Distribution.ROOT);
 
+    // With a bridge, the folder has an address here that is of no use to weft's own client.
+    String bridge = "-Dyarn.resourcemanager.address=127.0.0.1:1";
+
     Outcome job =
         SHELL
-            .java(hadoop + ":" + EXAMPLES, List.of(WordCount.class.getName(), input, output))
+            .java(
+                hadoop + ":" + EXAMPLES, List.of(WordCount.class.getName(), bridge, input, output))
             .awaitExit();
 
     assertThat(job.succeeded().stdout()).contains("Submitted application application_");
