@@ -121,7 +121,7 @@ public final class EnvCommand implements Runnable {
         || Splitter.on(':')
             .splitToStream(path())
             .map(Path::of)
-            .filter(folder -> !folder.equals(commands()))
+            .filter(folder -> !Files.exists(folder.resolve("../../libexec/hadoop-command")))
             .anyMatch(folder -> Files.isExecutable(folder.resolve("hadoop")));
   }
 
