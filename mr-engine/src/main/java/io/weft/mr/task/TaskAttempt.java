@@ -38,6 +38,7 @@ public final class TaskAttempt {
   private final TaskReporter reporter;
   private final MapOutputNews news = new MapOutputNews();
   private final CompletableFuture<Boolean> mayCommit = new CompletableFuture<>();
+  private volatile boolean outputAborted;
 
   /**
    * Runs none of the job's code.
@@ -68,8 +69,8 @@ public final class TaskAttempt {
     boolean newApi = id.task().isMap() ? job.getUseNewMapper() : job.getUseNewReducer();
     JobApi api = newApi ? new NewApi(task) : new OldApi(task);
     TaskSetup.describeOutput(task, api.committer());
-    api.committer().setupTask(task);
     try (Discarding output = new Discarding(api.committer(), task)) {
+      api.committer().setupTask(task);
       if (id.task().isMap()) {
         map(api, task);
       } else {
@@ -79,6 +80,11 @@ public final class TaskAttempt {
       output.kept = commit(api.committer(), task);
       return output.kept;
     }
+  }
+
+  /** Whether it has cleaned up after itself. */
+  public boolean hasAbortedOutput() {
+    return outputAborted;
   }
 
   /** For one thread only. */
@@ -187,7 +193,7 @@ public final class TaskAttempt {
   }
 
   /** Aborts the attempt's output unless it is kept, without hiding the failure that led there. */
-  private static final class Discarding implements AutoCloseable {
+  private final class Discarding implements AutoCloseable {
     private final OutputCommitter committer;
     private final TaskContext task;
     private boolean kept;
@@ -201,6 +207,7 @@ public final class TaskAttempt {
     public void close() throws IOException {
       if (!kept) {
         committer.abortTask(task);
+        outputAborted = true;
       }
     }
   }

@@ -119,7 +119,10 @@ final class IsolatedAttempt {
       settings.restore();
     }
     AttemptEnded.Builder ended =
-        AttemptEnded.newBuilder().setLast(task.report()).setReuseHazard(reuseHazard);
+        AttemptEnded.newBuilder()
+            .setLast(task.report())
+            .setOutputAborted(task.hasAbortedOutput())
+            .setReuseHazard(reuseHazard);
     if (cause instanceof NeedsOwnJvmError) {
       return ended.setOutcome(Outcome.KILLED).setRetirement(reuseHazard);
     }

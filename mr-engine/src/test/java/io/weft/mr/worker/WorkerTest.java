@@ -24,6 +24,7 @@ import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.GzipCodec;
 import org.apache.hadoop.io.compress.Lz4Codec;
 import org.apache.hadoop.io.compress.SnappyCodec;
+import org.apache.hadoop.io.compress.ZStandardCodec;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
@@ -136,6 +137,7 @@ class WorkerTest {
     assertThat(ended.getFailure().getStackTrace()).contains("samples.Scripted.fail");
     assertThat(ended.getFailure().getInputSplit()).endsWith("0.txt:0+16");
     assertThat(ended.getRetirement()).isNotEmpty();
+    assertThat(ended.getOutputAborted()).isTrue();
     assertThat(outputs()).isEmpty();
   }
 
@@ -148,7 +150,14 @@ class WorkerTest {
   }
 
   @ParameterizedTest
-  @ValueSource(classes = {GzipCodec.class, BZip2Codec.class, SnappyCodec.class, Lz4Codec.class})
+  @ValueSource(
+      classes = {
+        GzipCodec.class,
+        BZip2Codec.class,
+        SnappyCodec.class,
+        Lz4Codec.class,
+        ZStandardCodec.class
+      })
   void oneJobReadsWhatAnotherCompressed(Class<? extends CompressionCodec> codec) throws Exception {
     Path earlier = root.resolve("earlier");
     Job writer = TestJobs.over(earlier, "word\n");

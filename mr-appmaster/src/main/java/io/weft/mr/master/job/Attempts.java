@@ -148,7 +148,7 @@ final class Attempts {
       fire(attempt, Event.REPORTED_SUCCESS);
     } else {
       attempt.judge(Verdict.of(end));
-      fire(attempt, Event.REPORTED_OTHER_END);
+      fire(attempt, end.getOutputAborted() ? Event.REPORTED_ABORT : Event.REPORTED_OTHER_END);
     }
   }
 

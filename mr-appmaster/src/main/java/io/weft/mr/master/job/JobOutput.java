@@ -31,7 +31,7 @@ public interface JobOutput {
 
   CompletableFuture<Beginning> setUp();
 
-  /** Removes what an attempt wrote, when its worker cannot. */
+  /** Removes what an attempt wrote, when the attempt has not. */
   CompletableFuture<Void> discard(TaskAttemptId attempt);
 
   CompletableFuture<Void> commit();

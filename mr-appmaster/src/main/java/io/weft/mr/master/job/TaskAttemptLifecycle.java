@@ -8,6 +8,7 @@ import static io.weft.mr.master.job.TaskAttemptLifecycle.Effect.SEND_PERMIT;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.Event.COMMIT_PERMITTED;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.Event.COMMIT_REQUESTED;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.Event.OUTPUT_DISCARDED;
+import static io.weft.mr.master.job.TaskAttemptLifecycle.Event.REPORTED_ABORT;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.Event.REPORTED_OTHER_END;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.Event.REPORTED_SUCCESS;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.Event.STOP;
@@ -29,7 +30,7 @@ final class TaskAttemptLifecycle {
     COMMIT_PENDING,
     COMMITTING,
     STOPPING,
-    /** Its worker is gone, so the master removes what it wrote before another may commit. */
+    /** It did not abort its own output, so the master does before another attempt may commit. */
     DISCARDING,
     SUCCEEDED,
     /** Failed or killed, whichever came first. */
@@ -40,6 +41,8 @@ final class TaskAttemptLifecycle {
     COMMIT_REQUESTED,
     COMMIT_PERMITTED,
     REPORTED_SUCCESS,
+    /** It did not succeed, and has aborted its output. */
+    REPORTED_ABORT,
     REPORTED_OTHER_END,
     STOP,
     WORKER_LOST,
@@ -69,11 +72,11 @@ final class TaskAttemptLifecycle {
     table.in(RUNNING, COMMITTING, STOPPING).on(REPORTED_SUCCESS).goTo(SUCCEEDED, CONCLUDE);
     table
         .in(RUNNING, COMMIT_PENDING, COMMITTING, STOPPING)
-        .on(REPORTED_OTHER_END)
+        .on(REPORTED_ABORT)
         .goTo(UNSUCCESSFUL, CONCLUDE);
     table
         .in(RUNNING, COMMIT_PENDING, COMMITTING, STOPPING)
-        .on(WORKER_LOST)
+        .on(REPORTED_OTHER_END, WORKER_LOST)
         .goTo(DISCARDING, DISCARD_OUTPUT);
     table.in(COMMIT_PENDING).on(REPORTED_SUCCESS).goTo(DISCARDING, DISCARD_OUTPUT);
     table.in(DISCARDING).on(OUTPUT_DISCARDED).goTo(UNSUCCESSFUL, CONCLUDE);
@@ -82,7 +85,7 @@ final class TaskAttemptLifecycle {
     table.in(RUNNING, COMMITTING, STOPPING, DISCARDING).ignore(COMMIT_PERMITTED);
     table.in(RUNNING, COMMIT_PENDING, COMMITTING, STOPPING).ignore(OUTPUT_DISCARDED);
     table.in(STOPPING, DISCARDING).ignore(STOP);
-    table.in(DISCARDING).ignore(REPORTED_SUCCESS, REPORTED_OTHER_END, WORKER_LOST);
+    table.in(DISCARDING).ignore(REPORTED_SUCCESS, REPORTED_ABORT, REPORTED_OTHER_END, WORKER_LOST);
 
     table.terminal(SUCCEEDED, UNSUCCESSFUL);
     return table.build();

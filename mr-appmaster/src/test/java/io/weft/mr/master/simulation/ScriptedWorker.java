@@ -214,12 +214,17 @@ public final class ScriptedWorker {
 
     private void end(Outcome outcome, String reuseHazard) {
       current = null;
-      job.disk().uncommitted.remove(id);
+      // A killed attempt's thread is not waited for.
+      boolean aborts = outcome == Outcome.FAILED;
+      if (aborts) {
+        job.disk().abortTask(id);
+      }
       say(
           WorkerMessage.newBuilder()
               .setEnded(
                   AttemptEnded.newBuilder()
                       .setOutcome(outcome)
+                      .setOutputAborted(aborts)
                       .setReuseHazard(reuseHazard)
                       .setLast(progress())
                       .setFailure(TaskFailure.newBuilder().setSummary("java.io.IOException: boom"))

@@ -22,11 +22,14 @@ import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JobSummary;
 import io.weft.proto.mr.JournalRecord;
 import io.weft.proto.mr.JournalRecord.AttemptStarted;
+import io.weft.proto.mr.RunState;
 import io.weft.proto.mr.TaskKind;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -112,6 +115,7 @@ final class Simulation {
       assertThat(disk.output)
           .hasSize((reducers == 0 ? summary.getMaps() : summary.getReduces()).getSucceeded());
     }
+    checkThatUnsuccessfulAttemptsWereAborted();
     return summary;
   }
 
@@ -181,6 +185,24 @@ final class Simulation {
   private TaskRules rules(long memoryMb) {
     return new TaskRules(
         Resources.of(memoryMb, 1), "", maxAttempts, allowedFailurePercent, maxRunning, speculative);
+  }
+
+  /** A map whose output is lost had succeeded first, and has nothing to abort. */
+  private void checkThatUnsuccessfulAttemptsWereAborted() {
+    Map<TaskAttemptId, RunState> firstEnds = new HashMap<>();
+    disk.journal(master.number).stream()
+        .filter(JournalRecord::hasAttemptFinished)
+        .map(JournalRecord::getAttemptFinished)
+        .forEach(
+            end -> firstEnds.putIfAbsent(TaskAttemptId.from(end.getAttempt()), end.getState()));
+    for (JournalRecord record : disk.journal(master.number)) {
+      if (record.hasAttemptStarted()) {
+        TaskAttemptId attempt = TaskAttemptId.from(record.getAttemptStarted().getAttempt());
+        assertThat(disk.abortedAttempts.contains(attempt))
+            .as("whether %s was aborted", attempt)
+            .isEqualTo(firstEnds.get(attempt) != RunState.RUN_SUCCEEDED);
+      }
+    }
   }
 
   private void checkOneCommitterPerTask() {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TaskFailureTest {
@@ -95,6 +96,18 @@ class TaskFailureTest {
     job.author = ending(Fate.HANG, attempt -> true);
 
     assertThat(job.fail()).contains("mapreduce.task.timeout");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"THROW", "HANG", "EXCEED_MEMORY", "DIE_ONCE_PERMITTED_TO_COMMIT"})
+  void howeverAnAttemptFailsItIsAbortedOnce(Fate fate) {
+    Simulation job = new Simulation(1, 1, 0);
+    job.author = ending(fate, attempt -> attempt.number() == 0);
+
+    job.succeed();
+
+    assertThat(job.disk.abortedAttempts).containsExactly(Simulation.map(0).attempt(0));
+    assertThat(job.disk.uncommitted).isEmpty();
   }
 
   @Test
