@@ -16,8 +16,9 @@ CHECKOUT = BENCHMARKS.parents[1]
 DISTRIBUTION = CHECKOUT / "client-cli/target/dist"
 WEFT = str(DISTRIBUTION / "bin/weft")
 PATIENCE_SECONDS = 120
-# Uber mode is Hadoop's best for one small split, so the tuned peer gets it.
-HADOOP_SETTINGS = {"stock": [], "tuned": ["mapreduce.job.ubertask.enable=true"]}
+# Uber mode is Hadoop's best for little input, however many tasks it makes. From 50 MB on, several containers are faster.
+UBER_MODE = {"enable": "true", "maxmaps": 1000, "maxreduces": 1000, "maxbytes": 50_000_000}
+HADOOP_SETTINGS = {"stock": [], "tuned": [f"mapreduce.job.ubertask.{key}={value}" for key, value in UBER_MODE.items()]}
 
 
 class Cluster(NamedTuple):
