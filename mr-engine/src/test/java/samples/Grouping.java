@@ -7,9 +7,6 @@ import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.WritableComparable;
 import org.apache.hadoop.io.WritableComparator;
-import org.apache.hadoop.io.serializer.JavaSerialization;
-import org.apache.hadoop.io.serializer.JavaSerializationComparator;
-import org.apache.hadoop.io.serializer.WritableSerialization;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.Mapper;
 import org.apache.hadoop.mapreduce.MarkableIterator;
@@ -51,19 +48,6 @@ public final class Grouping {
   public static void markAndReset(Job job) {
     secondarySort(job);
     job.setReducerClass(Replay.class);
-  }
-
-  public static void javaSerialization(Job job) {
-    job.getConfiguration()
-        .setStrings(
-            "io.serializations",
-            WritableSerialization.class.getName(),
-            JavaSerialization.class.getName());
-    job.setMapperClass(PlainObjects.class);
-    job.setReducerClass(SumLongs.class);
-    job.setOutputKeyClass(String.class);
-    job.setOutputValueClass(Long.class);
-    job.setSortComparatorClass(JavaSerializationComparator.class);
   }
 
   /** The whole line is the key, so records with equal keys are alike and their order is moot. */

@@ -125,7 +125,9 @@ public record WorkerProfile(
 
   /** Those that the key lists as {@code A=1,B=2}, and those set one by one below it. */
   private static Map<String, String> variables(Configuration job, String key, String unsetList) {
-    Map<String, String> variables = VariableList.parse(job.getTrimmed(key, unsetList));
+    Map<String, String> variables =
+        Settings.of(Map.of(key, job.get(key, unsetList)))
+            .get(Key.of(key, "", VariableList::parse, ""));
     variables.putAll(job.getPropsWithPrefix(key + "."));
     return variables;
   }

@@ -25,6 +25,7 @@ import samples.Grouping;
 import samples.Libraries;
 import samples.OldApiJobs;
 import samples.Sample;
+import samples.Serializing;
 
 /** Runs each job on a worker and on Hadoop's own engine, and compares the results. */
 class SameAsHadoopTest {
@@ -49,7 +50,7 @@ class SameAsHadoopTest {
         Named.of("a comparator that never says equal splits groups", Grouping::neverEqual),
         Named.of("a combiner groups by its own comparator", Grouping::combinerGrouping),
         Named.of("marked values are replayed", Grouping::markAndReset),
-        Named.of("keys need not be Writables", Grouping::javaSerialization),
+        Named.of("keys need not be Writables", Serializing::javaSerialization),
         Named.of("the old API combines, and writes while closing", OldApiJobs::wordCount),
         Named.of("the old API's key stays the first of its group", OldApiJobs::secondarySort),
         Named.of("the old API counts no skipped value", OldApiJobs::skippedValues),

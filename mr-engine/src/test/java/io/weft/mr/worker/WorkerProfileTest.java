@@ -1,6 +1,7 @@
 package io.weft.mr.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.proto.mr.TaskKind;
 import java.util.Map;
@@ -51,6 +52,17 @@ class WorkerProfileTest {
         .returns("DEBUG", WorkerProfile::logLevel)
         .returns("-Dwho=site -Dwho=job", WorkerProfile::jvmOptions)
         .returns(Map.of("A", "site", "B", "site:job"), WorkerProfile::environment);
+  }
+
+  @Test
+  void variablesMayStandOnLinesOrAmongInvisibleCharactersButNothingIsPassedOver() {
+    job.set("mapreduce.map.env", "\u00a0A=1\r\n  B = 2,\u200bC=3\u00a0,");
+    job.set("mapreduce.reduce.env", "export A=1");
+
+    assertThat(WorkerProfile.of(job, TaskKind.MAP).environment())
+        .isEqualTo(Map.of("A", "1", "B", "2", "C", "3"));
+    assertThatThrownBy(() -> WorkerProfile.of(job, TaskKind.REDUCE))
+        .hasMessageContainingAll("mapreduce.reduce.env", "A=1,B=2");
   }
 
   @Test
