@@ -37,14 +37,6 @@ public final class ClassPathEntries {
     return entries;
   }
 
-  /** Whether it was found in one of the installation's libraries that a job's own copy replaces. */
-  public static boolean isBorrowed(URL resource) {
-    String file = fileOf(resource);
-    int jarsEnd = file.indexOf("!/");
-    return jarsEnd >= 0
-        && file.substring(0, file.lastIndexOf('/', jarsEnd)).endsWith("/lib/borrowed");
-  }
-
   static List<Path> parse(String classPath, Path workingFolder) {
     return Splitter.on(':')
         .omitEmptyStrings()

@@ -2,6 +2,7 @@ package io.weft.mr.job;
 
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * they would on it: after Hadoop's own, and before the libraries in {@code lib/borrowed}.
  */
 public final class JobJarLoader extends URLClassLoader {
+  private static final Pattern IN_BORROWED_JAR = Pattern.compile("/lib/borrowed/[^/]+\\.jar!/");
+
   static {
     registerAsParallelCapable();
   }
@@ -40,6 +43,10 @@ public final class JobJarLoader extends URLClassLoader {
   private @Nullable URL replacement(String name) {
     URL own = findResource(name);
     URL inherited = own == null ? null : getParent().getResource(name);
-    return inherited != null && ClassPathEntries.isBorrowed(inherited) ? own : null;
+    return inherited != null && isBorrowed(inherited) ? own : null;
+  }
+
+  private static boolean isBorrowed(URL resource) {
+    return IN_BORROWED_JAR.matcher(resource.toString()).find();
   }
 }

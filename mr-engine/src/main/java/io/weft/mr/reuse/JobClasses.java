@@ -37,7 +37,6 @@ public final class JobClasses {
   private final URLClassLoader ownFiles;
 
   private final Map<String, Optional<OwnClass>> classes = new ConcurrentHashMap<>();
-  private final Map<String, Boolean> isHadoopsByPackage = new ConcurrentHashMap<>();
 
   /**
    * @param flat the loader that a task would have on YARN
@@ -85,7 +84,7 @@ public final class JobClasses {
     }
     return ReuseHazards.SERVICES.stream()
         .filter(this::hasProviderOf)
-        .map(service -> "the job provides a " + service)
+        .map(service -> "the job provides its own " + service)
         .findFirst();
   }
 
@@ -94,35 +93,39 @@ public final class JobClasses {
   }
 
   private Optional<OwnClass> read(String name) {
-    String path = name.replace('.', '/') + ".class";
-    URL file = ownFiles.findResource(path) == null ? null : flat.getResource(path);
-    if (file == null || !own.holds(file)) {
-      return Optional.empty();
-    }
+    return ownFile(name).map(file -> read(name, file));
+  }
+
+  private OwnClass read(String name, URL file) {
     try {
       ClassReferences references = ClassReferences.of(Resources.toByteArray(file));
-      Optional<String> hazard =
-          isInHadoopsPackage(name)
-              ? Optional.of(name + " is in a package of Hadoop or of its libraries")
-              : references.mentions().stream()
-                  .filter(ReuseHazards::include)
-                  .findFirst()
-                  .map(mention -> name + " uses " + mention);
-      return Optional.of(new OwnClass(references.usedClasses(), hazard));
+      Optional<String> mention =
+          references.mentions().stream()
+              .filter(ReuseHazards::include)
+              .findFirst()
+              .or(() -> foreignNeighbour(name, references));
+      return new OwnClass(references.usedClasses(), mention.map(used -> name + " uses " + used));
     } catch (IOException | RuntimeException e) {
-      return Optional.of(new OwnClass(List.of(), Optional.of(name + " cannot be read: " + e)));
+      return new OwnClass(List.of(), Optional.of(name + " cannot be read: " + e));
     }
   }
 
   /** Classes of one package may use each other's members only if they have one loader. */
-  private boolean isInHadoopsPackage(String name) {
-    String folder = name.substring(0, name.lastIndexOf('.') + 1).replace('.', '/');
-    return !folder.isEmpty()
-        && isHadoopsByPackage.computeIfAbsent(
-            folder,
-            unused ->
-                resources(folder).stream()
-                    .anyMatch(url -> !own.holds(url) && !ClassPathEntries.isBorrowed(url)));
+  private Optional<String> foreignNeighbour(String name, ClassReferences references) {
+    return references.usedClasses().stream()
+        .distinct()
+        .filter(used -> packageOf(used).equals(packageOf(name)))
+        .filter(used -> ownFile(used).isEmpty() && flat.getResource(pathOf(used)) != null)
+        .findFirst()
+        .map(used -> used + " from within its package");
+  }
+
+  /** Empty too if the installation's copy comes before the job's. */
+  private Optional<URL> ownFile(String className) {
+    String path = pathOf(className);
+    return Optional.ofNullable(ownFiles.findResource(path))
+        .map(unused -> flat.getResource(path))
+        .filter(own::holds);
   }
 
   private boolean hasProviderOf(String service) {
@@ -140,12 +143,12 @@ public final class JobClasses {
     }
   }
 
-  private List<URL> resources(String name) {
-    try {
-      return Collections.list(flat.getResources(name));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  private static String pathOf(String className) {
+    return className.replace('.', '/') + ".class";
+  }
+
+  private static String packageOf(String className) {
+    return className.substring(0, className.lastIndexOf('.') + 1);
   }
 
   /** The first two parts of the package's name, such as "com.example". */
