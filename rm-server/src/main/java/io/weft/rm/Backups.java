@@ -3,11 +3,16 @@ package io.weft.rm;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
 import io.weft.common.security.SigningKey;
+import io.weft.proto.StoredRecord;
+import io.weft.rm.keys.KeyStateFile;
 import io.weft.rm.store.Backup;
 import io.weft.rm.store.Ensemble;
 import io.weft.rm.store.StoreKeys;
+import io.weft.rm.store.StoredKeys;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Exports and restores the store of the cluster whose root secret is in this home. */
@@ -15,24 +20,70 @@ public record Backups(Settings settings, WeftHome home) {
   /** Whether or not ResourceManagers are running. */
   public Backup.Summary export(Path file) {
     if (!isEmbedded() || !HomeLock.isHeld(stateFolder())) {
-      return onStore(backup -> backup.export(file));
+      return onStore(ensemble -> new Backup(ensemble).export(file));
     }
     String running = Ensemble.lastEmbeddedAddress(stateFolder());
     return new Backups(settings.with(Map.of(StoreKeys.ADDRESS.name(), running)), home).export(file);
   }
 
+  /** It keeps every revocation that this home knows of, and lets nothing run a second time. */
   public Backup.Summary restore(Path file) {
-    return onStore(backup -> backup.restore(file));
+    return onStore(
+        ensemble -> {
+          Backup target = new Backup(ensemble);
+          StoreReceipt receipt = new StoreReceipt(home, ensemble);
+          Backup.Summary summary =
+              target.restore(file, exported -> updated(exported, target, receipt));
+          receipt.record();
+          return summary;
+        });
   }
 
-  private Backup.Summary onStore(Function<Backup, Backup.Summary> work) {
+  /** Whether a restore in this home can know of revocations that were made after the export. */
+  public boolean knowsRevocations() {
+    return new KeyStateFile(home).known().isPresent();
+  }
+
+  private List<StoredRecord> updated(
+      List<StoredRecord> exported, Backup target, StoreReceipt receipt) {
+    List<StoredRecord> latest = receipt.isLeavingEmbeddedStore() ? embeddedRecords() : List.of();
+    KeyStateFile keys = new KeyStateFile(home);
+    StoredKeys.in(latest).ifPresent(keys::learn);
+    StoredKeys.in(target.records()).ifPresent(keys::learn);
+    return keys.updated(marked(exported, Set.copyOf(latest)));
+  }
+
+  /** Marks the live applications, but for those that are known not to have changed since. */
+  private static List<StoredRecord> marked(List<StoredRecord> exported, Set<StoredRecord> latest) {
+    return exported.stream()
+        .map(
+            record ->
+                isLiveApplication(record) && !latest.contains(record)
+                    ? record.toBuilder()
+                        .setApplication(record.getApplication().toBuilder().setRestored(true))
+                        .build()
+                    : record)
+        .toList();
+  }
+
+  private static boolean isLiveApplication(StoredRecord record) {
+    return record.hasApplication()
+        && !record.getApplication().hasOutcome()
+        && !record.getApplication().hasIssuedAtMs();
+  }
+
+  private List<StoredRecord> embeddedRecords() {
+    return new Backups(Settings.NONE, home).onStore(embedded -> new Backup(embedded).records());
+  }
+
+  private <T> T onStore(Function<Ensemble, T> work) {
     SigningKey rootKey = home.credentials().rootKey();
     try (HomeLock lock = isEmbedded() ? HomeLock.acquire(home, stateFolder()) : null;
         Ensemble ensemble =
             Ensemble.connect(
                 settings, home.credentials(), rootKey, stateFolder(), failsTheWorkToo -> {})) {
       ensemble.requireConnection();
-      return work.apply(new Backup(ensemble));
+      return work.apply(ensemble);
     }
   }
 

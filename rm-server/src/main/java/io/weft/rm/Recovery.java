@@ -1,5 +1,6 @@
 package io.weft.rm;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.weft.common.cluster.ClusterKeys;
 import io.weft.common.config.Settings;
 import io.weft.common.config.SettingsFiles;
@@ -16,12 +17,14 @@ import io.weft.rm.core.Core;
 import io.weft.rm.election.Terms;
 import io.weft.rm.hosts.HostLists;
 import io.weft.rm.hosts.Hosts;
+import io.weft.rm.keys.KeyStateFile;
 import io.weft.rm.queues.QueuePlan;
 import io.weft.rm.scheduler.SchedulerConfiguration;
 import io.weft.rm.store.Store;
 import io.weft.rm.store.StoredState;
 import io.weft.rm.users.Users;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -40,6 +43,8 @@ final class Recovery implements Terms.Cores {
   private final Hosts hosts;
   private final Users users;
   private final Keyring keyring;
+  private final KeyStateFile keyFile;
+  private final Executor disk;
   private final Function<StoredState, Term> terms;
   private KeyState heeded = KeyState.getDefaultInstance();
   private HostLists hostLists;
@@ -54,12 +59,16 @@ final class Recovery implements Terms.Cores {
       Hosts hosts,
       Users users,
       Keyring keyring,
+      KeyStateFile keyFile,
+      Executor disk,
       Function<StoredState, Term> terms) {
     this.settings = settings;
     this.limits = limits;
     this.hosts = hosts;
     this.users = users;
     this.keyring = keyring;
+    this.keyFile = keyFile;
+    this.disk = disk;
     this.terms = terms;
     this.hostLists = hosts.read();
     this.queueFiles = readQueueFiles();
@@ -77,9 +86,12 @@ final class Recovery implements Terms.Cores {
     queues.configuration().warnings().forEach(warning -> LOG.warn(PlainText.oneLine(warning)));
     users.prepareFor(queues.configuration());
     Term term = terms.apply(stored);
+    List<StoredRecord> records = keyFile.updated(stored.records());
     return (loop, store) -> {
-      Core core = new Core(term, limits, loop, store, queues, lists, stored.records());
+      Core core = new Core(term, limits, loop, store, queues, lists, records);
       core.keys().publishTo(keyring);
+      remember(core.keys().state());
+      core.keys().whenAcceptedChanges(() -> remember(core.keys().state()));
       return core;
     };
   }
@@ -96,8 +108,16 @@ final class Recovery implements Terms.Cores {
   public void heed(KeyState keys) {
     if (!keys.equals(heeded)) {
       heeded = keys;
-      keyring.update(keys.getOldestGeneration(), Revocations.of(keys.getRevocationsList()));
+      KeyState all = remember(keys);
+      keyring.update(all.getOldestGeneration(), Revocations.of(all.getRevocationsList()));
     }
+  }
+
+  @CanIgnoreReturnValue
+  private KeyState remember(KeyState keys) {
+    KeyState all = keyFile.learn(keys);
+    disk.execute(keyFile::save);
+    return all;
   }
 
   private void readFilesAgain() {

@@ -28,6 +28,7 @@ import io.weft.rm.election.Standings;
 import io.weft.rm.frontend.Daemon;
 import io.weft.rm.frontend.FrontEnd;
 import io.weft.rm.hosts.Hosts;
+import io.weft.rm.keys.KeyStateFile;
 import io.weft.rm.rpc.ElectionCalls;
 import io.weft.rm.rpc.GrpcFrontEnd;
 import io.weft.rm.service.Services;
@@ -64,7 +65,7 @@ public final class ResourceManager implements AutoCloseable {
   private final CoreAccess access = new CoreAccess(loop, standings::refusal);
   private final Leadership leadership = new Leadership(access, standings, this::stopOnFault);
   private final Executor background =
-      work -> DaemonThreads.named("start-up").newThread(work).start();
+      work -> DaemonThreads.named("background").newThread(work).start();
 
   /** Closed last to first. */
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
@@ -158,7 +159,10 @@ public final class ResourceManager implements AutoCloseable {
                 clusterDirectory,
                 addresses,
                 () -> standings.current().getSelf());
-    Recovery recovery = new Recovery(settings, limits, hosts, users, daemon.verifier(), terms);
+    KeyStateFile keyFile = new KeyStateFile(self.home());
+    parts.push(keyFile::save);
+    Recovery recovery =
+        new Recovery(settings, limits, hosts, users, daemon.verifier(), keyFile, background, terms);
 
     lead(
         self,

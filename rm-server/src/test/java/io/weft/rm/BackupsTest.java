@@ -5,11 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.weft.common.cluster.ClusterKeys;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
 import io.weft.proto.ApplicationReport;
+import io.weft.proto.ApplicationState;
 import io.weft.proto.GetClusterRequest;
+import io.weft.proto.KeyServiceGrpc;
+import io.weft.proto.KillApplicationRequest;
 import io.weft.proto.NodeOrder;
+import io.weft.proto.Revocation;
 import io.weft.rm.store.StoreKeys;
 import io.weft.rm.store.TestZooKeeper;
 import java.io.IOException;
@@ -19,6 +24,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -71,6 +77,9 @@ class BackupsTest {
     Path receipt = daemon.home.root().resolve("store-" + cluster);
     try (TestZooKeeper real = new TestZooKeeper(folder.resolve("real"));
         TestZooKeeper empty = new TestZooKeeper(folder.resolve("empty"))) {
+      assertThatThrownBy(() -> startAndStopOn(real))
+          .hasMessageContainingAll("is the embedded one", "weft store export");
+      loseTheStore();
       startAndStopOn(real);
       startAndStopOn(real);
 
@@ -79,6 +88,53 @@ class BackupsTest {
       Files.delete(receipt);
       startAndStopOn(empty);
     }
+  }
+
+  @Test
+  void aStoreMovesToAnEnsembleWithItsQueuedWorkAndTheOldOneIsNotUsedAgain() throws Exception {
+    daemon.close();
+    try (TestZooKeeper real = new TestZooKeeper(folder.resolve("real"))) {
+      new Backups(real.settings(), daemon.home).restore(file);
+
+      assertThat(stateOn(real)).isEqualTo(ApplicationState.ACCEPTED);
+      assertThatThrownBy(daemon::start).hasMessageContaining("is in a ZooKeeper ensemble");
+    }
+  }
+
+  @Test
+  void aMoveFromAnOutdatedExportDoesNotRunWhatHasEndedSince() throws Exception {
+    daemon
+        .client("ada-lovelace")
+        .killApplication(KillApplicationRequest.newBuilder().setId(submitted.getId()).build());
+    daemon.close();
+    try (TestZooKeeper real = new TestZooKeeper(folder.resolve("real"))) {
+      new Backups(real.settings(), daemon.home).restore(file);
+
+      assertThat(stateOn(real)).isEqualTo(ApplicationState.FAILED);
+    }
+  }
+
+  @Test
+  void aRestoreKeepsLaterRevocationsOnWhicheverHostItIsRun() throws IOException {
+    KeyServiceGrpc.newBlockingStub(daemon.as(daemon.home.credentials().ownToken()))
+        .revoke(Revocation.newBuilder().setSubject("ada").build());
+    loseTheStore();
+    String cluster = daemon.home.credentials().rootKey().fingerprint();
+    Path copy = daemon.home.root().resolve("keys-" + cluster);
+    Path aside = folder.resolve("aside");
+
+    Files.move(copy, aside);
+    assertThat(backups.knowsRevocations()).isFalse();
+    backups.restore(file);
+    Files.move(aside, copy);
+    daemon.start();
+    assertThatThrownBy(this::epoch).hasMessageContaining("revoked");
+
+    loseTheStore();
+    backups.restore(file);
+    Files.delete(copy);
+    daemon.start();
+    assertThatThrownBy(this::epoch).hasMessageContaining("revoked");
   }
 
   @Test
@@ -155,6 +211,23 @@ class BackupsTest {
   private void startAndStopOn(TestZooKeeper zooKeeper) {
     Map<String, String> address = Map.of(StoreKeys.ADDRESS.name(), zooKeeper.endpoint().toString());
     ResourceManager.start(daemon.settings().with(address), daemon.home).close();
+  }
+
+  /** Once the application has been recovered. */
+  private ApplicationState stateOn(TestZooKeeper zooKeeper) {
+    Map<String, String> overrides =
+        Map.of(
+            StoreKeys.ADDRESS.name(),
+            zooKeeper.endpoint().toString(),
+            ClusterKeys.RESOURCE_MANAGER_ADDRESS.name(),
+            "127.0.0.1:0");
+    try (Daemon moved = new Daemon(folder, overrides)) {
+      moved.start();
+      Supplier<ApplicationState> state =
+          () -> moved.client("ada-lovelace").getApplication(submitted.getId()).getState();
+      Group.eventually(() -> state.get() != ApplicationState.SUBMITTED);
+      return state.get();
+    }
   }
 
   private long epoch() {

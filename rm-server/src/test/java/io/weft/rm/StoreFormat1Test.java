@@ -75,7 +75,9 @@ class StoreFormat1Test {
 
     new Backups(Settings.NONE, home).restore(home.root().resolve("export"));
 
-    assertThat(takeOver().records()).containsExactlyInAnyOrderElementsOf(records());
+    assertThat(takeOver().records())
+        .map(StoreFormat1Test::withoutMarkOfRestore)
+        .containsExactlyInAnyOrderElementsOf(records());
   }
 
   @Test
@@ -94,6 +96,14 @@ class StoreFormat1Test {
           .extracting(QueueStatus::getPath)
           .contains("root.etl");
     }
+  }
+
+  private static StoredRecord withoutMarkOfRestore(StoredRecord record) {
+    return record.hasApplication()
+        ? record.toBuilder()
+            .setApplication(record.getApplication().toBuilder().clearRestored())
+            .build()
+        : record;
   }
 
   private StoredState takeOver() {

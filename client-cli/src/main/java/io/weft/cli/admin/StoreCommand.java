@@ -36,7 +36,13 @@ public final class StoreCommand {
       @Mixin Overrides overrides,
       @Mixin Format format,
       @Parameters(paramLabel = "FILE") Path file) {
-    Backup.Summary copied = new Backups(overrides.settings(), WeftHome.current()).restore(file);
+    Backups backups = new Backups(overrides.settings(), WeftHome.current());
+    Backup.Summary copied = backups.restore(file);
+    if (!backups.knowsRevocations()) {
+      Failures.say(
+          "This host has no copy of the revocations. Unless a ResourceManager's host has kept its"
+              + " WEFT_HOME, repeat those that were made after the export.");
+    }
     format.print(
         () -> "Restored " + count(copied) + " from " + file + ".", () -> json(copied, file));
   }

@@ -31,6 +31,10 @@ import org.slf4j.LoggerFactory;
 /** One submission, through its attempts to its outcome. */
 final class Application {
   private static final Logger LOG = LoggerFactory.getLogger(Application.class);
+  private static final String OUTCOME_LOST =
+      "Its outcome is unknown. The store was restored from an export in which it had not ended, and"
+          + " it is not running now. It may have finished since the export, so it is not run again."
+          + " Check its output, and submit it again if need be.";
 
   private final Context context;
   private final Containers containers;
@@ -146,6 +150,8 @@ final class Application {
     } else if (master.isPresent()) {
       adopt(master.get());
       fire(Event.RECOVERED);
+    } else if (dossier.record().getRestored()) {
+      fail(OUTCOME_LOST);
     } else {
       fire(Event.STORED);
     }
@@ -167,12 +173,20 @@ final class Application {
 
   void masterRegistered() {
     chronicle.note(context.wallMs(), "Its ApplicationMaster registered");
+    if (dossier.record().getRestored()) {
+      dossier.foundRunning();
+      store(() -> {});
+    }
     fire(Event.MASTER_REGISTERED);
   }
 
   void attemptFailed(Attempt failed, Failure failure) {
     LOG.info("{} failed. {}", failed.id(), PlainText.indented(failure.diagnostics()));
     dossier.failed(failure);
+    if (dossier.record().getRestored()) {
+      fail(OUTCOME_LOST);
+      return;
+    }
     // Nobody would start another unmanaged ApplicationMaster, whatever is forgiven.
     if (dossier.attemptsLeft() <= 0 || dossier.submission().getUnmanaged()) {
       fail(

@@ -129,6 +129,10 @@ final class Dossier {
             .build();
   }
 
+  void foundRunning() {
+    record = record.toBuilder().clearRestored().build();
+  }
+
   void consumed(StoredConsumption consumption) {
     record = record.toBuilder().setConsumption(consumption).build();
   }

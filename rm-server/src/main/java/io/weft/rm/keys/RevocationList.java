@@ -6,8 +6,10 @@ import io.weft.common.security.HostNames;
 import io.weft.common.security.TokenTerms;
 import io.weft.common.security.UserNames;
 import io.weft.proto.Revocation;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -24,11 +26,7 @@ final class RevocationList {
     long atMs =
         earlier.isEmpty() ? nowMs : Math.max(nowMs, earlier.get(earlier.size() - 1).getAtMs() + 1);
     Revocation added = checked(wanted).setAtMs(atMs).build();
-    List<Revocation> kept =
-        earlier.stream()
-            .filter(each -> !supersedes(added, each))
-            .filter(each -> each.getAtMs() + TokenTerms.LONGEST_LIFE.toMillis() > nowMs)
-            .toList();
+    List<Revocation> kept = earlier.stream().filter(each -> !isNeedless(each, added)).toList();
     if (kept.size() >= MAX_REVOCATIONS) {
       throw WeftException.invalidRequest(
           "The cluster holds %d revocations, which is its limit. Revoking all of a user's tokens"
@@ -36,6 +34,27 @@ final class RevocationList {
               + " replaces the entries for their single ones.");
     }
     return Stream.concat(kept.stream(), Stream.of(added)).toList();
+  }
+
+  /** Refuses every token that either list does. */
+  static List<Revocation> union(List<Revocation> some, List<Revocation> others) {
+    Set<Revocation> included = Set.copyOf(some);
+    Stream<Revocation> missing =
+        others.stream()
+            .filter(each -> !included.contains(each))
+            .filter(
+                each ->
+                    some.stream()
+                        .noneMatch(
+                            later -> later.getAtMs() >= each.getAtMs() && isNeedless(each, later)));
+    return Stream.concat(some.stream(), missing)
+        .sorted(Comparator.comparingLong(Revocation::getAtMs))
+        .toList();
+  }
+
+  private static boolean isNeedless(Revocation earlier, Revocation added) {
+    return supersedes(added, earlier)
+        || earlier.getAtMs() + TokenTerms.LONGEST_LIFE.toMillis() <= added.getAtMs();
   }
 
   private static Revocation.Builder checked(Revocation wanted) {

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
 
@@ -45,8 +46,7 @@ public final class Backup {
           "There is no store of cluster %s in %s."
               .formatted(layout.rootKey().fingerprint(), ensemble));
     }
-    Replica replica = Replica.of(znodes, layout.rootKey());
-    ensemble.perform("read the store", replica::catchUp);
+    Replica replica = read();
     StoreHeader stored = ensemble.attempt("read the store", header::readUsable).header();
     List<BackupRecord> records = replica.records().stream().map(this::sealed).toList();
     BackupHeader.Builder top =
@@ -60,9 +60,12 @@ public final class Backup {
   }
 
   /**
-   * Checks the whole file first. It replaces no record, but for those of a restore that broke off.
+   * Checks the whole file first. It replaces only keys, and the records of a restore that broke
+   * off.
+   *
+   * @param update makes the records to store from those in the file
    */
-  public Summary restore(Path file) {
+  public Summary restore(Path file, UnaryOperator<List<StoredRecord>> update) {
     BackupFile backup = BackupFile.read(file);
     String cluster = layout.rootKey().fingerprint();
     if (!backup.header().getClusterId().equals(cluster)) {
@@ -78,8 +81,20 @@ public final class Backup {
                         .open(record.getName(), record.getSealed().toByteArray())
                         .orElseThrow(() -> BackupFile.damaged(file)))
             .toList();
-    ensemble.perform("restore the store", () -> write(backup.header(), records));
+    List<StoredRecord> updated = update.apply(records);
+    ensemble.perform("restore the store", () -> write(backup.header(), updated));
     return new Summary(records.size(), List.of());
+  }
+
+  /** What the store holds now. */
+  public List<StoredRecord> records() {
+    return ensemble.hasStore() ? read().records() : List.of();
+  }
+
+  private Replica read() {
+    Replica replica = Replica.of(znodes, layout.rootKey());
+    ensemble.perform("read the store", replica::catchUp);
+    return replica;
   }
 
   private BackupRecord sealed(StoredRecord record) {
@@ -117,10 +132,9 @@ public final class Backup {
         version);
   }
 
-  private boolean isUnused(Replica store) {
+  private static boolean isUnused(Replica store) {
     return store.corrupt().isEmpty()
-        && store.records().stream()
-            .allMatch(record -> StoredKeys.isInitial(record, layout.rootKey().id()));
+        && store.records().stream().allMatch(record -> record.hasKeys() || record.hasSpareKeys());
   }
 
   /**

@@ -96,7 +96,7 @@ public final class Ensemble implements AutoCloseable {
       return new Ensemble(layout, "ZooKeeper at " + address, address, timeoutMs, config, null)
           .start(() -> tls.suspicion(address));
     }
-    Path folder = stateFolder.resolve("zookeeper-" + rootKey.fingerprint());
+    Path folder = embeddedFolder(stateFolder, rootKey);
     EmbeddedZooKeeper server =
         explaining(
             "open the store in " + folder,
@@ -114,6 +114,11 @@ public final class Ensemble implements AutoCloseable {
             new ZKClientConfig(),
             server)
         .start(() -> "");
+  }
+
+  /** Where an embedded ZooKeeper keeps this cluster's data. */
+  public static Path embeddedFolder(Path stateFolder, SigningKey rootKey) {
+    return stateFolder.resolve("zookeeper-" + rootKey.fingerprint());
   }
 
   /** Where the ZooKeeper that was last embedded with this folder listens. */

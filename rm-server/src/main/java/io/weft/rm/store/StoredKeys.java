@@ -1,5 +1,6 @@
 package io.weft.rm.store;
 
+import io.weft.common.security.SigningKey;
 import io.weft.proto.KeyState;
 import io.weft.proto.StoredRecord;
 import java.util.List;
@@ -34,14 +35,17 @@ public final class StoredKeys {
     store.put(spare(state), whenDurable);
   }
 
-  /** Whether it is a copy that any new leader would have made, and so holds nothing to lose. */
-  static boolean isInitial(StoredRecord record, int firstGeneration) {
-    return in(List.of(record))
-        .filter(keys -> keys.getGeneration() == firstGeneration && keys.getRevocationsCount() == 0)
-        .isPresent();
+  /** Encrypted and checked as in its znode. */
+  public static byte[] seal(KeyState state, SigningKey rootKey) {
+    return new RecordCipher(rootKey).seal(first(state));
   }
 
-  private static StoredRecord first(KeyState state) {
+  /** Empty if it is damaged. */
+  public static Optional<KeyState> open(byte[] sealed, SigningKey rootKey) {
+    return new RecordCipher(rootKey).open(RecordNames.KEYS, sealed).map(StoredRecord::getKeys);
+  }
+
+  public static StoredRecord first(KeyState state) {
     return StoredRecord.newBuilder().setKeys(state).build();
   }
 

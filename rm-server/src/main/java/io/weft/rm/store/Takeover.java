@@ -62,7 +62,7 @@ public final class Takeover {
       throw WeftException.invalidConfiguration(
           ("Both copies of the keys in %s are corrupt, so revoked tokens would work again. Every"
                   + " record is left as it is. Run 'weft store export', then 'weft store restore'"
-                  + " into an empty ZooKeeper, and repeat the revocations in the audit log.")
+                  + " into an empty ZooKeeper, which takes the revocations from this host's copy.")
               .formatted(layout.root()));
     }
     FencedWriter writer = FencedWriter.over(replica, znodes, layout, previous.version() + 1);

@@ -16,6 +16,7 @@ import io.weft.proto.Grant;
 import io.weft.proto.LogLocations;
 import io.weft.proto.NodeState;
 import io.weft.proto.NodeUpdate;
+import io.weft.proto.StoredApplication;
 import io.weft.rm.context.ResourceManagerKeys;
 import io.weft.rm.simulation.SimulatedNode;
 import java.time.Duration;
@@ -47,6 +48,37 @@ class RecoveryTest {
     assertThat(master.start(4)).singleElement().matches(grant -> idOf(grant).epoch() == 2);
     assertThat(scenario.report(master.application).getState()).isEqualTo(ApplicationState.RUNNING);
     assertThat(scenario.cluster.nodes()).allMatch(node -> node.stops().isEmpty());
+  }
+
+  @Test
+  void aRestoreDoesNotRunAgainWhatHasFinishedSinceTheExport() {
+    StoredApplication exported = stored();
+    scenario.await(master.finish("done"));
+    scenario.masterExits(master.application, ExitReason.EXITED);
+    scenario.cluster.store().restore(exported);
+    scenario.restart();
+    scenario.pass(NODE_EXPIRY);
+
+    assertThat(scenario.report(master.application).getDiagnostics()).contains("outcome is unknown");
+    assertThat(stored().getAttemptsList()).hasSize(1);
+  }
+
+  @Test
+  void aRestoredApplicationThatStillRunsCarriesOnAndMayBeRetriedAgain() {
+    scenario.cluster.store().restore(stored());
+    scenario.restart();
+    master.register(List.of());
+    scenario.settle();
+    assertThat(stored().getRestored()).isFalse();
+
+    scenario.masterExits(master.application, ExitReason.EXITED);
+    scenario.pass(Duration.ofSeconds(30));
+
+    assertThat(stored().getAttemptsList()).hasSize(2);
+  }
+
+  private StoredApplication stored() {
+    return scenario.cluster.store().application(master.application).orElseThrow();
   }
 
   @Test

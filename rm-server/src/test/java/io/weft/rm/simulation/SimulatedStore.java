@@ -41,6 +41,13 @@ public final class SimulatedStore {
     return durable.size();
   }
 
+  /** Puts back an earlier record of a live application, as a restore does. */
+  public void restore(StoredApplication exported) {
+    StoredRecord record =
+        StoredRecord.newBuilder().setApplication(exported.toBuilder().setRestored(true)).build();
+    durable.put(RecordNames.of(record), record);
+  }
+
   /** Holds every write back, as when ZooKeeper is away. */
   public void stall() {
     stalled = true;

@@ -1,0 +1,107 @@
+package io.weft.rm.keys;
+
+import io.weft.common.cluster.WeftHome;
+import io.weft.common.errors.WeftException;
+import io.weft.common.security.PrivateFiles;
+import io.weft.common.security.SigningKey;
+import io.weft.proto.KeyState;
+import io.weft.proto.StoredRecord;
+import io.weft.rm.store.StoredKeys;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * This host's copy of the revocations and the keys' generation. It lies outside the store, so that
+ * a store that goes back in time does not make revoked tokens or retired keys good again.
+ */
+public final class KeyStateFile {
+  private static final Logger LOG = LoggerFactory.getLogger(KeyStateFile.class);
+
+  private final SigningKey rootKey;
+  private final Path file;
+  private final Object writing = new Object();
+  private Optional<KeyState> known;
+  private boolean unsaved;
+
+  public KeyStateFile(WeftHome home) {
+    this.rootKey = home.credentials().rootKey();
+    this.file = home.root().resolve("keys-" + rootKey.fingerprint());
+    this.known = read(file, rootKey);
+  }
+
+  public synchronized Optional<KeyState> known() {
+    return known;
+  }
+
+  /** Adds to what is known, and returns all of that. It does not wait for the disk. */
+  public synchronized KeyState learn(KeyState state) {
+    KeyState all = known.map(earlier -> merged(state, earlier)).orElse(state);
+    unsaved |= !known.equals(Optional.of(all));
+    known = Optional.of(all);
+    return all;
+  }
+
+  /** The records, with all that is known in their first copy of the keys. */
+  public List<StoredRecord> updated(List<StoredRecord> records) {
+    Optional<StoredRecord> keys =
+        StoredKeys.in(records).map(this::learn).or(this::known).map(StoredKeys::first);
+    return Stream.concat(records.stream().filter(each -> !each.hasKeys()), keys.stream()).toList();
+  }
+
+  /** A failure is only logged, since the store has the same. */
+  public void save() {
+    synchronized (writing) {
+      Optional<KeyState> state = takeUnsaved();
+      try {
+        if (state.isPresent()) {
+          PrivateFiles.replace(file, StoredKeys.seal(state.get(), rootKey));
+        }
+      } catch (IOException e) {
+        markUnsaved();
+        LOG.error("Cannot write {} ({}), so a restore could undo revocations", file, e.toString());
+      }
+    }
+  }
+
+  private synchronized Optional<KeyState> takeUnsaved() {
+    Optional<KeyState> state = unsaved ? known : Optional.empty();
+    unsaved = false;
+    return state;
+  }
+
+  private synchronized void markUnsaved() {
+    unsaved = true;
+  }
+
+  private static KeyState merged(KeyState one, KeyState other) {
+    return (one.getGeneration() >= other.getGeneration() ? one : other)
+        .toBuilder()
+            .setOldestGeneration(Math.max(one.getOldestGeneration(), other.getOldestGeneration()))
+            .clearRevocations()
+            .addAllRevocations(
+                RevocationList.union(one.getRevocationsList(), other.getRevocationsList()))
+            .build();
+  }
+
+  private static Optional<KeyState> read(Path file, SigningKey rootKey) {
+    try {
+      return Optional.of(
+          StoredKeys.open(Files.readAllBytes(file), rootKey)
+              .orElseThrow(() -> new IOException("it is damaged")));
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    } catch (IOException e) {
+      throw WeftException.invalidConfiguration(
+          ("Cannot read %s (%s), which is this host's copy of the revocations. Copy it from another"
+                  + " ResourceManager's host, or delete it to rely on the store alone.")
+              .formatted(file, e));
+    }
+  }
+}
