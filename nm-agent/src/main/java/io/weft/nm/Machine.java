@@ -15,6 +15,8 @@ import io.weft.common.tls.Trust;
 import io.weft.nm.core.Inheritance;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.health.Disks;
+import io.weft.nm.health.Installation;
+import io.weft.nm.health.NodeFolders;
 import io.weft.nm.health.NodeHealth;
 import io.weft.nm.isolation.Gpus;
 import io.weft.nm.isolation.Isolation;
@@ -83,13 +85,14 @@ final class Machine {
 
     Disks localDisks = Disks.local(settings, state);
     Disks logDisks = Disks.logs(settings, state, home);
-    this.health = new NodeHealth(settings, localDisks, logDisks, workers);
+    NodeFolders folders =
+        new NodeFolders(localDisks, logDisks, state, Installation.ofThisProcess());
+    this.health = new NodeHealth(settings, folders, workers);
     this.files = new UserFiles(settings);
     parts.register(files::close);
     this.aggregation = new Aggregation(settings, state, membership, files);
     this.logs = new LogKeeper(settings, logDisks, applications, aggregation, files, workers);
-    this.workspaces =
-        new Workspaces(settings, state, localDisks, files, logs, services, workers, trust);
+    this.workspaces = new Workspaces(settings, folders, files, logs, services, workers, trust);
 
     this.isolation =
         new Isolation(settings, state.uniqueName(), capacity.vcores(), gpus, localDisks.all());

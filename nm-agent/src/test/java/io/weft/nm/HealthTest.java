@@ -1,16 +1,23 @@
 package io.weft.nm;
 
+import static io.weft.nm.rig.TestApplication.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.common.containers.ContainerVariables;
 import io.weft.common.testing.Prerequisites;
+import io.weft.nm.rig.HangingFileSystem;
+import io.weft.nm.rig.LoneNode;
 import io.weft.nm.rig.OnANode;
 import io.weft.nm.rig.Rig;
 import io.weft.nm.rig.Sources;
 import io.weft.nm.rig.TestApplication;
 import io.weft.nm.system.Folders;
+import io.weft.proto.ExitReason;
+import io.weft.proto.LocalResource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -25,6 +32,69 @@ class HealthTest extends OnANode {
 
     Files.createFile(rig.resourceManager().marker());
     Rig.await(rig.node().ready());
+  }
+
+  @Test
+  void aClusterFolderThatHangsFailsOnlyTheWorkThatNeedsIt() throws IOException {
+    Map<String, String> settings = new HashMap<>(HangingFileSystem.SETTINGS);
+    settings.put("weft.nodemanager.disk-health-checker.timeout-ms", "300");
+    settings.put("weft.nodemanager.localizer.stall-timeout-ms", "100");
+    settings.put("yarn.nodemanager.health-checker.script.path", "cat");
+    settings.put("yarn.nodemanager.health-checker.script.opts", file("report").toString());
+    settings.put("yarn.nodemanager.health-checker.interval-ms", "1");
+    rig.resourceManager().presentClusterDirAs("hanging://" + file("cluster"));
+    TestApplication application = start(settings);
+
+    HangingFileSystem.hang();
+    try {
+      Rig.await().until(() -> HangingFileSystem.waitingCalls() > 0);
+      // A report that was made during the hang, and does not mention it.
+      Files.writeString(file("report"), "ERROR fan\n");
+      Rig.await()
+          .until(() -> rig.resourceManager().healthProblem().endsWith("script says: ERROR fan"));
+      Files.delete(file("report"));
+      Rig.await().until(() -> rig.resourceManager().healthProblem().isEmpty());
+
+      assertThat(application.start("echo works").output()).isEqualTo("works\n");
+      LocalResource.Builder jar =
+          LocalResource.newBuilder().setUri("hanging://" + file("job.jar")).setLinkName("job.jar");
+      assertThat(application.start(shell("true").addResources(jar)).exit().getDiagnostics())
+          .contains("job.jar", "sent nothing for 100 ms");
+    } finally {
+      HangingFileSystem.resume();
+    }
+  }
+
+  @Test
+  void aNodeIsUnhealthyForAsLongAsAPartOfItsStateIsGone() throws IOException {
+    TestApplication application = start();
+    Path launches = rig.home().state("nodemanager-1").resolve("state/launches");
+
+    Files.delete(launches);
+    assertThat(application.start("true").exit().getReason()).isEqualTo(ExitReason.DISKS_FAILED);
+    rig.awaitHealthProblem("launches is gone");
+
+    Files.createDirectory(launches);
+    Rig.await().until(() -> rig.resourceManager().healthProblem().isEmpty());
+    assertThat(application.start("echo works").output()).isEqualTo("works\n");
+  }
+
+  @Test
+  void aNodeIsUnhealthyForAsLongAsItsInstallationIsGone() throws Exception {
+    Path java = Files.createFile(file("weft-java"));
+    Process node = LoneNode.start(rig, "env", ContainerVariables.JAVA + "=" + java);
+    try {
+      Files.delete(java);
+      assertThat(rig.application().start("true").exit().getReason())
+          .isEqualTo(ExitReason.DISKS_FAILED);
+      rig.awaitHealthProblem("installation has lost " + java);
+
+      Files.createFile(java);
+      Rig.await().until(() -> rig.resourceManager().healthProblem().isEmpty());
+    } finally {
+      node.getOutputStream().close();
+      node.waitFor();
+    }
   }
 
   @Test

@@ -12,6 +12,7 @@ import io.weft.nm.rig.Rig;
 import io.weft.nm.rig.Sources;
 import io.weft.nm.rig.TestApplication;
 import io.weft.nm.rig.TestContainer;
+import io.weft.proto.ContainerExit;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
 import io.weft.proto.LogChunk;
@@ -103,6 +104,14 @@ class LogsTest extends OnANode {
     assertThat(container.exit().getReason()).isEqualTo(ExitReason.DISK_LIMIT);
     assertThat(container.exit().getDiagnostics()).contains("16 levels");
     assertThat(container.log("stderr")).containsOnlyOnce("are not kept");
+  }
+
+  @Test
+  void theExitSaysThatALogFolderVanished() {
+    ContainerExit exit = start().start("rm -r $LOG_DIRS; echo lost").exit();
+
+    assertThat(exit.getOutputLost()).isTrue();
+    assertThat(exit.getDiagnostics()).contains("was removed");
   }
 
   @Test

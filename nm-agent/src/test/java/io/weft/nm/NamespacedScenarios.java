@@ -12,6 +12,7 @@ import io.weft.nm.rig.Sources;
 import io.weft.nm.rig.TestApplication;
 import io.weft.nm.rig.TestContainer;
 import io.weft.nm.system.Programs;
+import io.weft.proto.ExitReason;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -84,6 +85,29 @@ class NamespacedScenarios extends OnANode {
 
       Files.delete(file("disk/rest"));
       Rig.await().until(() -> rig.resourceManager().healthProblem().isEmpty());
+    } finally {
+      Sources.run(rig.folder(), "umount --lazy disk");
+    }
+  }
+
+  @Scenario
+  void aFullLogDiskIsNamedToThoseWhoWroteAndSparesTheRest() throws IOException {
+    Sources.run(rig.folder(), "mkdir disk; mount -t tmpfs -o size=4M disk disk; mkfifo go end");
+    try {
+      TestApplication application = start(Map.of("yarn.nodemanager.log-dirs", file("disk") + ""));
+      TestContainer writer = application.start("echo up; read <" + file("go") + "; seq 5000");
+      TestContainer quiet = application.start("echo up; read <" + file("end"));
+      writer.firstLine();
+      quiet.firstLine();
+
+      Sources.run(rig.folder(), "cat /dev/zero >disk/fill || true; echo >go");
+      assertThat(writer.exit().getOutputLost()).isTrue();
+      assertThat(writer.exit().getDiagnostics()).contains("was full");
+      assertThat(application.start("true").exit().getReason()).isEqualTo(ExitReason.DISKS_FAILED);
+
+      Sources.run(rig.folder(), "rm disk/fill; echo >end");
+      assertThat(quiet.output()).isEqualTo("up\n");
+      assertThat(quiet.exit().getOutputLost()).isFalse();
     } finally {
       Sources.run(rig.folder(), "umount --lazy disk");
     }

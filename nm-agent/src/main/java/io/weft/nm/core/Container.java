@@ -13,7 +13,6 @@ import io.weft.nm.core.Launcher.Launched;
 import io.weft.nm.core.Launcher.Verdict;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerStatus;
-import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.LocalContainerRecord;
@@ -135,11 +134,15 @@ final class Container {
 
   private void fail(ExitReason reason, Throwable failure) {
     WeftException error = RpcErrors.fromWire(failure);
-    // An account is first looked at for its files, but the files are not what is wrong.
-    boolean accountRefused = error.code() == ErrorCode.ACCESS_DENIED;
-    end(
-        new Verdict(accountRefused ? ExitReason.LAUNCH_FAILED : reason, error.getMessage()),
-        Event.FAILED);
+    ExitReason cause =
+        switch (error.code()) {
+          // An account is first looked at for its files, but the files are not what is wrong.
+          case ACCESS_DENIED -> ExitReason.LAUNCH_FAILED;
+          // The node has become unfit for any container.
+          case UNAVAILABLE -> ExitReason.DISKS_FAILED;
+          default -> reason;
+        };
+    end(new Verdict(cause, error.getMessage()), Event.FAILED);
   }
 
   private void end(Verdict why, Event event) {

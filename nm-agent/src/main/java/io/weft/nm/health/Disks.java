@@ -11,7 +11,6 @@ import io.weft.nm.state.StateFolder;
 import io.weft.nm.system.Failures;
 import io.weft.nm.system.Folders;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +52,10 @@ public final class Disks {
   /** Also those that are left out, since files that are there can often still be read. */
   public List<Path> all() {
     return folders.stream().filter(ours::contains).toList();
+  }
+
+  List<Path> configured() {
+    return folders;
   }
 
   /** Never empty. */
@@ -105,7 +108,7 @@ public final class Disks {
                   Sizes.ofMebibytes(minFreeMb),
                   HealthKeys.MIN_FREE_MB.name()));
     }
-    Files.delete(Files.write(folder.resolve(".probe"), new byte[1]));
+    Folders.probe(folder);
   }
 
   private String allFaults() {

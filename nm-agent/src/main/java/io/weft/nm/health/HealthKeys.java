@@ -35,6 +35,12 @@ public final class HealthKeys {
           10_000,
           "How often the node checks its disks, and that it sees the cluster's folder.");
 
+  public static final Key<Duration> FOLDER_TIMEOUT =
+      Key.millis(
+          "weft.nodemanager.disk-health-checker.timeout-ms",
+          60_000,
+          "A node is unhealthy while one of its own folders takes longer than this to answer.");
+
   public static final Key<List<String>> SCRIPTS =
       Key.list(
           "yarn.nodemanager.health-checker.scripts",

@@ -9,8 +9,10 @@ import io.weft.common.resources.Sizes;
 import io.weft.nm.accounts.OwnedFiles;
 import io.weft.nm.core.Launcher.Verdict;
 import io.weft.nm.core.Workspace;
+import io.weft.nm.files.LogFiles;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.logs.LogCap;
+import io.weft.nm.logs.LogDiskWatch;
 import io.weft.nm.system.Workers;
 import io.weft.proto.ExitReason;
 import io.weft.proto.FileTask;
@@ -34,6 +36,7 @@ final class FolderWatch {
   private final Workspace workspace;
   private final SharedScratch.Tab shared;
   private final LogCap logCap;
+  private final LogDiskWatch logDisk;
   private final UserFiles files;
   private volatile boolean logsAreCapped = true;
 
@@ -49,17 +52,32 @@ final class FolderWatch {
     this.workspace = workspace;
     this.shared = shared;
     this.logCap = logCap;
+    this.logDisk = new LogDiskWatch(workspace.logs());
     this.files = files;
   }
 
   void trimLogs() {
     Workers.attempt(
         "trim the logs of " + id,
-        () -> logsAreCapped = !logCap.enforce(id, workspace.logs()).isExcessive());
+        () -> {
+          boolean full = logDisk.isDiskFull();
+          LogFiles found = LogFiles.scan(id, workspace.logs());
+          logDisk.inspected(full, found.logs());
+          logsAreCapped = !found.isExcessive();
+          logCap.enforce(found, workspace.logs());
+        });
   }
 
-  void finishLogs() {
-    Workers.attempt("trim the logs of " + id, () -> logCap.enforceFinally(id, workspace.logs()));
+  /** Returns why some of the container's output may be missing. */
+  Optional<String> finishLogs() {
+    trimLogs();
+    Workers.attempt(
+        "mark the logs of " + id, () -> LogCap.noteLosses(id, workspace.logs(), logDisk.loss()));
+    return logDisk.loss();
+  }
+
+  boolean logsAreGone() {
+    return !Files.exists(workspace.logs());
   }
 
   /** Before the command begins, so that it pays for all that it writes and nothing older. */

@@ -73,8 +73,8 @@ final class RunningContainer implements Launched {
     folders.trimLogs();
   }
 
-  private synchronized void finishLogs() {
-    folders.finishLogs();
+  private synchronized Optional<String> finishLogs() {
+    return folders.finishLogs();
   }
 
   /** Measuring a large folder takes long, and the other checks do not wait for it. */
@@ -92,10 +92,19 @@ final class RunningContainer implements Launched {
     parent.awaitEnd();
     try (enclosure) {
       enclosure.empty();
-      finishLogs();
+      Optional<String> logLoss = finishLogs();
       Workers.attempt("remove a container's TMPDIR", record.tmpLink()::remove);
-      return describe(enclosure.inspect());
+      ContainerExit end = describe(enclosure.inspect());
+      return logLoss.map(cause -> withLogLoss(end, cause)).orElse(end);
     }
+  }
+
+  private ContainerExit withLogLoss(ContainerExit end, String cause) {
+    String loss = "The container's output may be incomplete, since " + cause + ".";
+    return end.toBuilder()
+        .setOutputLost(end.getExitCode() != 0 || folders.logsAreGone())
+        .setDiagnostics((loss + "\n" + end.getDiagnostics()).strip())
+        .build();
   }
 
   private ContainerExit describe(Inspection last) {

@@ -1,5 +1,6 @@
 package io.weft.nm.localization;
 
+import io.weft.common.config.Settings;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.logging.PlainText;
@@ -14,20 +15,28 @@ import io.weft.nm.system.Folders;
 import io.weft.nm.system.Workers;
 import io.weft.proto.CachedCopyRecord;
 import io.weft.proto.FileTask;
+import io.weft.proto.FileTaskResult;
 import io.weft.proto.LocalResource;
 import io.weft.proto.LocalResource.Visibility;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
@@ -55,6 +64,7 @@ final class ResourceCache {
 
   private final Map<CachedCopyRecord.Key, Copy> current = new HashMap<>();
   private final long targetBytes;
+  private final Duration stallTimeout;
   private final Disks disks;
   private final CacheIndex index;
   private final Accounts accounts;
@@ -62,8 +72,10 @@ final class ResourceCache {
   private final Workers workers;
   private long made;
 
-  ResourceCache(long targetMb, Disks disks, CacheIndex index, UserFiles files, Workers workers) {
-    this.targetBytes = targetMb * Sizes.MEBIBYTE;
+  ResourceCache(
+      Settings settings, Disks disks, CacheIndex index, UserFiles files, Workers workers) {
+    this.targetBytes = settings.get(LocalizationKeys.CACHE_MB) * Sizes.MEBIBYTE;
+    this.stallTimeout = settings.get(LocalizationKeys.STALL_TIMEOUT);
     this.disks = disks;
     this.index = index;
     this.accounts = files.accounts();
@@ -206,10 +218,8 @@ final class ResourceCache {
       }
       FileTask.Fetch.Builder fetch =
           FileTask.Fetch.newBuilder().setResource(resource).setTarget(target.toString());
-      long sizeBytes =
-          files
-              .perform(scope.fetcher(), FileTask.newBuilder().setUser(user).setFetch(fetch))
-              .getSizeBytes();
+      FileTask.Builder task = FileTask.newBuilder().setUser(user).setFetch(fetch);
+      long sizeBytes = performUnlessStalled(task, copy, scope.fetcher()).getSizeBytes();
       synchronized (this) {
         copy.sizeBytes = Math.max(0, sizeBytes);
       }
@@ -220,6 +230,32 @@ final class ResourceCache {
         current.remove(copy.key, copy);
       }
       copy.content.completeExceptionally(e);
+    }
+  }
+
+  /** A fetch may take any time, as long as its copy grows. */
+  private FileTaskResult performUnlessStalled(FileTask.Builder fetch, Copy copy, Account fetcher)
+      throws IOException {
+    CompletableFuture<FileTaskResult> result = workers.supply(() -> files.perform(fetcher, fetch));
+    FileTask.Builder measure = FileTask.newBuilder().setMeasure(copy.folder().toString());
+    long seenBytes = 0;
+    while (true) {
+      try {
+        return result.get(stallTimeout.toMillis(), TimeUnit.MILLISECONDS);
+      } catch (ExecutionException e) {
+        throw new IOException(Failures.describe(Objects.requireNonNull(e.getCause())), e);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException("the node is shutting down");
+      } catch (TimeoutException slow) {
+        long bytes = files.perform(fetcher, measure).getSizeBytes();
+        if (bytes == seenBytes) {
+          throw new IOException(
+              "its file system sent nothing for %d ms (%s)"
+                  .formatted(stallTimeout.toMillis(), LocalizationKeys.STALL_TIMEOUT.name()));
+        }
+        seenBytes = bytes;
+      }
     }
   }
 

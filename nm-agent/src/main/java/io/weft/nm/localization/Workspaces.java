@@ -17,9 +17,9 @@ import io.weft.nm.core.Workspace;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.health.Disks;
 import io.weft.nm.health.HealthKeys;
+import io.weft.nm.health.NodeFolders;
 import io.weft.nm.logs.LogKeeper;
 import io.weft.nm.services.AuxiliaryServices;
-import io.weft.nm.state.StateFolder;
 import io.weft.nm.system.Folders;
 import io.weft.nm.system.Workers;
 import io.weft.proto.FileTask;
@@ -52,6 +52,7 @@ public final class Workspaces implements Localizer {
 
   private final Map<ContainerId, Localization> localizations = new HashMap<>();
   private final Map<ApplicationId, CompletableFuture<Void>> removals = new ConcurrentHashMap<>();
+  private final NodeFolders folders;
   private final Disks disks;
   private final UserFiles files;
   private final Accounts accounts;
@@ -63,20 +64,19 @@ public final class Workspaces implements Localizer {
 
   public Workspaces(
       Settings settings,
-      StateFolder state,
-      Disks disks,
+      NodeFolders folders,
       UserFiles files,
       LogKeeper logs,
       AuxiliaryServices services,
       Workers workers,
       Trust trust)
       throws IOException {
-    this.disks = disks;
+    this.folders = folders;
+    this.disks = folders.local();
     this.files = files;
     this.accounts = files.accounts();
     this.cache =
-        new ResourceCache(
-            settings.get(LocalizationKeys.CACHE_MB), disks, new CacheIndex(state), files, workers);
+        new ResourceCache(settings, disks, new CacheIndex(folders.state()), files, workers);
     this.logs = logs;
     this.services = services;
     this.workers = workers;
@@ -178,6 +178,7 @@ public final class Workspaces implements Localizer {
   private Workspace prepare(ContainerPlan plan, AtomicBoolean abandoned) throws IOException {
     ApplicationId application = plan.id().application();
     Account account = accounts.actingFor(plan.user());
+    folders.requireUsable();
     Path logFolder = logs.open(plan, account);
     List<Path> shared = new ArrayList<>();
     for (Path disk : disks.usable()) {

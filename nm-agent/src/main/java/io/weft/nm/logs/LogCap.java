@@ -8,7 +8,6 @@ import io.weft.common.logging.PlainText;
 import io.weft.common.resources.Sizes;
 import io.weft.nm.accounts.OwnedFiles;
 import io.weft.nm.files.LogFiles;
-import io.weft.nm.system.Workers;
 import io.weft.proto.LogFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -16,6 +15,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /** Holds a container's logs to a total. The largest are cut, so a flood spares the other files. */
 public record LogCap(long bytes) {
@@ -35,9 +35,7 @@ public record LogCap(long bytes) {
             .formatted(Sizes.ofBytes(bytes), LogKeys.MAX_MB.name()));
   }
 
-  /** Returns what it found, which is not all there is in case of {@link #EXCESS}. */
-  public LogFiles enforce(ContainerId container, Path folder) throws IOException {
-    LogFiles found = LogFiles.scan(container, folder);
+  public void enforce(LogFiles found, Path folder) throws IOException {
     List<LogFile> smallestFirst =
         found.logs().stream().sorted(Comparator.comparingLong(LogFile::getSizeBytes)).toList();
     long unspentBytes = bytes;
@@ -49,20 +47,22 @@ public record LogCap(long bytes) {
       }
       unspentBytes -= Math.min(log.getSizeBytes(), shareBytes);
     }
-    if (found.isExcessive()) {
-      Workers.attempt("mark the logs of " + container, () -> noteLoss(folder, EXCESS));
-    }
-    return found;
   }
 
-  /** For a container that has ended, and so can no longer mend what cannot be read. */
-  public void enforceFinally(ContainerId container, Path folder) throws IOException {
-    LogFiles found = enforce(container, folder);
-    if (!found.isExcessive() && found.unreadable().isPresent()) {
+  /** Says in stderr what is missing, for a container that has ended and can no longer mend it. */
+  public static void noteLosses(ContainerId container, Path folder, Optional<String> diskFault)
+      throws IOException {
+    LogFiles found = LogFiles.scan(container, folder);
+    if (found.isExcessive()) {
+      noteLoss(folder, EXCESS);
+    } else if (found.unreadable().isPresent()) {
       noteLoss(
           folder,
           "'%s' is not a readable file of its account with a name in the node's encoding"
               .formatted(PlainText.oneLine(found.unreadable().get().toString())));
+    }
+    if (diskFault.isPresent()) {
+      noteLoss(folder, diskFault.get());
     }
   }
 

@@ -29,6 +29,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -57,6 +58,7 @@ public final class StateFolder implements AutoCloseable {
     }
   }
 
+  private final Set<Path> subfolders = new ConcurrentSkipListSet<>();
   private final Path root;
   private final int number;
   private final FileChannel lock;
@@ -157,7 +159,19 @@ public final class StateFolder implements AutoCloseable {
   }
 
   public Path folder(String name) throws IOException {
-    return Files.createDirectories(file(name));
+    Path folder = Files.createDirectories(file(name));
+    subfolders.add(folder);
+    return folder;
+  }
+
+  /** Fails while the state cannot be written, or a part of it has been removed. */
+  public void probe() throws IOException {
+    for (Path folder : subfolders) {
+      if (!Files.isDirectory(folder)) {
+        throw new IOException(folder + " is gone, and is made again when the node restarts");
+      }
+    }
+    Folders.probe(root.resolve("state"));
   }
 
   public <T extends MessageLite> RecordFolder<T> records(String name, Parser<T> parser)

@@ -1,6 +1,7 @@
 package io.weft.nm.system;
 
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -31,6 +32,20 @@ public final class Folders {
       setMode(Files.createDirectories(folder), "rwx--x--x");
     }
     return folder;
+  }
+
+  /** Fails unless a file can be written there. Several threads may try at once. */
+  public static void probe(Path folder) throws IOException {
+    Path probe = folder.resolve(".probe");
+    try {
+      Files.write(probe, new byte[1]);
+    } catch (FileSystemException named) {
+      throw named;
+    } catch (IOException e) {
+      throw new FileSystemException(folder.toString(), null, e.getMessage());
+    } finally {
+      Files.deleteIfExists(probe);
+    }
   }
 
   /** Of a path that is known to have one. */

@@ -18,6 +18,11 @@ record Ending(ContainerExit exit, boolean timedOut) {
         || wasWithdrawn();
   }
 
+  /** A command's output is its result, so one that has lost some has not succeeded. */
+  private boolean ranItsCourse() {
+    return exit.getReason() == ExitReason.EXITED && !exit.getOutputLost();
+  }
+
   private boolean wasWithdrawn() {
     return exit.getReason() == ExitReason.STOPPED_BY_RESOURCE_MANAGER && !exit.hasExitCode();
   }
@@ -26,7 +31,7 @@ record Ending(ContainerExit exit, boolean timedOut) {
     if (timedOut && !wasWithdrawn()) {
       return ExitCodes.TIMED_OUT;
     }
-    boolean telling = exit.getReason() == ExitReason.EXITED || exit.getExitCode() != 0;
+    boolean telling = ranItsCourse() || exit.getExitCode() != 0;
     return exit.hasExitCode() && telling ? exit.getExitCode() : ExitCodes.NOT_THE_COMMANDS_FAULT;
   }
 
@@ -36,7 +41,7 @@ record Ending(ContainerExit exit, boolean timedOut) {
     if (timedOut && !wasWithdrawn()) {
       return "ran past its time-out";
     }
-    if (exit.getReason() == ExitReason.EXITED && exit.hasExitCode()) {
+    if (ranItsCourse() && exit.hasExitCode()) {
       return "exited with " + exit.getExitCode();
     }
     if (exit.getReason() == ExitReason.PREEMPTED) {

@@ -97,6 +97,17 @@ class ShellMasterTest {
   }
 
   @Test
+  void aMemberWhoseOutputWasLostHasNotSucceeded() {
+    start(job(1));
+    cluster.grantAll();
+    cluster.exit(
+        0, ContainerExit.newBuilder().setExitCode(0).setOutputLost(true).setDiagnostics("Gone."));
+
+    assertThat(result().getExitCode()).isEqualTo(125);
+    assertThat(result().getSummary()).contains("Gone.");
+  }
+
+  @Test
   void aNodeThatCouldNotStartAMemberCostsNoRetry() {
     start(job(1));
     cluster.grantAll();

@@ -228,7 +228,8 @@ public final class Job {
       NodeId node = NodeId.from(update.getNode());
       boolean servesOutput =
           switch (update.getState()) {
-            case NODE_RUNNING, NODE_DECOMMISSIONING -> true;
+            // An unhealthy node still serves. If a disk has failed, the reducers will say so.
+            case NODE_RUNNING, NODE_DECOMMISSIONING, NODE_UNHEALTHY -> true;
             default -> false;
           };
       if (!servesOutput && course.state() == State.RUNNING) {

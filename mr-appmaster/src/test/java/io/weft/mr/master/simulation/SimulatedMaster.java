@@ -151,6 +151,15 @@ final class SimulatedMaster implements MasterSession, WorkerStarter {
     schedule();
   }
 
+  void nodeTurnedUnhealthy(SimulatedNode node) {
+    NodeUpdate update =
+        NodeUpdate.newBuilder()
+            .setNode(node.id.toProto())
+            .setState(NodeState.NODE_UNHEALTHY)
+            .build();
+    tell(master -> master.nodeUpdated(update));
+  }
+
   /** Has the ResourceManager look at the cluster again. */
   void schedule() {
     tell(

@@ -214,6 +214,18 @@ class TaskFailureTest {
   }
 
   @Test
+  void finishedMapsAreKeptWhenTheirNodesTurnUnhealthy() {
+    Simulation job = new Simulation(2, 12, 2);
+    job.slowStart = 1;
+    job.runUntil(() -> job.now().getMaps().getSucceeded() == 8);
+
+    job.nodes.forEach(job.master::nodeTurnedUnhealthy);
+
+    job.succeed();
+    assertThat(job.starts()).hasSize(14);
+  }
+
+  @Test
   void mapsRunAgainWhenTheirNodeIsLost() {
     Simulation job = new Simulation(2, 12, 2);
     job.slowStart = 1;
