@@ -2,21 +2,25 @@ package io.weft.mr.history;
 
 import com.google.common.io.ByteStreams;
 import io.weft.common.cluster.ClusterDirectory;
-import io.weft.common.cluster.ObjectStores;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.Secrets;
 import io.weft.mr.ids.HadoopIds;
-import io.weft.sdk.files.GrowingFile;
-import java.io.BufferedInputStream;
-import java.io.DataInputStream;
+import io.weft.proto.mr.JournalRecord;
+import io.weft.sdk.journal.DamagedJournalException;
+import io.weft.sdk.journal.HadoopJournalFile;
+import io.weft.sdk.journal.JournalReader;
+import io.weft.sdk.journal.JournalWriter;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -106,15 +110,18 @@ public record JobFolder(FileSystem files, Path path, ApplicationId application) 
 
   public JournalWriter startJournal(int masterAttempt) throws IOException {
     Path journal = new Path(path, "master-" + masterAttempt + ".journal");
-    return new JournalWriter(
-        GrowingFile.create(files, journal), ObjectStores.holds(files, journal));
+    return JournalWriter.start(HadoopJournalFile.create(files, journal));
   }
 
-  /** Replays every journal there is. With none, the history is that of a job yet to start. */
+  /** Replays every journal up to any damage. With none, the job has yet to start. */
   public JobHistory read() throws IOException {
     JobHistory history = new JobHistory(application);
     for (String journal : journalsAmong(fileNames())) {
-      replay(new Path(path, journal), history);
+      try {
+        replay(new Path(path, journal), history);
+      } catch (DamagedJournalException e) {
+        LOG.warn("The job's history is incomplete: {}", e.getMessage());
+      }
     }
     return history;
   }
@@ -139,8 +146,23 @@ public record JobFolder(FileSystem files, Path path, ApplicationId application) 
   }
 
   private void replay(Path journal, JobHistory history) throws IOException {
-    try (DataInputStream in = new DataInputStream(new BufferedInputStream(files.open(journal)))) {
-      JournalFormat.read(in, journal.toString(), history::apply);
+    try (InputStream in = files.open(journal)) {
+      readJournal(in, journal.toString(), length -> {}, history::apply);
+    }
+  }
+
+  /**
+   * Gives the reader each record of one journal.
+   *
+   * @param admission is given each record's length before it is parsed, and throws to refuse it
+   */
+  public static void readJournal(
+      InputStream in, String name, IntConsumer admission, Consumer<JournalRecord> reader)
+      throws IOException {
+    JournalReader journal = new JournalReader(in, name);
+    for (Optional<byte[]> body = journal.next(); body.isPresent(); body = journal.next()) {
+      admission.accept(body.get().length);
+      reader.accept(journal.parse(body.get(), JournalRecord.parser()));
     }
   }
 

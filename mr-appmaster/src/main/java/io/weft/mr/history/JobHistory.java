@@ -109,6 +109,10 @@ public final class JobHistory {
   }
 
   /** Whether any master began to commit the job's output. */
+  public boolean hasAttempts() {
+    return !attempts.isEmpty();
+  }
+
   public boolean commitStarted() {
     return commitStarted;
   }

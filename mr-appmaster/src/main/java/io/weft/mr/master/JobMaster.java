@@ -8,7 +8,6 @@ import io.weft.common.loop.EventLoop;
 import io.weft.common.loop.ThreadEventLoop;
 import io.weft.common.rpc.Transport;
 import io.weft.mr.history.JobFolder;
-import io.weft.mr.history.JournalWriter;
 import io.weft.mr.ids.HadoopIds;
 import io.weft.mr.job.JobFiles;
 import io.weft.mr.job.LocalJob;
@@ -26,6 +25,7 @@ import io.weft.proto.Grant;
 import io.weft.proto.LocalResource;
 import io.weft.proto.MasterBootstrap;
 import io.weft.proto.mr.JournalRecord.MasterStarted;
+import io.weft.sdk.journal.JournalWriter;
 import io.weft.sdk.master.MasterContext;
 import io.weft.sdk.master.MasterSession;
 import java.io.IOException;
@@ -128,7 +128,7 @@ public final class JobMaster {
             self.number(),
             inherited,
             claims,
-            new HadoopCommitter(localJob.newConfiguration(), self),
+            new HadoopCommitter(localJob.newConfiguration(), self, inherited.hasBegun()),
             committerThread(localJob));
 
     MasterServer server = network.join().server();

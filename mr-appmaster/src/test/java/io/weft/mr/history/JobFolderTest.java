@@ -15,6 +15,8 @@ import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.errors.WeftException;
 import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JournalRecord;
+import io.weft.sdk.journal.JournalFormat;
+import io.weft.sdk.journal.JournalWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -88,6 +90,7 @@ class JobFolderTest {
 
       assertThat(folder.read().hasEnded()).as("damage at %d", position).isFalse();
     }
+    assertThat(folder.salvage().isWhole()).isFalse();
   }
 
   @Test

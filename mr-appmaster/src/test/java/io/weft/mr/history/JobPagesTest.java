@@ -13,6 +13,7 @@ import io.weft.proto.ApplicationState;
 import io.weft.proto.mr.CountersProto;
 import io.weft.proto.mr.JournalRecord;
 import io.weft.proto.mr.RunState;
+import io.weft.sdk.journal.JournalFormat;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;

@@ -18,9 +18,10 @@ import io.weft.proto.mr.ListCompletionsRequest;
 import io.weft.proto.mr.ListTasksRequest;
 import io.weft.proto.mr.RunState;
 import io.weft.proto.mr.TaskKind;
+import io.weft.sdk.journal.DamagedJournalException;
+import io.weft.sdk.journal.JournalFormat;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -55,8 +56,10 @@ class JournalFuzzTest {
     public boolean accepts(Damage damage) throws IOException {
       JobHistory history = new JobHistory(Records.JOB);
       try {
-        JournalFormat.read(
-            new DataInputStream(new ByteArrayInputStream(journal(damage))), "It", history::apply);
+        JobFolder.readJournal(
+            new ByteArrayInputStream(journal(damage)), "It", length -> {}, history::apply);
+      } catch (DamagedJournalException partial) {
+        assertThat(partial).hasMessageContaining("damaged");
       } catch (WeftException refusal) {
         assertThat(refusal).hasMessageContaining("journal");
         return false;

@@ -2,7 +2,8 @@ package io.weft.shell.journal;
 
 import io.weft.common.config.HadoopConfigurations;
 import io.weft.common.config.Settings;
-import io.weft.sdk.files.GrowingFile;
+import io.weft.sdk.journal.HadoopJournalFile;
+import io.weft.sdk.journal.JournalFile;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,7 +11,6 @@ import java.io.InterruptedIOException;
 import java.net.URI;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
@@ -34,9 +34,8 @@ record HadoopJournalFolder(FileSystem files, Path folder) implements JournalFold
   }
 
   @Override
-  public Output create(String name) throws IOException {
-    FSDataOutputStream file = GrowingFile.create(files, new Path(folder, name));
-    return new Output(file, file::hsync);
+  public JournalFile create(String name) throws IOException {
+    return HadoopJournalFile.create(files, new Path(folder, name));
   }
 
   @Override

@@ -1,45 +1,31 @@
 package io.weft.shell.journal;
 
-import com.google.protobuf.CodedInputStream;
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.Parser;
 import io.weft.common.errors.WeftException;
-import io.weft.common.loop.DaemonThreads;
-import io.weft.proto.ErrorCode;
 import io.weft.proto.MasterBootstrap;
 import io.weft.proto.shell.JournalEntry;
 import io.weft.proto.shell.JournalHeader;
+import io.weft.sdk.journal.DamagedJournalException;
+import io.weft.sdk.journal.JournalFile;
+import io.weft.sdk.journal.JournalWriter;
 import io.weft.shell.master.Journal;
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.Flushable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/**
- * A file for each attempt, written on a thread of its own. Entries that queue up share one sync.
- */
+/** A journal for each attempt, each of which says how much of the earlier ones counts. */
 public final class JournalFiles implements Journal {
-  private static final int FORMAT = 1;
-
-  private record Pending(JournalEntry entry, CompletableFuture<Void> durable) {}
-
-  /** Bounded by the containers that the job holds, since none is launched before its entry. */
-  private final BlockingQueue<Pending> queue = new LinkedBlockingQueue<>();
+  private static final int FORMAT = 2;
 
   private final JournalFolder folder;
   private final int attempt;
+  private @Nullable JournalWriter writer;
 
   JournalFiles(JournalFolder folder, int attempt) {
     this.folder = folder;
@@ -56,28 +42,35 @@ public final class JournalFiles implements Journal {
   /** Hands over what the earlier attempts wrote, and then begins this one's file. Blocks. */
   public void open(Consumer<JournalEntry> replay) throws IOException {
     JournalHeader.Builder header = JournalHeader.newBuilder().setFormat(FORMAT);
-    for (Map.Entry<Integer, Long> earlier : lineage().entrySet()) {
-      header.putInherited(earlier.getKey(), replay(earlier.getKey(), earlier.getValue(), replay));
+    try {
+      for (Map.Entry<Integer, Long> earlier : lineage().entrySet()) {
+        header.putInherited(earlier.getKey(), replay(earlier.getKey(), earlier.getValue(), replay));
+      }
+    } catch (DamagedJournalException | WeftException e) {
+      throw new IOException(
+          String.valueOf(e.getMessage()).replaceFirst("\\.$", "")
+              + ". It is not known which members have run, so none is run again",
+          e);
     }
-    JournalFolder.Output file = folder.create(name(attempt));
-    OutputStream out = new BufferedOutputStream(file.out());
-    header.build().writeDelimitedTo(out);
-    DaemonThreads.named("journal").newThread(() -> write(out, file.sync())).start();
+    JournalFile file = folder.create(name(attempt));
+    file.append(StoredJournal.PREFIX);
+    writer = JournalWriter.start(file);
+    writer.append(header.build());
   }
 
   @Override
   public CompletableFuture<Void> append(JournalEntry entry) {
-    CompletableFuture<Void> durable = new CompletableFuture<>();
-    queue.add(new Pending(entry, durable));
-    return durable;
+    JournalWriter open = Objects.requireNonNull(writer);
+    open.append(entry);
+    return open.sync();
   }
 
   /** How many entries count of each earlier file: all of the latest, and what that took over. */
   private SortedMap<Integer, Long> lineage() throws IOException {
     SortedMap<Integer, Long> counts = new TreeMap<>();
     for (int earlier = attempt - 1; earlier >= 1 && counts.isEmpty(); earlier--) {
-      try (InputStream in = read(earlier)) {
-        Optional<JournalHeader> header = header(in, earlier);
+      try (StoredJournal journal = read(earlier)) {
+        Optional<JournalHeader> header = header(journal, earlier);
         if (header.isPresent()) {
           counts.putAll(header.get().getInheritedMap());
           counts.put(earlier, Long.MAX_VALUE);
@@ -89,10 +82,10 @@ public final class JournalFiles implements Journal {
 
   private long replay(int earlier, long wanted, Consumer<JournalEntry> replay) throws IOException {
     long count = 0;
-    try (InputStream in = read(earlier)) {
-      header(in, earlier);
+    try (StoredJournal journal = read(earlier)) {
+      header(journal, earlier);
       for (; count < wanted; count++) {
-        Optional<JournalEntry> entry = next(in, JournalEntry.parser());
+        Optional<JournalEntry> entry = journal.next(JournalEntry.parser());
         if (entry.isEmpty()) {
           break;
         }
@@ -105,52 +98,18 @@ public final class JournalFiles implements Journal {
     return count;
   }
 
-  private InputStream read(int earlier) throws IOException {
-    return new BufferedInputStream(
-        folder.open(name(earlier)).orElse(InputStream.nullInputStream()));
+  private StoredJournal read(int earlier) throws IOException {
+    String name = name(earlier);
+    return new StoredJournal(folder.open(name).orElse(InputStream.nullInputStream()), name);
   }
 
-  private static Optional<JournalHeader> header(InputStream in, int attempt) throws IOException {
-    Optional<JournalHeader> header = next(in, JournalHeader.parser());
+  private static Optional<JournalHeader> header(StoredJournal journal, int attempt)
+      throws IOException {
+    Optional<JournalHeader> header = journal.next(JournalHeader.parser());
     if (header.filter(it -> it.getFormat() > FORMAT).isPresent()) {
       throw new IOException(name(attempt) + " is from a newer weft");
     }
     return header;
-  }
-
-  /** A message that is cut short ends its file. Nothing was launched on the strength of it. */
-  private static <T> Optional<T> next(InputStream in, Parser<T> parser) throws IOException {
-    int first = in.read();
-    try {
-      int length = first < 0 ? 0 : CodedInputStream.readRawVarint32(first, in);
-      byte[] message = in.readNBytes(Math.max(0, length));
-      return length <= 0 || message.length < length
-          ? Optional.empty()
-          : Optional.of(parser.parseFrom(message));
-    } catch (InvalidProtocolBufferException cutShort) {
-      return Optional.empty();
-    }
-  }
-
-  private void write(OutputStream out, Flushable sync) {
-    List<Pending> batch = new ArrayList<>();
-    try {
-      while (true) {
-        batch.add(queue.take());
-        queue.drainTo(batch);
-        for (Pending pending : batch) {
-          pending.entry().writeDelimitedTo(out);
-        }
-        out.flush();
-        sync.flush();
-        batch.forEach(pending -> pending.durable().complete(null));
-        batch.clear();
-      }
-    } catch (IOException | RuntimeException | InterruptedException e) {
-      WeftException failure =
-          new WeftException(ErrorCode.UNAVAILABLE, "Cannot write the job's journal: " + e, e);
-      batch.forEach(pending -> pending.durable().completeExceptionally(failure));
-    }
   }
 
   private static String name(int attempt) {

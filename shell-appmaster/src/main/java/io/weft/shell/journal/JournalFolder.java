@@ -4,23 +4,15 @@ import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.proto.MasterBootstrap;
-import java.io.Flushable;
+import io.weft.sdk.journal.JournalFile;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.URI;
 import java.util.Map;
 import java.util.Optional;
 
 /** The application's staging folder, as far as journals need it. Every method blocks. */
 interface JournalFolder {
-  /**
-   * A new file.
-   *
-   * @param sync makes what has been flushed to {@code out} outlast this machine
-   */
-  record Output(OutputStream out, Flushable sync) {}
-
   /**
    * Loading Hadoop's file systems takes longer than a short job, so a local folder goes without.
    */
@@ -35,7 +27,7 @@ interface JournalFolder {
         : HadoopJournalFolder.create(home, folder, user, settings);
   }
 
-  Output create(String name) throws IOException;
+  JournalFile create(String name) throws IOException;
 
   /** Empty if there is no such file. */
   Optional<InputStream> open(String name) throws IOException;

@@ -1,15 +1,15 @@
 package io.weft.shell.journal;
 
 import io.weft.common.security.PrivateFiles;
+import io.weft.sdk.files.WriteRetries;
+import io.weft.sdk.journal.JournalFile;
+import io.weft.sdk.journal.LocalJournalFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 
 /** On this machine's disk, or a shared mount. */
@@ -21,15 +21,13 @@ record LocalJournalFolder(Path folder) implements JournalFolder {
       throw new NoSuchFileException(top.toString());
     }
     JournalFolder.requireOwn(home, Files.getOwner(PrivateFiles.createFolders(top)).getName(), user);
-    return new LocalJournalFolder(PrivateFiles.createFolders(Path.of(folder.getPath())));
+    return new LocalJournalFolder(
+        WriteRetries.STANDARD.call(() -> PrivateFiles.createFolders(Path.of(folder.getPath()))));
   }
 
   @Override
-  public Output create(String name) throws IOException {
-    FileChannel file =
-        FileChannel.open(
-            folder.resolve(name), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-    return new Output(Channels.newOutputStream(file), () -> file.force(false));
+  public JournalFile create(String name) throws IOException {
+    return LocalJournalFile.create(folder.resolve(name));
   }
 
   @Override

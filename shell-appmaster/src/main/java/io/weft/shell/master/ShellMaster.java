@@ -3,7 +3,6 @@ package io.weft.shell.master;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.loop.Timer;
-import io.weft.common.rpc.RpcErrors;
 import io.weft.proto.Ask;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
@@ -161,7 +160,7 @@ public final class ShellMaster implements MasterListener {
                     loop.execute(
                         failure == null
                             ? whenDurable
-                            : () -> attemptOver(RpcErrors.fromWire(failure).getMessage())));
+                            : () -> attemptOver(String.valueOf(failure.getMessage()))));
   }
 
   private void proceed() {

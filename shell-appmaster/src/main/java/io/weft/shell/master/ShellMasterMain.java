@@ -11,6 +11,7 @@ import io.weft.sdk.master.MasterSession;
 import io.weft.shell.journal.JournalFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
 import java.util.concurrent.CompletableFuture;
 
 /** The process of the ApplicationMaster. */
@@ -53,7 +54,11 @@ public final class ShellMasterMain {
       journal.open(master::replay);
       return master;
     } catch (IOException e) {
-      abandon("Cannot keep the job's journal in " + context.bootstrap().getClusterDir() + ": " + e);
+      abandon(
+          "Cannot keep the job's journal in "
+              + context.bootstrap().getClusterDir()
+              + ": "
+              + (e instanceof FileSystemException ? e : e.getMessage()));
       throw new UncheckedIOException(e);
     }
   }

@@ -1,13 +1,18 @@
 package io.weft.shell.journal;
 
+import static io.weft.proto.shell.JournalEntry.KindCase.ENDED;
+import static io.weft.proto.shell.JournalEntry.KindCase.GRANTED;
+import static io.weft.proto.shell.JournalEntry.KindCase.LAUNCHED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.common.testing.StoredFormats;
 import io.weft.proto.shell.JournalEntry;
 import io.weft.proto.shell.JournalHeader;
+import io.weft.sdk.journal.JournalFormat;
 import io.weft.shell.master.Journal;
+import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,6 +20,8 @@ import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class JournalFilesTest {
   @TempDir Path folder;
@@ -56,10 +63,60 @@ class JournalFilesTest {
     Files.delete(folder.resolve("master-1.journal"));
     assertThatThrownBy(() -> open(3)).hasMessageContaining("has lost entries");
 
-    try (OutputStream out = Files.newOutputStream(folder.resolve("master-3.journal"))) {
-      JournalHeader.newBuilder().setFormat(2).build().writeDelimitedTo(out);
+    try (DataOutputStream out =
+        new DataOutputStream(Files.newOutputStream(folder.resolve("master-3.journal")))) {
+      out.write(StoredJournal.PREFIX);
+      JournalFormat.writeHeader(out);
+      JournalFormat.writeRecord(out, JournalHeader.newBuilder().setFormat(3).build());
     }
     assertThatThrownBy(() -> open(4)).hasMessageContaining("newer weft");
+  }
+
+  @Test
+  void noDamagedByteMakesAnEntryVanishUnnoticed() throws IOException {
+    Journal first = open(1);
+    first.append(entry(1)).join();
+    first.append(entry(2)).join();
+    Path file = folder.resolve("master-1.journal");
+    byte[] whole = Files.readAllBytes(file);
+
+    for (int position = 0; position < whole.length; position++) {
+      for (int value : new int[] {0, 1, 0x77, 0xff, whole[position] + 1}) {
+        byte[] damaged = whole.clone();
+        damaged[position] = (byte) value;
+        Files.write(file, damaged);
+        try {
+          open(2).append(entry(3)).join();
+          assertThat(replayed).as("with %d at %d", value, position).containsExactly(1L, 2L);
+          Files.delete(folder.resolve("master-2.journal"));
+        } catch (IOException refusal) {
+          assertThat(refusal).hasMessageContainingAll("master-1.journal", "none is run again");
+        }
+      }
+    }
+  }
+
+  /** In each, one member of two has run, and the other is running. */
+  @ParameterizedTest
+  @ValueSource(strings = {"run-journal-1", "run-journal-2"})
+  void aStoredJournalOpensAndIsCarriedOn(String format) throws IOException {
+    StoredFormats.copy(format, folder);
+    open(2).append(entry(1)).join();
+
+    List<JournalEntry.KindCase> kinds = new ArrayList<>();
+    new JournalFiles(new LocalJournalFolder(folder), 3).open(each -> kinds.add(each.getKindCase()));
+
+    assertThat(kinds).containsExactly(GRANTED, LAUNCHED, ENDED, GRANTED, LAUNCHED, GRANTED);
+  }
+
+  @Test
+  void aZeroedLengthInFormat1IsNoEnd() throws IOException {
+    Path file = StoredFormats.copy("run-journal-1", folder).resolve("master-1.journal");
+    byte[] bytes = Files.readAllBytes(file);
+    bytes[3] = 0;
+    Files.write(file, bytes);
+
+    assertThatThrownBy(() -> open(2)).hasMessageContaining("damaged");
   }
 
   private Journal open(int attempt) throws IOException {

@@ -5,7 +5,6 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.web.HistoryFiles;
 import io.weft.mr.history.JobFolder;
 import io.weft.mr.history.JobHistory;
-import io.weft.mr.history.JournalFormat;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.proto.ResourcesProto;
 import io.weft.proto.mr.CountersProto;
@@ -13,8 +12,7 @@ import io.weft.proto.mr.JournalRecord;
 import io.weft.proto.mr.JournalRecord.AttemptFinished;
 import io.weft.proto.mr.JournalRecord.AttemptStarted;
 import io.weft.proto.mr.PhaseStart;
-import java.io.BufferedInputStream;
-import java.io.DataInputStream;
+import io.weft.sdk.journal.DamagedJournalException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashSet;
@@ -45,11 +43,10 @@ final class Replay {
     Replay replay = new Replay(budget);
     for (String name : JobFolder.journalsAmong(files.names())) {
       try (InputStream file = files.open(name)) {
-        JournalFormat.read(
-            new DataInputStream(new BufferedInputStream(file)),
-            name,
-            replay::admit,
-            record -> history.apply(replay.toKeep(record)));
+        JobFolder.readJournal(
+            file, name, replay::admit, record -> history.apply(replay.toKeep(record)));
+      } catch (DamagedJournalException e) {
+        // The page shows what came before.
       }
     }
     return (int) replay.costBytes;

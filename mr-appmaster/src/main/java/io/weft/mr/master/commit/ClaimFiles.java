@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Enums;
 import com.google.common.base.Splitter;
 import io.weft.common.cluster.ObjectStores;
+import io.weft.common.errors.WeftException;
+import io.weft.proto.ErrorCode;
+import io.weft.sdk.files.WriteRetries;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -32,11 +35,23 @@ public record ClaimFiles(FileSystem files, Path folder, int self) implements Cla
     }
     byte[] content =
         String.join("\n", FORMAT, wanted.purpose().name(), wanted.diagnostics()).getBytes(UTF_8);
-    boolean created =
-        ObjectStores.holds(files, marker)
-            ? ObjectStores.createIfAbsent(files, marker, content)
-            : createByWayOfDraft(marker, content);
+    boolean created;
+    try {
+      created = WriteRetries.STANDARD.call(() -> create(marker, content));
+    } catch (IOException e) {
+      throw new WeftException(
+          ErrorCode.UNAVAILABLE,
+          "Cannot write %s (%s). Check that weft.cluster.dir has room."
+              .formatted(marker, e.getMessage()),
+          e);
+    }
     return created ? wanted : read(marker);
+  }
+
+  private boolean create(Path marker, byte[] content) throws IOException {
+    return ObjectStores.holds(files, marker)
+        ? ObjectStores.createIfAbsent(files, marker, content)
+        : createByWayOfDraft(marker, content);
   }
 
   private boolean createByWayOfDraft(Path marker, byte[] content) throws IOException {

@@ -8,10 +8,11 @@ import io.weft.mr.job.Committers;
 import io.weft.proto.mr.TaskKind;
 import java.io.IOException;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapred.FileOutputFormat;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.JobContext;
 import org.apache.hadoop.mapred.JobContextImpl;
 import org.apache.hadoop.mapred.TaskAttemptContextImpl;
-import org.apache.hadoop.mapreduce.JobContext;
 import org.apache.hadoop.mapreduce.JobStatus;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.OutputCommitter;
@@ -21,19 +22,34 @@ import org.jspecify.annotations.Nullable;
 public final class HadoopCommitter implements Committer {
   private final JobConf job;
   private final AttemptId master;
+  private final @Nullable OutputFolder folder;
   private @Nullable OutputCommitter committer;
 
-  /** Takes a copy of the configuration that nothing else uses. */
-  public HadoopCommitter(JobConf job, AttemptId master) {
+  /**
+   * Takes a copy of the configuration that nothing else uses.
+   *
+   * @param hasBegun whether an earlier master may have written output
+   */
+  public HadoopCommitter(JobConf job, AttemptId master, boolean hasBegun) {
     this.job = job;
     this.master = master;
     job.setInt(MRJobConfig.APPLICATION_ATTEMPT_ID, master.number());
+    Path output = FileOutputFormat.getOutputPath(job);
+    this.folder =
+        output == null ? null : new OutputFolder(jobContext(), master.number(), output, hasBegun);
   }
 
   @Override
   public String setUpJob() throws IOException {
+    if (folder != null) {
+      folder.requireFree();
+    }
     committer().setupJob(jobContext());
-    return Committers.localOutputFolder(job).map(Path::toString).orElse("");
+    String visibleToTasks = Committers.localOutputFolder(job).map(Path::toString).orElse("");
+    if (folder != null) {
+      folder.acquire();
+    }
+    return visibleToTasks;
   }
 
   @Override
@@ -61,12 +77,25 @@ public final class HadoopCommitter implements Committer {
 
   @Override
   public void commitJob() throws IOException {
+    if (folder != null) {
+      folder.requireUnshared();
+    }
     committer().commitJob(jobContext());
+    releaseFolder();
   }
 
   @Override
   public void abortJob(boolean killed) throws IOException {
-    committer().abortJob(jobContext(), killed ? JobStatus.State.KILLED : JobStatus.State.FAILED);
+    if (folder == null || !folder.isTaken()) {
+      committer().abortJob(jobContext(), killed ? JobStatus.State.KILLED : JobStatus.State.FAILED);
+      releaseFolder();
+    }
+  }
+
+  private void releaseFolder() throws IOException {
+    if (folder != null) {
+      folder.release();
+    }
   }
 
   private OutputCommitter committer() throws IOException {

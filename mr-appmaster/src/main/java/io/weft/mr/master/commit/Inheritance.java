@@ -48,6 +48,13 @@ public record Inheritance(
     return new Inheritance(history, salvage.isWhole(), decisive, resultOf(history), successes);
   }
 
+  /** Whether an earlier master got as far as to run a task, or may have. */
+  public boolean hasBegun() {
+    return !historyIsWhole
+        || history.hasAttempts()
+        || claim.filter(Claim.TO_COMMIT::equals).isPresent();
+  }
+
   private static Optional<JobEnded> resultOf(JobHistory history) {
     if (!history.hasEnded()) {
       return Optional.empty();

@@ -1,0 +1,175 @@
+package io.weft.mr.master.commit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.hadoop.fs.Options.CreateFileOptionKeys.FS_OPTION_CREATE_CONDITIONAL_OVERWRITE;
+
+import io.weft.common.errors.WeftException;
+import io.weft.mr.job.Committers;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.ChecksumFileSystem;
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapred.JobContext;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
+
+/**
+ * Keeps two jobs out of one output folder. A client checks the folder only as it submits, so each
+ * job also puts its id there as it begins, in a file that only one can create. The job's format is
+ * asked whether it minds only once another job has been seen, as its check may have side effects.
+ */
+final class OutputFolder {
+  private static final String OWNER_FILE = "_weft-owner";
+  private static final int MAX_ID_BYTES = 100;
+
+  private final JobContext job;
+  private final String jobId;
+  private final int master;
+  private final Path folder;
+  private final Path pending;
+  private final Path ownerFile;
+
+  /** Whether what the folder holds can be this job's own work. */
+  private boolean hasBegun;
+
+  private boolean isFirstToBegin;
+  private boolean wroteOwnerFile;
+
+  OutputFolder(JobContext job, int master, Path folder, boolean hasBegun) {
+    this.job = job;
+    this.jobId = job.getJobID().toString();
+    this.master = master;
+    this.folder = folder;
+    this.pending = new Path(folder, FileOutputCommitter.PENDING_DIR_NAME);
+    this.ownerFile = new Path(pending, OWNER_FILE);
+    this.hasBegun = hasBegun;
+  }
+
+  /** Whether another job has the folder, so that this one must neither write nor remove there. */
+  boolean isTaken() throws IOException {
+    Optional<String> owner = owner();
+    if (owner.filter(jobId::equals).isPresent()) {
+      hasBegun = true;
+      return false;
+    }
+    boolean isUsed = owner.isPresent() || (!hasBegun && holdsOutput());
+    return isUsed && Committers.refusesOutputFolder(job);
+  }
+
+  /** For before the committer's {@code setupJob}. */
+  void requireFree() throws IOException {
+    if (isTaken()) {
+      throw taken();
+    }
+    isFirstToBegin = !hasBegun;
+    hasBegun = true;
+  }
+
+  /** For after {@code setupJob}, since some committers refuse a folder that exists. */
+  void acquire() throws IOException {
+    if (!files().exists(folder) && !Committers.writesFiles(job)) {
+      return;
+    }
+    wroteOwnerFile = createOwnerFile();
+    // Another job may have come and gone since the first look.
+    boolean isLate = isFirstToBegin && isMarkedComplete();
+    if ((!wroteOwnerFile || isLate) && Committers.refusesOutputFolder(job)) {
+      hasBegun = false;
+      release();
+      throw taken();
+    }
+  }
+
+  /** For before the commit. Somebody may have removed the folder, and given it to another job. */
+  void requireUnshared() throws IOException {
+    if (!wroteOwnerFile) {
+      return;
+    }
+    boolean isLost = owner().map(owner -> !owner.equals(jobId)).orElse(isMarkedComplete());
+    if ((isLost || holdsOthersTasks()) && Committers.refusesOutputFolder(job)) {
+      hasBegun = false;
+      throw WeftException.invalidRequest(
+          "Another job has written to %s while this one ran. Give each job a folder of its own."
+              .formatted(folder));
+    }
+  }
+
+  /** For after the commit or the abort. Most committers have removed the file by then. */
+  void release() throws IOException {
+    if (owner().filter(jobId::equals).isPresent()) {
+      files().delete(ownerFile, false);
+      if (names(pending).isEmpty()) {
+        files().delete(pending, false);
+      }
+    }
+  }
+
+  private boolean createOwnerFile() throws IOException {
+    FSDataOutputStreamBuilder<?, ?> request = files().createFile(ownerFile);
+    request.overwrite(false);
+    request.recursive();
+    request.opt(FS_OPTION_CREATE_CONDITIONAL_OVERWRITE, true);
+    try (OutputStream out = request.build()) {
+      out.write(jobId.getBytes(UTF_8));
+    } catch (IOException refused) {
+      // Each file system has an exception of its own for a file that is there already.
+      return owner().orElseThrow(() -> refused).equals(jobId);
+    }
+    return true;
+  }
+
+  private Optional<String> owner() throws IOException {
+    try (InputStream in = files().open(ownerFile)) {
+      return Optional.of(new String(in.readNBytes(MAX_ID_BYTES), UTF_8));
+    } catch (FileNotFoundException absent) {
+      return Optional.empty();
+    }
+  }
+
+  /** Hidden files do not count: a driver may put its own there, as TeraSort does. */
+  private boolean holdsOutput() throws IOException {
+    return names(folder).stream()
+        .anyMatch(
+            name ->
+                !(name.startsWith("_") || name.startsWith("."))
+                    || name.equals(FileOutputCommitter.SUCCEEDED_FILE_NAME)
+                    || (master == 1 && name.equals(pending.getName())));
+  }
+
+  private boolean isMarkedComplete() throws IOException {
+    return files().exists(new Path(folder, FileOutputCommitter.SUCCEEDED_FILE_NAME));
+  }
+
+  /** FileOutputCommitter would commit them with this job's own. */
+  private boolean holdsOthersTasks() throws IOException {
+    String ownPrefix = "task" + jobId.substring("job".length()) + "_";
+    return names(new Path(pending, Integer.toString(master))).stream()
+        .anyMatch(name -> name.startsWith("task_") && !name.startsWith(ownPrefix));
+  }
+
+  private List<String> names(Path parent) throws IOException {
+    try {
+      return Stream.of(files().listStatus(parent)).map(each -> each.getPath().getName()).toList();
+    } catch (FileNotFoundException absent) {
+      return List.of();
+    }
+  }
+
+  private FileSystem files() throws IOException {
+    FileSystem files = folder.getFileSystem(job.getJobConf());
+    return files instanceof ChecksumFileSystem checked ? checked.getRawFileSystem() : files;
+  }
+
+  private WeftException taken() throws IOException {
+    return WeftException.invalidRequest(
+        "Output directory %s already exists: %s has written to it since this job was submitted."
+                .formatted(folder, owner().filter(id -> id.startsWith("job_")).orElse("something"))
+            + " Give each job a folder of its own.");
+  }
+}
