@@ -88,7 +88,7 @@ final class Machine {
     NodeFolders folders =
         new NodeFolders(localDisks, logDisks, state, Installation.ofThisProcess());
     this.health = new NodeHealth(settings, folders, workers);
-    this.files = new UserFiles(settings);
+    this.files = new UserFiles(settings, workers);
     parts.register(files::close);
     this.aggregation = new Aggregation(settings, state, membership, files);
     this.logs = new LogKeeper(settings, logDisks, applications, aggregation, files, workers);

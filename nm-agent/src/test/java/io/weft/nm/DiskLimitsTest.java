@@ -46,6 +46,22 @@ class DiskLimitsTest extends OnANode {
   }
 
   @Test
+  void aSiblingsWritesGetOnlyTheSiblingKilled() {
+    TestApplication application = start();
+    TestContainer modest =
+        application.start(shell("echo up; sleep 600"), USUAL.with(ResourceNames.DISK_SPACE, 1));
+    modest.firstLine();
+
+    TestContainer hoarder =
+        application.start(
+            shell("while sleep 0.1; do head -c 3M /dev/zero >>$LOCAL_DIRS/hoard; done"),
+            USUAL.with(ResourceNames.DISK_SPACE, 10));
+
+    assertThat(hoarder.exit().getReason()).isEqualTo(ExitReason.DISK_LIMIT);
+    assertThat(modest.stop().getReason()).isEqualTo(ExitReason.STOPPED_BY_MASTER);
+  }
+
+  @Test
   void pageCacheDoesNotGetAContainerKilled() {
     TestApplication application = start();
     rig.requireEnforced(ResourceNames.DISK_IO);

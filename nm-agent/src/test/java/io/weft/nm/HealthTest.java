@@ -42,6 +42,7 @@ class HealthTest extends OnANode {
     settings.put("yarn.nodemanager.health-checker.script.path", "cat");
     settings.put("yarn.nodemanager.health-checker.script.opts", file("report").toString());
     settings.put("yarn.nodemanager.health-checker.interval-ms", "1");
+    settings.put("weft.nodemanager.cluster-dir.read-timeout-ms", "100");
     rig.resourceManager().presentClusterDirAs("hanging://" + file("cluster"));
     TestApplication application = start(settings);
 
@@ -56,6 +57,8 @@ class HealthTest extends OnANode {
       Rig.await().until(() -> rig.resourceManager().healthProblem().isEmpty());
 
       assertThat(application.start("echo works").output()).isEqualTo("works\n");
+      assertThat(application.logs().listLogs(application.id().toProto()).next().getFilesCount())
+          .isEqualTo(2);
       LocalResource.Builder jar =
           LocalResource.newBuilder().setUri("hanging://" + file("job.jar")).setLinkName("job.jar");
       assertThat(application.start(shell("true").addResources(jar)).exit().getDiagnostics())

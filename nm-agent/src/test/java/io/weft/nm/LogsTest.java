@@ -4,6 +4,7 @@ import static io.weft.nm.rig.Checks.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Streams;
 import io.weft.common.errors.WeftException;
 import io.weft.common.resources.Sizes;
 import io.weft.common.testing.Prerequisites;
@@ -20,9 +21,11 @@ import io.weft.proto.LogFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class LogsTest extends OnANode {
@@ -58,7 +61,7 @@ class LogsTest extends OnANode {
         new TestApplication(first.id(), "another", first.resourceManager(), first.channel());
 
     assertThat(second.start("true").exit().getDiagnostics()).contains("another user's logs");
-    assertThatThrownBy(() -> second.logs().listLogs(first.id().toProto()))
+    assertThatThrownBy(() -> second.logs().listLogs(first.id().toProto()).next())
         .hasMessageContaining("another user's");
     assertThatThrownBy(() -> new TestContainer(written.id(), second).log("stdout"))
         .hasMessageContaining("another user's");
@@ -68,16 +71,91 @@ class LogsTest extends OnANode {
   void aFloodIsCutAndMarkedAndSparesTheOtherLog() {
     TestContainer container =
         start(Map.of("weft.nodemanager.container.max-log-mb", "1"))
-            .start("yes | head -c 20M; echo still here >&2");
+            .start("seq 3000000; echo crashed; echo still here >&2");
 
     String followed = container.read(container.request("stdout").setFollow(true));
-
     String kept = container.output();
-    assertThat(kept.length()).isBetween(1_000_000, (int) Sizes.MEBIBYTE);
-    assertThat(kept.lines().distinct()).startsWith("y").last().asString().startsWith(MARK);
-    assertThat(followed.length()).isLessThan(1_100_000);
-    assertThat(followed.lines().distinct()).last().asString().startsWith(MARK);
+
+    assertThat(kept.length()).isBetween(700_000, (int) Sizes.MEBIBYTE);
+    assertThat(followed.length()).isLessThan(2 * (int) Sizes.MEBIBYTE);
+    for (String log : List.of(kept, followed)) {
+      assertThat(log).startsWith("1\n2\n").contains(MARK).endsWith("\n3000000\ncrashed\n");
+    }
     assertThat(container.log("stderr")).isEqualTo("still here\n");
+  }
+
+  @Test
+  void aLogWhoseWriterDoesNotAppendKeepsItsEndThroughSeveralCuts() {
+    TestContainer container =
+        start(Map.of("weft.nodemanager.container.max-log-mb", "1"))
+            .start(
+                """
+                cd $LOG_DIRS; exec >own
+                await_cut() { while [ $(stat -c %s own) -gt 1000000 ]; do sleep 0.02; done; }
+                seq 500000; await_cut; echo last words; await_cut; echo crashed
+                """);
+    container.output();
+
+    assertThat(container.log("own"))
+        .startsWith("1\n2\n")
+        .contains(MARK, "last words\n")
+        .endsWith("crashed\n")
+        .doesNotContain("\0");
+  }
+
+  @Test
+  void aListOfLogsThatFillsManyMessagesIsServedFromTheNodeAndFromTheArchive() {
+    TestApplication application = start();
+    String folder = ("d".repeat(250) + "/").repeat(12);
+    TestContainer container =
+        application.start(
+            "mkdir -p $LOG_DIRS/%1$s; cd $LOG_DIRS/%1$s; for n in {1..3000}; do echo $n >$n; done"
+                .formatted(folder));
+    container.output();
+    assertThat(names(application)).hasSize(3002);
+
+    application.finish();
+    Rig.await().untilAsserted(() -> assertThat(local(application)).doesNotExist());
+
+    assertThat(Set.copyOf(names(application))).hasSize(3002);
+    assertThat(container.log(folder + "999") + container.log(folder + "1")).isEqualTo("999\n1\n");
+  }
+
+  @Test
+  void aUsersOldestLogsMakeRoomAndThoseThatCanNeverFitStayOnTheNode() throws IOException {
+    // With this other user, each has 1 MiB.
+    Files.createDirectory(file("cluster/users/ada"));
+    rig.startNode(Map.of("weft.log-aggregation.max-total-mb", "2"));
+    TestApplication huge = finished("head -c 1100K /dev/zero");
+    List<TestApplication> small = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      TestApplication application = finished("head -c 400K /dev/zero");
+      Rig.await().untilAsserted(() -> assertThat(local(application)).doesNotExist());
+      small.add(application);
+    }
+
+    assertThat(small.stream().map(this::archives).map(Files::exists))
+        .containsExactly(false, true, true);
+    assertThat(archives(huge)).doesNotExist();
+    assertThat(names(huge)).containsExactly("stderr", "stdout");
+  }
+
+  @Test
+  void logsThatStayOnTheNodeAreBoundedAtTheCostOfWhoeverKeepsTheMost() {
+    rig.startNode(
+        Map.of(
+            "weft.nodemanager.share-account", "true",
+            "yarn.log-aggregation-enable", "false",
+            "weft.nodemanager.log.max-kept-mb", "1"));
+    TestApplication modest = rig.application("ada");
+    modest.start("echo out").output();
+    modest.finish();
+    TestApplication older = finished("head -c 600K /dev/zero");
+    TestApplication newer = finished("head -c 600K /dev/zero");
+
+    Rig.await().untilAsserted(() -> assertThat(local(older)).doesNotExist());
+    assertThat(local(newer)).exists();
+    assertThat(local(modest)).exists();
   }
 
   @Test
@@ -243,8 +321,16 @@ class LogsTest extends OnANode {
     assertThat(archives(application)).doesNotExist();
   }
 
+  private TestApplication finished(String command) {
+    TestApplication application = rig.application();
+    application.start(command).output();
+    application.finish();
+    return application;
+  }
+
   private static List<String> names(TestApplication application) {
-    return application.logs().listLogs(application.id().toProto()).getFilesList().stream()
+    return Streams.stream(application.logs().listLogs(application.id().toProto()))
+        .flatMap(page -> page.getFilesList().stream())
         .map(LogFile::getName)
         .toList();
   }

@@ -113,6 +113,30 @@ class NamespacedScenarios extends OnANode {
     }
   }
 
+  @Scenario
+  void logsWaitUntilTheyWouldLeaveRoomInTheClustersFolder() throws IOException {
+    Sources.run(
+        file("cluster"),
+        "mount -t tmpfs -o size=10M users users; head -c 8M /dev/zero >users/most");
+    try {
+      TestApplication large = start();
+      TestApplication small = rig.application();
+      large.start("head -c 1500K /dev/zero").output();
+      small.start("echo out").output();
+      large.finish();
+      Rig.await().until(() -> rig.localFiles("applications").size() == 1);
+      small.finish();
+      Path logs = file("cluster/users/" + large.user() + "/logs");
+      Rig.await().until(() -> Files.exists(logs.resolve(small.id().toString())));
+      assertThat(logs.resolve(large.id().toString())).doesNotExist();
+
+      Files.delete(file("cluster/users/most"));
+      Rig.await().until(() -> Files.exists(logs.resolve(large.id().toString())));
+    } finally {
+      Sources.run(file("cluster"), "umount --lazy users");
+    }
+  }
+
   private static long receiveMs(ServerSocket sink) throws IOException {
     long startNanos = System.nanoTime();
     try (Socket sender = sink.accept()) {

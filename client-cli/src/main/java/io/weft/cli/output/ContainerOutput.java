@@ -33,7 +33,7 @@ public final class ContainerOutput implements Consumer<ByteString> {
   private final boolean wholeLines;
   private final ByteString tag;
   private ByteString held = ByteString.EMPTY;
-  private ByteString tail = ByteString.EMPTY;
+  private boolean cut;
   private boolean atLineStart = true;
 
   private ContainerOutput(OutputStream out, boolean wholeLines, String tag) {
@@ -75,7 +75,8 @@ public final class ContainerOutput implements Consumer<ByteString> {
 
   @Override
   public void accept(ByteString bytes) {
-    tail = lastBytes(tail.concat(lastBytes(bytes)));
+    // A follower gets the mark at the end of a chunk.
+    cut |= CutMark.ends(lastBytes(bytes));
     int ready = wholeLines ? endOfLastLine(bytes) : bytes.size();
     if (ready > 0) {
       write(held.concat(bytes.substring(0, ready)));
@@ -95,9 +96,9 @@ public final class ContainerOutput implements Consumer<ByteString> {
     held = ByteString.EMPTY;
   }
 
-  /** Whether the node cut the log short at what has been passed on. */
+  /** Whether the node cut a part out of what has been passed on. */
   public boolean wasCut() {
-    return CutMark.ends(tail);
+    return cut;
   }
 
   private static OutputStream open(FileDescriptor stream, boolean isTerminal) {

@@ -3,7 +3,7 @@ package io.weft.common.containers;
 import com.google.protobuf.ByteString;
 import java.util.regex.Pattern;
 
-/** The line with which a node ends a log that it has cut short. */
+/** The line that a node puts in place of what it has cut out of a log. */
 public final class CutMark {
   /** Enough of a log's end to hold any mark. */
   public static final int MAX_BYTES = 256;

@@ -3,6 +3,8 @@ package io.weft.common.rpc;
 import io.grpc.Context;
 import io.grpc.stub.StreamObserver;
 import io.weft.common.authority.Caller;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -64,6 +66,30 @@ public final class Calls {
 
           @Override
           public void onCompleted() {}
+        });
+    return answer;
+  }
+
+  /** Like {@link #call}, for one that is answered in any number of messages. */
+  public static <T> CompletableFuture<List<T>> collect(Consumer<StreamObserver<T>> start) {
+    CompletableFuture<List<T>> answer = new CompletableFuture<>();
+    List<T> values = new ArrayList<>();
+    start.accept(
+        new StreamObserver<>() {
+          @Override
+          public void onNext(T value) {
+            values.add(value);
+          }
+
+          @Override
+          public void onError(Throwable failure) {
+            answer.completeExceptionally(RpcErrors.fromWire(failure));
+          }
+
+          @Override
+          public void onCompleted() {
+            answer.complete(values);
+          }
         });
     return answer;
   }

@@ -27,24 +27,26 @@ final class FileWork {
   private static final int MAX_LISTED_FILES = 10_000;
   private static final Duration FORCED_REMOVAL_LIMIT = Duration.ofMinutes(10);
 
+  private final Settings settings;
   private final Stores stores;
   private final Limits limits;
 
   FileWork(Settings settings) {
+    this.settings = settings;
     this.stores = new Stores(settings);
     this.limits = Limits.from(settings);
   }
 
   FileTaskResult perform(FileTask task) {
     FileTaskResult.Builder result = FileTaskResult.newBuilder().setId(task.getId());
-    LogArchives archives = new LogArchives(stores, task.getUser());
+    LogArchives archives = new LogArchives(settings, stores, task.getUser());
     try {
       switch (task.getKindCase()) {
         case FETCH -> result.setSizeBytes(fetch(task.getFetch(), task.getUser()));
         case FURNISH -> furnish(task.getFurnish());
         case EMPTY -> empty(Path.of(task.getEmpty()));
         case MEASURE -> result.setSizeBytes(measure(Path.of(task.getMeasure())));
-        case ARCHIVE_LOGS -> archives.write(task.getArchiveLogs());
+        case ARCHIVE_LOGS -> result.setSizeBytes(archives.write(task.getArchiveLogs()));
         case LIST_ARCHIVED_LOGS -> result.addAllLogs(archives.list(task.getListArchivedLogs()));
         case READ_ARCHIVE -> result.setData(archives.read(task.getReadArchive()));
         case EXPIRE_ARCHIVED_LOGS -> archives.expire(task.getExpireArchivedLogs());

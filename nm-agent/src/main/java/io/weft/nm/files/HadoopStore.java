@@ -9,12 +9,15 @@ import java.net.URI;
 import java.nio.file.NoSuchFileException;
 import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FsStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -37,6 +40,22 @@ final class HadoopStore implements Store {
   @Override
   public Entry describe(URI uri) throws IOException {
     return call(uri, (fileSystem, path) -> entry(fileSystem, fileSystem.getFileStatus(path)));
+  }
+
+  @Override
+  public Space space(URI folder) throws IOException {
+    // A mount table cannot tell the size of what it mounts.
+    FsStatus status = call(call(folder, FileSystem::resolvePath).toUri(), FileSystem::getStatus);
+    return new Space(status.getCapacity(), status.getRemaining());
+  }
+
+  @Override
+  public Map<String, String> owners(URI folder) throws IOException {
+    Map<String, String> owners = new HashMap<>();
+    for (FileStatus child : call(folder, (fileSystem, path) -> fileSystem.listStatus(path))) {
+      owners.put(child.getPath().getName(), child.getOwner());
+    }
+    return owners;
   }
 
   @Override
@@ -124,6 +143,7 @@ final class HadoopStore implements Store {
         path.toUri(),
         path.getName(),
         status.isDirectory(),
-        hasNoTime ? Entry.NO_TIME : status.getModificationTime());
+        hasNoTime ? Entry.NO_TIME : status.getModificationTime(),
+        status.getLen());
   }
 }

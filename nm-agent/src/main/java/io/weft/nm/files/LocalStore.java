@@ -5,6 +5,7 @@ import io.weft.common.security.PrivateFiles;
 import io.weft.nm.accounts.Account;
 import io.weft.nm.accounts.OwnedFiles;
 import io.weft.nm.system.Folders;
+import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +19,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Serves file: URIs without Hadoop, which is slow to load and forks for permissions. */
 final class LocalStore implements Store {
@@ -33,7 +36,25 @@ final class LocalStore implements Store {
         uri,
         String.valueOf(path.getFileName()),
         attributes.isDirectory(),
-        attributes.lastModifiedTime().toMillis());
+        attributes.lastModifiedTime().toMillis(),
+        attributes.size());
+  }
+
+  @Override
+  public Space space(URI folder) {
+    File file = path(folder).toFile();
+    return new Space(file.getTotalSpace(), file.getUsableSpace());
+  }
+
+  @Override
+  public Map<String, String> owners(URI folder) throws IOException {
+    Map<String, String> owners = new HashMap<>();
+    for (Path child : Folders.children(path(folder))) {
+      owners.put(
+          child.getFileName().toString(),
+          Files.getOwner(child, LinkOption.NOFOLLOW_LINKS).getName());
+    }
+    return owners;
   }
 
   /** Leaves out Hadoop's checksum files, as Hadoop does. */

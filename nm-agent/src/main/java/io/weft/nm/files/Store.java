@@ -5,16 +5,32 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
 import java.util.List;
+import java.util.Map;
 
 /** The little that a node needs of a file system. A missing file is a NoSuchFileException. */
 public interface Store {
   /** A file or a folder. */
-  record Entry(URI uri, String name, boolean isFolder, long modifiedAtMs) {
+  record Entry(URI uri, String name, boolean isFolder, long modifiedAtMs, long sizeBytes) {
     /** The time of a folder on an object store. */
     static final long NO_TIME = 0;
   }
 
+  /** The size of a file system. One that tells of none, as an object store does, has no end. */
+  record Space(long totalBytes, long freeBytes) {
+    public Space {
+      if (totalBytes == 0) {
+        totalBytes = Long.MAX_VALUE;
+        freeBytes = Long.MAX_VALUE;
+      }
+    }
+  }
+
   Entry describe(URI uri) throws IOException;
+
+  Space space(URI folder) throws IOException;
+
+  /** The owner of each entry in the folder, by the entry's name. */
+  Map<String, String> owners(URI folder) throws IOException;
 
   List<Entry> list(URI folder) throws IOException;
 

@@ -4,7 +4,9 @@ import io.weft.common.config.Settings;
 import io.weft.common.security.PrivateFiles;
 import io.weft.nm.accounts.Account;
 import io.weft.nm.accounts.Accounts;
+import io.weft.nm.system.Failures;
 import io.weft.nm.system.Folders;
+import io.weft.nm.system.Workers;
 import io.weft.proto.FileHelperSetup;
 import io.weft.proto.FileTask;
 import io.weft.proto.FileTaskResult;
@@ -13,11 +15,15 @@ import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
 /**
@@ -25,24 +31,32 @@ import java.util.stream.Stream;
  * through a helper process for any other. Every method blocks.
  */
 public final class UserFiles implements AutoCloseable {
-  /** Helpers get the settings of file systems and of fetching, and none of the daemons' others. */
+  /** Helpers get the settings of file systems and of FileKeys, and none of the daemons' others. */
   private static final List<String> WITHHELD = List.of("weft.", "yarn.", "hadoop.zk.");
 
   private final Map<Account, HelperProcess> helpers = new HashMap<>();
   private final Set<Account> recentlyUsed = new HashSet<>();
   private final Accounts accounts;
   private final FileWork own;
+  private final Workers workers;
+  private final Duration readTimeout;
   private final FileHelperSetup setup;
   private boolean closed;
 
-  public UserFiles(Settings settings) {
+  public UserFiles(Settings settings, Workers workers) {
+    this.workers = workers;
+    this.readTimeout = settings.get(FileKeys.READ_TIMEOUT);
     this.accounts = new Accounts(settings);
     this.own = new FileWork(settings);
     FileHelperSetup.Builder shared = FileHelperSetup.newBuilder();
     settings.entries().entrySet().stream()
         .filter(entry -> WITHHELD.stream().noneMatch(entry.getKey()::startsWith))
         .forEach(entry -> shared.putSettings(entry.getKey(), entry.getValue().value()));
-    Stream.of(FileKeys.MAX_UNPACKED_MB, FileKeys.MAX_UNPACKED_FILES)
+    Stream.of(
+            FileKeys.MAX_UNPACKED_MB,
+            FileKeys.MAX_UNPACKED_FILES,
+            FileKeys.MAX_USER_LOGS_MB,
+            FileKeys.MAX_TOTAL_LOGS_MB)
         .forEach(key -> shared.putSettings(key.name(), settings.get(key).toString()));
     this.setup = shared.build();
   }
@@ -63,6 +77,24 @@ public final class UserFiles implements AutoCloseable {
   /** With the rights of the account that acts for this user, and in the user's name. */
   public FileTaskResult performFor(String user, FileTask.Builder task) throws IOException {
     return perform(accounts.actingFor(user), task.setUser(user));
+  }
+
+  /** As {@link #performFor}, for a read of the cluster's folder that a caller is waiting for. */
+  public FileTaskResult readFor(String user, FileTask.Builder task) throws IOException {
+    try {
+      return workers
+          .supply(() -> performFor(user, task))
+          .orTimeout(readTimeout.toMillis(), TimeUnit.MILLISECONDS)
+          .join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof TimeoutException) {
+        throw new IOException(
+            "the cluster's folder did not answer within %d ms (%s)"
+                .formatted(readTimeout.toMillis(), FileKeys.READ_TIMEOUT.name()),
+            e);
+      }
+      throw new IOException(Failures.describe(e), e);
+    }
   }
 
   /**

@@ -5,6 +5,7 @@ import io.weft.nm.cgroups.Controller;
 import io.weft.nm.core.Launcher.Inspection;
 import io.weft.nm.core.Launcher.Verdict;
 import io.weft.nm.isolation.Gpus.Gpu;
+import io.weft.nm.system.KernelFiles;
 import io.weft.nm.system.ProcessStatus;
 import io.weft.nm.system.Processes;
 import io.weft.nm.system.Workers;
@@ -73,6 +74,15 @@ public final class Enclosure implements AutoCloseable {
                 usage.setDiskReadBytes(disk.readBytes()).setDiskWrittenBytes(disk.writtenBytes()));
     network.sentBytes(cgroups).ifPresent(usage::setNetworkSentBytes);
     return new Inspection(usage.build(), breach);
+  }
+
+  /** By its processes and the children that they have waited for, to files, pipes and sockets. */
+  public synchronized long writtenBytes() throws IOException {
+    return closed
+        ? 0
+        : processes().stream()
+            .mapToLong(pid -> KernelFiles.field(ProcessStatus.file(pid, "io"), "wchar:").orElse(0L))
+            .sum();
   }
 
   public synchronized void terminate() throws IOException {

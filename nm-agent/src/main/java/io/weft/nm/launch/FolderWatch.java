@@ -83,7 +83,7 @@ final class FolderWatch {
   /** Before the command begins, so that it pays for all that it writes and nothing older. */
   void takeStock() throws IOException {
     if (limitBytes > 0) {
-      shared.charge(measure(workspace.shared()));
+      shared.charge(() -> measure(workspace.shared()));
     }
   }
 
@@ -97,7 +97,7 @@ final class FolderWatch {
       return Optional.empty();
     }
     long ownBytes = measure(List.of(workspace.work()));
-    long sharedBytes = shared.charge(measure(workspace.shared()));
+    long sharedBytes = shared.charge(() -> measure(workspace.shared()));
     if (ownBytes + sharedBytes <= limitBytes) {
       return Optional.empty();
     }

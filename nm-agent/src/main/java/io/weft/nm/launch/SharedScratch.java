@@ -1,46 +1,97 @@
 package io.weft.nm.launch;
 
-import com.google.common.collect.ConcurrentHashMultiset;
-import com.google.common.collect.Multiset;
 import io.weft.common.ids.ApplicationId;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Charges containers for their application's {@code $LOCAL_DIRS}. Nothing tells who wrote there, so
- * those that run on the node pay in equal parts for whatever it grows by.
+ * Charges containers for what their application's {@code $LOCAL_DIRS} grows by. Nothing tells who
+ * wrote there. So beside siblings, a container pays only for growth that all their writes cannot
+ * explain, and for no more than it has written itself.
  */
 final class SharedScratch {
-  private final Multiset<ApplicationId> running = ConcurrentHashMultiset.create();
-
-  Tab open(ApplicationId application) {
-    running.add(application);
-    return new Tab(application);
+  /** Blocks. */
+  interface Gauge {
+    long bytes() throws IOException;
   }
+
+  /** The containers of each application. A list is replaced, never changed. */
+  private final Map<ApplicationId, List<Tab>> running = new HashMap<>();
+
+  /** {@code written} gives all that the container has written so far, to anywhere. */
+  synchronized Tab open(ApplicationId application, Gauge written) {
+    Tab tab = new Tab(application, written);
+    List<Tab> tabs = new ArrayList<>(tabsOf(application));
+    tabs.add(tab);
+    replace(application, tabs);
+    return tab;
+  }
+
+  private synchronized void remove(Tab tab) {
+    List<Tab> tabs = new ArrayList<>(tabsOf(tab.application));
+    tabs.remove(tab);
+    replace(tab.application, tabs);
+  }
+
+  private void replace(ApplicationId application, List<Tab> tabs) {
+    tabs.forEach(tab -> tab.siblingChanges.incrementAndGet());
+    running.compute(application, (id, old) -> tabs.isEmpty() ? null : tabs);
+  }
+
+  private synchronized List<Tab> tabsOf(ApplicationId application) {
+    return running.getOrDefault(application, List.of());
+  }
+
+  private record Reading(
+      int siblingChanges, long sizeBytes, long ownBytes, long siblingsBytes, long chargedBytes) {}
 
   /** One container's part. For one thread at a time. */
   final class Tab {
+    private final AtomicInteger siblingChanges = new AtomicInteger();
     private final ApplicationId application;
-    private long seenBytes = -1;
-    private int sharers;
+    private final Gauge written;
+
+    /** The first reading since a sibling came or went, and took its count of writes with it. */
+    private Optional<Reading> base = Optional.empty();
+
     private long chargedBytes;
 
-    private Tab(ApplicationId application) {
+    private Tab(ApplicationId application, Gauge written) {
       this.application = application;
+      this.written = written;
     }
 
     /** Takes the folders' size now, and returns the charge. The first size costs nothing. */
-    long charge(long sizeBytes) {
-      int sharersNow = Math.max(1, running.count(application));
-      if (seenBytes >= 0) {
-        long part = (sizeBytes - seenBytes) / Math.max(sharers, sharersNow);
-        chargedBytes = Math.max(0, chargedBytes + part);
+    long charge(Gauge size) throws IOException {
+      int changes = siblingChanges.get();
+      List<Tab> siblings = tabsOf(application).stream().filter(tab -> !tab.equals(this)).toList();
+      long sizeBytes = size.bytes();
+      long ownBytes = siblings.isEmpty() ? 0 : written.bytes();
+      long siblingsBytes = 0;
+      for (Tab sibling : siblings) {
+        siblingsBytes += sibling.written.bytes();
       }
-      seenBytes = sizeBytes;
-      sharers = sharersNow;
+      if (base.isEmpty() || base.get().siblingChanges() != siblingChanges.get()) {
+        base = Optional.of(new Reading(changes, sizeBytes, ownBytes, siblingsBytes, chargedBytes));
+        return chargedBytes;
+      }
+      Reading then = base.get();
+      long part = sizeBytes - then.sizeBytes();
+      if (part > 0 && !siblings.isEmpty()) {
+        long unexplained = part - Math.max(0, siblingsBytes - then.siblingsBytes());
+        part = Math.max(0, Math.min(unexplained, ownBytes - then.ownBytes()));
+      }
+      chargedBytes = Math.max(0, then.chargedBytes() + part);
       return chargedBytes;
     }
 
     void close() {
-      running.remove(application);
+      remove(this);
     }
   }
 }

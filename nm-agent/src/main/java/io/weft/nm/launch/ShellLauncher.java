@@ -110,7 +110,8 @@ public final class ShellLauncher implements Launcher {
             Path.of(launch.getSecretsFolder()),
             Path.of(launch.getLogFolder()),
             launch.getSharedFoldersList().stream().map(Path::of).toList());
-    SharedScratch.Tab tab = sharedScratch.open(id.application());
+    SharedScratch.Tab tab =
+        sharedScratch.open(id.application(), survivor.enclosure()::writtenBytes);
     FolderWatch folders =
         new FolderWatch(id, Resources.from(launch.getResources()), workspace, tab, logCap, files);
     return closing(
@@ -127,7 +128,7 @@ public final class ShellLauncher implements Launcher {
   private Launched start(ContainerPlan plan, Workspace workspace) throws IOException {
     LaunchRecord record = recordOf(plan.id());
     Enclosure enclosure = isolation.enclose(plan);
-    SharedScratch.Tab tab = sharedScratch.open(plan.id().application());
+    SharedScratch.Tab tab = sharedScratch.open(plan.id().application(), enclosure::writtenBytes);
     try {
       FolderWatch folders =
           new FolderWatch(plan.id(), plan.resources(), workspace, tab, logCap, files);

@@ -1,8 +1,12 @@
 package io.weft.nm.logs;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Iterables;
 import com.google.protobuf.ByteString;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.Clock;
 import io.weft.common.security.UserNames;
 import io.weft.nm.files.UserFiles;
@@ -10,18 +14,42 @@ import io.weft.nm.state.Membership;
 import io.weft.nm.state.StateFolder;
 import io.weft.nm.system.Folders;
 import io.weft.proto.ArchivedLog;
+import io.weft.proto.ContainerIdProto;
 import io.weft.proto.FileTask;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /** Logs in the cluster's folder, which the node writes, reads and removes as their owner. */
 public final class Aggregation {
   private static final long FIRST_EXPIRY_MS = 30_000;
 
+  /** What a node may add to a user's logs before it counts them again, as other nodes add too. */
+  private static final long MAX_KNOWN_ROOM_BYTES = 64 << 20;
+
+  private static final long REMEMBERED_LISTING_BYTES = 16 << 20;
+
+  private record LogId(String user, ContainerIdProto container, String name) {
+    static LogId of(String user, ArchivedLog log) {
+      return new LogId(user, log.getFile().getContainer(), log.getFile().getName());
+    }
+  }
+
+  /** Whoever reads many logs would otherwise have them all listed again for each. */
+  private final Cache<LogId, ArchivedLog> recentlyListed =
+      CacheBuilder.newBuilder()
+          .expireAfterWrite(Duration.ofSeconds(30))
+          .maximumWeight(REMEMBERED_LISTING_BYTES)
+          .weigher((LogId id, ArchivedLog log) -> log.getSerializedSize())
+          .build();
+
+  private final Map<String, Long> knownRoomBytes = new ConcurrentHashMap<>();
   private final boolean enabled;
   private final long retentionMs;
   private final long expiryIntervalMs;
@@ -60,16 +88,39 @@ public final class Aggregation {
             .setApplication(application.toProto())
             .setNode(membership.node().toProto())
             .addAllContainerFolders(containerFolders.stream().map(Path::toString).toList());
-    files.performFor(user, FileTask.newBuilder().setArchiveLogs(archive));
+    archive.setKnownRoomBytes(knownRoomBytes.getOrDefault(user, 0L));
+    long roomBytes =
+        files.performFor(user, FileTask.newBuilder().setArchiveLogs(archive)).getSizeBytes();
+    knownRoomBytes.put(user, Math.min(roomBytes, MAX_KNOWN_ROOM_BYTES));
     Files.writeString(owners.resolve(UserNames.requirePlain(user)), application + "\n");
   }
 
-  List<ArchivedLog> list(ApplicationId application, String user) throws IOException {
+  /**
+   * The page that follows the given one. An empty page comes before the first and after the last.
+   */
+  List<ArchivedLog> nextPage(ApplicationId application, String user, List<ArchivedLog> page)
+      throws IOException {
     FileTask.ListArchivedLogs.Builder list =
         FileTask.ListArchivedLogs.newBuilder()
             .setClusterDir(membership.clusterDir())
-            .setApplication(application.toProto());
-    return files.performFor(user, FileTask.newBuilder().setListArchivedLogs(list)).getLogsList();
+            .setApplication(application.toProto())
+            .setAfter(Iterables.getLast(page, ArchivedLog.getDefaultInstance()));
+    return files.readFor(user, FileTask.newBuilder().setListArchivedLogs(list)).getLogsList();
+  }
+
+  Optional<ArchivedLog> find(ContainerId container, String name, String user) throws IOException {
+    LogId wanted = new LogId(user, container.toProto(), name);
+    Optional<ArchivedLog> found = Optional.ofNullable(recentlyListed.getIfPresent(wanted));
+    List<ArchivedLog> page = List.of();
+    while (found.isEmpty()) {
+      page = nextPage(container.application(), user, page);
+      if (page.isEmpty()) {
+        break;
+      }
+      page.forEach(log -> recentlyListed.put(LogId.of(user, log), log));
+      found = page.stream().filter(log -> LogId.of(user, log).equals(wanted)).findFirst();
+    }
+    return found;
   }
 
   ByteString read(ArchivedLog log, String user, long offset, int length) throws IOException {
@@ -78,7 +129,7 @@ public final class Aggregation {
             .setUri(log.getUri())
             .setPosition(log.getPosition() + offset)
             .setLength(length);
-    return files.performFor(user, FileTask.newBuilder().setReadArchive(read)).getData();
+    return files.readFor(user, FileTask.newBuilder().setReadArchive(read)).getData();
   }
 
   /** One user in each interval, since each needs a helper process. */

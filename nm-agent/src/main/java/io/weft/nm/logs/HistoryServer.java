@@ -89,7 +89,7 @@ public final class HistoryServer extends HistoryServiceGrpc.HistoryServiceImplBa
     return workers.supply(
         () -> {
           try {
-            return files.performFor(caller.token().getSubject(), task);
+            return files.readFor(caller.token().getSubject(), task);
           } catch (IOException e) {
             throw new WeftException(ErrorCode.ACCESS_DENIED, Failures.describe(e), e);
           }

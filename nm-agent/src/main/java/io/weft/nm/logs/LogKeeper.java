@@ -4,8 +4,10 @@ import io.weft.common.config.Settings;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.Clock;
+import io.weft.common.resources.Sizes;
 import io.weft.nm.accounts.Account;
 import io.weft.nm.core.ContainerPlan;
+import io.weft.nm.files.LogFiles;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.health.Disks;
 import io.weft.nm.state.ApplicationRecords;
@@ -13,6 +15,7 @@ import io.weft.nm.system.Failures;
 import io.weft.nm.system.Folders;
 import io.weft.nm.system.Workers;
 import io.weft.proto.LocalApplicationRecord;
+import io.weft.proto.LogFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,26 +26,30 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The logs on this node, in {@code APP/CONTAINER} on its log disks. They leave only once they have
- * been aggregated or, without aggregation, have expired.
+ * The logs on this node, in {@code APP/CONTAINER} on its log disks. They leave once they have been
+ * aggregated. Those that are not stay until they expire, or take too much room.
  */
 public final class LogKeeper {
   private static final Logger LOG = LoggerFactory.getLogger(LogKeeper.class);
 
-  private final Set<ApplicationId> heldBack = ConcurrentHashMap.newKeySet();
   private final Map<String, CompletableFuture<Void>> sweeps = new HashMap<>();
-  private final long localRetentionMs;
+  private final KeptLogs kept;
+  private final long maxKeptMb;
+
+  /** Negative is for ever. */
+  private final long retentionMs;
+
   private final Disks disks;
   private final ApplicationRecords records;
   private final Aggregation aggregation;
   private final UserFiles files;
   private final Workers workers;
+  private volatile boolean stopping;
 
   public LogKeeper(
       Settings settings,
@@ -51,8 +58,14 @@ public final class LogKeeper {
       Aggregation aggregation,
       UserFiles files,
       Workers workers) {
-    this.localRetentionMs =
-        TimeUnit.SECONDS.toMillis(settings.get(LogKeys.LOCAL_RETENTION_SECONDS));
+    this.kept = new KeptLogs(settings.get(LogKeys.SWEEP_INTERVAL));
+    this.maxKeptMb = settings.get(LogKeys.MAX_KEPT_MB);
+    this.retentionMs =
+        TimeUnit.SECONDS.toMillis(
+            settings.get(
+                aggregation.isEnabled()
+                    ? LogKeys.AGGREGATED_RETENTION_SECONDS
+                    : LogKeys.LOCAL_RETENTION_SECONDS));
     this.disks = disks;
     this.records = records;
     this.aggregation = aggregation;
@@ -63,6 +76,7 @@ public final class LogKeeper {
   /** Makes the container's log folder, unless an earlier run of the node has. */
   public Path open(ContainerPlan plan, Account account) throws IOException {
     records.arrived(plan);
+    kept.remove(plan.id().application());
     return files.lend(find(plan.id()).orElse(folder(disks.next(), plan.id())), account);
   }
 
@@ -94,6 +108,7 @@ public final class LogKeeper {
 
   /** For a node that is stopping: sweeps once more. */
   public CompletableFuture<Void> flush() {
+    stopping = true;
     Workers.Chore lastSweep =
         () -> {
           swept().join();
@@ -130,15 +145,16 @@ public final class LogKeeper {
   }
 
   private void sweep(String user) {
+    Set<ApplicationId> surplus = kept.surplus(maxKeptBytes());
     for (LocalApplicationRecord record : records.finished()) {
       ApplicationId application = ApplicationId.from(record.getId());
       try {
         if (record.getUser().equals(user)) {
-          sweep(application, record);
-          heldBack.remove(application);
+          sweep(application, record, surplus.contains(application));
         }
       } catch (IOException | RuntimeException e) {
-        if (heldBack.add(application)) {
+        Workers.attempt("measure the logs of " + application, () -> keep(application, record));
+        if (kept.failed(application)) {
           LOG.warn(
               "The logs of {} stay on this node for now: {}", application, Failures.describe(e));
         }
@@ -146,17 +162,48 @@ public final class LogKeeper {
     }
   }
 
-  private void sweep(ApplicationId application, LocalApplicationRecord record) throws IOException {
-    boolean expired = Clock.SYSTEM.wallMs() - record.getFinishedAtMs() >= localRetentionMs;
-    if (!aggregation.isEnabled() && !expired) {
-      return;
+  private void sweep(ApplicationId application, LocalApplicationRecord record, boolean isSurplus)
+      throws IOException {
+    boolean expired =
+        retentionMs >= 0 && Clock.SYSTEM.wallMs() - record.getFinishedAtMs() >= retentionMs;
+    if (isSurplus) {
+      LOG.warn(
+          "Removing the logs of {}, to stay within {}", application, LogKeys.MAX_KEPT_MB.name());
     }
+    boolean dropped = isSurplus || expired;
+    if (!dropped && !aggregation.isEnabled()) {
+      keep(application, record);
+    } else if (dropped || stopping || kept.isDue(application)) {
+      moveOrDrop(application, record, dropped);
+    }
+  }
+
+  private void keep(ApplicationId application, LocalApplicationRecord record) throws IOException {
+    if (!kept.contains(application) && records.isCurrent(record)) {
+      long bytes = 0;
+      for (Path folder : containerFolders(application)) {
+        ContainerId container = ContainerId.parse(folder.getFileName().toString());
+        bytes += LogFiles.list(container, folder).stream().mapToLong(LogFile::getSizeBytes).sum();
+      }
+      kept.add(record, bytes);
+    }
+  }
+
+  private long maxKeptBytes() {
+    long totalBytes = disks.all().stream().mapToLong(disk -> disk.toFile().getTotalSpace()).sum();
+    // A disk that is away has no size, and that is no reason to remove anything.
+    long usualBytes = totalBytes == 0 ? Long.MAX_VALUE : totalBytes / 4;
+    return maxKeptMb < 0 ? usualBytes : maxKeptMb * Sizes.MEBIBYTE;
+  }
+
+  private void moveOrDrop(ApplicationId application, LocalApplicationRecord record, boolean dropped)
+      throws IOException {
     List<Path> folders = containerFolders(application);
     if (!records.isCurrent(record)) {
       return;
     }
     LocalApplicationRecord latest = record;
-    if (aggregation.isEnabled() && !record.getLogsAggregated() && !folders.isEmpty()) {
+    if (!dropped && !record.getLogsAggregated() && !folders.isEmpty()) {
       aggregation.write(application, record.getUser(), folders);
       latest = records.markAggregated(record);
     }
@@ -170,6 +217,7 @@ public final class LogKeeper {
       }
     }
     records.forget(latest);
+    kept.remove(application);
   }
 
   private static Path folder(Path disk, ContainerId container) {

@@ -40,6 +40,14 @@ public final class LogKeys {
           0,
           "Without aggregation, how long a finished application's logs stay on the node.");
 
+  public static final Key<Long> MAX_KEPT_MB =
+      Key.amount(
+          "weft.nodemanager.log.max-kept-mb",
+          -1,
+          -1,
+          "The most that finished applications' logs may hold on a node, in MiB, while they cannot be"
+              + " aggregated. -1 is a quarter of its log disks.");
+
   public static final Key<Duration> SWEEP_INTERVAL =
       Key.millis(
           "weft.nodemanager.log.sweep-interval-ms",

@@ -23,7 +23,6 @@ import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.ArchivedLog;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.LogChunk;
-import io.weft.proto.LogFile;
 import io.weft.proto.LogListing;
 import io.weft.proto.LogServiceGrpc;
 import io.weft.proto.ReadLogRequest;
@@ -31,7 +30,7 @@ import io.weft.proto.Role;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -68,21 +67,22 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
 
   @Override
   public void listLogs(ApplicationIdProto request, StreamObserver<LogListing> reply) {
-    Calls.reply(
-        reply,
-        () -> {
-          ApplicationId application = ApplicationId.from(request);
-          String owner = requireOwner("ListLogs", application);
-          Closeable permit = admit();
-          return workers.supply(
-              () -> {
-                try (permit) {
-                  return list(application, owner);
-                } catch (IOException e) {
-                  throw explain(e);
-                }
-              });
-        });
+    try {
+      ApplicationId application = ApplicationId.from(request);
+      String owner = requireOwner("ListLogs", application);
+      ListingStream listing = new ListingStream((ServerCallStreamObserver<LogListing>) reply);
+      Closeable permit = admit();
+      workers.execute(
+          () -> {
+            try (permit) {
+              list(application, owner, listing);
+            } catch (IOException | RuntimeException e) {
+              reply.onError(RpcErrors.toWire(explain(e)));
+            }
+          });
+    } catch (WeftException refusal) {
+      reply.onError(RpcErrors.toWire(refusal));
+    }
   }
 
   @Override
@@ -165,20 +165,26 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
   }
 
   /** Local logs are listed first, so that any that moves meanwhile is found where it went. */
-  private LogListing list(ApplicationId application, String owner) throws IOException {
-    Set<LogFile> logs = new LinkedHashSet<>();
-    for (Path folder : keeper.containerFolders(application)) {
-      logs.addAll(LogFiles.list(ContainerId.parse(folder.getFileName().toString()), folder));
+  private void list(ApplicationId application, String owner, ListingStream listing)
+      throws IOException {
+    List<Path> folders = keeper.containerFolders(application);
+    for (Path folder : folders) {
+      listing.addAll(LogFiles.list(ContainerId.parse(folder.getFileName().toString()), folder));
     }
+    List<ArchivedLog> page = List.of();
     try {
-      aggregation.list(application, owner).forEach(archived -> logs.add(archived.getFile()));
+      page = aggregation.nextPage(application, owner, page);
     } catch (IOException e) {
       // While the cluster's folder is away, logs stay on their nodes and must be readable there.
-      if (logs.isEmpty()) {
+      if (folders.isEmpty()) {
         throw e;
       }
     }
-    return LogListing.newBuilder().addAllFiles(logs).build();
+    while (!page.isEmpty()) {
+      listing.addAll(page.stream().map(ArchivedLog::getFile).toList());
+      page = aggregation.nextPage(application, owner, page);
+    }
+    listing.finish();
   }
 
   private LogSource open(ReadLogRequest request, String owner, LogStream stream, Closer closer)
@@ -200,11 +206,9 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
         return local;
       }
     }
-    for (ArchivedLog log : aggregation.list(container.application(), owner)) {
-      if (log.getFile().getContainer().equals(request.getContainer())
-          && log.getFile().getName().equals(request.getName())) {
-        return new LogSource.Archived(aggregation, log, owner);
-      }
+    Optional<ArchivedLog> archived = aggregation.find(container, request.getName(), owner);
+    if (archived.isPresent()) {
+      return new LogSource.Archived(aggregation, archived.get(), owner);
     }
     throw new WeftException(
         ErrorCode.CONTAINER_NOT_FOUND,

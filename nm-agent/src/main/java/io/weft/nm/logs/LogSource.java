@@ -41,6 +41,11 @@ interface LogSource extends Closeable {
     private @Nullable FileChannel file;
 
     Local(Path folder, String name) {
+      this(folder, name, null);
+    }
+
+    Local(Path folder, String name, @Nullable FileChannel file) {
+      this.file = file;
       this.folder = folder;
       this.name = name;
     }

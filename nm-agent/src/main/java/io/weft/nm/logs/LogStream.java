@@ -9,6 +9,7 @@ import io.weft.nm.system.Workers;
 import io.weft.proto.LogChunk;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.OptionalLong;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,9 @@ final class LogStream {
   private boolean growing = true;
   private boolean followed;
   private boolean done;
+  private boolean markSent;
+  private boolean markIsSettled;
+  private OptionalLong mark = OptionalLong.empty();
 
   /** Must be made before the call's handler returns. */
   LogStream(
@@ -55,7 +59,7 @@ final class LogStream {
           source = closer.register(opener.open(closer));
           long size = source.size();
           offset = start < 0 ? Math.max(0, size + start) : Math.min(start, size);
-          end = follow ? cap.bytes() - cap.mark().size() : size;
+          end = follow ? Long.MAX_VALUE : size;
           followed = follow;
           growing = follow;
           if (follow) {
@@ -117,28 +121,53 @@ final class LogStream {
   }
 
   private ByteString next(LogSource log) throws IOException {
+    if (!followed) {
+      return read(log, end);
+    }
+    if (markSent) {
+      return nextOfTheEnd(log);
+    }
+    // Read before looking for the mark, so that bytes which a cut has changed are never sent. A
+    // flood is cut only at the next inspection, and is not followed past the cap meanwhile.
     long size = log.size();
-    if (followed && hasOutrunTheCut(log, size)) {
-      end = offset;
-      followed = false;
+    ByteString data = read(log, growing ? cap.bytes() : end);
+    OptionalLong place = findMark(log);
+    if (place.isPresent() && offset >= place.getAsLong()) {
+      markSent = true;
       return cap.mark();
     }
-    if (followed && size < offset) {
+    if (place.isPresent()) {
+      return data.substring(0, (int) Math.min(data.size(), place.getAsLong() - offset));
+    }
+    if (size < offset) {
       // The container has emptied the file, as "echo >/dev/stdout" does.
       offset = 0;
+      return next(log);
     }
-    long length = Math.min(CHUNK_BYTES, Math.min(size, end) - offset);
+    return data;
+  }
+
+  /** What follows the mark changes with each cut, so it is sent once the container has ended. */
+  private ByteString nextOfTheEnd(LogSource log) throws IOException {
+    if (growing) {
+      return ByteString.EMPTY;
+    }
+    followed = false;
+    offset = findMark(log).orElse(offset) + cap.mark().size();
+    return read(log, end);
+  }
+
+  private OptionalLong findMark(LogSource log) throws IOException {
+    if (!markIsSettled) {
+      mark = cap.findMark(log);
+      markIsSettled = !growing || log instanceof LogSource.Archived;
+    }
+    return mark;
+  }
+
+  private ByteString read(LogSource log, long limit) throws IOException {
+    long length = Math.min(CHUNK_BYTES, Math.min(log.size(), limit) - offset);
     return length <= 0 ? ByteString.EMPTY : log.read(offset, (int) length);
-  }
-
-  /** A log is cut only at the next inspection, and a follower can be further by then. */
-  private boolean hasOutrunTheCut(LogSource log, long size) throws IOException {
-    return size < offset ? endsWithMark(log, size) : offset >= end && size > offset;
-  }
-
-  private boolean endsWithMark(LogSource log, long length) throws IOException {
-    ByteString mark = cap.mark();
-    return length >= mark.size() && log.read(length - mark.size(), mark.size()).equals(mark);
   }
 
   private void abort(Throwable failure) {

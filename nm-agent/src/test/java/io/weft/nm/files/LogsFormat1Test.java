@@ -26,7 +26,8 @@ import org.junit.jupiter.api.io.TempDir;
 class LogsFormat1Test {
   private static final long THEN_MS = 1_700_000_000_000L;
 
-  private final LogArchives archives = new LogArchives(new Stores(Settings.NONE), "ada");
+  private final LogArchives archives =
+      new LogArchives(Settings.NONE, new Stores(Settings.NONE), "ada");
   @TempDir Path cluster;
 
   @BeforeEach

@@ -37,9 +37,19 @@ public final class HangingFileSystem extends RawLocalFileSystem {
 
   @Override
   public FileStatus getFileStatus(Path path) throws IOException {
+    awaitAnswer();
+    return super.getFileStatus(path);
+  }
+
+  @Override
+  public FileStatus[] listStatus(Path path) throws IOException {
+    awaitAnswer();
+    return super.listStatus(path);
+  }
+
+  private static void awaitAnswer() {
     WAITING.incrementAndGet();
     Uninterruptibles.awaitUninterruptibly(answering);
     WAITING.decrementAndGet();
-    return super.getFileStatus(path);
   }
 }

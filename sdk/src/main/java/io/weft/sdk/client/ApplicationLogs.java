@@ -1,5 +1,7 @@
 package io.weft.sdk.client;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
 import io.grpc.stub.ClientCallStreamObserver;
 import io.grpc.stub.ClientResponseObserver;
@@ -71,10 +73,10 @@ public final class ApplicationLogs implements AutoCloseable {
 
   public Listing list() {
     locate();
-    Map<NodeId, CompletableFuture<LogListing>> answers = new TreeMap<>();
+    Map<NodeId, CompletableFuture<List<LogListing>>> answers = new TreeMap<>();
     for (NodeId node : tokens.keySet()) {
       LogServiceStub stub = stub(node).withDeadlineAfter(LISTING_SECONDS, TimeUnit.SECONDS);
-      answers.put(node, Calls.call(answer -> stub.listLogs(application.toProto(), answer)));
+      answers.put(node, Calls.collect(answer -> stub.listLogs(application.toProto(), answer)));
     }
     Map<LogName, Entry> entries =
         new TreeMap<>(Comparator.comparing(LogName::container).thenComparing(LogName::file));
@@ -83,7 +85,8 @@ public final class ApplicationLogs implements AutoCloseable {
     answers.forEach(
         (node, answer) -> {
           try {
-            for (LogFile file : answer.join().getFilesList()) {
+            for (LogFile file :
+                Iterables.concat(Lists.transform(answer.join(), LogListing::getFilesList))) {
               Entry entry = entry(node, file);
               entries.putIfAbsent(entry.name(), entry);
               servers.put(entry.name().node(), node);

@@ -15,7 +15,10 @@ class CutOutputTest {
 
       Outcome run = shell.weft("run", "seq", "1000000").refusedWith("stdout is incomplete");
 
-      assertThat(run.stdout()).startsWith("1\n2\n").contains("this log was cut here");
+      assertThat(run.stdout())
+          .startsWith("1\n2\n")
+          .contains("this log was cut here")
+          .endsWith("\n1000000\n");
     }
   }
 }

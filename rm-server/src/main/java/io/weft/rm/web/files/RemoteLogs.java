@@ -119,18 +119,20 @@ public final class RemoteLogs implements AutoCloseable {
   }
 
   private Listing askEveryNode() {
-    Map<NodeId, CompletableFuture<LogListing>> answers = new TreeMap<>();
+    Map<NodeId, CompletableFuture<List<LogListing>>> answers = new TreeMap<>();
     for (NodeId node : tokens.keySet()) {
       LogServiceGrpc.LogServiceStub stub =
           LogServiceGrpc.newStub(to(node)).withDeadlineAfter(LISTING_SECONDS, TimeUnit.SECONDS);
-      answers.put(node, Calls.call(answer -> stub.listLogs(application.toProto(), answer)));
+      answers.put(node, Calls.collect(answer -> stub.listLogs(application.toProto(), answer)));
     }
     Set<Log> logs = new TreeSet<>(ORDER);
     Map<NodeId, String> failures = new TreeMap<>();
     answers.forEach(
         (node, answer) -> {
           try {
-            answer.join().getFilesList().forEach(file -> logs.add(log(node, file)));
+            answer.join().stream()
+                .flatMap(page -> page.getFilesList().stream())
+                .forEach(file -> logs.add(log(node, file)));
           } catch (CompletionException e) {
             failures.put(
                 node, "Node " + node + " lists no logs: " + RpcErrors.fromWire(e).getMessage());
