@@ -10,6 +10,7 @@ import io.weft.cli.local.ClassArchive;
 import io.weft.cli.output.ContainerOutput;
 import io.weft.common.cluster.Release;
 import io.weft.common.logging.PlainText;
+import io.weft.common.loop.ThreadFailures;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -44,6 +45,7 @@ public final class Weft {
   private Weft() {}
 
   public static void main(String[] args) {
+    ThreadFailures.exitOnError();
     try {
       ClassArchive.buildInBackgroundIfMissing();
       Arguments.warnings(List.of(args)).forEach(Failures::say);
@@ -51,6 +53,8 @@ public final class Weft {
       if (named.isPresent() && named.get() instanceof PassThroughCommand command) {
         command.run(Arrays.asList(args).subList(1, args.length));
       } else {
+        // Libraries' threads too, since no user's program runs in this process.
+        Thread.setDefaultUncaughtExceptionHandler(ThreadFailures::handle);
         // Parsing every command's annotations takes longer than most commands do.
         CommandLine parser = parser(named.map(List::of).orElseGet(Verbs::allCommands));
         System.exit(parser.execute(withHelpAsOption(args)));

@@ -1,11 +1,10 @@
 package io.weft.nm;
 
 import com.google.common.io.Closer;
-import io.weft.common.cluster.ClusterDirectory;
+import com.google.common.util.concurrent.MoreExecutors;
 import io.weft.common.cluster.Release;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
-import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.resources.ResourceNames;
@@ -24,11 +23,13 @@ import io.weft.nm.launch.ShellLauncher;
 import io.weft.nm.localization.Workspaces;
 import io.weft.nm.logs.Aggregation;
 import io.weft.nm.logs.LogKeeper;
+import io.weft.nm.logs.Retention;
 import io.weft.nm.services.AuxiliaryServices;
 import io.weft.nm.state.ApplicationRecords;
 import io.weft.nm.state.LogbookFiles;
 import io.weft.nm.state.Membership;
 import io.weft.nm.state.StateFolder;
+import io.weft.nm.system.Failures;
 import io.weft.nm.system.Workers;
 import io.weft.proto.FileTask;
 import io.weft.proto.NodeAddress;
@@ -36,16 +37,21 @@ import io.weft.proto.NodeRecord;
 import io.weft.proto.NodeRegistration;
 import io.weft.proto.StagingFolderProto;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** A node's share of this machine: its state folder, disks, cgroups and processes. */
 final class Machine {
   private final Workers workers = new Workers();
+
+  /** One at a time, since a new leader may order a thousand at once. */
+  private final Executor discards = MoreExecutors.newSequentialExecutor(workers);
+
   private final AuxiliaryServices services = new AuxiliaryServices();
   private final Settings settings;
   private final StateFolder state;
@@ -53,6 +59,7 @@ final class Machine {
   private final Resources capacity;
   private final UserFiles files;
   private final Aggregation aggregation;
+  private final Retention retention;
   private final LogKeeper logs;
   private final Workspaces workspaces;
   private final NodeHealth health;
@@ -90,7 +97,8 @@ final class Machine {
     this.health = new NodeHealth(settings, folders, workers);
     this.files = new UserFiles(settings, workers);
     parts.register(files::close);
-    this.aggregation = new Aggregation(settings, state, membership, files);
+    this.aggregation = new Aggregation(settings, membership, files);
+    this.retention = new Retention(settings, membership, files, workers);
     this.logs = new LogKeeper(settings, logDisks, applications, aggregation, files, workers);
     this.workspaces = new Workspaces(settings, folders, files, logs, services, workers, trust);
 
@@ -161,15 +169,24 @@ final class Machine {
         .build();
   }
 
-  void discardStaging(String clusterDir, StagingFolderProto folder) {
-    ApplicationId application = ApplicationId.from(folder.getApplication());
-    workers.start(
-        "discard the staging folder of " + application,
+  CompletableFuture<Void> discardStaging(String clusterDir, StagingFolderProto folder) {
+    FileTask.DiscardStaging.Builder discard =
+        FileTask.DiscardStaging.newBuilder()
+            .setClusterDir(clusterDir)
+            .setApplication(folder.getApplication());
+    return CompletableFuture.runAsync(
         () -> {
-          URI staging = ClusterDirectory.of(clusterDir).staging(folder.getUser()).toUri();
-          files.performFor(
-              folder.getUser(), FileTask.newBuilder().setDeleteTree(staging + "/" + application));
-        });
+          try {
+            files.performFor(folder.getUser(), FileTask.newBuilder().setDiscardStaging(discard));
+          } catch (IOException e) {
+            throw Failures.typed(e);
+          }
+        },
+        discards);
+  }
+
+  Retention retention() {
+    return retention;
   }
 
   Workers workers() {

@@ -142,7 +142,13 @@ public final class NodeManager implements AutoCloseable {
     Duration sweepInterval = settings.get(LogKeys.SWEEP_INTERVAL);
     announce(description);
     loop.execute(() -> core.start(description));
-    var unused = core.ready().thenRun(() -> repeat(sweepInterval, machine.logs()::beginSweep));
+    var unused =
+        core.ready()
+            .thenRun(
+                () -> {
+                  repeat(sweepInterval, machine.logs()::beginSweep);
+                  repeat(sweepInterval, machine.retention()::beginTurnIfDue);
+                });
     repeat(HELPER_IDLE_LIFE, machine.files()::retireIdleHelpers);
   }
 
@@ -322,8 +328,8 @@ public final class NodeManager implements AutoCloseable {
     }
 
     @Override
-    public void discardStaging(StagingFolderProto folder) {
-      machine.discardStaging(membership.clusterDir(), folder);
+    public CompletableFuture<Void> discardStaging(StagingFolderProto folder) {
+      return machine.discardStaging(membership.clusterDir(), folder);
     }
   }
 }

@@ -213,6 +213,7 @@ class LocalizationTest extends OnANode {
     TestApplication application = start();
     Path staging = file("cluster/users/" + application.user() + "/staging");
     Files.createDirectories(staging.resolve(application.id() + "/files"));
+    Files.createDirectories(staging.resolve(("" + application.id()).replace("application", "job")));
     Path other = Files.createDirectories(staging.resolve("other"));
 
     rig.resourceManager()

@@ -307,6 +307,27 @@ class LogsTest extends OnANode {
   }
 
   @Test
+  void anIdleUsersLogsAndHistoryExpireOnANodeThatNeverRanTheirWork() throws IOException {
+    String user = start(Map.of("yarn.log-aggregation.retain-check-interval-seconds", "1")).user();
+    Path home = Files.createDirectories(file("cluster/users/" + user));
+
+    Sources.run(
+        home,
+        "mkdir -p logs/application_1_0001 staging/job_1_0002"
+            + " history/job_1_0001 history/job_1_0002 history/job_1_0003"
+            + " && touch history/job_1_0003/master-1.journal"
+            + " && touch -d '8 days ago' logs/* history/*");
+
+    Rig.await()
+        .untilAsserted(
+            () -> {
+              assertThat(home.resolve("logs")).isEmptyDirectory();
+              assertThat(home.resolve("history").toFile().list())
+                  .containsExactlyInAnyOrder("job_1_0002", "job_1_0003");
+            });
+  }
+
+  @Test
   void withoutAggregationLogsStayOnTheNodeForTheirRetention() {
     TestApplication application = start(Map.of("yarn.log-aggregation-enable", "false"));
     application.start("echo out").output();

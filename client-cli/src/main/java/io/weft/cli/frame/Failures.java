@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import io.weft.common.errors.WeftException;
 import io.weft.common.logging.PlainText;
 import java.util.Optional;
+import org.apache.hadoop.fs.FSError;
 
 /** How a command ends when it cannot go on. */
 public final class Failures {
@@ -24,9 +25,14 @@ public final class Failures {
 
   public static Optional<String> explanation(Throwable failure) {
     return Throwables.getCausalChain(failure).stream()
-        .filter(WeftException.class::isInstance)
+        .filter(cause -> cause instanceof WeftException || cause instanceof FSError)
         .findFirst()
-        .map(Throwable::getMessage);
+        .map(cause -> cause instanceof FSError ? diskFailure(cause) : cause.getMessage());
+  }
+
+  private static String diskFailure(Throwable error) {
+    return "A disk has failed (%s). Check that weft.cluster.dir and the command's own folders have room."
+        .formatted(Throwables.getRootCause(error).getMessage());
   }
 
   /** A line from weft itself, on stderr so that it never mixes with a command's data. */

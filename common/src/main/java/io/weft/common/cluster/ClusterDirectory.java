@@ -1,11 +1,16 @@
 package io.weft.common.cluster;
 
+import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.UserNames;
 import java.net.URI;
+import java.util.List;
 import org.apache.hadoop.fs.Path;
 
 /** The layout of {@code weft.cluster.dir}: a marker file, and a private folder for each user. */
 public record ClusterDirectory(Path root) {
+  /** Begins the names of a job's folders, in staging and in history. */
+  public static final String JOB_PREFIX = "job_";
+
   /** From the text that the ResourceManager hands out. */
   public static ClusterDirectory of(String uri) {
     return new ClusterDirectory(new Path(URI.create(uri)));
@@ -45,6 +50,14 @@ public record ClusterDirectory(Path root) {
 
   public Path staging(String user) {
     return new Path(home(user), "staging");
+  }
+
+  /** The application's staging folder is one of these. Hadoop's job client chooses the second. */
+  public List<Path> stagingFolders(String user, ApplicationId application) {
+    String name = application.toString();
+    return List.of(
+        new Path(staging(user), name),
+        new Path(staging(user), name.replaceFirst("^application_", JOB_PREFIX)));
   }
 
   public Path history(String user) {

@@ -3,6 +3,7 @@ package io.weft.common.cluster;
 import io.weft.common.config.Key;
 import io.weft.common.rpc.Endpoint;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -62,6 +63,13 @@ public final class ClusterKeys {
           ClusterDirectory::parseRoot,
           "A folder that every node and client sees, on HDFS or a shared mount, for users' staging"
               + " files, job history and logs.");
+
+  public static final Key<Duration> HISTORY_MAX_AGE =
+      Key.millis(
+          "mapreduce.jobhistory.max-age-ms",
+          Duration.ofDays(7).toMillis(),
+          "How long a MapReduce job's history is kept after the job has ended. Nodes and clients"
+              + " both remove older ones.");
 
   private ClusterKeys() {}
 }

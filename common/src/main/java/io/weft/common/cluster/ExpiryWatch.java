@@ -1,6 +1,7 @@
 package io.weft.common.cluster;
 
 import io.weft.common.loop.Clock;
+import io.weft.common.loop.ThreadFailures;
 import io.weft.common.rpc.Binding;
 import io.weft.common.rpc.Transport;
 import io.weft.common.security.Token;
@@ -32,7 +33,9 @@ public final class ExpiryWatch implements AutoCloseable {
           identity.flatMap(own -> warning(own, nowMs)).ifPresent(ExpiryWatch::log);
           token.flatMap(own -> warning(own, nowMs)).ifPresent(ExpiryWatch::log);
         };
-    this.daily = Transport.threads().scheduleAtFixedRate(review, 0, 1, TimeUnit.DAYS);
+    this.daily =
+        Transport.threads()
+            .scheduleAtFixedRate(ThreadFailures.reported(review), 0, 1, TimeUnit.DAYS);
   }
 
   /** Empty once it has expired, since the refusal then says so. */

@@ -5,6 +5,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Threads that carry their purpose in their name, and never keep a process alive. */
 public final class DaemonThreads {
+  private static final Thread.UncaughtExceptionHandler HANDLER = ThreadFailures::handle;
+
   private DaemonThreads() {}
 
   public static ThreadFactory named(String purpose) {
@@ -12,6 +14,7 @@ public final class DaemonThreads {
     return work -> {
       Thread thread = new Thread(work, "weft " + purpose + " " + count.incrementAndGet());
       thread.setDaemon(true);
+      thread.setUncaughtExceptionHandler(HANDLER);
       // Otherwise a thread first needed during a task would keep that task's classes alive.
       thread.setContextClassLoader(DaemonThreads.class.getClassLoader());
       return thread;

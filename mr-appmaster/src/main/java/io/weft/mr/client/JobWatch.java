@@ -96,6 +96,8 @@ final class JobWatch {
       end(last);
     } catch (RuntimeException e) {
       fail(e);
+    } catch (Error e) {
+      fail(new IllegalStateException("Cannot follow the job: " + e, e));
     } finally {
       job.close();
     }

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.JobSubmissionFiles;
 import org.slf4j.LoggerFactory;
@@ -102,7 +103,7 @@ public record Jobs(ClusterConnection cluster, Configuration configuration) {
     try {
       new HistoryRetention(cluster.directory(), cluster.user(), configuration)
           .sweepIfDue(System.currentTimeMillis(), this::unfinishedJobs);
-    } catch (IOException | WeftException e) {
+    } catch (IOException | WeftException | FSError e) {
       LoggerFactory.getLogger(Jobs.class).warn("Cannot remove old job history: {}", e.getMessage());
     }
   }

@@ -5,12 +5,6 @@ import java.time.Duration;
 
 /** How long finished jobs are remembered. */
 public final class HistoryKeys {
-  public static final Key<Duration> MAX_AGE =
-      Key.millis(
-          "mapreduce.jobhistory.max-age-ms",
-          Duration.ofDays(7).toMillis(),
-          "How long a MapReduce job's history is kept after the job has ended.");
-
   public static final Key<Integer> MAX_JOBS =
       Key.count(
           "weft.history.max-jobs",

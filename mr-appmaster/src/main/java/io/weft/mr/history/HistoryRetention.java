@@ -1,6 +1,7 @@
 package io.weft.mr.history;
 
 import io.weft.common.cluster.ClusterDirectory;
+import io.weft.common.cluster.ClusterKeys;
 import io.weft.common.cluster.ObjectStores;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
@@ -22,7 +23,7 @@ import org.apache.hadoop.fs.Path;
 
 /**
  * Removes one user's old histories, and the staging folders that their jobs left behind. Clients do
- * this as they submit: only they add to the history, and they have the right to delete from it.
+ * this as they submit, since only they add to the history. Nodes expire that of idle users.
  */
 public final class HistoryRetention {
   private static final Pattern JOB_FOLDER = Pattern.compile("job_\\d+_\\d+");
@@ -41,7 +42,7 @@ public final class HistoryRetention {
     this.history = cluster.history(user);
     this.staging = cluster.staging(user);
     this.files = history.getFileSystem(configuration);
-    this.maxAge = read(HistoryKeys.MAX_AGE, configuration);
+    this.maxAge = read(ClusterKeys.HISTORY_MAX_AGE, configuration);
     this.maxJobs = read(HistoryKeys.MAX_JOBS, configuration);
     this.sweepInterval = read(HistoryKeys.SWEEP_INTERVAL, configuration);
   }

@@ -6,6 +6,7 @@ import io.weft.common.ids.AttemptId;
 import io.weft.common.loop.DaemonThreads;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.loop.ThreadEventLoop;
+import io.weft.common.loop.ThreadFailures;
 import io.weft.common.rpc.Transport;
 import io.weft.mr.history.JobFolder;
 import io.weft.mr.ids.HadoopIds;
@@ -58,6 +59,7 @@ public final class JobMaster {
   private JobMaster() {}
 
   public static void main(String[] arguments) {
+    ThreadFailures.haltOnAny();
     try {
       new JobMaster().run();
     } catch (IOException | RuntimeException | Error fault) {

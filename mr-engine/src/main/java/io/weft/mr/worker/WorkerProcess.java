@@ -1,6 +1,7 @@
 package io.weft.mr.worker;
 
 import io.weft.common.loop.DaemonThreads;
+import io.weft.common.loop.ThreadFailures;
 import io.weft.mr.job.LocalJob;
 import io.weft.sdk.container.ContainerContext;
 import java.io.IOException;
@@ -13,6 +14,7 @@ public final class WorkerProcess {
   private WorkerProcess() {}
 
   public static void main(String[] arguments) throws IOException {
+    ThreadFailures.haltOnAny();
     // gRPC and Hadoop are each slow to start, and need nothing of each other.
     CompletableFuture<MasterLink> connecting =
         CompletableFuture.supplyAsync(

@@ -23,7 +23,9 @@ import io.weft.proto.StartMaster;
 import io.weft.proto.StopOrder;
 import io.weft.proto.TermsRecord;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -46,8 +48,8 @@ public final class NodeCore {
     /** The cluster does not want this node. */
     void refused(WeftException refusal);
 
-    /** Deletes what an application left in its user's staging folder, if it can. */
-    void discardStaging(StagingFolderProto folder);
+    /** Deletes what an application left in its user's staging folder. Fails if any may remain. */
+    CompletableFuture<Void> discardStaging(StagingFolderProto folder);
   }
 
   /** All that a simulation replaces. */
@@ -65,6 +67,7 @@ public final class NodeCore {
   private final Surroundings surroundings;
   private final Containers containers;
   private final Attachment attachment;
+  private final Set<ApplicationId> discarding = new HashSet<>();
   private NodeHeartbeat.Builder news = NodeHeartbeat.newBuilder();
   private NodeRegistration description = NodeRegistration.getDefaultInstance();
   private NodeWelcome cluster = NodeWelcome.getDefaultInstance();
@@ -221,6 +224,29 @@ public final class NodeCore {
     report();
   }
 
+  /** The order comes again until some node confirms it, also while this one is still at work. */
+  private void discardStaging(StagingFolderProto folder) {
+    ApplicationId id = ApplicationId.from(folder.getApplication());
+    if (!discarding.add(id)) {
+      return;
+    }
+    Outcomes.deliver(
+        surroundings.host().discardStaging(folder),
+        loop,
+        done -> {
+          discarding.remove(id);
+          news.addDiscardedStaging(folder.getApplication());
+          report();
+        },
+        failure -> {
+          discarding.remove(id);
+          LOG.warn(
+              "Cannot remove the staging folder of {}: {}",
+              id,
+              RpcErrors.fromWire(failure).getMessage());
+        });
+  }
+
   private void startMaster(StartMaster order) {
     GrantIdentifier grant = order.getGrant();
     try {
@@ -285,7 +311,7 @@ public final class NodeCore {
       order
           .getFinishedApplicationsList()
           .forEach(id -> containers.finishApplication(ApplicationId.from(id)));
-      order.getDiscardStagingList().forEach(surroundings.host()::discardStaging);
+      order.getDiscardStagingList().forEach(NodeCore.this::discardStaging);
       containers.resumeInherited();
     }
 

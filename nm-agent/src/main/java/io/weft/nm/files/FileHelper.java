@@ -1,6 +1,7 @@
 package io.weft.nm.files;
 
 import io.weft.common.config.Settings;
+import io.weft.common.loop.ThreadFailures;
 import io.weft.nm.system.Workers;
 import io.weft.proto.FileHelperSetup;
 import io.weft.proto.FileTask;
@@ -13,6 +14,7 @@ public final class FileHelper {
   private FileHelper() {}
 
   public static void main(String[] arguments) throws IOException {
+    ThreadFailures.haltOnAny();
     PrintStream results = System.out;
     // Nothing that a file-system client prints may pass for a result.
     System.setOut(System.err);

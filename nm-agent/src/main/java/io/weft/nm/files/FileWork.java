@@ -40,6 +40,7 @@ final class FileWork {
   FileTaskResult perform(FileTask task) {
     FileTaskResult.Builder result = FileTaskResult.newBuilder().setId(task.getId());
     LogArchives archives = new LogArchives(settings, stores, task.getUser());
+    UserFolders folders = new UserFolders(stores, task.getUser());
     try {
       switch (task.getKindCase()) {
         case FETCH -> result.setSizeBytes(fetch(task.getFetch(), task.getUser()));
@@ -50,13 +51,15 @@ final class FileWork {
         case LIST_ARCHIVED_LOGS -> result.addAllLogs(archives.list(task.getListArchivedLogs()));
         case READ_ARCHIVE -> result.setData(archives.read(task.getReadArchive()));
         case EXPIRE_ARCHIVED_LOGS -> archives.expire(task.getExpireArchivedLogs());
-        case DELETE_TREE -> deleteTree(URI.create(task.getDeleteTree()), task.getUser());
+        case DISCARD_STAGING -> folders.discardStaging(task.getDiscardStaging());
+        case EXPIRE_HISTORY -> folders.expireHistory(task.getExpireHistory());
+        case LIST_USERS -> result.addAllNames(folders.listUsers(task.getListUsers()));
         case PROBE -> result.setWritable(Files.isWritable(Path.of(task.getProbe())));
         case LIST_FILES ->
             result.addAllNames(fileNames(URI.create(task.getListFiles()), task.getUser()));
         case KIND_NOT_SET -> throw new IOException("the task is from another version of weft");
       }
-    } catch (IOException | RuntimeException | LinkageError | VirtualMachineError e) {
+    } catch (IOException | RuntimeException | Error e) {
       result.setFailure(Failures.describe(e));
     }
     return result.build();
@@ -72,10 +75,6 @@ final class FileWork {
         .map(Store.Entry::name)
         .limit(MAX_LISTED_FILES)
         .toList();
-  }
-
-  private void deleteTree(URI folder, String user) throws IOException {
-    stores.of(folder, user).deleteTree(folder);
   }
 
   private static void furnish(FileTask.Furnish task) throws IOException {

@@ -106,23 +106,12 @@ record LogArchives(Settings settings, Stores stores, String user) {
     URI logs = ClusterDirectory.of(task.getClusterDir()).logs(user).toUri();
     Store store = stores.of(logs, user);
     for (Store.Entry application : store.list(logs)) {
-      if (application.isFolder()
-          && application.name().startsWith("application_")
-          && application.modifiedAtMs() < task.getBeforeMs()
-          && holdsOnlyOlderFiles(store, application, task.getBeforeMs())) {
+      if (application.name().startsWith("application_")
+          && store.isFolderOlderThan(application, task.getBeforeMs())) {
         store.deleteTree(application.uri());
       }
     }
     new LogQuota(settings, store, ClusterDirectory.of(task.getClusterDir()), user).enforce();
-  }
-
-  /** An empty folder with no time of its own may be about to get its first archive. */
-  private static boolean holdsOnlyOlderFiles(Store store, Store.Entry folder, long beforeMs)
-      throws IOException {
-    List<Store.Entry> archives = store.list(folder.uri());
-    return archives.isEmpty()
-        ? folder.modifiedAtMs() != Store.Entry.NO_TIME
-        : archives.stream().allMatch(archive -> archive.modifiedAtMs() < beforeMs);
   }
 
   private static void pack(

@@ -44,6 +44,18 @@ public interface Store {
 
   void deleteTree(URI folder) throws IOException;
 
+  /** Whether it is a folder in which nothing has changed since then. */
+  default boolean isFolderOlderThan(Entry folder, long beforeMs) throws IOException {
+    if (!folder.isFolder() || folder.modifiedAtMs() >= beforeMs) {
+      return false;
+    }
+    List<Entry> files = list(folder.uri());
+    // An empty folder with no time of its own may be about to get its first file.
+    return files.isEmpty()
+        ? folder.modifiedAtMs() != Entry.NO_TIME
+        : files.stream().allMatch(file -> file.modifiedAtMs() < beforeMs);
+  }
+
   /** What goes into a file. */
   interface Content {
     void writeTo(OutputStream output) throws IOException;

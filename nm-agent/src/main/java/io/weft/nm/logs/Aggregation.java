@@ -7,28 +7,21 @@ import com.google.protobuf.ByteString;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
-import io.weft.common.loop.Clock;
-import io.weft.common.security.UserNames;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.state.Membership;
-import io.weft.nm.state.StateFolder;
-import io.weft.nm.system.Folders;
 import io.weft.proto.ArchivedLog;
 import io.weft.proto.ContainerIdProto;
 import io.weft.proto.FileTask;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 
-/** Logs in the cluster's folder, which the node writes, reads and removes as their owner. */
+/** Logs in the cluster's folder, which the node writes and reads as their owner. */
 public final class Aggregation {
-  private static final long FIRST_EXPIRY_MS = 30_000;
 
   /** What a node may add to a user's logs before it counts them again, as other nodes add too. */
   private static final long MAX_KNOWN_ROOM_BYTES = 64 << 20;
@@ -51,29 +44,13 @@ public final class Aggregation {
 
   private final Map<String, Long> knownRoomBytes = new ConcurrentHashMap<>();
   private final boolean enabled;
-  private final long retentionMs;
-  private final long expiryIntervalMs;
   private final Membership membership;
   private final UserFiles files;
 
-  /** Has a file for each user whose logs from this node may still be kept, dated by the latest. */
-  private final Path owners;
-
-  private long expiryDueMs;
-
-  public Aggregation(Settings settings, StateFolder state, Membership membership, UserFiles files)
-      throws IOException {
-    long intervalSeconds = settings.get(LogKeys.EXPIRY_INTERVAL_SECONDS);
+  public Aggregation(Settings settings, Membership membership, UserFiles files) {
     this.enabled = settings.get(LogKeys.AGGREGATE);
-    this.retentionMs =
-        TimeUnit.SECONDS.toMillis(settings.get(LogKeys.AGGREGATED_RETENTION_SECONDS));
-    this.expiryIntervalMs =
-        TimeUnit.SECONDS.toMillis(
-            intervalSeconds < 1 ? LogKeys.EXPIRY_INTERVAL_SECONDS.defaultValue() : intervalSeconds);
-    this.expiryDueMs = Clock.SYSTEM.monotonicMs() + Math.min(FIRST_EXPIRY_MS, expiryIntervalMs);
     this.membership = membership;
     this.files = files;
-    this.owners = state.folder("log-owners");
   }
 
   boolean isEnabled() {
@@ -92,7 +69,6 @@ public final class Aggregation {
     long roomBytes =
         files.performFor(user, FileTask.newBuilder().setArchiveLogs(archive)).getSizeBytes();
     knownRoomBytes.put(user, Math.min(roomBytes, MAX_KNOWN_ROOM_BYTES));
-    Files.writeString(owners.resolve(UserNames.requirePlain(user)), application + "\n");
   }
 
   /**
@@ -130,31 +106,5 @@ public final class Aggregation {
             .setPosition(log.getPosition() + offset)
             .setLength(length);
     return files.readFor(user, FileTask.newBuilder().setReadArchive(read)).getData();
-  }
-
-  /** One user in each interval, since each needs a helper process. */
-  synchronized Optional<String> ownerDueForExpiry() throws IOException {
-    if (retentionMs < 0 || Clock.SYSTEM.monotonicMs() < expiryDueMs) {
-      return Optional.empty();
-    }
-    expiryDueMs = Clock.SYSTEM.monotonicMs() + expiryIntervalMs;
-    List<Path> users = Folders.children(owners);
-    // The clock picks, so that a node that restarts often still gets round to everyone.
-    long turn = Clock.SYSTEM.wallMs() / expiryIntervalMs;
-    return users.isEmpty()
-        ? Optional.empty()
-        : Optional.of(users.get(Math.floorMod(turn, users.size())).getFileName().toString());
-  }
-
-  void expire(String user) throws IOException {
-    long beforeMs = Clock.SYSTEM.wallMs() - retentionMs;
-    FileTask.ExpireArchivedLogs.Builder expire =
-        FileTask.ExpireArchivedLogs.newBuilder()
-            .setClusterDir(membership.clusterDir())
-            .setBeforeMs(beforeMs);
-    files.performFor(user, FileTask.newBuilder().setExpireArchivedLogs(expire));
-    if (Files.getLastModifiedTime(owners.resolve(user)).toMillis() < beforeMs) {
-      Files.delete(owners.resolve(user));
-    }
   }
 }

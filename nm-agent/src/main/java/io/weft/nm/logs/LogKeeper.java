@@ -93,12 +93,6 @@ public final class LogKeeper {
             record.getUser(), CompletableFuture.runAsync(() -> sweep(record.getUser()), workers));
       }
     }
-    aggregation
-        .ownerDueForExpiry()
-        .ifPresent(
-            user ->
-                workers.start(
-                    "remove the expired logs of " + user, () -> aggregation.expire(user)));
   }
 
   /** For a node that stops for good, and so has no more to do with any application. */

@@ -31,7 +31,7 @@ public final class LogKeys {
           "yarn.log-aggregation.retain-check-interval-seconds",
           600,
           -1,
-          "How often a node removes the expired logs of one of its users. Below 1 is the default.");
+          "How often a node removes one user's expired logs and history. Below 1 is the default.");
 
   public static final Key<Long> LOCAL_RETENTION_SECONDS =
       Key.amount(

@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.fs.FSError;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,7 +43,7 @@ public final class Workers implements Executor, AutoCloseable {
   public static void attempt(String purpose, Chore chore) {
     try {
       chore.run();
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | FSError e) {
       LOG.warn("Could not {}: {}", purpose, Failures.describe(e));
     }
   }
@@ -54,7 +55,7 @@ public final class Workers implements Executor, AutoCloseable {
         () -> {
           try {
             result.complete(work.call());
-          } catch (Exception | LinkageError | VirtualMachineError e) {
+          } catch (Exception | Error e) {
             result.completeExceptionally(Failures.typed(e));
           }
         });

@@ -204,5 +204,7 @@ final class SimulatedSurroundings
   }
 
   @Override
-  public void discardStaging(StagingFolderProto folder) {}
+  public CompletableFuture<Void> discardStaging(StagingFolderProto folder) {
+    return CompletableFuture.failedFuture(new AssertionError("No test here stages anything"));
+  }
 }

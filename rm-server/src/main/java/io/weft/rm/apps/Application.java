@@ -53,6 +53,7 @@ final class Application {
   private ApplicationState announced = ApplicationState.SUBMITTED;
   private Timer pendingDeadline = Timer.NONE;
   private boolean clearedAway;
+  private boolean forgotten;
 
   Application(
       Context context,
@@ -242,7 +243,34 @@ final class Application {
       clearedAway = true;
       attempt = null;
       containers.clearAway(this);
+      if (!dossier.record().getStagingRemoved()) {
+        discardStaging();
+      }
       roster.retire(this);
+    }
+  }
+
+  void discardStaging() {
+    containers.staging().discard(id, user(), this::stagingRemoved);
+  }
+
+  /** Its record stays in the store for as long as a new leader must learn of its staging folder. */
+  void forget() {
+    forgotten = true;
+    if (dossier.record().getStagingRemoved()) {
+      dossier.erase();
+    }
+  }
+
+  private void stagingRemoved() {
+    if (dossier.record().getStagingRemoved()) {
+      return;
+    }
+    dossier.stagingRemoved();
+    if (forgotten) {
+      dossier.erase();
+    } else {
+      dossier.store(() -> {});
     }
   }
 

@@ -42,9 +42,9 @@ public final class Applications {
 
   public Applications(Context context, Nodes nodes) {
     this.context = context;
-    this.ids = new IssuedIds(context);
     this.roster = new Roster(context);
     this.containers = new Containers(context, nodes);
+    this.ids = new IssuedIds(context, containers.staging());
     this.reports = new Reports(context, nodes);
     this.watchers = new Watchers(context, reports);
     this.masters = new Masters(context, roster, containers);

@@ -48,6 +48,7 @@ final class Attempt {
   private Failure failure = new Failure(Failure.Blame.APPLICATION, "");
   private Failure.Blame ownFault = Failure.Blame.APPLICATION;
   private Timer grace = Timer.NONE;
+  private Timer backoff = Timer.NONE;
   private MasterEndpoint endpoint = MasterEndpoint.getDefaultInstance();
   private String trackingUrl = "";
   private float progress;
@@ -220,7 +221,7 @@ final class Attempt {
 
   private Runnable action(Effect effect) {
     return switch (effect) {
-      case ASK_FOR_MASTER -> this::askForMaster;
+      case ASK_FOR_MASTER -> this::askAfterBackoff;
       case STORE ->
           () ->
               application.masterAllocated(master().orElseThrow().grant(), () -> fire(Event.STORED));
@@ -231,6 +232,15 @@ final class Attempt {
       case REPORT_FAILURE -> this::reportFailure;
       case REPORT_END -> application::clearAwayIfDone;
     };
+  }
+
+  private void askAfterBackoff() {
+    Duration left = application.dossier().backoffLeft();
+    if (left.isZero()) {
+      askForMaster();
+    } else {
+      backoff = context.loop().after(left, this::askForMaster);
+    }
   }
 
   /** Away from the nodes of earlier attempts, in case those were at fault. */
@@ -264,6 +274,7 @@ final class Attempt {
   private void dismissMaster() {
     liveness.stop();
     grace.cancel();
+    backoff.cancel();
     String reason =
         switch (machine.state()) {
           case FAILED -> id + " has failed. " + failure.diagnostics();

@@ -22,6 +22,7 @@ final class Containers {
   private final Context context;
   private final Nodes nodes;
   private final UnusedGrants unusedGrants;
+  private final StagingCleaner staging;
   private final Map<ContainerId, Container> byId = new HashMap<>();
   private final Map<Node, Set<Container>> byNode = new HashMap<>();
 
@@ -35,10 +36,15 @@ final class Containers {
     this.context = context;
     this.nodes = nodes;
     this.unusedGrants = new UnusedGrants(context);
+    this.staging = new StagingCleaner(context, nodes);
   }
 
   Nodes nodes() {
     return nodes;
+  }
+
+  StagingCleaner staging() {
+    return staging;
   }
 
   UnusedGrants unusedGrants() {
@@ -112,13 +118,10 @@ final class Containers {
     }
   }
 
-  /** Has the application's files removed from its nodes, and from the shared staging folder. */
+  /** Has the application's files removed from its nodes. */
   void clearAway(Application application) {
     for (NodeId id : application.holdings().nodes()) {
       nodes.find(id).ifPresent(node -> node.finish(application.id()));
     }
-    nodes
-        .anyRunning()
-        .ifPresent(node -> node.orders().discardStaging(application.id(), application.user()));
   }
 }

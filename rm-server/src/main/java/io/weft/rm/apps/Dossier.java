@@ -12,6 +12,8 @@ import io.weft.proto.StoredRecord;
 import io.weft.proto.Submission;
 import io.weft.rm.context.Context;
 import io.weft.rm.nodes.Usages;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,6 +22,8 @@ final class Dossier {
   static final int MAX_DIAGNOSTICS_CHARS = 32 << 10;
 
   private static final int ATTEMPTS_KEPT = 8;
+  private static final Duration BACKOFF_MEMORY = Duration.ofMinutes(10);
+  private static final int MAX_DOUBLINGS = 5;
   private static final int MAX_FAILURE_CHARS = 2048;
   private static final int MAX_NODE_LIST_BYTES = 640 << 10;
   private static final int LIST_ENTRY_OVERHEAD_BYTES = 3;
@@ -62,6 +66,27 @@ final class Dossier {
 
   int attemptsLeft() {
     return maxAttempts() - countedFailures().size();
+  }
+
+  /** How much longer the next attempt waits, so that a passing fault does not use them all up. */
+  Duration backoffLeft() {
+    long nowMs = context.wallMs();
+    List<Long> agesMs =
+        record.getAttemptsList().stream()
+            .filter(attempt -> !attempt.getFailure().isEmpty())
+            .map(attempt -> Math.max(0, nowMs - attempt.getFailedAtMs()))
+            .filter(ageMs -> ageMs < BACKOFF_MEMORY.toMillis())
+            .toList();
+    if (agesMs.isEmpty()) {
+      return Duration.ZERO;
+    }
+    long wholeMs =
+        context.limits().masterBackoff().toMillis() << Math.min(MAX_DOUBLINGS, agesMs.size() - 1);
+    return Duration.ofMillis(Math.max(0, wholeMs - Collections.min(agesMs)));
+  }
+
+  void stagingRemoved() {
+    record = record.toBuilder().setStagingRemoved(true).build();
   }
 
   void placed(String queue, int priority) {

@@ -26,13 +26,15 @@ final class IssuedIds {
   static final int MAX_PER_USER = 10_000;
 
   private final Context context;
+  private final StagingCleaner staging;
 
   /** Each user's, oldest first, with the timers that withdraw them. */
   private final Map<String, Map<ApplicationId, Timer>> byUser = new HashMap<>();
 
   private int issued;
 
-  IssuedIds(Context context) {
+  IssuedIds(Context context, StagingCleaner staging) {
+    this.staging = staging;
     this.context = context;
   }
 
@@ -69,14 +71,24 @@ final class IssuedIds {
   private void hold(String user, ApplicationId id, Duration life) {
     Map<ApplicationId, Timer> ids = byUser.computeIfAbsent(user, unused -> new LinkedHashMap<>());
     Duration left = life.isNegative() ? Duration.ZERO : life;
-    ids.put(id, context.loop().after(left, () -> withdraw(user, id)));
+    ids.put(id, context.loop().after(left, () -> lapse(user, id)));
     if (ids.size() > MAX_PER_USER) {
       withdraw(user, ids.keySet().iterator().next());
     }
   }
 
+  /** Its client may have died with its files staged. */
+  private void lapse(String user, ApplicationId id) {
+    use(user, id);
+    staging.discard(id, user, () -> erase(user, id));
+  }
+
   private void withdraw(String user, ApplicationId id) {
     use(user, id);
+    erase(user, id);
+  }
+
+  private void erase(String user, ApplicationId id) {
     context.store().remove(recordOf(user, id), () -> {});
   }
 

@@ -58,6 +58,9 @@ final class NodeNews implements NodeListener {
           .ifPresent(container -> container.measured(usage.getUsage()));
     }
     heartbeat.getExitsList().forEach(exit -> exited(node, exit, true));
+    heartbeat
+        .getDiscardedStagingList()
+        .forEach(id -> containers.staging().settle(ApplicationId.from(id)));
   }
 
   @Override
@@ -110,6 +113,13 @@ final class NodeNews implements NodeListener {
 
   private void exited(Node node, ContainerExit exit, boolean mayDeliver) {
     ContainerId id = ContainerId.from(exit.getContainer());
+    if (id.counter() == 1) {
+      // An ApplicationMaster that was killed as it started may have made the folder again.
+      roster
+          .find(id.application())
+          .filter(Application::isClearedAway)
+          .ifPresent(Application::discardStaging);
+    }
     if (containers.knows(id)) {
       findOn(node, id).ifPresent(container -> container.exited(exit));
       return;

@@ -101,6 +101,10 @@ final class Reports {
   }
 
   List<String> schedulingReasons(Application application) {
+    if (application.attempt().filter(Attempt::isWaitingForContainer).isPresent()
+        && !application.dossier().backoffLeft().isZero()) {
+      return List.of("Its ApplicationMaster has failed, and the next one starts after a pause.");
+    }
     List<String> reasons = new ArrayList<>(context.scheduler().why(application.id()));
     if (!reasons.isEmpty()) {
       nodes.whyNoneIsActive().ifPresent(reasons::add);

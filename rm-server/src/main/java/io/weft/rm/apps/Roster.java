@@ -83,7 +83,7 @@ final class Roster {
       Application oldest = finished.values().iterator().next();
       finished.remove(oldest.id());
       forgottenByState.merge(oldest.announcedState().name(), 1L, Long::sum);
-      oldest.dossier().erase();
+      oldest.forget();
     }
   }
 }

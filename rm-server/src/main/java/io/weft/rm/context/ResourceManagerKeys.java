@@ -23,6 +23,14 @@ public final class ResourceManagerKeys {
           600_000,
           "How long an ApplicationMaster may be silent before its attempt fails.");
 
+  public static final Key<Long> MASTER_BACKOFF_MS =
+      Key.amount(
+          "weft.resourcemanager.am.retry-backoff-ms",
+          1000,
+          0,
+          "How long the next attempt waits after an ApplicationMaster has failed. It doubles with"
+              + " each further failure within ten minutes, up to 32 times as long.");
+
   public static final Key<Duration> MASTER_GRACE =
       Key.millis(
           "weft.resourcemanager.am.exit-grace-ms",

@@ -71,6 +71,14 @@ public final class Nodes {
         .findFirst();
   }
 
+  /** In the order of their ids. */
+  public List<Node> running() {
+    return byId.values().stream()
+        .filter(node -> node.state() == NodeState.NODE_RUNNING)
+        .sorted(Comparator.comparing(Node::id))
+        .toList();
+  }
+
   public Optional<Node> find(NodeId id) {
     return Optional.ofNullable(byId.get(id));
   }

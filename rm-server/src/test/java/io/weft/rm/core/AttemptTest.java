@@ -56,6 +56,32 @@ class AttemptTest {
   }
 
   @Test
+  void thePauseBetweenAttemptsDoublesAndOutlastsARestart() {
+    Scenario paced = new Scenario(Map.of(ResourceManagerKeys.MASTER_BACKOFF_MS.name(), "2000"));
+    SimulatedNode only = paced.addNode(8);
+    ApplicationId id = paced.submit(paced.submission());
+
+    paced.masterExits(id, ExitReason.DISKS_FAILED);
+    paced.pass(Duration.ofSeconds(1));
+    assertThat(only.masters()).hasSize(1);
+    assertThat(paced.explain(id)).anyMatch(reason -> reason.contains("after a pause"));
+    paced.pass(Duration.ofSeconds(1));
+    assertThat(only.masters()).hasSize(2);
+
+    paced.masterExits(id, ExitReason.DISKS_FAILED);
+    paced.restart();
+    paced.pass(Duration.ofSeconds(3));
+    assertThat(only.masters()).hasSize(2);
+    paced.pass(Duration.ofSeconds(1));
+    assertThat(only.masters()).hasSize(3);
+
+    paced.masterExits(id, ExitReason.DISKS_FAILED);
+    paced.await(paced.kill(Scenario.OWNER, id));
+    paced.pass(Duration.ofSeconds(10));
+    assertThat(only.masters()).hasSize(3);
+  }
+
+  @Test
   void aLossIsForgivenOnce() {
     ApplicationId id = scenario.submit(scenario.submission().setMaxAttempts(1));
     for (int attempt = 1; attempt <= 2; attempt++) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
@@ -29,6 +30,7 @@ import io.weft.proto.RegisterMasterResponse;
 import io.weft.proto.Submission;
 import io.weft.rm.apps.Applications;
 import io.weft.rm.context.Inlet;
+import io.weft.rm.context.ResourceManagerKeys;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.simulation.Recorder;
 import io.weft.rm.simulation.SimulatedCluster;
@@ -56,7 +58,11 @@ final class Scenario {
   final SimulatedCluster cluster;
 
   Scenario(Settings settings) {
-    cluster = new SimulatedCluster(1, settings);
+    // So that a step is over in a moment, unless the test is about the pause between attempts.
+    Key<Long> backoff = ResourceManagerKeys.MASTER_BACKOFF_MS;
+    cluster =
+        new SimulatedCluster(
+            1, settings.isSet(backoff) ? settings : settings.with(Map.of(backoff.name(), "0")));
     cluster.time().checkAfterEveryEvent(() -> assertThat(cluster.core().audit()).isEmpty());
   }
 

@@ -19,6 +19,7 @@ import io.weft.proto.NodeHeartbeat;
 import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeRegistration;
+import io.weft.proto.StagingFolderProto;
 import io.weft.proto.StartMaster;
 import io.weft.proto.StopOrder;
 import io.weft.rm.hosts.Place;
@@ -50,12 +51,14 @@ public final class SimulatedNode {
   private final Set<ApplicationId> applications = new LinkedHashSet<>();
   private final List<MasterBootstrap> masters = new ArrayList<>();
   private final List<StopOrder> stops = new ArrayList<>();
+  private final List<ApplicationId> discardedStaging = new ArrayList<>();
   private Function<GrantIdentifier, Runnable> masterLauncher = grant -> () -> {};
   private Link<NodeMessage, NodeOrder> link;
   private Timer heartbeat = Timer.NONE;
   private String healthProblem = "";
   private String dismissal = "";
   private boolean silent;
+  private boolean reachesClusterFolder = true;
   private long sequence;
   private long epoch;
 
@@ -88,6 +91,14 @@ public final class SimulatedNode {
   }
 
   /** Why the ResourceManager sent it away, if it has. */
+  public List<ApplicationId> discardedStaging() {
+    return discardedStaging;
+  }
+
+  public void loseClusterFolder() {
+    reachesClusterFolder = false;
+  }
+
   public String dismissal() {
     return dismissal;
   }
@@ -227,6 +238,12 @@ public final class SimulatedNode {
       List.copyOf(running.keySet()).stream()
           .filter(container -> container.application().equals(ApplicationId.from(finished)))
           .forEach(container -> exit(container, ExitReason.APPLICATION_FINISHED, 143));
+    }
+    for (StagingFolderProto folder : order.getDiscardStagingList()) {
+      if (reachesClusterFolder) {
+        discardedStaging.add(ApplicationId.from(folder.getApplication()));
+        report(NodeHeartbeat.newBuilder().addDiscardedStaging(folder.getApplication()));
+      }
     }
     order.getAcknowledgedExitsList().forEach(seen -> exits.remove(ContainerId.from(seen)));
   }

@@ -198,6 +198,8 @@ public final class ApplicationLogs implements AutoCloseable {
       } catch (WeftException failure) {
         // Only the ResourceManager has been called, so a token that it refuses is the user's own.
         retryOrFail(failure, failure.isRetryable());
+      } catch (RuntimeException | Error fault) {
+        done.completeExceptionally(fault);
       }
     }
 

@@ -2,6 +2,7 @@ package io.weft.shell.master;
 
 import io.weft.common.loop.EventLoop;
 import io.weft.common.loop.ThreadEventLoop;
+import io.weft.common.loop.ThreadFailures;
 import io.weft.common.rpc.RpcServer;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.shell.ShellJob;
@@ -24,6 +25,7 @@ public final class ShellMasterMain {
 
   /** Any failure ends up here as an exception, and so as the application's diagnostics. */
   public static void main(String[] args) {
+    ThreadFailures.haltOnAny();
     MasterContext context = MasterContext.current();
     ShellJob job = context.container().secret(JOB_SECRET, ShellJob.parser());
     CompletableFuture<Void> finished = new CompletableFuture<>();

@@ -33,6 +33,7 @@ final class Cluster {
   final SimulatedNetwork network;
   final SimulatedZooKeeper zooKeeper;
   final Ledger ledger;
+  final StagingFolders staging;
   final List<SimulatedResourceManager> resourceManagers = new ArrayList<>();
   final List<Machine> machines = new ArrayList<>();
 
@@ -49,6 +50,7 @@ final class Cluster {
     this.network = new SimulatedNetwork(world);
     this.zooKeeper = new SimulatedZooKeeper(world, network);
     this.ledger = new Ledger(world);
+    this.staging = new StagingFolders(world, ledger);
     for (int left = world.between(2, 3); left > 0; left--) {
       resourceManagers.add(new SimulatedResourceManager(this, "rm" + left));
     }

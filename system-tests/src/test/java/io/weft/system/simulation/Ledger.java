@@ -68,6 +68,10 @@ final class Ledger {
         id);
   }
 
+  boolean hasOutcome(ApplicationId id) {
+    return stored.containsKey(id) && stored.get(id).hasOutcome();
+  }
+
   void check() {
     for (ApplicationId id : acknowledged) {
       world.require(isSubmitted(id), Invariant.AN_ACKNOWLEDGED_APPLICATION_IS_STORED, id);

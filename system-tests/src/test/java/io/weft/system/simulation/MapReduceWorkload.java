@@ -4,6 +4,7 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.resources.Resources;
+import io.weft.mr.ids.HadoopIds;
 import io.weft.mr.master.commit.ClaimedOutput;
 import io.weft.mr.master.commit.Inheritance;
 import io.weft.mr.master.job.Job;
@@ -73,6 +74,11 @@ final class MapReduceWorkload implements Workload {
         .setMasterResources(SIZE.toProto())
         .setMaster(LaunchSpec.newBuilder().setShell("master"))
         .build();
+  }
+
+  @Override
+  public String stagingFolder(ApplicationId id) {
+    return HadoopIds.of(id).toString();
   }
 
   @Override

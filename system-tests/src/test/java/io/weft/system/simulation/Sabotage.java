@@ -43,6 +43,10 @@ public enum Sabotage {
       Invariant.NO_CONTAINER_STARTS_TWICE,
       "nm-agent/src/main/java/io/weft/nm/core/Container.java",
       ImmutableMap.of(".adopt(plan.id())", ".adopt(plan.id()).filter(it -> !record.hasSpec())")),
+  REPEATING_AN_UNCONFIRMED_CLEAN_UP(
+      Invariant.NOTHING_IS_LEFT_BEHIND,
+      "rm-server/src/main/java/io/weft/rm/apps/StagingCleaner.java",
+      ImmutableMap.of("context.loop().after(ROUND, this::orderDue);", "")),
   CLAIMING_THE_OUTPUT_BEFORE_A_COMMIT(
       Invariant.A_REPLACED_MASTER_COMMITS_NOTHING,
       "mr-appmaster/src/main/java/io/weft/mr/master/commit/ClaimedOutput.java",

@@ -60,6 +60,7 @@ final class SimulatedClient {
 
   private void submit(ApplicationId id) {
     cluster.install(id, workload);
+    cluster.staging.stage(USER.name(), workload.stagingFolder(id));
     Submission submission = workload.submission(id);
     persist(
         core -> core.applications().submit(USER, submission),

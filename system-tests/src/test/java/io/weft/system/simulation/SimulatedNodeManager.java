@@ -57,6 +57,7 @@ final class SimulatedNodeManager
   private final World world;
   private final Machine machine;
   private final NodeDisk disk;
+  private final StagingFolders staging;
   private final NodeCore core;
   private final Route route;
   private final Bookings bookings;
@@ -67,6 +68,7 @@ final class SimulatedNodeManager
     this.world = cluster.world;
     this.machine = machine;
     this.disk = machine.disk;
+    this.staging = cluster.staging;
     this.process = new SimulatedProcess(world, machine.id.host(), machine.id.host());
     this.writer = process.newThread(LONGEST_WRITE_MS);
     this.route = new Route(cluster, process);
@@ -194,7 +196,12 @@ final class SimulatedNodeManager
   }
 
   @Override
-  public void discardStaging(StagingFolderProto folder) {}
+  public CompletableFuture<Void> discardStaging(StagingFolderProto folder) {
+    ApplicationId application = ApplicationId.from(folder.getApplication());
+    return CompletableFuture.runAsync(
+        () -> staging.discard(folder.getUser(), application),
+        event -> process.after(world.upToMs(LONGEST_LOCALIZATION_MS), event));
+  }
 
   private void start() {
     // As the real launcher does at its start.

@@ -60,6 +60,10 @@ final class Simulation {
             cluster.resourceManagers.stream().anyMatch(SimulatedResourceManager::leadsIdleCluster),
         Invariant.NOTHING_IS_LEFT_BEHIND,
         () -> "no leader has every node, with nothing allocated");
+    await(
+        () -> cluster.staging.leftovers().isEmpty(),
+        Invariant.NOTHING_IS_LEFT_BEHIND,
+        cluster.staging::leftovers);
     cluster.ledger.checkAtTheEnd();
     world.failOnBreach();
   }

@@ -8,6 +8,11 @@ import io.weft.proto.Submission;
 interface Workload {
   Submission submission(ApplicationId id);
 
+  /** The name under which its client stages its files. */
+  default String stagingFolder(ApplicationId id) {
+    return id.toString();
+  }
+
   /** The first event of each of its containers, masters included. */
   void run(SimulatedContainer container);
 

@@ -4,6 +4,7 @@ import com.google.common.collect.EvictingQueue;
 import io.weft.common.authority.Caller;
 import io.weft.common.loop.Clock;
 import io.weft.common.loop.DaemonThreads;
+import io.weft.common.loop.ThreadFailures;
 import io.weft.common.resources.Resources;
 import io.weft.common.services.ClientService;
 import io.weft.proto.ClusterReport;
@@ -36,7 +37,8 @@ public final class UseHistory implements AutoCloseable {
   public UseHistory(ClientService cluster) {
     long stepMs = FINE_STEP.toMillis();
     var unused =
-        timer.scheduleWithFixedDelay(() -> sample(cluster), stepMs, stepMs, TimeUnit.MILLISECONDS);
+        timer.scheduleWithFixedDelay(
+            ThreadFailures.reported(() -> sample(cluster)), stepMs, stepMs, TimeUnit.MILLISECONDS);
   }
 
   synchronized List<Sample> latest(Duration span) {

@@ -1,0 +1,95 @@
+package io.weft.rm.apps;
+
+import io.weft.common.ids.ApplicationId;
+import io.weft.rm.context.Context;
+import io.weft.rm.nodes.Node;
+import io.weft.rm.nodes.Nodes;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The staging folders that must go. Each is ordered removed, from one node after another, until a
+ * node confirms. A new leader learns them again from the stored records.
+ */
+final class StagingCleaner {
+  private static final Logger LOG = LoggerFactory.getLogger(StagingCleaner.class);
+  private static final int MAX_PENDING = 20_000;
+  private static final int MAX_ORDERS_PER_ROUND = 1000;
+  private static final Duration ROUND = Duration.ofSeconds(5);
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(2);
+
+  /** {@code tries} also picks the node. */
+  private record Pending(String user, Runnable whenSettled, int tries, long dueAtMs) {}
+
+  private final Context context;
+  private final Nodes nodes;
+  private final Map<ApplicationId, Pending> pending = new LinkedHashMap<>();
+  private boolean roundIsScheduled;
+
+  StagingCleaner(Context context, Nodes nodes) {
+    this.context = context;
+    this.nodes = nodes;
+  }
+
+  /** {@code whenSettled} runs once the folder is gone, or has been given up. */
+  void discard(ApplicationId id, String user, Runnable whenSettled) {
+    pending.put(id, new Pending(user, whenSettled, 0, nowMs()));
+    nodes.anyRunning().ifPresent(node -> order(id, node));
+    if (pending.size() > MAX_PENDING) {
+      ApplicationId oldest = pending.keySet().iterator().next();
+      LOG.warn("No node has removed the staging folder of {}. Remove it by hand", oldest);
+      settle(oldest);
+    }
+    scheduleRound();
+  }
+
+  void settle(ApplicationId id) {
+    Pending settled = pending.remove(id);
+    if (settled != null) {
+      settled.whenSettled().run();
+    }
+  }
+
+  private void scheduleRound() {
+    if (!roundIsScheduled && !pending.isEmpty()) {
+      roundIsScheduled = true;
+      context.loop().after(ROUND, this::orderDue);
+    }
+  }
+
+  private void orderDue() {
+    roundIsScheduled = false;
+    List<ApplicationId> due =
+        pending.entrySet().stream()
+            .filter(entry -> entry.getValue().dueAtMs() <= nowMs())
+            .limit(MAX_ORDERS_PER_ROUND)
+            .map(Map.Entry::getKey)
+            .toList();
+    List<Node> running = due.isEmpty() ? List.of() : nodes.running();
+    if (!running.isEmpty()) {
+      due.forEach(id -> order(id, running.get(find(id).tries() % running.size())));
+    }
+    scheduleRound();
+  }
+
+  private void order(ApplicationId id, Node node) {
+    Pending folder = find(id);
+    node.orders().discardStaging(id, folder.user());
+    int tries = folder.tries() + 1;
+    long pauseMs = Math.min(LONGEST_PAUSE.toMillis(), tries * ROUND.toMillis());
+    pending.put(id, new Pending(folder.user(), folder.whenSettled(), tries, nowMs() + pauseMs));
+  }
+
+  private Pending find(ApplicationId id) {
+    return Objects.requireNonNull(pending.get(id));
+  }
+
+  private long nowMs() {
+    return context.loop().clock().monotonicMs();
+  }
+}

@@ -1,0 +1,60 @@
+package io.weft.rm.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.common.ids.ApplicationId;
+import io.weft.rm.context.ResourceManagerKeys;
+import io.weft.rm.simulation.SimulatedNode;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class StagingTest {
+  private static final Duration A_WHILE = Duration.ofMinutes(3);
+
+  private final Scenario scenario =
+      new Scenario(Map.of(ResourceManagerKeys.MAX_FINISHED_APPLICATIONS.name(), "1"));
+
+  @Test
+  void jobsKilledInTheQueueLoseTheirFoldersOnceThoughForgottenAndAfterARestart() {
+    ApplicationId forgotten = killedInTheQueue();
+    ApplicationId remembered = killedInTheQueue();
+    scenario.restart();
+
+    SimulatedNode node = scenario.addNode(8);
+    scenario.pass(A_WHILE);
+    scenario.restart();
+    scenario.pass(A_WHILE);
+
+    assertThat(node.discardedStaging()).containsExactly(forgotten, remembered);
+  }
+
+  @Test
+  void anotherNodeIsAskedUntilOneConfirms() {
+    ApplicationId id = killedInTheQueue();
+    scenario.addNode(8).loseClusterFolder();
+    scenario.pass(A_WHILE);
+
+    SimulatedNode working = scenario.addNode(8);
+    scenario.pass(A_WHILE);
+
+    assertThat(working.discardedStaging()).containsExactly(id);
+  }
+
+  @Test
+  void anIdThatIsNeverSubmittedLosesItsFolderWhenItLapses() {
+    ApplicationId id = scenario.await(scenario.applications().newId(Scenario.OWNER));
+    scenario.pass(Duration.ofHours(25));
+
+    SimulatedNode node = scenario.addNode(8);
+    scenario.pass(A_WHILE);
+
+    assertThat(node.discardedStaging()).containsExactly(id);
+  }
+
+  private ApplicationId killedInTheQueue() {
+    ApplicationId id = scenario.submit(scenario.submission());
+    scenario.await(scenario.kill(Scenario.OWNER, id));
+    return id;
+  }
+}
