@@ -56,9 +56,10 @@ final class SharedScratch {
     private final ApplicationId application;
     private final Gauge written;
 
-    /** The first reading since a sibling came or went, and took its count of writes with it. */
+    /** The first reading since a sibling came or went, or lost its count of writes. */
     private Optional<Reading> base = Optional.empty();
 
+    private long lastSiblingsBytes;
     private long chargedBytes;
 
     private Tab(ApplicationId application, Gauge written) {
@@ -73,10 +74,16 @@ final class SharedScratch {
       long sizeBytes = size.bytes();
       long ownBytes = siblings.isEmpty() ? 0 : written.bytes();
       long siblingsBytes = 0;
+      boolean allCounted = true;
       for (Tab sibling : siblings) {
-        siblingsBytes += sibling.written.bytes();
+        long bytes = sibling.written.bytes();
+        allCounted &= bytes > 0;
+        siblingsBytes += bytes;
       }
-      if (base.isEmpty() || base.get().siblingChanges() != siblingChanges.get()) {
+      // A process that ends takes its count with it, before its container is seen to end.
+      allCounted &= siblingsBytes >= lastSiblingsBytes;
+      lastSiblingsBytes = siblingsBytes;
+      if (base.isEmpty() || base.get().siblingChanges() != siblingChanges.get() || !allCounted) {
         base = Optional.of(new Reading(changes, sizeBytes, ownBytes, siblingsBytes, chargedBytes));
         return chargedBytes;
       }
