@@ -12,6 +12,8 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PlacementOnNodesTest {
   private static final String GPU = "yarn.io/gpu";
@@ -202,6 +204,21 @@ class PlacementOnNodesTest {
         .as("one node is left to the others")
         .isGreaterThanOrEqualTo(4);
     fair.runSeconds(2);
+    assertThat(large.running()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {300, 1800})
+  void aLargeContainerIsNotStarvedByAMixOfShortAndLongTasks(int longSeconds) {
+    Rig fair = new Rig(fair("")).nodes(1, 4);
+    // The long tasks are staggered, so that one of them always has far to go.
+    fair.submit("ann", "").wants(1, gib(1), longSeconds / 2.0).wants(1000, gib(1), longSeconds);
+    fair.submit("cy", "").wants(100_000, gib(1), 5);
+    fair.runSeconds(1);
+    Job large = fair.submit("bob", "").wants(1, gib(4));
+
+    fair.runSeconds(5 * longSeconds);
+
     assertThat(large.running()).hasSize(1);
   }
 

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.common.resources.Resources;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class SharingTest {
@@ -107,6 +108,26 @@ class SharingTest {
         .extracting(Allocation::node)
         .containsOnly(starved.running().get(0).node());
     assertThat(greedy.running()).hasSize(4);
+  }
+
+  @Test
+  void listingQueuesSparesNobodyFromPreemption() {
+    String timeout = "<defaultFairSharePreemptionTimeout>1</defaultFairSharePreemptionTimeout>";
+    Rig rig = new Rig(fair(timeout, FAIR_PREEMPTION)).nodes(2, 4);
+    rig.submit("ann", "a").wants(100, gib(1));
+    rig.settle();
+    Job starved = rig.submit("bob", "b").wants(1, gib(4));
+
+    for (int step = 0; step < 1200 && rig.preempted.isEmpty(); step++) {
+      // The listing sees a rival that has gone again before the scheduler next runs.
+      Job rival = rig.submit("cy", "c").wants(100, gib(1));
+      assertThat(rig.queuePaths()).contains("root.c");
+      rival.finish();
+      rig.runSeconds(0.05);
+    }
+
+    assertThat(rig.warned).hasSize(4);
+    assertThat(starved.running()).hasSize(1);
   }
 
   @Test

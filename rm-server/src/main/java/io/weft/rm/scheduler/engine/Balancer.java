@@ -58,7 +58,9 @@ final class Balancer {
   private void rebalance(QueueAccount root) {
     long nowMs = context.nowMs();
     dividedAtRevision = root.partition.revision;
-    List<ApplicationAccount> applications = Entitlements.divide(root);
+    Entitlements entitlements = new Entitlements(root);
+    entitlements.apply();
+    List<ApplicationAccount> applications = entitlements.applications();
     nextDivisionMs =
         nowMs + Math.max(Context.SWEEP_INTERVAL_MS, applications.size() / APPLICATIONS_PER_MS);
     surpluses.update(applications);

@@ -147,7 +147,7 @@ final class Cluster {
       application.master = container.equals(application.master) ? null : application.master;
       turns.mastersChanged(container.account().above());
     } else {
-      node.lastTaskMs = context.nowMs() - container.grantedAtMs;
+      node.longestTaskMs = Math.max(node.longestTaskMs, context.nowMs() - container.grantedAtMs);
     }
     node.remove(container);
     node.partition.refile(node);

@@ -21,6 +21,9 @@ final class Demand extends Contender {
   final List<Reservation> reservations = new ArrayList<>();
   final Waits waits = new Waits();
 
+  /** The longest that its reservations may keep a node idle while nothing ends there. */
+  long mostPatienceMs = Reservations.MOST_PATIENCE_AT_FIRST_MS;
+
   /** From the most wanted to the least. Unless it is strict, the last is the whole partition. */
   List<Preference> preferences = List.of();
 

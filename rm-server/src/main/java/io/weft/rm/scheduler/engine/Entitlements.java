@@ -6,6 +6,7 @@ import io.weft.rm.scheduler.policy.Ordering;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,27 +20,49 @@ final class Entitlements {
   /** Differences between fractions of a partition that are only rounding. */
   static final double NOISE = 1e-9;
 
-  private Entitlements() {}
+  /** What each would hold if nobody competed. */
+  private final Map<Holder, Resources> wishes = new HashMap<>();
 
-  /** Returns the applications that hold or want anything. */
-  static List<ApplicationAccount> divide(QueueAccount root) {
-    List<ApplicationAccount> applications = new ArrayList<>();
-    sumWishes(root, applications);
-    root.entitlement = Math.min(root.size(root.maximum()), root.size(root.wish));
+  private final Map<Holder, Double> shares = new HashMap<>();
+  private final List<ApplicationAccount> applications = new ArrayList<>();
+
+  /** It changes no account, so a report can ask at any time. */
+  Entitlements(QueueAccount root) {
+    sumWishes(root);
+    shares.put(root, Math.min(root.size(root.maximum()), root.size(wishOf(root))));
     divideBelow(root);
+  }
+
+  /** As a fraction of the partition, by {@link Holder#size}. */
+  double of(Holder holder) {
+    return shares.getOrDefault(holder, 0.0);
+  }
+
+  /** The applications that hold or want anything. */
+  List<ApplicationAccount> applications() {
     return applications;
   }
 
-  private static void sumWishes(QueueAccount queue, List<ApplicationAccount> applications) {
+  /** Makes these the entitlements that preemption and surpluses go by. */
+  void apply() {
+    shares.forEach((holder, share) -> holder.entitlement = share);
+  }
+
+  private Resources wishOf(Holder holder) {
+    return wishes.getOrDefault(holder, Resources.NONE);
+  }
+
+  private void sumWishes(QueueAccount queue) {
     Resources wish = Resources.NONE;
     for (QueueAccount child : queue.children()) {
-      sumWishes(child, applications);
-      wish = Vectors.sum(wish, child.wish);
+      sumWishes(child);
+      wish = Vectors.sum(wish, wishOf(child));
     }
     Map<UserAccount, List<ApplicationAccount>> byUser = new LinkedHashMap<>();
     for (ApplicationAccount account : queue.applications) {
-      account.wish = within(account.ledger().used().plus(account.ledger().pending()), account);
-      if (!account.wish.isNone()) {
+      wishes.put(
+          account, within(account.ledger().used().plus(account.ledger().pending()), account));
+      if (!wishOf(account).isNone()) {
         applications.add(account);
         byUser.computeIfAbsent(account.user(), user -> new ArrayList<>()).add(account);
       }
@@ -47,10 +70,10 @@ final class Entitlements {
     for (Map.Entry<UserAccount, List<ApplicationAccount>> user : byUser.entrySet()) {
       applyUserLimit(queue, user.getKey(), user.getValue());
       for (ApplicationAccount account : user.getValue()) {
-        wish = wish.plus(account.wish);
+        wish = wish.plus(wishOf(account));
       }
     }
-    queue.wish = within(wish, queue);
+    wishes.put(queue, within(wish, queue));
   }
 
   private static Resources within(Resources wish, Account account) {
@@ -58,20 +81,20 @@ final class Entitlements {
   }
 
   /** Cuts the wishes of a user's applications down to their parts of the user's limit. */
-  private static void applyUserLimit(
+  private void applyUserLimit(
       QueueAccount leaf, UserAccount user, List<ApplicationAccount> accounts) {
     double limit = leaf.users.limit(user);
     boolean binds = leaf.users.isLimitedByFactor() || leaf.users.competitors() > 1;
-    if (binds && accounts.stream().mapToDouble(each -> each.size(each.wish)).sum() > limit) {
+    if (binds && accounts.stream().mapToDouble(each -> each.size(wishOf(each))).sum() > limit) {
       share(limit, accounts, leaf.queue.definition.ordering());
       for (ApplicationAccount account : accounts) {
-        double size = account.size(account.wish);
-        account.wish = Vectors.scaled(account.wish, size == 0 ? 1 : account.entitlement / size);
+        double size = account.size(wishOf(account));
+        wishes.put(account, Vectors.scaled(wishOf(account), size == 0 ? 1 : of(account) / size));
       }
     }
   }
 
-  private static void divideBelow(QueueAccount queue) {
+  private void divideBelow(QueueAccount queue) {
     List<QueueAccount> children = queue.children();
     List<? extends Holder> parts =
         queue.hasChildQueues() ? children : List.copyOf(queue.applications);
@@ -82,16 +105,17 @@ final class Entitlements {
     Ordering ordering = queue.queue.definition.ordering();
     boolean additive =
         ordering.measure() == Measure.MEMORY && queue.ordering().measure() == Measure.MEMORY;
-    share(queue.entitlement * (additive || whole == 0 ? 1 : sum / whole), parts, ordering);
-    children.forEach(Entitlements::divideBelow);
+    share(of(queue) * (additive || whole == 0 ? 1 : sum / whole), parts, ordering);
+    children.forEach(this::divideBelow);
   }
 
   /** Guarantees come first, then each priority in turn. */
-  private static void share(double amount, List<? extends Holder> holders, Ordering ordering) {
-    List<Part> parts = holders.stream().map(holder -> Part.of(holder, ordering)).toList();
+  private void share(double amount, List<? extends Holder> holders, Ordering ordering) {
+    List<Part> parts =
+        holders.stream().map(holder -> Part.of(holder, wishOf(holder), ordering)).toList();
     double floors = parts.stream().mapToDouble(Part::floor).sum();
     double scale = floors > amount ? amount / floors : 1;
-    parts.forEach(part -> part.holder().entitlement = part.floor() * scale);
+    parts.forEach(part -> shares.put(part.holder(), part.floor() * scale));
     double left = amount - floors;
     for (List<Part> tier : tiers(parts, ordering)) {
       if (left <= 0) {
@@ -115,7 +139,7 @@ final class Entitlements {
   }
 
   /** Raises a common level until the parts have taken the extra, and returns what they took. */
-  private static double fill(List<Part> parts, double extra) {
+  private double fill(List<Part> parts, double extra) {
     double low = 1e-20;
     double high = 1e20;
     if (takenAt(parts, high) > extra) {
@@ -129,7 +153,7 @@ final class Entitlements {
       }
     }
     for (Part part : parts) {
-      part.holder().entitlement = part.at(high);
+      shares.put(part.holder(), part.at(high));
     }
     return takenAt(parts, high);
   }
@@ -146,8 +170,8 @@ final class Entitlements {
     /** So that those of no weight still get what nobody else wants. */
     private static final double LEAST_WEIGHT = 1e-12;
 
-    static Part of(Holder holder, Ordering ordering) {
-      double ceiling = holder.size(holder.wish);
+    static Part of(Holder holder, Resources wish, Ordering ordering) {
+      double ceiling = holder.size(wish);
       Resources floor =
           holder instanceof ApplicationAccount
               ? holder.ledger().masters().min(holder.ledger().used())

@@ -8,11 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The account of a queue or an application: one that a policy ranks and that has a share. */
 abstract class Holder extends Account {
-  /** Its fair share as last worked out, by {@link #size}. */
+  /** Its fair share as the {@link Balancer} or a refresh last applied it, by {@link #size}. */
   double entitlement;
-
-  /** What it would hold if nobody competed, as last worked out. */
-  Resources wish = Resources.NONE;
 
   OptionalLong starvedSinceMs = OptionalLong.empty();
 

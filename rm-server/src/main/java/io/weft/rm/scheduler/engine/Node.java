@@ -53,8 +53,8 @@ final class Node {
   Resources used = Resources.NONE;
   Resources lasting = Resources.NONE;
 
-  /** How long the last task to end here had run: a guess at how long the next will take. */
-  long lastTaskMs;
+  /** The longest that a task has taken here: a guess at how long those that run may take. */
+  long longestTaskMs;
 
   /** How its partition has it filed: by host, by rack and among all, or nowhere if unusable. */
   List<OrderedIndex<Node, Room>> indexes = List.of();
@@ -85,6 +85,15 @@ final class Node {
     if (container.lasting) {
       lasting = lasting.minus(container.size);
     }
+  }
+
+  /** When its present tasks will have ended, if none is longer than the longest so far. */
+  long expectedClearAtMs() {
+    return containers.stream()
+        .filter(container -> !container.lasting)
+        .mapToLong(container -> container.grantedAtMs + longestTaskMs)
+        .max()
+        .orElse(Long.MIN_VALUE);
   }
 
   /** Gives up hope that any of its present containers will end soon. */

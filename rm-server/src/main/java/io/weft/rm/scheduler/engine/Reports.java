@@ -62,16 +62,16 @@ final class Reports {
 
   List<QueueReport> queues() {
     Partition partition = cluster.partition("");
-    Entitlements.divide(cluster.root(partition));
+    Entitlements entitlements = new Entitlements(cluster.root(partition));
     return cluster
         .queues()
         .root()
         .subtree()
-        .map(queue -> report(queue.account(partition)))
+        .map(queue -> report(queue.account(partition), entitlements))
         .toList();
   }
 
-  private QueueReport report(QueueAccount account) {
+  private QueueReport report(QueueAccount account, Entitlements entitlements) {
     Queue queue = account.queue;
     List<Application> members = queue.subtree().flatMap(each -> each.members.stream()).toList();
     int running =
@@ -88,7 +88,7 @@ final class Reports {
         queue.definition.shares().description(),
         account.guarantee(),
         account.maximum(),
-        Vectors.scaled(account.partition.total(), account.entitlement).min(account.maximum()),
+        Vectors.scaled(account.partition.total(), entitlements.of(account)).min(account.maximum()),
         account.ledger().used(),
         account.ledger().pending(),
         running,

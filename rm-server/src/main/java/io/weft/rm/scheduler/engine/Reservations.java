@@ -21,9 +21,10 @@ import java.util.function.ToLongFunction;
  * nodes are held at a time, and one on which nothing ends is given up.
  */
 final class Reservations {
+  static final long MOST_PATIENCE_AT_FIRST_MS = 600_000;
+
   private static final int NODES_PER_RESERVATION = 10;
   private static final long LEAST_PATIENCE_MS = 3_000;
-  private static final long MOST_PATIENCE_MS = 600_000;
   private static final long RETRY_MS = 1_000;
 
   /** What is kept for each partition. */
@@ -81,7 +82,7 @@ final class Reservations {
     Reservation reservation = open(demand, false);
     nodes.forEach(node -> extend(reservation, node));
     confirm(reservation);
-    bePatient(reservation, nodes.stream().mapToLong(node -> node.lastTaskMs).max().orElse(0));
+    bePatient(reservation);
     return true;
   }
 
@@ -208,7 +209,7 @@ final class Reservations {
     for (Reservation reservation : node.reservations) {
       stirred.add(reservation);
       if (!reservation.preempting) {
-        bePatient(reservation, node.lastTaskMs);
+        bePatient(reservation);
       }
     }
     Book book = book(node.partition);
@@ -235,11 +236,33 @@ final class Reservations {
     return taken;
   }
 
-  /** Waits about as long as tasks there have been taking. */
-  private void bePatient(Reservation reservation, long taskMs) {
-    long patienceMs = Math.min(MOST_PATIENCE_MS, LEAST_PATIENCE_MS + taskMs);
+  /** The nodes are looked at only once nothing has ended for a while, since a gang has many. */
+  private void bePatient(Reservation reservation) {
     reservation.alarm.cancel();
-    reservation.alarm = context.alarms.after(patienceMs, () -> giveUp(reservation));
+    reservation.alarm = context.alarms.after(LEAST_PATIENCE_MS, () -> waitForTasks(reservation));
+  }
+
+  /** Waits until every task in its way has run for longer than any before it on its node. */
+  private void waitForTasks(Reservation reservation) {
+    Demand demand = reservation.demand;
+    long nowMs = context.nowMs();
+    long clearAtMs =
+        reservation.nodes.stream().mapToLong(Node::expectedClearAtMs).max().orElseThrow();
+    long neededMs = Math.max(nowMs, clearAtMs + LEAST_PATIENCE_MS) - nowMs;
+    if (neededMs == 0) {
+      giveUp(reservation);
+    } else if (neededMs <= demand.mostPatienceMs) {
+      reservation.alarm = context.alarms.after(neededMs, () -> giveUp(reservation));
+    } else {
+      long limitMs = demand.mostPatienceMs;
+      Runnable giveUpForNow =
+          () -> {
+            // Or it would starve among tasks that are longer than the limit.
+            demand.mostPatienceMs = 2 * limitMs;
+            giveUp(reservation);
+          };
+      reservation.alarm = context.alarms.after(limitMs, giveUpForNow);
+    }
   }
 
   private void giveUp(Reservation reservation) {

@@ -302,7 +302,7 @@ public final class SchedulingEngine implements Scheduler {
     context.configuration = configuration;
     applications.requeueAll();
     // Preemptions under way are checked against these when their grace period ends.
-    cluster.partitions().forEach(partition -> Entitlements.divide(cluster.root(partition)));
+    cluster.partitions().forEach(partition -> new Entitlements(cluster.root(partition)).apply());
     reviewDemandsLater();
   }
 
