@@ -1,5 +1,7 @@
 package io.weft.bridge;
 
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import java.util.Set;
 import static io.weft.bridge.rig.Applications.submit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -106,6 +108,26 @@ class AuthenticationTest {
         .isInstanceOf(AccessControlException.class);
     assertThatThrownBy(cluster.peer("livy", widened).yarnClient()::getApplications)
         .hasMessageContaining("DIGEST-MD5");
+  }
+
+  @Test
+  void onlyAPeerThatHasProvedATokenMaySendALargeRequest() throws Exception {
+    Set<String> types = Set.of("x".repeat(1 << 20));
+    Peer stranger = cluster.peer("alice", new Credentials());
+    stranger.configuration().set(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, "0");
+    ListAppender<ILoggingEvent> audit = new ListAppender<>();
+    audit.start();
+    ((Logger) LoggerFactory.getLogger(Audit.LOGGER)).addAppender(audit);
+
+    assertThatThrownBy(() -> stranger.yarnClient().getApplications(types))
+        .isInstanceOf(IOException.class)
+        .isNotInstanceOf(InvalidToken.class);
+
+    audit.stop();
+    assertThat(audit.list)
+        .map(ILoggingEvent::getFormattedMessage)
+        .anyMatch(line -> line.contains("bytes without a token"));
+    assertThat(cluster.user("alice").yarnClient().getApplications(types)).isEmpty();
   }
 
   @Test

@@ -18,7 +18,7 @@ import org.apache.hadoop.ipc.Server;
 final class FailedHandshakes extends AppenderBase<ILoggingEvent> {
   private static final String NAME = "failed handshakes";
   private static final Pattern LINE =
-      Pattern.compile("Auth failed for (\\S+?):\\d+:\\D.* with true cause: \\((.*)\\)");
+      Pattern.compile("Auth failed for (\\S+?):(\\d+):\\D.* with true cause: \\((.*)\\)");
 
   private FailedHandshakes() {}
 
@@ -41,7 +41,7 @@ final class FailedHandshakes extends AppenderBase<ILoggingEvent> {
     Audit.LOG.turnedAway(
         "Connect",
         Reception.TRANSPORT,
-        known ? parts.group(1) : "unknown",
-        new WeftException(ErrorCode.UNAUTHENTICATED, known ? parts.group(2) : line));
+        known ? FrontPort.peerBehind(parts.group(1), Integer.parseInt(parts.group(2))).orElse("unknown") : "unknown",
+        new WeftException(ErrorCode.UNAUTHENTICATED, known ? parts.group(3) : line));
   }
 }

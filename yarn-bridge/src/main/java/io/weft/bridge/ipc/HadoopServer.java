@@ -1,5 +1,7 @@
 package io.weft.bridge.ipc;
 
+import io.weft.common.rpc.ServerLimits;
+import java.net.InetAddress;
 import io.weft.bridge.BridgeKeys;
 import io.weft.bridge.records.YarnResources;
 import io.weft.common.config.Settings;
@@ -24,7 +26,7 @@ public final class HadoopServer {
    * How much it takes on.
    *
    * @param handlers how many calls may be in progress at once
-   * @param requestBytes also what a connection can make it hold before the peer is known
+   * @param requestBytes the largest request of a peer that has proved a token
    */
   public record Capacity(int handlers, int requestBytes) {}
 
@@ -51,12 +53,13 @@ public final class HadoopServer {
         protocol ->
             RPC.setProtocolEngine(configuration, protocol.name(), ProtobufRpcEngine2.class));
 
+    InetAddress loopback = InetAddress.getLoopbackAddress();
     RPC.Server server =
         new RPC.Builder(configuration)
             .setProtocol(protocols.get(0).name())
             .setInstance(protocols.get(0).service())
-            .setBindAddress(address.getAddress().getHostAddress())
-            .setPort(address.getPort())
+            .setBindAddress(loopback.getHostAddress())
+            .setPort(0)
             .setNumHandlers(capacity.handlers())
             .setSecretManager(reception.passwords())
             .build();
@@ -65,6 +68,19 @@ public final class HadoopServer {
     }
     server.addSuppressedLoggingExceptions(YarnException.class);
     server.start();
-    return server::stop;
+    FrontPort front =
+        new FrontPort(
+            new InetSocketAddress(loopback, server.getListenerAddress().getPort()),
+            !reception.trustsClaimedUsers());
+    try {
+      front.listen(address, ServerLimits.from(settings));
+    } catch (IOException e) {
+      server.stop();
+      throw e;
+    }
+    return () -> {
+      front.close();
+      server.stop();
+    };
   }
 }

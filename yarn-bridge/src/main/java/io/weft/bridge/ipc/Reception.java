@@ -70,7 +70,12 @@ public record Reception(
   }
 
   private Caller caller() {
-    String address = Server.getRemoteAddress();
+    String address =
+        FrontPort.peerBehind(Server.getRemoteAddress(), Server.getRemotePort())
+            .orElseThrow(
+                () ->
+                    new WeftException(
+                        ErrorCode.UNAVAILABLE, "The call has no connection to the bridge's port."));
     Optional<PresentedToken> token = presentedToken();
     try {
       return token.isPresent()
