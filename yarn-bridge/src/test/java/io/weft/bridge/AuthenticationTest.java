@@ -1,5 +1,8 @@
 package io.weft.bridge;
 
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import java.util.function.Consumer;
+import java.util.List;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import java.util.Set;
 import static io.weft.bridge.rig.Applications.submit;
@@ -128,6 +131,24 @@ class AuthenticationTest {
         .map(ILoggingEvent::getFormattedMessage)
         .anyMatch(line -> line.contains("bytes without a token"));
     assertThat(cluster.user("alice").yarnClient().getApplications(types)).isEmpty();
+  }
+
+  @Test
+  void aGatewaySubmitsAsItselfOnlyIfItSaysSo() throws Exception {
+    YarnClient own = cluster.user("livy").yarnClient();
+    Delegation forItself = new Delegation(cluster.tokenOf("livy"), "livy", Long.MAX_VALUE);
+    YarnClient declared = cluster.peer("livy", cluster.credentials(forItself)).yarnClient();
+
+    assertThatThrownBy(() -> submit(own, asSparkDoesFor("ada")))
+        .isInstanceOf(AccessControlException.class)
+        .hasMessageContaining("HADOOP_PROXY_USER");
+    assertThatThrownBy(() -> submit(own, it -> {})).isInstanceOf(AccessControlException.class);
+    assertThat(List.of(submit(own, asSparkDoesFor("livy")), submit(declared, it -> {})))
+        .allSatisfy(id -> assertThat(own.getApplicationReport(id).getUser()).isEqualTo("livy"));
+  }
+
+  private static Consumer<ApplicationSubmissionContext> asSparkDoesFor(String user) {
+    return it -> it.getAMContainerSpec().setEnvironment(Map.of("SPARK_USER", user));
   }
 
   @Test

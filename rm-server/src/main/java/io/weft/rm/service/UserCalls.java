@@ -70,6 +70,11 @@ public final class UserCalls {
     return gate.pass(rule, caller, target, () -> users.identify(caller).thenCompose(handler));
   }
 
+  /** Whether this user may act for others, from any host. */
+  public boolean isGateway(String user) {
+    return users.isGateway(user);
+  }
+
   public static void requireAdministrator(User user) {
     if (!user.administrator()) {
       throw new WeftException(

@@ -39,6 +39,10 @@ final class Gateways {
     }
   }
 
+  boolean includes(String user) {
+    return byName.containsKey(user);
+  }
+
   /** Whom the caller may act for. It throws unless the caller is a gateway on one of its hosts. */
   AccessList customersOf(Caller caller) {
     String name = caller.token().getSubject();

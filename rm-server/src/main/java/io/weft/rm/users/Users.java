@@ -75,10 +75,14 @@ public final class Users {
     return CompletableFuture.supplyAsync(() -> directory.groupsOf(name), lookups);
   }
 
+  public boolean isGateway(String user) {
+    return directory.gateways().includes(user);
+  }
+
   /** The user whom the token names or, for a gateway, the one for whom it may act. */
   public CompletableFuture<User> identify(Caller caller) {
     Directory known = directory;
-    boolean acting = !caller.onBehalfOf().isEmpty();
+    boolean acting = !caller.onBehalfOf().isEmpty() && !caller.onBehalfOf().equals(caller.token().getSubject());
     AccessList customers = acting ? known.gateways().customersOf(caller) : AccessList.EVERYONE;
     String name =
         acting ? UserNames.requirePlain(caller.onBehalfOf()) : caller.token().getSubject();

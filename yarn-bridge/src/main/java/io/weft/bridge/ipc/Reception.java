@@ -106,6 +106,7 @@ public record Reception(
             .setRole(Role.USER)
             .setSubject(UserNames.requirePlain(peer.getUserName()))
             .build();
-    return Caller.of(user, TRANSPORT, address);
+    // Without a token, a gateway's client does send the name of the user for whom it acts.
+    return Caller.of(user, TRANSPORT, address).actingFor(user.getSubject());
   }
 }

@@ -1,5 +1,9 @@
 package io.weft.bridge.rm;
 
+import io.weft.proto.ErrorCode;
+import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 import com.google.common.base.Strings;
 import io.weft.bridge.records.YarnIds;
 import io.weft.bridge.records.YarnResources;
@@ -37,7 +41,10 @@ import org.apache.hadoop.yarn.util.Records;
 import org.apache.hadoop.yarn.util.Times;
 
 /** What YARN's clients do to applications. Each returns once the change is stored. */
-record ApplicationChanges(ClientService clients) {
+record ApplicationChanges(ClientService clients, Predicate<String> isGateway) {
+  /** In its master's environment, Spark names the user as whom it submits. */
+  private static final String SPARK_USER = "SPARK_USER";
+
   GetNewApplicationResponse create(Caller caller) {
     NewApplicationResponse issued = clients.newApplication(caller).join();
     return GetNewApplicationResponse.newInstance(
@@ -48,6 +55,7 @@ record ApplicationChanges(ClientService clients) {
 
   SubmitApplicationResponse submit(Caller caller, SubmitApplicationRequest request) {
     var context = YarnIds.required(request.getApplicationSubmissionContext(), "a submission");
+    requireIntendedUser(caller, context.getAMContainerSpec());
     clients.submitApplication(caller, YarnSubmissions.fromYarn(context)).join();
     return SubmitApplicationResponse.newInstance();
   }
@@ -122,6 +130,23 @@ record ApplicationChanges(ClientService clients) {
       return Times.parseISO8601ToLocalTimeInMillis(text);
     } catch (ParseException | DateTimeException | ArithmeticException e) {
       throw WeftException.invalidRequest("The time must be like 2030-01-31T12:00:00.000+0000.");
+    }
+  }
+
+  /**
+   * Hadoop's client sends no name along with a token. So a gateway that submits for another user
+   * with its own token looks like the gateway itself, and that user's code would get its rights.
+   */
+  private void requireIntendedUser(Caller caller, @Nullable ContainerLaunchContext master) {
+    String name = caller.token().getSubject();
+    boolean namesItself = master != null && name.equals(master.getEnvironment().get(SPARK_USER));
+    if (caller.onBehalfOf().isEmpty() && !namesItself && isGateway.test(name)) {
+      throw new WeftException(
+          ErrorCode.ACCESS_DENIED,
+          ("%1$s is a gateway, and this token does not say for whom it submits, so the application"
+                  + " would run as %1$s. Run eval \"$(HADOOP_PROXY_USER=NAME weft env)\" first, with"
+                  + " the user's name, or with %1$s for the gateway's own work.")
+              .formatted(name));
     }
   }
 }

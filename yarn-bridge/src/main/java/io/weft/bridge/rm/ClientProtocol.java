@@ -1,5 +1,6 @@
 package io.weft.bridge.rm;
 
+import java.util.function.Predicate;
 import io.weft.bridge.ipc.Reception;
 import io.weft.bridge.records.YarnApplications;
 import io.weft.common.services.ClientService;
@@ -52,9 +53,9 @@ final class ClientProtocol extends UnsupportedClientCalls {
   private final ApplicationQueries reports;
   private final ClusterQueries cluster;
 
-  ClientProtocol(Reception reception, ClientService clients, Supplier<String> webUrl) {
+  ClientProtocol(Reception reception, ClientService clients, Predicate<String> isGateway, Supplier<String> webUrl) {
     this.reception = reception;
-    this.applications = new ApplicationChanges(clients);
+    this.applications = new ApplicationChanges(clients, isGateway);
     this.reports = new ApplicationQueries(clients, () -> new YarnApplications(webUrl.get()));
     this.cluster = new ClusterQueries(clients, reports);
   }
