@@ -57,11 +57,14 @@ public final class Accounts {
     return account;
   }
 
-  /**
-   * Whether all that listens on the port is known to be this user's. A shared account hides that.
-   */
+  /** Whether the account that acts for this user listens on the port, and no other does. */
   public boolean listensAlone(String user, int port) throws IOException {
-    return !shareAccount && Sockets.listenersOn(port).equals(Set.of(actingFor(user).uid()));
+    return Sockets.listenersOn(port).equals(Set.of(actingFor(user).uid()));
+  }
+
+  /** Whether one account acts for all users. */
+  public boolean isShared() {
+    return shareAccount;
   }
 
   /** An account with only the rights that everyone has, if this node can take one on. */

@@ -15,7 +15,7 @@ import io.weft.proto.Role;
 import java.io.IOException;
 import java.util.Set;
 
-/** Tells the ResourceManager's proxy whether a port that several users claim is a given one's. */
+/** Tells the ResourceManager's proxy whether a port is a given user's. */
 public final class PortServer extends PortServiceGrpc.PortServiceImplBase {
   public static final Rules RULES =
       Rules.DENY_ALL.reads(Set.of(Role.ADMINISTRATOR), "DescribePort");
@@ -37,7 +37,11 @@ public final class PortServer extends PortServiceGrpc.PortServiceImplBase {
 
   private PortDescription describe(int port, String user) {
     try {
-      return PortDescription.newBuilder().setHeldByUser(accounts.listensAlone(user, port)).build();
+      boolean held = accounts.listensAlone(user, port);
+      return PortDescription.newBuilder()
+          .setHeldByUser(held && !accounts.isShared())
+          .setHeldBySharedAccount(held && accounts.isShared())
+          .build();
     } catch (IOException e) {
       throw new WeftException(ErrorCode.UNAVAILABLE, Failures.describe(e), e);
     }

@@ -1,5 +1,6 @@
 package io.weft.nm.services;
 
+import io.weft.proto.PortDescription;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.common.ids.NodeId;
@@ -27,9 +28,9 @@ class PortServerTest {
       int port;
       try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
         port = socket.getLocalPort();
-        assertThat(isHeld(rig, port)).isTrue();
+        assertThat(describe(rig, port).getHeldByUser()).isTrue();
       }
-      assertThat(isHeld(rig, port)).isFalse();
+      assertThat(describe(rig, port).getHeldByUser()).isFalse();
     }
   }
 
@@ -39,11 +40,11 @@ class PortServerTest {
         ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       rig.startNode(Map.of(AccountKeys.SHARE_ACCOUNT.name(), "true"));
 
-      assertThat(isHeld(rig, socket.getLocalPort())).isFalse();
+      assertThat(describe(rig, socket.getLocalPort())).isEqualTo(PortDescription.newBuilder().setHeldBySharedAccount(true).build());
     }
   }
 
-  private static boolean isHeld(Rig rig, int port) {
+  private static PortDescription describe(Rig rig, int port) {
     TestApplication application = rig.application();
     RpcChannel channel = application.channel();
     Token token =
@@ -56,7 +57,6 @@ class PortServerTest {
                     .setApplication(application.id().toProto())
                     .build());
     return PortServiceGrpc.newBlockingStub(channel.as(token))
-        .describePort(DescribePortRequest.newBuilder().setPort(port).build())
-        .getHeldByUser();
+        .describePort(DescribePortRequest.newBuilder().setPort(port).build());
   }
 }

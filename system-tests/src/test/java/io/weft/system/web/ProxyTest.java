@@ -1,5 +1,8 @@
 package io.weft.system.web;
 
+import java.net.InetSocketAddress;
+import java.net.InetAddress;
+import java.net.Socket;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.sdk.client.WeftClient;
@@ -78,6 +81,19 @@ class ProxyTest {
 
       assertThat(get("/proxy/" + impostor.id + "/").statusCode()).isEqualTo(403);
       assertThat(ui.visits).isEmpty();
+    }
+  }
+
+  @Test
+  void aPortOnWhichItsUserDoesNotListenIsNotTried() throws Exception {
+    try (Socket notListening = new Socket()) {
+      notListening.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+      ui.register("127.0.0.1:" + notListening.getLocalPort());
+
+      HttpResponse<String> reply = get("/proxy/" + ui.id + "/");
+
+      assertThat(reply.statusCode()).isEqualTo(403);
+      assertThat(reply.body()).contains("does not listen there");
     }
   }
 

@@ -1,5 +1,7 @@
 package io.weft.rm.web.proxy;
 
+import io.weft.common.rpc.RpcErrors;
+import io.weft.proto.PortDescription;
 import io.grpc.StatusRuntimeException;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
@@ -19,9 +21,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /**
- * Settles whose UI is at an address that several applications give. A UI takes the proxy's requests
- * as the ResourceManager's, so a false claim would show it to a stranger. Who claimed first proves
- * nothing, since ports can be guessed, so the node is asked whose account listens.
+ * Settles whether what listens at an address is an application's own UI. An application can name any
+ * port, and a server takes the proxy's requests as the ResourceManager's, so the node is asked whose
+ * account listens.
  */
 record Claims(InspectionDesk desk, Trust trust) {
   private static final long PATIENCE_SECONDS = 5;
@@ -32,7 +34,7 @@ record Claims(InspectionDesk desk, Trust trust) {
         report,
         target,
         call.await(desk.tracked(call.caller(), port)),
-        () -> ownerListens(call, report, port));
+        describe(call, report, port));
   }
 
   /** Throws unless the application's claim stands against those of the others. */
@@ -40,15 +42,18 @@ record Claims(InspectionDesk desk, Trust trust) {
       ApplicationReport report,
       Target target,
       List<ApplicationReport> claimants,
-      BooleanSupplier ownerListens) {
+      PortDescription port) {
+    if (!port.getHeldByUser() && !port.getHeldBySharedAccount()) {
+      throw new WeftException(
+          ErrorCode.ACCESS_DENIED,
+          "The application gives %s as its UI, but %s does not listen there, or another account does too."
+              .formatted(target.address(), report.getUser()));
+    }
     List<ApplicationReport> others =
         claimants.stream().filter(other -> !other.getId().equals(report.getId())).toList();
-    boolean anyStranger =
-        others.stream().anyMatch(other -> !other.getUser().equals(report.getUser()));
-    // Asked first, so that no name that a stranger chose is looked up on the rightful owner's time.
-    boolean strangersRefuted = anyStranger && ownerListens.getAsBoolean();
     for (ApplicationReport other : others) {
-      boolean refuted = strangersRefuted && !other.getUser().equals(report.getUser());
+      // Tested first, so that no name that a stranger chose is looked up on the owner's time.
+      boolean refuted = port.getHeldByUser() && !other.getUser().equals(report.getUser());
       if (!refuted && Target.of(other).filter(target::collidesWith).isPresent()) {
         throw new WeftException(
             ErrorCode.ACCESS_DENIED,
@@ -58,17 +63,20 @@ record Claims(InspectionDesk desk, Trust trust) {
     }
   }
 
-  private boolean ownerListens(Call call, ApplicationReport report, int port) {
+  private PortDescription describe(Call call, ApplicationReport report, int port) {
     NodeId node = NodeId.from(report.getMasterNode());
     LogLocations.Location location =
         call.await(desk.locatePorts(call.caller(), ApplicationId.from(report.getId()), node));
     try (RpcChannel channel = new RpcChannel(node.endpoint(), trust)) {
       return PortServiceGrpc.newBlockingStub(channel.as(new Token(location.getToken())))
           .withDeadlineAfter(PATIENCE_SECONDS, TimeUnit.SECONDS)
-          .describePort(DescribePortRequest.newBuilder().setPort(port).build())
-          .getHeldByUser();
-    } catch (StatusRuntimeException unknown) {
-      return false;
+          .describePort(DescribePortRequest.newBuilder().setPort(port).build());
+    } catch (StatusRuntimeException e) {
+      throw new WeftException(
+          ErrorCode.UNAVAILABLE,
+          "The node %s cannot say who listens on port %d. %s"
+              .formatted(node, port, RpcErrors.fromWire(e).getMessage()),
+          e);
     }
   }
 }

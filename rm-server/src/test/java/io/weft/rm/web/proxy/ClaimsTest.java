@@ -1,5 +1,6 @@
 package io.weft.rm.web.proxy;
 
+import io.weft.proto.PortDescription;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,24 +14,33 @@ import org.junit.jupiter.api.Test;
 class ClaimsTest {
   private static final ApplicationReport ADAS = claim(1, "ada");
   private static final ApplicationReport BOBS = claim(2, "bob");
+  private static final PortDescription OWN = PortDescription.newBuilder().setHeldByUser(true).build();
+  private static final PortDescription SHARED = PortDescription.newBuilder().setHeldBySharedAccount(true).build();
 
   @Test
-  void aStrangersClaimDoesNotBlockTheUserWhoListens() {
-    assertThatCode(() -> settle(ADAS, BOBS, true)).doesNotThrowAnyException();
+  void aPortThatNoOtherApplicationNamesMustBeTheUsersOwnToo() {
+    assertThatCode(() -> settle(ADAS, ADAS, SHARED)).doesNotThrowAnyException();
+    assertThatThrownBy(() -> settle(ADAS, ADAS, PortDescription.getDefaultInstance()))
+        .hasMessageContaining("ada does not listen there");
   }
 
   @Test
-  void theUserWhoDoesNotListenIsRefusedAndToldOfTheRival() {
-    assertThatThrownBy(() -> settle(BOBS, ADAS, false)).hasMessageContaining("0001, of ada");
+  void aStrangersClaimDoesNotBlockTheUserWhoListens() {
+    assertThatCode(() -> settle(ADAS, BOBS, OWN)).doesNotThrowAnyException();
+  }
+
+  @Test
+  void aSharedAccountSettlesNothingBetweenUsers() {
+    assertThatThrownBy(() -> settle(BOBS, ADAS, SHARED)).hasMessageContaining("0001, of ada");
   }
 
   @Test
   void theAccountSettlesNothingBetweenOneUsersApplications() {
-    assertThatThrownBy(() -> settle(ADAS, claim(3, "ada"), true)).hasMessageContaining("0003");
+    assertThatThrownBy(() -> settle(ADAS, claim(3, "ada"), OWN)).hasMessageContaining("0003");
   }
 
-  private static void settle(ApplicationReport asked, ApplicationReport rival, boolean listens) {
-    Claims.settle(asked, Target.of(asked).orElseThrow(), List.of(asked, rival), () -> listens);
+  private static void settle(ApplicationReport asked, ApplicationReport rival, PortDescription port) {
+    Claims.settle(asked, Target.of(asked).orElseThrow(), List.of(asked, rival), port);
   }
 
   private static ApplicationReport claim(int number, String user) {
