@@ -1,6 +1,5 @@
 package io.weft.nm.services;
 
-import io.weft.proto.PortDescription;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.common.ids.NodeId;
@@ -11,6 +10,7 @@ import io.weft.nm.accounts.AccountKeys;
 import io.weft.nm.rig.Rig;
 import io.weft.nm.rig.TestApplication;
 import io.weft.proto.DescribePortRequest;
+import io.weft.proto.PortDescription;
 import io.weft.proto.PortServiceGrpc;
 import io.weft.proto.Role;
 import io.weft.proto.TokenIdentifier;
@@ -40,7 +40,8 @@ class PortServerTest {
         ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       rig.startNode(Map.of(AccountKeys.SHARE_ACCOUNT.name(), "true"));
 
-      assertThat(describe(rig, socket.getLocalPort())).isEqualTo(PortDescription.newBuilder().setHeldBySharedAccount(true).build());
+      assertThat(describe(rig, socket.getLocalPort()))
+          .isEqualTo(PortDescription.newBuilder().setHeldBySharedAccount(true).build());
     }
   }
 

@@ -82,7 +82,8 @@ public final class Users {
   /** The user whom the token names or, for a gateway, the one for whom it may act. */
   public CompletableFuture<User> identify(Caller caller) {
     Directory known = directory;
-    boolean acting = !caller.onBehalfOf().isEmpty() && !caller.onBehalfOf().equals(caller.token().getSubject());
+    boolean acting =
+        !caller.onBehalfOf().isEmpty() && !caller.onBehalfOf().equals(caller.token().getSubject());
     AccessList customers = acting ? known.gateways().customersOf(caller) : AccessList.EVERYONE;
     String name =
         acting ? UserNames.requirePlain(caller.onBehalfOf()) : caller.token().getSubject();

@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.common.resources.Resources;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class SharingTest {

@@ -1,13 +1,13 @@
 package io.weft.system.web;
 
-import java.net.InetSocketAddress;
-import java.net.InetAddress;
-import java.net.Socket;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.sdk.client.WeftClient;
 import io.weft.system.cluster.TestCluster;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

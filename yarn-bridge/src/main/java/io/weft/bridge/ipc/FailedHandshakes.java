@@ -41,7 +41,10 @@ final class FailedHandshakes extends AppenderBase<ILoggingEvent> {
     Audit.LOG.turnedAway(
         "Connect",
         Reception.TRANSPORT,
-        known ? FrontPort.peerBehind(parts.group(1), Integer.parseInt(parts.group(2))).orElse("unknown") : "unknown",
+        known
+            ? FrontPort.peerBehind(parts.group(1), Integer.parseInt(parts.group(2)))
+                .orElse("unknown")
+            : "unknown",
         new WeftException(ErrorCode.UNAUTHENTICATED, known ? parts.group(3) : line));
   }
 }

@@ -136,7 +136,11 @@ final class FrontPort implements Closeable {
               .connect(server, new InetSocketAddress(server.getAddress(), 0));
       Channel inner = connecting.channel();
       peer.pipeline().addLast(new Copier(inner, this::passesFromPeer));
-      peer.closeFuture().addListener(closed -> inner.close());
+      peer.closeFuture()
+          .addListener(
+              closed -> {
+                var unused = inner.close();
+              });
       inner.closeFuture().addListener(closed -> closeAfterWrites(peer));
       connecting.addListener(
           done -> {

@@ -1,12 +1,12 @@
 package io.weft.bridge.ipc;
 
-import io.weft.common.rpc.ServerLimits;
-import java.net.InetAddress;
 import io.weft.bridge.BridgeKeys;
 import io.weft.bridge.records.YarnResources;
 import io.weft.common.config.Settings;
+import io.weft.common.rpc.ServerLimits;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;

@@ -1,9 +1,5 @@
 package io.weft.bridge.rm;
 
-import io.weft.proto.ErrorCode;
-import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
 import com.google.common.base.Strings;
 import io.weft.bridge.records.YarnIds;
 import io.weft.bridge.records.YarnResources;
@@ -12,6 +8,7 @@ import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.services.ClientService;
+import io.weft.proto.ErrorCode;
 import io.weft.proto.MoveApplicationRequest;
 import io.weft.proto.NewApplicationResponse;
 import io.weft.proto.SetExpiryRequest;
@@ -20,6 +17,7 @@ import io.weft.proto.SignalContainerRequest.Signal;
 import java.text.ParseException;
 import java.time.DateTimeException;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.hadoop.yarn.api.protocolrecords.FailApplicationAttemptRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.FailApplicationAttemptResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationResponse;
@@ -36,9 +34,11 @@ import org.apache.hadoop.yarn.api.protocolrecords.UpdateApplicationPriorityRespo
 import org.apache.hadoop.yarn.api.protocolrecords.UpdateApplicationTimeoutsRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.UpdateApplicationTimeoutsResponse;
 import org.apache.hadoop.yarn.api.records.ApplicationTimeoutType;
+import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.util.Records;
 import org.apache.hadoop.yarn.util.Times;
+import org.jspecify.annotations.Nullable;
 
 /** What YARN's clients do to applications. Each returns once the change is stored. */
 record ApplicationChanges(ClientService clients, Predicate<String> isGateway) {

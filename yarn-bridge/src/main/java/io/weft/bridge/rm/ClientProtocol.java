@@ -1,10 +1,10 @@
 package io.weft.bridge.rm;
 
-import java.util.function.Predicate;
 import io.weft.bridge.ipc.Reception;
 import io.weft.bridge.records.YarnApplications;
 import io.weft.common.services.ClientService;
 import java.io.IOException;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.hadoop.yarn.api.protocolrecords.FailApplicationAttemptRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.FailApplicationAttemptResponse;
@@ -53,7 +53,11 @@ final class ClientProtocol extends UnsupportedClientCalls {
   private final ApplicationQueries reports;
   private final ClusterQueries cluster;
 
-  ClientProtocol(Reception reception, ClientService clients, Predicate<String> isGateway, Supplier<String> webUrl) {
+  ClientProtocol(
+      Reception reception,
+      ClientService clients,
+      Predicate<String> isGateway,
+      Supplier<String> webUrl) {
     this.reception = reception;
     this.applications = new ApplicationChanges(clients, isGateway);
     this.reports = new ApplicationQueries(clients, () -> new YarnApplications(webUrl.get()));

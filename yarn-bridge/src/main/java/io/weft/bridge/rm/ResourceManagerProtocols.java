@@ -34,7 +34,7 @@ final class ResourceManagerProtocols {
         new ClientProtocol(
             reception,
             daemon.services().clients(),
- daemon.services().users()::isGateway,
+            daemon.services().users()::isGateway,
             () -> daemon.standings().current().getSelf().getWebUrl());
     MasterProtocol masters = new MasterProtocol(reception, daemon.services().masters());
     return HadoopServer.start(

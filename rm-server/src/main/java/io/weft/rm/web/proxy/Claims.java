@@ -1,29 +1,28 @@
 package io.weft.rm.web.proxy;
 
-import io.weft.common.rpc.RpcErrors;
-import io.weft.proto.PortDescription;
 import io.grpc.StatusRuntimeException;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.rpc.RpcChannel;
+import io.weft.common.rpc.RpcErrors;
 import io.weft.common.security.Token;
 import io.weft.common.tls.Trust;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.DescribePortRequest;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.LogLocations;
+import io.weft.proto.PortDescription;
 import io.weft.proto.PortServiceGrpc;
 import io.weft.rm.service.InspectionDesk;
 import io.weft.rm.web.Call;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 
 /**
- * Settles whether what listens at an address is an application's own UI. An application can name any
- * port, and a server takes the proxy's requests as the ResourceManager's, so the node is asked whose
- * account listens.
+ * Settles whether what listens at an address is an application's own UI. An application can name
+ * any port, and a server takes the proxy's requests as the ResourceManager's, so the node is asked
+ * whose account listens.
  */
 record Claims(InspectionDesk desk, Trust trust) {
   private static final long PATIENCE_SECONDS = 5;

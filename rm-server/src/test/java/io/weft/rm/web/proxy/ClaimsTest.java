@@ -1,6 +1,5 @@
 package io.weft.rm.web.proxy;
 
-import io.weft.proto.PortDescription;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,14 +7,17 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.NodeId;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
+import io.weft.proto.PortDescription;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ClaimsTest {
   private static final ApplicationReport ADAS = claim(1, "ada");
   private static final ApplicationReport BOBS = claim(2, "bob");
-  private static final PortDescription OWN = PortDescription.newBuilder().setHeldByUser(true).build();
-  private static final PortDescription SHARED = PortDescription.newBuilder().setHeldBySharedAccount(true).build();
+  private static final PortDescription OWN =
+      PortDescription.newBuilder().setHeldByUser(true).build();
+  private static final PortDescription SHARED =
+      PortDescription.newBuilder().setHeldBySharedAccount(true).build();
 
   @Test
   void aPortThatNoOtherApplicationNamesMustBeTheUsersOwnToo() {
@@ -39,7 +41,8 @@ class ClaimsTest {
     assertThatThrownBy(() -> settle(ADAS, claim(3, "ada"), OWN)).hasMessageContaining("0003");
   }
 
-  private static void settle(ApplicationReport asked, ApplicationReport rival, PortDescription port) {
+  private static void settle(
+      ApplicationReport asked, ApplicationReport rival, PortDescription port) {
     Claims.settle(asked, Target.of(asked).orElseThrow(), List.of(asked, rival), port);
   }
 
