@@ -1,17 +1,25 @@
 package io.weft.cli.setup;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
 import io.weft.cli.local.Clusters;
 import io.weft.cli.output.Details;
 import io.weft.cli.output.Format;
 import io.weft.cli.output.Json;
 import io.weft.common.cluster.ClusterAccess;
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.TokenTerms;
+import io.weft.proto.ApplicationState;
 import io.weft.proto.KeyState;
+import io.weft.proto.ListApplicationsRequest;
 import io.weft.proto.Revocation;
 import io.weft.sdk.client.Administration;
 import io.weft.sdk.client.WeftClient;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,7 +33,9 @@ final class KeyCommands {
   @Command(
       name = "revoke",
       description = "Refuse a user's or a node's tokens from now on, and end what they have open.",
-      footer = "%nTokens that are issued later are good. A user's applications run on.")
+      footer =
+          "%nTokens that are issued later are good. A user's applications run on, and are%n"
+              + "listed, unless --kill is given.")
   static final class Revoke implements Runnable {
     enum Kind {
       USER,
@@ -44,10 +54,17 @@ final class KeyCommands {
         description = "Only the token with this serial, as 'weft credentials show' prints it.")
     private String serial = "";
 
+    @Option(names = "--kill", description = "Also kill the user's applications.")
+    private boolean kill;
+
     @Mixin private Format format = new Format();
 
     @Override
     public void run() {
+      if (kill && kind == Kind.NODE) {
+        throw WeftException.invalidRequest(
+            "--kill is for a user. End a node's containers with 'weft nodemanager --stop'.");
+      }
       Revocation wanted =
           Revocation.newBuilder()
               .setNode(kind == Kind.NODE)
@@ -55,17 +72,56 @@ final class KeyCommands {
               .setSerial(serial)
               .build();
       ClusterAccess access = Clusters.existing();
-      if (!wanted.getNode()
-          && serial.isEmpty()
-          && name.equals(access.token().claims().getSubject())) {
+      boolean own = kind == Kind.USER && name.equals(access.token().claims().getSubject());
+      if (own && serial.isEmpty()) {
         System.err.println(
             "weft: that includes your own token. 'weft credentials user %s --admin --install'"
                     .formatted(name)
                 + " makes another on a ResourceManager's host.");
       }
-      KeyState state = ask(access, cluster -> cluster.revoke(wanted));
-      Revocation made = state.getRevocations(state.getRevocationsCount() - 1);
-      format.print(() -> "Revoked " + describe(made) + ".", () -> json(made));
+      try (WeftClient client = WeftClient.connect(access)) {
+        // Revoking comes first, so that nothing new is submitted, unless it may end this token.
+        List<ApplicationId> applications = own ? settleApplications(client) : List.of();
+        KeyState state = client.administration().revoke(wanted);
+        if (kind == Kind.USER && !own) {
+          applications = settleApplications(client);
+        }
+        print(state.getRevocations(state.getRevocationsCount() - 1), applications);
+      }
+    }
+
+    /** Returns the user's live applications, which it has killed if it was asked to. */
+    private List<ApplicationId> settleApplications(WeftClient client) {
+      ListApplicationsRequest live =
+          ListApplicationsRequest.newBuilder()
+              .addStates(ApplicationState.SUBMITTED)
+              .addStates(ApplicationState.ACCEPTED)
+              .addStates(ApplicationState.RUNNING)
+              .build();
+      List<ApplicationId> ids =
+          client.applications(live).stream()
+              .filter(report -> report.getUser().equals(name))
+              .map(report -> ApplicationId.from(report.getId()))
+              .toList();
+      if (kill) {
+        // Newest first, or the queued ones would start in the room of the others.
+        Lists.reverse(ids).forEach(id -> client.kill(id, "Its user was revoked."));
+      }
+      return ids;
+    }
+
+    private void print(Revocation made, List<ApplicationId> applications) {
+      List<String> ids = applications.stream().map(ApplicationId::toString).toList();
+      List<String> lines = new ArrayList<>(List.of("Revoked " + describe(made) + "."));
+      if (!ids.isEmpty()) {
+        lines.add(kill ? "Killed:" : "These still run or wait, and --kill would end them:");
+        ids.forEach(id -> lines.add("  " + id));
+      } else if (kind == Kind.USER) {
+        lines.add("No application of theirs is running or waiting.");
+      }
+      format.print(
+          () -> String.join("\n", lines),
+          () -> json(made).set(kill ? "killed" : "running", Json.array(ids, TextNode::new)));
     }
   }
 

@@ -9,6 +9,7 @@ import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.MetadataUtils;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.weft.common.ids.NodeId;
 import io.weft.common.security.Token;
 import io.weft.common.tls.Trust;
 import java.util.concurrent.TimeUnit;
@@ -50,6 +51,11 @@ public final class RpcChannel implements AutoCloseable {
     }
     this.peer = peer;
     this.channel = builder.build();
+  }
+
+  /** To a node, whose certificate must not be one that the token for calling it says is revoked. */
+  public static RpcChannel toNode(NodeId node, Token token, Trust trust) {
+    return new RpcChannel(node.endpoint(), trust.revokedAt(token.claims().getNodeRevokedAtMs()));
   }
 
   public Endpoint peer() {

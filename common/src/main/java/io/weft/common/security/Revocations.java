@@ -45,6 +45,15 @@ public final class Revocations {
     return lastAtMs;
   }
 
+  /** When all that a node's host had been issued was last revoked, or zero. */
+  public long nodeRevokedAtMs(String host) {
+    return bySubject.get(subject(true, host)).stream()
+        .filter(each -> each.getSerial().isEmpty())
+        .mapToLong(Revocation::getAtMs)
+        .max()
+        .orElse(0);
+  }
+
   /** Throws {@code UNAUTHENTICATED} if the token is revoked. */
   public void requireStanding(TokenIdentifier token) {
     if (!token.hasApplication()) {

@@ -45,9 +45,6 @@ public final class CertificateAuthority {
 
   private static final Duration LIFE = Duration.ofDays(20 * 365);
 
-  /** Lets a host whose clock is behind accept a certificate that has just been made. */
-  private static final Duration BACKDATING = Duration.ofDays(1);
-
   private static final int SERIAL_BITS = 127;
   private static final int MAX_COMMON_NAME_CHARS = 64;
 
@@ -139,7 +136,7 @@ public final class CertificateAuthority {
     return new JcaX509v3CertificateBuilder(
             issuer,
             new BigInteger(SERIAL_BITS, new SecureRandom()),
-            Date.from(Instant.now().minus(BACKDATING)),
+            Date.from(Instant.now().minus(Certificates.BACKDATING)),
             Date.from(expiry),
             subject,
             keys.getPublic())

@@ -10,6 +10,7 @@ import java.security.KeyPairGenerator;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.security.spec.ECGenParameterSpec;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -24,6 +25,9 @@ final class Certificates {
 
   /** How the common name of every CA that weft makes begins. */
   static final String OWN_AUTHORITY = "weft cluster ";
+
+  /** Lets a host whose clock is behind accept a certificate that weft's CA has just made. */
+  static final Duration BACKDATING = Duration.ofDays(1);
 
   static final String SIGNATURE = "SHA256withECDSA";
 
@@ -84,6 +88,12 @@ final class Certificates {
     }
     Instant end = expiry(certificate);
     return now.isAfter(end) ? Optional.of("expired at " + end) : Optional.empty();
+  }
+
+  /** To the second. Of another CA's certificate, only the start of its validity is known. */
+  static Instant issuedAt(X509Certificate certificate) {
+    Instant start = certificate.getNotBefore().toInstant();
+    return issuer(certificate).startsWith("CN=" + OWN_AUTHORITY) ? start.plus(BACKDATING) : start;
   }
 
   static Instant expiry(X509Certificate certificate) {

@@ -140,6 +140,12 @@ final class ServerCheck extends X509ExtendedTrustManager {
     } catch (CertificateException refusal) {
       return Optional.of(explain(chain, host, refusal));
     }
+    if (trust.revokedAtMs() != 0
+        && Certificates.issuedAt(chain[0]).getEpochSecond() < trust.revokedAtMs() / 1000) {
+      return Optional.of(
+          "was revoked at %s. Install a new one on that node, as from 'weft credentials node'"
+              .formatted(Instant.ofEpochMilli(trust.revokedAtMs())));
+    }
     return trust.refusesNodes() && Certificates.isNode(chain[0])
         ? Optional.of("is a node's, not a ResourceManager's")
         : Optional.empty();

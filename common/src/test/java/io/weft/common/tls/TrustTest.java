@@ -10,6 +10,7 @@ import ch.qos.logback.core.AppenderBase;
 import io.grpc.stub.StreamObserver;
 import io.weft.common.authority.Rule;
 import io.weft.common.authority.Rules;
+import io.weft.common.ids.NodeId;
 import io.weft.common.rpc.Binding;
 import io.weft.common.rpc.Calls;
 import io.weft.common.rpc.Endpoint;
@@ -18,6 +19,7 @@ import io.weft.common.rpc.RpcErrors;
 import io.weft.common.rpc.RpcServer;
 import io.weft.common.security.Keyring;
 import io.weft.common.security.SigningKey;
+import io.weft.common.security.Token;
 import io.weft.common.tls.CertificateAuthority.Holder;
 import io.weft.proto.ClientServiceGrpc;
 import io.weft.proto.ClusterReport;
@@ -90,6 +92,36 @@ class TrustTest {
     server.close();
     serve(CA.issue(Holder.RESOURCE_MANAGER, List.of("rm1"), tomorrow));
     assertThat(handshake(CA.trust().forResourceManagers(), "rm1")).isEqualTo("TLSv1.3");
+  }
+
+  @Test
+  void aNodesCertificateIsRefusedIfItWasIssuedBeforeTheNodeWasRevoked() {
+    long beforeMs = System.currentTimeMillis();
+    serve(CA.issue(Holder.NODE, List.of(ELSEWHERE, "127.0.0.1"), tomorrow));
+
+    callNodeRevokedAt(0);
+    callNodeRevokedAt(beforeMs);
+    assertThatThrownBy(() -> callNodeRevokedAt(System.currentTimeMillis() + 1000))
+        .satisfies(
+            failure ->
+                assertThat(RpcErrors.fromWire(failure)).hasMessageContaining("was revoked at"));
+
+    assertThat(served).hasSize(2);
+  }
+
+  private void callNodeRevokedAt(long atMs) {
+    Token token =
+        key.issue(
+            TokenIdentifier.newBuilder()
+                .setRole(Role.USER)
+                .setSubject("ada")
+                .setNodeRevokedAtMs(atMs)
+                .build());
+    NodeId node = new NodeId(ELSEWHERE, server.endpoint().port());
+    try (RpcChannel channel = RpcChannel.toNode(node, token, CA.trust())) {
+      ClientServiceGrpc.newBlockingStub(channel.as(token))
+          .getCluster(GetClusterRequest.getDefaultInstance());
+    }
   }
 
   @Test

@@ -237,7 +237,7 @@ public final class Inspection {
                     .setApplication(id.toProto()));
     return LogLocations.Location.newBuilder()
         .setNode(node.toProto())
-        .setToken(context.keys().signing().forNode(node).issue(reader).signed())
+        .setToken(context.keys().issueForCalling(node, reader))
         .build();
   }
 

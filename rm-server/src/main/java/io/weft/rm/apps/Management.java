@@ -171,7 +171,7 @@ public final class Management {
       locations.addLocations(
           LogLocations.Location.newBuilder()
               .setNode(node.toProto())
-              .setToken(context.keys().signing().forNode(node).issue(reader).signed()));
+              .setToken(context.keys().issueForCalling(node, reader)));
     }
     return locations.build();
   }

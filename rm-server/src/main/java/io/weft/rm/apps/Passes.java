@@ -93,7 +93,7 @@ final class Passes {
         .setRequestId(identifier.getRequestId())
         .setInherited(!container.id().attempt().equals(attempt))
         .setSigned(nodeKey.sign(identifier))
-        .setNodeToken(nodeKey.issue(masterIdentity()).signed())
+        .setNodeToken(nodeToken(container.node()))
         .build();
   }
 
@@ -118,6 +118,13 @@ final class Passes {
     return keys.signing().issue(masterIdentity()).signed();
   }
 
+  /** Messages merge when they are joined, which saves encoding the identity for each grant. */
+  private SignedProto nodeToken(Node node) {
+    TokenIdentifier ofNode =
+        TokenIdentifier.newBuilder().setNodeRevokedAtMs(keys.revokedAtMs(node.id())).build();
+    return node.key().issue(masterIdentity().concat(ofNode.toByteString())).signed();
+  }
+
   /** Replaces the tokens that the ApplicationMaster has for the ResourceManager and for nodes. */
   Renewal renewal(Collection<Container> held) {
     Renewal.Builder renewal =
@@ -126,9 +133,7 @@ final class Passes {
             .setLastRevocationAtMs(keys.lastRevocationAtMs());
     for (Node node : held.stream().map(Container::node).distinct().toList()) {
       renewal.addNodeTokens(
-          Renewal.NodeToken.newBuilder()
-              .setNode(node.id().toProto())
-              .setToken(node.key().issue(masterIdentity()).signed()));
+          Renewal.NodeToken.newBuilder().setNode(node.id().toProto()).setToken(nodeToken(node)));
     }
     return renewal.build();
   }

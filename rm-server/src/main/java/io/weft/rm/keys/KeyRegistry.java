@@ -11,6 +11,7 @@ import io.weft.common.security.TokenTerms;
 import io.weft.proto.KeyState;
 import io.weft.proto.NodeWelcome;
 import io.weft.proto.Revocation;
+import io.weft.proto.SignedProto;
 import io.weft.proto.StoredRecord;
 import io.weft.proto.TokenIdentifier;
 import io.weft.rm.store.Store;
@@ -130,6 +131,19 @@ public final class KeyRegistry {
   /** Tokens that users were given for one application until then are refused. */
   public long lastRevocationAtMs() {
     return revoked.lastAtMs();
+  }
+
+  /** A token for calling the node, which also says which of its certificates are revoked. */
+  public SignedProto issueForCalling(NodeId node, TokenIdentifier token) {
+    return signing
+        .forNode(node)
+        .issue(token.toBuilder().setNodeRevokedAtMs(revokedAtMs(node)).build())
+        .signed();
+  }
+
+  /** When the node's host was last revoked, or zero. */
+  public long revokedAtMs(NodeId node) {
+    return revoked.nodeRevokedAtMs(node.host());
   }
 
   /** Dates an ApplicationMaster's token, which is renewed at each rotation and may miss one. */

@@ -10,11 +10,13 @@ import io.weft.common.security.Token;
 import io.weft.proto.AllocateResponse;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.Grant;
+import io.weft.proto.LogLocations;
 import io.weft.proto.Renewal;
 import io.weft.proto.Revocation;
 import io.weft.proto.SignedProto;
 import io.weft.rm.keys.KeyRegistry;
 import io.weft.rm.keys.RotationKeys;
+import io.weft.rm.scheduler.User;
 import io.weft.rm.simulation.SimulatedNode;
 import java.time.Duration;
 import java.util.List;
@@ -93,6 +95,26 @@ class RotationTest {
     assertAccepted(atMaster, scenario.report(master.application).getMasterToken());
     assertAccepted(atResourceManager(), firstToken);
     assertAccepted(atNode(), workers.get(0).getNodeToken());
+  }
+
+  @Test
+  void everyTokenForCallingARevokedNodeSaysSo() {
+    assertThat(new Token(workers.get(0).getNodeToken()).claims().getNodeRevokedAtMs()).isZero();
+    String host = workers.get(0).getNode().getId().getHost();
+
+    var unused = keys().revoke(Revocation.newBuilder().setNode(true).setSubject(host).build());
+    scenario.settle();
+
+    long atMs = keys().state().getRevocations(0).getAtMs();
+    User owner = User.named(scenario.report(master.application).getUser());
+    LogLocations logs =
+        scenario.cluster.core().management().locateLogs(owner, master.application.toProto(), "");
+    assertThat(
+            List.of(
+                lastRenewal().getNodeTokens(0).getToken(),
+                master.start(1).get(0).getNodeToken(),
+                logs.getLocations(0).getToken()))
+        .allMatch(token -> new Token(token).claims().getNodeRevokedAtMs() == atMs);
   }
 
   private KeyRegistry keys() {

@@ -11,17 +11,24 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** One connection for each node that has been called. */
 public final class NodeChannels implements AutoCloseable {
-  private final Map<NodeId, RpcChannel> channels = new ConcurrentHashMap<>();
+  /** A connection that was made before the node was revoked is not used after that. */
+  private record Key(NodeId node, long revokedAtMs) {}
+
+  private final Map<Key, RpcChannel> channels = new ConcurrentHashMap<>();
   private final Trust trust;
 
   public NodeChannels(Trust trust) {
     this.trust = trust;
   }
 
-  public Channel to(NodeId node, SignedProto token) {
-    RpcChannel channel = channels.computeIfAbsent(node, id -> new RpcChannel(id.endpoint(), trust));
+  public Channel to(NodeId node, SignedProto signed) {
+    Token token = new Token(signed);
+    RpcChannel channel =
+        channels.computeIfAbsent(
+            new Key(node, token.claims().getNodeRevokedAtMs()),
+            unused -> RpcChannel.toNode(node, token, trust));
     channel.connect();
-    return channel.as(new Token(token));
+    return channel.as(token);
   }
 
   @Override

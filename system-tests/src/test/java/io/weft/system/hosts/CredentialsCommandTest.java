@@ -2,6 +2,13 @@ package io.weft.system.hosts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.common.cluster.ClusterAccess;
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.security.Token;
+import io.weft.proto.ApplicationState;
+import io.weft.proto.Submission;
+import io.weft.sdk.client.WeftClient;
+import io.weft.system.cluster.TestCluster;
 import io.weft.system.cluster.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,6 +17,29 @@ import org.junit.jupiter.api.Test;
 
 class CredentialsCommandTest {
   private static final String ADDRESS = "--resourcemanagers=rm1";
+
+  @Test
+  void revokingAUserListsTheirApplicationsAndCanKillThem() {
+    TestCluster cluster = TestCluster.shared();
+    Workspace shell = cluster.workspace();
+    Token token = Token.decode(shell.weft("token", "leaver").succeeded().stdout().strip());
+    ClusterAccess own = cluster.access();
+    try (WeftClient administrator = WeftClient.connect(own);
+        WeftClient leaver =
+            WeftClient.connect(new ClusterAccess(own.resourceManagers(), token, own.trust()))) {
+      ApplicationId id = ApplicationId.from(leaver.newApplication().getId());
+      leaver.submit(Submission.newBuilder().setId(id.toProto()).setUnmanaged(true).build());
+
+      assertThat(shell.weft("credentials", "revoke", "user", "leaver").succeeded().stdout())
+          .contains("still run", id.toString());
+      assertThat(administrator.report(id).getState()).isEqualTo(ApplicationState.ACCEPTED);
+
+      assertThat(
+              shell.weft("credentials", "revoke", "user", "leaver", "--kill").succeeded().stdout())
+          .contains("Killed", id.toString());
+      assertThat(administrator.report(id).getState()).isEqualTo(ApplicationState.KILLED);
+    }
+  }
 
   @Test
   void slipsAreRefusedAndNoSecretIsReplacedOrShown() throws IOException {

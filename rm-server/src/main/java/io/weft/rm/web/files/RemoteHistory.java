@@ -29,9 +29,10 @@ public final class RemoteHistory implements HistoryFiles, AutoCloseable {
 
   RemoteHistory(ApplicationId id, String prefix, LogLocations.Location location, Trust trust) {
     this.folder = HistoryFolder.newBuilder().setApplication(id.toProto()).setPrefix(prefix).build();
-    this.channel = new RpcChannel(NodeId.from(location.getNode()).endpoint(), trust);
+    Token token = new Token(location.getToken());
+    this.channel = RpcChannel.toNode(NodeId.from(location.getNode()), token, trust);
     this.node =
-        HistoryServiceGrpc.newBlockingStub(channel.as(new Token(location.getToken())))
+        HistoryServiceGrpc.newBlockingStub(channel.as(token))
             .withDeadlineAfter(PATIENCE_SECONDS, TimeUnit.SECONDS);
   }
 

@@ -166,8 +166,9 @@ public final class RemoteLogs implements AutoCloseable {
   }
 
   private Channel to(NodeId node) {
+    Token token = Objects.requireNonNull(tokens.get(node));
     return channels
-        .computeIfAbsent(node, unused -> new RpcChannel(node.endpoint(), trust))
-        .as(Objects.requireNonNull(tokens.get(node)));
+        .computeIfAbsent(node, unused -> RpcChannel.toNode(node, token, trust))
+        .as(token);
   }
 }

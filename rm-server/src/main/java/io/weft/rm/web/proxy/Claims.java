@@ -66,8 +66,9 @@ record Claims(InspectionDesk desk, Trust trust) {
     NodeId node = NodeId.from(report.getMasterNode());
     LogLocations.Location location =
         call.await(desk.locatePorts(call.caller(), ApplicationId.from(report.getId()), node));
-    try (RpcChannel channel = new RpcChannel(node.endpoint(), trust)) {
-      return PortServiceGrpc.newBlockingStub(channel.as(new Token(location.getToken())))
+    Token token = new Token(location.getToken());
+    try (RpcChannel channel = RpcChannel.toNode(node, token, trust)) {
+      return PortServiceGrpc.newBlockingStub(channel.as(token))
           .withDeadlineAfter(PATIENCE_SECONDS, TimeUnit.SECONDS)
           .describePort(DescribePortRequest.newBuilder().setPort(port).build());
     } catch (StatusRuntimeException e) {
