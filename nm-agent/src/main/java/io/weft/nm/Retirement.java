@@ -28,6 +28,11 @@ public final class Retirement {
     return StateFolder.holders(home).stream().anyMatch(Optional::isPresent);
   }
 
+  /** Whether nodes have died there without cleaning up, and none runs. */
+  public static boolean isAbandoned(WeftHome home) {
+    return isNeeded(home) && running(home).isEmpty();
+  }
+
   /** Becomes each node's successor in turn, and returns their ids. */
   public static List<NodeId> stopAll(WeftHome home, Supplier<NodeManager> start) {
     List<NodeId> stopped = new ArrayList<>();

@@ -1,11 +1,13 @@
 package io.weft.cli.frame;
 
+import io.weft.common.cluster.ClusterFinder;
+
 /** What the launcher found out about where our output goes. */
 public final class Terminal {
   private Terminal() {}
 
   public static boolean isStderr() {
-    return Boolean.getBoolean("weft.terminal");
+    return Boolean.getBoolean(ClusterFinder.TERMINAL_PROPERTY);
   }
 
   public static boolean isStdout() {

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * A cluster for one command. It runs in a process of its own, which stops when its stdin closes, so
@@ -31,30 +32,30 @@ public final class EmbeddedCluster {
   private static final Duration SIGNAL_CHECK_INTERVAL = Duration.ofMillis(250);
   private static final Duration SILENT_WAIT = SIGNAL_CHECK_INTERVAL.multipliedBy(12);
 
+  private static final Duration CLEARING_PATIENCE = Duration.ofMinutes(1);
+
   private EmbeddedCluster() {}
 
   public static ClusterAccess start(WeftHome home) {
     try {
-      Path folder =
-          Files.createTempDirectory(PrivateFiles.createFolders(home.state("embedded")), "");
-      // In its own session, so that Ctrl-C reaches it through us, after our own clean-up.
-      ProcessBuilder command =
-          new ProcessBuilder(
-                  "setsid",
-                  Installation.file("bin/weft").toString(),
-                  "embedded-cluster",
-                  folder.toString())
-              .redirectError(ProcessBuilder.Redirect.INHERIT);
-      command.environment().put("WEFT_CONF_DIR", System.getProperty("weft.conf.dir"));
-      command.environment().put("WEFT_OPTS", "-Dweft.log.level=WARN");
-      Process cluster = command.start();
-      Exit.onExit(() -> stop(cluster));
+      Path homes = PrivateFiles.createFolders(home.state("embedded")).toAbsolutePath();
+      Path folder = Files.createTempDirectory(homes, "");
+      Process cluster =
+          command(folder.toString()).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+      AtomicBoolean leaving = new AtomicBoolean();
+      Exit.onExit(
+          () -> {
+            leaving.set(true);
+            stop(cluster);
+            clearAbandoned(homes);
+          });
       // Whoever interrupts us need not hear that we miss the cluster that we are stopping.
       Exit.onSignal(() -> Logging.showOnlyErrorsOf("io.weft"));
       String address = cluster.inputReader(UTF_8).readLine();
       if (address == null) {
         throw new WeftException(ErrorCode.INTERNAL, "The embedded cluster did not start.");
       }
+      var unused = cluster.onExit().thenRun(() -> leaveWith(cluster, leaving));
       return new ClusterAccess(
           List.of(Endpoint.parse(address)), new WeftHome(folder).credentials().ownToken());
     } catch (IOException e) {
@@ -64,6 +65,48 @@ public final class EmbeddedCluster {
               + " ("
               + e
               + "). Set WEFT_HOME to a folder that you can write.");
+    }
+  }
+
+  /** In its own session, so that Ctrl-C reaches it through us, after our own clean-up. */
+  private static ProcessBuilder command(String... arguments) {
+    ProcessBuilder command =
+        new ProcessBuilder("setsid", Installation.file("bin/weft").toString(), "embedded-cluster");
+    command.command().addAll(List.of(arguments));
+    command.environment().put("WEFT_CONF_DIR", System.getProperty("weft.conf.dir"));
+    command.environment().put("WEFT_OPTS", "-Dweft.log.level=WARN");
+    return command;
+  }
+
+  /** Nothing would start it again, so there is no use in waiting for it. */
+  private static void leaveWith(Process cluster, AtomicBoolean leaving) {
+    if (!leaving.getAndSet(true)) {
+      Logging.showOnlyErrorsOf("io.weft");
+      Failures.say(
+          "the embedded cluster ended with exit code "
+              + cluster.exitValue()
+              + ", and its work with it. Run the command again.");
+      System.exit(1);
+    }
+  }
+
+  /**
+   * This command's own cluster, if it was killed, and those that were killed with their commands.
+   */
+  private static void clearAbandoned(Path homes) {
+    try {
+      if (!new AbandonedClusters(homes).homes().isEmpty()) {
+        Process clearing =
+            command(EmbeddedClusterCommand.CLEAR, homes.toString())
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        if (!hasEndedWithin(clearing, CLEARING_PATIENCE) || clearing.exitValue() != 0) {
+          Failures.say("containers of a killed embedded cluster may still run. See " + homes + ".");
+        }
+      }
+    } catch (IOException e) {
+      Failures.say("could not look for killed embedded clusters in " + homes + " (" + e + ").");
     }
   }
 

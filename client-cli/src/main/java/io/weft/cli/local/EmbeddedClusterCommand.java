@@ -10,7 +10,6 @@ import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.PrivateFiles;
-import io.weft.nm.logs.LogKeys;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.ListApplicationsRequest;
@@ -19,25 +18,36 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import picocli.CommandLine.Command;
 
 /**
  * The process behind an {@link EmbeddedCluster}. Its one argument is a folder to use as its home.
+ * Given {@value #CLEAR} and the folder of all such homes, it clears away the abandoned ones
+ * instead.
  */
 @Command(name = "embedded-cluster", hidden = true)
 public final class EmbeddedClusterCommand implements PassThroughCommand {
+  static final String CLEAR = "clear";
+
   private volatile boolean anythingFailed;
 
   @Override
   public void run(List<String> arguments) throws IOException {
+    if (arguments.get(0).equals(CLEAR)) {
+      new AbandonedClusters(Path.of(arguments.get(1))).clear();
+      System.exit(0);
+    }
     WeftHome home = new WeftHome(Path.of(arguments.get(0)));
     Exit.onExit(() -> Scratch.remove(home.root()));
     Exit.onExit(() -> keepLogs(home));
-    Map<String, String> logsStayOnTheNode = Map.of(LogKeys.AGGREGATE.name(), "false");
     LocalCluster cluster =
         LocalCluster.start(
-            home, SettingsFiles.current(), logsStayOnTheNode, 1, List.of(), List.of());
+            home,
+            SettingsFiles.current(),
+            LocalCluster.LOGS_STAY_ON_THE_NODE,
+            1,
+            List.of(),
+            List.of());
     var unused = cluster.stopped().exceptionallyAsync(EmbeddedClusterCommand::exitOnFault);
     System.out.println(cluster.access().resourceManagers().get(0));
 

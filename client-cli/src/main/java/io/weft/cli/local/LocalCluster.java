@@ -13,8 +13,10 @@ import io.weft.common.rpc.Endpoint;
 import io.weft.nm.MachineCapacity;
 import io.weft.nm.NodeKeys;
 import io.weft.nm.NodeManager;
+import io.weft.nm.Retirement;
 import io.weft.nm.accounts.AccountKeys;
 import io.weft.nm.frontend.NodeFrontEnd;
+import io.weft.nm.logs.LogKeys;
 import io.weft.nm.web.NodeWebKeys;
 import io.weft.proto.NodeReport;
 import io.weft.proto.NodeState;
@@ -65,6 +67,9 @@ record LocalCluster(
           Map.entry(BridgeKeys.NODE_PORT.name(), ""),
           Map.entry(BridgeKeys.TRUST_CLAIMED_USERS.name(), ""));
 
+  static final Map<String, String> LOGS_STAY_ON_THE_NODE =
+      Map.of(LogKeys.AGGREGATE.name(), "false");
+
   private static final Map<String, String> ON_LOOPBACK =
       Map.of(
           NodeKeys.HOST.name(), "",
@@ -108,6 +113,16 @@ record LocalCluster(
       requireHealthyNodes(asUser);
     }
     return new LocalCluster(asUser, MachineCapacity.of(settings), stopped);
+  }
+
+  /** Ends the containers of a cluster that was killed. No ResourceManager is started for that. */
+  static void retire(WeftHome home, Settings files) {
+    Settings settings = files.with(SELF_CONTAINED).with(ON_LOOPBACK).with(LOGS_STAY_ON_THE_NODE);
+    ClusterAccess nobody =
+        new ClusterAccess(List.of(Endpoint.ANY_LOOPBACK_PORT), home.credentials().nodeToken());
+    var unused =
+        Retirement.stopAll(
+            home, () -> NodeManager.startToRetire(settings, home, nobody, List.of()));
   }
 
   /** Someone is waiting for this cluster, so a node that cannot work is an error. */

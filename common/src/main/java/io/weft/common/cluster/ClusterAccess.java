@@ -10,14 +10,23 @@ import java.util.List;
  * All that a client or a node needs to call a cluster: where its ResourceManagers are, a token, and
  * whose certificates to believe.
  */
-public record ClusterAccess(List<Endpoint> resourceManagers, Token token, Trust trust) {
+public record ClusterAccess(
+    List<Endpoint> resourceManagers, Token token, Trust trust, MaxWait maxWait) {
   public ClusterAccess {
     resourceManagers = List.copyOf(resourceManagers);
+  }
+
+  public ClusterAccess(List<Endpoint> resourceManagers, Token token, Trust trust) {
+    this(resourceManagers, token, trust, MaxWait.INTERACTIVE);
   }
 
   /** For a cluster on loopback. */
   public ClusterAccess(List<Endpoint> resourceManagers, Token token) {
     this(resourceManagers, token, Trust.NONE);
+  }
+
+  public ClusterAccess waiting(MaxWait other) {
+    return new ClusterAccess(resourceManagers, token, trust, other);
   }
 
   /** A connection that only a ResourceManager of this cluster can answer. */

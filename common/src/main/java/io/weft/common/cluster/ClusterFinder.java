@@ -21,6 +21,9 @@ import java.util.stream.Collectors;
  * resourcemanager} in this home. Those two leave their addresses here.
  */
 public record ClusterFinder(WeftHome home) {
+  /** The launcher sets it to whether stderr is a terminal. */
+  public static final String TERMINAL_PROPERTY = "weft.terminal";
+
   public Optional<List<Endpoint>> find(Settings settings) {
     return find(settings, home.credentials()::resourceManagers);
   }
@@ -37,7 +40,10 @@ public record ClusterFinder(WeftHome home) {
   /** For a client. Empty only if there is no cluster to find: one that is down is still found. */
   public Optional<ClusterAccess> findAsUser(Settings settings) {
     return find(settings, home.credentials()::userResourceManagers)
-        .map(addresses -> home.credentials().asUser(addresses, settings));
+        .map(addresses -> home.credentials().asUser(addresses, settings))
+        .map(
+            access ->
+                access.waiting(MaxWait.from(settings, Boolean.getBoolean(TERMINAL_PROPERTY))));
   }
 
   public ClusterAccess requireAsUser(Settings settings) {

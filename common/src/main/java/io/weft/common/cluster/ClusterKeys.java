@@ -27,6 +27,13 @@ public final class ClusterKeys {
           "Where the ResourceManager serves clients, nodes and ApplicationMasters. With port 0 it picks"
               + " a free one, which those who share its WEFT_HOME find.");
 
+  public static final Key<Optional<Long>> MAX_WAIT =
+      Key.optional(
+          "yarn.resourcemanager.connect.max-wait.ms",
+          "a minute at first, and 15 minutes once it has answered",
+          Key.between(-1, Long.MAX_VALUE),
+          "How long a command waits for a ResourceManager that does not answer. With -1 there is no"
+              + " limit. On a terminal it waits only 2 s for the first answer.");
   public static final Key<Boolean> HA_ENABLED =
       Key.flag(
           "yarn.resourcemanager.ha.enabled",

@@ -12,6 +12,7 @@ import io.netty.channel.socket.nio.NioSocketChannel;
 import io.weft.common.ids.NodeId;
 import io.weft.common.security.Token;
 import io.weft.common.tls.Trust;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -32,10 +33,14 @@ public final class RpcChannel implements AutoCloseable {
 
   /** Off loopback it speaks TLS, and only to a server that it can believe. */
   public RpcChannel(Endpoint peer, Trust trust) {
+    this(peer, trust, Duration.ofSeconds(KEEP_ALIVE_SECONDS));
+  }
+
+  RpcChannel(Endpoint peer, Trust trust, Duration greetingLimit) {
     EventLoopGroup threads = Transport.threads();
     NettyChannelBuilder builder =
         NettyChannelBuilder.forAddress(peer.dialledHost(), peer.port())
-            .channelType(NioSocketChannel.class)
+            .channelFactory(() -> newSocket(greetingLimit))
             .eventLoopGroup(threads)
             .directExecutor()
             // Cluster traffic must not follow a proxy that the user's JVM has set for the web.
@@ -56,6 +61,12 @@ public final class RpcChannel implements AutoCloseable {
   /** To a node, whose certificate must not be one that the token for calling it says is revoked. */
   public static RpcChannel toNode(NodeId node, Token token, Trust trust) {
     return new RpcChannel(node.endpoint(), trust.revokedAt(token.claims().getNodeRevokedAtMs()));
+  }
+
+  private static NioSocketChannel newSocket(Duration greetingLimit) {
+    NioSocketChannel socket = new NioSocketChannel();
+    socket.pipeline().addFirst(new GreetingDeadline(greetingLimit));
+    return socket;
   }
 
   public Endpoint peer() {

@@ -59,6 +59,9 @@ public final class RpcErrors {
         return new WeftException(code, description, failure);
       }
     }
+    if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
+      return new WeftException(code(status), "it did not answer in time", failure);
+    }
     String detail =
         cause == null ? null : RefusedCertificateException.behind(cause).orElse(cause.getMessage());
     return new WeftException(code(status), Objects.toString(detail, description), failure);

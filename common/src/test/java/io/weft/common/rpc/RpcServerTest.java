@@ -13,12 +13,17 @@ import io.weft.common.authority.Rules;
 import io.weft.common.errors.WeftException;
 import io.weft.common.security.SigningKey;
 import io.weft.common.security.Token;
+import io.weft.common.tls.Trust;
 import io.weft.proto.ClientServiceGrpc;
 import io.weft.proto.ClusterReport;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.GetClusterRequest;
 import io.weft.proto.Role;
 import io.weft.proto.TokenIdentifier;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -93,6 +98,18 @@ class RpcServerTest {
     server.close();
 
     assertThat(failure(channel.as(token(key, Role.USER, "analyst"))).isRetryable()).isTrue();
+  }
+
+  @Test
+  void aPeerThatTakesTheConnectionAndSaysNothingIsGivenUp() throws IOException {
+    try (ServerSocket frozen = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        RpcChannel impatient =
+            new RpcChannel(
+                new Endpoint(Endpoint.LOOPBACK, frozen.getLocalPort()),
+                Trust.NONE,
+                Duration.ofMillis(300))) {
+      assertThat(failure(impatient.as(token(key, Role.USER, "analyst"))).isRetryable()).isTrue();
+    }
   }
 
   @Test

@@ -92,7 +92,7 @@ final class Attachment {
   /** Without a stream the message is dropped, since the next registration tells all. */
   void send(NodeMessage.Builder message) {
     if (stream != null && !leaving) {
-      stream.send(message.setSequence(++sent).build());
+      stream.send(message.setSequence(++sent).setSentAtMs(loop.clock().monotonicMs()).build());
     }
   }
 

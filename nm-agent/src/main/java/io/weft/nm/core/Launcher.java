@@ -21,6 +21,12 @@ public interface Launcher {
   /** The container's exit is recorded, so what was kept for adopting it may go. */
   void forget(ContainerId container);
 
+  /**
+   * Leased containers are killed at this time of the monotonic clock, unless it is renewed again.
+   * That holds even if this process has stalled or died by then.
+   */
+  void renewLease(long untilMs);
+
   /** All the processes of one container. */
   interface Launched {
     /** Completes only when none of them is left. */

@@ -291,6 +291,9 @@ public final class NodeCore {
 
     @Override
     public void obey(NodeOrder order) {
+      if (order.hasLeaseUntilMs()) {
+        surroundings.launcher().renewLease(order.getLeaseUntilMs());
+      }
       if (order.hasWelcome()) {
         welcomed(order.getEpoch(), order.getWelcome());
       }

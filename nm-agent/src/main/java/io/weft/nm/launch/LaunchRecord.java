@@ -57,6 +57,15 @@ record LaunchRecord(Path folder) {
     return KernelFiles.number(folder.resolve("exit")).map(Long::intValue);
   }
 
+  void bindToLease(Path leaseFile) throws IOException {
+    Files.createSymbolicLink(folder.resolve("lease"), leaseFile.toAbsolutePath());
+  }
+
+  /** Whether the parent has killed the container because the node's lease ran out. */
+  boolean hasOutlivedLease() {
+    return Files.exists(folder.resolve("lapsed"));
+  }
+
   TmpLink tmpLink() {
     return new TmpLink(folder.resolve("tmp"));
   }

@@ -123,6 +123,11 @@ final class RunningContainer implements Launched {
     if (code.isEmpty()) {
       return parent.silence();
     }
+    if (code.get() != 0 && record.hasOutlivedLease()) {
+      return new Verdict(
+          ExitReason.NODE_LOST,
+          "Its node was out of contact with the ResourceManager for so long that it may have been given up, so it was killed.");
+    }
     if (code.get() == 0) {
       return new Verdict(ExitReason.EXITED, "");
     }

@@ -50,6 +50,7 @@ public final class ShellLauncher implements Launcher {
   private final Path records;
   private final Path tmpLinks;
   private final Path parentScript;
+  private final LeaseFile lease;
   private final Isolation isolation;
   private final UserFiles files;
   private final Workers workers;
@@ -62,6 +63,7 @@ public final class ShellLauncher implements Launcher {
     this.records = state.folder("launches");
     this.tmpLinks = settings.get(LaunchKeys.TMP_LINKS_FOLDER);
     this.parentScript = state.file(PARENT_SCRIPT);
+    this.lease = new LeaseFile(state.file("lease"));
     this.isolation = isolation;
     this.files = files;
     this.workers = workers;
@@ -95,6 +97,12 @@ public final class ShellLauncher implements Launcher {
   @Override
   public void forget(ContainerId container) {
     workers.start("remove the record of a launch", recordOf(container)::delete);
+  }
+
+  @Override
+  public void renewLease(long untilMs) {
+    lease.renew(untilMs);
+    workers.start("write down the node's lease", lease::flush);
   }
 
   private LaunchRecord recordOf(ContainerId container) {
@@ -135,6 +143,10 @@ public final class ShellLauncher implements Launcher {
       folders.takeStock();
       record.create(describe(plan, workspace, enclosure));
       Path tmp = record.tmpLink().create(tmpLinks, workspace.work().resolve("tmp"));
+      Optional<Path> leaseFile = plan.spec().getLeased() ? lease.current() : Optional.empty();
+      if (leaseFile.isPresent()) {
+        record.bindToLease(leaseFile.get());
+      }
       Process parent = startParent(record, enclosure, workspace);
       enclosure.entered(awaitLeader(parent, record), workspace.secrets());
       send(

@@ -3,7 +3,7 @@
 #
 #   parent.sh RECORD_FOLDER OWN_ENTRANCE... -- CONTAINERS_ENTRANCE... -- COMMAND...
 #
-# It uses only the shell's built-in commands, since every fork would delay the launch.
+# Up to the launch it uses only the shell's built-in commands, since every fork would delay it.
 
 record=$1
 shift
@@ -19,6 +19,56 @@ printf '%s\n' "$self" >"$record/parent" || exit
 
 # The shell's notice of a killed child is no error of the launch.
 exec 2>/dev/null
+
+# Sets "left" to what remains of the node's lease, in hundredths of a second. See LeaseFile.
+has_lease() {
+  read -r this_boot </proc/sys/kernel/random/boot_id
+  read -r now _ </proc/uptime
+  read -r boot end <"$record/lease" && [ "$boot" = "$this_boot" ] &&
+    left=$((end - ${now%.*}${now#*.})) && [ "$left" -ge 10 ]
+}
+
+# Kills what is in the container's session or in its cgroups, whose entrances it is given.
+kill_container() {
+  read -r leader _ <"$record/leader" || return
+  kill -s KILL -- "-$leader"
+  for file in /proc/[0-9]*/stat; do
+    read -r stat <"$file" || continue
+    session=${stat##*) }
+    session=${session#* * * }
+    [ "${session%% *}" != "$leader" ] || kill -s KILL "${stat%% *}"
+  done
+  while [ "$1" != -- ]; do
+    while read -r pid; do kill -s KILL "$pid"; done <"$1"
+    shift
+  done
+}
+
+# It needs no NodeManager, which may be the very thing that has stalled. Its naps are short, since
+# they do not count the time that the machine is suspended.
+watch_lease() {
+  while kill -0 $$; do
+    if has_lease || has_lease; then # a reading may cross a renewal
+      [ "$left" -le 200 ] || left=200
+      sleep "$((left / 100)).$((left / 10 % 10))"
+    else
+      true >"$record/lapsed"
+      kill_container "$@"
+      sleep 0.1
+    fi
+  done
+}
+
+if [ -L "$record/lease" ]; then
+  if ! has_lease; then
+    echo "The node has long been out of contact with the ResourceManager." >"$record/errors"
+    exit 1
+  fi
+  watch_lease "$@" >/dev/null &
+  # The command's children must not outlive the watcher either. That and its nap are all that is
+  # left in this script's process group.
+  trap 'kill_container "$@"; trap "" TERM; kill 0; wait' EXIT
+fi
 
 (
   exec 2>"$record/errors"

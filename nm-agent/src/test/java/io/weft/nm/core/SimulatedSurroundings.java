@@ -148,6 +148,9 @@ final class SimulatedSurroundings
   }
 
   @Override
+  public void renewLease(long untilMs) {}
+
+  @Override
   public void forget(ContainerId container) {
     begun = false;
   }

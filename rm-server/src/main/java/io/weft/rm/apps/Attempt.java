@@ -19,6 +19,7 @@ import io.weft.rm.apps.AttemptLifecycle.State;
 import io.weft.rm.context.Context;
 import io.weft.rm.context.Liveness;
 import io.weft.rm.nodes.Blackout;
+import io.weft.rm.nodes.Nodes;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Launches one ApplicationMaster, and watches it to its end. */
 final class Attempt {
   private static final int MAX_URL_CHARS = 2048;
+  private static final Duration NODE_REVIEW_INTERVAL = Duration.ofSeconds(1);
 
   private final Context context;
   private final Containers containers;
@@ -49,6 +51,7 @@ final class Attempt {
   private Failure.Blame ownFault = Failure.Blame.APPLICATION;
   private Timer grace = Timer.NONE;
   private Timer backoff = Timer.NONE;
+  private Timer nodeReview = Timer.NONE;
   private MasterEndpoint endpoint = MasterEndpoint.getDefaultInstance();
   private String trackingUrl = "";
   private float progress;
@@ -193,6 +196,30 @@ final class Attempt {
 
   void kill() {
     fire(Event.KILL);
+  }
+
+  /** While its node is suspect, looks whether the next attempt should take over on another. */
+  void reviewNode() {
+    nodeReview.cancel();
+    if (master == null || !master.node().isSuspect() || isOver() || application.isOver()) {
+      return;
+    }
+    Nodes nodes = containers.nodes();
+    if (isWorthReplacing(master)
+        && nodes.active().nodes() > 0
+        && !nodes.blackout().areMostSuspect()) {
+      fail(Event.EXPIRED, Failure.ofSilentNode(master.node().id()));
+    } else {
+      nodeReview = context.loop().after(NODE_REVIEW_INTERVAL, this::reviewNode);
+    }
+  }
+
+  /** One that still calls has lost only its NodeManager, and works on. */
+  private boolean isWorthReplacing(Container container) {
+    boolean neverBegan = container.isUnstarted() && machine.state() != State.RUNNING;
+    return neverBegan
+        || (application.dossier().submission().getReplaceSilentMaster()
+            && liveness.silenceMs() >= 2 * context.limits().nodeSuspicion().toMillis());
   }
 
   private void expired() {

@@ -80,6 +80,11 @@ final class Container {
     return grant.getMaster();
   }
 
+  /** Whether its node has yet to report that it has taken it on. */
+  boolean isUnstarted() {
+    return machine.state() == State.GRANTED;
+  }
+
   Usage usage() {
     return usage;
   }

@@ -64,6 +64,14 @@ final class Containers {
     return List.copyOf(byNode.getOrDefault(node, Set.of()));
   }
 
+  /** Those that hold containers or files of the application. */
+  List<Node> suspectNodesOf(Application application) {
+    return application.holdings().nodes().stream()
+        .flatMap(id -> nodes.find(id).stream())
+        .filter(Node::isSuspect)
+        .toList();
+  }
+
   Container add(GrantIdentifier grant, @Nullable Application application) {
     Node node = nodes.expect(NodeId.from(grant.getNode()));
     return add(ContainerId.from(grant.getContainer()), node, grant, application);

@@ -35,6 +35,10 @@ record Failure(Blame blame, String diagnostics) {
             .strip());
   }
 
+  static Failure ofSilentNode(NodeId node) {
+    return new Failure(Blame.CLUSTER, "The ApplicationMaster's node, " + node + ", fell silent.");
+  }
+
   static Failure ofSilence(Duration limit, Blame ownFault) {
     return new Failure(
         ownFault,

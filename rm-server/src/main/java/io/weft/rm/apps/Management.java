@@ -122,6 +122,11 @@ public final class Management {
     } else if (!application.isOver()) {
       explanation.addAllReasons(reports.schedulingReasons(application));
     }
+    if (!application.isOver()) {
+      for (Node node : containers.suspectNodesOf(application)) {
+        explanation.addReasons(node.describeSilence("Node " + node.id()));
+      }
+    }
     for (StoredAttempt attempt : application.dossier().record().getAttemptsList()) {
       int number = attempt.getMaster().getContainer().getAttempt().getNumber();
       // The outcome has already said how the last one failed.

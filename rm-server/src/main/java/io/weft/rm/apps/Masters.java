@@ -66,6 +66,7 @@ public final class Masters {
         containers.expect(grant, application);
       }
     }
+    containers.suspectNodesOf(application).forEach(node -> attempt.mailbox().post(node.update()));
     attempt.windUp().registered(request.getWindsUp());
     attempt.registered(request.getEndpoint(), request.getTrackingUrl());
     return RegisterMasterResponse.newBuilder()

@@ -65,10 +65,10 @@ final class NodeNews implements NodeListener {
 
   @Override
   public void stateChanged(Node node) {
-    NodeUpdate update =
-        NodeUpdate.newBuilder().setNode(node.id().toProto()).setState(node.state()).build();
+    NodeUpdate update = node.update();
     for (ApplicationId id : node.tenancy().applications()) {
       roster.find(id).flatMap(Application::mailbox).ifPresent(mailbox -> mailbox.post(update));
+      roster.find(id).flatMap(Application::attempt).ifPresent(Attempt::reviewNode);
     }
   }
 

@@ -14,6 +14,7 @@ public record Limits(
     Duration masterGrace,
     Duration masterBackoff,
     Duration nodeExpiry,
+    Duration nodeSuspicion,
     Duration nodeHeartbeat,
     Duration drain,
     Duration grantExpiry,
@@ -24,6 +25,7 @@ public record Limits(
     Rotation rotation) {
   private static final long LONGEST_MASTER_HEARTBEAT_MS = 1000;
   private static final int HEARTBEATS_PER_EXPIRY = 4;
+  private static final int HEARTBEATS_PER_SUSPICION = 3;
 
   public Limits {
     if (nodeExpiry.compareTo(nodeHeartbeat) <= 0) {
@@ -44,6 +46,11 @@ public record Limits(
         settings.get(ResourceManagerKeys.MASTER_GRACE),
         Duration.ofMillis(settings.get(ResourceManagerKeys.MASTER_BACKOFF_MS)),
         settings.get(ResourceManagerKeys.NODE_EXPIRY),
+        Comparators.max(
+            settings.get(ResourceManagerKeys.NODE_SUSPICION),
+            settings
+                .get(ResourceManagerKeys.NODE_HEARTBEAT)
+                .multipliedBy(HEARTBEATS_PER_SUSPICION)),
         settings.get(ResourceManagerKeys.NODE_HEARTBEAT),
         Duration.ofSeconds(settings.get(ResourceManagerKeys.DRAIN_SECONDS)),
         settings.get(ResourceManagerKeys.GRANT_EXPIRY),

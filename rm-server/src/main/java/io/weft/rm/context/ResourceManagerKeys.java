@@ -43,6 +43,12 @@ public final class ResourceManagerKeys {
           600_000,
           "How long a node may be silent before it and its containers are written off.");
 
+  public static final Key<Duration> NODE_SUSPICION =
+      Key.millis(
+          "weft.resourcemanager.node.suspect-after-ms",
+          10_000,
+          "How long a node may be silent before it is suspect, and gets no more work. It is given"
+              + " three heartbeats if they take longer.");
   public static final Key<Duration> NODE_HEARTBEAT =
       Key.millis(
           "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms",

@@ -22,6 +22,7 @@ public final class Blackout {
   private final long silenceMs;
   private long recountAtMs = Long.MIN_VALUE;
   private boolean suspected;
+  private boolean mostAreSuspect;
 
   Blackout(Context context, Nodes nodes) {
     this.clock = context.loop().clock();
@@ -39,12 +40,28 @@ public final class Blackout {
   }
 
   public boolean isSuspected() {
+    recountIfDue();
+    return suspected;
+  }
+
+  /** The early sign of the same: it is then no use moving work from one node to another. */
+  public boolean areMostSuspect() {
+    recountIfDue();
+    return mostAreSuspect;
+  }
+
+  private static boolean isMost(long some, int all) {
+    return some > 1 && 2 * some > all;
+  }
+
+  private void recountIfDue() {
     if (clock.monotonicMs() >= recountAtMs) {
       recountAtMs = clock.monotonicMs() + RECOUNT_MS;
       List<Node> present = nodes.all().filter(node -> !node.isGone()).toList();
+      mostAreSuspect = isMost(present.stream().filter(Node::isSuspect).count(), present.size());
       long silent = present.stream().filter(this::isSilent).count();
       boolean before = suspected;
-      suspected = silent > 1 && 2 * silent > present.size();
+      suspected = isMost(silent, present.size());
       if (suspected && !before) {
         LOG.warn(
             "{} of {} nodes are silent. Check this machine's network. They and their"
@@ -53,6 +70,5 @@ public final class Blackout {
             present.size());
       }
     }
-    return suspected;
   }
 }

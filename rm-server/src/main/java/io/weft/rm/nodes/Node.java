@@ -17,6 +17,7 @@ import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeRegistration;
 import io.weft.proto.NodeReport;
 import io.weft.proto.NodeState;
+import io.weft.proto.NodeUpdate;
 import io.weft.rm.context.Context;
 import io.weft.rm.context.Liveness;
 import io.weft.rm.context.Outlet;
@@ -37,12 +38,16 @@ public final class Node {
   private static final Logger LOG = LoggerFactory.getLogger(Node.class);
   private static final int MAX_HEALTH_REPORT_CHARS = 2048;
 
+  /** A NodeManager that has said that it restarts is not suspect for this long. */
+  private static final Duration RESTART_ALLOWANCE = Duration.ofSeconds(30);
+
   private final Context context;
   private final Nodes nodes;
   private final NodeId id;
   private final Orders orders;
   private final Tenancy tenancy;
   private final Liveness liveness;
+  private final Liveness suspicion;
   private final StateMachine<State, Event, Effect> machine =
       new StateMachine<>(NodeLifecycle.TABLE);
 
@@ -54,6 +59,7 @@ public final class Node {
   private String healthProblem = "";
   private long heardAtMs;
   private boolean inScheduler;
+  private boolean restarting;
   private Share share = Share.NONE;
 
   /** Why the operator's lists rule it out. It drains until it is empty or its time is up. */
@@ -71,7 +77,10 @@ public final class Node {
     this.address = NodeAddress.newBuilder().setId(id.toProto()).build();
     this.place = Place.unknown(id.host());
     this.liveness = new Liveness(context.loop(), context.limits().nodeExpiry(), this::expired);
+    this.suspicion =
+        new Liveness(context.loop(), context.limits().nodeSuspicion(), this::fellSilent);
     liveness.start();
+    suspicion.start();
   }
 
   public NodeId id() {
@@ -104,6 +113,30 @@ public final class Node {
     return machine.state() == State.EXPECTED;
   }
 
+  /** Whether it has missed several heartbeats, and is not lost yet. */
+  public boolean isSuspect() {
+    return machine.state() == State.SUSPECT
+        || (isExpected() && silenceMs() >= context.limits().nodeSuspicion().toMillis());
+  }
+
+  /** For a suspect node: a sentence that begins with the subject given. */
+  public String describeSilence(String subject) {
+    return "%s has been silent for %d s, so it gets no new containers. It is lost after %s."
+        .formatted(
+            subject,
+            Duration.ofMillis(silenceMs()).toSeconds(),
+            Texts.seconds(context.limits().nodeExpiry()));
+  }
+
+  /** What ApplicationMasters are told of it. */
+  public NodeUpdate update() {
+    return NodeUpdate.newBuilder()
+        .setNode(id.toProto())
+        .setState(isSuspect() ? unlessDraining(NodeState.NODE_UNHEALTHY) : state())
+        .setSilentMs(isSuspect() ? silenceMs() : 0)
+        .build();
+  }
+
   public boolean isGone() {
     return NodeLifecycle.GONE.contains(machine.state());
   }
@@ -119,7 +152,7 @@ public final class Node {
     return switch (machine.state()) {
       case EXPECTED, JOINING -> unlessDraining(NodeState.NODE_STATE_UNSPECIFIED);
       case RUNNING -> unlessDraining(NodeState.NODE_RUNNING);
-      case UNHEALTHY, DETACHED -> unlessDraining(NodeState.NODE_UNHEALTHY);
+      case UNHEALTHY, DETACHED, SUSPECT -> unlessDraining(NodeState.NODE_UNHEALTHY);
       case LOST -> NodeState.NODE_LOST_CONTACT;
       case SHUTDOWN -> NodeState.NODE_SHUTDOWN;
       case DECOMMISSIONED -> NodeState.NODE_DECOMMISSIONED;
@@ -145,7 +178,9 @@ public final class Node {
     enforcement = registration.getEnforcementList();
     healthProblem = "";
     heardAtMs = context.wallMs();
+    restarting = false;
     liveness.start();
+    suspicion.start();
     orders.open(stream, id);
     LOG.info("Node {} registered with {}", id, offered);
     fire(Event.REGISTERED);
@@ -155,6 +190,11 @@ public final class Node {
 
   void heartbeat(NodeHeartbeat heartbeat) {
     liveness.heard();
+    if (isSuspect()) {
+      suspicion.start();
+    } else {
+      suspicion.heard();
+    }
     heardAtMs = context.wallMs();
     healthProblem = PlainText.shortened(heartbeat.getHealthProblem(), MAX_HEALTH_REPORT_CHARS);
     tenancy.measured(heartbeat.getUsageList());
@@ -170,6 +210,7 @@ public final class Node {
     orders.complete();
     if (farewell.getRestarting() && !tenancy.isEmpty()) {
       healthProblem = "Its NodeManager has stopped, and left its containers to the next one.";
+      restarting = true;
       LOG.info("Node {} is restarting", id);
       fire(Event.STREAM_BROKE);
     } else {
@@ -221,7 +262,7 @@ public final class Node {
   }
 
   String healthProblem() {
-    return healthProblem;
+    return isSuspect() ? (describeSilence("It") + " " + healthProblem).strip() : healthProblem;
   }
 
   public NodeReport report() {
@@ -231,12 +272,21 @@ public final class Node {
             .setState(state())
             .setLabel(nodes.settings().labelOf(id))
             .setCapacity(capacity().toProto())
-            .setHealthReport(objection.orElse(healthProblem))
+            .setHealthReport(isSuspect() ? healthProblem() : objection.orElse(healthProblem))
+            .setSilentMs(isSuspect() ? silenceMs() : 0)
             .setDrained(isDrained() && objection.isEmpty())
             .setLastHeartbeatAtMs(heardAtMs)
             .addAllEnforcement(enforcement);
     tenancy.describe(report);
     return report.build();
+  }
+
+  private void fellSilent() {
+    if (restarting && silenceMs() < RESTART_ALLOWANCE.toMillis()) {
+      suspicion.start();
+    } else {
+      fire(Event.FELL_SILENT);
+    }
   }
 
   private void expired() {
@@ -276,6 +326,7 @@ public final class Node {
   private void updateUsability() {
     boolean usable = state() == NodeState.NODE_RUNNING;
     context.scheduler().setNodeUsable(id, usable);
+    context.scheduler().setNodeSuspect(id, isSuspect());
     contribute(usable ? new Share(1, address.getProcessors(), capacity()) : Share.NONE);
   }
 
@@ -290,7 +341,7 @@ public final class Node {
         "Node {} is {}. {}",
         id,
         machine.state(),
-        PlainText.oneLine(objection.orElse(healthProblem)));
+        PlainText.oneLine(objection.orElse(healthProblem())));
     nodes.listener().stateChanged(this);
   }
 
@@ -304,6 +355,7 @@ public final class Node {
                   .formatted(id, Texts.seconds(Duration.ofMillis(silenceMs())));
         };
     liveness.stop();
+    suspicion.stop();
     drainDeadline.cancel();
     boolean mayReturn = machine.state() != State.DECOMMISSIONED;
     orders.close(

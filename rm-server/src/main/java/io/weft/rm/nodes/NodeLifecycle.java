@@ -7,6 +7,7 @@ import static io.weft.rm.nodes.NodeLifecycle.Effect.WRITE_OFF;
 import static io.weft.rm.nodes.NodeLifecycle.Event.DISMISSED;
 import static io.weft.rm.nodes.NodeLifecycle.Event.DRAIN_CHANGED;
 import static io.weft.rm.nodes.NodeLifecycle.Event.EXPIRED;
+import static io.weft.rm.nodes.NodeLifecycle.Event.FELL_SILENT;
 import static io.weft.rm.nodes.NodeLifecycle.Event.RECONFIGURED;
 import static io.weft.rm.nodes.NodeLifecycle.Event.REGISTERED;
 import static io.weft.rm.nodes.NodeLifecycle.Event.REPORTED_HEALTHY;
@@ -20,6 +21,7 @@ import static io.weft.rm.nodes.NodeLifecycle.State.JOINING;
 import static io.weft.rm.nodes.NodeLifecycle.State.LOST;
 import static io.weft.rm.nodes.NodeLifecycle.State.RUNNING;
 import static io.weft.rm.nodes.NodeLifecycle.State.SHUTDOWN;
+import static io.weft.rm.nodes.NodeLifecycle.State.SUSPECT;
 import static io.weft.rm.nodes.NodeLifecycle.State.UNHEALTHY;
 
 import io.weft.common.lifecycle.Lifecycle;
@@ -37,6 +39,10 @@ final class NodeLifecycle {
     UNHEALTHY,
     /** Its stream broke. Its containers are taken to run on, and it gets no new ones. */
     DETACHED,
+    /**
+     * It has missed several heartbeats. Work moves away, but its containers are not written off.
+     */
+    SUSPECT,
     LOST,
     SHUTDOWN,
     DECOMMISSIONED
@@ -47,6 +53,7 @@ final class NodeLifecycle {
     REPORTED_HEALTHY,
     REPORTED_UNHEALTHY,
     STREAM_BROKE,
+    FELL_SILENT,
     EXPIRED,
     SAID_FAREWELL,
     /** An administrator has changed its size or label. */
@@ -73,19 +80,34 @@ final class NodeLifecycle {
     Lifecycle.Builder<State, Event, Effect> table =
         Lifecycle.builder("Node", EXPECTED, Event.class);
     table.in(State.values()).on(REGISTERED).goTo(JOINING, DESCRIBE_TO_SCHEDULER, UPDATE_USABILITY);
-    table.in(JOINING, UNHEALTHY).on(REPORTED_HEALTHY).goTo(RUNNING, UPDATE_USABILITY, ANNOUNCE);
-    table.in(JOINING, RUNNING).on(REPORTED_UNHEALTHY).goTo(UNHEALTHY, UPDATE_USABILITY, ANNOUNCE);
+    table
+        .in(JOINING, UNHEALTHY, SUSPECT)
+        .on(REPORTED_HEALTHY)
+        .goTo(RUNNING, UPDATE_USABILITY, ANNOUNCE);
+    table
+        .in(JOINING, RUNNING, SUSPECT)
+        .on(REPORTED_UNHEALTHY)
+        .goTo(UNHEALTHY, UPDATE_USABILITY, ANNOUNCE);
     table.in(RUNNING).ignore(REPORTED_HEALTHY);
     table.in(UNHEALTHY).ignore(REPORTED_UNHEALTHY);
     table.in(JOINING, RUNNING, UNHEALTHY).on(STREAM_BROKE).goTo(DETACHED, UPDATE_USABILITY);
-    table.in(JOINING, RUNNING, UNHEALTHY).on(SAID_FAREWELL).goTo(SHUTDOWN, ANNOUNCE, WRITE_OFF);
     table
-        .in(EXPECTED, JOINING, RUNNING, UNHEALTHY, DETACHED)
+        .in(JOINING, RUNNING, UNHEALTHY, DETACHED)
+        .on(FELL_SILENT)
+        .goTo(SUSPECT, UPDATE_USABILITY, ANNOUNCE);
+    table.in(EXPECTED).on(FELL_SILENT).stay(ANNOUNCE);
+    table.in(SUSPECT).ignore(STREAM_BROKE, FELL_SILENT);
+    table
+        .in(JOINING, RUNNING, UNHEALTHY, SUSPECT)
+        .on(SAID_FAREWELL)
+        .goTo(SHUTDOWN, ANNOUNCE, WRITE_OFF);
+    table
+        .in(EXPECTED, JOINING, RUNNING, UNHEALTHY, DETACHED, SUSPECT)
         .on(EXPIRED)
         .goTo(LOST, ANNOUNCE, WRITE_OFF);
 
     Lifecycle.Builder<State, Event, Effect>.Rows joined =
-        table.in(JOINING, RUNNING, UNHEALTHY, DETACHED);
+        table.in(JOINING, RUNNING, UNHEALTHY, DETACHED, SUSPECT);
     joined.on(RECONFIGURED).stay(DESCRIBE_TO_SCHEDULER, UPDATE_USABILITY);
     joined.on(DRAIN_CHANGED).stay(UPDATE_USABILITY, ANNOUNCE);
     joined.on(DISMISSED).goTo(DECOMMISSIONED, ANNOUNCE, WRITE_OFF);
@@ -96,7 +118,7 @@ final class NodeLifecycle {
     table
         .in(EXPECTED, LOST, SHUTDOWN, DECOMMISSIONED)
         .ignore(RECONFIGURED, DRAIN_CHANGED, DISMISSED);
-    table.in(LOST, SHUTDOWN, DECOMMISSIONED).ignore(EXPIRED);
+    table.in(LOST, SHUTDOWN, DECOMMISSIONED).ignore(FELL_SILENT, EXPIRED);
     return table.build();
   }
 }

@@ -46,6 +46,9 @@ final class NodeStream implements Inlet<NodeMessage> {
     } else {
       throw WeftException.invalidRequest("A node must register once on each stream, and first.");
     }
+    if (message.hasSentAtMs() && node.orders().goTo(outlet)) {
+      node.orders().renewLease(message.getSentAtMs());
+    }
   }
 
   @Override

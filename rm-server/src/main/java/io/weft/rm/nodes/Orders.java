@@ -22,6 +22,13 @@ import org.jspecify.annotations.Nullable;
  * registration shows which are still due.
  */
 public final class Orders {
+  private static final int RENEWALS_PER_LEASE = 20;
+
+  /**
+   * The rest of a node's expiry is its time to end the containers, and allows for clocks' drift.
+   */
+  private static final double LEASED_SHARE_OF_EXPIRY = 0.9;
+
   private final Context context;
   private final Pacing pacing;
   private final Signal sending;
@@ -29,6 +36,7 @@ public final class Orders {
   private @Nullable Outlet<NodeOrder> stream;
   private NodeOrder.@Nullable Builder batch;
   private long sequence;
+  private long renewalDueAtMs = Long.MIN_VALUE;
 
   Orders(Context context, Pacing pacing) {
     this.context = context;
@@ -74,8 +82,18 @@ public final class Orders {
     close(new WeftException(ErrorCode.UNAVAILABLE, "The node has registered on another stream."));
     stream = next;
     sequence = 0;
+    renewalDueAtMs = Long.MIN_VALUE;
     batch = null;
     batch().setWelcome(welcome(node));
+  }
+
+  /** For a message that has just put off the node's expiry. The time is by the node's clock. */
+  void renewLease(long sentAtMs) {
+    if (sentAtMs >= renewalDueAtMs) {
+      long leaseMs = (long) (context.limits().nodeExpiry().toMillis() * LEASED_SHARE_OF_EXPIRY);
+      renewalDueAtMs = sentAtMs + leaseMs / RENEWALS_PER_LEASE;
+      batch().setLeaseUntilMs(sentAtMs + leaseMs);
+    }
   }
 
   void amendWelcome(NodeId node) {

@@ -24,6 +24,12 @@ public interface Scheduler {
   /** An unusable node keeps its containers and gets no new ones. */
   void setNodeUsable(NodeId node, boolean usable);
 
+  /**
+   * The containers of a suspect node, which must be unusable, count against no queue, user or
+   * application. Otherwise they would use up the shares that are needed to replace them.
+   */
+  void setNodeSuspect(NodeId node, boolean suspect);
+
   /** Forgets the node, and releases the containers that are left on it. */
   void removeNode(NodeId node);
 

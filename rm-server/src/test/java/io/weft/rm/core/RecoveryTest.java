@@ -127,7 +127,7 @@ class RecoveryTest {
         .allMatch(exit -> exit.getDiagnostics().contains("silent for 10 s"));
     assertThat(master.all(AllocateResponse::getNodeUpdatesList))
         .extracting(NodeUpdate::getState)
-        .containsExactly(NodeState.NODE_LOST_CONTACT);
+        .endsWith(NodeState.NODE_LOST_CONTACT);
 
     workerNode.comeBack();
     scenario.settle();

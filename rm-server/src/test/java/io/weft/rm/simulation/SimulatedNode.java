@@ -57,8 +57,10 @@ public final class SimulatedNode {
   private Timer heartbeat = Timer.NONE;
   private String healthProblem = "";
   private String dismissal = "";
+  private final List<NodeOrder> unread = new ArrayList<>();
   private boolean silent;
   private boolean reachesClusterFolder = true;
+  private boolean frozen;
   private long sequence;
   private long epoch;
 
@@ -154,6 +156,17 @@ public final class SimulatedNode {
     breakStream();
   }
 
+  /** It neither speaks nor listens any more, and its connection stays open. */
+  public void freeze() {
+    frozen = true;
+  }
+
+  public void thaw() {
+    frozen = false;
+    unread.forEach(this::obey);
+    unread.clear();
+  }
+
   public void comeBack() {
     silent = false;
     connect();
@@ -217,6 +230,10 @@ public final class SimulatedNode {
   }
 
   private void obey(NodeOrder order) {
+    if (frozen) {
+      unread.add(order);
+      return;
+    }
     if (order.hasWelcome()) {
       beat(Duration.ofMillis(order.getWelcome().getHeartbeatIntervalMs()));
     }
@@ -274,7 +291,7 @@ public final class SimulatedNode {
   }
 
   private void send(NodeMessage.Builder message) {
-    if (link != null) {
+    if (link != null && !frozen) {
       link.request(message.setSequence(++sequence).build());
     }
   }

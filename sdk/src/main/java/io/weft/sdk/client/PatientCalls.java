@@ -1,8 +1,14 @@
 package io.weft.sdk.client;
 
+import io.grpc.CallOptions;
 import io.grpc.Channel;
+import io.grpc.ClientCall;
+import io.grpc.ClientInterceptor;
+import io.grpc.ClientInterceptors;
 import io.grpc.Context;
+import io.grpc.MethodDescriptor;
 import io.grpc.StatusRuntimeException;
+import io.weft.common.cluster.MaxWait;
 import io.weft.common.cluster.ResourceManagers;
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.Clock;
@@ -23,12 +29,10 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
 
-/**
- * Repeats calls until a ResourceManager answers them. One that has never answered is probably not
- * there, so that fails quickly; one that has is probably restarting, so that is waited for.
- */
+/** Repeats calls until a ResourceManager answers them, for as long as a {@link MaxWait} allows. */
 final class PatientCalls implements AutoCloseable {
-  private static final Duration FIRST_CONTACT_PATIENCE = Duration.ofSeconds(2);
+  /** For a ResourceManager that keeps its connections alive, but has stopped answering. */
+  private static final long ANSWER_SECONDS = 60;
 
   /** For a peer that neither answers nor refuses. A busy machine needs seconds to connect. */
   private static final long FIRST_ANSWER_SECONDS = 10;
@@ -37,15 +41,15 @@ final class PatientCalls implements AutoCloseable {
   private static final Duration QUIET_WAIT = Duration.ofSeconds(1);
 
   private final ResourceManagers resourceManagers;
-  private final Duration patience;
+  private final MaxWait maxWait;
   private final String onBehalfOf;
   private final CountDownLatch closed = new CountDownLatch(1);
   private final AtomicBoolean saidToBeWaiting = new AtomicBoolean();
   private volatile boolean reached;
 
-  PatientCalls(ResourceManagers resourceManagers, Duration patience, String onBehalfOf) {
+  PatientCalls(ResourceManagers resourceManagers, MaxWait maxWait, String onBehalfOf) {
     this.resourceManagers = resourceManagers;
-    this.patience = patience;
+    this.maxWait = maxWait;
     this.onBehalfOf = onBehalfOf;
   }
 
@@ -54,7 +58,9 @@ final class PatientCalls implements AutoCloseable {
   }
 
   <T> T call(Function<Channel, T> call) {
-    return repeat(new Backoff(Clock.SYSTEM), call);
+    return repeat(
+        new Backoff(Clock.SYSTEM),
+        channel -> call.apply(ClientInterceptors.intercept(channel, new AnswerDeadline())));
   }
 
   /** Reads a stream, opening it again after a break, up to the first message that is wanted. */
@@ -122,19 +128,31 @@ final class PatientCalls implements AutoCloseable {
     if (failure.code() != ErrorCode.UNAVAILABLE) {
       reached = true;
     }
-    if (backoff.hasFailedFor(reached ? patience : FIRST_CONTACT_PATIENCE)) {
+    Duration patience = patienceAfter(failure);
+    if (backoff.hasFailedFor(patience)) {
       throw unreachable(failure);
     }
     if (!backoff.isFailing()) {
       saidToBeWaiting.set(false);
     }
-    if (reached && backoff.hasFailedFor(QUIET_WAIT) && !saidToBeWaiting.getAndSet(true)) {
+    boolean waitsLong = patience.compareTo(MaxWait.INTERACTIVE.atFirst()) > 0;
+    if (waitsLong && backoff.hasFailedFor(QUIET_WAIT) && !saidToBeWaiting.getAndSet(true)) {
       LoggerFactory.getLogger(WeftClient.class)
           .warn(
               "Waiting for the ResourceManager at {}: {}", resourceManagers, failure.getMessage());
     }
     resourceManagers.tryNext();
     pause(backoff.failed());
+  }
+
+  /** A certificate that is refused from the start is a mistake, which waiting does not mend. */
+  private Duration patienceAfter(WeftException failure) {
+    if (reached) {
+      return maxWait.later();
+    }
+    return RefusedCertificateException.behind(failure).isPresent()
+        ? MaxWait.INTERACTIVE.atFirst()
+        : maxWait.atFirst();
   }
 
   void pause(Duration pause) {
@@ -159,5 +177,13 @@ final class PatientCalls implements AutoCloseable {
         "Cannot reach the ResourceManager at %s (%s). %s"
             .formatted(resourceManagers, cause.getMessage(), remedy),
         cause);
+  }
+
+  private static final class AnswerDeadline implements ClientInterceptor {
+    @Override
+    public <Q, A> ClientCall<Q, A> interceptCall(
+        MethodDescriptor<Q, A> method, CallOptions options, Channel next) {
+      return next.newCall(method, options.withDeadlineAfter(ANSWER_SECONDS, TimeUnit.SECONDS));
+    }
   }
 }

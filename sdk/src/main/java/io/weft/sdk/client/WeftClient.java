@@ -3,6 +3,7 @@ package io.weft.sdk.client;
 import io.grpc.Channel;
 import io.grpc.StatusRuntimeException;
 import io.weft.common.cluster.ClusterAccess;
+import io.weft.common.cluster.MaxWait;
 import io.weft.common.cluster.ResourceManagers;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
@@ -62,21 +63,17 @@ public final class WeftClient implements AutoCloseable {
 
   /** Nothing is sent before the first call. It acts for $HADOOP_PROXY_USER, if that is set. */
   public static WeftClient connect(ClusterAccess access) {
-    return connect(access, Backoff.RESOURCE_MANAGER_PATIENCE);
+    return connectFor(OnBehalfOf.fromEnvironment(), access);
   }
 
   /** Waits only so long for a ResourceManager that has answered before to come back. */
   public static WeftClient connect(ClusterAccess access, Duration patience) {
-    return connect(access, patience, OnBehalfOf.fromEnvironment());
+    return connect(access.waiting(new MaxWait(MaxWait.INTERACTIVE.atFirst(), patience)));
   }
 
   /** For a gateway, which {@code hadoop.proxyuser.*} must allow to act for that user. */
   public static WeftClient connectFor(String user, ClusterAccess gateway) {
-    return connect(gateway, Backoff.RESOURCE_MANAGER_PATIENCE, user);
-  }
-
-  private static WeftClient connect(ClusterAccess access, Duration patience, String onBehalfOf) {
-    return new WeftClient(new PatientCalls(new ResourceManagers(access), patience, onBehalfOf));
+    return new WeftClient(new PatientCalls(new ResourceManagers(gateway), gateway.maxWait(), user));
   }
 
   public ClusterReport cluster() {

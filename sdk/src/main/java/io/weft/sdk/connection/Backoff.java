@@ -5,7 +5,10 @@ import java.time.Duration;
 
 /** Paces the retries of one run of failures, and says when it has gone on too long. */
 public final class Backoff {
-  /** How long a ResourceManager may be away before its callers give up. It is YARN's default. */
+  /**
+   * How long a ResourceManager may be away before an ApplicationMaster gives up. It is YARN's
+   * default.
+   */
   public static final Duration RESOURCE_MANAGER_PATIENCE = Duration.ofMinutes(15);
 
   /** Enough for a NodeManager to be upgraded on a busy machine. */

@@ -48,6 +48,9 @@ final class Conversation {
 
   private record Farewell(FinishMasterRequest request, Runnable whenStored) {}
 
+  /** For a ResourceManager that keeps its connections alive, but has stopped answering. */
+  static final Duration ANSWER_PATIENCE = Duration.ofMinutes(1);
+
   private final EventLoop loop;
   private final MasterTransport transport;
   private final Owner owner;
@@ -87,6 +90,10 @@ final class Conversation {
       endLull();
       return;
     }
+    if (isAnswerOverdue()) {
+      onBreak(new WeftException(ErrorCode.UNAVAILABLE, "it has stopped answering"));
+      return;
+    }
     AllocateRequest.Builder request =
         AllocateRequest.newBuilder().setSequence(++lastSent).setAcknowledged(lastApplied);
     owner.fill(request);
@@ -123,6 +130,12 @@ final class Conversation {
     } else {
       openStream();
     }
+  }
+
+  private boolean isAnswerOverdue() {
+    return !unansweredSentAtMs.isEmpty()
+        && loop.clock().monotonicMs() - unansweredSentAtMs.firstEntry().getValue()
+            > ANSWER_PATIENCE.toMillis();
   }
 
   private <T> void await(CompletableFuture<T> call, Consumer<T> onAnswer) {

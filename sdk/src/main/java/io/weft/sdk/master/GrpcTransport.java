@@ -11,6 +11,7 @@ import io.weft.proto.AllocateRequest;
 import io.weft.proto.AllocateResponse;
 import io.weft.proto.ContainerServiceGrpc;
 import io.weft.proto.ContainerServiceGrpc.ContainerServiceStub;
+import io.weft.proto.ContainerStatus;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.FinishMasterResponse;
@@ -82,6 +83,11 @@ final class GrpcTransport implements MasterTransport {
   @Override
   public void onNewTerm(Runnable listener) {
     resourceManagers.onNewTerm(listener);
+  }
+
+  @Override
+  public CompletableFuture<ContainerStatus> getContainer(Grant grant) {
+    return Calls.call(answer -> nodeOf(grant).getContainer(grant.getContainer(), answer));
   }
 
   @Override

@@ -41,6 +41,9 @@ final class HeldContainers {
     boolean running;
     boolean released;
 
+    /** Once it is, only the node can say whether the container has started. */
+    boolean launchSent;
+
     /** Stands for the exit that its release draws, if its node would not take the grant. */
     @Nullable ContainerExit refusal;
 
@@ -102,12 +105,38 @@ final class HeldContainers {
       return;
     }
 
+    // Any answer shows that the node lives. One that is silent already is never sent the launch,
+    // which can then safely go elsewhere.
     new NodeCall<>(
             held,
-            () -> transport.startContainer(held.grant, spec),
-            accepted -> onLaunched(held),
-            refusal -> onLaunchRefused(held, refusal))
+            () -> transport.getContainer(held.grant),
+            answer -> sendLaunch(held, spec),
+            failure -> {
+              if (failure.isRetryable()) {
+                onLaunchRefused(held, failure);
+              } else {
+                sendLaunch(held, spec);
+              }
+            })
         .send();
+  }
+
+  /** Gives back the grants on a suspect node that are certain not to have started. */
+  void withdrawFrom(NodeId node) {
+    for (Held held : List.copyOf(containers.values())) {
+      if (!held.running
+          && !held.launchSent
+          && NodeId.from(held.grant.getNode().getId()).equals(node)) {
+        ContainerExit exit =
+            ContainerExit.newBuilder()
+                .setContainer(held.grant.getContainer())
+                .setReason(held.released ? ExitReason.RELEASED : ExitReason.GRANT_EXPIRED)
+                .setDiagnostics("The node " + node + " fell silent before it was started.")
+                .build();
+        release(held.id);
+        onExit(exit);
+      }
+    }
   }
 
   void stop(ContainerId container, String reason) {
@@ -157,6 +186,19 @@ final class HeldContainers {
     containers.clear();
   }
 
+  private void sendLaunch(Held held, LaunchSpec spec) {
+    if (held.released) {
+      return;
+    }
+    held.launchSent = true;
+    new NodeCall<>(
+            held,
+            () -> transport.startContainer(held.grant, spec),
+            accepted -> onLaunched(held),
+            refusal -> onLaunchRefused(held, refusal))
+        .send();
+  }
+
   private void onLaunched(Held held) {
     held.running = true;
     owner.launched(held.id);
@@ -171,7 +213,7 @@ final class HeldContainers {
             .setDiagnostics("The node " + node + " did not start it: " + refusal.getMessage())
             .build();
     release(held.id);
-    if (refusal.code() == ErrorCode.INVALID_GRANT) {
+    if (refusal.code() == ErrorCode.INVALID_GRANT || (held.launchSent && refusal.isRetryable())) {
       // It may have been withdrawn, or used by a try whose answer was lost. The node's exit tells.
       held.refusal = exit;
     } else {

@@ -30,6 +30,10 @@ public interface MasterListener {
   /** The ask can never be met, and has been dropped. */
   void refused(RefusedAsk refusal);
 
+  /**
+   * If the node is suspect, the grants there that were not launched end with {@code GRANT_EXPIRED}.
+   * Its other containers may still be running.
+   */
   default void nodeUpdated(NodeUpdate update) {}
 
   /** Comes before the grants of the same message. */

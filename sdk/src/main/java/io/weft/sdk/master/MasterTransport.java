@@ -35,6 +35,9 @@ public interface MasterTransport {
   /** Calls back, on any thread, if it learns that a ResourceManager has begun to lead. */
   default void onNewTerm(Runnable listener) {}
 
+  /** It changes nothing on the node, and is refused for a container that has not been started. */
+  CompletableFuture<?> getContainer(Grant grant);
+
   CompletableFuture<?> startContainer(Grant grant, LaunchSpec spec);
 
   CompletableFuture<?> stopContainer(Grant grant, String reason);

@@ -1,6 +1,7 @@
 package io.weft.sdk.master;
 
 import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.NodeId;
 import io.weft.common.logging.PlainText;
 import io.weft.common.loop.EventLoop;
 import io.weft.proto.AllocateRequest;
@@ -12,11 +13,14 @@ import io.weft.proto.FinalStatus;
 import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.Grant;
 import io.weft.proto.LaunchSpec;
+import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedAsk;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -202,6 +206,7 @@ public final class Negotiator implements MasterSession {
       news.getGrantsList().forEach(this::onGrant);
       news.getFoundList().forEach(containers::found);
       news.getExitsList().forEach(containers::onExit);
+      suspectNodes(news).forEach(containers::withdrawFrom);
       news.getRefusedList().forEach(this::onRefusal);
       news.getPreemptionWarningsList().stream()
           .map(ContainerId::from)
@@ -218,6 +223,19 @@ public final class Negotiator implements MasterSession {
     public void over(String reason) {
       end();
       Objects.requireNonNull(listener).attemptOver(reason);
+    }
+
+    /** Of several updates on one node, the last counts. */
+    private static Set<NodeId> suspectNodes(AllocateResponse news) {
+      Set<NodeId> suspects = new LinkedHashSet<>();
+      for (NodeUpdate update : news.getNodeUpdatesList()) {
+        if (update.getSilentMs() > 0) {
+          suspects.add(NodeId.from(update.getNode()));
+        } else {
+          suspects.remove(NodeId.from(update.getNode()));
+        }
+      }
+      return suspects;
     }
 
     private void updateOutlook(ClusterOutlook latest) {

@@ -14,6 +14,7 @@ import io.weft.proto.ExitReason;
 import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.Grant;
 import io.weft.proto.LaunchSpec;
+import io.weft.proto.NodeUpdate;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
 import io.weft.proto.SignedProto;
@@ -38,6 +39,8 @@ final class FakeCluster implements MasterTransport {
   final Set<String> blacklist = new HashSet<>();
   final List<AllocateRequest> requests = new ArrayList<>();
   final Deque<WeftException> launchFailures = new ArrayDeque<>();
+  CompletableFuture<?> status =
+      CompletableFuture.failedFuture(new WeftException(ErrorCode.CONTAINER_NOT_FOUND, "unknown"));
   FinishMasterRequest finished;
   ErrorCode refusal;
   int wanted;
@@ -72,6 +75,13 @@ final class FakeCluster implements MasterTransport {
           AllocateResponse.newBuilder()
               .addExits(ContainerExit.newBuilder().setContainer(id.toProto()).setReason(reason)));
     }
+  }
+
+  void suspect(Grant grant) {
+    push(
+        AllocateResponse.newBuilder()
+            .addNodeUpdates(
+                NodeUpdate.newBuilder().setNode(grant.getNode().getId()).setSilentMs(10_000)));
   }
 
   void breakConnection() {
@@ -126,6 +136,11 @@ final class FakeCluster implements MasterTransport {
 
   @Override
   public void tryNextResourceManager() {}
+
+  @Override
+  public CompletableFuture<?> getContainer(Grant grant) {
+    return status;
+  }
 
   @Override
   public CompletableFuture<?> startContainer(Grant grant, LaunchSpec spec) {

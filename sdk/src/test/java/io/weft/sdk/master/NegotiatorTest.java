@@ -16,8 +16,10 @@ import io.weft.proto.RefusedAsk;
 import io.weft.proto.RegisterMasterRequest;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -141,6 +143,41 @@ class NegotiatorTest {
     assertThat(exits)
         .extracting(ContainerExit::getReason)
         .containsExactly(ExitReason.STOPPED_BY_MASTER);
+  }
+
+  @Test
+  void aLaunchThatWasNeverSentToASuspectNodeEndsAtOnce() {
+    cluster.status = new CompletableFuture<>();
+    launchOne();
+    cluster.suspect(grants.get(0));
+    loop.advance(A_WHILE);
+
+    assertThat(exits)
+        .extracting(ContainerExit::getReason)
+        .containsExactly(ExitReason.GRANT_EXPIRED);
+    assertThat(cluster.live).isEmpty();
+  }
+
+  @Test
+  void aLaunchThatMayHaveReachedASuspectNodeIsNotTakenForUnstarted() {
+    WeftException silence = new WeftException(ErrorCode.UNAVAILABLE, "No answer");
+    cluster.launchFailures.addAll(Collections.nCopies(100, silence));
+    launchOne();
+    cluster.suspect(grants.get(0));
+    loop.advance(A_WHILE);
+
+    assertThat(exits).isEmpty();
+  }
+
+  @Test
+  void aResourceManagerThatStopsAnsweringIsCalledAfresh() {
+    latency = () -> Duration.ofDays(1);
+    ask(1);
+    loop.advance(Conversation.ANSWER_PATIENCE.minusSeconds(5));
+    latency = () -> ONE_WAY;
+    loop.advance(Duration.ofSeconds(15));
+
+    assertThat(cluster.wanted).isOne();
   }
 
   @Test

@@ -45,6 +45,7 @@ public final class ShellSubmissions {
         .setId(id.toProto())
         .setType(TYPE)
         .setKeepContainersAcrossAttempts(true)
+        .setReplaceSilentMaster(true)
         .setAttemptFailuresValidityMs(FAILURES_COUNT_FOR.toMillis())
         .setMasterResources(Resources.of(heapMb + BESIDES_HEAP_MB, 1).toProto())
         .setMaster(

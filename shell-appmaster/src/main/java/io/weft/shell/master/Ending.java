@@ -47,6 +47,9 @@ record Ending(ContainerExit exit, boolean timedOut) {
     if (exit.getReason() == ExitReason.PREEMPTED) {
       return "was preempted";
     }
+    if (exit.getReason() == ExitReason.RELEASED) {
+      return "was stopped, since a node fell silent as the gang started";
+    }
     if (wasWithdrawn()) {
       return "had not started when its ApplicationMaster was lost";
     }

@@ -34,18 +34,36 @@ final class Members {
 
   record Member(int index, int failures) {}
 
+  /** What follows once a gang that could not start whole has given back all its containers. */
+  private enum Disbanding {
+    NO,
+    TO_BE_PLACED_AGAIN,
+    FOR_GOOD
+  }
+
   private final ShellJob job;
   private final Story story;
-  private final Tally tally;
   private final Queue<Member> waiting = new ArrayDeque<>();
   private final Map<ContainerId, Run> runs = new LinkedHashMap<>();
   private final Set<ContainerId> announced = new HashSet<>();
+  private Tally tally;
+  private Disbanding disbanding = Disbanding.NO;
 
   Members(ShellJob job, Story story) {
     this.job = job;
     this.story = story;
     this.tally = new Tally(job.getCount());
-    IntStream.range(0, job.getCount()).forEach(index -> waiting.add(new Member(index, 0)));
+    queueAll();
+  }
+
+  /** Whether the runs that are left belong to a gang that cannot start whole, and must end. */
+  boolean isDisbanding() {
+    return disbanding != Disbanding.NO;
+  }
+
+  /** Whether its node is known to have taken it on. */
+  boolean isLaunched(Run run) {
+    return announced.contains(run.id());
   }
 
   int waitingCount() {
@@ -72,6 +90,16 @@ final class Members {
       case WITHDRAWN -> waiting.add(remove(entry.getWithdrawn()).member());
       case KIND_NOT_SET -> throw new IllegalArgumentException("A journal entry is empty.");
     }
+    if (disbanding == Disbanding.TO_BE_PLACED_AGAIN && runs.isEmpty()) {
+      disbanding = Disbanding.NO;
+      tally = new Tally(job.getCount());
+      queueAll();
+    }
+  }
+
+  private void queueAll() {
+    waiting.clear();
+    IntStream.range(0, job.getCount()).forEach(index -> waiting.add(new Member(index, 0)));
   }
 
   private void granted(JournalEntry.Granted granted) {
@@ -85,11 +113,35 @@ final class Members {
       announce(run);
     }
     ContainerExit.Builder exit = ended.getExit().toBuilder();
-    if (announced.remove(run.id()) && exit.getReason() == ExitReason.GRANT_EXPIRED) {
+    boolean wasLaunched = announced.remove(run.id());
+    if (wasLaunched && exit.getReason() == ExitReason.GRANT_EXPIRED) {
       // Its node took it on, and has since lost its records. So the command may have run.
       exit.setReason(ExitReason.NODE_LOST);
     }
-    settle(run, new Ending(exit.build(), ended.getTimedOut()));
+    Ending ending = new Ending(exit.build(), ended.getTimedOut());
+    if (job.getGang()) {
+      settleInGang(run, ending, wasLaunched);
+    } else {
+      settle(run, ending);
+    }
+  }
+
+  private void settleInGang(Run run, Ending ending, boolean wasLaunched) {
+    ExitReason reason = ending.exit().getReason();
+    boolean ranToAnEnd = ending.exit().hasExitCode();
+    boolean neverBegan =
+        !ranToAnEnd && (ending.isBlameless() || (reason == ExitReason.NODE_LOST && !wasLaunched));
+    if (isDisbanding()) {
+      tally.disregarded();
+    } else if (neverBegan || reason == ExitReason.RELEASED) {
+      story.setback(run, ending + "; the whole gang will be placed again");
+      disbanding = Disbanding.TO_BE_PLACED_AGAIN;
+    } else {
+      settle(run, ending);
+      if (!ranToAnEnd || reason == ExitReason.LAUNCH_FAILED) {
+        disbanding = Disbanding.FOR_GOOD;
+      }
+    }
   }
 
   private void settle(Run run, Ending ending) {

@@ -8,6 +8,7 @@ import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.Grant;
 import io.weft.proto.NodeAddress;
+import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedAsk;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
@@ -41,7 +42,7 @@ public final class ShellMaster implements MasterListener {
   private final Members members;
   private final Map<ContainerId, Timer> deadlines = new HashMap<>();
   private final Set<ContainerId> timedOut = new HashSet<>();
-  private int gangRecorded;
+  private final Set<ContainerId> released = new HashSet<>();
 
   public ShellMaster(
       ShellJob job,
@@ -109,7 +110,13 @@ public final class ShellMaster implements MasterListener {
                     .setGrant(essentials)
                     .setAtMs(loop.clock().wallMs()));
     ContainerId container = ContainerId.from(grant.getContainer());
-    note(entry, () -> launchOnceWhole(container));
+    if (!job.getGang()) {
+      note(entry, () -> members.run(container).ifPresent(run -> launch(run, Map.of())));
+    } else if (members.waitingCount() == 1) {
+      note(entry, () -> launchGangOf(container));
+    } else {
+      note(entry);
+    }
   }
 
   @Override
@@ -125,6 +132,7 @@ public final class ShellMaster implements MasterListener {
       return;
     }
     Optional.ofNullable(deadlines.remove(container)).ifPresent(Timer::cancel);
+    released.remove(container);
     // An earlier master may have stopped it, which it does for no other reason.
     boolean late = timedOut.remove(container) || exit.getReason() == ExitReason.STOPPED_BY_MASTER;
     note(
@@ -134,6 +142,20 @@ public final class ShellMaster implements MasterListener {
                     .setExit(exit.toBuilder().clearUsage())
                     .setTimedOut(late)));
     proceed();
+  }
+
+  /** The rest of a gang must not hold its room while it waits for a member that may never start. */
+  @Override
+  public void nodeUpdated(NodeUpdate update) {
+    if (job.getGang()
+        && update.getSilentMs() > 0
+        && members.runs().stream()
+            .anyMatch(
+                run ->
+                    run.grant().getNode().getId().equals(update.getNode())
+                        && !members.isLaunched(run))) {
+      releaseAll();
+    }
   }
 
   @Override
@@ -169,7 +191,10 @@ public final class ShellMaster implements MasterListener {
       story.conclude(members.tally().result());
       return;
     }
-    int waiting = members.waitingCount();
+    if (members.isDisbanding()) {
+      releaseAll();
+    }
+    int waiting = members.isDisbanding() ? 0 : members.waitingCount();
     int room = job.getMaxParallel() == 0 ? waiting : job.getMaxParallel() - members.runs().size();
     cluster.ask(
         Ask.newBuilder()
@@ -180,10 +205,13 @@ public final class ShellMaster implements MasterListener {
             .build());
   }
 
-  private void launchOnceWhole(ContainerId container) {
-    if (!job.getGang()) {
-      members.run(container).ifPresent(run -> launch(run, Map.of()));
-    } else if (++gangRecorded == job.getCount()) {
+  private void releaseAll() {
+    members.runs().stream().map(Run::id).filter(released::add).forEach(cluster::release);
+  }
+
+  /** Once the last grant is in the journal, so are all the others. */
+  private void launchGangOf(ContainerId last) {
+    if (members.run(last).isPresent() && !released.contains(last)) {
       String hosts =
           members.runs().stream()
               .sorted(Comparator.comparingInt(run -> run.member().index()))
@@ -200,6 +228,8 @@ public final class ShellMaster implements MasterListener {
             .putEnvironment("WEFT_INDEX", Integer.toString(run.member().index()))
             .putEnvironment("WEFT_COUNT", Integer.toString(job.getCount()))
             .putAllEnvironment(variables)
+            // A run that may be followed by another must not outlast the loss of its node.
+            .setLeased(run.member().failures() < job.getRetries())
             .build());
   }
 

@@ -30,6 +30,11 @@ final class Tally {
     done++;
   }
 
+  /** For a member that was stopped because of another's failure. */
+  void disregarded() {
+    done++;
+  }
+
   void failed(int index, Ending ending) {
     done++;
     failed++;

@@ -13,6 +13,7 @@ import io.weft.proto.FinalStatus;
 import io.weft.proto.Grant;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.NodeAddress;
+import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedAsk;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
@@ -141,6 +142,70 @@ class ShellMasterTest {
 
     cluster.grantAll();
     assertThat(cluster.variable("WEFT_HOSTS")).hasSize(3).containsOnly("host0,host1,host2");
+  }
+
+  @Test
+  void aGangWhoseMemberCouldNotStartIsStoppedAndPlacedAgainEvenByTheNextMaster() {
+    start(job(3).setGang(true));
+    cluster.grantAll();
+    cluster.exit(0, 0);
+    cluster.exit(1, ContainerExit.newBuilder().setReason(ExitReason.DISKS_FAILED));
+    assertThat(cluster.stopped).containsExactly(Cluster.id(2));
+
+    start(job(3).setGang(true));
+    assertThat(cluster.ask.getCount()).isZero();
+    cluster.exit(2, ContainerExit.newBuilder().setReason(ExitReason.RELEASED).setExitCode(143));
+    cluster.grantAll();
+
+    assertThat(cluster.variable("WEFT_HOSTS")).endsWith("host3,host4,host5").hasSize(6);
+    List.of(3, 4, 5).forEach(run -> cluster.exit(run, 0));
+    assertThat(result().getExitCode()).isZero();
+  }
+
+  @Test
+  void aGangGivesBackItsRoomWhenANodeFallsSilentBeforeItsMemberHasStarted() {
+    disk = new CompletableFuture<>();
+    start(job(2).setGang(true));
+    cluster.grantAll();
+    master.nodeUpdated(
+        NodeUpdate.newBuilder()
+            .setNode(new NodeId("host1", 1).toProto())
+            .setSilentMs(10_000)
+            .build());
+    disk.complete(null);
+    loop.settle();
+
+    assertThat(cluster.stopped).containsExactly(Cluster.id(0), Cluster.id(1));
+    assertThat(cluster.launches).isEmpty();
+    List.of(0, 1)
+        .forEach(
+            run -> cluster.exit(run, ContainerExit.newBuilder().setReason(ExitReason.RELEASED)));
+    assertThat(cluster.ask.getCount()).isEqualTo(2);
+  }
+
+  @Test
+  void aGangWhoseMemberCanNeverStartIsStoppedAndFailsWithTheCause() {
+    start(job(2).setGang(true));
+    cluster.grantAll();
+    cluster.exit(
+        1,
+        ContainerExit.newBuilder()
+            .setReason(ExitReason.LOCALIZATION_FAILED)
+            .setDiagnostics("No such file"));
+    assertThat(cluster.stopped).containsExactly(Cluster.id(0));
+    cluster.exit(0, ContainerExit.newBuilder().setReason(ExitReason.RELEASED).setExitCode(143));
+
+    assertThat(result().getSummary()).isEqualTo("1 of 2 failed; member 1 failed: No such file");
+  }
+
+  @Test
+  void everyRunButTheLastThatIsAllowedIsLeased() {
+    start(job(1).setRetries(1));
+    cluster.grantAll();
+    cluster.exit(0, 1);
+    cluster.grantAll();
+
+    assertThat(cluster.launches).extracting(LaunchSpec::getLeased).containsExactly(true, false);
   }
 
   @Test

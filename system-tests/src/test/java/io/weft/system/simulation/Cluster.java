@@ -17,7 +17,8 @@ import java.util.Set;
 
 /** The parts of one run, and the containers that they have started. */
 final class Cluster {
-  static final int EXPIRY_MS = 12_000;
+  static final int EXPIRY_MS = 16_000;
+  static final int SUSPICION_MS = 6_000;
   static final int GRANT_EXPIRY_MS = 20_000;
 
   /** More than a run has faults, so that no job has an excuse to fail. */
@@ -89,6 +90,7 @@ final class Cluster {
             SchedulerKeys.POLICY.name(), policy,
             ResourceManagerKeys.MAX_ATTEMPTS.name(), "" + AMPLE_ATTEMPTS,
             ResourceManagerKeys.NODE_EXPIRY.name(), "" + EXPIRY_MS,
+            ResourceManagerKeys.NODE_SUSPICION.name(), "" + SUSPICION_MS,
             ResourceManagerKeys.MASTER_EXPIRY.name(), "" + EXPIRY_MS,
             ResourceManagerKeys.MASTER_GRACE.name(), "" + EXPIRY_MS / 2,
             ResourceManagerKeys.GRANT_EXPIRY.name(), "" + GRANT_EXPIRY_MS));

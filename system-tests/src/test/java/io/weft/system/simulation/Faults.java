@@ -102,6 +102,11 @@ final class Faults {
     add("kill the NodeManager of", victim, LONG_MS, Faults::crashDaemon);
     add("reboot", victim, LONG_MS, Machine::reboot);
     add("freeze", victim, LONG_MS, Machine::freeze);
+    add(
+        "pause the NodeManager of",
+        victim,
+        LONG_MS,
+        (machine, time) -> machine.daemon().process.pauseFor(time));
     add("isolate", victim, LONG_MS, (machine, time) -> cut(machine.id.host(), other -> true, time));
     add(
         "part the ResourceManagers from",

@@ -19,6 +19,7 @@ final class Machine {
   private final Cluster cluster;
   private final List<SimulatedContainer> containers = new ArrayList<>();
   private SimulatedNodeManager daemon;
+  private long leaseUntilMs = Long.MAX_VALUE;
 
   Machine(Cluster cluster, String host) {
     this.cluster = cluster;
@@ -41,7 +42,23 @@ final class Machine {
     containers.add(container);
     disk.launches.put(plan.id(), container);
     cluster.run(container);
+    enforceLease();
     return container;
+  }
+
+  /** As the containers' parents do, whatever becomes of the NodeManager. */
+  void renewLease(long untilMs) {
+    leaseUntilMs = untilMs;
+    cluster.world.time.after(
+        Duration.ofMillis(Math.max(0, untilMs - cluster.world.nowMs())), this::enforceLease);
+  }
+
+  private void enforceLease() {
+    if (cluster.world.nowMs() >= leaseUntilMs) {
+      running().stream()
+          .filter(container -> container.plan.spec().getLeased())
+          .forEach(SimulatedContainer::vanishWithMachine);
+    }
   }
 
   void restartDaemonAfter(Duration delay) {

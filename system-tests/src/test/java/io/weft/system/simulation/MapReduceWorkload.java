@@ -69,6 +69,7 @@ final class MapReduceWorkload implements Workload {
   @Override
   public Submission submission(ApplicationId id) {
     return Submission.newBuilder()
+        .setReplaceSilentMaster(true)
         .setId(id.toProto())
         .setName("mapreduce")
         .setMasterResources(SIZE.toProto())

@@ -47,6 +47,18 @@ public enum Sabotage {
       Invariant.NOTHING_IS_LEFT_BEHIND,
       "rm-server/src/main/java/io/weft/rm/apps/StagingCleaner.java",
       ImmutableMap.of("context.loop().after(ROUND, this::orderDue);", "")),
+  SUSPECTING_A_SILENT_NODE(
+      Invariant.NO_SILENT_NODE_IS_GIVEN_WORK,
+      "rm-server/src/main/java/io/weft/rm/nodes/Node.java",
+      ImmutableMap.of("fire(Event.FELL_SILENT);", "")),
+  LEASING_A_RUN_THAT_MAY_BE_RETRIED(
+      Invariant.NO_COMMAND_OVERLAPS_ITS_EARLIER_RUN,
+      "shell-appmaster/src/main/java/io/weft/shell/master/ShellMaster.java",
+      ImmutableMap.of(".setLeased(", ".setLeased(false && ")),
+  PLACING_A_BROKEN_GANG_AGAIN(
+      Invariant.A_GANG_STARTS_WHOLE,
+      "shell-appmaster/src/main/java/io/weft/shell/master/Members.java",
+      ImmutableMap.of("(neverBegan || reason == ExitReason.RELEASED)", "(false)")),
   CLAIMING_THE_OUTPUT_BEFORE_A_COMMIT(
       Invariant.A_REPLACED_MASTER_COMMITS_NOTHING,
       "mr-appmaster/src/main/java/io/weft/mr/master/commit/ClaimedOutput.java",

@@ -17,7 +17,9 @@ import io.weft.shell.master.Journal;
 import io.weft.shell.master.ShellMaster;
 import io.weft.shell.master.Story;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -35,6 +37,7 @@ final class ShellWorkload implements Workload {
   private final int firstMembersCode;
   private final Multiset<Integer> starts = TreeMultiset.create();
   private final Set<Integer> finishers = new TreeSet<>();
+  private final Map<Integer, SimulatedContainer> latestRuns = new HashMap<>();
   private boolean wasFirstTerm;
   private List<JournalEntry> latestJournal = List.of();
 
@@ -42,7 +45,7 @@ final class ShellWorkload implements Workload {
     this.cluster = cluster;
     this.world = cluster.world;
     boolean mayRerun = cluster.weather == Weather.ANYTHING_FAILS;
-    boolean isGang = cluster.weather == Weather.DAEMONS_FAIL && world.oneIn(4);
+    boolean isGang = !mayRerun && world.oneIn(3);
     this.firstMembersCode = !mayRerun && !isGang && world.oneIn(3) ? FAILURE_CODE : 0;
     this.job =
         ShellJob.newBuilder()
@@ -75,7 +78,10 @@ final class ShellWorkload implements Workload {
       return;
     }
     String diagnostics = ApplicationId.from(report.getId()) + ": " + report.getDiagnostics();
-    world.require(finishers.size() == job.getCount(), Invariant.ALL_WORK_FINISHES, diagnostics);
+    world.require(
+        finishers.size() == job.getCount(),
+        job.getGang() ? Invariant.A_GANG_STARTS_WHOLE : Invariant.ALL_WORK_FINISHES,
+        diagnostics);
     world.require(
         firstMembersCode == 0
             ? report.getFinalStatus() == FinalStatus.FINAL_SUCCEEDED
@@ -84,24 +90,25 @@ final class ShellWorkload implements Workload {
         diagnostics);
   }
 
-  /**
-   * A cluster's first leader cannot know that more nodes are coming. And a gang cannot replace a
-   * member whose grant a change of leader has made void.
-   */
+  /** A cluster's first leader cannot know that more nodes are coming. */
   private boolean isExcusedGang(ApplicationReport report) {
-    return (wasFirstTerm && report.getDiagnostics().contains("can never be met"))
-        || report.getDiagnostics().contains("ResourceManager changed");
+    return wasFirstTerm && report.getDiagnostics().contains("can never be met");
   }
 
   private void runMember(SimulatedContainer container) {
     int index = Integer.parseInt(container.plan.spec().getEnvironmentOrThrow("WEFT_INDEX"));
     starts.add(index);
     world.require(
-        starts.count(index) <= 1 + job.getRetries(),
+        job.getGang() || starts.count(index) <= 1 + job.getRetries(),
         Invariant.NO_COMMAND_RUNS_AGAIN_UNASKED,
         container);
+    SimulatedContainer earlier = latestRuns.put(index, container);
+    world.require(
+        earlier == null || !earlier.process.isAlive(),
+        Invariant.NO_COMMAND_OVERLAPS_ITS_EARLIER_RUN,
+        container);
     container.process.after(
-        world.upToMs(LONGEST_COMMAND_MS),
+        world.upToMs(world.oneIn(10) ? 2 * Cluster.EXPIRY_MS : LONGEST_COMMAND_MS),
         () -> {
           finishers.add(index);
           container.exitWith(index == 0 ? firstMembersCode : 0);

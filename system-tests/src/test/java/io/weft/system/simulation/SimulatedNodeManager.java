@@ -159,6 +159,11 @@ final class SimulatedNodeManager
   }
 
   @Override
+  public void renewLease(long untilMs) {
+    machine.renewLease(untilMs);
+  }
+
+  @Override
   public void forget(ContainerId container) {
     disk.launches.remove(container);
   }

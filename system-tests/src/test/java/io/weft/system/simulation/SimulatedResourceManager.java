@@ -6,6 +6,8 @@ import io.weft.common.rpc.Endpoint;
 import io.weft.common.security.SigningKey;
 import io.weft.proto.Candidate;
 import io.weft.proto.ErrorCode;
+import io.weft.proto.NodeReport;
+import io.weft.proto.NodeState;
 import io.weft.rm.context.Limits;
 import io.weft.rm.context.Term;
 import io.weft.rm.core.Core;
@@ -74,6 +76,7 @@ final class SimulatedResourceManager {
   }
 
   void pauseFor(Duration time) {
+    run.unpausedFromMs = Math.max(run.unpausedFromMs, world.nowMs() + time.toMillis());
     run.process.pauseFor(time);
   }
 
@@ -109,6 +112,7 @@ final class SimulatedResourceManager {
     private long epoch;
     private long leaseEndsAtMs;
     private long isUnawareUntilMs;
+    private long unpausedFromMs;
 
     Run() {
       process.checkAfterEachEvent(this::audit);
@@ -188,10 +192,24 @@ final class SimulatedResourceManager {
           stored.records());
     }
 
+    /** Only the leader's own pause excuses it, since what a node has said may then lie unread. */
+    private void checkSilentNodes() {
+      if (world.nowMs() < unpausedFromMs + Cluster.SUSPICION_MS) {
+        return;
+      }
+      for (NodeReport node : access.require().nodes().list(List.of(NodeState.NODE_RUNNING))) {
+        world.require(
+            world.time.wallMs() - node.getLastHeartbeatAtMs() <= Cluster.SUSPICION_MS + PULSE_MS,
+            Invariant.NO_SILENT_NODE_IS_GIVEN_WORK,
+            node.getAddress().getId().getHost());
+      }
+    }
+
     private void audit() {
       if (access.isOpen()) {
         List<String> slips = access.require().audit();
         world.require(slips.isEmpty(), Invariant.THE_BOOKS_OF_THE_SCHEDULER_BALANCE, slips);
+        checkSilentNodes();
       }
     }
   }

@@ -76,6 +76,12 @@ final class SimulatedTransport implements MasterTransport {
   }
 
   @Override
+  public CompletableFuture<?> getContainer(Grant grant) {
+    return cluster.network.call(
+        master, nodeOf(grant).process, () -> CompletableFuture.completedFuture(grant));
+  }
+
+  @Override
   public CompletableFuture<?> startContainer(Grant grant, LaunchSpec spec) {
     SimulatedNodeManager node = nodeOf(grant);
     return cluster.network.call(master, node.process, () -> node.startContainer(grant, spec));

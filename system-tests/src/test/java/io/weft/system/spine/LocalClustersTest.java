@@ -80,6 +80,18 @@ class LocalClustersTest {
   }
 
   @Test
+  void aKilledEmbeddedClusterEndsItsClientAndItsContainers() {
+    RunningCommand client =
+        workspace.start("run", "sh", "-c", "echo started; exec sleep 900").awaitOutput("started");
+
+    client.handle().children().forEach(ProcessHandle::destroyForcibly);
+
+    client.awaitExit().refusedWith("the embedded cluster ended");
+    assertThat(workspace.processes()).isEmpty();
+    assertThat(workspace.home().state("embedded")).isEmptyDirectory();
+  }
+
+  @Test
   void clientsFindDevWhileItRunsAndOnlyThen() {
     RunningCommand dev = workspace.start("dev", "--nodes", "2").awaitOutput("ready");
 

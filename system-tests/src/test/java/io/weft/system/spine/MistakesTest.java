@@ -87,10 +87,19 @@ class MistakesTest {
   void aConfiguredClusterThatIsDownIsNeverReplacedByALocalRun() throws IOException {
     try (Workspace elsewhere = new Workspace()) {
       String address = "127.0.0.1:" + portNobodyListensOn();
-      elsewhere.configure("yarn-site.xml", Map.of("yarn.resourcemanager.address", address));
+      elsewhere.configure(
+          "yarn-site.xml",
+          Map.of(
+              "yarn.resourcemanager.address",
+              address,
+              "yarn.resourcemanager.connect.max-wait.ms",
+              "2500"));
       elsewhere.weft("init").succeeded();
 
-      elsewhere.weft("jar", EXAMPLES, "wordcount", input, output).refusedWith(address);
+      elsewhere
+          .weft("jar", EXAMPLES, "wordcount", input, output)
+          .refusedWith(
+              "Waiting for the ResourceManager", "Cannot reach the ResourceManager at " + address);
     }
     assertThat(output).doesNotExist();
   }

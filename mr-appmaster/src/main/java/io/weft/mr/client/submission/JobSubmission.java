@@ -50,6 +50,7 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
         .setLabel(
             job.getTrimmed(
                 MRJobConfig.AM_NODE_LABEL_EXP, job.getTrimmed(MRJobConfig.JOB_NODE_LABEL_EXP, "")))
+        .setReplaceSilentMaster(true)
         .setViewAcl(job.get(MRJobConfig.JOB_ACL_VIEW_JOB, ""))
         .setModifyAcl(job.get(MRJobConfig.JOB_ACL_MODIFY_JOB, ""))
         .setMasterResources(master.resources(job, MRJobConfig.MR_AM_RESOURCE_PREFIX).toProto())

@@ -34,6 +34,10 @@ final class Backlog {
     retries.put(task, anotherNodeExists ? nowMs + PATIENCE_MS * Math.max(1, task.failures) : nowMs);
   }
 
+  boolean hasRetry(Task task) {
+    return retries.containsKey(task);
+  }
+
   void addBackup(Task task, long nowMs) {
     backups.putIfAbsent(task, nowMs + PATIENCE_MS);
   }

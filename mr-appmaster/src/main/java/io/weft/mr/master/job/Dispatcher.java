@@ -15,6 +15,7 @@ final class Dispatcher {
   private final JvmReuse reuse;
   private final Attempts attempts;
   private final Staffing staffing;
+  private final SuspectNodes suspects;
   private Resources surplus = Resources.NONE;
 
   Dispatcher(
@@ -24,7 +25,8 @@ final class Dispatcher {
       Workers workers,
       JvmReuse reuse,
       Attempts attempts,
-      Staffing staffing) {
+      Staffing staffing,
+      SuspectNodes suspects) {
     this.clock = clock;
     this.nodes = nodes;
     this.tasks = tasks;
@@ -32,6 +34,7 @@ final class Dispatcher {
     this.reuse = reuse;
     this.attempts = attempts;
     this.staffing = staffing;
+    this.suspects = suspects;
   }
 
   void outlookChanged(ClusterOutlook outlook) {
@@ -81,6 +84,7 @@ final class Dispatcher {
     }
     // A new worker runs one task whatever the surplus, or the job might never run any.
     return worker.isWantedBack
+        || suspects.isOutOfReach(worker)
         || nodes.blacklist().contains(worker.node)
         || (worker.hasWorked && !surplus.isNone());
   }

@@ -41,6 +41,7 @@ public final class Job {
   private final Workers workers;
   private final Attempts attempts;
   private final Asks asks;
+  private final SuspectNodes suspects;
   private final Staffing staffing;
   private final Dispatcher dispatcher;
   private final JobCourse course;
@@ -57,9 +58,11 @@ public final class Job {
     this.workers = new Workers(plan, loop, outside.cluster(), outside.starter(), this::workerLost);
     this.attempts = new Attempts(plan, outside, nodes, tasks, workers, reuse, this::proceedSoon);
     this.asks = new Asks(outside.cluster());
-    this.staffing = new Staffing(plan, loop.clock(), nodes, tasks, workers, reuse, asks);
+    this.suspects =
+        new SuspectNodes(loop.clock(), nodes, tasks, workers, attempts.permits, outside.log());
+    this.staffing = new Staffing(plan, loop.clock(), nodes, tasks, workers, reuse, asks, suspects);
     this.dispatcher =
-        new Dispatcher(loop.clock(), nodes, tasks, workers, reuse, attempts, staffing);
+        new Dispatcher(loop.clock(), nodes, tasks, workers, reuse, attempts, staffing, suspects);
     this.course = new JobCourse(outside, tasks, attempts, this::proceedSoon);
   }
 
@@ -181,6 +184,7 @@ public final class Job {
       return;
     }
     if (course.state() == State.RUNNING) {
+      suspects.review();
       attempts.review();
       staffing.reviewBlacklist();
       for (Attempt reducer : staffing.reducersToYield()) {
@@ -203,6 +207,7 @@ public final class Job {
     @Override
     public void granted(Grant grant) {
       asks.granted(grant);
+      suspects.heardFrom(NodeId.from(grant.getNode().getId()));
       workers.launch(grant, Asks.kindOf(grant.getPriority()));
       proceedSoon();
     }
@@ -225,6 +230,7 @@ public final class Job {
 
     @Override
     public void nodeUpdated(NodeUpdate update) {
+      suspects.updated(update);
       NodeId node = NodeId.from(update.getNode());
       boolean servesOutput =
           switch (update.getState()) {

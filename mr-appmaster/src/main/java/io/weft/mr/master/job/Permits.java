@@ -4,6 +4,7 @@ import io.weft.common.ids.ContainerId;
 import io.weft.mr.ids.TaskId;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +71,14 @@ final class Permits {
         concluded(holder);
       }
     }
+  }
+
+  /** For holders that have fallen silent together with their nodes. */
+  void giveUpOn(Predicate<Attempt> isSilent) {
+    holders.values().stream()
+        .filter(isSilent)
+        .min(Comparator.comparing(holder -> holder.id.toString()))
+        .ifPresent(holder -> beyondReach = holder);
   }
 
   void concluded(Attempt attempt) {

@@ -36,6 +36,7 @@ final class Staffing {
   private final Workers workers;
   private final JvmReuse reuse;
   private final Asks asks;
+  private final SuspectNodes suspects;
   private long beganAtMs;
   private long mapsServedAtMs;
   private long hadWorkersAtMs;
@@ -47,7 +48,8 @@ final class Staffing {
       Tasks tasks,
       Workers workers,
       JvmReuse reuse,
-      Asks asks) {
+      Asks asks,
+      SuspectNodes suspects) {
     this.plan = plan;
     this.clock = clock;
     this.nodes = nodes;
@@ -55,6 +57,7 @@ final class Staffing {
     this.workers = workers;
     this.reuse = reuse;
     this.asks = asks;
+    this.suspects = suspects;
   }
 
   void begin() {
@@ -66,7 +69,7 @@ final class Staffing {
   /** A reducer never takes a place that a map could use. */
   boolean mayStart(Phase phase) {
     Phase maps = tasks.maps;
-    return phase.liveAttempts.size() < phase.rules.maxRunning()
+    return running(phase) < phase.rules.maxRunning()
         && (phase.kind == TaskKind.MAP
             || (maps.backlog.needed() == 0 && maps.done() >= plan.slowStart() * maps.tasks.size()));
   }
@@ -106,7 +109,7 @@ final class Staffing {
     mapsServedAtMs = clock.monotonicMs();
     List<Attempt> waiting =
         tasks.reducers.liveAttempts.stream()
-            .filter(Attempt::isShuffling)
+            .filter(reducer -> reducer.isShuffling() && !suspects.isOutOfReach(reducer.worker))
             .sorted(Comparator.comparing(reducer -> !asks.shuns(reducer.worker.node)))
             .toList();
     int mapWorkers = staff(maps);
@@ -135,7 +138,7 @@ final class Staffing {
 
   private int shortfall(Phase phase) {
     int waiting = phase.backlog.waiting();
-    long lacking = worthHaving(phase, waiting + phase.liveAttempts.size()) - staff(phase);
+    long lacking = worthHaving(phase, waiting + running(phase)) - staff(phase);
     boolean needsNewOne =
         phase.backlog.oneNeedsOwnJvm() && workers.starting(phase.kind).findAny().isEmpty();
     return clamp(needsNewOne ? Math.max(1, lacking) : lacking, waiting);
@@ -147,8 +150,12 @@ final class Staffing {
         phase.kind == TaskKind.REDUCE
             && (reuse.allowed() == Reuse.ANY_KIND || workers.oneIsInsideMaster());
     return workers.free(phase.kind)
-        + phase.liveAttempts.size()
-        + (inheritsMapWorkers ? tasks.maps.liveAttempts.size() : 0);
+        + running(phase)
+        + (inheritsMapWorkers ? running(tasks.maps) : 0);
+  }
+
+  private int running(Phase phase) {
+    return phase.liveAttempts.size() - suspects.countOutOfReach(phase);
   }
 
   /** As many as have enough work to repay their start, and a processor to do it on. */

@@ -10,9 +10,11 @@ import static io.weft.mr.master.job.TaskLifecycle.Event.ATTEMPTS_ENDED;
 import static io.weft.mr.master.job.TaskLifecycle.Event.ATTEMPT_IS_SLOW;
 import static io.weft.mr.master.job.TaskLifecycle.Event.ATTEMPT_STARTED;
 import static io.weft.mr.master.job.TaskLifecycle.Event.ATTEMPT_SUCCEEDED;
+import static io.weft.mr.master.job.TaskLifecycle.Event.BACK_IN_REACH;
 import static io.weft.mr.master.job.TaskLifecycle.Event.JOB_STOPPED;
 import static io.weft.mr.master.job.TaskLifecycle.Event.OUTPUT_LOST;
 import static io.weft.mr.master.job.TaskLifecycle.Event.OUT_OF_ATTEMPTS;
+import static io.weft.mr.master.job.TaskLifecycle.Event.OUT_OF_REACH;
 import static io.weft.mr.master.job.TaskLifecycle.State.FAILED;
 import static io.weft.mr.master.job.TaskLifecycle.State.KILLED;
 import static io.weft.mr.master.job.TaskLifecycle.State.RUNNING;
@@ -34,6 +36,9 @@ final class TaskLifecycle {
   enum Event {
     ATTEMPT_STARTED,
     ATTEMPT_IS_SLOW,
+    /** All its attempts are on suspect nodes. */
+    OUT_OF_REACH,
+    BACK_IN_REACH,
     /** Under this master, or under the one before it. */
     ATTEMPT_SUCCEEDED,
     /** No attempt is left running, and another is allowed. */
@@ -65,6 +70,9 @@ final class TaskLifecycle {
     table.in(WAITING, RUNNING).on(OUT_OF_ATTEMPTS).goTo(FAILED, LEAVE_QUEUE, GIVE_UP);
     table.in(WAITING, RUNNING).on(JOB_STOPPED).goTo(KILLED, LEAVE_QUEUE);
     table.in(RUNNING).on(ATTEMPT_IS_SLOW).stay(QUEUE_BACKUP);
+    table.in(RUNNING).on(OUT_OF_REACH).stay(QUEUE_RETRY);
+    table.in(RUNNING).on(BACK_IN_REACH).stay(LEAVE_QUEUE);
+    table.in(WAITING, SUCCEEDED).ignore(OUT_OF_REACH, BACK_IN_REACH);
     table.in(RUNNING).on(ATTEMPTS_ENDED).goTo(WAITING, QUEUE_RETRY);
     table.in(SUCCEEDED).on(OUTPUT_LOST).goTo(WAITING, WITHDRAW_OUTPUT, QUEUE_RETRY);
 

@@ -125,6 +125,17 @@ final class Tasks {
     }
   }
 
+  /** Its backup goes first in line, as a retry does, since the job cannot count on it. */
+  void outOfReach(Attempt attempt) {
+    if (!phase(attempt.task.kind()).backlog.hasRetry(attempt.task)) {
+      fire(attempt.task, Event.OUT_OF_REACH);
+    }
+  }
+
+  void backInReach(Attempt attempt) {
+    fire(attempt.task, Event.BACK_IN_REACH);
+  }
+
   boolean areDone() {
     return (maps.isDone() && reducers.isDone()) || onlyNeedlessMapsRemain();
   }

@@ -2,7 +2,6 @@ package io.weft.mr.master.job;
 
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.EventLoop;
-import io.weft.common.loop.Timer;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.Grant;
 import io.weft.proto.mr.Exit;
@@ -16,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -42,8 +40,8 @@ final class Workers {
   private final Set<Worker> starting = new LinkedHashSet<>();
   private final Set<Worker> idle = new LinkedHashSet<>();
 
-  /** Workers that are finished with their one task, each with the end of its time to exit. */
-  private final Map<ContainerId, Timer> exiting = new LinkedHashMap<>();
+  /** Workers that are finished with their one task, until their deadline to exit. */
+  private final Map<ContainerId, Worker> exiting = new LinkedHashMap<>();
 
   private boolean oneIsInsideMaster;
 
@@ -139,7 +137,8 @@ final class Workers {
   /** Keeps the container while the JVM runs its task's shutdown hooks. */
   void letExit(Worker worker) {
     forget(worker);
-    exiting.put(worker.container, loop.after(plan.exitTimeout(), () -> release(worker.container)));
+    worker.deadline = loop.after(plan.exitTimeout(), () -> release(worker.container));
+    exiting.put(worker.container, worker);
   }
 
   void releaseExiting() {
@@ -183,13 +182,17 @@ final class Workers {
     }
   }
 
-  private void release(ContainerId container) {
+  void release(ContainerId container) {
     stopAwaitingExit(container);
     cluster.release(container);
   }
 
   private void stopAwaitingExit(ContainerId container) {
-    Objects.requireNonNullElse(exiting.remove(container), Timer.NONE).cancel();
+    Optional.ofNullable(exiting.remove(container)).ifPresent(worker -> worker.deadline.cancel());
+  }
+
+  List<Worker> exiting() {
+    return List.copyOf(exiting.values());
   }
 
   List<Worker> idle() {

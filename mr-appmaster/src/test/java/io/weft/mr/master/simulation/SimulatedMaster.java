@@ -160,6 +160,29 @@ final class SimulatedMaster implements MasterSession, WorkerStarter {
     tell(master -> master.nodeUpdated(update));
   }
 
+  /** Its workers stop without a word, and nobody confirms that they have ended. */
+  void nodeDiedSilently(SimulatedNode node) {
+    for (SimulatedWorker worker : workers.values()) {
+      if (worker.node.equals(node)) {
+        worker.loop.kill();
+        beyondReach.add(worker.container());
+      }
+    }
+    node.isUp = false;
+    loop.afterMs(10_000, () -> nodeIsSuspect(node));
+  }
+
+  void nodeIsSuspect(SimulatedNode node) {
+    NodeUpdate update =
+        NodeUpdate.newBuilder()
+            .setNode(node.id.toProto())
+            .setState(NodeState.NODE_UNHEALTHY)
+            .setSilentMs(10_000)
+            .build();
+    tell(master -> master.nodeUpdated(update));
+    schedule();
+  }
+
   /** Has the ResourceManager look at the cluster again. */
   void schedule() {
     tell(

@@ -111,6 +111,13 @@ final class Cluster {
     node.partition.add(node);
   }
 
+  void setSuspect(Node node, boolean suspect) {
+    node.containers.forEach(each -> each.account().book(each.ledger().reversed()));
+    node.suspect = suspect;
+    node.containers.forEach(each -> each.account().book(each.ledger()));
+    turns.checkAllLeaves();
+  }
+
   /** The node must have no containers left. */
   void remove(Node node) {
     detach(node);

@@ -41,7 +41,7 @@ final class Container {
   }
 
   Ledger ledger() {
-    return Ledger.ofContainer(size, master, doomed);
+    return node.suspect ? Ledger.EMPTY : Ledger.ofContainer(size, master, doomed);
   }
 
   void setDoomed(boolean chosen) {

@@ -50,6 +50,7 @@ final class Node {
   String rack;
   Resources capacity;
   boolean usable = true;
+  boolean suspect;
   Resources used = Resources.NONE;
   Resources lasting = Resources.NONE;
 

@@ -69,6 +69,14 @@ public final class SchedulingEngine implements Scheduler {
   }
 
   @Override
+  public void setNodeSuspect(NodeId id, boolean suspect) {
+    Node node = cluster.node(id);
+    if (node != null && node.suspect != suspect) {
+      cluster.setSuspect(node, suspect);
+    }
+  }
+
+  @Override
   public void removeNode(NodeId id) {
     Node node = cluster.node(id);
     if (node != null) {
