@@ -32,6 +32,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
           Map.entry("org.apache.hadoop.util.NativeCodeLoader", Level.ERROR),
           Map.entry("org.apache.hadoop.mapreduce.lib.output", Level.WARN),
           Map.entry("org.apache.hadoop.io.compress.CodecPool", Level.WARN),
+          Map.entry("org.apache.hadoop.security.SecurityUtil", Level.WARN),
           Map.entry("org.apache.hadoop.ipc.Server", Level.WARN),
           Map.entry("org.apache.hadoop.ipc.CallQueueManager", Level.WARN),
           Map.entry("SecurityLogger.org.apache.hadoop.ipc.Server", Level.WARN));

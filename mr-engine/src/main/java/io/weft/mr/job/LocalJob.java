@@ -8,11 +8,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.statistics.IOStatisticsContext;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.counters.Limits;
 import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
 
 /** A job as one container sees it: its configuration, parsed once, its files and its classes. */
@@ -40,12 +42,16 @@ public final class LocalJob {
 
   /** Reads the job of this process's container, and makes its submitter Hadoop's login user. */
   public static LocalJob load() throws IOException {
+    // The first use of each parses all default files, of which a JobConf registers several more.
+    IOStatisticsContext.enabled();
+    SecurityUtil.setTokenServiceUseIp(true);
     LocalJob job = load(Path.of("").toAbsolutePath(), ContainerContext.current());
     // Hadoop looks for file systems once, through the loader of the first thread that wants one.
     Thread.currentThread().setContextClassLoader(job.classLoader);
     SiteFiles.substituteIfMissing(job.template, job.folder);
     Limits.init(job.template);
     UserGroupInformation.setConfiguration(job.template);
+    SecurityUtil.setConfiguration(job.template);
     UserGroupInformation.setLoginUser(job.newSubmitter());
     FileSystem.getLocal(job.newConfiguration());
     return job;

@@ -35,7 +35,7 @@ public final class WorkerLaunch {
    * Most of a task's heap is buffers that last, and growing it from nothing takes full collections.
    */
   private static final String SERIAL_COLLECTOR =
-      "-XX:+UseSerialGC -XX:NewRatio=7 -XX:InitialRAMPercentage=25";
+      "-XX:+UseSerialGC -XX:NewRatio=7 -XX:InitialRAMPercentage=50";
 
   /** Twenty times the defaults. Loops over records pass these at once, and start-up code never. */
   private static final String LATE_OPTIMIZER =

@@ -43,8 +43,8 @@ public final class JobDefaults {
 
   /** Whether the value comes from the operator or the user, and not from Hadoop's defaults. */
   public static boolean isChosen(Configuration job, String key) {
-    return job.getRaw(key) != null
-        && source(job, key).filter(HADOOP_DEFAULT_FILES::contains).isEmpty();
+    return source(job, key).filter(HADOOP_DEFAULT_FILES::contains).isEmpty()
+        && job.getRaw(key) != null;
   }
 
   static boolean isFromSiteFile(Configuration job, String key) {
