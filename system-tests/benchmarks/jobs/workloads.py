@@ -78,7 +78,8 @@ WORKLOADS = {workload.name: workload for workload in [
              inputs.customers_and_orders, programs,
              f"OrdersJoin -Dmapreduce.job.reduces=4 {LARGE_SPLITS} {{i}}/customers {{i}}/orders {{o}}"),
     Workload("reducers", "word count of 40 MB into 100 reducers",
-             inputs.slices(4, 10_000_000), examples, "wordcount -Dmapreduce.job.reduces=100 {i} {o}"),
+             inputs.slices(4, 10_000_000), examples, "wordcount -Dmapreduce.job.reduces=100 {i} {o}",
+             peers=("tuned", "local")),
     Workload("hdfs-tls", "TeraSort of 800 MB on HDFS, across two NodeManagers that shuffle over TLS",
              inputs.teragen(8_000_000), examples, "terasort -Dmapreduce.job.reduces=4 {i} {o}", distributed=True),
 ]}

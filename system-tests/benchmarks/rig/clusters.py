@@ -16,7 +16,7 @@ CHECKOUT = BENCHMARKS.parents[1]
 DISTRIBUTION = CHECKOUT / "client-cli/target/dist"
 WEFT = str(DISTRIBUTION / "bin/weft")
 PATIENCE_SECONDS = 120
-# Uber mode is Hadoop's best for little input, however many tasks it makes. From 50 MB on, several containers are faster.
+# Uber mode is Hadoop's best for little input, however many tasks it makes. It runs them one at a time, so larger jobs go without.
 UBER_MODE = {"enable": "true", "maxmaps": 1000, "maxreduces": 1000, "maxbytes": 50_000_000}
 HADOOP_SETTINGS = {"stock": [], "tuned": [f"mapreduce.job.ubertask.{key}={value}" for key, value in UBER_MODE.items()]}
 
