@@ -1,6 +1,7 @@
 package io.weft.cli.driver;
 
 import io.weft.cli.frame.Scratch;
+import io.weft.common.config.Key;
 import io.weft.common.errors.WeftException;
 import io.weft.mr.job.ClassPathEntries;
 import io.weft.mr.job.JobJarLoader;
@@ -17,12 +18,15 @@ import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
+import org.apache.hadoop.util.ApplicationClassLoader;
 import org.apache.hadoop.util.RunJar;
 
 /** A job's jar as Hadoop lays it out: classes at the top or in classes/, and libraries in lib/. */
 final class JobJar implements Closeable {
-  private static final Pattern BUNDLED = Pattern.compile("(classes|lib)/.+");
-  private static final Pattern LIBRARY = Pattern.compile("lib/[^/]+\\.jar");
+  /** Hadoop unpacks the whole jar, so drivers open its resources as files. */
+  private static final Pattern UNPACKED =
+      Pattern.compile("(classes|lib)/.+|(?!META-INF/).+(?<!\\.class|/)");
+
   private static final int MAX_SUGGESTIONS = 5;
 
   private final Path file;
@@ -54,20 +58,24 @@ final class JobJar implements Closeable {
         .map(manifest -> manifest.getMainAttributes().getValue(Attributes.Name.MAIN_CLASS));
   }
 
-  /** The jar, then what it bundles. */
+  /** The jar's resources, the jar itself, and then what it bundles. */
   ClassLoader newClassLoader() throws IOException {
     List<Path> classPath = new ArrayList<>(List.of(file));
-    if (entryNames().stream().anyMatch(BUNDLED.asMatchPredicate())) {
+    if (entryNames().stream().anyMatch(UNPACKED.asMatchPredicate())) {
       Path unpacked = Scratch.folder("weft-jar");
-      RunJar.unJar(file.toFile(), unpacked.toFile(), BUNDLED);
-      classPath.add(Files.createDirectories(unpacked.resolve("classes")));
-      entryNames().stream()
-          .filter(LIBRARY.asMatchPredicate())
-          .sorted()
-          .map(unpacked::resolve)
-          .forEach(classPath::add);
+      RunJar.unJar(file.toFile(), unpacked.toFile(), UNPACKED);
+      classPath.add(0, unpacked);
+      classPath.addAll(List.of(unpacked.resolve("classes"), unpacked.resolve("lib/*")));
     }
-    return new JobJarLoader(ClassPathEntries.of(classPath));
+    if (!Boolean.parseBoolean(System.getenv(RunJar.HADOOP_USE_CLIENT_CLASSLOADER))) {
+      return new JobJarLoader(ClassPathEntries.of(classPath));
+    }
+    classPath.addAll(
+        ClassPathEntries.parse(variable(RunJar.HADOOP_CLASSPATH), Path.of("").toAbsolutePath()));
+    return new ApplicationClassLoader(
+        ClassPathEntries.of(classPath).urls(),
+        JobJar.class.getClassLoader(),
+        Key.splitAtCommas(variable(RunJar.HADOOP_CLIENT_CLASSLOADER_SYSTEM_CLASSES)));
   }
 
   /** A sentence that names the jar's classes most like the one that was asked for. */
@@ -92,6 +100,10 @@ final class JobJar implements Closeable {
   @Override
   public void close() throws IOException {
     jar.close();
+  }
+
+  private static String variable(String name) {
+    return System.getenv().getOrDefault(name, "");
   }
 
   private List<String> entryNames() {

@@ -132,7 +132,7 @@ public record HighAvailability(List<Member> members) {
   private static String requirePlain(String id) {
     if (!id.matches("[\\w-][\\w.-]{0,63}")) {
       throw WeftException.invalidConfiguration(
-          "%s has '%s', but a name is up to 64 letters, digits, '_', '-' and '.', and commas go between names."
+          "%s has '%s', but a name is up to 64 letters, digits, '_', '-' and '.'."
               .formatted(ClusterKeys.HA_IDS.name(), id));
     }
     return id;

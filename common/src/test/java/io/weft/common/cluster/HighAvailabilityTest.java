@@ -42,7 +42,7 @@ class HighAvailabilityTest {
   void eachMistakeNamesItsKey() {
     Map.of(
             "ha.rm-ids=", "ha.rm-ids must name",
-            "ha.rm-ids=rm1 rm2", "commas go between",
+            "ha.rm-ids=rm1 rm2", "commas between its items",
             "ha.rm-ids=rm1,rm2,rm3", "needs yarn.resourcemanager.hostname.rm3",
             "address.rm2=127.0.0.1:0", "with a fixed port",
             "address.rm1=127.0.0.1:9032", "are both at",

@@ -37,7 +37,7 @@ public final class ClassPathEntries {
     return entries;
   }
 
-  static List<Path> parse(String classPath, Path workingFolder) {
+  public static List<Path> parse(String classPath, Path workingFolder) {
     return Splitter.on(':')
         .omitEmptyStrings()
         .splitToStream(classPath)

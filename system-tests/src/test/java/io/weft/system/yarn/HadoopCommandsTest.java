@@ -11,6 +11,7 @@ import io.weft.system.cluster.Workspace;
 import io.weft.system.yarn.driver.Describe;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.examples.WordCount;
 import org.junit.jupiter.api.Test;
 
@@ -49,6 +50,15 @@ class HadoopCommandsTest {
                 "HADOOP_USER_CLASSPATH_FIRST=true HADOOP_CLASSPATH=extra:%s hadoop --config site %s"
                     .formatted(jar, Describe.class.getName())))
         .isEqualTo("framework=yarn\nheap=5\ncolour=green\nexported=true\nopen=true\nfirst=mine\n");
+  }
+
+  @Test
+  void aDriverMayBringItsOwnCopyOfALibraryOfHadoops() {
+    Path jar = JobJar.build(WORKSPACE, Describe.class, StringUtils.class);
+    String command = "hadoop jar %s %s".formatted(jar, StringUtils.class.getName());
+
+    assertThat(run(command)).contains("/lib/shared/");
+    assertThat(run("HADOOP_USE_CLIENT_CLASSLOADER=true " + command)).contains("/weft-jar");
   }
 
   @Test

@@ -10,7 +10,10 @@ import org.apache.hadoop.conf.Configuration;
 public final class Describe {
   private Describe() {}
 
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) throws IOException, ClassNotFoundException {
+    for (String className : args) {
+      System.out.println(Class.forName(className).getProtectionDomain().getCodeSource());
+    }
     System.out.println("framework=" + new Configuration().get("mapreduce.framework.name"));
     System.out.println("heap=" + Math.round(Runtime.getRuntime().maxMemory() / 1e8));
     System.out.println("colour=" + System.getProperty("colour"));
