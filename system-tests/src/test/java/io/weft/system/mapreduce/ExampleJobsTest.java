@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
+import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.Job;
 import org.junit.jupiter.api.Test;
 
@@ -28,7 +29,7 @@ class ExampleJobsTest {
     Path classes = workspace.newPath("classes");
     Path jar = Path.of(classes + ".jar");
     Path source = EXAMPLES.resolve("inverted-index/src/main/java/example/InvertedIndex.java");
-    Path hadoop = JobJar.sourceOf(Job.class);
+    String hadoop = JobJar.sourceOf(Job.class) + ":" + JobJar.sourceOf(Text.class);
     runTool("javac", "-proc:none", "-cp", hadoop, "-d", classes, source);
     runTool("jar", "--create", "--file", jar, "-C", classes, ".");
     Path input = workspace.newPath("input");

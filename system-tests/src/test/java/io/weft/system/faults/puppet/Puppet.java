@@ -70,7 +70,8 @@ public final class Puppet extends Configured implements Tool {
     String whereabouts =
         String.join(
             "\n",
-            Long.toString(ProcessHandle.current().pid()),
+            // Not from ProcessHandle, for which each task would get a JVM of its own.
+            Paths.get("/proc", "self").toRealPath().getFileName().toString(),
             System.getenv("NM_PORT"),
             System.getenv("LOCAL_DIRS"));
     Files.move(Files.writeString(file.resolveSibling("." + point), whereabouts), file);
