@@ -7,8 +7,8 @@ import org.apache.spark.unsafe.Platform;
 import scala.Tuple2;
 
 /**
- * A Spark job with a shuffle: sums 1 to 70,000 by their remainders on division by 7. A test steers it
- * by files in the folder that it is given, and finds the sums there.
+ * A Spark job with a shuffle: sums 1 to 70,000 by their remainders on division by 7. A test steers
+ * it by files in the folder that it is given, and finds the sums there.
  */
 public class Remainders {
   public static void main(String[] arguments) throws Exception {
