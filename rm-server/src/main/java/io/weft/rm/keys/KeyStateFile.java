@@ -48,11 +48,19 @@ public final class KeyStateFile {
     return all;
   }
 
-  /** The records, with all that is known in their first copy of the keys. */
+  /**
+   * The records, with all that is known as their keys. If either copy was missing or behind, there
+   * is no spare, so that the next leader stores both anew.
+   */
   public List<StoredRecord> updated(List<StoredRecord> records) {
-    Optional<StoredRecord> keys =
-        StoredKeys.in(records).map(this::learn).or(this::known).map(StoredKeys::first);
-    return Stream.concat(records.stream().filter(each -> !each.hasKeys()), keys.stream()).toList();
+    Optional<KeyState> all = StoredKeys.in(records).map(this::learn).or(this::known);
+    if (all.isEmpty() || StoredKeys.hasBothCopies(records, all.get())) {
+      return records;
+    }
+    return Stream.concat(
+            records.stream().filter(each -> !each.hasKeys() && !each.hasSpareKeys()),
+            Stream.of(StoredKeys.first(all.get())))
+        .toList();
   }
 
   /** A failure is only logged, since the store has the same. */

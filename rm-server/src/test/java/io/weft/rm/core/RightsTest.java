@@ -129,6 +129,9 @@ class RightsTest {
     nodeless.pass(Duration.ofHours(2));
 
     assertRefused(ErrorCode.INVALID_REQUEST, () -> nodeless.submit(submission), "lapsed");
+    // The id is remembered until a node has removed its staging folder.
+    nodeless.addNode(8);
+    nodeless.pass(Duration.ofMinutes(3));
     assertThat(nodeless.cluster.store().size()).isEqualTo(recordsOfAnEmptyCluster);
   }
 
