@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -43,6 +44,10 @@ public final class JobClassPath {
           weft_extra=$weft_extra:$weft_entry
       done
       """;
+
+  /** What a shell acts on between double quotes, but for a reference to a variable. */
+  private static final Pattern SPECIAL =
+      Pattern.compile("[\"`\\\\]|\\$(?![A-Za-z_]|\\{[A-Za-z_]\\w*})");
 
   private final Configuration job;
 
@@ -125,7 +130,7 @@ public final class JobClassPath {
         .map(String::strip)
         .filter(entry -> !entry.isEmpty())
         .distinct()
-        .map(entry -> '"' + YarnLaunch.expanded(entry) + '"')
+        .map(entry -> '"' + SPECIAL.matcher(YarnLaunch.expanded(entry)).replaceAll("\\\\$0") + '"')
         .toList();
   }
 

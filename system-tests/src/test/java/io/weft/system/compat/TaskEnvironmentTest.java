@@ -120,6 +120,24 @@ class TaskEnvironmentTest {
   }
 
   @Test
+  void theSitesClassPathAddsItsLibrariesButNotAnotherHadoop() throws IOException {
+    Path libraries = Files.createDirectory(workspace.newPath("site libraries"));
+    Path otherHadoop = Files.createDirectory(workspace.newPath("hadoop"));
+    Files.copy(JobJar.sourceOf(Assertions.class), libraries.resolve("wanted.jar"));
+    Files.copy(JobJar.sourceOf(Assertions.class), otherHadoop.resolve("hadoop-common-2.7.jar"));
+    workspace.write(input.resolve("script"), "origin " + Assertions.class.getName());
+
+    run(
+            JobJar.build(workspace, Probe.class),
+            "-Dmapreduce.map.env=LIBRARIES=" + libraries,
+            "-Dmapreduce.application.classpath=/usr/hdp/${hdp.version}/`x\"/*, %s/*:{{LIBRARIES}}/*"
+                .formatted(otherHadoop))
+        .succeeded();
+
+    assertThat(JobOutput.lines(output)).containsExactly("wanted.jar");
+  }
+
+  @Test
   void aNodeWithoutSiteFilesGivesTasksTheSubmitters() {
     Path conf = workspace.newPath("conf");
     workspace.write(
