@@ -91,6 +91,15 @@ class LaunchTest extends OnANode {
   }
 
   @Test
+  void aNodeThatCannotLinkToATmpdirStillRunsContainers() {
+    TestContainer container =
+        start(Map.of("weft.nodemanager.tmp-links-dir", "/proc"))
+            .start("[ \"$TMPDIR\" -ef tmp ] && echo usable");
+
+    assertThat(container.output().strip()).isEqualTo("usable");
+  }
+
+  @Test
   void secretsArePrivateFilesAndThereIsAFolderForTemporaryOnes() {
     TestContainer container =
         start()

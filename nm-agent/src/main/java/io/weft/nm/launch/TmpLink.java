@@ -10,6 +10,8 @@ import java.nio.file.attribute.BasicFileAttributeView;
 import java.nio.file.attribute.FileTime;
 import java.security.SecureRandom;
 import java.time.Instant;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A container's {@code TMPDIR}: a short link to {@code tmp} in its working folder. The path of a
@@ -18,10 +20,14 @@ import java.time.Instant;
  * @param note a link in the launch's record that points to it, so that a restarted node finds it
  */
 record TmpLink(Path note) {
+  private static final Logger LOG = LoggerFactory.getLogger(TmpLink.class);
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final int RANDOM_BYTES = 10;
 
-  /** Anyone may write in the folder, so the name is one that nobody can have taken first. */
+  /**
+   * Anyone may write in the folder, so the name is one that nobody can have taken first. If it is
+   * full or read-only this returns the target, which serves every program but those with sockets.
+   */
   Path create(Path folder, Path target) throws IOException {
     byte[] name = new byte[RANDOM_BYTES];
     RANDOM.nextBytes(name);
@@ -30,10 +36,12 @@ record TmpLink(Path note) {
     try {
       return Files.createSymbolicLink(link, target);
     } catch (IOException e) {
-      throw new IOException(
-          "Cannot make the container's TMPDIR (%s). Set %s to a folder that the node can write."
-              .formatted(Failures.describe(e), LaunchKeys.TMP_LINKS_FOLDER.name()),
-          e);
+      LOG.warn(
+          "A container's TMPDIR may be too long for sockets ({}). Set {} to a folder that the node"
+              + " can write.",
+          Failures.describe(e),
+          LaunchKeys.TMP_LINKS_FOLDER.name());
+      return target;
     }
   }
 
