@@ -4,8 +4,11 @@ import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.weft.common.rpc.Sockets.Listener;
+import io.weft.common.tls.Trust;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.SocketAddress;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -33,6 +36,15 @@ public final class ListenerCheck extends ChannelDuplexHandler {
 
   ListenerCheck(List<String> trustedAccounts) {
     this.trustedAccounts = trustedAccounts;
+  }
+
+  /** The same check for a blocking socket, which the caller closes if this fails. */
+  public static void connect(Socket socket, InetSocketAddress remote, int timeoutMs, Trust trust)
+      throws IOException {
+    ListenerCheck check = new ListenerCheck(trust.accounts());
+    check.before = Sockets.listenersAt(remote);
+    socket.connect(remote, timeoutMs);
+    check.check(Sockets.listenersAt(remote));
   }
 
   @Override
@@ -86,8 +98,12 @@ public final class ListenerCheck extends ChannelDuplexHandler {
     return false;
   }
 
-  private static long ownUserId() throws IOException {
-    return Integer.toUnsignedLong((int) Files.getAttribute(Path.of("/proc/self"), "unix:uid"));
+  public static long ownUserId() {
+    try {
+      return Integer.toUnsignedLong((int) Files.getAttribute(Path.of("/proc/self"), "unix:uid"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static boolean hasId(String nameOrId, long userId) throws IOException {

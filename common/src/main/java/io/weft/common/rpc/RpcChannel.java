@@ -67,8 +67,7 @@ public final class RpcChannel implements AutoCloseable {
   private static NioSocketChannel newSocket(Endpoint peer, Trust trust, Duration greetingLimit) {
     NioSocketChannel socket = new NioSocketChannel();
     socket.pipeline().addFirst(new HandshakeTimeout(greetingLimit));
-    // A pin is for an ApplicationMaster, which runs as its own user.
-    if (peer.isLoopback() && trust.pin().isEmpty()) {
+    if (peer.isLoopback()) {
       socket.pipeline().addFirst(new ListenerCheck(trust.accounts()));
     }
     return socket;

@@ -1,6 +1,5 @@
 package io.weft.common.rpc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -15,7 +14,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.security.SigningKey;
 import io.weft.common.security.Token;
-import io.weft.common.testing.TemporaryAccount;
+import io.weft.common.testing.OtherAccountsListener;
 import io.weft.common.tls.Trust;
 import io.weft.proto.ClientServiceGrpc;
 import io.weft.proto.ClusterReport;
@@ -23,7 +22,6 @@ import io.weft.proto.ErrorCode;
 import io.weft.proto.GetClusterRequest;
 import io.weft.proto.Role;
 import io.weft.proto.TokenIdentifier;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -35,18 +33,8 @@ import org.junit.jupiter.api.Test;
 
 class RpcServerTest {
   /** Prints its port, and then how many bytes each connection begins with. */
-  private static final String COUNTING_LISTENER =
-      """
-      $| = 1;
-      $server = IO::Socket::INET->new(LocalAddr => '127.0.0.1', Listen => 5);
-      print $server->sockport, "\\n";
-      while ($peer = $server->accept) {
-        print 0 + sysread($peer, $bytes, 4096), "\\n";
-        close $peer;
-      }
-      """;
-
   private final SigningKey key = SigningKey.generate();
+
   private final RpcServer server =
       RpcServer.on(Endpoint.ANY_LOOPBACK_PORT)
           .serve(
@@ -131,37 +119,20 @@ class RpcServerTest {
 
   @Test
   void anotherAccountsListenerIsSentNothingUnlessItIsTrusted() throws IOException {
-    try (TemporaryAccount other = TemporaryAccount.create()) {
-      Process listener =
-          new ProcessBuilder(
-                  "setpriv",
-                  "--reuid",
-                  other.name(),
-                  "--regid",
-                  other.name(),
-                  "--clear-groups",
-                  "perl",
-                  "-MIO::Socket::INET",
-                  "-e",
-                  COUNTING_LISTENER)
-              .start();
-      try (BufferedReader said = listener.inputReader(UTF_8)) {
-        Endpoint taken = new Endpoint(Endpoint.LOOPBACK, Integer.parseInt(said.readLine()));
-        Token token = token(key, Role.USER, "analyst");
+    try (OtherAccountsListener other = new OtherAccountsListener()) {
+      Endpoint taken = new Endpoint(Endpoint.LOOPBACK, other.port());
+      Token token = token(key, Role.USER, "analyst");
 
-        try (RpcChannel wary = new RpcChannel(taken, Trust.NONE.withAccounts(List.of("absent")))) {
-          WeftException refusal = failure(wary.as(token));
-          assertThat(refusal.isRetryable()).isTrue();
-          assertThat(refusal).hasMessageContainingAll("uid ", ListenerCheck.KEY_NAME);
-          assertThat(said.readLine()).isEqualTo("0");
-        }
-        try (RpcChannel trusting =
-            new RpcChannel(taken, Trust.NONE.withAccounts(List.of(other.name())))) {
-          assertThat(failure(trusting.as(token))).hasMessageNotContaining(ListenerCheck.KEY_NAME);
-          assertThat(Integer.parseInt(said.readLine())).isPositive();
-        }
-      } finally {
-        listener.destroyForcibly().onExit().join();
+      try (RpcChannel wary = new RpcChannel(taken, Trust.NONE.withAccounts(List.of("absent")))) {
+        WeftException refusal = failure(wary.as(token));
+        assertThat(refusal.isRetryable()).isTrue();
+        assertThat(refusal).hasMessageContainingAll("uid ", ListenerCheck.KEY_NAME);
+        assertThat(other.nextCallerSendsAnything()).isFalse();
+      }
+      try (RpcChannel trusting =
+          new RpcChannel(taken, Trust.NONE.withAccounts(List.of(other.account())))) {
+        assertThat(failure(trusting.as(token))).hasMessageNotContaining(ListenerCheck.KEY_NAME);
+        assertThat(other.nextCallerSendsAnything()).isTrue();
       }
     }
   }

@@ -3,6 +3,7 @@ package io.weft.mr.shuffle;
 import com.google.common.primitives.Ints;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.Endpoint;
+import io.weft.common.rpc.ListenerCheck;
 import io.weft.common.tls.Trust;
 import io.weft.mr.records.DataPathContext;
 import io.weft.mr.records.EngineKeys;
@@ -110,16 +111,21 @@ final class RemoteSource implements OutputSource {
             .setApplication(client.application().toProto())
             .setPartition(client.partition());
     outputs.forEach(output -> request.addMapAttempts(output.attempt().toString()));
-    socket.connect(
-        new InetSocketAddress(service.dialledHost(), service.port()), client.connectTimeoutMs());
-    socket.setSoTimeout(client.readTimeoutMs());
-    // TLS is ended by closing the socket below it, which unlike its own closing cannot block.
-    Socket line =
-        service.isLoopback()
-            ? socket
-            : client.trustIn(service.host()).secure(socket, service.host());
+    Socket line = connect(service);
     line.getOutputStream().write(ShuffleFrames.encode(client.secret().sign(request.build())));
     return new DataInputStream(new BufferedInputStream(line.getInputStream()));
+  }
+
+  private Socket connect(Endpoint service) throws IOException {
+    InetSocketAddress address = new InetSocketAddress(service.dialledHost(), service.port());
+    socket.setSoTimeout(client.readTimeoutMs());
+    if (service.isLoopback()) {
+      ListenerCheck.connect(socket, address, client.connectTimeoutMs(), client.trust());
+      return socket;
+    }
+    socket.connect(address, client.connectTimeoutMs());
+    // TLS is ended by closing the socket below it, which unlike its own closing cannot block.
+    return client.trustIn(service.host()).secure(socket, service.host());
   }
 
   @Override

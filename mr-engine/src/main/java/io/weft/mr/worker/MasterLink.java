@@ -12,6 +12,8 @@ import io.weft.proto.mr.WorkerBootstrap;
 import io.weft.proto.mr.WorkerMessage;
 import io.weft.proto.mr.WorkerServiceGrpc;
 import io.weft.sdk.container.ContainerContext;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -30,10 +32,13 @@ final class MasterLink implements AutoCloseable {
 
   MasterLink(ContainerContext container) {
     bootstrap = container.secret(WorkerLaunch.BOOTSTRAP_SECRET, WorkerBootstrap.parser());
+    // The master runs as the job's user, or else as its node's account.
+    List<String> accounts = new ArrayList<>(container.trust().accounts());
+    accounts.add(container.user());
     channel =
         new RpcChannel(
             Endpoint.parse(bootstrap.getMasterAddress()),
-            Trust.pinned(bootstrap.getMasterFingerprint()));
+            Trust.pinned(bootstrap.getMasterFingerprint()).withAccounts(accounts));
     toMaster =
         WorkerServiceGrpc.newStub(channel.as(new Token(bootstrap.getToken())))
             .work(new FromMaster());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.common.ids.Endpoint;
+import io.weft.common.testing.OtherAccountsListener;
 import io.weft.mr.records.EngineKeys;
 import io.weft.mr.records.SortedRecords;
 import io.weft.mr.runs.DamagedDataException;
@@ -134,6 +135,19 @@ class ShuffleFaultTest {
 
       assertThat(failure.kind()).isEqualTo(Kind.UNREACHABLE);
       assertThat(failure.reason()).contains(behindIt.shuffleService().toString(), "refused");
+    }
+  }
+
+  @Test
+  void anotherAccountOnANodesPortIsSentNothing() throws Exception {
+    job.configuration.setInt(EngineKeys.RETRY_TIMEOUT.name(), 30);
+    try (OtherAccountsListener other = new OtherAccountsListener()) {
+      MapOutputLocation output = behind(other.port(), job.runMap(0, job.far, RECORDS));
+
+      FetchFailure failure = failureOnTheWayTo(RECORDS, output);
+
+      assertThat(failure.reason()).contains("uid " + other.userId());
+      assertThat(other.nextCallerSendsAnything()).isFalse();
     }
   }
 

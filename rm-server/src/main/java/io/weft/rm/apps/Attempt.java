@@ -180,6 +180,7 @@ final class Attempt {
             .setHost(at.getHost())
             .setPort(at.getPort())
             .setFingerprint(at.getFingerprint())
+            .setUserId(at.getUserId())
             .build();
     trackAt(request.getTrackingUrl());
     liveness.heard();

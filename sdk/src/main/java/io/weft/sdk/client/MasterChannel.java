@@ -10,6 +10,8 @@ import io.weft.common.security.Token;
 import io.weft.common.tls.Trust;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ErrorCode;
+import io.weft.proto.MasterEndpoint;
+import java.util.List;
 
 /**
  * A connection to the ApplicationMaster of one attempt. When calls on it fail, the application's
@@ -34,10 +36,14 @@ public final class MasterChannel implements AutoCloseable {
           ApplicationId.from(report.getId())
               + " has no ApplicationMaster that you may call. It must be running, and be yours or shared with you.");
     }
-    Endpoint endpoint = new Endpoint(report.getMaster().getHost(), report.getMaster().getPort());
+    MasterEndpoint master = report.getMaster();
+    // A node that shares its account does not run the master as the application's user.
+    List<String> accounts = List.of(report.getUser(), Long.toString(master.getUserId()));
     return new MasterChannel(
         AttemptId.from(report.getAttempt()),
-        new RpcChannel(endpoint, Trust.pinned(report.getMaster().getFingerprint())),
+        new RpcChannel(
+            new Endpoint(master.getHost(), master.getPort()),
+            Trust.pinned(master.getFingerprint()).withAccounts(accounts)),
         new Token(report.getMasterToken()));
   }
 

@@ -1,10 +1,14 @@
 package io.weft.sdk.files;
 
 import io.weft.common.cluster.ObjectStores;
+import io.weft.common.loop.Clock;
+import io.weft.sdk.connection.Backoff;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LeaseRecoverable;
@@ -25,27 +29,32 @@ public final class GrowingFile {
       return new FSDataOutputStream(new Uploads(files, file), null);
     }
     FSDataOutputStream out = WriteRetries.STANDARD.call(() -> files.create(file, false));
-    return files instanceof LeaseRecoverable leases
-        ? new FSDataOutputStream(new Appends(files, leases, file, out), null)
+    return files instanceof LeaseRecoverable
+        ? new FSDataOutputStream(new Appends(files, file, out, WriteRetries.STANDARD), null)
         : out;
   }
 
   /** A stream of HDFS is of no use after a failure, so a new one carries on at the file's end. */
-  private static final class Appends extends ByteArrayOutputStream implements Syncable {
+  static final class Appends extends ByteArrayOutputStream implements Syncable {
+    /**
+     * If a block's recovery fails, a NameNode lets 30 heartbeats, or 90 s, pass before the next.
+     */
+    private static final Duration RECOVERY_PATIENCE = Duration.ofMinutes(2);
+
     private interface Flush {
       void of(FSDataOutputStream out) throws IOException;
     }
 
     private final FileSystem files;
-    private final LeaseRecoverable leases;
+    private final WriteRetries retries;
     private final Path file;
     private FSDataOutputStream out;
     private long flushedBytes;
     private boolean isBroken;
 
-    Appends(FileSystem files, LeaseRecoverable leases, Path file, FSDataOutputStream out) {
+    Appends(FileSystem files, Path file, FSDataOutputStream out, WriteRetries retries) {
       this.files = files;
-      this.leases = leases;
+      this.retries = retries;
       this.file = file;
       this.out = out;
     }
@@ -66,7 +75,7 @@ public final class GrowingFile {
     }
 
     private void deliver(Flush flush) throws IOException {
-      flushedBytes = WriteRetries.STANDARD.call(() -> attempt(flush));
+      flushedBytes = retries.call(() -> attempt(flush));
       reset();
     }
 
@@ -87,8 +96,12 @@ public final class GrowingFile {
 
     private void reopen() throws IOException {
       IOUtils.closeStream(out);
-      if (!leases.recoverLease(file)) {
-        throw new IOException(file + " is still being recovered");
+      Backoff backoff = new Backoff(Clock.SYSTEM);
+      while (!((LeaseRecoverable) files).recoverLease(file)) {
+        if (backoff.hasFailedFor(RECOVERY_PATIENCE) || Thread.currentThread().isInterrupted()) {
+          throw new IOException(file + " is still being recovered");
+        }
+        LockSupport.parkNanos(backoff.failed().toNanos());
       }
       out = files.append(file);
     }

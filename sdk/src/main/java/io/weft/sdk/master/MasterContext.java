@@ -8,6 +8,7 @@ import io.weft.common.ids.Endpoint;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.rpc.Binding;
 import io.weft.common.rpc.Keyring;
+import io.weft.common.rpc.ListenerCheck;
 import io.weft.common.rpc.RpcServer;
 import io.weft.common.security.SigningKey;
 import io.weft.common.security.Token;
@@ -41,6 +42,7 @@ public record MasterContext(
             MasterEndpoint.newBuilder()
                 .setHost(server.endpoint().host())
                 .setPort(server.endpoint().port())
+                .setUserId(ListenerCheck.ownUserId())
                 .setFingerprint(
                     server.binding().identity().map(ServerIdentity::fingerprint).orElse("")))
         .build();

@@ -19,6 +19,7 @@ import io.weft.common.rpc.RpcServer;
 import io.weft.common.rpc.TokenVerifier;
 import io.weft.common.security.SigningKey;
 import io.weft.common.security.Token;
+import io.weft.common.testing.OtherAccountsListener;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
@@ -30,9 +31,11 @@ import io.weft.proto.LocateLogsRequest;
 import io.weft.proto.LogChunk;
 import io.weft.proto.LogLocations;
 import io.weft.proto.LogServiceGrpc;
+import io.weft.proto.MasterEndpoint;
 import io.weft.proto.ReadLogRequest;
 import io.weft.proto.Role;
 import io.weft.proto.TokenIdentifier;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -111,6 +114,38 @@ class WeftClientTest {
     }
 
     assertThat(text).hasToString("123456");
+  }
+
+  @Test
+  void aMastersPortIsSentNothingOnceAnotherAccountHoldsIt() throws IOException {
+    try (OtherAccountsListener other = new OtherAccountsListener()) {
+      assertThat(isSentAnything(other, "ada", 0)).isFalse();
+      assertThat(isSentAnything(other, other.account(), 0)).isTrue();
+      assertThat(isSentAnything(other, "ada", other.userId())).isTrue();
+    }
+  }
+
+  private static boolean isSentAnything(OtherAccountsListener at, String user, long mastersUserId)
+      throws IOException {
+    ApplicationReport report =
+        ApplicationReport.newBuilder()
+            .setAttempt(APPLICATION.attempt(1).toProto())
+            .setUser(user)
+            .setMaster(
+                MasterEndpoint.newBuilder()
+                    .setHost(Endpoint.LOOPBACK)
+                    .setPort(at.port())
+                    .setUserId(mastersUserId))
+            .setMasterToken(TOKEN.signed())
+            .build();
+    try (MasterChannel master = MasterChannel.to(report)) {
+      assertThatThrownBy(
+              () ->
+                  ClientServiceGrpc.newBlockingStub(master.channel())
+                      .getCluster(GetClusterRequest.getDefaultInstance()))
+          .hasMessageContaining("UNAVAILABLE");
+    }
+    return at.nextCallerSendsAnything();
   }
 
   private static <T> void answer(StreamObserver<T> observer, T value) {
