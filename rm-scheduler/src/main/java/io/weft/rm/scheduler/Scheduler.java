@@ -5,6 +5,8 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
+import io.weft.proto.BacklogProto;
+import io.weft.proto.QueueStatus;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
@@ -80,7 +82,7 @@ public interface Scheduler {
 
   Outlook outlook(ApplicationId application);
 
-  Backlog backlog(ApplicationId application);
+  BacklogProto backlog(ApplicationId application);
 
   /** What the application waits for, a sentence each; empty if it waits for nothing. */
   List<String> why(ApplicationId application);
@@ -121,8 +123,8 @@ public interface Scheduler {
   /** Whether the queue exists, and the ACLs let the user submit to it or below it. */
   boolean maySubmit(User user, String queue);
 
-  /** Every queue, parents before their children. */
-  List<QueueReport> queues();
+  /** Every queue, parents before their children. Amounts are of the nodes with no label. */
+  List<QueueStatus> queues();
 
   /** Refuses whatever {@link #refresh} would refuse now. */
   void checkRefresh(SchedulerConfiguration configuration);

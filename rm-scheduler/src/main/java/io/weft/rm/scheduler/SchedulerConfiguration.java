@@ -41,7 +41,7 @@ public final class SchedulerConfiguration {
    * @throws WeftException naming every error
    */
   public static SchedulerConfiguration load(Settings settings, List<QueueChange> changes) {
-    return of(Policies.configuredIn(settings), new PolicyInput(settings, changes));
+    return of(PolicyLoader.configuredIn(settings), new PolicyInput(settings, changes));
   }
 
   /** As {@link #load}, with a policy that is at hand. */
@@ -88,7 +88,7 @@ public final class SchedulerConfiguration {
     List<String> queues = new ArrayList<>();
     try {
       QueueLayout layout =
-          new SchedulerConfiguration(Policies.configuredIn(settings), input).layout;
+          new SchedulerConfiguration(PolicyLoader.configuredIn(settings), input).layout;
       layout.root().subtree().forEach(queue -> queues.add(describe(queue)));
     } catch (WeftException e) {
       input.error(e.getMessage());

@@ -63,8 +63,8 @@ class PlacementOnNodesTest {
       each.submit("ann", "").wants(8, gib(1));
       each.settle();
     }
-    assertThat(rig.queue("root").used().vcores()).isEqualTo(8);
-    assertThat(dominant.queue("root").used().vcores()).isEqualTo(2);
+    assertThat(rig.queue("root").getUsed().getVcores()).isEqualTo(8);
+    assertThat(dominant.queue("root").getUsed().getVcores()).isEqualTo(2);
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
+import io.weft.proto.QueueStatus;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -63,7 +64,7 @@ class RandomWorkloadTest {
             job -> rig.scheduler.updateBlacklist(job.id, List.of(), List.of("host0", "host1")));
     rig.runSeconds(3_000);
     assertThat(rig.jobs.values().stream().filter(job -> !job.finished).map(Job::why)).isEmpty();
-    assertThat(rig.queue("root").used()).isEqualTo(Resources.NONE);
+    assertThat(Resources.from(rig.queue("root").getUsed())).isEqualTo(Resources.NONE);
     assertThat(rig.preempted).allMatch(victim -> preemption || victim.master());
   }
 
@@ -80,11 +81,11 @@ class RandomWorkloadTest {
       rig.runSeconds(random.nextInt(3));
     }
     rig.runSeconds(20);
-    for (QueueReport queue : rig.scheduler.queues()) {
-      long leavesBelow = leaves.stream().filter(leaf -> leaf.startsWith(queue.path())).count();
-      assertThat(queue.used().memoryMb() + 1024 * leavesBelow)
+    for (QueueStatus queue : rig.scheduler.queues()) {
+      long leavesBelow = leaves.stream().filter(leaf -> leaf.startsWith(queue.getPath())).count();
+      assertThat(queue.getUsed().getMemoryMb() + 1024 * leavesBelow)
           .as("%s", queue)
-          .isGreaterThanOrEqualTo(queue.guarantee().memoryMb());
+          .isGreaterThanOrEqualTo(queue.getGuarantee().getMemoryMb());
     }
     int preempted = rig.preempted.size();
     rig.runSeconds(20);
@@ -177,12 +178,16 @@ class RandomWorkloadTest {
     usedByNode.forEach(
         (node, used) ->
             checkLimit(node, used, rig.nodes.get(node).capacity(), nodesBefore.get(node)));
-    List<QueueReport> queues = rig.scheduler.queues();
-    for (QueueReport queue : queues) {
-      Resources used = usedByQueue.getOrDefault(queue.path(), Resources.NONE);
-      assertThat(queue.used()).isEqualTo(used);
-      if (!queue.maximum().equals(queues.get(0).maximum())) {
-        checkLimit(queue.path(), used, queue.maximum(), queuesBefore.get(queue.path()));
+    List<QueueStatus> queues = rig.scheduler.queues();
+    for (QueueStatus queue : queues) {
+      Resources used = usedByQueue.getOrDefault(queue.getPath(), Resources.NONE);
+      assertThat(queue.getUsed()).isEqualTo(used.toProto());
+      if (!queue.getMaximum().equals(queues.get(0).getMaximum())) {
+        checkLimit(
+            queue.getPath(),
+            used,
+            Resources.from(queue.getMaximum()),
+            queuesBefore.get(queue.getPath()));
       }
     }
   }

@@ -8,6 +8,7 @@ import static io.weft.rm.scheduler.Rig.gib;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.proto.QueueStatus;
 import io.weft.rm.scheduler.policy.QueueChange;
 import io.weft.rm.scheduler.policy.QueueChange.Kind;
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ class RefreshTest {
   void aRefusedRefreshChangesNothing() {
     rig.submit("ann", "a").wants(3, gib(1));
     rig.settle();
-    List<QueueReport> before = rig.scheduler.queues();
+    List<QueueStatus> before = rig.scheduler.queues();
     assertThatThrownBy(() -> rig.scheduler.refresh(capacity("root.queues=b root.b.capacity=100")))
         .hasMessageContaining("Queue root.a still has 1 application");
     assertThatThrownBy(() -> rig.scheduler.refresh(fifo())).hasMessageContaining("Restart");
@@ -43,9 +44,9 @@ class RefreshTest {
     rig.submit("ann", "a").wants(20, gib(1), 1);
     rig.scheduler.refresh(capacity(HALVES + "root.a.state=stopped"));
     assertThatThrownBy(() -> rig.submit("bob", "a")).hasMessageContaining("is stopped");
-    assertThat(rig.queue("root.a").state()).isEqualTo(QueueReport.State.DRAINING);
+    assertThat(rig.queue("root.a").getState()).isEqualTo(QueueStatus.State.DRAINING);
     rig.runSeconds(4);
-    assertThat(rig.queue("root.a").state()).isEqualTo(QueueReport.State.STOPPED);
+    assertThat(rig.queue("root.a").getState()).isEqualTo(QueueStatus.State.STOPPED);
     rig.scheduler.refresh(capacity("root.queues=b root.b.capacity=100"));
     assertThat(rig.queuePaths()).containsExactly("root", "root.b");
   }
@@ -53,7 +54,7 @@ class RefreshTest {
   @Test
   void anApplicationWhoseQueueIsGoneAfterARestartStillFinishes() {
     Job job = rig.readmit("ann", "root.gone").wants(4, gib(1), 1);
-    assertThat(rig.queue("root.gone").state()).isEqualTo(QueueReport.State.DRAINING);
+    assertThat(rig.queue("root.gone").getState()).isEqualTo(QueueStatus.State.DRAINING);
     rig.runSeconds(2);
     assertThat(job.finished).isTrue();
     assertThat(rig.queuePaths()).doesNotContain("root.gone");
@@ -68,8 +69,8 @@ class RefreshTest {
     assertThat(rig.scheduler.move(small.id, "b", User.named("ann"))).isEqualTo("root.b");
     assertThatThrownBy(() -> rig.scheduler.move(large.id, "b", User.named("ann")))
         .hasMessageContaining("root.b would be over its maximum, with 5 of 4 GiB");
-    assertThat(rig.queue("root.a").used().memoryMb()).isEqualTo(3072);
-    assertThat(rig.queue("root.b").used().memoryMb()).isEqualTo(2048);
+    assertThat(rig.queue("root.a").getUsed().getMemoryMb()).isEqualTo(3072);
+    assertThat(rig.queue("root.b").getUsed().getMemoryMb()).isEqualTo(2048);
   }
 
   @Test
@@ -129,7 +130,7 @@ class RefreshTest {
     }
     assertThat(rig.queuePaths())
         .containsExactly("root", "root.a", "root.a.x", "root.a.y", "root.b");
-    assertThat(rig.queue("root.a.y").guarantee().memoryMb()).isEqualTo(3072);
+    assertThat(rig.queue("root.a.y").getGuarantee().getMemoryMb()).isEqualTo(3072);
   }
 
   @Test
@@ -152,7 +153,7 @@ class RefreshTest {
         files.withChanges(
             List.of(stale, new QueueChange(Kind.UPDATE, "root.a", Map.of("weight", "3"))));
     assertThat(changed.warnings()).singleElement().asString().contains("root.gone");
-    assertThat(new Rig(changed).queue("root.a").shares()).isEqualTo("weight 3");
+    assertThat(new Rig(changed).queue("root.a").getShares()).isEqualTo("weight 3");
     assertThatThrownBy(() -> files.checkTarget(stale)).hasMessageContaining("No queue 'root.gone'");
   }
 }

@@ -8,6 +8,7 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.loop.Timer;
 import io.weft.common.resources.Resources;
 import io.weft.common.testing.SimulatedLoop;
+import io.weft.proto.QueueStatus;
 import io.weft.rm.scheduler.engine.SchedulingEngine;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -135,14 +136,14 @@ final class Rig {
     return jobs.get(container.application());
   }
 
-  QueueReport queue(String path) {
+  QueueStatus queue(String path) {
     return scheduler.queues().stream()
-        .filter(queue -> queue.path().equals(path))
+        .filter(queue -> queue.getPath().equals(path))
         .findFirst()
         .orElseThrow();
   }
 
   List<String> queuePaths() {
-    return scheduler.queues().stream().map(QueueReport::path).toList();
+    return scheduler.queues().stream().map(QueueStatus::getPath).toList();
   }
 }

@@ -6,6 +6,7 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.testing.SimulatedLoop;
+import io.weft.proto.QueueStatus;
 import io.weft.rm.scheduler.engine.SchedulingEngine;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -212,14 +213,14 @@ public final class SchedulerBenchmark {
 
   private void report(String name, double micros, double ratio) {
     audit();
-    QueueReport root = scheduler.queues().get(0);
+    QueueStatus root = scheduler.queues().get(0);
     System.out.printf(
         "%-50s %6.1f us an allocation  x%.2f  (memory %d%% full, vcores %d%%, %d preempted)%n",
         name,
         micros,
         ratio,
-        100 * root.used().memoryMb() / root.maximum().memoryMb(),
-        100 * root.used().vcores() / root.maximum().vcores(),
+        100 * root.getUsed().getMemoryMb() / root.getMaximum().getMemoryMb(),
+        100 * root.getUsed().getVcores() / root.getMaximum().getVcores(),
         preempted);
   }
 }

@@ -94,7 +94,7 @@ final class ApplicationReports {
     } else {
       describeProgress(report, application);
       report
-          .setBacklog(scheduler.backlog(application.id()).toProto())
+          .setBacklog(scheduler.backlog(application.id()))
           .setExpiresAtMs(scheduler.expiryOf(application.id()));
     }
     if (report.hasMasterNode()) {

@@ -210,7 +210,7 @@ public final class PageQueries {
   }
 
   private boolean lacksContainers(Application application) {
-    return !application.isOver() && scheduler.backlog(application.id()).containers() > 0;
+    return !application.isOver() && scheduler.backlog(application.id()).getContainers() > 0;
   }
 
   private static boolean tokens(Search search, Application application) {

@@ -73,6 +73,7 @@ public final class ResourceManagerCore {
             .filter(StoredRecord::hasApplication)
             .map(StoredRecord::getApplication)
             .toList());
+    scheduler.awaitNodes(nodes.unreported(), limits.nodeSuspicion());
     sessions = new SessionRegistry(loop, store, records);
     auditLater();
   }

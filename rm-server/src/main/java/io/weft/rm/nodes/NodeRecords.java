@@ -1,5 +1,6 @@
 package io.weft.rm.nodes;
 
+import com.google.common.collect.Sets;
 import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
 import io.weft.common.text.PlainText;
@@ -25,7 +26,7 @@ import java.util.function.Consumer;
 
 /**
  * The stored list of nodes, which describes those that have left or have not registered with this
- * leader. It is only for listings: a record may be out of date, so no container's fate rests on it.
+ * leader. A record may be out of date, so no container's fate rests on it.
  */
 final class NodeRecords {
   private static final int VERSION = 1;
@@ -62,6 +63,10 @@ final class NodeRecords {
 
   Set<NodeId> ids() {
     return Set.copyOf(byId.keySet());
+  }
+
+  Set<NodeId> present() {
+    return Sets.difference(byId.keySet(), departed);
   }
 
   /** A whole cluster registers with each new leader, and that writes nothing. */

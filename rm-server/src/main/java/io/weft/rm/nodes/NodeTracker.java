@@ -106,6 +106,13 @@ public final class NodeTracker {
     return byId.computeIfAbsent(id, unknown -> new Node(context, this, id));
   }
 
+  /** Those that were in the cluster under an earlier leader, and have not registered since. */
+  public List<NodeId> unreported() {
+    return records.present().stream()
+        .filter(id -> find(id).map(Node::isExpected).orElse(true))
+        .toList();
+  }
+
   /** The nodes that take work. */
   public CapacityTotals active() {
     return active;

@@ -7,7 +7,6 @@ import io.weft.proto.ErrorCode;
 import io.weft.proto.ListQueuesResponse;
 import io.weft.proto.QueueEdit;
 import io.weft.proto.QueueStatus;
-import io.weft.rm.scheduler.QueueReport;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.term.TermContext;
 import java.util.List;
@@ -72,46 +71,18 @@ public final class ActiveQueues {
   }
 
   public ListQueuesResponse list() {
-    return ListQueuesResponse.newBuilder()
-        .addAllQueues(context.scheduler().queues().stream().map(ActiveQueues::statusOf).toList())
-        .build();
+    return ListQueuesResponse.newBuilder().addAllQueues(context.scheduler().queues()).build();
   }
 
   /** With what the user may do in each. */
   public ListQueuesResponse listFor(User user) {
     ListQueuesResponse.Builder listing = ListQueuesResponse.newBuilder();
-    for (QueueReport queue : context.scheduler().queues()) {
+    for (QueueStatus queue : context.scheduler().queues()) {
       listing.addQueues(
-          statusOf(queue).toBuilder()
-              .setMaySubmit(context.scheduler().maySubmit(user, queue.path()))
-              .setMayAdminister(context.scheduler().mayAdminister(user, queue.path())));
+          queue.toBuilder()
+              .setMaySubmit(context.scheduler().maySubmit(user, queue.getPath()))
+              .setMayAdminister(context.scheduler().mayAdminister(user, queue.getPath())));
     }
     return listing.build();
-  }
-
-  private static QueueStatus statusOf(QueueReport queue) {
-    return QueueStatus.newBuilder()
-        .setPath(queue.path())
-        .setLeaf(queue.leaf())
-        .setState(
-            switch (queue.state()) {
-              case RUNNING -> QueueStatus.State.RUNNING;
-              case DRAINING -> QueueStatus.State.DRAINING;
-              case STOPPED -> QueueStatus.State.STOPPED;
-            })
-        .setShares(queue.shares())
-        .setGuarantee(queue.guarantee().toProto())
-        .setMaximum(queue.maximum().toProto())
-        .setFairShare(queue.fairShare().toProto())
-        .setUsed(queue.used().toProto())
-        .setPending(queue.pending().toProto())
-        .setRunningApplications(queue.runningApplications())
-        .setWaitingApplications(queue.waitingApplications())
-        .addAllLabels(queue.labels())
-        .setRunningContainers(queue.runningContainers())
-        .addAllLabelShares(queue.labelShares())
-        .setRules(queue.rules())
-        .setBacklog(queue.backlog().toProto())
-        .build();
   }
 }

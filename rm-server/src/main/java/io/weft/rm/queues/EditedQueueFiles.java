@@ -32,6 +32,7 @@ public record EditedQueueFiles(SchedulerConfiguration configuration, QueueEdits 
 
   /**
    * Edits that no longer fit the file must not stop a start, since reverting them takes a daemon.
+   * Nor may that open a queue which they had closed.
    */
   public static EditedQueueFiles recovered(
       SchedulerConfiguration files, List<StoredRecord> records) {
@@ -39,7 +40,14 @@ public record EditedQueueFiles(SchedulerConfiguration configuration, QueueEdits 
     try {
       return of(files, edits);
     } catch (WeftException e) {
-      LOG.error("Only the queue file applies for now. {}", PlainText.indented(e.getMessage()));
+      LOG.error(
+          "Of the stored changes, only ACLs and states apply for now. {}",
+          PlainText.indented(e.getMessage()));
+    }
+    try {
+      return new EditedQueueFiles(files.withChanges(edits.accessChanges()), edits);
+    } catch (WeftException e) {
+      LOG.error("Those were made for another policy, so only the queue file applies.");
       return new EditedQueueFiles(files, edits);
     }
   }

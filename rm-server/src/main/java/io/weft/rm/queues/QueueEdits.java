@@ -1,5 +1,6 @@
 package io.weft.rm.queues;
 
+import com.google.common.collect.Maps;
 import io.weft.common.errors.WeftException;
 import io.weft.proto.ChangeQueuesRequest;
 import io.weft.proto.QueueEdit;
@@ -8,6 +9,7 @@ import io.weft.proto.StoredRecord;
 import io.weft.rm.scheduler.policy.QueueChange;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -61,6 +63,19 @@ public record QueueEdits(List<QueueEdit> edits, List<Long> requestIds) {
 
   List<QueueChange> changes() {
     return edits.stream().map(QueueEdits::changeOf).toList();
+  }
+
+  /** What the edits say of who may use the file's queues. One that they remove is stopped. */
+  List<QueueChange> accessChanges() {
+    return edits.stream()
+        .map(edit -> new QueueChange(QueueChange.Kind.UPDATE, edit.getPath(), accessIn(edit)))
+        .toList();
+  }
+
+  private static Map<String, String> accessIn(QueueEdit edit) {
+    return edit.getKind() == QueueEdit.Kind.REMOVE
+        ? Map.of("state", "STOPPED")
+        : Maps.filterKeys(edit.getPropertiesMap(), name -> name.matches("state|acl.*"));
   }
 
   static QueueChange changeOf(QueueEdit edit) {

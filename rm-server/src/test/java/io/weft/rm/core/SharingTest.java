@@ -151,6 +151,51 @@ class SharingTest {
     assertThat(scenario.report(starved).hasMasterContainer()).isTrue();
   }
 
+  @Test
+  void aNewLeaderLetsNoQueuePastItsMaximumBeforeTheNodesHaveReported() {
+    Scenario scenario =
+        Scenario.withQueues(
+            "root.queues=a,b",
+            "root.a.capacity=50",
+            "root.a.maximum-capacity=50",
+            "root.b.capacity=50",
+            "root.b.user-limit-factor=-1");
+    SimulatedNode slow = scenario.addNode(8);
+    Scenario.Master capped = scenario.run(scenario.submission().setQueue("a"));
+    Scenario.Master free = scenario.run(scenario.submission().setQueue("b"));
+    scenario.addNode(6);
+    assertThat(capped.start(20)).hasSize(6);
+
+    slow.fallSilent();
+    scenario.restart();
+    capped.register(List.of());
+    free.register(List.of());
+    assertThat(capped.start(20)).isEmpty();
+    assertThat(scenario.explain(capped.application))
+        .anyMatch(reason -> reason.contains("needs to hear from 1 more node what queue root.a"));
+    assertThat(free.start(1)).hasSize(1);
+
+    slow.comeBack();
+    scenario.settle();
+    assertThat(capped.grants()).isEmpty();
+    assertThat(scenario.explain(capped.application))
+        .anyMatch(reason -> reason.contains("root.a is at its maximum, 7 of 7 GiB"));
+  }
+
+  @Test
+  void aNewLeaderStopsWaitingForANodeThatIsSuspect() {
+    Scenario scenario = Scenario.withQueues(QUEUES);
+    scenario.addNode(8);
+    scenario.run(scenario.submission().setQueue("a"));
+    scenario.addNode(8).fallSilent();
+    scenario.restart();
+    ApplicationId next = scenario.submit(scenario.submission().setQueue("b"));
+    assertThat(scenario.report(next).hasMasterContainer()).isFalse();
+
+    scenario.pass(Duration.ofSeconds(10));
+    assertThat(scenario.report(next).hasMasterContainer()).isTrue();
+  }
+
   /** One application in queue a takes the whole cluster, and wants more. */
   private static Scenario.Master fill(Scenario scenario) {
     scenario.addNode(8);

@@ -6,7 +6,10 @@ import static io.weft.proto.QueueEdit.Kind.REVERT;
 import static io.weft.proto.QueueEdit.Kind.UPDATE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.common.config.Settings;
 import io.weft.proto.QueueEdit;
+import io.weft.rm.scheduler.SchedulerConfiguration;
+import io.weft.rm.scheduler.policy.QueueDefinition;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -37,6 +40,35 @@ class QueueEditsTest {
     assertThat(folded(edit(REMOVE, "root.a"), edit(ADD, "root.a"), edit(REMOVE, "root.a")))
         .containsExactly(edit(REMOVE, "root.a"));
     assertThat(folded(edit(REMOVE, "root.a"), edit(REVERT, "root"))).isEmpty();
+  }
+
+  @Test
+  void editsThatNoLongerFitTheFileOpenNoQueue() {
+    Settings file =
+        Settings.of(
+            Map.of(
+                "yarn.scheduler.capacity.root.queues", "a,b,c",
+                "yarn.scheduler.capacity.root.a.capacity", "50",
+                "yarn.scheduler.capacity.root.b.capacity", "50"));
+    QueueEdits stored =
+        new QueueEdits(
+            List.of(
+                edit(UPDATE, "root", Map.of("acl_submit_applications", "ada")),
+                edit(UPDATE, "root.a", Map.of("capacity", "70", "state", "STOPPED")),
+                edit(REMOVE, "root.c")));
+    QueueDefinition root =
+        EditedQueueFiles.recovered(
+                SchedulerConfiguration.load(file, List.of()), List.of(stored.toRecord()))
+            .configuration()
+            .layout()
+            .root();
+
+    assertThat(root.access().submitters().users()).containsExactly("ada");
+    assertThat(root.children())
+        .extracting(queue -> queue.shares().description() + " " + queue.access().stopped())
+        .containsExactly(
+            "capacity 50%, maximum 100% true",
+            "capacity 50%, maximum 100% false", "capacity 0%, maximum 100% true");
   }
 
   private static List<QueueEdit> folded(QueueEdit... edits) {

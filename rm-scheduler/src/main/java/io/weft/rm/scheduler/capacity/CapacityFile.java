@@ -156,17 +156,7 @@ final class CapacityFile {
 
   /** Empty if the key is unset, or is wrong and has been reported. */
   <T> Optional<T> get(String key, Function<String, T> parser) {
-    Optional<String> text =
-        verbatim(key).map(InvisibleCharacters::strip).filter(value -> !value.isEmpty());
-    try {
-      return text.map(InvisibleCharacters::requireNone).map(parser);
-    } catch (IllegalArgumentException e) {
-      error(
-          key,
-          "is '%s', but must be %s"
-              .formatted(InvisibleCharacters.shown(text.orElseThrow()), e.getMessage()));
-      return Optional.empty();
-    }
+    return verbatim(key).flatMap(text -> QueueFileRules.parse(text, parser, where(key), input));
   }
 
   /** The contents of a file that a key names. Throws with what it expected, as a parser must. */

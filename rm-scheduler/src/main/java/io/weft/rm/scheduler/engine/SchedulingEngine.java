@@ -7,13 +7,13 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.loop.Clock;
 import io.weft.common.loop.Timer;
 import io.weft.common.resources.Resources;
+import io.weft.proto.BacklogProto;
+import io.weft.proto.QueueStatus;
 import io.weft.rm.scheduler.ApplicationSpec;
 import io.weft.rm.scheduler.Ask;
-import io.weft.rm.scheduler.Backlog;
 import io.weft.rm.scheduler.Decisions;
 import io.weft.rm.scheduler.NodeSpec;
 import io.weft.rm.scheduler.Outlook;
-import io.weft.rm.scheduler.QueueReport;
 import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.SchedulerConfiguration;
 import io.weft.rm.scheduler.User;
@@ -23,8 +23,7 @@ import io.weft.rm.scheduler.engine.accounts.QueueAccount;
 import io.weft.rm.scheduler.engine.accounts.SchedulerApplication;
 import io.weft.rm.scheduler.engine.accounts.SchedulerContainer;
 import io.weft.rm.scheduler.engine.accounts.SchedulerQueue;
-import io.weft.rm.scheduler.engine.explanations.ApplicationReports;
-import io.weft.rm.scheduler.engine.explanations.QueueReports;
+import io.weft.rm.scheduler.engine.explanations.SchedulerReports;
 import io.weft.rm.scheduler.engine.explanations.WaitExplainer;
 import io.weft.rm.scheduler.engine.nodes.ClusterNodes;
 import io.weft.rm.scheduler.engine.nodes.Partition;
@@ -42,6 +41,7 @@ import io.weft.rm.scheduler.engine.queues.RunningAppLimits;
 import io.weft.rm.scheduler.engine.support.ResourceMath;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
 import io.weft.rm.scheduler.policy.QueuePaths;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -67,7 +67,7 @@ public final class SchedulingEngine implements Scheduler {
   private final Reservations reservations;
   private final AskHandler asks;
   private final WaitExplainer explainer;
-  private final ApplicationReports applicationReports;
+  private final SchedulerReports reports;
   private final Runnable rescaleSoon;
   private Timer review = Timer.NONE;
 
@@ -76,13 +76,14 @@ public final class SchedulingEngine implements Scheduler {
     queues = new QueueTree(context.layout().root(), nodes.partitions());
     feasibility = new Feasibility(context, nodes);
     masterLimits = new MasterLimits(context);
-    runningLimits = new RunningAppLimits(context, masterLimits);
+    runningLimits = new RunningAppLimits(context, nodes, masterLimits);
     applications = new QueuedApplications(context, queues, feasibility, runningLimits);
     containers = new PlacedContainers(context);
     reservations = new Reservations(context, containers);
     asks = new AskHandler(context, nodes, feasibility, reservations, runningLimits, masterLimits);
-    explainer = new WaitExplainer(context, feasibility, runningLimits, masterLimits, reservations);
-    applicationReports = new ApplicationReports(context, reservations);
+    explainer =
+        new WaitExplainer(context, nodes, feasibility, runningLimits, masterLimits, reservations);
+    reports = new SchedulerReports(context, nodes, reservations);
     rescaleSoon =
         context
             .timers()
@@ -95,7 +96,9 @@ public final class SchedulingEngine implements Scheduler {
   public Decisions schedule(Function<ApplicationId, ContainerId> nextContainerId) {
     context.timers().runDue();
     followCapacity();
-    masterLimits.admit();
+    if (nodes.awaited() == 0) {
+      masterLimits.admit();
+    }
     List<QueueAccount> roots = queues.roots();
     if (!new Allocator(context, containers, reservations, asks, nextContainerId).run(roots)) {
       return context.decisions().take(false, AT_ONCE);
@@ -145,8 +148,13 @@ public final class SchedulingEngine implements Scheduler {
   public void putNode(NodeSpec spec) {
     SchedulerNode node = nodes.get(spec.id());
     if (node == null) {
+      boolean wasAwaiting = nodes.awaited() > 0;
       nodes.add(spec);
       reviewDemandsLater();
+      if (wasAwaiting && nodes.awaited() == 0) {
+        // In the next pass, by when this node's containers have been recovered.
+        context.timers().after(0, this::stopAwaitingNodes);
+      }
     } else if (!node.spec().equals(spec)) {
       reservations.cancelAll(reservations.on(node));
       containers.rebook(node, () -> node.change(spec, nodes.partition(spec.label())));
@@ -189,6 +197,22 @@ public final class SchedulingEngine implements Scheduler {
   public void expectNodes() {
     feasibility.expectNodes();
     context.timers().after(refusalDelayMs(), this::reviewDemands);
+  }
+
+  /**
+   * Until these nodes have reported, or the time is up, nobody knows what the readmitted
+   * applications hold. So nothing that counts against a limit is granted meanwhile.
+   */
+  public void awaitNodes(Collection<NodeId> unreported, Duration longest) {
+    if (!unreported.isEmpty() && !applications.all().isEmpty()) {
+      nodes.await(unreported);
+      context.timers().after(longest.toMillis(), this::stopAwaitingNodes);
+    }
+  }
+
+  private void stopAwaitingNodes() {
+    nodes.await(List.of());
+    applications.all().forEach(application -> application.demands().forEach(runningLimits::offer));
   }
 
   private void reviewDemands() {
@@ -300,12 +324,12 @@ public final class SchedulingEngine implements Scheduler {
       surplus = ResourceMath.sum(surplus, rebalancer(account.partition()).surplusOf(account));
     }
     ApplicationAccount account = application.account(nodes.partition(application.labelFor("")));
-    return new Outlook(applicationReports.headroom(account), surplus);
+    return new Outlook(reports.headroom(account), surplus);
   }
 
   @Override
-  public Backlog backlog(ApplicationId application) {
-    return applications.find(application).map(applicationReports::backlog).orElse(Backlog.NONE);
+  public BacklogProto backlog(ApplicationId application) {
+    return reports.backlog(applications.find(application).stream().toList());
   }
 
   @Override
@@ -383,10 +407,9 @@ public final class SchedulingEngine implements Scheduler {
   }
 
   @Override
-  public List<QueueReport> queues() {
+  public List<QueueStatus> queues() {
     followCapacity();
-    return new QueueReports(context, nodes, applicationReports)
-        .below(queues.root().account(nodes.partition("")));
+    return reports.queuesBelow(queues.root().account(nodes.partition("")));
   }
 
   @Override
@@ -411,6 +434,6 @@ public final class SchedulingEngine implements Scheduler {
 
   @Override
   public List<String> audit() {
-    return new Audit(containers, reservations).run(queues, applications.all());
+    return new SchedulerAudit(containers, reservations).run(queues, applications.all());
   }
 }

@@ -19,11 +19,11 @@ final class AllocationFile {
   /** A queue as it is written. */
   static final class Declared {
     final String path;
-    final Section settings;
+    final AllocationSection settings;
     final Map<String, Declared> children = new LinkedHashMap<>();
     private boolean markedAsParent;
 
-    private Declared(String path, Section settings) {
+    private Declared(String path, AllocationSection settings) {
       this.path = path;
       this.settings = settings;
     }
@@ -46,17 +46,17 @@ final class AllocationFile {
           "aclAdministerApps");
 
   final String name;
-  final Section defaults;
+  final AllocationSection defaults;
   final Declared root;
-  final Map<String, Section> users = new LinkedHashMap<>();
+  final Map<String, AllocationSection> users = new LinkedHashMap<>();
   final List<XmlElement> placementRules = new ArrayList<>();
   private final PolicyInput input;
 
   private AllocationFile(String name, PolicyInput input) {
     this.name = name;
     this.input = input;
-    this.defaults = new Section("", name, input);
-    this.root = new Declared(QueuePaths.ROOT, new Section(" of queue root", name, input));
+    this.defaults = new AllocationSection("", name, input);
+    this.root = new Declared(QueuePaths.ROOT, new AllocationSection(" of queue root", name, input));
   }
 
   static AllocationFile read(PolicyInput input) {
@@ -115,7 +115,7 @@ final class AllocationFile {
     element.children().forEach(child -> readInto(queue, queue.settings, child));
   }
 
-  private void readInto(Declared parent, Section section, XmlElement element) {
+  private void readInto(Declared parent, AllocationSection section, XmlElement element) {
     if (isQueue(element)) {
       child(parent, element.attribute("name")).ifPresent(queue -> readQueue(element, queue));
     } else if (element.name().endsWith(":include")) {
@@ -131,8 +131,9 @@ final class AllocationFile {
     return element.name().equals("queue") || element.name().equals("pool");
   }
 
-  private Section user(String user) {
-    return users.computeIfAbsent(user, key -> new Section(" of user " + user, name, input));
+  private AllocationSection user(String user) {
+    return users.computeIfAbsent(
+        user, key -> new AllocationSection(" of user " + user, name, input));
   }
 
   private Optional<Declared> child(Declared parent, String childName) {
@@ -145,7 +146,8 @@ final class AllocationFile {
     }
     return Optional.of(
         parent.children.computeIfAbsent(
-            childName, key -> new Declared(path, new Section(" of queue " + path, name, input))));
+            childName,
+            key -> new Declared(path, new AllocationSection(" of queue " + path, name, input))));
   }
 
   private Optional<Declared> find(String path) {

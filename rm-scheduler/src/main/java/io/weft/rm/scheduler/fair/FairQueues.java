@@ -31,7 +31,7 @@ final class FairQueues {
   }
 
   /** What a queue passes on to those below it. */
-  private record Heritage(
+  private record Inherited(
       PreemptionRules preemption, Optional<Quota> largestContainer, Quota applicationTotal) {}
 
   private static final QuotaText MINIMUM =
@@ -46,7 +46,7 @@ final class FairQueues {
   private final double defaultMasterShare;
 
   FairQueues(AllocationFile file, PolicyInput input) {
-    Section defaults = file.defaults;
+    AllocationSection defaults = file.defaults;
     this.file = file;
     this.input = input;
     this.sizeBased = input.settings().get(FairKeys.SIZE_BASED_WEIGHT);
@@ -66,7 +66,7 @@ final class FairQueues {
   }
 
   QueueDefinition root() {
-    Section defaults = file.defaults;
+    AllocationSection defaults = file.defaults;
     Optional<Duration> formerShareTimeout =
         defaults.get("fairSharePreemptionTimeout", FairQueues::parseSeconds);
     PreemptionRules preemption =
@@ -77,14 +77,14 @@ final class FairQueues {
                 .get("defaultFairSharePreemptionTimeout", FairQueues::parseSeconds)
                 .or(() -> formerShareTimeout),
             defaults.get("defaultFairSharePreemptionThreshold", Parsers::fraction).orElse(0.5));
-    return define(file.root, new Heritage(preemption, Optional.empty(), Quota.ALL));
+    return define(file.root, new Inherited(preemption, Optional.empty(), Quota.ALL));
   }
 
-  private QueueDefinition define(Declared queue, Heritage inherited) {
-    Section settings = queue.settings;
+  private QueueDefinition define(Declared queue, Inherited inherited) {
+    AllocationSection settings = queue.settings;
     boolean root = queue.path.equals(QueuePaths.ROOT);
     boolean leaf = !root && !queue.isParent();
-    Heritage heritage = heritage(settings, inherited);
+    Inherited own = override(inherited, settings);
     Order order = settings.get("schedulingPolicy", FairQueues::parseOrder).orElse(defaultOrder);
     if (!leaf && order == Order.FIFO && defaultOrder != Order.FIFO) {
       input.warn(settings.where("schedulingPolicy") + " is ignored: fifo applies to leaves only.");
@@ -95,8 +95,8 @@ final class FairQueues {
         new QueueDefinition(
             queue.path,
             leaf,
-            queue.children.values().stream().map(child -> define(child, heritage)).toList(),
-            leaf ? QueueDefinition.ChildFactory.NONE : undeclared(childMaximum, heritage),
+            queue.children.values().stream().map(child -> define(child, own)).toList(),
+            leaf ? QueueDefinition.ChildFactory.NONE : undeclared(childMaximum, own),
             ordering(order, leaf),
             shares(
                 settings.get("weight", Parsers::nonNegative).orElse(1.0),
@@ -105,32 +105,32 @@ final class FairQueues {
             limits(
                 settings.get("maxRunningApps", Parsers::limit).orElse(defaultRunning),
                 settings.get("maxAMShare", FairQueues::parseMasterShare).orElse(defaultMasterShare),
-                heritage),
+                own),
             access(settings, root ? Access.OPEN : Access.INHERITED),
-            heritage.preemption());
+            own.preemption());
     settings.reportUnread();
     return definition;
   }
 
   /** Whether such a queue is really made is up to the placement rule that names it. */
-  private QueueDefinition.ChildFactory undeclared(Quota maximum, Heritage heritage) {
+  private QueueDefinition.ChildFactory undeclared(Quota maximum, Inherited inherited) {
     return (path, leaf) ->
         Optional.of(
             new QueueDefinition(
                 path,
                 leaf,
                 List.of(),
-                leaf ? QueueDefinition.ChildFactory.NONE : undeclared(defaultMaximum, heritage),
+                leaf ? QueueDefinition.ChildFactory.NONE : undeclared(defaultMaximum, inherited),
                 ordering(defaultOrder, leaf),
                 shares(1, Quota.NOTHING, maximum),
-                limits(defaultRunning, defaultMasterShare, heritage),
+                limits(defaultRunning, defaultMasterShare, inherited),
                 Access.INHERITED,
-                heritage.preemption()));
+                inherited.preemption()));
   }
 
-  private static Heritage heritage(Section settings, Heritage inherited) {
+  private static Inherited override(Inherited inherited, AllocationSection settings) {
     PreemptionRules above = inherited.preemption();
-    return new Heritage(
+    return new Inherited(
         new PreemptionRules(
             settings.get("allowPreemptionFrom", Key::parseFlag).orElse(true) && above.preemptable(),
             settings
@@ -167,16 +167,16 @@ final class FairQueues {
     return new Shares(label -> minimum, label -> maximum, weight, 0, description);
   }
 
-  private static Limits limits(int running, double masterShare, Heritage heritage) {
+  private static Limits limits(int running, double masterShare, Inherited inherited) {
     return new Limits(
         new Limits.Counts(Limits.UNLIMITED, Limits.UNLIMITED, running, Limits.UNLIMITED),
         masterShare < 0 ? Limits.MasterShare.ALL : new Limits.MasterShare(masterShare, true),
         Optional.empty(),
         new Limits.Each(
-            heritage.largestContainer(), heritage.applicationTotal(), Optional.empty(), 0));
+            inherited.largestContainer(), inherited.applicationTotal(), Optional.empty(), 0));
   }
 
-  private Access access(Section settings, Access unset) {
+  private Access access(AllocationSection settings, Access unset) {
     Access access =
         new Access(
             settings.get("state", Parsers::stopped).orElse(false),

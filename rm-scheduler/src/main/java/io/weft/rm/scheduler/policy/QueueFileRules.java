@@ -1,12 +1,35 @@
 package io.weft.rm.scheduler.policy;
 
+import io.weft.common.text.InvisibleCharacters;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** What holds for queue files under any policy. */
 public final class QueueFileRules {
 
   private QueueFileRules() {}
+
+  /**
+   * Empty if the setting is blank, or is wrong and has been reported.
+   *
+   * @param where names the setting and its file
+   */
+  public static <T> Optional<T> parse(
+      String verbatim, Function<String, T> parser, String where, PolicyInput input) {
+    String text = InvisibleCharacters.strip(verbatim);
+    try {
+      return text.isEmpty()
+          ? Optional.empty()
+          : Optional.ofNullable(parser.apply(InvisibleCharacters.requireNone(text)));
+    } catch (IllegalArgumentException e) {
+      input.error(
+          "%s is '%s', but must be %s."
+              .formatted(where, InvisibleCharacters.shown(text), e.getMessage()));
+      return Optional.empty();
+    }
+  }
 
   /** A second space is part of a group's name, which is seldom what was meant. */
   public static AccessList accessList(String text, Consumer<String> warning) {

@@ -7,6 +7,7 @@ import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.accounts.QueueAccount;
 import io.weft.rm.scheduler.engine.accounts.SchedulerApplication;
 import io.weft.rm.scheduler.engine.accounts.UserLimits;
+import io.weft.rm.scheduler.engine.nodes.ClusterNodes;
 import io.weft.rm.scheduler.engine.nodes.Partition;
 import io.weft.rm.scheduler.engine.placement.Reservations;
 import io.weft.rm.scheduler.engine.queues.Feasibility;
@@ -32,6 +33,7 @@ public final class WaitExplainer {
   private static final int HOLDERS_TO_NAME = 3;
 
   private final SchedulerContext context;
+  private final ClusterNodes nodes;
   private final Feasibility feasibility;
   private final RunningAppLimits runningLimits;
   private final MasterLimits masterLimits;
@@ -40,11 +42,13 @@ public final class WaitExplainer {
 
   public WaitExplainer(
       SchedulerContext context,
+      ClusterNodes nodes,
       Feasibility feasibility,
       RunningAppLimits runningLimits,
       MasterLimits masterLimits,
       Reservations reservations) {
     this.context = context;
+    this.nodes = nodes;
     this.feasibility = feasibility;
     this.runningLimits = runningLimits;
     this.masterLimits = masterLimits;
@@ -90,6 +94,7 @@ public final class WaitExplainer {
   private String reason(Demand demand) {
     return noNodes(demand.partition())
         .or(() -> feasibility.obstacle(demand, demand.application().queue()))
+        .or(() -> awaitedNodes(demand))
         .or(() -> masterLimit(demand))
         .or(() -> preemption(demand))
         .or(() -> maximum(demand))
@@ -107,6 +112,16 @@ public final class WaitExplainer {
             ? "no node" + (labelled.isEmpty() ? "" : labelled) + " has registered yet"
             : "none of the %s%s is usable; they are silent, unhealthy or draining"
                 .formatted(Amounts.count(partition.nodes().size(), "node"), labelled));
+  }
+
+  private Optional<String> awaitedNodes(Demand demand) {
+    return demand.isAdmitted() || nodes.awaited() == 0
+        ? Optional.empty()
+        : Optional.of(
+            "the ResourceManager has just taken over, and needs to hear from %s what queue %s holds"
+                .formatted(
+                    Amounts.count(nodes.awaited(), "more node"),
+                    demand.application().queue().path()));
   }
 
   private Optional<String> masterLimit(Demand demand) {

@@ -7,14 +7,19 @@ import io.weft.rm.scheduler.engine.support.ResourceMath;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes by id, and their partitions by label. */
 public final class ClusterNodes {
   private final Map<String, Partition> partitions = new LinkedHashMap<>();
   private final Map<NodeId, SchedulerNode> nodes = new HashMap<>();
+
+  /** Those that may run containers from before a takeover, and have yet to say so. */
+  private final Set<NodeId> awaited = new HashSet<>();
 
   public Collection<Partition> partitions() {
     return Collections.unmodifiableCollection(partitions.values());
@@ -37,7 +42,18 @@ public final class ClusterNodes {
     return nodes.get(id);
   }
 
+  public int awaited() {
+    return awaited.size();
+  }
+
+  /** Replaces the nodes that are awaited. */
+  public void await(Collection<NodeId> ids) {
+    awaited.clear();
+    awaited.addAll(ids);
+  }
+
   public void add(NodeSpec spec) {
+    awaited.remove(spec.id());
     nodes.put(spec.id(), new SchedulerNode(spec, partition(spec.label())));
   }
 

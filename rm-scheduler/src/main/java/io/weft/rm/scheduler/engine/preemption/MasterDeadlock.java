@@ -31,7 +31,7 @@ final class MasterDeadlock {
         && holders.stream().noneMatch(account -> account.usage().pending().isNone());
   }
 
-  static void end(List<ApplicationAccount> applications, Evictions evictions) {
+  static void end(List<ApplicationAccount> applications, Evictor evictor) {
     List<ApplicationAccount> holders = holders(applications);
     ApplicationAccount oldest =
         Collections.min(
@@ -46,7 +46,7 @@ final class MasterDeadlock {
       nodes.removeIf(node -> !node.isUsable() || !demand.permits(node));
       VictimSelector.Eligibility ofOthers = (victim, taken) -> !victim.account().equals(oldest);
       if (demand.isAdmitted()
-          && evictions.claim(demand, nodes, ofOthers, Duration.ZERO, reason, () -> true)) {
+          && evictor.claim(demand, nodes, ofOthers, Duration.ZERO, reason, () -> true)) {
         return;
       }
     }

@@ -39,7 +39,7 @@ final class Preemptor {
   private final QueueAccount root;
   private final Supplier<FairShares> shares;
   private final Reservations reservations;
-  private final Evictions evictions;
+  private final Evictor evictor;
   private final QueueLayout.PreemptionTiming timing;
   private final long nowMs;
 
@@ -59,13 +59,13 @@ final class Preemptor {
       QueueAccount root,
       Supplier<FairShares> shares,
       Reservations reservations,
-      Evictions evictions,
+      Evictor evictor,
       QueueLayout.PreemptionTiming timing,
       long nowMs) {
     this.root = root;
     this.shares = shares;
     this.reservations = reservations;
-    this.evictions = evictions;
+    this.evictor = evictor;
     this.timing = timing;
     this.nowMs = nowMs;
   }
@@ -204,7 +204,7 @@ final class Preemptor {
                   && mayTake(victim, taken, account);
       BooleanSupplier stillOwed = () -> isStillOwed(account, byShare);
       if (!(byShare || byGuarantee)
-          || !evictions.claim(
+          || !evictor.claim(
               demand, permitted.get(), eligibility, timing.grace(), reason, stillOwed)) {
         return;
       }

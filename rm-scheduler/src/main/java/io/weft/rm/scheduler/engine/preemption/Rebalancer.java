@@ -24,8 +24,8 @@ public final class Rebalancer {
 
   private final SchedulerContext context;
   private final Reservations reservations;
-  private final Evictions evictions;
-  private final Surpluses surpluses;
+  private final Evictor evictor;
+  private final SurplusTracker surpluses;
   private FairShares shares = FairShares.NONE;
   private long dividedAtRevision = -1;
   private long nextDivisionMs = Long.MIN_VALUE;
@@ -37,9 +37,8 @@ public final class Rebalancer {
       SchedulerContext context, PlacedContainers containers, Reservations reservations) {
     this.context = context;
     this.reservations = reservations;
-    this.evictions =
-        new Evictions(context, reservations, new VictimSelector(containers, reservations));
-    this.surpluses = new Surpluses(context.decisions());
+    this.evictor = new Evictor(context, reservations, new VictimSelector(containers, reservations));
+    this.surpluses = new SurplusTracker(context.decisions());
   }
 
   /** What the application was last told that it holds above its share. */
@@ -91,7 +90,7 @@ public final class Rebalancer {
     Optional<QueueLayout.PreemptionTiming> timing = context.layout().preemption();
     if (timing.isPresent() && nowMs >= nextPreemptionMs) {
       nextPreemptionMs = nowMs + timing.get().interval().toMillis();
-      new Preemptor(root, () -> shares, reservations, evictions, timing.get(), nowMs).run();
+      new Preemptor(root, () -> shares, reservations, evictor, timing.get(), nowMs).run();
     }
     if (!MasterDeadlock.exists(root, applications)) {
       deadlockEndsMs = NEVER;
@@ -99,7 +98,7 @@ public final class Rebalancer {
       deadlockEndsMs = nowMs + MasterDeadlock.TIMEOUT_MS;
     } else if (nowMs >= deadlockEndsMs) {
       deadlockEndsMs = NEVER;
-      MasterDeadlock.end(applications, evictions);
+      MasterDeadlock.end(applications, evictor);
     }
   }
 }

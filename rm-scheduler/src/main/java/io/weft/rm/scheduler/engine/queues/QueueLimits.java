@@ -2,11 +2,36 @@ package io.weft.rm.scheduler.engine.queues;
 
 import io.weft.rm.scheduler.engine.accounts.Account;
 import io.weft.rm.scheduler.engine.accounts.Demand;
+import io.weft.rm.scheduler.engine.accounts.SchedulerQueue;
+import io.weft.rm.scheduler.policy.Limits;
+import io.weft.rm.scheduler.policy.Quota;
+import io.weft.rm.scheduler.policy.Shares;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the limits that a queue puts on each grant: its maximum, and its user limit. */
 public final class QueueLimits {
   private QueueLimits() {}
+
+  /** Whether the queue has any limit that could hold the demand back, however large the cluster. */
+  public static boolean applyTo(Demand demand) {
+    SchedulerQueue leaf = demand.application().queue();
+    Limits limits = leaf.definition().limits();
+    String label = demand.partition().label();
+    boolean guaranteedAll = true;
+    for (SchedulerQueue queue : leaf.lineage()) {
+      Shares shares = queue.definition().shares();
+      if (!shares.maximum().apply(label).equals(Quota.ALL)) {
+        return true;
+      }
+      guaranteedAll &= shares.guarantee().apply(label).equals(Quota.ALL);
+    }
+    double factorForAll = guaranteedAll ? 1 : Double.POSITIVE_INFINITY;
+    return !limits.eachApplication().total().equals(Quota.ALL)
+        || limits
+            .userShare()
+            .filter(user -> user.leastFraction() < 1 || user.guaranteeFactor() < factorForAll)
+            .isPresent();
+  }
 
   /**
    * The highest account, from the demand's application up, whose maximum leaves no room for it.

@@ -3,6 +3,7 @@ package io.weft.rm.scheduler.engine.queues;
 import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.accounts.SchedulerApplication;
 import io.weft.rm.scheduler.engine.accounts.SchedulerQueue;
+import io.weft.rm.scheduler.engine.nodes.ClusterNodes;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -57,6 +58,7 @@ public final class RunningAppLimits {
   }
 
   private final SchedulerContext context;
+  private final ClusterNodes nodes;
   private final MasterLimits masterLimits;
   private final Map<SchedulerQueue, Limit> byQueue = new HashMap<>();
   private final Map<String, Limit> byUser = new HashMap<>();
@@ -65,8 +67,9 @@ public final class RunningAppLimits {
   /** Those that have been let through. They stay so when they move to another queue. */
   private final Set<SchedulerApplication> started = new HashSet<>();
 
-  public RunningAppLimits(SchedulerContext context, MasterLimits masterLimits) {
+  public RunningAppLimits(SchedulerContext context, ClusterNodes nodes, MasterLimits masterLimits) {
     this.context = context;
+    this.nodes = nodes;
     this.masterLimits = masterLimits;
   }
 
@@ -85,7 +88,7 @@ public final class RunningAppLimits {
     }
     if (demand.isMaster()) {
       masterLimits.add(demand);
-    } else {
+    } else if (nodes.awaited() == 0 || !QueueLimits.applyTo(demand)) {
       demand.admit();
     }
   }

@@ -19,7 +19,7 @@ import java.util.function.BooleanSupplier;
  * Takes room for a demand: reserves it, warns the victims, waits, and then stops those that are
  * still in the way. The reservation is what keeps the room from going back to them.
  */
-final class Evictions {
+final class Evictor {
   private static final int NODES_TO_COMPARE = 8;
 
   /** How long stopped containers may take to go before the room is given up. */
@@ -29,7 +29,7 @@ final class Evictions {
   private final Reservations reservations;
   private final VictimSelector selector;
 
-  Evictions(SchedulerContext context, Reservations reservations, VictimSelector selector) {
+  Evictor(SchedulerContext context, Reservations reservations, VictimSelector selector) {
     this.context = context;
     this.reservations = reservations;
     this.selector = selector;

@@ -1,6 +1,5 @@
 package io.weft.rm.scheduler.fair;
 
-import io.weft.common.text.InvisibleCharacters;
 import io.weft.common.text.Spelling;
 import io.weft.rm.scheduler.policy.AccessList;
 import io.weft.rm.scheduler.policy.PolicyInput;
@@ -18,7 +17,7 @@ import java.util.function.Function;
  * The settings of one queue, one user or the whole file. It remembers which were asked for, so that
  * any other can be reported, along with the one that was probably meant.
  */
-final class Section {
+final class AllocationSection {
   private static final Map<String, String> FORMER_NAMES =
       Map.of(
           "schedulingMode", "schedulingPolicy",
@@ -32,7 +31,7 @@ final class Section {
   private final Set<String> asked = new TreeSet<>();
 
   /** The owner is such as " of queue root.etl", or empty. */
-  Section(String owner, String file, PolicyInput input) {
+  AllocationSection(String owner, String file, PolicyInput input) {
     this.owner = owner;
     this.file = file;
     this.input = input;
@@ -55,17 +54,7 @@ final class Section {
 
   /** Empty if it is unset, or is wrong and has been reported. */
   <T> Optional<T> get(String name, Function<String, T> parser) {
-    Optional<String> text =
-        verbatim(name).map(InvisibleCharacters::strip).filter(value -> !value.isEmpty());
-    try {
-      return text.map(InvisibleCharacters::requireNone).map(parser);
-    } catch (IllegalArgumentException e) {
-      input.error(
-          "%s is '%s', but must be %s."
-              .formatted(
-                  where(name), InvisibleCharacters.shown(text.orElseThrow()), e.getMessage()));
-      return Optional.empty();
-    }
+    return verbatim(name).flatMap(text -> QueueFileRules.parse(text, parser, where(name), input));
   }
 
   Optional<AccessList> accessList(String name) {

@@ -23,13 +23,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Recounts every total from the containers, demands and reservations that make it up. */
-final class Audit {
+final class SchedulerAudit {
   private final PlacedContainers containers;
   private final Reservations reservations;
   private final List<String> findings = new ArrayList<>();
   private final Map<Account, ResourceUsage> recounted = new HashMap<>();
 
-  Audit(PlacedContainers containers, Reservations reservations) {
+  SchedulerAudit(PlacedContainers containers, Reservations reservations) {
     this.containers = containers;
     this.reservations = reservations;
   }

@@ -19,11 +19,11 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** Finds the policy that the settings name. */
-final class Policies {
+final class PolicyLoader {
   private static final String YARN_PACKAGE =
       "org.apache.hadoop.yarn.server.resourcemanager.scheduler.";
 
-  private Policies() {}
+  private PolicyLoader() {}
 
   static SchedulingPolicy configuredIn(Settings settings) {
     String name = settings.get(SchedulerKeys.POLICY);
@@ -44,7 +44,7 @@ final class Policies {
             .or(() -> settings.folder().map(configuration -> configuration.resolve("plugins")));
     try {
       // Never closed: the policy loads classes for as long as its layout is in use.
-      ClassLoader loader = new URLClassLoader(jarsIn(folder), Policies.class.getClassLoader());
+      ClassLoader loader = new URLClassLoader(jarsIn(folder), PolicyLoader.class.getClassLoader());
       Class<?> type = Class.forName(className, false, loader);
       if (!SchedulingPolicy.class.isAssignableFrom(type)) {
         throw unusable(className, "it does not implement " + SchedulingPolicy.class.getName());

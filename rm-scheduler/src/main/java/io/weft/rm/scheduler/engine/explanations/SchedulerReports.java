@@ -1,16 +1,20 @@
 package io.weft.rm.scheduler.engine.explanations;
 
 import io.weft.common.resources.Resources;
+import io.weft.proto.BacklogProto;
 import io.weft.proto.LabelShare;
 import io.weft.proto.LeafRules;
 import io.weft.proto.QueueRules;
-import io.weft.rm.scheduler.Backlog;
-import io.weft.rm.scheduler.QueueReport;
+import io.weft.proto.QueueStatus;
+import io.weft.rm.scheduler.engine.accounts.Account;
+import io.weft.rm.scheduler.engine.accounts.ApplicationAccount;
 import io.weft.rm.scheduler.engine.accounts.QueueAccount;
 import io.weft.rm.scheduler.engine.accounts.SchedulerApplication;
 import io.weft.rm.scheduler.engine.accounts.SchedulerQueue;
+import io.weft.rm.scheduler.engine.accounts.UserLimits;
 import io.weft.rm.scheduler.engine.nodes.ClusterNodes;
 import io.weft.rm.scheduler.engine.nodes.Partition;
+import io.weft.rm.scheduler.engine.placement.Reservations;
 import io.weft.rm.scheduler.engine.preemption.FairShares;
 import io.weft.rm.scheduler.engine.queues.MasterLimits;
 import io.weft.rm.scheduler.engine.support.ResourceMath;
@@ -22,29 +26,75 @@ import io.weft.rm.scheduler.policy.Quota;
 import java.util.Comparator;
 import java.util.List;
 
-/** Where the queues stand, and what they are set to. */
-public final class QueueReports {
+/** Where the applications and the queues stand, and what the queues are set to. */
+public final class SchedulerReports {
   private final SchedulerContext context;
   private final ClusterNodes nodes;
-  private final ApplicationReports applicationReports;
+  private final Reservations reservations;
 
-  public QueueReports(
-      SchedulerContext context, ClusterNodes nodes, ApplicationReports applicationReports) {
-    this.nodes = nodes;
+  public SchedulerReports(SchedulerContext context, ClusterNodes nodes, Reservations reservations) {
     this.context = context;
-    this.applicationReports = applicationReports;
+    this.nodes = nodes;
+    this.reservations = reservations;
+  }
+
+  /** What the applications have asked for and not yet been granted. */
+  public BacklogProto backlog(List<SchedulerApplication> applications) {
+    long containers = 0;
+    Resources reserved = Resources.NONE;
+    int reservedContainers = 0;
+    for (SchedulerApplication application : applications) {
+      containers += application.containersAskedFor();
+      for (ApplicationAccount account : application.accounts()) {
+        Resources kept = account.usage().reserved().plus(account.usage().promised());
+        reserved = reserved.plus(kept);
+        reservedContainers += kept.isNone() ? 0 : reservedContainers(account);
+      }
+    }
+    return BacklogProto.newBuilder()
+        .setContainers(containers)
+        .setReserved(reserved.toProto())
+        .setReservedContainers(reservedContainers)
+        .build();
+  }
+
+  private int reservedContainers(ApplicationAccount account) {
+    return account.demands().stream()
+        .flatMap(demand -> reservations.of(demand).stream())
+        .mapToInt(reservation -> reservation.nodes().size())
+        .sum();
+  }
+
+  /** What it could be granted now, on top of what it holds. */
+  public Resources headroom(ApplicationAccount account) {
+    Resources headroom = account.partition().free();
+    for (Account each = account; each != null; each = each.parent()) {
+      headroom = each.isCapped() ? headroom.min(each.room(true)) : headroom;
+    }
+    UserLimits.UserAccount user = account.user();
+    double limit = user.limit();
+    if (limit < 1 && user.usage().tasks() > 0) {
+      Resources allowed = ResourceMath.scaled(account.partition().total(), limit);
+      headroom = headroom.min(ResourceMath.remainder(allowed, user.usage().used()));
+    }
+    if (context.layout().countsVcores()) {
+      return headroom;
+    }
+    // Vcores hold nothing back, so there are enough for as many containers as memory allows.
+    long containers = headroom.memoryMb() / context.sizes().minimum().memoryMb();
+    return headroom.with(Resources.VCORES, Math.max(headroom.vcores(), containers));
   }
 
   /** Parents before their children. */
-  public List<QueueReport> below(QueueAccount root) {
+  public List<QueueStatus> queuesBelow(QueueAccount root) {
     FairShares shares = FairShares.below(root);
     return root.queue()
         .subtree()
-        .map(queue -> report(queue.account(root.partition()), shares))
+        .map(queue -> status(queue.account(root.partition()), shares))
         .toList();
   }
 
-  private QueueReport report(QueueAccount account, FairShares shares) {
+  private QueueStatus status(QueueAccount account, FairShares shares) {
     SchedulerQueue queue = account.queue();
     List<SchedulerApplication> members =
         queue.subtree().flatMap(each -> each.members().stream()).toList();
@@ -53,25 +103,27 @@ public final class QueueReports {
             members.stream()
                 .filter(each -> !each.isRemoved() && !each.containers().isEmpty())
                 .count();
-    QueueReport.State closed =
-        queue.applications() > 0 ? QueueReport.State.DRAINING : QueueReport.State.STOPPED;
-    return new QueueReport(
-        queue.path(),
-        queue.definition().leaf(),
-        queue.isStopped() ? closed : QueueReport.State.RUNNING,
-        queue.definition().shares().description(),
-        account.guarantee(),
-        account.maximum(),
-        ResourceMath.scaled(account.partition().total(), shares.of(account)).min(account.maximum()),
-        account.usage().used(),
-        account.usage().pending(),
-        running,
-        queue.applications() - running,
-        queue.definition().access().labels().stream().sorted().toList(),
-        members.stream().mapToInt(application -> application.containers().size()).sum(),
-        members.stream().map(applicationReports::backlog).reduce(Backlog.NONE, Backlog::plus),
-        rules(account),
-        labelShares(queue));
+    QueueStatus.State closed =
+        queue.applications() > 0 ? QueueStatus.State.DRAINING : QueueStatus.State.STOPPED;
+    Resources fairShare = ResourceMath.scaled(account.partition().total(), shares.of(account));
+    return QueueStatus.newBuilder()
+        .setPath(queue.path())
+        .setLeaf(queue.definition().leaf())
+        .setState(queue.isStopped() ? closed : QueueStatus.State.RUNNING)
+        .setShares(queue.definition().shares().description())
+        .setGuarantee(account.guarantee().toProto())
+        .setMaximum(account.maximum().toProto())
+        .setFairShare(fairShare.min(account.maximum()).toProto())
+        .setUsed(account.usage().used().toProto())
+        .setPending(account.usage().pending().toProto())
+        .setRunningApplications(running)
+        .setWaitingApplications(queue.applications() - running)
+        .addAllLabels(queue.definition().access().labels().stream().sorted().toList())
+        .setRunningContainers(members.stream().mapToInt(each -> each.containers().size()).sum())
+        .addAllLabelShares(labelShares(queue))
+        .setRules(rules(account))
+        .setBacklog(backlog(members))
+        .build();
   }
 
   private List<LabelShare> labelShares(SchedulerQueue queue) {

@@ -15,11 +15,11 @@ import java.util.Map;
 import java.util.Set;
 
 /** Tells the applications of one partition what they hold above their share while others wait. */
-final class Surpluses {
+final class SurplusTracker {
   private final PendingDecisions decisions;
   private Map<ApplicationAccount, Resources> surpluses = Map.of();
 
-  Surpluses(PendingDecisions decisions) {
+  SurplusTracker(PendingDecisions decisions) {
     this.decisions = decisions;
   }
 
