@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Shows the members' stdout on ours, and their stderr on ours. */
-final class MemberOutput implements ShellFollower.Audience {
+final class MemberOutput implements ShellFollower.Listener {
   private final ApplicationLogs logs;
   private final int members;
   private final boolean tagged;

@@ -104,7 +104,7 @@ final class RetryingCalls implements AutoCloseable {
       try {
         Channel leader = OnBehalfOf.user(onBehalfOf, resourceManagers.leader());
         if (!reached) {
-          greet(leader);
+          checkReachable(leader);
         }
         return call.apply(leader);
       } catch (StatusRuntimeException | WeftException failure) {
@@ -114,7 +114,7 @@ final class RetryingCalls implements AutoCloseable {
   }
 
   /** A call that is always answered at once, so that it can have a deadline. */
-  private void greet(Channel leader) {
+  private void checkReachable(Channel leader) {
     ClientServiceGrpc.newBlockingStub(leader)
         .withDeadlineAfter(FIRST_ANSWER_SECONDS, TimeUnit.SECONDS)
         .getCluster(GetClusterRequest.getDefaultInstance());

@@ -19,20 +19,20 @@ public final class WaitReasons implements AutoCloseable {
   private static final Pattern NUMBER = Pattern.compile("\\d+(\\.\\d+)?( ?[KMGTP]iB)?");
 
   private final Supplier<Explanation> explainer;
-  private final Consumer<String> audience;
+  private final Consumer<String> listener;
   private final Set<String> told = new HashSet<>();
   private Set<String> previous = Set.of();
   private volatile boolean closed;
   private Runnable onClose = () -> {};
 
-  WaitReasons(Supplier<Explanation> explainer, Consumer<String> audience) {
+  WaitReasons(Supplier<Explanation> explainer, Consumer<String> listener) {
     this.explainer = explainer;
-    this.audience = audience;
+    this.listener = listener;
   }
 
-  /** The audience is called on a thread of its own, until this is closed. */
-  public static WaitReasons watch(WeftClient client, ApplicationId id, Consumer<String> audience) {
-    WaitReasons reasons = new WaitReasons(() -> client.explain(id), audience);
+  /** The listener is called on a thread of its own, until this is closed. */
+  public static WaitReasons watch(WeftClient client, ApplicationId id, Consumer<String> listener) {
+    WaitReasons reasons = new WaitReasons(() -> client.explain(id), listener);
     ScheduledExecutorService thread =
         Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("wait reasons"));
     // A failure ends the checks. Whoever waits meets the same failure, and reports it.
@@ -51,10 +51,10 @@ public final class WaitReasons implements AutoCloseable {
     }
     Set<String> current = new HashSet<>();
     for (String reason : explanation.getReasonsList()) {
-      String gist = NUMBER.matcher(reason).replaceAll("#");
-      current.add(gist);
-      if (previous.contains(gist) && told.add(gist)) {
-        audience.accept(reason);
+      String withoutNumbers = NUMBER.matcher(reason).replaceAll("#");
+      current.add(withoutNumbers);
+      if (previous.contains(withoutNumbers) && told.add(withoutNumbers)) {
+        listener.accept(reason);
       }
     }
     previous = current;

@@ -7,6 +7,8 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.rpc.GrpcFutures;
 import io.weft.common.rpc.Keyring;
 import io.weft.common.rpc.RpcErrors;
+import io.weft.common.security.Revocations;
+import io.weft.common.security.Token;
 import io.weft.proto.AllocateRequest;
 import io.weft.proto.AllocateResponse;
 import io.weft.proto.ContainerServiceGrpc;
@@ -21,26 +23,33 @@ import io.weft.proto.MasterServiceGrpc;
 import io.weft.proto.MasterServiceGrpc.MasterServiceStub;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
+import io.weft.proto.Renewal;
+import io.weft.proto.SignedProto;
 import io.weft.proto.StartContainerRequest;
 import io.weft.proto.StartContainerResponse;
 import io.weft.proto.StopContainerRequest;
 import io.weft.proto.StopContainerResponse;
 import io.weft.sdk.connection.NodeChannels;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** An ApplicationMaster's connections. They last as long as its process. */
+/**
+ * An ApplicationMaster's connections, which last as long as its process, and the tokens for them.
+ */
 final class GrpcTransport implements MasterTransport {
   private static final long ANSWER_SECONDS = 30;
 
   private final ResourceManagerConnections resourceManagers;
   private final NodeChannels nodes;
-  private final TokenRenewer renewals;
+  private final Keyring clients;
+  private volatile Map<NodeId, SignedProto> nodeTokens = Map.of();
 
   GrpcTransport(ResourceManagerConnections resourceManagers, Keyring clients) {
     this.nodes = new NodeChannels(resourceManagers.trust());
-    this.renewals = new TokenRenewer(resourceManagers, clients);
+    this.clients = clients;
     this.resourceManagers = resourceManagers;
   }
 
@@ -48,7 +57,13 @@ final class GrpcTransport implements MasterTransport {
   public CompletableFuture<RegisterMasterResponse> register(RegisterMasterRequest request) {
     return GrpcFutures.<RegisterMasterResponse>call(
             answer -> resourceManager().register(request, answer))
-        .thenApply(renewals::take);
+        .thenApply(
+            response -> {
+              if (response.hasRenewal()) {
+                renewTokens(response.getRenewal());
+              }
+              return response;
+            });
   }
 
   @Override
@@ -56,8 +71,7 @@ final class GrpcTransport implements MasterTransport {
       Consumer<AllocateResponse> onResponse, Consumer<WeftException> onBreak) {
     StreamObserver<AllocateRequest> requests =
         MasterServiceGrpc.newStub(resourceManagers.leader())
-            .negotiate(
-                new Responses(response -> onResponse.accept(renewals.take(response)), onBreak));
+            .negotiate(new Responses(onResponse, onBreak, this::renewTokens));
     return new Negotiation() {
       @Override
       public void send(AllocateRequest request) {
@@ -108,6 +122,25 @@ final class GrpcTransport implements MasterTransport {
     return GrpcFutures.call(answer -> nodeOf(grant).stopContainer(request, answer));
   }
 
+  /**
+   * The latest renewal covers every node of an earlier grant, and no later grant has other keys.
+   * Their generation tells nothing, since restoring the store can lower it.
+   */
+  SignedProto nodeTokenFor(Grant grant) {
+    return nodeTokens.getOrDefault(NodeId.from(grant.getNode().getId()), grant.getNodeToken());
+  }
+
+  /** Keeps the tokens current as keys rotate, without the ApplicationMaster's noticing. */
+  void renewTokens(Renewal renewal) {
+    resourceManagers.useToken(new Token(renewal.getToken()));
+    Map<NodeId, SignedProto> renewed = new HashMap<>();
+    renewal
+        .getNodeTokensList()
+        .forEach(each -> renewed.put(NodeId.from(each.getNode()), each.getToken()));
+    nodeTokens = renewed;
+    clients.update(Revocations.lastAt(renewal.getLastRevocationAtMs()));
+  }
+
   private MasterServiceStub resourceManager() {
     return MasterServiceGrpc.newStub(resourceManagers.leader())
         .withDeadlineAfter(ANSWER_SECONDS, TimeUnit.SECONDS);
@@ -115,14 +148,20 @@ final class GrpcTransport implements MasterTransport {
 
   private ContainerServiceStub nodeOf(Grant grant) {
     NodeId node = NodeId.from(grant.getNode().getId());
-    return ContainerServiceGrpc.newStub(nodes.to(node, renewals.nodeTokenFor(grant)))
+    return ContainerServiceGrpc.newStub(nodes.to(node, nodeTokenFor(grant)))
         .withDeadlineAfter(ANSWER_SECONDS, TimeUnit.SECONDS);
   }
 
-  private record Responses(Consumer<AllocateResponse> onResponse, Consumer<WeftException> onBreak)
+  private record Responses(
+      Consumer<AllocateResponse> onResponse,
+      Consumer<WeftException> onBreak,
+      Consumer<Renewal> onRenewal)
       implements StreamObserver<AllocateResponse> {
     @Override
     public void onNext(AllocateResponse response) {
+      if (response.hasRenewal()) {
+        onRenewal.accept(response.getRenewal());
+      }
       onResponse.accept(response);
     }
 

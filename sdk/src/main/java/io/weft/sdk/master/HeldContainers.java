@@ -25,17 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The grants that an ApplicationMaster holds, and its dealings with their nodes. */
 final class HeldContainers {
-  interface Owner {
-    void launched(ContainerId container);
-
-    void inherited(Grant grant);
-
-    /** Called once for each container. */
-    void exited(ContainerExit exit);
-
-    void returnToResourceManager(ContainerId container);
-  }
-
   private static final class Held {
     final ContainerId id;
 
@@ -53,20 +42,39 @@ final class HeldContainers {
       this.grant = grant;
       this.id = ContainerId.from(grant.getContainer());
     }
+
+    NodeId node() {
+      return NodeId.from(grant.getNode().getId());
+    }
+
+    ContainerExit exitUnstarted(ExitReason unlessReleased, String whatItsNodeDid) {
+      return ContainerExit.newBuilder()
+          .setContainer(grant.getContainer())
+          .setReason(released ? ExitReason.RELEASED : unlessReleased)
+          .setDiagnostics("The node " + node() + " " + whatItsNodeDid)
+          .build();
+    }
   }
 
   private final EventLoop loop;
   private final MasterTransport transport;
-  private final Owner owner;
+  private final Consumer<Consumer<MasterListener>> listener;
+  private final Consumer<ContainerId> giveBack;
   private final Map<ContainerId, Held> containers = new LinkedHashMap<>();
 
   /** So that one which was written off with its node is not taken on again if that returns. */
   private final Set<ContainerId> everInherited = new HashSet<>();
 
-  HeldContainers(EventLoop loop, MasterTransport transport, Owner owner) {
+  /** {@code giveBack} returns a container to the ResourceManager. */
+  HeldContainers(
+      EventLoop loop,
+      MasterTransport transport,
+      Consumer<Consumer<MasterListener>> listener,
+      Consumer<ContainerId> giveBack) {
     this.loop = loop;
     this.transport = transport;
-    this.owner = owner;
+    this.listener = listener;
+    this.giveBack = giveBack;
   }
 
   void add(Grant grant) {
@@ -91,9 +99,9 @@ final class HeldContainers {
     }
     if (grant.getInherited() && !everInherited.contains(id)) {
       inherit(grant);
-      owner.inherited(grant);
+      listener.accept(master -> master.inherited(grant));
     } else {
-      owner.returnToResourceManager(id);
+      giveBack.accept(id);
     }
   }
 
@@ -109,32 +117,26 @@ final class HeldContainers {
 
     // Any answer shows that the node lives. One that is silent already is never sent the launch,
     // which can then safely go elsewhere.
-    new NodeCall<>(
-            held,
-            () -> transport.getContainer(held.grant),
-            answer -> sendLaunch(held, spec),
-            failure -> {
-              if (failure.isRetryable()) {
-                onLaunchRefused(held, failure);
-              } else {
-                sendLaunch(held, spec);
-              }
-            })
-        .send();
+    callNode(
+        held,
+        new Backoff(loop.clock()),
+        () -> transport.getContainer(held.grant),
+        answer -> sendLaunch(held, spec),
+        failure -> {
+          if (failure.isRetryable()) {
+            onLaunchRefused(held, failure);
+          } else {
+            sendLaunch(held, spec);
+          }
+        });
   }
 
   /** Gives back the grants on a suspect node that are certain not to have started. */
   void withdrawFrom(NodeId node) {
     for (Held held : List.copyOf(containers.values())) {
-      if (!held.running
-          && !held.launchSent
-          && NodeId.from(held.grant.getNode().getId()).equals(node)) {
+      if (!held.running && !held.launchSent && held.node().equals(node)) {
         ContainerExit exit =
-            ContainerExit.newBuilder()
-                .setContainer(held.grant.getContainer())
-                .setReason(held.released ? ExitReason.RELEASED : ExitReason.GRANT_EXPIRED)
-                .setDiagnostics("The node " + node + " fell silent before it was started.")
-                .build();
+            held.exitUnstarted(ExitReason.GRANT_EXPIRED, "fell silent before it was started.");
         release(held.id);
         onExit(exit);
       }
@@ -147,27 +149,28 @@ final class HeldContainers {
       release(container);
       return;
     }
-    new NodeCall<>(
-            held,
-            () -> transport.stopContainer(held.grant, reason),
-            accepted -> {},
-            failure -> release(container))
-        .send();
+    callNode(
+        held,
+        new Backoff(loop.clock()),
+        () -> transport.stopContainer(held.grant, reason),
+        accepted -> {},
+        failure -> release(container));
   }
 
   void release(ContainerId container) {
     Held held = containers.get(container);
     if (held != null) {
       held.released = true;
-      owner.returnToResourceManager(container);
+      giveBack.accept(container);
     }
   }
 
   void onExit(ContainerExit exit) {
     Held held = containers.remove(ContainerId.from(exit.getContainer()));
     if (held != null) {
-      owner.exited(
-          held.refusal != null && exit.getReason() == ExitReason.RELEASED ? held.refusal : exit);
+      ContainerExit told =
+          held.refusal != null && exit.getReason() == ExitReason.RELEASED ? held.refusal : exit;
+      listener.accept(master -> master.exited(told));
     }
   }
 
@@ -181,7 +184,7 @@ final class HeldContainers {
     live.forEach(this::found);
     containers.values().stream()
         .filter(held -> held.released)
-        .forEach(held -> owner.returnToResourceManager(held.id));
+        .forEach(held -> giveBack.accept(held.id));
   }
 
   void forgetAll() {
@@ -193,29 +196,24 @@ final class HeldContainers {
       return;
     }
     held.launchSent = true;
-    new NodeCall<>(
-            held,
-            () -> transport.startContainer(held.grant, spec),
-            answer -> onLaunchAnswered(held, answer),
-            refusal -> onLaunchRefused(held, refusal))
-        .send();
+    callNode(
+        held,
+        new Backoff(loop.clock()),
+        () -> transport.startContainer(held.grant, spec),
+        answer -> onLaunchAnswered(held, answer),
+        refusal -> onLaunchRefused(held, refusal));
   }
 
   private void onLaunchAnswered(Held held, StartContainerResponse answer) {
     if (!answer.getTurnedAway()) {
       held.running = true;
-      owner.launched(held.id);
+      listener.accept(master -> master.launched(held.id));
     }
   }
 
   private void onLaunchRefused(Held held, WeftException refusal) {
-    NodeId node = NodeId.from(held.grant.getNode().getId());
     ContainerExit exit =
-        ContainerExit.newBuilder()
-            .setContainer(held.grant.getContainer())
-            .setReason(held.released ? ExitReason.RELEASED : ExitReason.LAUNCH_FAILED)
-            .setDiagnostics("The node " + node + " did not start it: " + refusal.getMessage())
-            .build();
+        held.exitUnstarted(ExitReason.LAUNCH_FAILED, "did not start it: " + refusal.getMessage());
     release(held.id);
     if (refusal.code() == ErrorCode.INVALID_GRANT || (held.launchSent && refusal.isRetryable())) {
       // It may have been withdrawn, or used by a try whose answer was lost. The node's exit tells.
@@ -226,48 +224,31 @@ final class HeldContainers {
   }
 
   /** Is repeated while the node may be restarting, and dropped once its container has ended. */
-  private final class NodeCall<T> {
-    private final Held held;
-    private final Supplier<CompletableFuture<T>> call;
-    private final Consumer<T> onAnswer;
-    private final Consumer<WeftException> onFailure;
-    private final Backoff backoff = new Backoff(loop.clock());
-
-    NodeCall(
-        Held held,
-        Supplier<CompletableFuture<T>> call,
-        Consumer<T> onAnswer,
-        Consumer<WeftException> onFailure) {
-      this.held = held;
-      this.call = call;
-      this.onAnswer = onAnswer;
-      this.onFailure = onFailure;
+  private <T> void callNode(
+      Held held,
+      Backoff backoff,
+      Supplier<CompletableFuture<T>> call,
+      Consumer<T> onAnswer,
+      Consumer<WeftException> onFailure) {
+    if (!holds(held.id)) {
+      return;
     }
-
-    void send() {
-      if (holds(held.id)) {
-        loop.whenDone(call.get(), this::answered);
-      }
-    }
-
-    private void answered(T answer, @Nullable Throwable failure) {
-      if (!holds(held.id)) {
-        return;
-      }
-      if (failure == null) {
-        onAnswer.accept(answer);
-      } else {
-        failed(RpcErrors.fromWire(failure));
-      }
-    }
-
-    private void failed(WeftException failure) {
-      if (failure.isRetryable() && !backoff.hasFailedFor(Backoff.NODE_PATIENCE)) {
-
-        loop.after(backoff.failed(), this::send);
-      } else {
-        onFailure.accept(failure);
-      }
-    }
+    loop.whenDone(
+        call.get(),
+        (answer, thrown) -> {
+          if (!holds(held.id)) {
+            return;
+          }
+          if (thrown == null) {
+            onAnswer.accept(answer);
+            return;
+          }
+          WeftException failure = RpcErrors.fromWire(thrown);
+          if (failure.isRetryable() && !backoff.hasFailedFor(Backoff.NODE_PATIENCE)) {
+            loop.after(backoff.failed(), () -> callNode(held, backoff, call, onAnswer, onFailure));
+          } else {
+            onFailure.accept(failure);
+          }
+        });
   }
 }

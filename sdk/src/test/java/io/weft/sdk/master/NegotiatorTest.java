@@ -173,7 +173,7 @@ class NegotiatorTest {
   void aResourceManagerThatStopsAnsweringIsCalledAfresh() {
     latency = () -> Duration.ofDays(1);
     ask(1);
-    loop.advance(ResourceManagerStream.ANSWER_PATIENCE.minusSeconds(5));
+    loop.advance(Negotiator.ANSWER_PATIENCE.minusSeconds(5));
     latency = () -> ONE_WAY;
     loop.advance(Duration.ofSeconds(15));
 

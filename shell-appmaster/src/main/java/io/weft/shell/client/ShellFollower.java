@@ -24,7 +24,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** Follows a submitted job to its end. */
 public final class ShellFollower {
-  public interface Audience {
+  public interface Listener {
     /** Starts to show a log of that member. Completes when all of it has been shown. */
     CompletableFuture<?> show(int member, LogName log);
 
@@ -35,21 +35,21 @@ public final class ShellFollower {
   public record Outcome(ApplicationReport report, Optional<ShellResult> result) {}
 
   private final WeftClient client;
-  private final Audience audience;
+  private final Listener listener;
   private final Map<Integer, CompletableFuture<?>> shown = new HashMap<>();
 
   /** Each ApplicationMaster tells the events from the beginning. */
-  private final Set<Heard> heard = new HashSet<>();
+  private final Set<EventKey> seenEvents = new HashSet<>();
 
-  private record Heard(ContainerId container, ShellEvent.KindCase kind) {}
+  private record EventKey(ContainerId container, ShellEvent.KindCase kind) {}
 
-  private ShellFollower(WeftClient client, Audience audience) {
+  private ShellFollower(WeftClient client, Listener listener) {
     this.client = client;
-    this.audience = audience;
+    this.listener = listener;
   }
 
-  public static Outcome follow(WeftClient client, ApplicationId id, Audience audience) {
-    ShellFollower follower = new ShellFollower(client, audience);
+  public static Outcome follow(WeftClient client, ApplicationId id, Listener listener) {
+    ShellFollower follower = new ShellFollower(client, listener);
     Optional<ShellResult> result = Optional.empty();
     ApplicationReport report = follower.awaitMasterAfter(id, 0);
     while (!Reports.isFinal(report)) {
@@ -96,7 +96,8 @@ public final class ShellFollower {
 
   /** What concerns one member is shown in order: a run's output, its setback, the next run's. */
   private void show(ShellEvent event) {
-    if (!heard.add(new Heard(ContainerId.from(event.getContainer()), event.getKindCase()))) {
+    if (!seenEvents.add(
+        new EventKey(ContainerId.from(event.getContainer()), event.getKindCase()))) {
       return;
     }
     int member = event.getMember();
@@ -106,14 +107,14 @@ public final class ShellFollower {
         member,
         event.hasLaunchedOn()
             ? earlier.thenCompose(done -> showOutput(member, event))
-            : earlier.thenRun(() -> audience.setback(member, event.getSetback())));
+            : earlier.thenRun(() -> listener.setback(member, event.getSetback())));
   }
 
   private CompletableFuture<Void> showOutput(int member, ShellEvent launch) {
     NodeId node = NodeId.from(launch.getLaunchedOn());
     ContainerId container = ContainerId.from(launch.getContainer());
     return CompletableFuture.allOf(
-        audience.show(member, new LogName(node, container, LogName.STDOUT)),
-        audience.show(member, new LogName(node, container, LogName.STDERR)));
+        listener.show(member, new LogName(node, container, LogName.STDOUT)),
+        listener.show(member, new LogName(node, container, LogName.STDERR)));
   }
 }

@@ -11,6 +11,7 @@ import io.weft.proto.ExitReason;
 import io.weft.proto.Grant;
 import io.weft.proto.shell.JournalEntry;
 import io.weft.proto.shell.ShellJob;
+import io.weft.proto.shell.ShellResult;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
@@ -22,6 +23,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which members wait, run and are done. Only journal entries change that, so a successor that
@@ -37,38 +39,44 @@ final class Members {
 
   record Member(int index, int failures) {}
 
+  private record Failure(int index, MemberExit ending) {}
+
   /** What follows once a gang that could not start whole has given back all its containers. */
-  private enum Disbanding {
+  private enum GangRelease {
     NO,
     TO_BE_PLACED_AGAIN,
     FOR_GOOD
   }
 
   private final ShellJob job;
-  private final ProgressFeed story;
+  private final ProgressFeed feed;
   private final Consumer<ContainerIndex.Entry> index;
   private final Queue<Member> waiting = new ArrayDeque<>();
   private final Map<ContainerId, Run> runs = new LinkedHashMap<>();
-  private final Set<ContainerId> announced = new HashSet<>();
-  private MemberCounts tally;
-  private Disbanding disbanding = Disbanding.NO;
+  private final Set<ContainerId> launched = new HashSet<>();
+  private int done;
+  private int failed;
 
-  Members(ShellJob job, ProgressFeed story, Consumer<ContainerIndex.Entry> index) {
+  /** The failure with the lowest index speaks for the job. */
+  private @Nullable Failure firstFailure;
+
+  private GangRelease gangRelease = GangRelease.NO;
+
+  Members(ShellJob job, ProgressFeed feed, Consumer<ContainerIndex.Entry> index) {
     this.job = job;
-    this.story = story;
+    this.feed = feed;
     this.index = index;
-    this.tally = new MemberCounts(job.getCount());
     queueAll();
   }
 
   /** Whether the runs that are left belong to a gang that cannot start whole, and must end. */
-  boolean isDisbanding() {
-    return disbanding != Disbanding.NO;
+  boolean isReleasingGang() {
+    return gangRelease != GangRelease.NO;
   }
 
   /** Whether its node is known to have taken it on. */
   boolean isLaunched(Run run) {
-    return announced.contains(run.id());
+    return launched.contains(run.id());
   }
 
   int waitingCount() {
@@ -83,26 +91,53 @@ final class Members {
     return Optional.ofNullable(runs.get(container));
   }
 
-  MemberCounts tally() {
-    return tally;
+  float progress() {
+    return (float) done / job.getCount();
+  }
+
+  boolean isComplete() {
+    return done == job.getCount();
+  }
+
+  ShellResult result() {
+    if (firstFailure == null) {
+      return ShellResult.getDefaultInstance();
+    }
+    return ShellResult.newBuilder()
+        .setExitCode(firstFailure.ending().exitCode())
+        .setSummary(
+            "%d of %d failed; member %d %s"
+                .formatted(failed, job.getCount(), firstFailure.index(), firstFailure.ending()))
+        .setDetail(detail(firstFailure.ending().exit()))
+        .build();
+  }
+
+  /** It names the container, so that {@code weft why} and its user know whose logs to read. */
+  private static String detail(ContainerExit exit) {
+    return exit.hasContainer()
+        ? "In " + ContainerId.from(exit.getContainer()) + ": " + exit.getDiagnostics()
+        : exit.getDiagnostics();
   }
 
   void apply(JournalEntry entry) {
     switch (entry.getKindCase()) {
       case GRANTED -> granted(entry.getGranted());
-      case LAUNCHED -> announce(requireNonNull(runs.get(ContainerId.from(entry.getLaunched()))));
+      case LAUNCHED ->
+          markLaunched(requireNonNull(runs.get(ContainerId.from(entry.getLaunched()))));
       case ENDED -> ended(entry.getEnded());
       case WITHDRAWN -> waiting.add(remove(entry.getWithdrawn()).member());
       case KIND_NOT_SET -> throw new IllegalArgumentException("A journal entry is empty.");
     }
-    if (disbanding == Disbanding.TO_BE_PLACED_AGAIN && runs.isEmpty()) {
-      disbanding = Disbanding.NO;
-      tally = new MemberCounts(job.getCount());
+    if (gangRelease == GangRelease.TO_BE_PLACED_AGAIN && runs.isEmpty()) {
+      gangRelease = GangRelease.NO;
       queueAll();
     }
   }
 
   private void queueAll() {
+    done = 0;
+    failed = 0;
+    firstFailure = null;
     waiting.clear();
     IntStream.range(0, job.getCount()).forEach(index -> waiting.add(new Member(index, 0)));
   }
@@ -115,10 +150,10 @@ final class Members {
   private void ended(JournalEntry.Ended ended) {
     Run run = remove(ended.getExit().getContainer());
     if (ended.getExit().hasExitCode()) {
-      announce(run);
+      markLaunched(run);
     }
     ContainerExit.Builder exit = ended.getExit().toBuilder();
-    boolean wasLaunched = announced.remove(run.id());
+    boolean wasLaunched = launched.remove(run.id());
     if (wasLaunched && exit.getReason() == ExitReason.GRANT_EXPIRED) {
       // Its node took it on, and has since lost its records. So the command may have run.
       exit.setReason(ExitReason.NODE_LOST);
@@ -140,20 +175,21 @@ final class Members {
     boolean ranToAnEnd = ending.exit().hasExitCode();
     boolean neverBegan =
         !ranToAnEnd && (ending.isBlameless() || (reason == ExitReason.NODE_LOST && !wasLaunched));
-    if (ending.exit().getMayStillRun() && disbanding != Disbanding.FOR_GOOD) {
+    if (ending.exit().getMayStillRun() && gangRelease != GangRelease.FOR_GOOD) {
       // Placed again, the member could run twice at once.
       settle(run, ending);
-      disbanding = Disbanding.FOR_GOOD;
-    } else if (isDisbanding()) {
-      tally.disregarded();
+      gangRelease = GangRelease.FOR_GOOD;
+    } else if (isReleasingGang()) {
+      // It was stopped because of another's failure.
+      done++;
     } else if (neverBegan || reason == ExitReason.RELEASED) {
       setback(run, Status.OK, ending + "; the whole gang will be placed again");
-      tally.disregarded();
-      disbanding = Disbanding.TO_BE_PLACED_AGAIN;
+      done++;
+      gangRelease = GangRelease.TO_BE_PLACED_AGAIN;
     } else {
       settle(run, ending);
       if (!ranToAnEnd || reason == ExitReason.LAUNCH_FAILED) {
-        disbanding = Disbanding.FOR_GOOD;
+        gangRelease = GangRelease.FOR_GOOD;
       }
     }
   }
@@ -161,7 +197,7 @@ final class Members {
   private void settle(Run run, MemberExit ending) {
     Member member = run.member();
     if (ending.isSuccess()) {
-      tally.succeeded();
+      done++;
     } else if (ending.isBlameless() && !job.getGang()) {
       setback(run, Status.OK, ending + "; it will run again");
       waiting.add(member);
@@ -171,7 +207,11 @@ final class Members {
       waiting.add(new Member(member.index(), retry));
     } else {
       setback(run, Status.FAILED, ending.toString());
-      tally.failed(member.index(), ending);
+      done++;
+      failed++;
+      if (firstFailure == null || member.index() < firstFailure.index()) {
+        firstFailure = new Failure(member.index(), ending);
+      }
     }
   }
 
@@ -179,15 +219,15 @@ final class Members {
     return requireNonNull(runs.remove(ContainerId.from(container)));
   }
 
-  private void announce(Run run) {
-    if (announced.add(run.id())) {
-      story.launched(run);
+  private void markLaunched(Run run) {
+    if (launched.add(run.id())) {
+      feed.launched(run);
       describe(run, Status.OK, "");
     }
   }
 
   private void setback(Run run, Status status, String what) {
-    story.setback(run, what);
+    feed.setback(run, what);
     describe(run, status, what);
   }
 

@@ -15,8 +15,10 @@ import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
 import io.weft.proto.shell.JournalEntry;
 import io.weft.proto.shell.ShellJob;
+import io.weft.proto.shell.ShellResult;
 import io.weft.sdk.master.MasterListener;
 import io.weft.sdk.master.MasterSession;
+import io.weft.shell.ExitCodes;
 import io.weft.shell.journal.MemberJournal;
 import io.weft.shell.master.Members.Run;
 import java.time.Duration;
@@ -38,7 +40,7 @@ public final class ShellMaster implements MasterListener {
   private final ShellJob job;
   private final EventLoop loop;
   private final MasterSession cluster;
-  private final ProgressFeed story;
+  private final ProgressFeed feed;
   private final MemberJournal journal;
   private final Consumer<String> onAttemptOver;
   private final Members members;
@@ -50,17 +52,17 @@ public final class ShellMaster implements MasterListener {
       ShellJob job,
       EventLoop loop,
       MasterSession cluster,
-      ProgressFeed story,
+      ProgressFeed feed,
       MemberJournal journal,
       Consumer<ContainerIndex.Entry> index,
       Consumer<String> onAttemptOver) {
     this.job = job;
     this.loop = loop;
     this.cluster = cluster;
-    this.story = story;
+    this.feed = feed;
     this.journal = journal;
     this.onAttemptOver = onAttemptOver;
-    this.members = new Members(job, story, index);
+    this.members = new Members(job, feed, index);
   }
 
   /** Takes each entry of the earlier masters, in order, before {@link #start}. */
@@ -73,7 +75,7 @@ public final class ShellMaster implements MasterListener {
     boolean brokenGang = job.getGang() && members.waitingCount() > 0;
     for (Run run : List.copyOf(members.runs())) {
       if (brokenGang) {
-        note(JournalEntry.newBuilder().setWithdrawn(run.id().toProto()));
+        record(JournalEntry.newBuilder().setWithdrawn(run.id().toProto()));
       } else {
         cluster.inherit(run.grant());
       }
@@ -114,17 +116,17 @@ public final class ShellMaster implements MasterListener {
                     .setAtMs(loop.clock().wallMs()));
     ContainerId container = ContainerId.from(grant.getContainer());
     if (!job.getGang()) {
-      note(entry, () -> members.run(container).ifPresent(run -> launch(run, Map.of())));
+      record(entry, () -> members.run(container).ifPresent(run -> launch(run, Map.of())));
     } else if (members.waitingCount() == 1) {
-      note(entry, () -> launchGangOf(container));
+      record(entry, () -> launchGangOf(container));
     } else {
-      note(entry);
+      record(entry);
     }
   }
 
   @Override
   public void launched(ContainerId container) {
-    note(JournalEntry.newBuilder().setLaunched(container.toProto()));
+    record(JournalEntry.newBuilder().setLaunched(container.toProto()));
     watchTime(container, 0);
   }
 
@@ -138,7 +140,7 @@ public final class ShellMaster implements MasterListener {
     released.remove(container);
     // An earlier master may have stopped it, which it does for no other reason.
     boolean late = timedOut.remove(container) || exit.getReason() == ExitReason.STOPPED_BY_MASTER;
-    note(
+    record(
         JournalEntry.newBuilder()
             .setEnded(
                 JournalEntry.Ended.newBuilder()
@@ -163,7 +165,11 @@ public final class ShellMaster implements MasterListener {
 
   @Override
   public void refused(RefusedAsk refusal) {
-    story.conclude(MemberCounts.refusal(refusal.getReason()));
+    feed.conclude(
+        ShellResult.newBuilder()
+            .setExitCode(ExitCodes.NOT_THE_COMMANDS_FAULT)
+            .setSummary(refusal.getReason())
+            .build());
   }
 
   @Override
@@ -171,11 +177,11 @@ public final class ShellMaster implements MasterListener {
     onAttemptOver.accept(reason);
   }
 
-  private void note(JournalEntry.Builder entry) {
-    note(entry, () -> {});
+  private void record(JournalEntry.Builder entry) {
+    record(entry, () -> {});
   }
 
-  private void note(JournalEntry.Builder entry, Runnable whenDurable) {
+  private void record(JournalEntry.Builder entry, Runnable whenDurable) {
     members.apply(entry.build());
     var unused =
         journal
@@ -189,15 +195,15 @@ public final class ShellMaster implements MasterListener {
   }
 
   private void proceed() {
-    cluster.setProgress(members.tally().progress());
-    if (members.tally().isComplete()) {
-      story.conclude(members.tally().result());
+    cluster.setProgress(members.progress());
+    if (members.isComplete()) {
+      feed.conclude(members.result());
       return;
     }
-    if (members.isDisbanding()) {
+    if (members.isReleasingGang()) {
       releaseAll();
     }
-    int waiting = members.isDisbanding() ? 0 : members.waitingCount();
+    int waiting = members.isReleasingGang() ? 0 : members.waitingCount();
     int room = job.getMaxParallel() == 0 ? waiting : job.getMaxParallel() - members.runs().size();
     cluster.ask(
         Ask.newBuilder()

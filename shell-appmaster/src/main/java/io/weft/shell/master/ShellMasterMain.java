@@ -33,27 +33,27 @@ public final class ShellMasterMain {
     ThreadEventLoop loop =
         new ThreadEventLoop("shell master", MAX_WAITING_CALLS, finished::completeExceptionally);
     MasterSession cluster = context.connect(loop);
-    ProgressFeed story =
+    ProgressFeed feed =
         new ProgressFeed(
             loop,
             job.getDetached(),
             result -> finish(cluster, result, () -> finished.complete(null)));
-    ShellMaster master = takeOver(context, job, loop, cluster, story);
+    ShellMaster master = recover(context, job, loop, cluster, feed);
     RpcServer server =
         RpcServer.on(context.newBinding())
-            .serve(story, context.clientVerifier(), ProgressFeed.RULES)
+            .serve(feed, context.clientVerifier(), ProgressFeed.RULES)
             .start();
     loop.execute(() -> master.start(MasterContext.servingAt(server)));
     finished.join();
     System.exit(0);
   }
 
-  private static ShellMaster takeOver(
+  private static ShellMaster recover(
       MasterContext context,
       ShellJob job,
       EventLoop loop,
       MasterSession cluster,
-      ProgressFeed story) {
+      ProgressFeed feed) {
     try {
       JournalFiles journal = JournalFiles.of(context.bootstrap(), job.getFileSystemSettingsMap());
       ShellMaster master =
@@ -61,7 +61,7 @@ public final class ShellMasterMain {
               job,
               loop,
               cluster,
-              story,
+              feed,
               journal,
               ContainerIndexWriter.open(context.container()),
               ShellMasterMain::abandon);

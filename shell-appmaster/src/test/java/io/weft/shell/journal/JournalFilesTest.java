@@ -103,7 +103,8 @@ class JournalFilesTest {
     open(2).append(entry(1)).join();
 
     List<JournalEntry.KindCase> kinds = new ArrayList<>();
-    new JournalFiles(new LocalJournalFolder(folder), 3).open(each -> kinds.add(each.getKindCase()));
+    new JournalFiles(new JournalFolder.Local(folder), 3)
+        .open(each -> kinds.add(each.getKindCase()));
 
     assertThat(kinds).containsExactly(GRANTED, LAUNCHED, ENDED, GRANTED, LAUNCHED, GRANTED);
   }
@@ -120,7 +121,7 @@ class JournalFilesTest {
 
   private MemberJournal open(int attempt) throws IOException {
     replayed.clear();
-    JournalFiles journal = new JournalFiles(new LocalJournalFolder(folder), attempt);
+    JournalFiles journal = new JournalFiles(new JournalFolder.Local(folder), attempt);
     journal.open(entry -> replayed.add(entry.getGranted().getAtMs()));
     return journal;
   }

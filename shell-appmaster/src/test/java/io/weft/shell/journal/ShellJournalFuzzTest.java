@@ -34,7 +34,7 @@ class ShellJournalFuzzTest {
           folder.resolve("master-2.journal"),
           damage.bytes(journal(JournalHeader.newBuilder().putInherited(1, 1))));
       try {
-        new JournalFiles(new LocalJournalFolder(folder), 3).open(entry -> {});
+        new JournalFiles(new JournalFolder.Local(folder), 3).open(entry -> {});
         return true;
       } catch (IOException refusal) {
         assertThat(refusal).hasMessageFindingMatch("lost entries|newer weft|none is run again");

@@ -41,7 +41,7 @@ class ShellMasterTest {
   private final Map<ContainerId, String> index = new LinkedHashMap<>();
   private final List<JournalEntry> journal = new ArrayList<>();
   private CompletableFuture<Void> disk = CompletableFuture.completedFuture(null);
-  private ProgressFeed story;
+  private ProgressFeed feed;
   private ShellMaster master;
 
   @Test
@@ -264,7 +264,7 @@ class ShellMasterTest {
     cluster.grantAll();
     cluster.exit(0, 0);
     loop.advance(ProgressFeed.WAIT_FOR_CLIENT.minusSeconds(1));
-    ShellEvents told = story.eventsAfter(0).join();
+    ShellEvents told = feed.eventsAfter(0).join();
 
     assertThat(results).isEmpty();
     assertThat(told.getEventsList()).singleElement().matches(ShellEvent::hasLaunchedOn);
@@ -293,11 +293,11 @@ class ShellMasterTest {
     cluster.grantAll();
     cluster.exit(0, 0);
     cluster.exit(1, 5);
-    List<ShellEvent> told = story.eventsAfter(0).join().getEventsList();
+    List<ShellEvent> told = feed.eventsAfter(0).join().getEventsList();
 
     start(job);
     assertThat(cluster.inherited).containsExactly(Cluster.id(2));
-    assertThat(story.eventsAfter(0).join().getEventsList()).isEqualTo(told);
+    assertThat(feed.eventsAfter(0).join().getEventsList()).isEqualTo(told);
     cluster.grantAll();
     assertThat(cluster.variable("WEFT_INDEX")).containsExactly("0", "1", "2", "3", "1");
 
@@ -353,10 +353,10 @@ class ShellMasterTest {
   }
 
   private void start(ShellJob.Builder job) {
-    story = new ProgressFeed(loop, job.getDetached(), results::add);
+    feed = new ProgressFeed(loop, job.getDetached(), results::add);
     master =
         new ShellMaster(
-            job.build(), loop, cluster, story, this::append, this::describe, Assertions::fail);
+            job.build(), loop, cluster, feed, this::append, this::describe, Assertions::fail);
     List.copyOf(journal).forEach(master::replay);
     master.start(RegisterMasterRequest.getDefaultInstance());
     master.registered(RegisterMasterResponse.getDefaultInstance());

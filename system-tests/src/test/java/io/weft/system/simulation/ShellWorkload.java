@@ -163,7 +163,7 @@ final class ShellWorkload implements Workload {
     wasFirstTerm = container.plan.id().epoch() == 1;
     SimulatedProcess process = container.process;
     MasterSession session = SimulatedTransport.sessionOf(cluster, container);
-    ProgressFeed story =
+    ProgressFeed feed =
         new ProgressFeed(
             process,
             job.getDetached(),
@@ -180,7 +180,7 @@ final class ShellWorkload implements Workload {
     MemberJournal journal = entry -> file.append(() -> record(entry, durable));
     ShellMaster master =
         new ShellMaster(
-            job, process, session, story, journal, entry -> {}, over -> container.exitWith(1));
+            job, process, session, feed, journal, entry -> {}, over -> container.exitWith(1));
     durable.forEach(master::replay);
     master.start(RegisterMasterRequest.getDefaultInstance());
   }

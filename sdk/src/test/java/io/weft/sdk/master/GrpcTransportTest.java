@@ -9,7 +9,6 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.rpc.Keyring;
 import io.weft.common.security.SigningKey;
 import io.weft.common.security.Token;
-import io.weft.proto.AllocateResponse;
 import io.weft.proto.Grant;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.Renewal;
@@ -19,15 +18,15 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Which token an ApplicationMaster shows a node. */
-class TokenRenewerTest {
+class GrpcTransportTest {
   private static final NodeId BUSY = new NodeId("busy", 1);
   private static final NodeId IDLE = new NodeId("idle", 1);
 
   private final ResourceManagerConnections neverCalled =
       new ResourceManagerConnections(
           new ClusterAccess(List.of(Endpoint.ANY_LOOPBACK_PORT), new Token(tokenOf(1))));
-  private final TokenRenewer renewals =
-      new TokenRenewer(neverCalled, Keyring.of(SigningKey.generate()));
+  private final GrpcTransport transport =
+      new GrpcTransport(neverCalled, Keyring.of(SigningKey.generate()));
 
   @AfterEach
   void close() {
@@ -38,8 +37,8 @@ class TokenRenewerTest {
   void aRotationReplacesTheTokensOfEarlierGrants() {
     renew(2, BUSY);
 
-    assertThat(renewals.nodeTokenFor(grant(1, BUSY))).isEqualTo(tokenOf(2));
-    assertThat(renewals.nodeTokenFor(grant(2, IDLE))).isEqualTo(tokenOf(2));
+    assertThat(transport.nodeTokenFor(grant(1, BUSY))).isEqualTo(tokenOf(2));
+    assertThat(transport.nodeTokenFor(grant(2, IDLE))).isEqualTo(tokenOf(2));
   }
 
   @Test
@@ -47,8 +46,8 @@ class TokenRenewerTest {
     renew(3, BUSY, IDLE);
     renew(2, BUSY);
 
-    assertThat(renewals.nodeTokenFor(grant(3, BUSY))).isEqualTo(tokenOf(2));
-    assertThat(renewals.nodeTokenFor(grant(2, IDLE))).isEqualTo(tokenOf(2));
+    assertThat(transport.nodeTokenFor(grant(3, BUSY))).isEqualTo(tokenOf(2));
+    assertThat(transport.nodeTokenFor(grant(2, IDLE))).isEqualTo(tokenOf(2));
   }
 
   private void renew(int generation, NodeId... held) {
@@ -57,7 +56,7 @@ class TokenRenewerTest {
       renewal.addNodeTokens(
           Renewal.NodeToken.newBuilder().setNode(node.toProto()).setToken(tokenOf(generation)));
     }
-    renewals.take(AllocateResponse.newBuilder().setRenewal(renewal).build());
+    transport.renewTokens(renewal.build());
   }
 
   private static Grant grant(int generation, NodeId node) {
