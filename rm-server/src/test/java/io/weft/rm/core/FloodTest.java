@@ -71,7 +71,7 @@ class FloodTest {
   void aGrantThatWasUsedAfterAllIsStoppedAtOnce() {
     release(held.subList(0, 1));
 
-    assertThat(node.launch(held.get(0), () -> {})).isTrue();
+    assertThat(node.launch(held.get(0))).isTrue();
     scenario.settle();
 
     assertThat(node.running()).doesNotContain(idOf(held.get(0)));

@@ -87,7 +87,7 @@ class NegotiationTest {
     assertThat(master.exits())
         .extracting(ContainerExit::getReason)
         .containsExactly(ExitReason.RELEASED, ExitReason.GRANT_EXPIRED);
-    assertThat(master.grants()).noneMatch(grant -> node.launch(grant, () -> {}));
+    assertThat(master.grants()).noneMatch(node::launch);
     assertThat(scenario.report(master.application).getRunningContainers()).isEqualTo(1);
   }
 

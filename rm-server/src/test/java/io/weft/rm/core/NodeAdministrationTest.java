@@ -41,7 +41,7 @@ class NodeAdministrationTest {
     master.send(master.request().addAsks(ask(1)));
     drain(-1);
     Grant grant = master.grants().get(0);
-    assertThat(node.launch(grant, () -> {})).isTrue();
+    assertThat(node.launch(grant)).isTrue();
     assertThat(master.start(1)).isEmpty();
     assertThat(master.all(AllocateResponse::getNodeUpdatesList))
         .extracting(NodeUpdate::getState)

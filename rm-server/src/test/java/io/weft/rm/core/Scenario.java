@@ -231,7 +231,7 @@ final class Scenario {
       int before = grants().size();
       send(request().addAsks(ask(count)));
       List<Grant> granted = grants().subList(before, grants().size());
-      granted.forEach(grant -> cluster.node(grant.getNode().getId()).launch(grant, () -> {}));
+      granted.forEach(grant -> cluster.node(grant.getNode().getId()).launch(grant));
       settle();
       return granted;
     }

@@ -1,17 +1,14 @@
 package io.weft.rm.simulation;
 
 import io.weft.common.config.Settings;
-import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.resources.Resources;
-import io.weft.common.rpc.RpcErrors;
 import io.weft.common.security.SigningKey;
 import io.weft.common.testing.ProcessLoop;
 import io.weft.common.testing.SimulatedLoop;
 import io.weft.proto.Candidate;
-import io.weft.proto.ErrorCode;
 import io.weft.proto.ListNodesResponse;
 import io.weft.proto.NodeIdProto;
 import io.weft.proto.RefreshNodesRequest;
@@ -28,8 +25,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** The production core with a simulated clock, network and store. One seed gives one history. */
 public final class SimulatedCluster {
@@ -100,10 +95,6 @@ public final class SimulatedCluster {
     start();
   }
 
-  Random random() {
-    return random;
-  }
-
   Duration latency() {
     return Duration.ofMillis(random.nextInt(MAX_LATENCY_MS));
   }
@@ -114,48 +105,6 @@ public final class SimulatedCluster {
 
   void breakOnCrash(Runnable cut) {
     connections.add(cut);
-  }
-
-  /** A unary call. A crash fails it, whether or not it has taken effect. */
-  <T> CompletableFuture<T> call(Function<ResourceManagerCore, CompletableFuture<T>> handler) {
-    CompletableFuture<T> reply = new CompletableFuture<>();
-    breakOnCrash(
-        () -> reply.completeExceptionally(new WeftException(ErrorCode.UNAVAILABLE, "It crashed.")));
-    coreLoop.after(
-        latency(),
-        () -> {
-          try {
-            var unused = handler.apply(core).thenAccept(reply::complete);
-          } catch (WeftException refusal) {
-            reply.completeExceptionally(refusal);
-          }
-        });
-    return reply;
-  }
-
-  /**
-   * Makes the call until it is answered or refused for good, and says so in an event of the caller.
-   */
-  <T> void persist(
-      EventLoop caller,
-      Function<ResourceManagerCore, CompletableFuture<T>> handler,
-      Consumer<T> onAnswer,
-      Consumer<WeftException> onRefusal) {
-    var unused =
-        call(handler)
-            .whenComplete(
-                (answer, failure) ->
-                    caller.after(
-                        latency(),
-                        () -> {
-                          if (failure == null) {
-                            onAnswer.accept(answer);
-                          } else if (RpcErrors.fromWire(failure).isRetryable()) {
-                            persist(caller, handler, onAnswer, onRefusal);
-                          } else {
-                            onRefusal.accept(RpcErrors.fromWire(failure));
-                          }
-                        }));
   }
 
   private void start() {

@@ -32,28 +32,22 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.function.Supplier;
 
 /** A NodeManager as nm_rm.proto describes it. Its containers run until they are told to exit. */
 public final class SimulatedNode {
   private static final Duration RECONNECT_DELAY = Duration.ofMillis(50);
 
-  private record Running(GrantIdentifier grant, boolean late, Runnable onStop) {}
-
   private final SimulatedCluster cluster;
   private final NodeId id;
   private final Resources capacity;
-  private final Map<ContainerId, Running> running = new LinkedHashMap<>();
+  private final Map<ContainerId, GrantIdentifier> running = new LinkedHashMap<>();
   private final Map<ContainerId, ContainerExit> exits = new LinkedHashMap<>();
   private final Set<ContainerId> spentGrants = new HashSet<>();
   private final Set<ApplicationId> applications = new LinkedHashSet<>();
   private final List<MasterBootstrap> masters = new ArrayList<>();
   private final List<StopOrder> stops = new ArrayList<>();
   private final List<ApplicationId> discardedStaging = new ArrayList<>();
-  private Function<GrantIdentifier, Runnable> masterLauncher = grant -> () -> {};
   private Link<NodeMessage, NodeOrder> link;
   private Timer heartbeat = Timer.NONE;
   private String healthProblem = "";
@@ -94,7 +88,6 @@ public final class SimulatedNode {
     return masters;
   }
 
-  /** Why the ResourceManager sent it away, if it has. */
   public List<ApplicationId> discardedStaging() {
     return discardedStaging;
   }
@@ -103,6 +96,7 @@ public final class SimulatedNode {
     reachesClusterFolder = false;
   }
 
+  /** Why the ResourceManager sent it away, if it has. */
   public String dismissal() {
     return dismissal;
   }
@@ -112,14 +106,13 @@ public final class SimulatedNode {
   }
 
   /** Starts a container, unless its grant is void. */
-  public boolean launch(Grant grant, Runnable onStop) {
+  public boolean launch(Grant grant) {
     return start(
         cluster
             .rootKey()
             .generation(grant.getSigned().getKeyId())
             .forNode(id)
-            .verifyGrant(grant.getSigned(), 0),
-        () -> onStop);
+            .verifyGrant(grant.getSigned(), 0));
   }
 
   public void exit(ContainerId container, ExitReason reason, int code) {
@@ -189,27 +182,10 @@ public final class SimulatedNode {
 
   /** Loses its containers and its records of them. */
   public void reboot() {
-    running.values().forEach(container -> container.onStop().run());
     running.clear();
     exits.clear();
     applications.clear();
     breakStream();
-  }
-
-  /** The launcher returns what stops the ApplicationMaster. */
-  void launchMastersWith(Function<GrantIdentifier, Runnable> launcher) {
-    masterLauncher = launcher;
-  }
-
-  /**
-   * Leaves out grants that were used after their ResourceManager was replaced, unknown to the next.
-   */
-  boolean isOversubscribed() {
-    return running.values().stream()
-            .filter(container -> !container.late())
-            .mapToLong(container -> container.grant().getResources().getMemoryMb())
-            .sum()
-        > capacity.memoryMb();
   }
 
   void connect() {
@@ -237,7 +213,7 @@ public final class SimulatedNode {
                 NodeRegistration.newBuilder()
                     .setAddress(NodeAddress.newBuilder().setId(id.toProto()).setProcessors(2))
                     .setCapacity(capacity.toProto())
-                    .addAllContainers(running.values().stream().map(Running::grant).toList())
+                    .addAllContainers(running.values())
                     .addAllExits(exits.values())
                     .addAllApplications(applications.stream().map(ApplicationId::toProto).toList())
                     .setEpoch(epoch)));
@@ -253,7 +229,7 @@ public final class SimulatedNode {
       beat(Duration.ofMillis(order.getWelcome().getHeartbeatIntervalMs()));
     }
     for (StartMaster start : order.getStartsList()) {
-      if (start(start.getGrant(), () -> masterLauncher.apply(start.getGrant()))) {
+      if (start(start.getGrant())) {
         masters.add(bootstrapOf(start));
       }
     }
@@ -280,12 +256,12 @@ public final class SimulatedNode {
     order.getAcknowledgedExitsList().forEach(seen -> exits.remove(ContainerId.from(seen)));
   }
 
-  private boolean start(GrantIdentifier grant, Supplier<Runnable> process) {
+  private boolean start(GrantIdentifier grant) {
     ContainerId container = ContainerId.from(grant.getContainer());
     if (!spentGrants.add(container)) {
       return false;
     }
-    running.put(container, new Running(grant, container.epoch() < epoch, process.get()));
+    running.put(container, grant);
     applications.add(container.application());
     report(NodeHeartbeat.newBuilder().addStarted(grant));
     return true;
@@ -294,7 +270,7 @@ public final class SimulatedNode {
   private void end(ContainerExit.Builder exit) {
     ContainerId container = ContainerId.from(exit.getContainer());
     spentGrants.add(container);
-    Optional.ofNullable(running.remove(container)).ifPresent(ended -> ended.onStop().run());
+    running.remove(container);
     report(
         NodeHeartbeat.newBuilder()
             .addExits(exits.computeIfAbsent(container, first -> exit.build())));
