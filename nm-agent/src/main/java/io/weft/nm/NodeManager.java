@@ -115,11 +115,12 @@ public final class NodeManager implements AutoCloseable {
                 new Host()));
     this.nodeShutdown = new NodeShutdown(loop, core, machine, membership, parts);
     this.recovers = settings.get(NodeKeys.RECOVERY);
+    boolean keepsPort = recovers && purpose == Purpose.SERVE && machine.launcher().hasWorkToAdopt();
     // Before the node listens, or it would tell callers that it does not know their containers.
     loop.execute(this::inherit);
     ContainerApi containers =
         new ContainerService(new CallAuthorizer(settings), loop, core.containers(), membership);
-    RpcServer server = listen(settings, binding, containers);
+    RpcServer server = listen(settings, binding, containers, keepsPort);
     parts.register(server::close);
     this.id = new NodeId(server.endpoint().host(), server.endpoint().port());
     NodeFrontEndContext daemon =
@@ -241,7 +242,8 @@ public final class NodeManager implements AutoCloseable {
     return ports;
   }
 
-  private RpcServer listen(Settings settings, Binding wanted, ContainerApi containers) {
+  private RpcServer listen(
+      Settings settings, Binding wanted, ContainerApi containers, boolean keepsPort) {
     TokenVerifier verifier = membership.keyring();
     LogServer logs =
         parts.register(
@@ -263,9 +265,21 @@ public final class NodeManager implements AutoCloseable {
                 .serve(ports, verifier, PortOwnerService.RULES)
                 .serve(new GrpcHealthService(core::isTakingWork), verifier, GrpcHealthService.RULES)
                 .start();
-    return wanted.advertised().port() != 0
-        ? serve.apply(wanted)
-        : StablePorts.reclaim(wanted.onPort(machine.formerPort()), serve);
+    if (wanted.advertised().port() != 0) {
+      return serve.apply(wanted);
+    }
+    Binding former = wanted.onPort(machine.formerPort());
+    if (!keepsPort) {
+      return StablePorts.reclaim(former, serve);
+    }
+    try {
+      return serve.apply(former);
+    } catch (WeftException taken) {
+      throw WeftException.invalidConfiguration(
+          ("The node's containers know it as %s, and it cannot listen there. They run on. Free that"
+                  + " port and start it again, or end them with 'weft nodemanager --stop'. %s")
+              .formatted(former.advertised(), taken.getMessage()));
+    }
   }
 
   private void announce(NodeRegistration description) {

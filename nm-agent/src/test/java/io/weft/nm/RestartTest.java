@@ -56,6 +56,23 @@ class RestartTest extends OnANode {
   }
 
   @Test
+  void aNodeWhosePortWasTakenLeavesItsContainersRunningUntilItIsFree() throws IOException {
+    String pid = start().start("echo $$; sleep 600").firstLine();
+    int port = rig.node().id().port();
+    rig.node().handOver();
+
+    try (ServerSocket squatter = listenOnceFree(port)) {
+      assertThat(refusal(this::start))
+          .hasMessageContaining(":" + squatter.getLocalPort())
+          .hasMessageContaining("They run on");
+    }
+    start();
+
+    assertThat(rig.node().id().port()).isEqualTo(port);
+    assertThat(runs(pid)).isTrue();
+  }
+
+  @Test
   void aKilledNodesSuccessorAdoptsWhatRunsAndReportsWhatEndedMeanwhile() throws Exception {
     Process node = LoneNode.start(rig);
     TestApplication application = rig.application();

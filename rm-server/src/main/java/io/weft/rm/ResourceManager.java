@@ -146,9 +146,11 @@ public final class ResourceManager implements AutoCloseable {
     CompletableFuture<ZooKeeperConnection> ensemble = connectInBackground(self, rootKey);
     HostConfiguration hosts =
         new HostConfiguration(settings, workers("host lookups", LOOKUP_THREADS));
-    UserResolver users = new UserResolver(settings, workers("group lookups", LOOKUP_THREADS));
+    Keyring verifier = Keyring.rootedIn(rootKey);
+    UserResolver users =
+        new UserResolver(settings, verifier, workers("group lookups", LOOKUP_THREADS));
     knownLeader.advertise(candidate -> candidate.setId(self.id()));
-    FrontEndContext daemon = listen(self, rootKey, hosts, users);
+    FrontEndContext daemon = listen(self, verifier, hosts, users);
     URI clusterDirectory =
         ClusterDirectoryCreator.prepare(settings, self.home(), rootKey.fingerprint());
     knownLeader.advertise(candidate -> candidate.setClusterDir(clusterDirectory.toString()));
@@ -249,12 +251,11 @@ public final class ResourceManager implements AutoCloseable {
   }
 
   private FrontEndContext listen(
-      HaMembership self, SigningKey rootKey, HostConfiguration hosts, UserResolver users) {
+      HaMembership self, Keyring verifier, HostConfiguration hosts, UserResolver users) {
     Settings settings = self.settings();
     ResourceManagerService service =
         new ResourceManagerService(
             settings, access, hosts, users, leadership, workers("reloads", 1));
-    Keyring verifier = Keyring.rootedIn(rootKey);
     Binding binding =
         new ServerBindings(settings, self.home().credentials())
             .resourceManager(ClusterFinder.listenAddress(settings));

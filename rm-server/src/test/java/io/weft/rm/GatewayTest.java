@@ -12,16 +12,22 @@ import io.weft.common.rpc.RpcErrors;
 import io.weft.common.testing.SiteFiles;
 import io.weft.proto.AdminServiceGrpc;
 import io.weft.proto.ApplicationIdProto;
+import io.weft.proto.ApplicationReport;
 import io.weft.proto.ClientServiceGrpc;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.GetClusterRequest;
+import io.weft.proto.KeyServiceGrpc;
+import io.weft.proto.KeyState;
 import io.weft.proto.NewApplicationRequest;
 import io.weft.proto.RefreshAccessRequest;
+import io.weft.proto.Revocation;
 import io.weft.proto.Role;
 import io.weft.proto.Submission;
+import io.weft.proto.TokenIdentifier;
 import io.weft.rm.simulation.Submissions;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Iterator;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -95,6 +101,28 @@ class GatewayTest {
 
     refreshWith();
     assertDenied(() -> whoIs(acting("hue", "bob")), "hue may not act");
+  }
+
+  @Test
+  void revokingAUserEndsWhatAGatewaysEarlierTokenDoesForThem() {
+    Iterator<ApplicationReport> watch =
+        acting("root", "rex").watchApplication(daemon.submit("rex", "").getId());
+    watch.next();
+
+    KeyState keys =
+        KeyServiceGrpc.newBlockingStub(daemon.administrator().getChannel())
+            .revoke(Revocation.newBuilder().setSubject("rex").build());
+
+    assertDenied(() -> watch.forEachRemaining(report -> {}), "rex was revoked");
+    assertDenied(() -> whoIs(acting("root", "rex")), "rex was revoked");
+    assertThat(whoIs(acting("root", "ada"))).isEqualTo("ada");
+    TokenIdentifier later =
+        daemon.token(Role.USER, "root").claims().toBuilder()
+            .setIssuedAtMs(keys.getRevocations(0).getAtMs() + 1)
+            .build();
+    Channel renewed = daemon.as(daemon.home.credentials().rootKey().issue(later));
+    assertThat(whoIs(ClientServiceGrpc.newBlockingStub(OnBehalfOf.user("rex", renewed))))
+        .isEqualTo("rex");
   }
 
   private static void refreshWith(String... more) throws IOException {

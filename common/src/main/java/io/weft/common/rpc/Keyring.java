@@ -66,6 +66,10 @@ public final class Keyring implements TokenVerifier {
     replace(new Terms(terms.keys(), oldestGeneration, revoked));
   }
 
+  public Revocations revoked() {
+    return terms.revoked();
+  }
+
   public void update(Revocations revoked) {
     update(terms.oldestGeneration(), revoked);
   }

@@ -49,7 +49,16 @@ public final class Revocations {
 
   /** When all that a node's host had been issued was last revoked, or zero. */
   public long nodeRevokedAtMs(String host) {
-    return bySubject.get(subject(true, host)).stream()
+    return revokedAtMs(subject(true, host));
+  }
+
+  /** When all of a user's tokens were last revoked, or zero. */
+  public long userRevokedAtMs(String user) {
+    return revokedAtMs(subject(false, user));
+  }
+
+  private long revokedAtMs(String subject) {
+    return bySubject.get(subject).stream()
         .filter(each -> each.getSerial().isEmpty())
         .mapToLong(Revocation::getAtMs)
         .max()

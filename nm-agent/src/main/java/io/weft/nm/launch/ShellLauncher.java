@@ -87,6 +87,15 @@ public final class ShellLauncher implements Launcher {
     return Set.copyOf(survivors.keySet());
   }
 
+  /** Whether any that has yet to be adopted still runs, or has left an exit code. */
+  public boolean hasWorkToAdopt() {
+    return survivors.values().stream()
+        .anyMatch(
+            each ->
+                (each.parent() instanceof ParentShell.Orphan parent && parent.isAlive())
+                    || each.record().exitCode().isPresent());
+  }
+
   @Override
   public CompletableFuture<Launched> launch(ContainerPlan plan, ContainerFolders workspace) {
     return workers.supply(() -> start(plan, workspace));

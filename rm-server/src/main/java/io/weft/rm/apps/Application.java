@@ -52,9 +52,9 @@ final class Application implements ContainerOwner {
 
   private static final Logger LOG = LoggerFactory.getLogger(Application.class);
   private static final String OUTCOME_LOST =
-      "Its outcome is unknown. The store was restored from an export in which it had not ended, and"
-          + " it is not running now. It may have finished since the export, so it is not run again."
-          + " Check its output, and submit it again if need be.";
+      "Its outcome is unknown. Its record was restored from an export or a spare copy in which it had"
+          + " not ended, and it is not running now. It may have finished since, so it is not run"
+          + " again. Check its output, and submit it again if need be.";
 
   private final TermContext context;
   private final ContainerRegistry containers;
@@ -362,9 +362,10 @@ final class Application implements ContainerOwner {
   CompletableFuture<Void> storeConsumption() {
     CompletableFuture<Void> durable = new CompletableFuture<>();
     if (!isOver()) {
-      store(() -> durable.complete(null));
+      record.consumed(held.settledConsumption());
+      record.storeFirstCopy(() -> durable.complete(null));
     } else if (!forgotten && !endedInEarlierTerm && record.usedInAll(held.usage())) {
-      record.store(() -> durable.complete(null));
+      record.storeFirstCopy(() -> durable.complete(null));
     } else {
       durable.complete(null);
     }
@@ -406,7 +407,7 @@ final class Application implements ContainerOwner {
     if (forgotten) {
       record.erase();
     } else {
-      record.store(() -> {});
+      record.storeFirstCopy(() -> {});
     }
   }
 

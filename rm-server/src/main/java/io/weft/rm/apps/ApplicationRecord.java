@@ -3,6 +3,7 @@ package io.weft.rm.apps;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.text.PlainText;
+import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.StoredApplication;
 import io.weft.proto.StoredAttempt;
@@ -15,7 +16,9 @@ import io.weft.rm.nodes.UsageTotals;
 import io.weft.rm.term.TermContext;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** What is stored of one application, and the bounds that keep it within one record. */
@@ -37,6 +40,22 @@ final class ApplicationRecord {
     this.context = context;
     this.sharing = ApplicationAcls.of(record);
     this.record = record;
+  }
+
+  /** Each application's record, or else its spare, which is trusted no further than an export. */
+  static List<StoredApplication> allIn(List<StoredRecord> records) {
+    Map<ApplicationIdProto, StoredApplication> byId = new HashMap<>();
+    for (StoredRecord record : records) {
+      if (record.hasApplication()) {
+        byId.put(record.getApplication().getSubmission().getId(), record.getApplication());
+      } else if (record.hasSpareApplication()) {
+        StoredApplication spare = record.getSpareApplication();
+        byId.putIfAbsent(
+            spare.getSubmission().getId(),
+            spare.toBuilder().setRestored(!spare.hasOutcome()).build());
+      }
+    }
+    return List.copyOf(byId.values());
   }
 
   ApplicationAcls sharing() {
@@ -171,16 +190,20 @@ final class ApplicationRecord {
     return !before.equals(record.getConsumption());
   }
 
+  /** With a spare copy, so that one corrupt record does not cost the application. */
   void store(Runnable whenDurable) {
-    context.store().put(wrapped(), whenDurable);
+    storeFirstCopy(whenDurable);
+    context.store().put(StoredRecord.newBuilder().setSpareApplication(record).build(), () -> {});
+  }
+
+  /** For a change that is frequent, or that does no harm if it is lost. */
+  void storeFirstCopy(Runnable whenDurable) {
+    context.store().put(StoredRecord.newBuilder().setApplication(record).build(), whenDurable);
   }
 
   void erase() {
-    context.store().remove(wrapped(), () -> {});
-  }
-
-  private StoredRecord wrapped() {
-    return StoredRecord.newBuilder().setApplication(record).build();
+    context.store().remove(StoredRecord.newBuilder().setSpareApplication(record).build(), () -> {});
+    context.store().remove(StoredRecord.newBuilder().setApplication(record).build(), () -> {});
   }
 
   private List<Long> countedFailures() {

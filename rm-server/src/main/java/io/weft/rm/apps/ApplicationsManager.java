@@ -25,6 +25,7 @@ import io.weft.proto.SignalContainerRequest;
 import io.weft.proto.SignalContainerResponse;
 import io.weft.proto.StoredApplication;
 import io.weft.proto.StoredAttempt;
+import io.weft.proto.StoredRecord;
 import io.weft.proto.Submission;
 import io.weft.rm.containers.ContainerRegistry;
 import io.weft.rm.nodes.Node;
@@ -108,13 +109,14 @@ public final class ApplicationsManager {
    * Finished ones come back in the order they ended, and live ones in the order they came. Those
    * that have started go first, or others would take their places under a limit on running ones.
    */
-  public void recover(List<StoredApplication> records) {
+  public void recover(List<StoredRecord> records) {
     Comparator<StoredApplication> order =
         Comparator.comparingLong(
                 (StoredApplication record) -> record.getOutcome().getFinishedAtMs())
             .thenComparing(record -> record.getAttemptsCount() == 0)
             .thenComparing(record -> ApplicationId.from(record.getSubmission().getId()));
-    for (StoredApplication record : records.stream().sorted(order).toList()) {
+    for (StoredApplication record :
+        ApplicationRecord.allIn(records).stream().sorted(order).toList()) {
       if (record.hasIssuedAtMs()) {
         ids.recover(record);
         continue;

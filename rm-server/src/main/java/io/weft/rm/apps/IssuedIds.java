@@ -40,6 +40,7 @@ final class IssuedIds {
 
   /** Completes once it is stored, so that a submission may span a change of ResourceManager. */
   CompletableFuture<ApplicationId> issueTo(String user) {
+    staging.requireRoomFor(user);
     ApplicationId id = new ApplicationId(context.term().clusterTimestamp(), ++issued);
     hold(user, id, LIFE);
     return context.stored(recordOf(user, id)).thenApply(done -> id);
@@ -73,23 +74,14 @@ final class IssuedIds {
     Duration left = life.isNegative() ? Duration.ZERO : life;
     ids.put(id, context.loop().after(left, () -> lapse(user, id)));
     if (ids.size() > MAX_PER_USER) {
-      withdraw(user, ids.keySet().iterator().next());
+      lapse(user, ids.keySet().iterator().next());
     }
   }
 
   /** Its client may have died with its files staged. */
   private void lapse(String user, ApplicationId id) {
     use(user, id);
-    staging.discard(id, user, () -> erase(user, id));
-  }
-
-  private void withdraw(String user, ApplicationId id) {
-    use(user, id);
-    erase(user, id);
-  }
-
-  private void erase(String user, ApplicationId id) {
-    context.store().remove(recordOf(user, id), () -> {});
+    staging.discard(id, user, () -> context.store().remove(recordOf(user, id), () -> {}));
   }
 
   private StoredRecord recordOf(String user, ApplicationId id) {

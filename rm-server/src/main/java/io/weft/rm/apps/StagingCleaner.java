@@ -1,5 +1,8 @@
 package io.weft.rm.apps;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.loop.EventLoop;
 import io.weft.rm.nodes.Node;
@@ -9,16 +12,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The staging folders that must go. Each is ordered removed, from one node after another, until a
  * node confirms. A new leader learns them again from the stored records.
  */
 final class StagingCleaner {
-  private static final Logger LOG = LoggerFactory.getLogger(StagingCleaner.class);
-  private static final int MAX_PENDING = 20_000;
+  private static final int MAX_PENDING_PER_USER = 20_000;
   private static final int MAX_ORDERS_PER_ROUND = 1000;
   private static final Duration ROUND = Duration.ofSeconds(5);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(2);
@@ -29,6 +29,7 @@ final class StagingCleaner {
   private final EventLoop loop;
   private final NodeTracker nodes;
   private final Map<ApplicationId, Pending> pending = new LinkedHashMap<>();
+  private final Multiset<String> pendingUsers = HashMultiset.create();
   private boolean roundIsScheduled;
 
   StagingCleaner(EventLoop loop, NodeTracker nodes) {
@@ -36,21 +37,29 @@ final class StagingCleaner {
     this.nodes = nodes;
   }
 
-  /** {@code whenSettled} runs once the folder is gone, or has been given up. */
-  void discard(ApplicationId id, String user, Runnable whenSettled) {
-    pending.put(id, new Pending(user, whenSettled, 0, nowMs()));
-    nodes.anyRunning().ifPresent(node -> order(id, node));
-    if (pending.size() > MAX_PENDING) {
-      ApplicationId oldest = pending.keySet().iterator().next();
-      LOG.warn("No node has removed the staging folder of {}. Remove it by hand", oldest);
-      settle(oldest);
+  /** No folder is ever given up, so this is what bounds them. */
+  void requireRoomFor(String user) {
+    if (pendingUsers.count(user) >= MAX_PENDING_PER_USER) {
+      throw WeftException.invalidRequest(
+          ("%d staging folders of %s wait to be removed, which is the limit. Start a node, or look"
+                  + " in the nodes' logs for why they cannot remove them.")
+              .formatted(pendingUsers.count(user), user));
     }
+  }
+
+  /** {@code whenSettled} runs once the folder is gone. */
+  void discard(ApplicationId id, String user, Runnable whenSettled) {
+    if (pending.put(id, new Pending(user, whenSettled, 0, nowMs())) == null) {
+      pendingUsers.add(user);
+    }
+    nodes.anyRunning().ifPresent(node -> order(id, node));
     scheduleRound();
   }
 
   void settle(ApplicationId id) {
     Pending settled = pending.remove(id);
     if (settled != null) {
+      pendingUsers.remove(settled.user());
       settled.whenSettled().run();
     }
   }
@@ -77,8 +86,9 @@ final class StagingCleaner {
     scheduleRound();
   }
 
+  /** It goes to the back, so that folders that cannot be removed hold up no others. */
   private void order(ApplicationId id, Node node) {
-    Pending folder = find(id);
+    Pending folder = Objects.requireNonNull(pending.remove(id));
     node.orders().discardStaging(id, folder.user());
     int tries = folder.tries() + 1;
     long pauseMs = Math.min(LONGEST_PAUSE.toMillis(), tries * ROUND.toMillis());

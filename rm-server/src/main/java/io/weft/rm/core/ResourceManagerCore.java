@@ -68,11 +68,7 @@ public final class ResourceManagerCore {
     queues = new ActiveQueues(context, queuePlan);
     nodes = new NodeTracker(context, hostLists, records);
     applications = new ApplicationsManager(context, nodes);
-    applications.recover(
-        records.stream()
-            .filter(StoredRecord::hasApplication)
-            .map(StoredRecord::getApplication)
-            .toList());
+    applications.recover(records);
     scheduler.awaitNodes(nodes.unreported(), limits.nodeSuspicion());
     sessions = new SessionRegistry(loop, store, records);
     auditLater();

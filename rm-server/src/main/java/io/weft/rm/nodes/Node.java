@@ -15,6 +15,7 @@ import io.weft.proto.ErrorCode;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.NodeFarewell;
 import io.weft.proto.NodeHeartbeat;
+import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeRegistration;
 import io.weft.proto.NodeReport;
@@ -31,6 +32,7 @@ import io.weft.rm.term.TermContext;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -175,7 +177,8 @@ public final class Node {
     orders.finish(application);
   }
 
-  void register(NodeRegistration registration, ResolvedHost found, StreamSender<NodeOrder> stream) {
+  void register(NodeMessage message, ResolvedHost found, StreamSender<NodeOrder> stream) {
+    NodeRegistration registration = message.getRegistration();
     boolean writtenOff = isGone();
     place = found;
     address = registration.getAddress().toBuilder().setRack(found.rack()).build();
@@ -186,7 +189,10 @@ public final class Node {
     restarting = false;
     liveness.start();
     suspicion.start();
-    orders.open(stream, id);
+    orders.open(
+        stream,
+        id,
+        message.hasSentAtMs() ? OptionalLong.of(message.getSentAtMs()) : OptionalLong.empty());
     nodes.records().registered(address, offered);
     LOG.info("Node {} registered with {}", id, offered);
     fire(Event.REGISTERED);

@@ -15,6 +15,10 @@ import io.weft.proto.StartMaster;
 import io.weft.proto.StopOrder;
 import io.weft.rm.streams.StreamSender;
 import io.weft.rm.term.TermContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +40,10 @@ public final class NodeOrderQueue {
   private @Nullable StreamSender<NodeOrder> stream;
   private NodeOrder.@Nullable Builder batch;
   private long sequence;
+
+  /** While the stream's first lease awaits confirmation: that order, and those behind it. */
+  private @Nullable List<NodeOrder> held;
+
   private long renewalDueAtMs = Long.MIN_VALUE;
 
   NodeOrderQueue(TermContext context, OrderBatching batching) {
@@ -78,21 +86,54 @@ public final class NodeOrderQueue {
     batch().addFinishedApplications(application.toProto());
   }
 
-  void open(StreamSender<NodeOrder> next, NodeId node) {
+  /** The welcome waits with the first lease, since the node must get no work before it has one. */
+  void open(StreamSender<NodeOrder> next, NodeId node, OptionalLong sentAtMs) {
     close(new WeftException(ErrorCode.UNAVAILABLE, "The node has registered on another stream."));
     stream = next;
     sequence = 0;
-    renewalDueAtMs = Long.MIN_VALUE;
     batch = null;
     batch().setWelcome(welcome(node));
+    List<NodeOrder> waiting = new ArrayList<>();
+    held = waiting;
+    onceLeadIsConfirmed(
+        () -> {
+          held = null;
+          waiting.forEach(next::send);
+        });
+    sentAtMs.ifPresent(atMs -> batch().setLeaseUntilMs(nextLeaseEndMs(atMs)));
   }
 
   /** For a message that has just put off the node's expiry. The time is by the node's clock. */
   void renewLease(long sentAtMs) {
     if (sentAtMs >= renewalDueAtMs) {
-      long leaseMs = (long) (context.limits().nodeExpiry().toMillis() * LEASED_SHARE_OF_EXPIRY);
-      renewalDueAtMs = sentAtMs + leaseMs / RENEWALS_PER_LEASE;
-      batch().setLeaseUntilMs(sentAtMs + leaseMs);
+      long endMs = nextLeaseEndMs(sentAtMs);
+      onceLeadIsConfirmed(() -> batch().setLeaseUntilMs(endMs));
+    }
+  }
+
+  private long nextLeaseEndMs(long sentAtMs) {
+    long leaseMs = (long) (context.limits().nodeExpiry().toMillis() * LEASED_SHARE_OF_EXPIRY);
+    renewalDueAtMs = sentAtMs + leaseMs / RENEWALS_PER_LEASE;
+    return sentAtMs + leaseMs;
+  }
+
+  /**
+   * A replaced leader whose clock stood still believes that it leads, and a lease from it would
+   * outlast the time at which its successor gives the node up. Only the store can tell.
+   */
+  private void onceLeadIsConfirmed(Runnable action) {
+    StreamSender<NodeOrder> current = Objects.requireNonNull(stream);
+    if (context.term().resourceManagers().size() == 1) {
+      action.run();
+    } else {
+      context
+          .store()
+          .confirmLead(
+              () -> {
+                if (goTo(current)) {
+                  action.run();
+                }
+              });
     }
   }
 
@@ -155,7 +196,12 @@ public final class NodeOrderQueue {
     delay = Timer.NONE;
     batching.sent(this);
     if (batch != null && stream != null) {
-      stream.send(batch.setSequence(++sequence).setEpoch(context.term().epoch()).build());
+      NodeOrder order = batch.setSequence(++sequence).setEpoch(context.term().epoch()).build();
+      if (held == null) {
+        stream.send(order);
+      } else {
+        held.add(order);
+      }
     }
     batch = null;
   }

@@ -37,7 +37,7 @@ final class NodeStream implements StreamReceiver<NodeMessage> {
     }
     if (node == null && message.hasRegistration()) {
       node = nodes.expect(admit(message.getRegistration()));
-      node.register(message.getRegistration(), place, sender);
+      node.register(message, place, sender);
     } else if (node != null && message.hasHeartbeat()) {
       NodeRules.requirePossible(message.getHeartbeat().getStartedList());
       node.heartbeat(message.getHeartbeat());

@@ -140,7 +140,10 @@ public final class ResourceManagerService {
         (core, user) -> {
           Runnable unwatch = core.applications().watch(user, id, sender);
           Runnable untie = access.onTermEnd(sender::fail);
+          Runnable unguard =
+              users.watchCustomer(caller, why -> access.loop().execute(() -> sender.fail(why)));
           return () -> {
+            unguard.run();
             untie.run();
             unwatch.run();
           };

@@ -15,6 +15,8 @@ public final class RecordNames {
     return switch (record.getKindCase()) {
       case APPLICATION ->
           ApplicationId.from(record.getApplication().getSubmission().getId()).toString();
+      case SPARE_APPLICATION ->
+          "spare_" + ApplicationId.from(record.getSpareApplication().getSubmission().getId());
       case QUEUE_EDITS -> "queue-edits";
       case NODE_SETTINGS -> "node_" + record.getNodeSettings().getName();
       case NODE -> "member_" + NodeId.from(record.getNode().getId());

@@ -1,5 +1,6 @@
 package io.weft.rm.store;
 
+import io.weft.proto.StoredNodeSettings;
 import io.weft.proto.StoredRecord;
 
 /**
@@ -17,4 +18,12 @@ public interface StateStore {
   void put(StoredRecord record, Runnable whenDurable);
 
   void remove(StoredRecord record, Runnable whenDurable);
+
+  /** Calls back only if no other ResourceManager had taken over by the time of this call. */
+  default void confirmLead(Runnable whenConfirmed) {
+    // No node has an empty name, so this checks the epoch and changes nothing.
+    remove(
+        StoredRecord.newBuilder().setNodeSettings(StoredNodeSettings.getDefaultInstance()).build(),
+        whenConfirmed);
+  }
 }

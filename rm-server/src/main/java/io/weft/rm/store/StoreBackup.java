@@ -48,7 +48,11 @@ public final class StoreBackup {
     }
     StoreReplica replica = read();
     StoreHeader stored = ensemble.attempt("read the store", header::readUsable).header();
-    List<BackupRecord> records = replica.records().stream().map(this::sealed).toList();
+    List<BackupRecord> records =
+        replica.records().stream()
+            .filter(each -> !each.hasSpareApplication())
+            .map(this::sealed)
+            .toList();
     BackupHeader.Builder top =
         BackupHeader.newBuilder()
             .setClusterId(layout.rootKey().fingerprint())

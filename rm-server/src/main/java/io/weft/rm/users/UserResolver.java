@@ -6,6 +6,8 @@ import io.weft.common.authority.Caller;
 import io.weft.common.config.HadoopConfigurations;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
+import io.weft.common.rpc.Keyring;
+import io.weft.common.security.TokenLifetimes;
 import io.weft.common.security.UserNames;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.GetGroupsResponse;
@@ -15,8 +17,10 @@ import io.weft.rm.scheduler.User;
 import io.weft.rm.scheduler.policy.AccessList;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.hadoop.security.Groups;
 import org.slf4j.Logger;
@@ -50,11 +54,13 @@ public final class UserResolver {
     }
   }
 
+  private final Keyring keyring;
   private final Executor lookups;
   private volatile Directory directory;
   private volatile boolean groupsMatter;
 
-  public UserResolver(Settings settings, Executor lookups) {
+  public UserResolver(Settings settings, Keyring keyring, Executor lookups) {
+    this.keyring = keyring;
     this.lookups = lookups;
     this.directory = Directory.from(settings);
   }
@@ -92,6 +98,10 @@ public final class UserResolver {
     AccessList customers = acting ? known.gateways().customersOf(caller) : AccessList.EVERYONE;
     String name =
         acting ? UserNames.requirePlain(caller.onBehalfOf()) : caller.token().getSubject();
+    Optional<WeftException> refusal = revocationOfCustomer(caller);
+    if (refusal.isPresent()) {
+      throw refusal.get();
+    }
     boolean needsGroups =
         groupsMatter || !known.administrators().groups().isEmpty() || !customers.groups().isEmpty();
     CompletableFuture<List<String>> lookup =
@@ -111,6 +121,25 @@ public final class UserResolver {
               byToken || known.administrators().allows(name, groups),
               caller.token().getReadOnly());
         });
+  }
+
+  /** Tells, on any thread, if a gateway's customer is revoked. Returns what ends that. */
+  public Runnable watchCustomer(Caller caller, Consumer<WeftException> onRevoked) {
+    return keyring.watch(() -> revocationOfCustomer(caller).ifPresent(onRevoked));
+  }
+
+  /** A gateway's token counts as its customer's too, and so is revoked with that user's own. */
+  private Optional<WeftException> revocationOfCustomer(Caller caller) {
+    long atMs = keyring.revoked().userRevokedAtMs(caller.onBehalfOf());
+    if (atMs == 0 || caller.token().getIssuedAtMs() > atMs) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new WeftException(
+            ErrorCode.ACCESS_DENIED,
+            "%s was revoked at %s. To act for that user again, %s needs a token issued since."
+                .formatted(
+                    caller.onBehalfOf(), TokenLifetimes.time(atMs), caller.token().getSubject())));
   }
 
   /** Users may ask for their own groups, and administrators for anyone's. */

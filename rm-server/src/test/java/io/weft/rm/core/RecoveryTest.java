@@ -107,6 +107,27 @@ class RecoveryTest {
     assertThat(stored().getAttemptsList()).hasSize(2);
   }
 
+  @Test
+  void aCorruptRecordStopsNothing() {
+    List<Grant> workers = master.start(2);
+    scenario.cluster.store().setAside(master.application);
+    scenario.restart();
+
+    assertThat(master.register(workers).getContainersList()).hasSize(2);
+    scenario.settle();
+    assertThat(scenario.cluster.nodes()).allMatch(node -> node.stops().isEmpty());
+    assertThat(stored().getSubmission().hasMaster()).as("so that it can be retried").isTrue();
+  }
+
+  @Test
+  void aCorruptRecordLosesNoOutcome() {
+    scenario.await(master.finish("done"));
+    scenario.cluster.store().setAside(master.application);
+    scenario.restart();
+
+    assertThat(scenario.report(master.application).getDiagnostics()).isEqualTo("done");
+  }
+
   private StoredApplication stored() {
     return scenario.cluster.store().application(master.application).orElseThrow();
   }

@@ -2,8 +2,12 @@ package io.weft.rm.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.common.config.Settings;
 import io.weft.common.ids.ApplicationId;
+import io.weft.proto.ErrorCode;
+import io.weft.rm.apps.ApplicationsManager;
 import io.weft.rm.config.ResourceManagerKeys;
+import io.weft.rm.simulation.SimulatedCluster;
 import io.weft.rm.simulation.SimulatedNode;
 import java.time.Duration;
 import java.util.Map;
@@ -50,6 +54,28 @@ class StagingTest {
     scenario.pass(A_WHILE);
 
     assertThat(node.discardedStaging()).containsExactly(id);
+  }
+
+  @Test
+  void aUserWithTooManyFoldersWaitingIsRefusedAndNoneIsGivenUp() {
+    // With no audit after each of these many events.
+    SimulatedCluster cluster = new SimulatedCluster(1, Settings.NONE);
+    ApplicationsManager applications = cluster.core().applications();
+    int unusedIdsKept = 10_000;
+    for (int id = 0; id < unusedIdsKept + 20_000; id++) {
+      var unused = applications.newId(Scenario.OWNER);
+    }
+    Scenario.assertRefused(
+        ErrorCode.INVALID_REQUEST,
+        () -> applications.newId(Scenario.OWNER).join(),
+        "staging folders of ada");
+    var unused = applications.newId(Scenario.STRANGER);
+
+    SimulatedNode node = cluster.addNode(Scenario.TASK);
+    cluster.time().advance(A_WHILE);
+
+    assertThat(node.discardedStaging()).hasSize(20_000);
+    unused = applications.newId(Scenario.OWNER);
   }
 
   private ApplicationId killedInTheQueue() {

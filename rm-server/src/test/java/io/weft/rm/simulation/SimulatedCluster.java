@@ -1,5 +1,6 @@
 package io.weft.rm.simulation;
 
+import io.weft.common.cluster.HighAvailability;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.ids.NodeId;
@@ -116,7 +117,9 @@ public final class SimulatedCluster {
             stored.clusterTimestamp(),
             ROOT_KEY,
             URI.create("file:///cluster"),
-            List.of(new Endpoint(Endpoint.LOOPBACK, 1)),
+            HighAvailability.in(settings)
+                .map(HighAvailability::addresses)
+                .orElse(List.of(new Endpoint(Endpoint.LOOPBACK, 1))),
             Candidate::getDefaultInstance);
     core =
         new ResourceManagerCore(

@@ -46,6 +46,11 @@ public final class SimulatedStore {
     put(StoredRecord.newBuilder().setApplication(exported.toBuilder().setRestored(true)).build());
   }
 
+  /** Takes the application's first record away, as a takeover does if it is corrupt. */
+  public void setAside(ApplicationId id) {
+    durable.remove(id.toString());
+  }
+
   public void put(StoredRecord record) {
     durable.put(RecordNames.of(record), record);
   }

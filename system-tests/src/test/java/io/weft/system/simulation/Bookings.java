@@ -23,10 +23,6 @@ final class Bookings {
     this.epoch = machine.disk.terms.getEpoch();
   }
 
-  long epoch() {
-    return epoch;
-  }
-
   void registering(NodeRegistration registration) {
     beingReported = registration.getContainersList();
   }

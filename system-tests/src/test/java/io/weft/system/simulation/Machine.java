@@ -16,9 +16,6 @@ final class Machine {
   final NodeId id;
   final NodeDisk disk = new NodeDisk();
 
-  /** One whose clock stood still renews leases that its successor knows nothing of. */
-  boolean hasLeaseOfDeposedLeader;
-
   private final Cluster cluster;
   private final List<SimulatedContainer> containers = new ArrayList<>();
   private SimulatedNodeManager daemon;
@@ -50,8 +47,7 @@ final class Machine {
   }
 
   /** As the containers' parents do, whatever becomes of the NodeManager. */
-  void renewLease(long untilMs, long leadersEpoch) {
-    hasLeaseOfDeposedLeader = leadersEpoch < cluster.ledger.latestEpoch();
+  void renewLease(long untilMs) {
     leaseUntilMs = untilMs;
     cluster.world.time.after(
         Duration.ofMillis(Math.max(0, untilMs - cluster.world.nowMs())), this::enforceLease);

@@ -27,8 +27,11 @@ public enum Sabotage {
       ImmutableMap.of("operations.add(Op.check(layout.root(), headerVersion));", "")),
   THE_FENCE_ON_ORDERS(
       Invariant.NO_NODE_OBEYS_A_DEPOSED_LEADER,
-      "nm-agent/src/main/java/io/weft/nm/core/ResourceManagerLink.java",
-      ImmutableMap.of(".setEpoch(epoch)", "", "order.getEpoch() < epoch", "false")),
+      ImmutableMap.of(
+          "nm-agent/src/main/java/io/weft/nm/core/ResourceManagerLink.java",
+          ImmutableMap.of(".setEpoch(epoch)", "", "order.getEpoch() < epoch", "false"),
+          "rm-server/src/main/java/io/weft/rm/nodes/NodeOrderQueue.java",
+          ImmutableMap.of(".resourceManagers().size() == 1", ".resourceManagers().size() > 0"))),
   LOOKING_UP_WHAT_A_LOST_WRITE_DID(
       Invariant.ZOOKEEPER_REFUSES_NO_WRITE_OF_THE_LEADER,
       "rm-server/src/main/java/io/weft/rm/store/FencedWriter.java",
@@ -118,12 +121,16 @@ public enum Sabotage {
   private static final int MOST_SEEDS = 2_000;
 
   private final Invariant guarded;
-  private final String file;
-  private final ImmutableMap<String, String> replacements;
+
+  /** By file. */
+  private final ImmutableMap<String, ImmutableMap<String, String>> replacements;
 
   Sabotage(Invariant guarded, String file, ImmutableMap<String, String> replacements) {
+    this(guarded, ImmutableMap.of(file, replacements));
+  }
+
+  Sabotage(Invariant guarded, ImmutableMap<String, ImmutableMap<String, String>> replacements) {
     this.guarded = guarded;
-    this.file = file;
     this.replacements = replacements;
   }
 
@@ -149,7 +156,9 @@ public enum Sabotage {
     Path classes = Files.createTempDirectory("weft-sabotage");
     try {
       String classPath = System.getProperty("java.class.path");
-      compile(patchedSource(classes), classPath);
+      for (String file : replacements.keySet()) {
+        compile(patchedSource(file, classes), classPath);
+      }
       try (URLClassLoader loader = new PatchedClasses(classes + ":" + classPath)) {
         return (Optional<?>)
             loader
@@ -162,10 +171,10 @@ public enum Sabotage {
     }
   }
 
-  private Path patchedSource(Path folder) throws IOException {
+  private Path patchedSource(String file, Path folder) throws IOException {
     Path original = Path.of(System.getProperty("weft.checkout"), file);
     String source = Files.readString(original);
-    for (Map.Entry<String, String> edit : replacements.entrySet()) {
+    for (Map.Entry<String, String> edit : replacements.get(file).entrySet()) {
       assertThat(source).as("the safeguard in %s", file).containsOnlyOnce(edit.getKey());
       source = source.replace(edit.getKey(), edit.getValue());
     }

@@ -140,7 +140,7 @@ final class ShellWorkload implements Workload {
         Invariant.NO_COMMAND_RUNS_AGAIN_UNASKED,
         container);
     world.require(
-        earlier == null || !earlier.process.isAlive() || earlier.machine.hasLeaseOfDeposedLeader,
+        earlier == null || !earlier.process.isAlive(),
         Invariant.NO_COMMAND_OVERLAPS_ITS_EARLIER_RUN,
         container);
     container.process.after(

@@ -11,6 +11,8 @@ import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.core.CoreIntervals;
 import io.weft.nm.core.HealthCheck;
 import io.weft.nm.core.Launcher;
+import io.weft.nm.core.Launcher.Launched;
+import io.weft.nm.core.Launcher.Verdict;
 import io.weft.nm.core.Localizer;
 import io.weft.nm.core.NodeCore;
 import io.weft.nm.core.NodeStateStore;
@@ -170,7 +172,7 @@ final class SimulatedNodeManager
 
   @Override
   public void renewLease(long untilMs) {
-    machine.renewLease(untilMs, bookings.epoch());
+    machine.renewLease(untilMs);
   }
 
   @Override

@@ -191,7 +191,7 @@ final class SimulatedResourceManager {
               stored.clusterTimestamp(),
               ROOT_KEY,
               URI.create("file:///cluster"),
-              List.of(new Endpoint(host, 8032)),
+              cluster.resourceManagers.stream().map(each -> new Endpoint(each.host, 8032)).toList(),
               Candidate::getDefaultInstance),
           ResourceManagerLimits.from(Settings.of(cluster.site)),
           loop,
