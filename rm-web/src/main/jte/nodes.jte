@@ -5,9 +5,9 @@
 @import io.weft.common.web.WebPaths
 @import io.weft.proto.Enforcement
 @import io.weft.proto.NodeReport
-@import io.weft.rm.web.pages.NodePages
+@import io.weft.rm.web.pages.ClusterPages
 @import io.weft.rm.web.pages.StateLabels
-@param NodePages.Listing listing
+@param ClusterPages.NodeListing listing
 <header class="heading"><h1>Nodes</h1></header>
 <section class="card">
   <header>

@@ -4,10 +4,10 @@
 @import io.weft.common.web.WebPaths
 @import io.weft.rm.apps.PageQueries
 @import io.weft.rm.apps.PageQueries.Status
-@import io.weft.rm.web.pages.OverviewPage
+@import io.weft.rm.web.pages.ClusterPages
 @import io.weft.rm.web.pages.UseChart
 @import io.weft.rm.web.pages.StateLabels
-@param OverviewPage.Model model
+@param ClusterPages.Overview model
 !{var total = model.cluster().getTotal(); var allocated = model.cluster().getAllocated(); var nodes = model.nodes(); var latest = model.latest();}
 !{double memory = DisplayFormats.fraction(allocated.getMemoryMb(), total.getMemoryMb()); double vcores = DisplayFormats.fraction(allocated.getVcores(), total.getVcores());}
 !{int running = latest.count(Status.RUNNING); int waiting = latest.count(Status.WAITING);}
@@ -27,7 +27,7 @@
     <h2>Use over time</h2>
     <ul class="legend"><li class="used">allocated</li><li class="demand">waited for</li><li class="limit">capacity</li></ul>
     <nav class="choices" aria-label="Span">
-      @for(String span : OverviewPage.SPANS.keySet())
+      @for(String span : ClusterPages.SPANS.keySet())
         @template.parts.link(href = "?span=" + span, label = span, current = span.equals(model.span()))
       @endfor
     </nav>

@@ -2,10 +2,10 @@
 @import io.weft.common.web.DisplayFormats
 @import io.weft.common.web.WebPaths
 @import io.weft.rm.apps.PageQueries.Status
-@import io.weft.rm.web.pages.ApplicationHeader
+@import io.weft.rm.web.pages.ApplicationPages
 @import io.weft.rm.web.pages.StateLabels
 @import io.weft.rm.web.proxy.ProxyTarget
-@param ApplicationHeader.Model model
+@param ApplicationPages.Frame model
 !{var report = model.access().report(); ApplicationId id = ApplicationId.from(report.getId()); Status status = Status.of(report);}
 <header class="heading">
   <h1>${StateLabels.name(report)}</h1>

@@ -1,19 +1,20 @@
 @import io.weft.common.ids.ContainerId
+@import io.weft.common.reports.ApplicationView
 @import io.weft.common.web.DisplayFormats
 @import io.weft.common.web.WebPaths
 @import io.weft.rm.apps.ApplicationEvents
 @import io.weft.rm.apps.PageQueries.Status
 @import io.weft.rm.web.pages.ApplicationOverview
 @import io.weft.rm.web.pages.StateLabels
-@param ApplicationOverview story
-!{var report = story.report(); Status status = Status.of(report); long cpuMs = report.getUsage().getCpuMs(); long vcoreMs = report.getVcoreSeconds() * 1000; int measured = story.measured().size();}
-@for(String reason : story.explanation().getReasonsList())
+@param ApplicationOverview overview
+!{var report = overview.report(); Status status = Status.of(report); long cpuMs = report.getUsage().getCpuMs(); long vcoreMs = report.getVcoreSeconds() * 1000; int measured = overview.measured().size();}
+@for(String reason : overview.explanation().getReasonsList())
   <p class="callout ${status.isLive() ? "waiting" : status.word()}" tabindex="0">@template.parts.reason(text = reason.strip())</p>
 @endfor
 <div class="figures">
-  @template.parts.figure(title = "Progress", value = DisplayFormats.percent(report.getProgress()), of = "after " + StateLabels.elapsed(report.getSubmittedAtMs(), report.getFinishedAtMs()), share = report.getProgress(), style = status.word(), note = "Waited " + StateLabels.elapsed(report.getSubmittedAtMs(), report.getLaunchedAtMs() == 0 ? report.getFinishedAtMs() : report.getLaunchedAtMs()) + " for its first container")
+  @template.parts.figure(title = "Progress", value = DisplayFormats.percent(report.getProgress()), of = "after " + new ApplicationView(report).elapsed(), share = report.getProgress(), style = status.word(), note = "Waited " + StateLabels.elapsed(report.getSubmittedAtMs(), report.getLaunchedAtMs() == 0 ? report.getFinishedAtMs() : report.getLaunchedAtMs()) + " for its first container")
   @if(measured > 0)
-    @template.parts.figure(title = "Memory, used against asked", value = DisplayFormats.bytes(story.usedBytes()), of = "of " + DisplayFormats.bytes(story.askedBytes()), share = DisplayFormats.fraction(story.usedBytes(), story.askedBytes()), note = (story.running().isEmpty() ? "The peaks of " : "Now, in ") + DisplayFormats.count(measured, "container"))
+    @template.parts.figure(title = "Memory, used against asked", value = DisplayFormats.bytes(overview.usedBytes()), of = "of " + DisplayFormats.bytes(overview.askedBytes()), share = DisplayFormats.fraction(overview.usedBytes(), overview.askedBytes()), note = (overview.running().isEmpty() ? "The peaks of " : "Now, in ") + DisplayFormats.count(measured, "container"))
   @else
     @template.parts.figure(title = "Memory, used against asked", value = StateLabels.NONE, of = "", share = 0, note = "Held " + DisplayFormats.count(report.getMemoryMbSeconds()) + " MiB-seconds; no use is known")
   @endif
@@ -23,11 +24,11 @@
   <section class="card" id="events">
     <header><h2>Events</h2></header>
     <ol class="events">
-      @for(ApplicationOverview.Moment moment : story.timeline())
-        <li class="${moment.style()}">
-          <span>${moment.text()}</span>
-          <small>+${DisplayFormats.duration(moment.atMs() - report.getSubmittedAtMs())}</small>
-          <time datetime="${DisplayFormats.instant(moment.atMs())}"></time>
+      @for(ApplicationOverview.TimelineEntry entry : overview.timeline())
+        <li class="${entry.style()}">
+          <span>${entry.text()}</span>
+          <small>+${DisplayFormats.duration(entry.atMs() - report.getSubmittedAtMs())}</small>
+          <time datetime="${DisplayFormats.instant(entry.atMs())}"></time>
         </li>
       @endfor
     </ol>
@@ -37,7 +38,7 @@
     <table>
       <thead><tr><th>Attempt</th><th>State</th><th>Node</th><th class="number">Took</th><th></th></tr></thead>
       <tbody>
-        @for(var attempt : story.attempts())
+        @for(var attempt : overview.attempts())
           <tr>
             <td>${attempt.getId().getNumber()}</td>
             <td title="${attempt.getDiagnostics()}"><span class="state ${StateLabels.lower(attempt.getState())}">${StateLabels.lower(attempt.getState())}</span></td>
@@ -55,10 +56,10 @@
     <h2>Containers</h2>
     <p class="muted">Those that run, and up to ${ApplicationEvents.KEPT} that have ended. The Logs tab has them all.</p>
   </header>
-  @if(story.paging().total() == 0)
+  @if(overview.paging().total() == 0)
     <p class="empty">None.</p>
   @else
-    @template.parts.containers(rows = story.paging().of(story.containers()))
+    @template.parts.containers(rows = overview.paging().of(overview.containers()))
   @endif
-  $unsafe{story.paging().controls()}
+  $unsafe{overview.paging().controls()}
 </section>

@@ -1,4 +1,5 @@
 @import io.weft.common.ids.ApplicationId
+@import io.weft.common.reports.ApplicationView
 @import io.weft.common.web.DisplayFormats
 @import io.weft.common.web.WebPaths
 @import io.weft.proto.ApplicationReport
@@ -28,7 +29,7 @@
         <td><a class="quiet" href="${WebPaths.APPLICATIONS}${found.paging().with("queue", report.getQueue())}">${report.getQueue()}</a></td>
         <td class="muted">${report.getType()}</td>
         <td><time datetime="${DisplayFormats.instant(report.getSubmittedAtMs())}"></time></td>
-        <td class="number">${StateLabels.elapsed(report.getSubmittedAtMs(), report.getFinishedAtMs())}</td>
+        <td class="number">${new ApplicationView(report).elapsed()}</td>
         <td class="number">${report.getRunningContainers() == 0 ? StateLabels.NONE : DisplayFormats.resources(report.getAllocated())}</td>
       </tr>
     @endfor

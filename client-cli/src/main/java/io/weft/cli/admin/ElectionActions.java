@@ -1,7 +1,6 @@
 package io.weft.cli.admin;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.weft.cli.output.Json;
+import com.google.common.collect.Lists;
 import io.weft.cli.output.JsonOption;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.cluster.ClusterKeys;
@@ -19,10 +18,20 @@ import io.weft.sdk.client.WeftClient;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The actions of {@code rmadmin} that ask who leads, or change it. Their ids come after them. */
 class ElectionActions {
+  record LeaderJson(String id, String address) {}
+
+  record StateJson(
+      @Nullable String id,
+      String address,
+      @Nullable String haState,
+      @Nullable Number epoch,
+      @Nullable String error) {}
+
   @Option(
       names = {"-getAllServiceState", "--getAllServiceState"},
       description = "Say of each ResourceManager whether it is active or a standby.")
@@ -88,7 +97,7 @@ class ElectionActions {
   private static void printAll(List<LeaderProbe.Answer> answers, JsonOption format) {
     format.print(
         () -> answers.stream().map(ElectionActions::line).collect(Collectors.joining("\n")),
-        () -> Json.array(answers, ElectionActions::json));
+        () -> Lists.transform(answers, ElectionActions::json));
     if (answers.stream().allMatch(answer -> answer.standing().isEmpty())) {
       throw new WeftException(ErrorCode.UNAVAILABLE, "No ResourceManager answered.");
     }
@@ -127,7 +136,7 @@ class ElectionActions {
       }
       format.print(
           () -> leader.getId() + " is active, at " + leader.getAddress() + ".",
-          () -> Json.object().put("id", leader.getId()).put("address", leader.getAddress()));
+          () -> new LeaderJson(leader.getId(), leader.getAddress()));
     }
   }
 
@@ -162,13 +171,13 @@ class ElectionActions {
                     + PlainText.oneLine(answer.failure().orElseThrow().getMessage()));
   }
 
-  private static JsonNode json(LeaderProbe.Answer answer) {
+  private static StateJson json(LeaderProbe.Answer answer) {
     Optional<Standing> standing = answer.standing();
-    return Json.object()
-        .put("id", standing.map(it -> it.getSelf().getId()).orElse(null))
-        .put("address", answer.address().toString())
-        .put("haState", standing.map(it -> it.getActive() ? "ACTIVE" : "STANDBY").orElse(null))
-        .put("epoch", standing.filter(Standing::getActive).map(Standing::getEpoch).orElse(null))
-        .put("error", answer.failure().map(WeftException::getMessage).orElse(null));
+    return new StateJson(
+        standing.map(it -> it.getSelf().getId()).orElse(null),
+        answer.address().toString(),
+        standing.map(it -> it.getActive() ? "ACTIVE" : "STANDBY").orElse(null),
+        standing.filter(Standing::getActive).map(Standing::getEpoch).orElse(null),
+        answer.failure().map(WeftException::getMessage).orElse(null));
   }
 }

@@ -1,15 +1,14 @@
 package io.weft.cli.admin;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.collect.Lists;
 import io.weft.cli.frame.CommonArguments;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.YarnStyleFailure;
 import io.weft.cli.local.ClusterChooser;
 import io.weft.cli.nodes.NodeViews;
 import io.weft.cli.output.AmountParsers;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.JsonOption;
+import io.weft.cli.queues.QueueJson;
 import io.weft.cli.queues.QueueViews;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;
@@ -26,7 +25,9 @@ import io.weft.sdk.client.Administration;
 import io.weft.sdk.client.WeftClient;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -182,7 +183,7 @@ public final class RmAdminCommand implements Runnable {
         refreshed.getWarningsList().forEach(FailureHandler::say);
         List<QueueStatus> queues = refreshed.getQueuesList();
         format.print(
-            () -> "", () -> QueueViews.grid(queues), () -> Json.array(queues, QueueViews::json));
+            () -> "", () -> QueueViews.grid(queues), () -> Lists.transform(queues, QueueJson::of));
       } else if (action.refreshAccess) {
         cluster.refreshAccess();
       } else if (action.groups) {
@@ -198,17 +199,17 @@ public final class RmAdminCommand implements Runnable {
         format.print(
             () -> "",
             () -> nodes.isEmpty() ? "No node has changed." : NodeViews.grid(nodes),
-            () -> Json.array(nodes, NodeJson::of));
+            () -> Lists.transform(nodes, NodeJson::of));
       }
     }
   }
 
   private void printGroups(Administration cluster, List<String> users) {
-    ObjectNode json = Json.object();
+    Map<String, List<String>> json = new LinkedHashMap<>();
     List<String> lines = new ArrayList<>();
     for (String user : users) {
       List<String> groups = cluster.groupsOf(user);
-      json.set(user, Json.array(groups, TextNode::new));
+      json.put(user, groups);
       lines.add(PlainText.oneLine(user + " : " + String.join(" ", groups)).stripTrailing());
     }
     format.print(() -> String.join("\n", lines), () -> json);

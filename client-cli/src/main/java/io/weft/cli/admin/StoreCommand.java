@@ -1,16 +1,14 @@
 package io.weft.cli.admin;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.SettingOptions;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.JsonOption;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.text.PlainText;
 import io.weft.rm.StoreAdministration;
 import io.weft.rm.store.StoreBackup;
 import java.nio.file.Path;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -19,6 +17,12 @@ import picocli.CommandLine.Parameters;
     name = "store",
     description = "Back up the ResourceManager's state, or restore it. Needs the root secret.")
 public final class StoreCommand {
+  record CopyJson(String file, long records, List<String> corrupt) {
+    CopyJson(StoreBackup.Summary copied, Path file) {
+      this(file.toString(), copied.records(), copied.corrupt());
+    }
+  }
+
   @Command(name = "export", description = "Copy the store to a file. The cluster may be running.")
   void export(
       @Mixin SettingOptions overrides,
@@ -30,7 +34,8 @@ public final class StoreCommand {
         .corrupt()
         .forEach(
             path -> FailureHandler.say(PlainText.oneLine(path) + " is corrupt, and left out."));
-    format.print(() -> "Exported " + count(copied) + " to " + file + ".", () -> json(copied, file));
+    format.print(
+        () -> "Exported " + count(copied) + " to " + file + ".", () -> new CopyJson(copied, file));
   }
 
   @Command(name = "restore", description = "Fill an empty store from an export.")
@@ -47,14 +52,8 @@ public final class StoreCommand {
               + " WEFT_HOME, repeat those that were made after the export.");
     }
     format.print(
-        () -> "Restored " + count(copied) + " from " + file + ".", () -> json(copied, file));
-  }
-
-  private static ObjectNode json(StoreBackup.Summary copied, Path file) {
-    return Json.object()
-        .put("file", file.toString())
-        .put("records", copied.records())
-        .set("corrupt", Json.array(copied.corrupt(), TextNode::new));
+        () -> "Restored " + count(copied) + " from " + file + ".",
+        () -> new CopyJson(copied, file));
   }
 
   private static String count(StoreBackup.Summary copied) {

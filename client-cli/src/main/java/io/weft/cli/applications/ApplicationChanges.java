@@ -1,14 +1,14 @@
 package io.weft.cli.applications;
 
+import com.google.common.collect.Lists;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.YarnStyleFailure;
 import io.weft.cli.local.ClusterSession;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.JsonOption;
 import io.weft.cli.output.LocalTimes;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
-import io.weft.common.reports.ApplicationJson;
+import io.weft.common.reports.ApplicationView;
 import io.weft.common.text.PlainText;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
@@ -65,7 +65,7 @@ record ApplicationChanges(ClusterSession session, JsonOption format) {
     print(
         report,
         "Successfully updated LIFETIME of an application %s. New expiry time is %s"
-            .formatted(id, ApplicationJson.expiry(report)),
+            .formatted(id, new ApplicationView(report).lifetime().expiryTime()),
         id + " will be killed at " + LocalTimes.readable(report.getExpiresAtMs()) + ".");
   }
 
@@ -91,7 +91,7 @@ record ApplicationChanges(ClusterSession session, JsonOption format) {
     format.print(
         () -> "",
         () -> ended.stream().map(ApplicationChanges::killNote).collect(Collectors.joining("\n")),
-        () -> Json.array(ended, session.json()::application));
+        () -> Lists.transform(ended, session.json()::application));
     String problems =
         refusals.stream().map(WeftException::getMessage).collect(Collectors.joining("\n"));
     if (!refusals.stream().allMatch(YarnStyleFailure::isMissing)) {

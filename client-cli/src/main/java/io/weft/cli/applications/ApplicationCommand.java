@@ -1,12 +1,12 @@
 package io.weft.cli.applications;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Lists;
 import io.weft.cli.frame.CommonArguments;
 import io.weft.cli.frame.YarnStyleFailure;
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.local.SessionCommand;
 import io.weft.cli.output.AmountParsers;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.StateOptions;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
@@ -162,7 +162,7 @@ public final class ApplicationCommand extends SessionCommand {
                 .formatted(PlainText.oneLine(filter), reports.size(), views.table(reports)),
         () ->
             views.grid().of(reports, "No application matches. -appStates ALL includes ended ones."),
-        () -> Json.array(reports, session.json()::application));
+        () -> Lists.transform(reports, session.json()::application));
   }
 
   private void status(ClusterSession session, ApplicationId id) {

@@ -8,26 +8,18 @@ import io.weft.cli.output.YarnDetails;
 import io.weft.cli.output.YarnTable;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.NodeId;
-import io.weft.common.reports.ApplicationJson;
+import io.weft.common.reports.ApplicationView;
 import io.weft.common.reports.YarnNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.UsageMeasure;
 import io.weft.common.web.DisplayFormats;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.Preemptions;
-import io.weft.sdk.client.Reports;
 import java.math.BigDecimal;
 import java.util.List;
 
 /** Applications in the layouts of {@code yarn application}, and in those for a terminal. */
 public record ApplicationViews(ClusterSession session) {
-  /** Its result once it has one, since FINISHED does not say whether it succeeded. */
-  public static String standing(ApplicationReport report) {
-    return Reports.isFinal(report)
-        ? YarnNames.of(report.getFinalStatus())
-        : report.getState().name();
-  }
-
   public TerminalTable<ApplicationReport> grid() {
     return new TerminalTable<ApplicationReport>()
         .text("ID", report -> session.ids().shorten(id(report)))
@@ -35,9 +27,9 @@ public record ApplicationViews(ClusterSession session) {
         .name("TYPE", ApplicationReport::getType)
         .text("USER", ApplicationReport::getUser)
         .name("QUEUE", ApplicationReport::getQueue)
-        .state("STATE", ApplicationViews::standing)
+        .state("STATE", report -> stateOrResult(new ApplicationView(report)))
         .number("DONE", report -> DisplayFormats.percent(report.getProgress()))
-        .number("TIME", ApplicationViews::elapsed);
+        .number("TIME", report -> new ApplicationView(report).elapsed());
   }
 
   String table(List<ApplicationReport> reports) {
@@ -50,11 +42,13 @@ public record ApplicationViews(ClusterSession session) {
         .column("State", 18, ApplicationReport::getState)
         .column("Final-State", 18, report -> YarnNames.of(report.getFinalStatus()))
         .column("Progress", 15, ApplicationViews::progress)
-        .column("Tracking-URL", 35, report -> YarnDetails.orNotAvailable(trackingUrl(report)))
+        .column("Tracking-URL", 35, report -> YarnNames.orNotAvailable(trackingUrl(report)))
         .of(reports);
   }
 
   String details(ApplicationReport report) {
+    ApplicationView view = new ApplicationView(report);
+    ApplicationView.Timeout lifetime = view.lifetime();
     Preemptions preempted = report.getPreemptions();
     return new YarnDetails("Application Report")
             .add("Application-Id", id(report))
@@ -67,10 +61,10 @@ public record ApplicationViews(ClusterSession session) {
             .add("Finish-Time", report.getFinishedAtMs())
             .add("Progress", progress(report))
             .add("State", report.getState())
-            .add("Final-State", YarnNames.of(report.getFinalStatus()))
-            .add("Tracking-URL", YarnDetails.orNotAvailable(trackingUrl(report)))
+            .add("Final-State", view.finalStatus())
+            .add("Tracking-URL", YarnNames.orNotAvailable(trackingUrl(report)))
             .add("RPC Port", report.hasMaster() ? report.getMaster().getPort() : -1)
-            .add("AM Host", YarnDetails.orNotAvailable(report.getMasterNode().getHost()))
+            .add("AM Host", YarnNames.orNotAvailable(report.getMasterNode().getHost()))
             .add(
                 "Aggregate Resource Allocation",
                 seconds(report.getMemoryMbSeconds(), report.getVcoreSeconds()))
@@ -81,25 +75,24 @@ public record ApplicationViews(ClusterSession session) {
             .add("Diagnostics", report.getDiagnostics())
             .add("Unmanaged Application", report.getUnmanaged())
             .add("Application Node Label Expression", "<Not set>")
-            .add("AM container Node Label Expression", YarnDetails.label(report.getLabel()))
+            .add("AM container Node Label Expression", YarnNames.label(report.getLabel()))
         + "\n\tTimeoutType : LIFETIME\tExpiryTime : %s\tRemainingTime : %sseconds\n"
-            .formatted(
-                ApplicationJson.expiry(report),
-                ApplicationJson.remainingSeconds(report, System.currentTimeMillis()));
+            .formatted(lifetime.expiryTime(), lifetime.remainingTimeInSeconds());
   }
 
   TerminalDetails sheet(ApplicationReport report) {
+    ApplicationView view = new ApplicationView(report);
     TerminalDetails sheet =
         new TerminalDetails(id(report))
             .add("Name", report.getName())
-            .state(standing(report))
+            .state(stateOrResult(view))
             .add("Progress", DisplayFormats.percent(report.getProgress()))
             .add("Type", report.getType())
             .add("Tags", String.join(", ", report.getTagsList()))
             .add("User", report.getUser())
             .add("Queue", report.getQueue() + ", priority " + report.getPriority())
             .add("Submitted", LocalTimes.readable(report.getSubmittedAtMs()))
-            .add("Time", elapsed(report))
+            .add("Time", view.elapsed())
             .add("Killed at", LocalTimes.readable(report.getExpiresAtMs()));
     if (report.hasMasterNode()) {
       sheet.add(
@@ -138,8 +131,9 @@ public record ApplicationViews(ClusterSession session) {
     return ApplicationId.from(report.getId());
   }
 
-  private static String elapsed(ApplicationReport report) {
-    return LocalTimes.elapsed(report.getSubmittedAtMs(), report.getFinishedAtMs());
+  /** Its result once it has one, since FINISHED does not say whether it succeeded. */
+  private static String stateOrResult(ApplicationView view) {
+    return view.hasEnded() ? view.finalStatus() : view.report().getState().name();
   }
 
   private static String seconds(long memoryMbSeconds, long vcoreSeconds) {
@@ -147,7 +141,7 @@ public record ApplicationViews(ClusterSession session) {
   }
 
   private static String progress(ApplicationReport report) {
-    long hundredths = Math.round(ApplicationJson.progress(report) * 10_000.0);
+    long hundredths = Math.round(new ApplicationView(report).progress() * 10_000.0);
     return BigDecimal.valueOf(hundredths, 2).stripTrailingZeros().toPlainString() + "%";
   }
 }

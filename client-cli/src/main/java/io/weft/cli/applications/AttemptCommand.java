@@ -1,10 +1,10 @@
 package io.weft.cli.applications;
 
+import com.google.common.collect.Lists;
 import io.weft.cli.frame.YarnStyleFailure;
 import io.weft.cli.ids.ShortIds;
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.local.SessionCommand;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.LocalTimes;
 import io.weft.cli.output.TerminalDetails;
 import io.weft.cli.output.TerminalTable;
@@ -15,6 +15,7 @@ import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.reports.WebLinks;
+import io.weft.common.reports.YarnNames;
 import io.weft.proto.ApplicationAttemptReport;
 import io.weft.sdk.client.Reports;
 import java.util.List;
@@ -61,7 +62,7 @@ public final class AttemptCommand extends SessionCommand {
       format.print(
           () -> table(attempts, session.links()),
           () -> grid(attempts, session.ids()),
-          () -> Json.array(attempts, session.json()::attempt));
+          () -> Lists.transform(attempts, session.json()::attempt));
     } else if (action.status != null) {
       ApplicationAttemptReport attempt = find(session, session.ids().attempt(action.status));
       format.print(
@@ -106,8 +107,7 @@ public final class AttemptCommand extends SessionCommand {
         + new YarnTable<ApplicationAttemptReport>()
             .column("ApplicationAttempt-Id", 30, AttemptCommand::id)
             .column("State", 20, ApplicationAttemptReport::getState)
-            .column(
-                "AM-Container-Id", 35, attempt -> YarnDetails.orNotAvailable(container(attempt)))
+            .column("AM-Container-Id", 35, attempt -> YarnNames.orNotAvailable(container(attempt)))
             .column("Tracking-URL", 35, attempt -> trackingUrl(attempt, links))
             .of(attempts);
   }
@@ -127,10 +127,10 @@ public final class AttemptCommand extends SessionCommand {
     return new YarnDetails("Application Attempt Report")
         .add("ApplicationAttempt-Id", id(attempt))
         .add("State", attempt.getState())
-        .add("AMContainer", YarnDetails.orNotAvailable(container(attempt)))
+        .add("AMContainer", YarnNames.orNotAvailable(container(attempt)))
         .add("Tracking-URL", trackingUrl(attempt, links))
         .add("RPC Port", attempt.hasMaster() ? attempt.getMaster().getPort() : -1)
-        .add("AM Host", YarnDetails.orNotAvailable(attempt.getMasterNode().getHost()))
+        .add("AM Host", YarnNames.orNotAvailable(attempt.getMasterNode().getHost()))
         .add("Diagnostics", attempt.getDiagnostics());
   }
 
@@ -163,6 +163,6 @@ public final class AttemptCommand extends SessionCommand {
   }
 
   private static String trackingUrl(ApplicationAttemptReport attempt, WebLinks links) {
-    return YarnDetails.orNotAvailable(links.tracking(id(attempt).application()));
+    return YarnNames.orNotAvailable(links.tracking(id(attempt).application()));
   }
 }

@@ -1,11 +1,11 @@
 package io.weft.cli.applications;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Lists;
 import io.weft.cli.frame.YarnStyleFailure;
 import io.weft.cli.ids.ShortIds;
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.local.SessionCommand;
-import io.weft.cli.output.Json;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
@@ -26,6 +26,8 @@ import picocli.CommandLine.Option;
     description = "List, inspect and signal the containers that have not ended.",
     exitCodeOnInvalidInput = YarnStyleFailure.EXIT_CODE)
 public final class ContainerCommand extends SessionCommand {
+  record SignalJson(String containerId, String signal) {}
+
   private static final Map<String, SignalContainerRequest.Signal> SIGNALS =
       Map.of(
           "OUTPUT_THREAD_DUMP", SignalContainerRequest.Signal.DUMP_THREADS,
@@ -65,7 +67,7 @@ public final class ContainerCommand extends SessionCommand {
       format.print(
           () -> views.table(containers),
           () -> views.grid(containers),
-          () -> Json.array(containers, session.json()::container));
+          () -> Lists.transform(containers, session.json()::container));
     } else if (action.status != null) {
       ContainerReport container = find(session, read(session, action.status));
       format.print(
@@ -93,7 +95,7 @@ public final class ContainerCommand extends SessionCommand {
     format.print(
         () -> "",
         () -> "Sent " + name + " to " + id + ".",
-        () -> Json.object().put("containerId", id.toString()).put("signal", name));
+        () -> new SignalJson(id.toString(), name));
   }
 
   private static List<ContainerReport> list(ClusterSession session, String id) {

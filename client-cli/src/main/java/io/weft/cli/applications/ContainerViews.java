@@ -78,11 +78,11 @@ record ContainerViews(ClusterSession session) {
   }
 
   private String nodeUrl(ContainerReport container) {
-    return YarnDetails.orNotAvailable(session.links().node(container.getNodeHttpAddress()));
+    return YarnNames.orNotAvailable(session.links().node(container.getNodeHttpAddress()));
   }
 
   private String logUrl(ContainerReport container) {
-    return YarnDetails.orNotAvailable(session.links().logs(id(container)));
+    return YarnNames.orNotAvailable(session.links().logs(id(container)));
   }
 
   private static NodeId node(ContainerReport container) {

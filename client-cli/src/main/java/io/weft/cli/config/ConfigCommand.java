@@ -1,8 +1,5 @@
 package io.weft.cli.config;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.JsonOption;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.errors.WeftException;
@@ -46,7 +43,7 @@ public final class ConfigCommand {
       ConfigurationReview review =
           ConfigurationReview.of(
               folder == null ? SettingsFiles.current() : SettingsFiles.readFolder(folder));
-      format.print(() -> text(review), () -> json(review));
+      format.print(() -> text(review), () -> review);
       return review.errors().isEmpty() ? 0 : 1;
     }
 
@@ -67,14 +64,6 @@ public final class ConfigCommand {
           : lines.stream()
               .map(PlainText::indented)
               .collect(Collectors.joining("\n  ", heading + ":\n  ", "\n\n"));
-    }
-
-    private static ObjectNode json(ConfigurationReview review) {
-      ObjectNode json = Json.object();
-      json.set("queues", Json.array(review.queues(), TextNode::new));
-      json.set("ignored", Json.array(review.ignored(), TextNode::new));
-      json.set("warnings", Json.array(review.warnings(), TextNode::new));
-      return json.set("errors", Json.array(review.errors(), TextNode::new));
     }
 
     private static String counted(List<String> findings, String noun) {

@@ -63,7 +63,7 @@ public final class DemoCommand implements Callable<Integer> {
       throw WeftException.invalidRequest(UsageErrors.explain(e).orElse(e.toString()));
     }
     TopWords words = TopWords.in(output);
-    format.print(words::chart, words::json);
+    format.print(words::chart, words::summary);
     return 0;
   }
 

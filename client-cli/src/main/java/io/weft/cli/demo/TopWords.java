@@ -1,7 +1,6 @@
 package io.weft.cli.demo;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.weft.cli.output.Json;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -17,7 +16,9 @@ final class TopWords {
   private static final int SHOWN = 10;
   private static final int BAR_WIDTH = 40;
 
-  private record Count(String word, long times) {}
+  record Count(String word, @JsonProperty("count") long times) {}
+
+  record Summary(long words, long distinct, List<Count> top) {}
 
   private static final Comparator<Count> RAREST_FIRST =
       Comparator.comparingLong(Count::times).thenComparing(Count::word, Comparator.reverseOrder());
@@ -63,15 +64,8 @@ final class TopWords {
     return chart.toString();
   }
 
-  ObjectNode json() {
-    return Json.object()
-        .put("words", total)
-        .put("distinct", distinct)
-        .set(
-            "top",
-            Json.array(
-                commonestFirst(),
-                count -> Json.object().put("word", count.word()).put("count", count.times())));
+  Summary summary() {
+    return new Summary(total, distinct, commonestFirst());
   }
 
   private List<Count> commonestFirst() {

@@ -9,10 +9,10 @@ import io.weft.cli.logs.LogPrinter;
 import io.weft.cli.output.Json;
 import io.weft.cli.output.JsonOption;
 import io.weft.cli.output.StateOptions;
-import io.weft.cli.output.YarnDetails;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
+import io.weft.common.reports.YarnNames;
 import io.weft.mr.client.ClusterJobs;
 import io.weft.mr.client.RemoteJob;
 import io.weft.mr.client.ReportedJobs;
@@ -114,7 +114,7 @@ record JobQueries(ClusterSession session, JsonOption format) {
                         .formatted(
                             JobJson.name(attempt.getState()),
                             TaskAttemptId.from(attempt.getId()),
-                            YarnDetails.orNotAvailable(
+                            YarnNames.orNotAvailable(
                                 session.links().logs(ContainerId.from(attempt.getContainer()))))),
         () -> HistoryText.grid(ended),
         () -> Json.array(ended, JobJson::attempt));

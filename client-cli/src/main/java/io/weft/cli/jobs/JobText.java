@@ -3,10 +3,10 @@ package io.weft.cli.jobs;
 import com.google.common.base.Ascii;
 import io.weft.cli.output.LocalTimes;
 import io.weft.cli.output.TerminalDetails;
-import io.weft.cli.output.YarnDetails;
 import io.weft.cli.output.YarnTable;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.reports.WebLinks;
+import io.weft.common.reports.YarnNames;
 import io.weft.common.text.PlainText;
 import io.weft.mr.client.HadoopReports;
 import io.weft.mr.client.ReportedJobs;
@@ -137,7 +137,7 @@ final class JobText {
   }
 
   private static String trackingUrl(ApplicationIdProto id, WebLinks links) {
-    return YarnDetails.orNotAvailable(links.tracking(ApplicationId.from(id)));
+    return YarnNames.orNotAvailable(links.tracking(ApplicationId.from(id)));
   }
 
   static String configuration(Map<String, String> values) {

@@ -25,9 +25,7 @@ public final class ClusterSession implements AutoCloseable {
     this.client = client;
     this.ids = ShortIds.of(client);
     this.cluster = Suppliers.memoize(client::cluster);
-    this.json =
-        Suppliers.memoize(
-            () -> new ApplicationJson(cluster(), client.queues(), System.currentTimeMillis()));
+    this.json = Suppliers.memoize(() -> new ApplicationJson(cluster(), client.queues()));
   }
 
   public static ClusterSession open(SettingOptions overrides) {

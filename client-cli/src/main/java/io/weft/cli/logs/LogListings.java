@@ -1,8 +1,6 @@
 package io.weft.cli.logs;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.weft.cli.ids.ShortIds;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.LocalTimes;
 import io.weft.cli.output.TerminalTable;
 import io.weft.cli.output.YarnTable;
@@ -18,6 +16,14 @@ import java.util.stream.Collectors;
 
 /** Which logs there are, in the layouts of {@code yarn logs}, for a terminal, and as JSON. */
 final class LogListings {
+  record FileJson(
+      String containerId,
+      String nodeId,
+      String fileName,
+      long fileSize,
+      long lastModifiedTime,
+      String logAggregationType) {}
+
   private static final int TABLE_RULE_WIDTH = 136;
 
   private LogListings() {}
@@ -70,13 +76,13 @@ final class LogListings {
         .of(entries, "");
   }
 
-  static ObjectNode json(Entry entry) {
-    return Json.object()
-        .put("containerId", entry.name().container().toString())
-        .put("nodeId", entry.name().node().toString())
-        .put("fileName", entry.name().file())
-        .put("fileSize", entry.sizeBytes())
-        .put("lastModifiedTime", entry.modifiedAtMs())
-        .put("logAggregationType", whereabouts(entry));
+  static FileJson json(Entry entry) {
+    return new FileJson(
+        entry.name().container().toString(),
+        entry.name().node().toString(),
+        entry.name().file(),
+        entry.sizeBytes(),
+        entry.modifiedAtMs(),
+        whereabouts(entry));
   }
 }

@@ -1,7 +1,7 @@
 package io.weft.cli.logs;
 
-import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
 import com.google.common.io.MoreFiles;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.SettingOptions;
@@ -9,7 +9,6 @@ import io.weft.cli.frame.YarnStyleFailure;
 import io.weft.cli.ids.ShortIds;
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.output.ContainerOutput;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.JsonOption;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
@@ -162,7 +161,7 @@ public final class LogsCommand implements Callable<Integer> {
     if (listNodes) {
       List<String> nodes =
           entries.stream().map(entry -> entry.name().node().toString()).distinct().toList();
-      format.print(() -> String.join("\n", nodes), () -> Json.array(nodes, TextNode::new));
+      format.print(() -> String.join("\n", nodes), () -> nodes);
     } else if (listFiles || listContainers || format.isJson()) {
       format.print(
           () ->
@@ -171,7 +170,7 @@ public final class LogsCommand implements Callable<Integer> {
                   : LogListings.containers(
                       entries, Reports.isFinal(session.client().report(selection.application()))),
           () -> LogListings.grid(entries, session.ids()),
-          () -> Json.array(entries, LogListings::json));
+          () -> Lists.transform(entries, LogListings::json));
     } else if (folder == null) {
       new LogPrinter(logs, size, !raw).show(entries);
     } else {

@@ -1,11 +1,11 @@
 package io.weft.cli.nodes;
 
+import com.google.common.collect.Lists;
 import io.weft.cli.frame.CommonArguments;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.YarnStyleFailure;
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.local.SessionCommand;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.StateOptions;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;
@@ -71,7 +71,7 @@ public final class NodeCommand extends SessionCommand {
       format.print(
           () -> NodeViews.table(nodes, showDetails),
           () -> NodeViews.grid(nodes),
-          () -> Json.array(nodes, NodeJson::of));
+          () -> Lists.transform(nodes, NodeJson::of));
     } else {
       NodeId id = NodeId.parse(action.status);
       session.client().nodes(List.of()).stream()

@@ -136,7 +136,7 @@ public final class NodeViews {
   }
 
   private static String httpAddress(NodeReport node) {
-    return YarnDetails.orNotAvailable(NodeEndpoints.httpAddress(node.getAddress()));
+    return YarnNames.orNotAvailable(NodeEndpoints.httpAddress(node.getAddress()));
   }
 
   /** YARN's states do not tell a silent node from a sick one, nor either from one that drains. */

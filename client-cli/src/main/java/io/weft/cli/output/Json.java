@@ -1,48 +1,45 @@
 package io.weft.cli.output;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.weft.common.reports.JsonShapes;
-import io.weft.proto.ResourcesProto;
+import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** What {@code --json} prints. Fields have the names of YARN's REST API where it has them. */
+/**
+ * What {@code --json} prints. Fields have the names of YARN's REST API where it has them. Only a
+ * command that prints JSON may load this class, since Jackson is slow to start.
+ */
 public final class Json {
+  private static final ObjectWriter WRITER = new ObjectMapper().writerWithDefaultPrettyPrinter();
+
   /** JSON lets these stand as they are, but a terminal would act on them. */
   private static final Pattern HIGH_CONTROLS = Pattern.compile("[\\x7f-\\x9f]");
 
   private Json() {}
 
   public static ObjectNode object() {
-    return JsonShapes.object();
+    return JsonNodeFactory.instance.objectNode();
   }
 
   public static <T> ArrayNode array(List<T> items, Function<T, JsonNode> toJson) {
-    return JsonShapes.array(items, toJson);
+    return object().arrayNode().addAll(items.stream().map(toJson).toList());
   }
 
-  public static ObjectNode of(ResourcesProto resources) {
-    ObjectNode json =
-        object().put("memory", resources.getMemoryMb()).put("vCores", resources.getVcores());
-    new TreeMap<>(resources.getOthersMap()).forEach(json::put);
-    return json;
-  }
-
-  /** In UTF-8, whatever the locale. */
-  public static void print(JsonNode json) {
-    System.out.writeBytes((text(json) + "\n").getBytes(UTF_8));
-    System.out.flush();
-  }
-
-  public static String text(JsonNode json) {
-    return HIGH_CONTROLS
-        .matcher(json.toPrettyString())
-        .replaceAll(control -> "\\\\u%04X".formatted((int) control.group().charAt(0)));
+  /** Of records, maps and lists. */
+  public static String text(Object value) {
+    try {
+      return HIGH_CONTROLS
+          .matcher(WRITER.writeValueAsString(value))
+          .replaceAll(control -> "\\\\u%04X".formatted((int) control.group().charAt(0)));
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

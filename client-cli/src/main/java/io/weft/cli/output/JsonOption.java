@@ -1,6 +1,7 @@
 package io.weft.cli.output;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.weft.cli.frame.Terminal;
 import io.weft.common.text.PlainText;
 import java.util.function.Supplier;
@@ -20,14 +21,16 @@ public final class JsonOption {
     return !json && !Terminal.showsStdout();
   }
 
-  public void print(Supplier<?> text, Supplier<JsonNode> tree) {
-    print(text, text, tree);
+  public void print(Supplier<?> text, Supplier<?> asJson) {
+    print(text, text, asJson);
   }
 
   /** Empty text prints nothing at all. */
-  public void print(Supplier<?> piped, Supplier<?> onTerminal, Supplier<JsonNode> tree) {
+  public void print(Supplier<?> piped, Supplier<?> onTerminal, Supplier<?> asJson) {
     if (json) {
-      Json.print(tree.get());
+      // In UTF-8, whatever the locale.
+      System.out.writeBytes((Json.text(asJson.get()) + "\n").getBytes(UTF_8));
+      System.out.flush();
       return;
     }
     String text = String.valueOf((isPiped() ? piped : onTerminal).get());

@@ -11,14 +11,6 @@ public final class YarnDetails {
     this.text = new StringBuilder(title).append(" : ");
   }
 
-  public static String orNotAvailable(String value) {
-    return value.isEmpty() ? "N/A" : value;
-  }
-
-  public static String label(String label) {
-    return label.isEmpty() ? "<DEFAULT_PARTITION>" : label;
-  }
-
   @CanIgnoreReturnValue
   public YarnDetails addUnindented(String key, String value) {
     text.append('\n').append(key).append(" : ").append(PlainText.oneLine(value));

@@ -1,9 +1,9 @@
 package io.weft.cli.queues;
 
+import com.google.common.collect.Lists;
 import io.weft.cli.frame.YarnStyleFailure;
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.local.SessionCommand;
-import io.weft.cli.output.Json;
 import io.weft.common.reports.QueueFigures;
 import io.weft.common.reports.SchedulerJson;
 import io.weft.proto.QueueStatus;
@@ -53,7 +53,7 @@ public final class QueueCommand extends SessionCommand {
       format.print(
           () -> QueueViews.details(queue, SchedulerJson.name(session.cluster())),
           () -> QueueViews.sheet(queue),
-          () -> QueueViews.json(queue));
+          () -> QueueJson.of(queue));
     } else {
       List<QueueStatus> all = session.client().queues();
       QueueFigures top =
@@ -67,7 +67,7 @@ public final class QueueCommand extends SessionCommand {
     format.print(
         () -> QueueViews.table(queues.subList(1, queues.size())),
         () -> QueueViews.grid(queues),
-        () -> Json.array(queues, QueueViews::json));
+        () -> Lists.transform(queues, QueueJson::of));
   }
 
   private static QueueStatus find(List<QueueStatus> all, String name) {

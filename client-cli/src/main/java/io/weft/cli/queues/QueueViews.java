@@ -1,15 +1,13 @@
 package io.weft.cli.queues;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.CharMatcher;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.TerminalDetails;
 import io.weft.cli.output.TerminalTable;
 import io.weft.cli.output.UsageBars;
 import io.weft.cli.output.YarnDetails;
 import io.weft.common.reports.QueueFigures;
 import io.weft.common.reports.SchedulerJson;
+import io.weft.common.reports.YarnNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
 import io.weft.proto.LabelShare;
@@ -20,7 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Queues in the layouts of {@code yarn queue}, in those for a terminal, and as JSON. */
+/** Queues in the layouts of {@code yarn queue}, and in those for a terminal. */
 public final class QueueViews {
   private QueueViews() {}
 
@@ -95,7 +93,7 @@ public final class QueueViews {
         .add("Maximum Capacity", percent(figures.maximumCapacity()))
         .add("Weight", decimal(figures.weight()))
         .add("Maximum Parallel Apps", rules.getMaxRunningApplications())
-        .add("Default Node Label expression", YarnDetails.label(rules.getDefaultLabel()))
+        .add("Default Node Label expression", YarnNames.label(rules.getDefaultLabel()))
         .add("Accessible Node Labels", String.join(",", queue.getLabelsList()))
         .add("Preemption", rules.getPreemptable() ? "enabled" : "disabled")
         .add("Intra-queue Preemption", "disabled");
@@ -138,29 +136,6 @@ public final class QueueViews {
     return sheet;
   }
 
-  public static ObjectNode json(QueueStatus queue) {
-    QueueFigures figures = new QueueFigures(queue);
-    ObjectNode json =
-        Json.object()
-            .put("queueName", figures.name())
-            .put("queuePath", queue.getPath())
-            .put("leaf", queue.getLeaf())
-            .put("state", queue.getState().name())
-            .put("configured", queue.getShares())
-            .put("capacity", figures.capacity())
-            .put("usedCapacity", figures.usedCapacity())
-            .put("maxCapacity", figures.maximumCapacity())
-            .put("numActiveApplications", queue.getRunningApplications())
-            .put("numPendingApplications", queue.getWaitingApplications());
-    json.set("guarantee", Json.of(queue.getGuarantee()));
-    json.set("maximum", Json.of(queue.getMaximum()));
-    json.set("fairShare", Json.of(queue.getFairShare()));
-    json.set("resourcesUsed", Json.of(queue.getUsed()));
-    json.set("pending", Json.of(queue.getPending()));
-    json.set("labelShares", Json.array(queue.getLabelSharesList(), QueueViews::labelJson));
-    return json.set("nodeLabels", Json.array(queue.getLabelsList(), TextNode::new));
-  }
-
   private static List<String> row(QueueStatus queue) {
     QueueFigures figures = new QueueFigures(queue);
     return List.of(
@@ -189,14 +164,6 @@ public final class QueueViews {
             Resources.from(share.getPending()),
             Resources.from(share.getGuarantee()),
             Resources.from(share.getMaximum()));
-  }
-
-  private static ObjectNode labelJson(LabelShare share) {
-    ObjectNode json = Json.object().put("label", share.getLabel());
-    json.set("guarantee", Json.of(share.getGuarantee()));
-    json.set("maximum", Json.of(share.getMaximum()));
-    json.set("resourcesUsed", Json.of(share.getUsed()));
-    return json.set("pending", Json.of(share.getPending()));
   }
 
   private static String memory(ResourcesProto resources) {

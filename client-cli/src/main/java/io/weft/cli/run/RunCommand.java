@@ -3,7 +3,6 @@ package io.weft.cli.run;
 import io.weft.cli.frame.ExitHooks;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.local.ClusterChooser;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.JsonOption;
 import io.weft.cli.run.FileOptions.Attachment;
 import io.weft.common.cluster.ClusterAccess;
@@ -20,6 +19,7 @@ import java.io.File;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Stack;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -90,7 +90,7 @@ public final class RunCommand implements Callable<Integer> {
         submitWithFiles(client, offer, job, attachments);
       }
       if (detach) {
-        format.print(() -> id, () -> Json.object().put("id", id.toString()));
+        format.print(() -> id, () -> Map.of("id", id.toString()));
         return 0;
       }
       FailureHandler.say("submitted " + id);

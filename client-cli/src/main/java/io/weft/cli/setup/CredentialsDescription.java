@@ -1,9 +1,9 @@
 package io.weft.cli.setup;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
-import io.weft.cli.output.Json;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.collect.Lists;
 import io.weft.cli.output.YarnDetails;
 import io.weft.common.cluster.CredentialFile;
 import io.weft.common.cluster.Credentials;
@@ -26,10 +26,25 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads credentials, and tells what they are without showing a secret. */
 final class CredentialsDescription {
-  private record Part(CredentialFile file, String text, JsonNode json) {}
+  private record Part(CredentialFile file, String text, Object json) {}
+
+  /** The token itself, or the file that has it, is given only by the commands that hand it out. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record TokenJson(
+      String role,
+      String subject,
+      String serial,
+      long expiryTime,
+      @Nullable String token,
+      @Nullable String file) {}
+
+  record AuthorityJson(String subject, long expiryTime) {}
+
+  record CertificateJson(long expiryTime, List<String> hosts) {}
 
   private final List<Part> parts;
 
@@ -71,35 +86,33 @@ final class CredentialsDescription {
     return details;
   }
 
-  ObjectNode json() {
-    ObjectNode json = Json.object();
-    parts.forEach(part -> json.set(part.file().fileName(), part.json()));
-    return json;
+  Map<String, Object> json() {
+    return parts.stream().collect(toImmutableMap(part -> part.file().fileName(), Part::json));
   }
 
-  /** Without the token itself. */
-  static ObjectNode json(TokenIdentifier token) {
-    return Json.object()
-        .put("role", role(token))
-        .put("subject", token.getSubject())
-        .put("serial", token.getSerial())
-        .put("expiryTime", token.getExpiresAtMs());
+  static TokenJson json(TokenIdentifier claims, @Nullable String token, @Nullable String file) {
+    return new TokenJson(
+        role(claims),
+        claims.getSubject(),
+        claims.getSerial(),
+        claims.getExpiresAtMs(),
+        token,
+        file);
   }
 
   private static Part part(CredentialFile file, String text, String origin) {
     return switch (file) {
       case ROOT_KEY -> {
         String cluster = SigningKey.decode(text, origin).fingerprint();
-        yield new Part(
-            file, "the secret of cluster " + cluster, Json.object().put("cluster", cluster));
+        yield new Part(file, "the secret of cluster " + cluster, Map.of("cluster", cluster));
       }
       case USER_TOKEN, NODE_TOKEN -> {
         TokenIdentifier token = Token.decode(text, origin).claims();
-        yield new Part(file, describe(token), json(token));
+        yield new Part(file, describe(token), json(token, null, null));
       }
       case RESOURCE_MANAGERS -> {
         List<String> addresses = text.lines().map(line -> Endpoint.parse(line).toString()).toList();
-        yield new Part(file, String.join(", ", addresses), Json.array(addresses, TextNode::new));
+        yield new Part(file, String.join(", ", addresses), addresses);
       }
       case AUTHORITIES -> authorities(file, Trust.authorities(text, origin).certificates());
       case RESOURCE_MANAGER_CERTIFICATE, NODE_CERTIFICATE, ZOOKEEPER_CERTIFICATE ->
@@ -113,21 +126,19 @@ final class CredentialsDescription {
         certificates.stream()
             .map(each -> each.getSubjectX500Principal() + until(each.getNotAfter().toInstant()))
             .collect(Collectors.joining("\n")),
-        Json.array(
+        Lists.transform(
             certificates,
             each ->
-                Json.object()
-                    .put("subject", each.getSubjectX500Principal().toString())
-                    .put("expiryTime", each.getNotAfter().toInstant().toEpochMilli())));
+                new AuthorityJson(
+                    each.getSubjectX500Principal().toString(),
+                    each.getNotAfter().toInstant().toEpochMilli())));
   }
 
   private static Part certificate(CredentialFile file, ServerIdentity identity) {
     return new Part(
         file,
         "a certificate for " + String.join(", ", identity.hosts()) + until(identity.expiry()),
-        Json.object()
-            .put("expiryTime", identity.expiry().toEpochMilli())
-            .set("hosts", Json.array(identity.hosts(), TextNode::new)));
+        new CertificateJson(identity.expiry().toEpochMilli(), identity.hosts()));
   }
 
   private static String describe(TokenIdentifier token) {

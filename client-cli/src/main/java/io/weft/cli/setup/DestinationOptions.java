@@ -2,8 +2,7 @@ package io.weft.cli.setup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.TextNode;
-import io.weft.cli.output.Json;
+import com.google.common.collect.Lists;
 import io.weft.cli.output.JsonOption;
 import io.weft.common.errors.WeftException;
 import io.weft.common.security.PrivateFiles;
@@ -47,7 +46,7 @@ final class DestinationOptions {
     }
     if (output != null && output.toString().equals("-")) {
       String text = texts.values().iterator().next();
-      format.print(text::stripTrailing, () -> Json.object().put("credentials", text));
+      format.print(text::stripTrailing, () -> Map.of("credentials", text));
       return;
     }
     List<Path> files = texts.keySet().stream().map(this::file).toList();
@@ -57,7 +56,7 @@ final class DestinationOptions {
         () ->
             files.stream().map(file -> "Wrote " + file + "\n").collect(Collectors.joining())
                 + nextStep,
-        () -> Json.object().set("files", Json.array(files, file -> new TextNode(file.toString()))));
+        () -> Map.of("files", Lists.transform(files, Path::toString)));
   }
 
   static void create(Path file, String text) {

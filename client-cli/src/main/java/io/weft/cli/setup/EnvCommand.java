@@ -2,7 +2,6 @@ package io.weft.cli.setup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import com.google.common.io.Resources;
 import io.weft.bridge.BridgeKeys;
@@ -13,7 +12,6 @@ import io.weft.cli.frame.DistributionFiles;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.SettingOptions;
 import io.weft.cli.local.ClusterChooser;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.JsonOption;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.cluster.WeftHome;
@@ -36,6 +34,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -166,9 +165,11 @@ public final class EnvCommand implements Runnable {
     return "'" + value.toString().replace("'", "'\\''") + "'";
   }
 
-  private static ObjectNode json(Map<String, Path> variables) {
-    ObjectNode json = Json.object().putNull(UNSET);
+  private static Map<String, ?> json(Map<String, Path> variables) {
+    Map<String, @Nullable String> json = new LinkedHashMap<>();
+    json.put(UNSET, null);
     variables.forEach((name, value) -> json.put(name, value.toString()));
-    return json.put("PATH", commands() + ":" + path());
+    json.put("PATH", commands() + ":" + path());
+    return json;
   }
 }

@@ -1,6 +1,5 @@
 package io.weft.cli.setup;
 
-import io.weft.cli.output.Json;
 import io.weft.cli.output.JsonOption;
 import io.weft.common.cluster.Credentials;
 import io.weft.common.cluster.CredentialsIssuer;
@@ -17,6 +16,8 @@ import picocli.CommandLine.Option;
         "Make the cluster's root secret, its CA and an administrator's token in WEFT_HOME.",
     footer = "%nRun again, it makes what is missing and renews its tokens if they expire soon.")
 public final class InitCommand implements Runnable {
+  record MadeJson(String folder, String made) {}
+
   @Option(
       names = "--new-ca",
       description = "Sign certificates with a new CA from now on. The old one stays trusted.")
@@ -59,7 +60,6 @@ public final class InitCommand implements Runnable {
   }
 
   private void report(Path folder, String made, String text) {
-    format.print(
-        () -> text, () -> Json.object().put("folder", folder.toString()).put("made", made));
+    format.print(() -> text, () -> new MadeJson(folder.toString(), made));
   }
 }

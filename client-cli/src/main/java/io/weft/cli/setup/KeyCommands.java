@@ -1,11 +1,10 @@
 package io.weft.cli.setup;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
 import io.weft.cli.local.ClusterChooser;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.JsonOption;
 import io.weft.cli.output.YarnDetails;
 import io.weft.common.cluster.ClusterAccess;
@@ -21,6 +20,7 @@ import io.weft.sdk.client.WeftClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -28,6 +28,17 @@ import picocli.CommandLine.Parameters;
 
 /** The commands that an administrator gives to the running cluster. */
 final class KeyCommands {
+  record KeysJson(
+      long generation, long rotatedTime, long oldestGeneration, List<RevocationJson> revocations) {}
+
+  record RevocationJson(String kind, String subject, @Nullable String serial, long revokedTime) {}
+
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record RevokedJson(
+      @JsonUnwrapped RevocationJson revocation,
+      @Nullable List<String> killed,
+      @Nullable List<String> running) {}
+
   private KeyCommands() {}
 
   @Command(
@@ -121,7 +132,7 @@ final class KeyCommands {
       }
       format.print(
           () -> String.join("\n", lines),
-          () -> json(made).set(kill ? "killed" : "running", Json.array(ids, TextNode::new)));
+          () -> new RevokedJson(json(made), kill ? ids : null, kill ? null : ids));
     }
   }
 
@@ -163,21 +174,21 @@ final class KeyCommands {
     }
   }
 
-  private static ObjectNode json(KeyState state) {
-    return Json.object()
-        .put("generation", state.getGeneration())
-        .put("rotatedTime", state.getRotatedAtMs())
-        .put("oldestGeneration", state.getOldestGeneration())
-        .set("revocations", Json.array(state.getRevocationsList(), KeyCommands::json));
+  private static KeysJson json(KeyState state) {
+    return new KeysJson(
+        state.getGeneration(),
+        state.getRotatedAtMs(),
+        state.getOldestGeneration(),
+        Lists.transform(state.getRevocationsList(), KeyCommands::json));
   }
 
   /** One with no serial covers all that its subject was issued until then. */
-  private static ObjectNode json(Revocation revocation) {
-    return Json.object()
-        .put("kind", revocation.getNode() ? "node" : "user")
-        .put("subject", revocation.getSubject())
-        .put("serial", Strings.emptyToNull(revocation.getSerial()))
-        .put("revokedTime", revocation.getAtMs());
+  private static RevocationJson json(Revocation revocation) {
+    return new RevocationJson(
+        revocation.getNode() ? "node" : "user",
+        revocation.getSubject(),
+        Strings.emptyToNull(revocation.getSerial()),
+        revocation.getAtMs());
   }
 
   private static String describe(Revocation revocation) {

@@ -48,7 +48,7 @@ final class ShowCommand implements Runnable {
               .orElseThrow(() -> WeftException.invalidRequest(bundle + " has no user's token."));
       format.print(
           () -> secret,
-          () -> CredentialsDescription.json(Token.decode(secret).claims()).put("token", secret));
+          () -> CredentialsDescription.json(Token.decode(secret).claims(), secret, null));
     } else {
       CredentialsDescription contents = CredentialsDescription.of(bundle);
       format.print(() -> contents.text(bundle.origin()), contents::json);

@@ -1,6 +1,5 @@
 package io.weft.cli.setup;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.weft.cli.output.JsonOption;
 import io.weft.common.cluster.CredentialsIssuer;
 import io.weft.common.cluster.WeftHome;
@@ -47,13 +46,13 @@ public final class TokenCommand implements Runnable {
         readOnly
             ? issuer.readOnlyToken(user, administrator, life.duration())
             : issuer.userToken(user, administrator, life.duration());
-    ObjectNode json = CredentialsDescription.json(token.claims());
     if (output == null) {
-      format.print(token::encode, () -> json.put("token", token.encode()));
+      format.print(
+          token::encode, () -> CredentialsDescription.json(token.claims(), token.encode(), null));
     } else {
       DestinationOptions.create(output, token.encode() + "\n");
-      json.put("file", output.toString());
-      format.print(() -> "", () -> json);
+      String file = output.toString();
+      format.print(() -> "", () -> CredentialsDescription.json(token.claims(), null, file));
     }
   }
 }

@@ -1,13 +1,14 @@
 package io.weft.cli.top;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
 import io.weft.cli.applications.ApplicationViews;
 import io.weft.cli.local.ClusterSession;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.LocalTimes;
 import io.weft.cli.output.TerminalColours;
 import io.weft.cli.output.UsageBars;
+import io.weft.cli.queues.QueueJson;
 import io.weft.cli.queues.QueueViews;
+import io.weft.common.reports.ClusterJson;
 import io.weft.common.resources.Sizes;
 import io.weft.common.web.DisplayFormats;
 import io.weft.proto.ApplicationReport;
@@ -26,9 +27,10 @@ import java.util.stream.Stream;
  */
 record ClusterSnapshot(
     ClusterSession session,
-    ObjectNode totals,
+    ClusterJson totals,
     List<QueueStatus> queues,
     List<ApplicationReport> applications) {
+  record SnapshotJson(ClusterJson clusterMetrics, List<?> queues, List<?> applications) {}
 
   /** Queues may take a third of the lines. If they need more, idle ones are left out. */
   String text(int lines) {
@@ -46,16 +48,19 @@ record ClusterSnapshot(
         .collect(Collectors.joining("\n\n"));
   }
 
-  ObjectNode json() {
-    ObjectNode json = Json.object().set("clusterMetrics", totals);
-    json.set("queues", Json.array(queues, QueueViews::json));
-    return json.set("applications", Json.array(applications, session.json()::application));
+  SnapshotJson json() {
+    return new SnapshotJson(
+        totals,
+        Lists.transform(queues, QueueJson::of),
+        Lists.transform(applications, session.json()::application));
   }
 
   private String heading() {
     ResourcesProto allocated = session.cluster().getAllocated();
     ResourcesProto total = session.cluster().getTotal();
-    long unreachable = totals.path("unreachableNodes").asLong();
+    ClusterJson.Nodes nodes = totals.nodes();
+    ClusterJson.Applications apps = totals.applications();
+    long unreachable = nodes.unreachableNodes();
     return String.join(
         "\n",
         TerminalColours.BOLD.on("weft top")
@@ -63,13 +68,22 @@ record ClusterSnapshot(
             + LocalTimes.readable(System.currentTimeMillis()),
         "Nodes       %s active, %s unhealthy, %s draining, %s lost"
                 .formatted(
-                    counts("activeNodes", "unhealthyNodes", "decommissioningNodes", "lostNodes"))
+                    counts(
+                        nodes.activeNodes(),
+                        nodes.unhealthyNodes(),
+                        nodes.decommissioningNodes(),
+                        nodes.lostNodes()))
             + (unreachable == 0 ? "" : "; no contact with " + DisplayFormats.count(unreachable)),
         "Apps        %s running, %s waiting, %s finished, %s failed, %s killed"
             .formatted(
-                counts("appsRunning", "appsPending", "appsCompleted", "appsFailed", "appsKilled")),
+                counts(
+                    apps.appsRunning(),
+                    apps.appsPending(),
+                    apps.appsCompleted(),
+                    apps.appsFailed(),
+                    apps.appsKilled())),
         "Containers  %s running, %s wanted"
-            .formatted(counts("containersAllocated", "containersPending")),
+            .formatted(counts(totals.containersAllocated(), totals.containersPending())),
         "Memory      %s %s"
             .formatted(
                 UsageBars.bar(allocated.getMemoryMb(), total.getMemoryMb()),
@@ -80,10 +94,8 @@ record ClusterSnapshot(
                 UsageBars.vcores(allocated, total)));
   }
 
-  private Object[] counts(String... fields) {
-    return Arrays.stream(fields)
-        .map(field -> DisplayFormats.count(totals.path(field).asLong()))
-        .toArray();
+  private static Object[] counts(long... numbers) {
+    return Arrays.stream(numbers).mapToObj(DisplayFormats::count).toArray();
   }
 
   private String applications(int lines) {

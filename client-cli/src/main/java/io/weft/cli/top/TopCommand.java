@@ -108,7 +108,7 @@ public final class TopCommand extends SessionCommand {
             .build();
     return new ClusterSnapshot(
         session,
-        ClusterJson.metrics(session.cluster(), session.client().statistics(), all.get(0)),
+        ClusterJson.of(session.cluster(), session.client().statistics(), all.get(0)),
         all.stream().filter(queue -> isChosen.test(queue.getPath())).toList(),
         session.client().applications(live).stream()
             .filter(report -> isChosen.test(report.getQueue()))

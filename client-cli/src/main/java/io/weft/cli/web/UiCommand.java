@@ -1,6 +1,5 @@
 package io.weft.cli.web;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.local.SessionCommand;
 import io.weft.common.errors.WeftException;
@@ -9,6 +8,7 @@ import io.weft.common.rpc.OnBehalfOf;
 import io.weft.common.web.SignInProof;
 import io.weft.common.web.WebPaths;
 import io.weft.proto.ErrorCode;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -38,6 +38,6 @@ public final class UiCommand extends SessionCommand {
         application == null ? "/" : WebPaths.application(session.ids().application(application));
     String link =
         SignInProof.signInLink(session.access().token(), site + page, Clock.SYSTEM.wallMs());
-    format.print(() -> link, () -> JsonNodeFactory.instance.objectNode().put("link", link));
+    format.print(() -> link, () -> Map.of("link", link));
   }
 }

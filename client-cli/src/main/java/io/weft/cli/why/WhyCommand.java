@@ -1,13 +1,13 @@
 package io.weft.cli.why;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.local.SessionCommand;
-import io.weft.cli.output.Json;
 import io.weft.cli.output.TerminalColours;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.reports.ApplicationJson;
 import io.weft.common.text.PlainText;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.Explanation;
@@ -15,12 +15,23 @@ import io.weft.proto.FinalStatus;
 import io.weft.sdk.client.LogName;
 import io.weft.sdk.client.Reports;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "why", description = "Say what an application waits for, or what it died of.")
 public final class WhyCommand extends SessionCommand {
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record ExplanationJson(
+      @JsonUnwrapped ApplicationJson.Application application,
+      List<String> reasons,
+      @Nullable String rootCause,
+      @Nullable LogJson log) {}
+
+  record LogJson(String containerId, String nodeId, String fileName, List<String> lines) {}
+
   @Parameters(paramLabel = "APP", description = "An application's id, its end, or a job's id.")
   private String application = "";
 
@@ -72,21 +83,19 @@ public final class WhyCommand extends SessionCommand {
     return text.append("\n\n'weft logs " + log.container() + "' has the rest.").toString();
   }
 
-  private static ObjectNode json(
+  private static ExplanationJson json(
       ClusterSession session, Explanation explanation, Optional<FailureDiagnosis> diagnosis) {
-    ObjectNode json = session.json().application(explanation.getReport());
-    json.set("reasons", Json.array(explanation.getReasonsList(), TextNode::new));
-    diagnosis.ifPresent(found -> json.put("rootCause", found.cause()));
-    diagnosis
-        .flatMap(FailureDiagnosis::excerpt)
-        .ifPresent(
-            excerpt ->
-                json.putObject("log")
-                    .put("containerId", excerpt.log().container().toString())
-                    .put("nodeId", excerpt.log().node().toString())
-                    .put("fileName", excerpt.log().file())
-                    .set("lines", Json.array(excerpt.lines(), TextNode::new)));
-    return json;
+    return new ExplanationJson(
+        session.json().application(explanation.getReport()),
+        explanation.getReasonsList(),
+        diagnosis.map(FailureDiagnosis::cause).orElse(null),
+        diagnosis.flatMap(FailureDiagnosis::excerpt).map(WhyCommand::json).orElse(null));
+  }
+
+  private static LogJson json(LogExcerpt excerpt) {
+    LogName log = excerpt.log();
+    return new LogJson(
+        log.container().toString(), log.node().toString(), log.file(), excerpt.lines());
   }
 
   private static String standing(ApplicationReport report) {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.TextNode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
@@ -48,7 +47,7 @@ class EscapesTest {
 
   @Test
   void jsonHasNoControlCharacterAndStillSaysTheSame() throws IOException {
-    String json = Json.text(new TextNode(HOSTILE));
+    String json = Json.text(HOSTILE);
 
     assertThat(json.chars()).noneMatch(Character::isISOControl);
     assertThat(new ObjectMapper().readTree(json).asText()).isEqualTo(HOSTILE);

@@ -23,6 +23,6 @@ class QueueViewsTest {
 
     assertThat(QueueViews.grid(List.of(queue)))
         .containsPattern("etl +RUNNING.*\n +\\[gpu].* 4 GiB +2 GiB");
-    assertThat(QueueViews.json(queue).at("/labelShares/0/pending").toString()).contains("2048");
+    assertThat(QueueJson.of(queue).labelShares().get(0).pending()).containsEntry("memory", 2048L);
   }
 }

@@ -1,6 +1,8 @@
 package io.weft.common.reports;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.weft.common.reports.JsonShapes.Resource;
 import io.weft.proto.ApplicationState;
 import io.weft.proto.ClusterReport;
 import io.weft.proto.ClusterStatistics;
@@ -8,75 +10,95 @@ import io.weft.proto.NodeReport.Trouble;
 import io.weft.proto.NodeState;
 import io.weft.proto.QueueStatus;
 import io.weft.proto.ResourcesProto;
-import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
-import java.util.function.ToLongFunction;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The cluster's totals. */
-public final class ClusterJson {
-  private static final List<String> COUNTED_NODE_STATES =
-      List.of("LOST", "UNHEALTHY", "DECOMMISSIONING", "DECOMMISSIONED", "SHUTDOWN");
+public record ClusterJson(
+    @JsonUnwrapped Applications applications,
+    @JsonUnwrapped(prefix = "reserved") Amount reserved,
+    @JsonUnwrapped(prefix = "available") Amount available,
+    @JsonUnwrapped(prefix = "allocated") Amount allocated,
+    @JsonUnwrapped(prefix = "pending") Amount pending,
+    @JsonUnwrapped(prefix = "total") Amount total,
+    long containersAllocated,
+    long containersReserved,
+    long containersPending,
+    @JsonUnwrapped Nodes nodes,
+    Resource totalUsedResourcesAcrossPartition,
+    Resource totalClusterResourcesAcrossPartition,
+    Resource totalReservedResourcesAcrossPartition,
+    long totalAllocatedContainersAcrossPartition,
+    boolean crossPartitionMetricsAvailable) {
+  public record Applications(
+      long appsSubmitted,
+      long appsCompleted,
+      long appsPending,
+      long appsRunning,
+      long appsFailed,
+      long appsKilled) {}
 
-  private ClusterJson() {}
+  public record Nodes(
+      long activeNodes,
+      long rebootedNodes,
+      long lostNodes,
+      long unhealthyNodes,
+      long decommissioningNodes,
+      long decommissionedNodes,
+      long shutdownNodes,
+      long totalNodes,
+      long unreachableNodes) {}
 
-  public static ObjectNode metrics(
-      ClusterReport cluster, ClusterStatistics statistics, QueueStatus root) {
-    ObjectNode json = JsonShapes.object();
-    putApplications(json, statistics);
-    putAmount(json, "reserved", root.getBacklog().getReserved());
-    putAmount(json, "available", JsonShapes.remainder(cluster.getTotal(), cluster.getAllocated()));
-    putAmount(json, "allocated", cluster.getAllocated());
-    putAmount(json, "pending", new QueueFigures(root).allPending().toProto());
-    putAmount(json, "total", cluster.getTotal());
-    json.put("containersAllocated", root.getRunningContainers())
-        .put("containersReserved", root.getBacklog().getReservedContainers())
-        .put("containersPending", root.getBacklog().getContainers());
-    putNodes(json, statistics);
-    json.set("totalUsedResourcesAcrossPartition", JsonShapes.resources(cluster.getAllocated()));
-    json.set("totalClusterResourcesAcrossPartition", JsonShapes.resources(cluster.getTotal()));
-    json.set(
-        "totalReservedResourcesAcrossPartition",
-        JsonShapes.resources(root.getBacklog().getReserved()));
-    return json.put("totalAllocatedContainersAcrossPartition", root.getRunningContainers())
-        .put("crossPartitionMetricsAvailable", true);
-  }
-
-  private static void putApplications(ObjectNode json, ClusterStatistics statistics) {
-    ToLongFunction<ApplicationState> count =
-        state -> statistics.getApplicationsOrDefault(state.name(), 0);
-    json.put(
-            "appsSubmitted",
-            statistics.getApplicationsMap().values().stream().mapToLong(Long::longValue).sum())
-        .put("appsCompleted", count.applyAsLong(ApplicationState.FINISHED))
-        .put(
-            "appsPending",
-            count.applyAsLong(ApplicationState.SUBMITTED)
-                + count.applyAsLong(ApplicationState.ACCEPTED))
-        .put("appsRunning", count.applyAsLong(ApplicationState.RUNNING))
-        .put("appsFailed", count.applyAsLong(ApplicationState.FAILED))
-        .put("appsKilled", count.applyAsLong(ApplicationState.KILLED));
-  }
-
-  private static void putAmount(ObjectNode json, String prefix, ResourcesProto amount) {
-    json.put(prefix + "MB", amount.getMemoryMb()).put(prefix + "VirtualCores", amount.getVcores());
-  }
-
-  private static void putNodes(ObjectNode json, ClusterStatistics statistics) {
-    long total = statistics.getNodesOrDefault(NodeState.NODE_RUNNING.name(), 0);
-    json.put("activeNodes", total).put("rebootedNodes", 0);
-    for (String name : COUNTED_NODE_STATES) {
-      NodeState state = Objects.requireNonNull(YarnNames.NODE_STATES.get(name));
-      long count = statistics.getNodesOrDefault(state.name(), 0);
-      json.put(name.toLowerCase(Locale.ROOT) + "Nodes", count);
-      total += count;
+  record Amount(@JsonProperty("MB") long memoryMb, @JsonProperty("VirtualCores") long vcores) {
+    Amount(ResourcesProto amount) {
+      this(amount.getMemoryMb(), amount.getVcores());
     }
-    json.put("totalNodes", total)
-        .put(
-            "unreachableNodes",
-            Stream.of(Trouble.DISCONNECTED, Trouble.RESTARTING, Trouble.SILENT)
-                .mapToLong(trouble -> statistics.getNodeTroublesOrDefault(trouble.name(), 0))
-                .sum());
+  }
+
+  public static ClusterJson of(
+      ClusterReport cluster, ClusterStatistics statistics, QueueStatus root) {
+    return new ClusterJson(
+        countApplications(statistics.getApplicationsMap()),
+        new Amount(root.getBacklog().getReserved()),
+        new Amount(JsonShapes.remainder(cluster.getTotal(), cluster.getAllocated())),
+        new Amount(cluster.getAllocated()),
+        new Amount(new QueueFigures(root).allPending().toProto()),
+        new Amount(cluster.getTotal()),
+        root.getRunningContainers(),
+        root.getBacklog().getReservedContainers(),
+        root.getBacklog().getContainers(),
+        countNodes(statistics.getNodesMap(), statistics.getNodeTroublesMap()),
+        JsonShapes.resources(cluster.getAllocated()),
+        JsonShapes.resources(cluster.getTotal()),
+        JsonShapes.resources(root.getBacklog().getReserved()),
+        root.getRunningContainers(),
+        /* crossPartitionMetricsAvailable= */ true);
+  }
+
+  private static Applications countApplications(Map<String, Long> counts) {
+    return new Applications(
+        sum(counts, ApplicationState.values()),
+        sum(counts, ApplicationState.FINISHED),
+        sum(counts, ApplicationState.SUBMITTED, ApplicationState.ACCEPTED),
+        sum(counts, ApplicationState.RUNNING),
+        sum(counts, ApplicationState.FAILED),
+        sum(counts, ApplicationState.KILLED));
+  }
+
+  private static Nodes countNodes(Map<String, Long> counts, Map<String, Long> troubles) {
+    return new Nodes(
+        sum(counts, NodeState.NODE_RUNNING),
+        /* rebootedNodes= */ 0,
+        sum(counts, NodeState.NODE_LOST_CONTACT),
+        sum(counts, NodeState.NODE_UNHEALTHY),
+        sum(counts, NodeState.NODE_DECOMMISSIONING),
+        sum(counts, NodeState.NODE_DECOMMISSIONED),
+        sum(counts, NodeState.NODE_SHUTDOWN),
+        sum(counts, NodeState.values()) - sum(counts, NodeState.NODE_STATE_UNSPECIFIED),
+        sum(troubles, Trouble.DISCONNECTED, Trouble.RESTARTING, Trouble.SILENT));
+  }
+
+  private static long sum(Map<String, Long> counts, Enum<?>... states) {
+    return Stream.of(states).mapToLong(state -> counts.getOrDefault(state.name(), 0L)).sum();
   }
 }

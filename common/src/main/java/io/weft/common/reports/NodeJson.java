@@ -1,61 +1,85 @@
 package io.weft.common.reports;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_EMPTY;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.weft.common.containers.NodeEndpoints;
 import io.weft.common.ids.NodeId;
+import io.weft.common.reports.JsonShapes.Resource;
 import io.weft.common.resources.Sizes;
 import io.weft.proto.Enforcement;
 import io.weft.proto.NodeReport;
 import io.weft.proto.ResourcesProto;
+import java.util.List;
+import java.util.Map;
 
 /** A node. */
-public final class NodeJson {
-  private NodeJson() {}
+public record NodeJson(
+    String rack,
+    String state,
+    String id,
+    String nodeHostName,
+    String nodeHTTPAddress,
+    long lastHealthUpdate,
+    String version,
+    String healthReport,
+    String trouble,
+    long silentMs,
+    int numContainers,
+    long usedMemoryMB,
+    long availMemoryMB,
+    long usedVirtualCores,
+    long availableVirtualCores,
+    @JsonUnwrapped Opportunistic opportunistic,
+    @JsonInclude(NON_EMPTY) List<String> nodeLabels,
+    Utilization resourceUtilization,
+    Resource usedResource,
+    Resource availableResource,
+    Resource totalResource,
+    Map<String, ?> usage,
+    List<Limit> limits) {
+  /** Always zero: every container is guaranteed, and starts at once. */
+  record Opportunistic(
+      int numRunningOpportContainers,
+      int usedMemoryOpportGB,
+      int usedVirtualCoresOpport,
+      int numQueuedContainers) {}
 
-  public static ObjectNode of(NodeReport node) {
-    NodeId id = NodeId.from(node.getAddress().getId());
-    ResourcesProto free = JsonShapes.remainder(node.getCapacity(), node.getAllocated());
-    ObjectNode json =
-        JsonShapes.object()
-            .put("rack", node.getAddress().getRack())
-            .put("state", YarnNames.of(node.getState()))
-            .put("id", id.toString())
-            .put("nodeHostName", id.host())
-            .put("nodeHTTPAddress", NodeEndpoints.httpAddress(node.getAddress()))
-            .put("lastHealthUpdate", node.getLastHeartbeatAtMs())
-            .put("version", node.getAddress().getVersion())
-            .put("healthReport", node.getHealthReport())
-            .put("trouble", node.getTrouble().name())
-            .put("silentMs", node.getSilentMs())
-            .put("numContainers", node.getRunningContainers())
-            .put("usedMemoryMB", node.getAllocated().getMemoryMb())
-            .put("availMemoryMB", free.getMemoryMb())
-            .put("usedVirtualCores", node.getAllocated().getVcores())
-            .put("availableVirtualCores", free.getVcores())
-            // Every container is guaranteed, and starts at once.
-            .put("numRunningOpportContainers", 0)
-            .put("usedMemoryOpportGB", 0)
-            .put("usedVirtualCoresOpport", 0)
-            .put("numQueuedContainers", 0);
-    if (!node.getLabel().isEmpty()) {
-      json.putArray("nodeLabels").add(node.getLabel());
+  record Utilization(long aggregatedContainersPhysicalMemoryMB) {}
+
+  record Limit(String resource, boolean enforced, String detail, String notMeasured) {
+    Limit(Enforcement limit) {
+      this(limit.getResource(), limit.getEnforced(), limit.getDetail(), limit.getNotMeasured());
     }
-    json.putObject("resourceUtilization")
-        .put(
-            "aggregatedContainersPhysicalMemoryMB",
-            node.getUsage().getMemoryBytes() / Sizes.MEBIBYTE);
-    json.set("usedResource", JsonShapes.resources(node.getAllocated()));
-    json.set("availableResource", JsonShapes.resources(free));
-    json.set("totalResource", JsonShapes.resources(node.getCapacity()));
-    json.set("usage", JsonShapes.usage(node.getUsage()));
-    return json.set("limits", JsonShapes.array(node.getEnforcementList(), NodeJson::limit));
   }
 
-  private static ObjectNode limit(Enforcement limit) {
-    return JsonShapes.object()
-        .put("resource", limit.getResource())
-        .put("enforced", limit.getEnforced())
-        .put("detail", limit.getDetail())
-        .put("notMeasured", limit.getNotMeasured());
+  public static NodeJson of(NodeReport node) {
+    NodeId id = NodeId.from(node.getAddress().getId());
+    ResourcesProto free = JsonShapes.remainder(node.getCapacity(), node.getAllocated());
+    return new NodeJson(
+        node.getAddress().getRack(),
+        YarnNames.of(node.getState()),
+        id.toString(),
+        id.host(),
+        NodeEndpoints.httpAddress(node.getAddress()),
+        node.getLastHeartbeatAtMs(),
+        node.getAddress().getVersion(),
+        node.getHealthReport(),
+        node.getTrouble().name(),
+        node.getSilentMs(),
+        node.getRunningContainers(),
+        node.getAllocated().getMemoryMb(),
+        free.getMemoryMb(),
+        node.getAllocated().getVcores(),
+        free.getVcores(),
+        new Opportunistic(0, 0, 0, 0),
+        node.getLabel().isEmpty() ? List.of() : List.of(node.getLabel()),
+        new Utilization(node.getUsage().getMemoryBytes() / Sizes.MEBIBYTE),
+        JsonShapes.resources(node.getAllocated()),
+        JsonShapes.resources(free),
+        JsonShapes.resources(node.getCapacity()),
+        JsonShapes.usage(node.getUsage()),
+        node.getEnforcementList().stream().map(Limit::new).toList());
   }
 }

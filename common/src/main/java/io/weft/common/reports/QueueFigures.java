@@ -26,7 +26,7 @@ public record QueueFigures(QueueStatus queue) {
 
   /** Of its own guarantee, so it can pass 100. */
   public float usedCapacity() {
-    return JsonShapes.percent(queue.getUsed().getMemoryMb(), queue.getGuarantee().getMemoryMb());
+    return JsonShapes.percent(queue.getUsed(), queue.getGuarantee().getMemoryMb());
   }
 
   /** Minus one unless its guarantee is given as a weight. */

@@ -1,7 +1,8 @@
 package io.weft.common.reports;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.weft.common.reports.JsonShapes.Resource;
 import io.weft.common.resources.Resources;
 import io.weft.proto.ClusterReport;
 import io.weft.proto.LabelShare;
@@ -10,10 +11,104 @@ import io.weft.proto.QueueRules;
 import io.weft.proto.QueueStatus;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The queue tree, in the shape that YARN has for the scheduler of the same policy. */
 public final class SchedulerJson {
+  /** What a queue has under either policy. */
+  record QueueUsage(
+      long allocatedContainers,
+      long reservedContainers,
+      long pendingContainers,
+      Map<String, ?> resources) {}
+
+  record Partition(
+      String partitionName,
+      Resource used,
+      Resource pending,
+      Resource effectiveMinResource,
+      Resource effectiveMaxResource) {}
+
+  /** The role is a {@link CapacityParent} or a {@link CapacityLeaf}. */
+  record CapacityQueue(
+      @JsonUnwrapped QueueUsage usage,
+      String queueName,
+      String queuePath,
+      String queueType,
+      String state,
+      float capacity,
+      float usedCapacity,
+      float maxCapacity,
+      float absoluteCapacity,
+      float absoluteMaxCapacity,
+      float absoluteUsedCapacity,
+      float weight,
+      int numApplications,
+      long maxParallelApps,
+      List<String> nodeLabels,
+      Resource resourcesUsed,
+      Resource minEffectiveCapacity,
+      Resource maxEffectiveCapacity,
+      @JsonUnwrapped Record role) {}
+
+  record CapacityParent(Map<String, ?> queues) {}
+
+  record CapacityLeaf(
+      long maxApplicationsPerUser,
+      float userLimit,
+      float userLimitFactor,
+      float configuredMaxAMResourceLimit,
+      int defaultPriority,
+      @JsonProperty("AMResourceLimit") Resource masterLimit,
+      Resource usedAMResource,
+      String type,
+      String orderingPolicyInfo,
+      int numActiveApplications,
+      int numPendingApplications,
+      long numContainers,
+      long maxApplications,
+      boolean preemptionDisabled) {}
+
+  /** The role is a {@link FairParent} or a {@link FairLeaf}. */
+  record FairQueue(
+      @JsonUnwrapped QueueUsage usage,
+      String queueName,
+      long maxApps,
+      String schedulingPolicy,
+      boolean preemptable,
+      Resource minResources,
+      Resource maxResources,
+      Resource usedResources,
+      Resource demandResources,
+      Resource fairResources,
+      Resource reservedResources,
+      Resource amMaxResources,
+      Resource amUsedResources,
+      Resource clusterResources,
+      @JsonUnwrapped Record role) {}
+
+  record FairParent(Map<String, ?> childQueues) {}
+
+  record FairLeaf(String type, int numActiveApps, int numPendingApps) {}
+
+  record CapacityScheduler(@JsonUnwrapped CapacityQueue root, String type) {}
+
+  record FairScheduler(String type, FairQueue rootQueue) {}
+
+  record FifoScheduler(
+      String type,
+      float capacity,
+      float usedCapacity,
+      String qstate,
+      long minQueueMemoryCapacity,
+      long maxQueueMemoryCapacity,
+      int numNodes,
+      long usedNodeCapacity,
+      long availNodeCapacity,
+      long totalNodeCapacity,
+      long numContainers) {}
+
   public static final String FAIR = "FairScheduler";
 
   private final ClusterReport cluster;
@@ -35,92 +130,87 @@ public final class SchedulerJson {
         .replaceFirst("^io\\.weft\\.rm\\.scheduler\\..*\\.(\\w+)Policy$", "$1Scheduler");
   }
 
-  public ObjectNode info() {
+  public Record info() {
     return switch (name(cluster)) {
-      case FAIR ->
-          JsonShapes.object().put("type", "fairScheduler").set("rootQueue", fairQueue(root));
+      case FAIR -> new FairScheduler("fairScheduler", fairQueue(root));
       case "FifoScheduler" -> fifo();
-      default -> capacityQueue(root).put("type", "capacityScheduler");
+      default -> new CapacityScheduler(capacityQueue(root), "capacityScheduler");
     };
   }
 
-  private ObjectNode capacityQueue(QueueStatus queue) {
+  private CapacityQueue capacityQueue(QueueStatus queue) {
     QueueFigures figures = new QueueFigures(queue);
     long totalMb = root.getGuarantee().getMemoryMb();
-    ObjectNode json =
-        common(queue)
-            .put("queueName", figures.name())
-            .put("queuePath", queue.getPath())
-            .put("queueType", queue.getLeaf() ? "leaf" : "parent")
-            .put("state", queue.getState().name())
-            .put("capacity", figures.capacity())
-            .put("usedCapacity", figures.usedCapacity())
-            .put("maxCapacity", figures.maximumCapacity())
-            .put(
-                "absoluteCapacity", JsonShapes.percent(queue.getGuarantee().getMemoryMb(), totalMb))
-            .put(
-                "absoluteMaxCapacity",
-                JsonShapes.percent(queue.getMaximum().getMemoryMb(), totalMb))
-            .put("absoluteUsedCapacity", JsonShapes.percent(queue.getUsed().getMemoryMb(), totalMb))
-            .put("weight", figures.weight())
-            .put("numApplications", queue.getRunningApplications() + queue.getWaitingApplications())
-            .put("maxParallelApps", queue.getRules().getMaxRunningApplications());
-    json.set("nodeLabels", JsonShapes.array(queue.getLabelsList(), TextNode::new));
-    json.set("resourcesUsed", JsonShapes.resources(queue.getUsed()));
-    json.set("minEffectiveCapacity", JsonShapes.resources(queue.getGuarantee()));
-    json.set("maxEffectiveCapacity", JsonShapes.resources(queue.getMaximum()));
-    if (!queue.getLeaf()) {
-      return json.set("queues", JsonShapes.list("queue", children(queue), this::capacityQueue));
-    }
-    putLeafLimits(json, queue.getRules().getLeaf());
-    return json.put("type", "capacitySchedulerLeafQueueInfo")
-        .put("orderingPolicyInfo", queue.getRules().getServesInTurn() ? "fifo" : "fair")
-        .put("numActiveApplications", queue.getRunningApplications())
-        .put("numPendingApplications", queue.getWaitingApplications())
-        .put("numContainers", queue.getRunningContainers())
-        .put("maxApplications", queue.getRules().getMaxApplications())
-        .put("preemptionDisabled", !queue.getRules().getPreemptable());
+    return new CapacityQueue(
+        usage(queue),
+        figures.name(),
+        queue.getPath(),
+        queue.getLeaf() ? "leaf" : "parent",
+        queue.getState().name(),
+        figures.capacity(),
+        figures.usedCapacity(),
+        figures.maximumCapacity(),
+        JsonShapes.percent(queue.getGuarantee(), totalMb),
+        JsonShapes.percent(queue.getMaximum(), totalMb),
+        JsonShapes.percent(queue.getUsed(), totalMb),
+        figures.weight(),
+        queue.getRunningApplications() + queue.getWaitingApplications(),
+        queue.getRules().getMaxRunningApplications(),
+        queue.getLabelsList(),
+        JsonShapes.resources(queue.getUsed()),
+        JsonShapes.resources(queue.getGuarantee()),
+        JsonShapes.resources(queue.getMaximum()),
+        queue.getLeaf()
+            ? capacityLeaf(queue)
+            : new CapacityParent(children(queue, this::capacityQueue)));
   }
 
-  private static void putLeafLimits(ObjectNode json, LeafRules leaf) {
-    json.put("maxApplicationsPerUser", leaf.getMaxApplicationsPerUser())
-        .put("userLimit", (float) (100 * leaf.getLeastUserFraction()))
-        .put(
-            "userLimitFactor",
-            leaf.hasUserGuaranteeFactor() ? (float) leaf.getUserGuaranteeFactor() : -1)
-        .put("configuredMaxAMResourceLimit", (float) leaf.getMasterFraction())
-        .put("defaultPriority", leaf.getDefaultPriority());
-    json.set("AMResourceLimit", JsonShapes.resources(leaf.getMasterLimit()));
-    json.set("usedAMResource", JsonShapes.resources(leaf.getMasters()));
+  private static CapacityLeaf capacityLeaf(QueueStatus queue) {
+    LeafRules leaf = queue.getRules().getLeaf();
+    return new CapacityLeaf(
+        leaf.getMaxApplicationsPerUser(),
+        (float) (100 * leaf.getLeastUserFraction()),
+        leaf.hasUserGuaranteeFactor() ? (float) leaf.getUserGuaranteeFactor() : -1,
+        (float) leaf.getMasterFraction(),
+        leaf.getDefaultPriority(),
+        JsonShapes.resources(leaf.getMasterLimit()),
+        JsonShapes.resources(leaf.getMasters()),
+        "capacitySchedulerLeafQueueInfo",
+        queue.getRules().getServesInTurn() ? "fifo" : "fair",
+        queue.getRunningApplications(),
+        queue.getWaitingApplications(),
+        queue.getRunningContainers(),
+        queue.getRules().getMaxApplications(),
+        !queue.getRules().getPreemptable());
   }
 
-  private ObjectNode fairQueue(QueueStatus queue) {
+  private FairQueue fairQueue(QueueStatus queue) {
     boolean isRoot = queue.getPath().equals(root.getPath());
+    QueueRules rules = queue.getRules();
     Resources demand = Resources.from(queue.getUsed()).plus(Resources.from(queue.getPending()));
-    ObjectNode json =
-        common(queue)
-            .put("queueName", queue.getPath())
-            .put("maxApps", queue.getRules().getMaxRunningApplications())
-            .put("schedulingPolicy", fairOrdering(queue.getRules()))
-            .put("preemptable", queue.getRules().getPreemptable());
-    json.set(
-        "minResources",
-        JsonShapes.resources(isRoot ? Resources.NONE.toProto() : queue.getGuarantee()));
-    json.set("maxResources", JsonShapes.resources(queue.getMaximum()));
-    json.set("usedResources", JsonShapes.resources(queue.getUsed()));
-    json.set("demandResources", JsonShapes.resources(demand.toProto()));
-    json.set(
-        "fairResources", JsonShapes.resources(isRoot ? cluster.getTotal() : queue.getFairShare()));
-    json.set("reservedResources", JsonShapes.resources(queue.getBacklog().getReserved()));
-    json.set("amMaxResources", JsonShapes.resources(queue.getRules().getLeaf().getMasterLimit()));
-    json.set("amUsedResources", JsonShapes.resources(queue.getRules().getLeaf().getMasters()));
-    json.set("clusterResources", JsonShapes.resources(cluster.getTotal()));
-    if (!queue.getLeaf()) {
-      return json.set("childQueues", JsonShapes.list("queue", children(queue), this::fairQueue));
-    }
-    return json.put("type", "fairSchedulerLeafQueueInfo")
-        .put("numActiveApps", queue.getRunningApplications())
-        .put("numPendingApps", queue.getWaitingApplications());
+    return new FairQueue(
+        usage(queue),
+        queue.getPath(),
+        rules.getMaxRunningApplications(),
+        fairOrdering(rules),
+        rules.getPreemptable(),
+        JsonShapes.resources(isRoot ? Resources.NONE.toProto() : queue.getGuarantee()),
+        JsonShapes.resources(queue.getMaximum()),
+        JsonShapes.resources(queue.getUsed()),
+        JsonShapes.resources(demand.toProto()),
+        JsonShapes.resources(isRoot ? cluster.getTotal() : queue.getFairShare()),
+        JsonShapes.resources(queue.getBacklog().getReserved()),
+        JsonShapes.resources(rules.getLeaf().getMasterLimit()),
+        JsonShapes.resources(rules.getLeaf().getMasters()),
+        JsonShapes.resources(cluster.getTotal()),
+        queue.getLeaf() ? fairLeaf(queue) : new FairParent(children(queue, this::fairQueue)));
+  }
+
+  private static FairLeaf fairLeaf(QueueStatus queue) {
+    return new FairLeaf(
+        "fairSchedulerLeafQueueInfo",
+        queue.getRunningApplications(),
+        queue.getWaitingApplications());
   }
 
   private static String fairOrdering(QueueRules rules) {
@@ -130,46 +220,44 @@ public final class SchedulerJson {
     return rules.getByDominantResource() ? "DRF" : "fair";
   }
 
-  private ObjectNode fifo() {
+  private FifoScheduler fifo() {
     long totalMb = cluster.getTotal().getMemoryMb();
     long usedMb = cluster.getAllocated().getMemoryMb();
-    return JsonShapes.object()
-        .put("type", "fifoScheduler")
-        .put("capacity", 1f)
-        .put("usedCapacity", JsonShapes.percent(usedMb, totalMb) / 100)
-        .put("qstate", root.getState().name())
-        .put("minQueueMemoryCapacity", cluster.getMinimumAllocation().getMemoryMb())
-        .put("maxQueueMemoryCapacity", cluster.getMaximumAllocation().getMemoryMb())
-        .put("numNodes", cluster.getActiveNodes())
-        .put("usedNodeCapacity", usedMb)
-        .put("availNodeCapacity", Math.max(0, totalMb - usedMb))
-        .put("totalNodeCapacity", totalMb)
-        .put("numContainers", root.getRunningContainers());
+    return new FifoScheduler(
+        "fifoScheduler",
+        /* capacity= */ 1,
+        JsonShapes.percent(cluster.getAllocated(), totalMb) / 100,
+        root.getState().name(),
+        cluster.getMinimumAllocation().getMemoryMb(),
+        cluster.getMaximumAllocation().getMemoryMb(),
+        cluster.getActiveNodes(),
+        usedMb,
+        Math.max(0, totalMb - usedMb),
+        totalMb,
+        root.getRunningContainers());
   }
 
-  private static ObjectNode common(QueueStatus queue) {
-    return JsonShapes.object()
-        .put("allocatedContainers", queue.getRunningContainers())
-        .put("reservedContainers", queue.getBacklog().getReservedContainers())
-        .put("pendingContainers", queue.getBacklog().getContainers())
-        .set(
-            "resources",
-            JsonShapes.list(
-                "resourceUsagesByPartition",
-                new QueueFigures(queue).shares(),
-                SchedulerJson::partition));
+  private static QueueUsage usage(QueueStatus queue) {
+    List<LabelShare> shares = new QueueFigures(queue).shares();
+    return new QueueUsage(
+        queue.getRunningContainers(),
+        queue.getBacklog().getReservedContainers(),
+        queue.getBacklog().getContainers(),
+        JsonShapes.list("resourceUsagesByPartition", shares, SchedulerJson::partition));
   }
 
-  private static ObjectNode partition(LabelShare share) {
-    ObjectNode json = JsonShapes.object().put("partitionName", share.getLabel());
-    json.set("used", JsonShapes.resources(share.getUsed()));
-    json.set("pending", JsonShapes.resources(share.getPending()));
-    json.set("effectiveMinResource", JsonShapes.resources(share.getGuarantee()));
-    return json.set("effectiveMaxResource", JsonShapes.resources(share.getMaximum()));
+  private static Partition partition(LabelShare share) {
+    return new Partition(
+        share.getLabel(),
+        JsonShapes.resources(share.getUsed()),
+        JsonShapes.resources(share.getPending()),
+        JsonShapes.resources(share.getGuarantee()),
+        JsonShapes.resources(share.getMaximum()));
   }
 
-  private List<QueueStatus> children(QueueStatus queue) {
-    return childrenByPath.getOrDefault(queue.getPath(), List.of());
+  private Map<String, ?> children(QueueStatus queue, Function<QueueStatus, ?> toJson) {
+    return JsonShapes.list(
+        "queue", childrenByPath.getOrDefault(queue.getPath(), List.of()), toJson);
   }
 
   /** Empty for the root. */

@@ -29,7 +29,7 @@ public record WebLinks(String webUrl) {
     return httpAddress.isEmpty() ? "" : scheme + httpAddress;
   }
 
-  private String to(String path) {
+  public String to(String path) {
     return webUrl.isEmpty() ? "" : webUrl + path;
   }
 }

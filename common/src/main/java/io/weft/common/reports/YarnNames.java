@@ -46,6 +46,15 @@ public final class YarnNames {
 
   private YarnNames() {}
 
+  /** What YARN's reports say where they have nothing to say. */
+  public static String orNotAvailable(String value) {
+    return value.isEmpty() ? "N/A" : value;
+  }
+
+  public static String label(String label) {
+    return label.isEmpty() ? "<DEFAULT_PARTITION>" : label;
+  }
+
   public static String of(FinalStatus status) {
     return nameIn(FINAL_STATUSES, status);
   }

@@ -155,7 +155,7 @@ class EveryRouteTest {
       if (route.method().name().equals("OPTIONS")) {
         continue;
       }
-      int status = route.audience() == RouteAccess.PASS_HOLDERS ? 403 : 401;
+      int status = route.access() == RouteAccess.PASS_HOLDERS ? 403 : 401;
       assertRefused(status, route, call(route, pass, WebSessions.KEY_HEADER, pass));
     }
   }
@@ -183,9 +183,7 @@ class EveryRouteTest {
         new ServedCluster(folder, Map.of(WebKeys.OPEN_READS.name(), "true"))) {
       for (Route route : guarded()) {
         int status = open.send(route.method().name(), pathOf(route, "x"), "").statusCode();
-        assertThat(status == 401)
-            .as("%s", route)
-            .isEqualTo(route.audience() != RouteAccess.READERS);
+        assertThat(status == 401).as("%s", route).isEqualTo(route.access() != RouteAccess.READERS);
       }
       assertThat(open.get("/ws/v1/cluster/apps", bearer(good)).statusCode()).isEqualTo(401);
     }
@@ -193,20 +191,20 @@ class EveryRouteTest {
 
   private static List<Route> guarded() {
     List<Route> routes =
-        cluster.routes().stream().filter(route -> route.audience() != RouteAccess.ANYONE).toList();
+        cluster.routes().stream().filter(route -> route.access() != RouteAccess.ANYONE).toList();
     assertThat(routes).hasSizeGreaterThan(30);
     return routes;
   }
 
-  private static List<Route> routesFor(RouteAccess... audiences) {
+  private static List<Route> routesFor(RouteAccess... kinds) {
     return cluster.routes().stream()
-        .filter(route -> List.of(audiences).contains(route.audience()))
+        .filter(route -> List.of(kinds).contains(route.access()))
         .toList();
   }
 
   /** Shows the token in whichever form the route takes one. */
   private static HttpResponse<String> show(Token token, Route route) {
-    return switch (route.audience()) {
+    return switch (route.access()) {
       case LINK_HOLDERS -> call(route, link(token));
       case PASS_HOLDERS ->
           call(route, goodSession.voucher(token, Purpose.PROXY_PASS, APPLICATION + " a:1"));

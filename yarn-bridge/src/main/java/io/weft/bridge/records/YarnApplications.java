@@ -4,9 +4,10 @@ import io.weft.bridge.ids.YarnIds;
 import io.weft.bridge.tokens.HadoopTokens;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
-import io.weft.common.loop.Clock;
+import io.weft.common.reports.ApplicationView;
+import io.weft.common.reports.WebLinks;
+import io.weft.common.reports.YarnNames;
 import io.weft.common.resources.Resources;
-import io.weft.common.web.WebPaths;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.ApplicationState;
 import io.weft.proto.FinalStatus;
@@ -14,7 +15,6 @@ import io.weft.proto.MasterEndpoint;
 import io.weft.proto.NodeAddress;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptReport;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.ApplicationResourceUsageReport;
@@ -28,20 +28,13 @@ import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.YarnApplicationAttemptState;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.apache.hadoop.yarn.util.Records;
-import org.apache.hadoop.yarn.util.Times;
 
-/**
- * Reports of applications, their attempts and their containers.
- *
- * @param webUrl where the links in them lead; empty if there is no web UI
- */
-public record YarnApplications(String webUrl) {
-  /** What YARN's reports say where they have nothing to say. */
-  private static final String NONE = "N/A";
-
+/** Reports of applications, their attempts and their containers. */
+public record YarnApplications(WebLinks links) {
   private static final int NO_PORT = -1;
 
   public ApplicationReport toYarn(io.weft.proto.ApplicationReport application) {
+    ApplicationView view = new ApplicationView(application);
     ApplicationReport report = Records.newRecord(ApplicationReport.class);
     report.setApplicationId(YarnIds.toYarn(application.getId()));
     report.setName(application.getName());
@@ -52,8 +45,7 @@ public record YarnApplications(String webUrl) {
     report.setPriority(Priority.newInstance(application.getPriority()));
     report.setUnmanagedApp(application.getUnmanaged());
     report.setAppNodeLabelExpression("<Not set>");
-    report.setAmNodeLabelExpression(
-        application.getLabel().isEmpty() ? "<DEFAULT_PARTITION>" : application.getLabel());
+    report.setAmNodeLabelExpression(YarnNames.label(application.getLabel()));
 
     report.setYarnApplicationState(toYarn(application.getState()));
     report.setFinalApplicationStatus(toYarn(application.getFinalStatus()));
@@ -63,13 +55,12 @@ public record YarnApplications(String webUrl) {
     report.setStartTime(application.getSubmittedAtMs());
     report.setLaunchTime(application.getLaunchedAtMs());
     report.setFinishTime(application.getFinishedAtMs());
-    report.setApplicationTimeouts(
-        Map.of(ApplicationTimeoutType.LIFETIME, lifetime(application.getExpiresAtMs())));
+    report.setApplicationTimeouts(Map.of(ApplicationTimeoutType.LIFETIME, toYarn(view.lifetime())));
     report.setApplicationResourceUsageReport(usage(application));
 
-    report.setHost(host(application.getMaster()));
+    report.setHost(YarnNames.orNotAvailable(application.getMaster().getHost()));
     report.setRpcPort(port(application.getMaster()));
-    report.setOriginalTrackingUrl(orNone(application.getTrackingUrl()));
+    report.setOriginalTrackingUrl(YarnNames.orNotAvailable(application.getTrackingUrl()));
     report.setTrackingUrl(proxied(application.getId(), application.getTrackingUrl()));
     if (application.hasAttempt()) {
       report.setCurrentApplicationAttemptId(YarnIds.toYarn(application.getAttempt()));
@@ -84,10 +75,10 @@ public record YarnApplications(String webUrl) {
   public ApplicationAttemptReport toYarn(io.weft.proto.ApplicationAttemptReport attempt) {
     return ApplicationAttemptReport.newInstance(
         YarnIds.toYarn(attempt.getId()),
-        host(attempt.getMaster()),
+        YarnNames.orNotAvailable(attempt.getMaster().getHost()),
         port(attempt.getMaster()),
         proxied(attempt.getId().getApplication(), attempt.getTrackingUrl()),
-        orNone(attempt.getTrackingUrl()),
+        YarnNames.orNotAvailable(attempt.getTrackingUrl()),
         attempt.getDiagnostics(),
         // Each of weft's states has a namesake.
         YarnApplicationAttemptState.valueOf(attempt.getState().name()),
@@ -98,7 +89,6 @@ public record YarnApplications(String webUrl) {
 
   public ContainerReport toYarn(
       io.weft.proto.ContainerReport container, NodeAddress node, String user) {
-    String http = container.getNodeHttpAddress();
     String logs = "/node/containerlogs/%s/%s".formatted(ContainerId.from(container.getId()), user);
     return ContainerReport.newInstance(
         YarnIds.toYarn(container.getId()),
@@ -108,12 +98,10 @@ public record YarnApplications(String webUrl) {
         container.getGrantedAtMs(),
         0,
         "",
-        webUrl.isEmpty() ? NONE : webUrl + logs,
+        YarnNames.orNotAvailable(links.to(logs)),
         ContainerExitStatus.INVALID,
-        container.getState() == io.weft.proto.ContainerReport.State.GRANTED
-            ? ContainerState.NEW
-            : ContainerState.RUNNING,
-        http.isEmpty() ? NONE : (webUrl.startsWith("https:") ? "https://" : "http://") + http);
+        ContainerState.valueOf(YarnNames.of(container.getState())),
+        YarnNames.orNotAvailable(links.node(container.getNodeHttpAddress())));
   }
 
   public static YarnApplicationState toYarn(ApplicationState state) {
@@ -167,29 +155,18 @@ public record YarnApplications(String webUrl) {
             application.getPreemptions().getVcoreSeconds()));
   }
 
-  private static ApplicationTimeout lifetime(long expiresAtMs) {
-    if (expiresAtMs == 0) {
-      return ApplicationTimeout.newInstance(ApplicationTimeoutType.LIFETIME, "UNLIMITED", -1);
-    }
+  private static ApplicationTimeout toYarn(ApplicationView.Timeout lifetime) {
     return ApplicationTimeout.newInstance(
-        ApplicationTimeoutType.LIFETIME,
-        Times.formatISO8601(expiresAtMs),
-        Math.max(0, TimeUnit.MILLISECONDS.toSeconds(expiresAtMs - Clock.SYSTEM.wallMs())));
+        ApplicationTimeoutType.LIFETIME, lifetime.expiryTime(), lifetime.remainingTimeInSeconds());
   }
 
   private String proxied(ApplicationIdProto id, String own) {
-    return webUrl.isEmpty() ? orNone(own) : webUrl + WebPaths.proxy(ApplicationId.from(id));
-  }
-
-  private static String host(MasterEndpoint master) {
-    return orNone(master.getHost());
+    return links.webUrl().isEmpty()
+        ? YarnNames.orNotAvailable(own)
+        : links.tracking(ApplicationId.from(id));
   }
 
   private static int port(MasterEndpoint master) {
     return master.getPort() == 0 ? NO_PORT : master.getPort();
-  }
-
-  private static String orNone(String text) {
-    return text.isEmpty() ? NONE : text;
   }
 }

@@ -2,6 +2,7 @@ package io.weft.bridge.rm;
 
 import io.weft.bridge.ipc.CallContext;
 import io.weft.bridge.records.YarnApplications;
+import io.weft.common.reports.WebLinks;
 import io.weft.rm.service.ResourceManagerService;
 import java.io.IOException;
 import java.util.function.Predicate;
@@ -60,7 +61,8 @@ final class ClientProtocol extends UnsupportedClientCalls {
       Supplier<String> webUrl) {
     this.callContext = callContext;
     this.applications = new ApplicationChanges(service, isGateway);
-    this.reports = new ApplicationQueries(service, () -> new YarnApplications(webUrl.get()));
+    this.reports =
+        new ApplicationQueries(service, () -> new YarnApplications(new WebLinks(webUrl.get())));
     this.cluster = new ClusterQueries(service, reports);
   }
 

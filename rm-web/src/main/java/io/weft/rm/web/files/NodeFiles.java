@@ -10,8 +10,6 @@ import io.weft.common.ids.ContainerId;
 import io.weft.common.tls.Trust;
 import io.weft.proto.ApplicationAttemptReport;
 import io.weft.proto.LocateLogsRequest;
-import io.weft.rm.service.PageQueryService;
-import io.weft.rm.service.ResourceManagerService;
 import io.weft.rm.web.http.WebRequest;
 import java.time.Duration;
 import java.util.Set;
@@ -21,7 +19,6 @@ import java.util.stream.Collectors;
 public final class NodeFiles {
   private static final int MOST_LOG_NAMES_KEPT = 300_000;
 
-  private final ResourceManagerService service;
   private final Trust trust;
   private final Cache<ApplicationId, RemoteLogs.Listing> listings =
       CacheBuilder.newBuilder()
@@ -35,28 +32,20 @@ public final class NodeFiles {
 
   private final LogSearches searches = new LogSearches();
 
-  public NodeFiles(ResourceManagerService service, Trust trust) {
-    this.service = service;
+  public NodeFiles(Trust trust) {
     this.trust = trust;
   }
 
   public RemoteLogs logs(WebRequest call, ApplicationId id) {
     return new RemoteLogs(
         id,
-        call.await(
-            service.call(
-                LOCATE_LOGS,
-                call.caller(),
-                LocateLogsRequest.newBuilder().setId(id.toProto()).build())),
+        call.ask(LOCATE_LOGS, LocateLogsRequest.newBuilder().setId(id.toProto()).build()),
         trust,
         listings);
   }
 
   public Set<ContainerId> masters(WebRequest call, ApplicationId id) {
-    return call
-        .await(service.call(LIST_ATTEMPTS, call.caller(), id.toProto()))
-        .getAttemptsList()
-        .stream()
+    return call.ask(LIST_ATTEMPTS, id.toProto()).getAttemptsList().stream()
         .filter(ApplicationAttemptReport::hasMasterNode)
         .map(attempt -> ContainerId.from(attempt.getMasterContainer()))
         .collect(Collectors.toSet());
@@ -68,9 +57,6 @@ public final class NodeFiles {
 
   public RemoteHistory history(WebRequest call, ApplicationId id, String prefix) {
     return new RemoteHistory(
-        id,
-        prefix,
-        call.await(new PageQueryService(service).locateHistory(call.caller(), id)),
-        trust);
+        id, prefix, call.ask((pages, caller) -> pages.locateHistory(caller, id)), trust);
   }
 }

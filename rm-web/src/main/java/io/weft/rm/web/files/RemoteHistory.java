@@ -21,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 
 /** An application's history folder, through one node, for the time of one page. */
 public final class RemoteHistory implements HistoryFiles, AutoCloseable {
-  private static final long PATIENCE_SECONDS = 60;
+  private static final long TIMEOUT_SECONDS = 60;
 
   private final HistoryFolder folder;
   private final RpcChannel channel;
@@ -33,7 +33,7 @@ public final class RemoteHistory implements HistoryFiles, AutoCloseable {
     this.channel = RpcChannel.toNode(NodeId.from(location.getNode()), token, trust);
     this.node =
         HistoryServiceGrpc.newBlockingStub(channel.as(token))
-            .withDeadlineAfter(PATIENCE_SECONDS, TimeUnit.SECONDS);
+            .withDeadlineAfter(TIMEOUT_SECONDS, TimeUnit.SECONDS);
   }
 
   @Override
@@ -47,7 +47,7 @@ public final class RemoteHistory implements HistoryFiles, AutoCloseable {
 
   @Override
   public InputStream open(String name) {
-    return new Pieces(name);
+    return new RemoteFile(name);
   }
 
   @Override
@@ -61,12 +61,12 @@ public final class RemoteHistory implements HistoryFiles, AutoCloseable {
   }
 
   /** Asks for each piece of a file once the last is used up. */
-  private final class Pieces extends InputStream {
+  private final class RemoteFile extends InputStream {
     private final String name;
     private InputStream piece = InputStream.nullInputStream();
     private long nextOffset;
 
-    Pieces(String name) {
+    RemoteFile(String name) {
       this.name = name;
     }
 

@@ -7,50 +7,47 @@ import io.weft.common.authority.AuditLog;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.Rule;
 import io.weft.common.errors.WeftException;
-import io.weft.common.rpc.TokenVerifier;
 import io.weft.common.security.Token;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.VoucherProto.Purpose;
+import io.weft.rm.frontend.FrontEndContext;
 import io.weft.rm.web.http.WebRequest.Credentials;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
 /** Holds every request to its route's {@link RouteAccess}. */
-public final class Authenticator {
+final class Authenticator {
   private static final String TRANSPORT = "http";
   private static final String BEARER = "Bearer ";
 
   /** Our own pages, and an address that the user typed. Another port counts as another site. */
   private static final Set<String> OWN_SITES = Set.of("same-origin", "none");
 
-  private final TokenVerifier verifier;
-  private final SignInVerifier signIns;
+  private final FrontEndContext daemon;
   private final WebSessions sessions;
   private final boolean readsAreOpen;
 
-  public Authenticator(
-      TokenVerifier verifier, SignInVerifier signIns, WebSessions sessions, boolean readsAreOpen) {
-    this.verifier = verifier;
-    this.signIns = signIns;
+  Authenticator(FrontEndContext daemon, WebSessions sessions) {
+    this.daemon = daemon;
     this.sessions = sessions;
-    this.readsAreOpen = readsAreOpen;
+    this.readsAreOpen = daemon.settings().get(WebKeys.OPEN_READS);
   }
 
   WebRequest admit(Route route, Context http) {
     String address = http.req().getRemoteAddr();
     try {
-      Optional<Credentials> credentials = credentials(route.audience(), http);
+      Optional<Credentials> credentials = credentials(route.access(), http);
       Caller caller =
           credentials
-              .map(shown -> Caller.of(verifier.verify(shown.token()), TRANSPORT, address))
+              .map(shown -> Caller.of(daemon.verifier().verify(shown.token()), TRANSPORT, address))
               .orElseGet(() -> Caller.anonymous(TRANSPORT, address));
       Rule.read(route.toString(), Rule.USERS).require(caller);
-      return new WebRequest(http, caller, credentials);
+      return new WebRequest(http, caller, credentials, daemon.service());
     } catch (WeftException refusal) {
       // A browser's first request for any page comes bare, and is no attempt on anything.
       boolean bare =
-          route.audience() != RouteAccess.PASS_HOLDERS
+          route.access() != RouteAccess.PASS_HOLDERS
               && http.header(Header.AUTHORIZATION) == null
               && http.header(WebSessions.KEY_HEADER) == null;
       if (!bare || !isNavigation(http)) {
@@ -60,18 +57,18 @@ public final class Authenticator {
     }
   }
 
-  private Optional<Credentials> credentials(RouteAccess audience, Context http) {
-    return switch (audience) {
+  private Optional<Credentials> credentials(RouteAccess access, Context http) {
+    return switch (access) {
       case ANYONE -> Optional.empty();
       case READERS -> readsAreOpen ? shown(http) : required(shown(http));
       case USERS -> required(shown(http));
       case LINK_HOLDERS -> {
         refuseOtherSites(http);
         yield Optional.of(
-            signIns.redeemLink(Objects.toString(http.header(WebSessions.LINK_HEADER), "")));
+            sessions.redeemLink(Objects.toString(http.header(WebSessions.LINK_HEADER), "")));
       }
       case PASS_HOLDERS ->
-          Optional.of(signIns.redeem(http.pathParam("pass"), Purpose.PROXY_PASS, "address"));
+          Optional.of(sessions.redeem(http.pathParam("pass"), Purpose.PROXY_PASS, "address"));
     };
   }
 
@@ -112,7 +109,7 @@ public final class Authenticator {
   }
 
   private static WeftException noToken() {
-    return SignInVerifier.refusal(
+    return WebSessions.refusal(
         "This takes a token, sent as 'Authorization: Bearer TOKEN'. For a browser, run 'weft ui'.");
   }
 }

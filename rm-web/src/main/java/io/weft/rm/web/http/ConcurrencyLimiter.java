@@ -9,7 +9,7 @@ import io.weft.proto.ErrorCode;
 /** Bounds the requests that are under way, so that no caller can tie up what others need. */
 public final class ConcurrencyLimiter {
   /** Closing it gives it back. */
-  public interface Seat extends AutoCloseable {
+  public interface Permit extends AutoCloseable {
     @Override
     void close();
   }
@@ -27,7 +27,7 @@ public final class ConcurrencyLimiter {
   }
 
   /** Throws {@code OVERLOADED} if there is none for this caller. */
-  public synchronized Seat take(Caller caller) {
+  public synchronized Permit take(Caller caller) {
     String holder = caller.principal();
     if (taken.count(holder) >= perCaller || taken.size() >= total) {
       throw new WeftException(

@@ -10,7 +10,7 @@ import java.io.IOException;
  * @param leaderOnly whether a standby sends the caller to the leader
  */
 public record Route(
-    HandlerType method, String path, RouteAccess audience, boolean leaderOnly, Handler handler) {
+    HandlerType method, String path, RouteAccess access, boolean leaderOnly, Handler handler) {
 
   /** Runs on a thread of the web server, which it may block. It refuses with a WeftException. */
   public interface Handler {
@@ -18,25 +18,25 @@ public record Route(
   }
 
   public Route {
-    if (audience == RouteAccess.READERS && !method.equals(HandlerType.GET)) {
+    if (access == RouteAccess.READERS && !method.equals(HandlerType.GET)) {
       throw new IllegalArgumentException("Only a GET can be opened to all, not " + path);
     }
   }
 
-  public static Route get(String path, RouteAccess audience, Handler handler) {
-    return new Route(HandlerType.GET, path, audience, true, handler);
+  public static Route get(String path, RouteAccess access, Handler handler) {
+    return new Route(HandlerType.GET, path, access, true, handler);
   }
 
-  public static Route post(String path, RouteAccess audience, Handler handler) {
-    return new Route(HandlerType.POST, path, audience, true, handler);
+  public static Route post(String path, RouteAccess access, Handler handler) {
+    return new Route(HandlerType.POST, path, access, true, handler);
   }
 
-  public static Route put(String path, RouteAccess audience, Handler handler) {
-    return new Route(HandlerType.PUT, path, audience, true, handler);
+  public static Route put(String path, RouteAccess access, Handler handler) {
+    return new Route(HandlerType.PUT, path, access, true, handler);
   }
 
   public Route alsoOnStandby() {
-    return new Route(method, path, audience, false, handler);
+    return new Route(method, path, access, false, handler);
   }
 
   @Override

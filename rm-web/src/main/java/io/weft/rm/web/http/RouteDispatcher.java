@@ -9,6 +9,7 @@ import io.weft.common.ids.Endpoint;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.Standing;
+import io.weft.rm.frontend.FrontEndContext;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -31,9 +32,9 @@ public final class RouteDispatcher {
   private final Authenticator authenticator;
   private final Supplier<Standing> standing;
 
-  public RouteDispatcher(Authenticator authenticator, Supplier<Standing> standing) {
-    this.authenticator = authenticator;
-    this.standing = standing;
+  public RouteDispatcher(FrontEndContext daemon, WebSessions sessions) {
+    this.authenticator = new Authenticator(daemon, sessions);
+    this.standing = daemon.knownLeader()::current;
   }
 
   /** What holds for every response, unless its route says otherwise. */
@@ -44,7 +45,7 @@ public final class RouteDispatcher {
         .header(Header.CACHE_CONTROL, "no-store");
   }
 
-  public void serve(RouteGroup section, Route route, Context http) {
+  public void serve(RouteGroup group, Route route, Context http) {
     try {
       if (route.leaderOnly() && !standing.get().getActive()) {
         throw new WeftException(
@@ -53,27 +54,25 @@ public final class RouteDispatcher {
       WebRequest call = authenticator.admit(route, http);
       http.attribute(WebRequest.class.getName(), call);
       WebSessions.offerHandOver(call, standing.get());
-      try (ConcurrencyLimiter.Seat seat = limiter.take(call.caller())) {
+      try (ConcurrencyLimiter.Permit permit = limiter.take(call.caller())) {
         route.handler().handle(call);
       }
     } catch (IOException e) {
       refuse(
-          section,
-          http,
-          new WeftException(ErrorCode.UNAVAILABLE, String.valueOf(e.getMessage()), e));
+          group, http, new WeftException(ErrorCode.UNAVAILABLE, String.valueOf(e.getMessage()), e));
     } catch (HttpResponseException e) {
       http.status(e.getStatus());
-      section.explain(http, WeftException.invalidRequest(String.valueOf(e.getMessage())));
+      group.explain(http, WeftException.invalidRequest(String.valueOf(e.getMessage())));
     } catch (RuntimeException e) {
       WeftException failure = RpcErrors.fromWire(e);
       if (failure.code() == ErrorCode.INTERNAL) {
         LOG.error("{} failed unexpectedly", route, e);
       }
-      refuse(section, http, failure);
+      refuse(group, http, failure);
     }
   }
 
-  private void refuse(RouteGroup section, Context http, WeftException refusal) {
+  private void refuse(RouteGroup group, Context http, WeftException refusal) {
     if (WebRequest.isStreaming(http)) {
       // Otherwise half a reply would pass for a whole one, or share a page with our refusal.
       ServletContextRequest.getServletContextRequest(http.req()).getServletChannel().abort(refusal);
@@ -97,7 +96,7 @@ public final class RouteDispatcher {
     } else if (refusal.isRetryable()) {
       http.header("Retry-After", "1");
     }
-    section.explain(http, refusal);
+    group.explain(http, refusal);
   }
 
   private static boolean isFromOurScript(Context http) {

@@ -7,8 +7,11 @@ import io.javalin.http.SameSite;
 import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.Clock;
+import io.weft.common.rpc.Keyring;
+import io.weft.common.security.Token;
 import io.weft.common.web.SignInProof;
 import io.weft.proto.Candidate;
+import io.weft.proto.ErrorCode;
 import io.weft.proto.Standing;
 import io.weft.proto.StoredSession;
 import io.weft.proto.UsedLink;
@@ -40,9 +43,12 @@ public final class WebSessions implements RouteGroup {
   /** Not the body, which anyone could send slowly enough to tie up every thread. */
   public static final String LINK_HEADER = "Weft-Link";
 
+  /** Leaves room for a client whose clock is ahead. */
+  private static final Duration LONGEST_LINK_LIFE = SignInProof.SIGN_IN_LIFE.multipliedBy(2);
+
   private static final SecureRandom RANDOM = new SecureRandom();
 
-  private final SignInVerifier signIns;
+  private final Keyring keyring;
   private final SessionService service;
   private final Duration life;
   private final String resourceManager;
@@ -51,10 +57,9 @@ public final class WebSessions implements RouteGroup {
   /**
    * @param port keeps apart the cookies of clusters on one host
    */
-  public WebSessions(
-      SignInVerifier signIns, SessionService service, FrontEndContext daemon, int port) {
-    this.signIns = signIns;
-    this.service = service;
+  public WebSessions(FrontEndContext daemon, int port) {
+    this.keyring = daemon.verifier();
+    this.service = new SessionService(daemon.service(), daemon.access());
     this.life = daemon.settings().get(WebKeys.SESSION_LIFE);
     this.resourceManager = daemon.knownLeader().current().getSelf().getId();
     this.cookieName = "weft-session-" + port;
@@ -94,8 +99,45 @@ public final class WebSessions implements RouteGroup {
         Route.post("/session/end", RouteAccess.USERS, this::signOut));
   }
 
+  /**
+   * Turns a voucher back into the token that it stands for. That is yet to be checked for expiry
+   * and revocation.
+   *
+   * @param noun what the voucher is to its holder, for messages
+   */
+  Credentials redeem(String text, Purpose purpose, String noun) {
+    SignInProof voucher = SignInProof.decode(text);
+    VoucherProto proto = voucher.proto();
+    Token token = keyring.recompute(proto.getIdentifier(), proto.getKeyId());
+    if (proto.getPurpose() != purpose || !voucher.isProvedBy(token)) {
+      throw refusal("The " + noun + " is not one of this cluster's.");
+    }
+    if (proto.getExpiresAtMs() <= Clock.SYSTEM.wallMs()) {
+      throw refusal("The " + noun + " has expired.");
+    }
+    if (purpose != Purpose.SIGN_IN
+        && !service.isOpen(token.claims().getSubject(), proto.getSession())) {
+      throw SessionRegistry.ended();
+    }
+    return new Credentials(token, Optional.of(proto));
+  }
+
+  /** Whether it has been used is found out by using it. */
+  Credentials redeemLink(String text) {
+    Credentials link = redeem(text, Purpose.SIGN_IN, "sign-in link");
+    VoucherProto proto = link.voucher().orElseThrow();
+    if (proto.getExpiresAtMs() > Clock.SYSTEM.wallMs() + LONGEST_LINK_LIFE.toMillis()) {
+      throw refusal("The sign-in link was made on a machine whose clock is ahead. Set that clock.");
+    }
+    return link;
+  }
+
+  static WeftException refusal(String why) {
+    return new WeftException(ErrorCode.UNAUTHENTICATED, why);
+  }
+
   Credentials resume(Context http, String keyText) {
-    Credentials key = signIns.redeem(keyText, Purpose.SESSION_KEY, "session");
+    Credentials key = redeem(keyText, Purpose.SESSION_KEY, "session");
     // Another port can add a cookie of the same name, so the first need not be ours.
     boolean whole =
         Stream.ofNullable(http.req().getCookies())

@@ -5,20 +5,17 @@ import static io.weft.rm.service.Operations.GET_STATISTICS;
 import static io.weft.rm.service.Operations.LIST_NODES;
 import static io.weft.rm.service.Operations.LIST_QUEUES;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.javalin.http.HttpStatus;
-import io.weft.common.authority.Caller;
 import io.weft.common.containers.NodeEndpoints;
 import io.weft.common.ids.NodeId;
 import io.weft.common.metrics.LoopHealthCheck;
 import io.weft.common.metrics.MetricsExposition;
-import io.weft.common.reports.JsonShapes;
 import io.weft.proto.ListNodesRequest;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.NodeReport;
 import io.weft.proto.NodeState;
 import io.weft.rm.frontend.FrontEndContext;
-import io.weft.rm.service.ResourceManagerService;
 import io.weft.rm.web.http.Route;
 import io.weft.rm.web.http.RouteAccess;
 import io.weft.rm.web.http.RouteGroup;
@@ -28,31 +25,38 @@ import java.util.List;
 
 /** What Prometheus and a supervisor ask of a ResourceManager, whether it leads or not. */
 public final class MonitoringRoutes implements RouteGroup {
+  record TargetGroup(List<String> targets, Labels labels) {}
+
+  record Labels(String node, String rack) {}
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+
   private final FrontEndContext daemon;
-  private final ResourceManagerService cluster;
-  private final LoopHealthCheck pulse;
+  private final LoopHealthCheck loopHealth;
 
   public MonitoringRoutes(FrontEndContext daemon) {
     this.daemon = daemon;
-    this.cluster = daemon.service();
-    this.pulse = new LoopHealthCheck(daemon.access().loop());
+    this.loopHealth = new LoopHealthCheck(daemon.access().loop());
   }
 
   @Override
   public List<Route> routes() {
     return List.of(
-        Route.get("/healthz", RouteAccess.ANYONE, call -> verdict(call, pulse.beats(), "stalled"))
+        Route.get(
+                "/healthz",
+                RouteAccess.ANYONE,
+                call -> answerCheck(call, loopHealth.beats(), "stalled"))
             .alsoOnStandby(),
         Route.get(
                 "/readyz",
                 RouteAccess.ANYONE,
-                call -> verdict(call, daemon.access().isOpen(), "not leading"))
+                call -> answerCheck(call, daemon.access().isOpen(), "not leading"))
             .alsoOnStandby(),
         Route.get("/metrics", RouteAccess.READERS, this::metrics).alsoOnStandby(),
         Route.get("/metrics/nodes", RouteAccess.READERS, this::nodeTargets));
   }
 
-  private static void verdict(WebRequest call, boolean good, String otherwise) {
+  private static void answerCheck(WebRequest call, boolean good, String otherwise) {
     call.http()
         .status(good ? HttpStatus.OK : HttpStatus.SERVICE_UNAVAILABLE)
         .contentType("text/plain; charset=utf-8")
@@ -72,42 +76,35 @@ public final class MonitoringRoutes implements RouteGroup {
         "How long events waited for the event loop.",
         daemon.access().loop().lag().toProto());
     // A loop that is stuck must not hide its own lag.
-    if (leads && pulse.beats()) {
-      Caller caller = call.caller();
+    if (leads && loopHealth.beats()) {
       new ClusterMetrics(metrics)
           .add(
-              call.await(cluster.call(GET_CLUSTER, caller)),
-              call.await(cluster.call(GET_STATISTICS, caller)),
-              call.await(cluster.call(LIST_QUEUES, caller)).getQueuesList());
+              call.ask(GET_CLUSTER),
+              call.ask(GET_STATISTICS),
+              call.ask(LIST_QUEUES).getQueuesList());
     }
     call.http().contentType(MetricsExposition.CONTENT_TYPE).result(metrics.toBytes());
   }
 
   /** In the form of Prometheus's HTTP service discovery. */
-  private void nodeTargets(WebRequest call) {
+  private void nodeTargets(WebRequest call) throws IOException {
     ListNodesRequest present =
         ListNodesRequest.newBuilder()
             .addStates(NodeState.NODE_RUNNING)
             .addStates(NodeState.NODE_UNHEALTHY)
             .addStates(NodeState.NODE_DECOMMISSIONING)
             .build();
-    List<NodeAddress> nodes =
-        call.await(cluster.call(LIST_NODES, call.caller(), present)).getNodesList().stream()
+    List<TargetGroup> targets =
+        call.ask(LIST_NODES, present).getNodesList().stream()
             .map(NodeReport::getAddress)
             .filter(node -> node.containsEndpoints(NodeEndpoints.HTTP))
+            .map(MonitoringRoutes::target)
             .toList();
-    call.http()
-        .contentType("application/json")
-        .result(JsonShapes.array(nodes, MonitoringRoutes::target).toString());
+    call.http().contentType("application/json").result(JSON.writeValueAsBytes(targets));
   }
 
-  private static ObjectNode target(NodeAddress node) {
-    ObjectNode target = JsonShapes.object();
-    target.putArray("targets").add(NodeEndpoints.httpAddress(node));
-    target
-        .putObject("labels")
-        .put("node", NodeId.from(node.getId()).toString())
-        .put("rack", node.getRack());
-    return target;
+  private static TargetGroup target(NodeAddress node) {
+    Labels labels = new Labels(NodeId.from(node.getId()).toString(), node.getRack());
+    return new TargetGroup(List.of(NodeEndpoints.httpAddress(node)), labels);
   }
 }

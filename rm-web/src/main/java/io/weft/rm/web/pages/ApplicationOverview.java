@@ -25,7 +25,7 @@ public record ApplicationOverview(
     Map<String, String> query) {
 
   /** One line of the timeline. */
-  public record Moment(long atMs, String style, String text) {}
+  public record TimelineEntry(long atMs, String style, String text) {}
 
   private static final int CONTAINERS_PER_PAGE = 50;
 
@@ -63,40 +63,43 @@ public record ApplicationOverview(
         * Sizes.MEBIBYTE;
   }
 
-  public List<Moment> timeline() {
+  public List<TimelineEntry> timeline() {
     ApplicationReport report = report();
-    List<Moment> moments = new ArrayList<>();
-    moments.add(new Moment(report.getSubmittedAtMs(), "", "Submitted by " + report.getUser()));
-    moments.add(new Moment(report.getLaunchedAtMs(), "", "Got its first container"));
-    attempts.forEach(attempt -> moments.addAll(momentsOf(attempt)));
-    past.events().forEach(event -> moments.add(new Moment(event.atMs(), "running", event.text())));
+    List<TimelineEntry> entries = new ArrayList<>();
+    entries.add(
+        new TimelineEntry(report.getSubmittedAtMs(), "", "Submitted by " + report.getUser()));
+    entries.add(new TimelineEntry(report.getLaunchedAtMs(), "", "Got its first container"));
+    attempts.forEach(attempt -> entries.addAll(entriesOf(attempt)));
+    past.events()
+        .forEach(event -> entries.add(new TimelineEntry(event.atMs(), "running", event.text())));
     past.endings().stream()
         .filter(ending -> ending.isTrouble() && !ending.container().getMaster())
-        .forEach(ending -> moments.add(momentOf(ending)));
+        .forEach(ending -> entries.add(entryOf(ending)));
     PageQueries.Status status = PageQueries.Status.of(report);
     if (!status.isLive()) {
-      moments.add(new Moment(report.getFinishedAtMs(), status.word(), "Ended: " + status.word()));
+      entries.add(
+          new TimelineEntry(report.getFinishedAtMs(), status.word(), "Ended: " + status.word()));
     }
-    moments.removeIf(moment -> moment.atMs() == 0);
-    moments.sort(Comparator.comparingLong(Moment::atMs));
-    return moments;
+    entries.removeIf(entry -> entry.atMs() == 0);
+    entries.sort(Comparator.comparingLong(TimelineEntry::atMs));
+    return entries;
   }
 
-  private static List<Moment> momentsOf(ApplicationAttemptReport attempt) {
+  private static List<TimelineEntry> entriesOf(ApplicationAttemptReport attempt) {
     String name = "Attempt " + attempt.getId().getNumber();
-    List<Moment> moments = new ArrayList<>();
+    List<TimelineEntry> entries = new ArrayList<>();
     if (attempt.getId().getNumber() > 1) {
-      moments.add(new Moment(attempt.getStartedAtMs(), "", name + " began"));
+      entries.add(new TimelineEntry(attempt.getStartedAtMs(), "", name + " began"));
     }
     if (attempt.getState() == ApplicationAttemptReport.State.FAILED) {
-      moments.add(new Moment(attempt.getFinishedAtMs(), "failed", name + " failed"));
+      entries.add(new TimelineEntry(attempt.getFinishedAtMs(), "failed", name + " failed"));
     }
-    return moments;
+    return entries;
   }
 
-  private static Moment momentOf(ApplicationEvents.Ending ending) {
+  private static TimelineEntry entryOf(ApplicationEvents.Ending ending) {
     ContainerId id = ContainerId.from(ending.container().getId());
-    return new Moment(
+    return new TimelineEntry(
         ending.atMs(),
         "failed",
         "Container %s ended: %s"

@@ -5,77 +5,99 @@ import static io.weft.rm.service.Operations.KILL_APPLICATION;
 import static io.weft.rm.service.Operations.LIST_ATTEMPTS;
 import static io.weft.rm.service.Operations.LIST_CONTAINERS;
 
-import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.web.FrameworkPages;
+import io.weft.common.web.FrameworkPages.Tab;
+import io.weft.common.web.WebPaths;
+import io.weft.proto.ApplicationReport;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.KillApplicationRequest;
 import io.weft.rm.apps.PageQueries;
-import io.weft.rm.service.PageQueryService;
-import io.weft.rm.service.ResourceManagerService;
 import io.weft.rm.web.files.NodeFiles;
 import io.weft.rm.web.files.RemoteHistory;
 import io.weft.rm.web.http.Route;
 import io.weft.rm.web.http.RouteAccess;
 import io.weft.rm.web.http.WebRequest;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
 
-/** One application's overview, the tabs that its framework adds, and its kill button. */
-public record ApplicationPages(
-    ResourceManagerService service, ApplicationHeader frame, NodeFiles files)
-    implements PageRouteGroup {
+/**
+ * One application's heading and tabs: its overview, those that its framework adds, and its kill
+ * button.
+ */
+public final class ApplicationPages implements PageRouteGroup {
+  /**
+   * What all of an application's pages share.
+   *
+   * @param body the current tab's HTML
+   */
+  public record Frame(PageQueries.Access access, List<Tab> tabs, Tab current, String body) {}
+
+  static final String PATH = "/cluster/app/{application}";
+  private static final Tab OVERVIEW = new Tab("", "Overview");
+  static final Tab LOGS = new Tab("logs", "Logs");
+
+  private final NodeFiles files;
+  private final List<FrameworkPages> frameworks =
+      ServiceLoader.load(FrameworkPages.class, getClass().getClassLoader()).stream()
+          .map(ServiceLoader.Provider::get)
+          .toList();
+
+  public ApplicationPages(NodeFiles files) {
+    this.files = files;
+  }
 
   @Override
   public List<Route> routes() {
     return List.of(
-        Route.get(ApplicationHeader.PATH, RouteAccess.USERS, this::overview),
-        Route.get(ApplicationHeader.PATH + "/{tab}", RouteAccess.USERS, this::frameworkTab),
-        Route.post(ApplicationHeader.PATH + "/kill", RouteAccess.USERS, this::kill));
+        Route.get(PATH, RouteAccess.USERS, this::overview),
+        Route.get(PATH + "/{tab}", RouteAccess.USERS, this::frameworkTab),
+        Route.post(PATH + "/kill", RouteAccess.USERS, this::kill));
   }
 
   private void overview(WebRequest call) {
-    PageQueries.Access access = frame.access(call);
+    PageQueries.Access access = access(call);
     String body =
         access.mayView()
-            ? PageLayout.render("application/overview", story(call))
+            ? PageLayout.render("application/overview", overviewOf(call))
             : PageLayout.render("application/restricted", access.report());
-    frame.show(call, access, ApplicationHeader.OVERVIEW, body);
+    show(call, access, OVERVIEW, body);
   }
 
-  private ApplicationOverview story(WebRequest call) {
-    Caller caller = call.caller();
-    ApplicationId id = ApplicationHeader.idIn(call);
+  private ApplicationOverview overviewOf(WebRequest call) {
+    ApplicationId id = call.application();
     return new ApplicationOverview(
-        call.await(service.call(EXPLAIN_APPLICATION, caller, id.toProto())),
-        call.await(service.call(LIST_ATTEMPTS, caller, id.toProto())).getAttemptsList(),
-        call.await(service.call(LIST_CONTAINERS, caller, id.toProto())).getContainersList(),
-        call.await(new PageQueryService(service).past(caller, id)),
+        call.ask(EXPLAIN_APPLICATION, id.toProto()),
+        call.ask(LIST_ATTEMPTS, id.toProto()).getAttemptsList(),
+        call.ask(LIST_CONTAINERS, id.toProto()).getContainersList(),
+        call.ask((pages, caller) -> pages.past(caller, id)),
         call.query());
   }
 
   private void frameworkTab(WebRequest call) {
-    PageQueries.Access access = frame.access(call);
-    FrameworkPages framework = frame.frameworkOf(access.report()).orElseThrow(this::noSuchTab);
-    FrameworkPages.Tab tab =
+    PageQueries.Access access = access(call);
+    FrameworkPages framework = frameworkOf(access.report()).orElseThrow(this::noSuchTab);
+    Tab tab =
         framework.tabs().stream()
             .filter(each -> each.name().equals(call.http().pathParam("tab")))
             .findFirst()
             .orElseThrow(this::noSuchTab);
     String body;
     try (RemoteHistory history =
-        files.history(call, ApplicationHeader.idIn(call), framework.historyPrefix())) {
+        files.history(call, call.application(), framework.historyPrefix())) {
       body =
           render(
               framework, tab, new FrameworkPages.Request(access.report(), history, call.query()));
     }
-    frame.show(call, access, tab, body);
+    show(call, access, tab, body);
   }
 
   /** A history that cannot be read leaves the application's other tabs within reach. */
-  private static String render(
-      FrameworkPages framework, FrameworkPages.Tab tab, FrameworkPages.Request request) {
+  private static String render(FrameworkPages framework, Tab tab, FrameworkPages.Request request) {
     try {
       return framework.render(tab, request);
     } catch (IOException | WeftException e) {
@@ -86,13 +108,37 @@ public record ApplicationPages(
   private void kill(WebRequest call) {
     KillApplicationRequest request =
         KillApplicationRequest.newBuilder()
-            .setId(ApplicationHeader.idIn(call).toProto())
+            .setId(call.application().toProto())
             .setDiagnostics("The order came from the web UI.")
             .build();
-    call.await(service.call(KILL_APPLICATION, call.caller(), request));
+    call.ask(KILL_APPLICATION, request);
   }
 
   private WeftException noSuchTab() {
     return new WeftException(ErrorCode.APPLICATION_NOT_FOUND, "The application has no such page.");
+  }
+
+  PageQueries.Access access(WebRequest call) {
+    return call.ask((pages, caller) -> pages.access(caller, call.application()));
+  }
+
+  private Optional<FrameworkPages> frameworkOf(ApplicationReport report) {
+    return frameworks.stream()
+        .filter(framework -> framework.applicationType().equalsIgnoreCase(report.getType()))
+        .findFirst();
+  }
+
+  void show(WebRequest call, PageQueries.Access access, Tab current, String body) {
+    List<Tab> tabs = new ArrayList<>(List.of(OVERVIEW));
+    if (access.mayView()) {
+      frameworkOf(access.report()).ifPresent(framework -> tabs.addAll(framework.tabs()));
+      tabs.add(LOGS);
+    }
+    PageLayout.show(
+        call.http(),
+        WebPaths.APPLICATIONS,
+        StateLabels.name(access.report()),
+        "application/frame",
+        new Frame(access, tabs, current, body));
   }
 }

@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** An application's logs: the end of one file as it grows, any part of it, or all of it to save. */
-public record LogPages(ApplicationHeader frame, NodeFiles files) implements PageRouteGroup {
+public record LogPages(ApplicationPages frame, NodeFiles files) implements PageRouteGroup {
   /**
    * What the tab shows.
    *
@@ -67,15 +67,15 @@ public record LogPages(ApplicationHeader frame, NodeFiles files) implements Page
   @Override
   public List<Route> routes() {
     return List.of(
-        Route.get(ApplicationHeader.PATH + "/logs", RouteAccess.USERS, this::showTab),
-        Route.get(ApplicationHeader.PATH + "/logs/download", RouteAccess.USERS, this::download),
+        Route.get(ApplicationPages.PATH + "/logs", RouteAccess.USERS, this::showTab),
+        Route.get(ApplicationPages.PATH + "/logs/download", RouteAccess.USERS, this::download),
         Route.get(YARN_PATH, RouteAccess.ANYONE, LogPages::redirect),
         Route.get(YARN_PATH + "/{file}", RouteAccess.ANYONE, LogPages::redirect));
   }
 
   private void showTab(WebRequest call) {
     PageQueries.Access access = frame.access(call);
-    ApplicationId id = ApplicationHeader.idIn(call);
+    ApplicationId id = call.application();
     try (RemoteLogs logs = files.logs(call, id)) {
       RemoteLogs.Listing listing = logs.list();
       List<ContainerLogs> all = ContainerLogs.allIn(listing, files.masters(call, id));
@@ -104,15 +104,14 @@ public record LogPages(ApplicationHeader frame, NodeFiles files) implements Page
               listing.failures(),
               chosen,
               file.map(log -> read(logs, log, call)));
-      frame.show(
-          call, access, ApplicationHeader.LOGS, PageLayout.render("application/logs", model));
+      frame.show(call, access, ApplicationPages.LOGS, PageLayout.render("application/logs", model));
     }
   }
 
   private void download(WebRequest call) throws IOException {
     ContainerId container = ContainerId.parse(call.parameter("container"));
     String name = call.query().getOrDefault("file", "");
-    try (RemoteLogs logs = files.logs(call, ApplicationHeader.idIn(call))) {
+    try (RemoteLogs logs = files.logs(call, call.application())) {
       Log log =
           logs.list().logs().stream()
               .filter(each -> each.container().equals(container) && each.name().equals(name))

@@ -13,8 +13,6 @@ import io.weft.proto.ApplicationReport;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.VoucherProto;
 import io.weft.rm.apps.PageQueries;
-import io.weft.rm.service.PageQueryService;
-import io.weft.rm.service.ResourceManagerService;
 import io.weft.rm.web.http.Route;
 import io.weft.rm.web.http.RouteAccess;
 import io.weft.rm.web.http.WebRequest;
@@ -38,7 +36,7 @@ public final class ApplicationProxy implements PageRouteGroup {
    *
    * @param immediate whether it need not wait for a click
    */
-  public record Doorway(String name, String path, String link, boolean immediate) {}
+  public record LeavingPage(String name, String path, String link, boolean immediate) {}
 
   private static final Duration PASS_LIFE = Duration.ofHours(1);
   private static final String PLAIN = "/proxy/{application}";
@@ -47,13 +45,11 @@ public final class ApplicationProxy implements PageRouteGroup {
   /** Where YARN's filter in an ApplicationMaster sends those who call it directly. */
   private static final String SENT_BACK = "/proxy/redirect/{application}";
 
-  private final ResourceManagerService service;
-  private final UiOwnership claims;
+  private final UiOwnership ownership;
   private final ProxyRelay relay = new ProxyRelay();
 
-  public ApplicationProxy(ResourceManagerService service, Trust trust) {
-    this.service = service;
-    this.claims = new UiOwnership(new PageQueryService(service), trust);
+  public ApplicationProxy(Trust trust) {
+    this.ownership = new UiOwnership(trust);
   }
 
   @Override
@@ -82,7 +78,7 @@ public final class ApplicationProxy implements PageRouteGroup {
     String plain = http.path().replaceFirst("^/pass/[^/]*(?=/proxy/)", "");
     if (refusal.code() == ErrorCode.UNAUTHENTICATED && !plain.equals(http.path())) {
       String title = "This address no longer works";
-      PageLayout.show(http, "", title, "doorway", new Doorway(title, plain, plain, false));
+      PageLayout.show(http, "", title, "leaving", new LeavingPage(title, plain, plain, false));
     } else {
       PageRouteGroup.super.explain(http, refusal);
     }
@@ -108,18 +104,18 @@ public final class ApplicationProxy implements PageRouteGroup {
               Math.min(key.getExpiresAtMs(), Clock.SYSTEM.wallMs() + PASS_LIFE.toMillis()));
       String rest = rest(call, id);
       // Any site can link here, and some UIs act on a GET, so only the first page opens unasked.
-      Doorway doorway =
-          new Doorway(
+      LeavingPage page =
+          new LeavingPage(
               report.getName(),
               "/" + rest,
               "/pass/" + pass.encode() + WebPaths.proxy(id) + rest,
               rest.isEmpty());
-      PageLayout.show(call.http(), WebPaths.APPLICATIONS, report.getName(), "doorway", doorway);
+      PageLayout.show(call.http(), WebPaths.APPLICATIONS, report.getName(), "leaving", page);
     }
   }
 
   private void relayWithPass(WebRequest call) throws IOException {
-    ApplicationId id = idIn(call);
+    ApplicationId id = call.application();
     String scope =
         call.credentials().flatMap(WebRequest.Credentials::voucher).orElseThrow().getScope();
     if (!scope.startsWith(id + " ")) {
@@ -138,7 +134,7 @@ public final class ApplicationProxy implements PageRouteGroup {
 
   private void relay(WebRequest call, ApplicationReport report, ProxyTarget target, String prefix)
       throws IOException {
-    claims.requireOwn(call, report, target);
+    ownership.requireOwn(call, report, target);
     ApplicationId id = ApplicationId.from(report.getId());
     String rest = rest(call, id);
     if (rest.isEmpty() && !target.home().isEmpty()) {
@@ -150,7 +146,7 @@ public final class ApplicationProxy implements PageRouteGroup {
 
   private ApplicationReport requireVisible(WebRequest call) {
     PageQueries.Access access =
-        call.await(new PageQueryService(service).access(call.caller(), idIn(call)));
+        call.ask((pages, caller) -> pages.access(caller, call.application()));
     if (!access.mayView()) {
       throw new WeftException(
           ErrorCode.ACCESS_DENIED,
@@ -181,10 +177,6 @@ public final class ApplicationProxy implements PageRouteGroup {
     }
     String path = http.path().substring(at + ("/" + id).length()).replaceFirst("^/", "");
     return http.queryString() == null ? path : path + "?" + http.queryString();
-  }
-
-  private static ApplicationId idIn(WebRequest call) {
-    return ApplicationId.parse(call.http().pathParam("application"));
   }
 
   private static List<String> withSubpaths(String... paths) {

@@ -21,7 +21,7 @@ record LinkRewriter(ApplicationId id, String prefix) {
   private static final Pattern ORIGIN = Pattern.compile("^([a-zA-Z][\\w+.-]*:)?//[^/?#]*");
 
   /** A sandboxed page that touches storage or cookies gets an exception, which few UIs expect. */
-  private static final String STAND_INS = "<script src=\"/assets/sandbox.js\"></script>";
+  private static final String SANDBOX_SCRIPT = "<script src=\"/assets/sandbox.js\"></script>";
 
   /** Whichever host it names, it leads back to this application. */
   String location(String location) {
@@ -41,7 +41,7 @@ record LinkRewriter(ApplicationId id, String prefix) {
     String text = piece(html);
     Matcher head = HEAD.matcher(text);
     if (head.find()) {
-      text = head.replaceFirst("$0" + STAND_INS);
+      text = head.replaceFirst("$0" + SANDBOX_SCRIPT);
     }
     for (String next = piece(html); !next.isEmpty(); next = piece(html)) {
       // A link may straddle two pieces, so what could be its start is held back.

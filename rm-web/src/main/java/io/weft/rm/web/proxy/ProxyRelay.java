@@ -35,7 +35,7 @@ final class ProxyRelay {
   private static final List<String> SENT = List.of(Header.ACCEPT, Header.ACCEPT_LANGUAGE);
 
   /** Browsers leave some characters bare that a URI may not have. */
-  private static final Escaper STRAYS = new PercentEscaper("-._~!$&'()*+,;=:@/?%", false);
+  private static final Escaper URI_ESCAPER = new PercentEscaper("-._~!$&'()*+,;=:@/?%", false);
 
   private static final String VIA = "1.1 weft";
 
@@ -60,13 +60,13 @@ final class ProxyRelay {
     if (VIA.equals(call.http().header("Via"))) {
       throw WeftException.invalidRequest("The application's UI leads back to the proxy.");
     }
-    try (ConcurrencyLimiter.Seat seat = limiter.take(call.caller())) {
+    try (ConcurrencyLimiter.Permit permit = limiter.take(call.caller())) {
       copy(send(request(call, target, rest), target), call, rewriting);
     }
   }
 
   private static HttpRequest request(WebRequest call, ProxyTarget target, String rest) {
-    String escaped = STRAYS.escape(rest).replaceAll("%(?!\\p{XDigit}{2})", "%25");
+    String escaped = URI_ESCAPER.escape(rest).replaceAll("%(?!\\p{XDigit}{2})", "%25");
     URI uri = URI.create(target.scheme() + "://" + target.address() + "/" + escaped);
     HttpRequest.Builder request =
         HttpRequest.newBuilder(uri)

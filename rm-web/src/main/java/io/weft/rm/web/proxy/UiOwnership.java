@@ -14,7 +14,6 @@ import io.weft.proto.ErrorCode;
 import io.weft.proto.LogLocations;
 import io.weft.proto.PortDescription;
 import io.weft.proto.PortServiceGrpc;
-import io.weft.rm.service.PageQueryService;
 import io.weft.rm.web.http.WebRequest;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -24,15 +23,15 @@ import java.util.concurrent.TimeUnit;
  * any port, and a server takes the proxy's requests as the ResourceManager's, so the node is asked
  * whose account listens.
  */
-record UiOwnership(PageQueryService queries, Trust trust) {
-  private static final long PATIENCE_SECONDS = 5;
+record UiOwnership(Trust trust) {
+  private static final long TIMEOUT_SECONDS = 5;
 
   void requireOwn(WebRequest call, ApplicationReport report, ProxyTarget target) {
     int port = target.address().port();
     settle(
         report,
         target,
-        call.await(queries.tracked(call.caller(), port)),
+        call.ask((pages, caller) -> pages.tracked(caller, port)),
         describe(call, report, port));
   }
 
@@ -65,11 +64,12 @@ record UiOwnership(PageQueryService queries, Trust trust) {
   private PortDescription describe(WebRequest call, ApplicationReport report, int port) {
     NodeId node = NodeId.from(report.getMasterNode());
     LogLocations.Location location =
-        call.await(queries.locatePorts(call.caller(), ApplicationId.from(report.getId()), node));
+        call.ask(
+            (pages, caller) -> pages.locatePorts(caller, ApplicationId.from(report.getId()), node));
     Token token = new Token(location.getToken());
     try (RpcChannel channel = RpcChannel.toNode(node, token, trust)) {
       return PortServiceGrpc.newBlockingStub(channel.as(token))
-          .withDeadlineAfter(PATIENCE_SECONDS, TimeUnit.SECONDS)
+          .withDeadlineAfter(TIMEOUT_SECONDS, TimeUnit.SECONDS)
           .describePort(DescribePortRequest.newBuilder().setPort(port).build());
     } catch (StatusRuntimeException e) {
       throw new WeftException(

@@ -7,11 +7,12 @@ import static io.weft.rm.service.Operations.SET_EXPIRY;
 import static io.weft.rm.service.Operations.SET_PRIORITY;
 import static io.weft.rm.service.Operations.SUBMIT_APPLICATION;
 
-import io.weft.common.authority.Caller;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.base.CharMatcher;
+import io.javalin.http.HttpStatus;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
-import io.weft.common.loop.Clock;
-import io.weft.common.reports.ApplicationJson;
+import io.weft.common.reports.ApplicationView;
 import io.weft.common.reports.JsonShapes;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
@@ -22,92 +23,94 @@ import io.weft.proto.NewApplicationResponse;
 import io.weft.proto.SetExpiryRequest;
 import io.weft.proto.SetPriorityRequest;
 import io.weft.proto.Submission;
-import io.weft.rm.service.ResourceManagerService;
+import io.weft.rm.service.Operation;
+import io.weft.rm.web.http.WebRequest;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.Locale;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.Map;
 
 /** The routes that submit and change applications. Each replies once its change is stored. */
-record ApplicationChangeResources(ResourceManagerService service) {
+final class ApplicationChangeResources {
+  record NewApplication(
+      @JsonProperty("application-id") String id,
+      @JsonProperty("maximum-resource-capability") JsonShapes.Resource maximum) {}
+
   /** YARN's own form has no colon in the offset, which other clients write. */
   private static final DateTimeFormatter EXPIRY =
       DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss[.SSS][XXX][XX]", Locale.ROOT);
 
-  void newApplication(RestExchange exchange) {
-    NewApplicationResponse issued = exchange.await(caller -> service.call(NEW_APPLICATION, caller));
-    exchange.reply(
-        JsonShapes.object()
-            .put("application-id", ApplicationId.from(issued.getId()).toString())
-            .set(
-                "maximum-resource-capability",
-                JsonShapes.resources(issued.getCluster().getMaximumAllocation())));
+  private ApplicationChangeResources() {}
+
+  static NewApplication newApplication(WebRequest call) {
+    NewApplicationResponse issued = call.ask(NEW_APPLICATION);
+    return new NewApplication(
+        ApplicationId.from(issued.getId()).toString(),
+        JsonShapes.resources(issued.getCluster().getMaximumAllocation()));
   }
 
-  void submit(RestExchange exchange) {
-    Submission submission = SubmissionReader.read(exchange.body());
-    ApplicationReport report =
-        awaitNamingQueue(exchange, caller -> service.call(SUBMIT_APPLICATION, caller, submission));
-    exchange.accepted(ApplicationId.from(report.getId()));
+  /** Its reply has no body. */
+  static void submit(WebRequest call) {
+    Submission submission = SubmissionReader.read(RequestBody.of(call));
+    ApplicationId id =
+        ApplicationId.from(askNamingQueue(call, SUBMIT_APPLICATION, submission).getId());
+    String parent = CharMatcher.is('/').trimTrailingFrom(call.http().url());
+    call.http().status(HttpStatus.ACCEPTED).header("Location", parent + "/" + id);
   }
 
   /** As in YARN, to ask for the state that it is in changes nothing. */
-  void kill(RestExchange exchange) {
-    String wanted = exchange.body().get("state").text();
-    ApplicationReport report = ApplicationResources.report(service, exchange);
+  static Object kill(WebRequest call) {
+    String wanted = RequestBody.of(call).get("state").text();
+    ApplicationReport report = ApplicationResources.report(call);
     if (wanted.equals(ApplicationState.KILLED.name())) {
       KillApplicationRequest request =
           KillApplicationRequest.newBuilder()
               .setId(report.getId())
-              .setDiagnostics(exchange.body().get("diagnostics").text(""))
+              .setDiagnostics(RequestBody.of(call).get("diagnostics").text(""))
               .build();
-      report = exchange.await(caller -> service.call(KILL_APPLICATION, caller, request));
+      report = call.ask(KILL_APPLICATION, request);
     } else if (!wanted.equals(report.getState().name())) {
       throw WeftException.invalidRequest("Only 'KILLED' is allowed as a target state.");
     }
-    exchange.reply(ApplicationJson.state(report));
+    return Map.of("state", report.getState());
   }
 
-  void move(RestExchange exchange) {
+  static Object move(WebRequest call) {
     MoveApplicationRequest request =
         MoveApplicationRequest.newBuilder()
-            .setId(exchange.application().toProto())
-            .setQueue(exchange.body().get("queue").text())
+            .setId(call.application().toProto())
+            .setQueue(RequestBody.of(call).get("queue").text())
             .build();
-    exchange.reply(
-        ApplicationJson.queue(
-            awaitNamingQueue(exchange, caller -> service.call(MOVE_APPLICATION, caller, request))));
+    return Map.of("queue", askNamingQueue(call, MOVE_APPLICATION, request).getQueue());
   }
 
   /** As in YARN, one that has ended keeps its priority, and that is no error. */
-  void setPriority(RestExchange exchange) {
+  static Object setPriority(WebRequest call) {
     SetPriorityRequest request =
         SetPriorityRequest.newBuilder()
-            .setId(exchange.application().toProto())
-            .setPriority(exchange.body().get("priority").required().count(0))
+            .setId(call.application().toProto())
+            .setPriority(RequestBody.of(call).get("priority").required().count(0))
             .build();
-    ApplicationReport report = ApplicationResources.report(service, exchange);
-    if (!ApplicationJson.hasEnded(report)) {
-      report = exchange.await(caller -> service.call(SET_PRIORITY, caller, request));
+    ApplicationReport report = ApplicationResources.report(call);
+    if (!new ApplicationView(report).hasEnded()) {
+      report = call.ask(SET_PRIORITY, request);
     }
-    exchange.reply(ApplicationJson.priority(report));
+    return Map.of("priority", report.getPriority());
   }
 
-  void setLifetime(RestExchange exchange) {
-    RequestBody body = exchange.body();
+  static Object setLifetime(WebRequest call) {
+    RequestBody body = RequestBody.of(call);
     RequestBody timeout = body.get("timeout").isPresent() ? body.get("timeout") : body;
     if (!timeout.get("type").text().equals("LIFETIME")) {
       throw WeftException.invalidRequest("The only type of time-out is LIFETIME.");
     }
     SetExpiryRequest request =
         SetExpiryRequest.newBuilder()
-            .setId(exchange.application().toProto())
+            .setId(call.application().toProto())
             .setExpiresAtMs(moment(timeout.get("expiryTime").text()))
             .build();
-    ApplicationReport report = exchange.await(caller -> service.call(SET_EXPIRY, caller, request));
-    exchange.reply("timeout", ApplicationJson.lifetime(report, Clock.SYSTEM.wallMs()));
+    return Map.of("timeout", new ApplicationView(call.ask(SET_EXPIRY, request)).lifetime());
   }
 
   private static long moment(String text) {
@@ -120,10 +123,9 @@ record ApplicationChangeResources(ResourceManagerService service) {
   }
 
   /** A wrong queue in the body is a bad request. 404 would say that the address is wrong. */
-  private static ApplicationReport awaitNamingQueue(
-      RestExchange exchange, Function<Caller, CompletableFuture<ApplicationReport>> change) {
+  private static <Q, A> A askNamingQueue(WebRequest call, Operation<Q, A> change, Q request) {
     try {
-      return exchange.await(change);
+      return call.ask(change, request);
     } catch (WeftException refusal) {
       throw refusal.code() == ErrorCode.QUEUE_NOT_FOUND
           ? WeftException.invalidRequest(refusal.getMessage())

@@ -8,6 +8,7 @@ import io.weft.proto.ApplicationReport;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.ListApplicationsRequest;
 import io.weft.proto.QueueStatus;
+import io.weft.rm.web.http.WebRequest;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -16,26 +17,26 @@ import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
 /** The parameters of {@code /apps} that choose applications. */
-record ApplicationFilter(RestExchange exchange) {
+record ApplicationFilter(WebRequest call) {
   /** The part that the core applies, which spares it describing the rest. */
   ListApplicationsRequest request() {
-    List<String> states = new ArrayList<>(exchange.values("states"));
-    states.addAll(exchange.values("state"));
+    List<String> states = new ArrayList<>(call.values("states"));
+    states.addAll(call.values("state"));
     return ListApplicationsRequest.newBuilder()
         .addAllStates(YarnNames.choose("states", states, YarnNames.APPLICATION_STATES).values())
-        .addAllTypes(exchange.values("applicationTypes"))
-        .addAllTags(exchange.values("applicationTags"))
+        .addAllTypes(call.values("applicationTypes"))
+        .addAllTags(call.values("applicationTags"))
         .build();
   }
 
   Predicate<ApplicationReport> rest(List<QueueStatus> queues) {
     Collection<FinalStatus> results =
-        YarnNames.choose("finalStatus", exchange.values("finalStatus"), YarnNames.FINAL_STATUSES)
+        YarnNames.choose("finalStatus", call.values("finalStatus"), YarnNames.FINAL_STATUSES)
             .values();
     return between("startedTime", ApplicationReport::getSubmittedAtMs)
         .and(between("finishedTime", ApplicationReport::getFinishedAtMs))
-        .and(equal(parameter("user"), ApplicationReport::getUser))
-        .and(equal(parameter("name"), ApplicationReport::getName))
+        .and(equal(call.parameter("user"), ApplicationReport::getUser))
+        .and(equal(call.parameter("name"), ApplicationReport::getName))
         .and(inQueue(queues))
         .and(report -> results.isEmpty() || results.contains(report.getFinalStatus()));
   }
@@ -45,7 +46,7 @@ record ApplicationFilter(RestExchange exchange) {
   }
 
   private Predicate<ApplicationReport> inQueue(List<QueueStatus> queues) {
-    String name = parameter("queue");
+    String name = call.parameter("queue");
     if (name.isEmpty()) {
       return report -> true;
     }
@@ -70,16 +71,12 @@ record ApplicationFilter(RestExchange exchange) {
   }
 
   private long number(String name, long ifAbsent, long least) {
-    String text = parameter(name);
+    String text = call.parameter(name);
     try {
       return text.isEmpty() ? ifAbsent : Key.between(least, Long.MAX_VALUE).apply(text);
     } catch (IllegalArgumentException e) {
       throw WeftException.invalidRequest(
           name + " must be " + e.getMessage() + ", not '" + text + "'.");
     }
-  }
-
-  private String parameter(String name) {
-    return exchange.call().parameter(name);
   }
 }

@@ -7,14 +7,17 @@ import static io.weft.rm.service.Operations.LIST_ATTEMPTS;
 import static io.weft.rm.service.Operations.LIST_CONTAINERS;
 import static io.weft.rm.service.Operations.LIST_QUEUES;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
-import io.weft.common.loop.Clock;
 import io.weft.common.reports.ApplicationJson;
+import io.weft.common.reports.ApplicationView;
 import io.weft.common.reports.JsonShapes;
 import io.weft.common.reports.YarnNames;
 import io.weft.proto.ApplicationAttemptReport;
@@ -25,8 +28,8 @@ import io.weft.proto.ContainerReport;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ListApplicationsRequest;
 import io.weft.proto.QueueStatus;
-import io.weft.rm.service.ResourceManagerService;
-import java.io.IOException;
+import io.weft.rm.web.http.WebRequest;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +37,11 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** The routes that describe applications. */
-record ApplicationResources(ResourceManagerService service) {
+final class ApplicationResources {
+  record StatItem(String state, String type, long count) {}
+
+  private static final ObjectMapper TREES = new ObjectMapper();
+
   /** The fields that a caller may ask to have left out, by their names in upper case. */
   private static final Map<String, String> OPTIONAL_FIELDS =
       Maps.uniqueIndex(
@@ -46,156 +53,114 @@ record ApplicationResources(ResourceManagerService service) {
               "resourceInfo"),
           Ascii::toUpperCase);
 
-  static ApplicationReport report(ResourceManagerService service, RestExchange exchange) {
-    return exchange.await(
-        caller -> service.call(GET_APPLICATION, caller, exchange.application().toProto()));
+  private ApplicationResources() {}
+
+  static ApplicationReport report(WebRequest call) {
+    return call.ask(GET_APPLICATION, call.application().toProto());
   }
 
-  void list(RestExchange exchange) throws IOException {
-    ApplicationFilter filter = new ApplicationFilter(exchange);
-    List<QueueStatus> queues =
-        exchange.await(caller -> service.call(LIST_QUEUES, caller)).getQueuesList();
+  static ApplicationView.Timeout lifetime(WebRequest call) {
+    return new ApplicationView(report(call)).lifetime();
+  }
+
+  static Object list(WebRequest call) {
+    ApplicationFilter filter = new ApplicationFilter(call);
+    List<QueueStatus> queues = call.ask(LIST_QUEUES).getQueuesList();
     Predicate<ApplicationReport> matches = filter.rest(queues);
     List<ApplicationReport> reports =
-        reports(exchange, filter.request()).stream().filter(matches).limit(filter.limit()).toList();
-    exchange.replyList("apps", "app", reports, describer(exchange, queues));
+        call.ask(LIST_APPLICATIONS, filter.request()).getApplicationsList().stream()
+            .filter(matches)
+            .limit(filter.limit())
+            .toList();
+    return Map.of("apps", JsonShapes.list("app", reports, describer(call, queues)));
   }
 
-  void statistics(RestExchange exchange) {
-    List<String> states = exchange.values("states");
-    List<String> types = exchange.values("applicationTypes");
+  static Object statistics(WebRequest call) {
+    List<String> states = call.values("states");
+    List<String> types = call.values("applicationTypes");
     if (types.size() > 1) {
       throw WeftException.invalidRequest("applicationTypes takes one type here.");
     }
     Map<String, ApplicationState> chosen =
         YarnNames.choose(
             "states", states.isEmpty() ? List.of("ALL") : states, YarnNames.APPLICATION_STATES);
-    List<ApplicationReport> reports =
-        reports(
-            exchange,
-            ListApplicationsRequest.newBuilder()
-                .addAllStates(chosen.values())
-                .addAllTypes(types)
-                .build());
-    exchange.reply(
-        "appStatInfo",
-        JsonShapes.list(
-            "statItem",
-            chosen.entrySet(),
-            state ->
-                JsonShapes.object()
-                    .put("state", state.getKey())
-                    .put("type", types.isEmpty() ? "*" : Ascii.toLowerCase(types.get(0)))
-                    .put(
-                        "count",
-                        reports.stream()
-                            .filter(report -> report.getState() == state.getValue())
-                            .count())));
+    ListApplicationsRequest request =
+        ListApplicationsRequest.newBuilder()
+            .addAllStates(chosen.values())
+            .addAllTypes(types)
+            .build();
+    Multiset<ApplicationState> counts = HashMultiset.create();
+    call.ask(LIST_APPLICATIONS, request)
+        .getApplicationsList()
+        .forEach(report -> counts.add(report.getState()));
+    String type = types.isEmpty() ? "*" : Ascii.toLowerCase(types.get(0));
+    List<StatItem> items = new ArrayList<>();
+    chosen.forEach((name, state) -> items.add(new StatItem(name, type, counts.count(state))));
+    return Map.of("appStatInfo", Map.of("statItem", items));
   }
 
-  void application(RestExchange exchange) {
-    List<QueueStatus> queues =
-        exchange.await(caller -> service.call(LIST_QUEUES, caller)).getQueuesList();
-    exchange.reply("app", describer(exchange, queues).apply(report(service, exchange)));
+  static Object application(WebRequest call) {
+    List<QueueStatus> queues = call.ask(LIST_QUEUES).getQueuesList();
+    return Map.of("app", describer(call, queues).apply(report(call)));
   }
 
-  void state(RestExchange exchange) {
-    exchange.reply(ApplicationJson.state(report(service, exchange)));
+  static Object timeouts(WebRequest call) {
+    return Map.of("timeouts", Map.of("timeout", List.of(lifetime(call))));
   }
 
-  void queue(RestExchange exchange) {
-    exchange.reply(ApplicationJson.queue(report(service, exchange)));
+  static Object attempts(WebRequest call) {
+    return Map.of(
+        "appAttempts", JsonShapes.list("appAttempt", attemptsOf(call), json(call)::attempt));
   }
 
-  void priority(RestExchange exchange) {
-    exchange.reply(ApplicationJson.priority(report(service, exchange)));
+  static Object attempt(WebRequest call) {
+    AttemptId id = AttemptId.parse(call.http().pathParam("attempt"));
+    for (ApplicationAttemptReport attempt : attemptsOf(call)) {
+      if (attempt.getId().equals(id.toProto())) {
+        return Map.of("appAttempt", json(call).attempt(attempt));
+      }
+    }
+    throw new WeftException(
+        ErrorCode.ATTEMPT_NOT_FOUND, id + " is not among the application's latest attempts.");
   }
 
-  void timeouts(RestExchange exchange) {
-    exchange.reply("timeouts", json(exchange).timeouts(report(service, exchange)));
+  static Object containers(WebRequest call) {
+    return JsonShapes.list("container", containersOf(call), json(call)::container);
   }
 
-  void lifetime(RestExchange exchange) {
-    exchange.reply(
-        "timeout", ApplicationJson.lifetime(report(service, exchange), Clock.SYSTEM.wallMs()));
+  static Object container(WebRequest call) {
+    ContainerId id = ContainerId.parse(call.http().pathParam("container"));
+    for (ContainerReport container : containersOf(call)) {
+      if (container.getId().equals(id.toProto())) {
+        return Map.of("container", json(call).container(container));
+      }
+    }
+    throw new WeftException(ErrorCode.CONTAINER_NOT_FOUND, id + " has ended, or never was.");
   }
 
-  void attempts(RestExchange exchange) {
-    exchange.reply(
-        "appAttempts",
-        JsonShapes.list("appAttempt", attemptsOf(exchange), json(exchange)::attempt));
+  private static List<ApplicationAttemptReport> attemptsOf(WebRequest call) {
+    return call.ask(LIST_ATTEMPTS, call.application().toProto()).getAttemptsList();
   }
 
-  void attempt(RestExchange exchange) {
-    AttemptId id = AttemptId.parse(exchange.path("attempt"));
-    ApplicationAttemptReport found =
-        attemptsOf(exchange).stream()
-            .filter(attempt -> attempt.getId().equals(id.toProto()))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new WeftException(
-                        ErrorCode.ATTEMPT_NOT_FOUND,
-                        id + " is not among the application's latest attempts."));
-    exchange.reply("appAttempt", json(exchange).attempt(found));
-  }
-
-  void containers(RestExchange exchange) {
-    exchange.reply(JsonShapes.list("container", containersOf(exchange), json(exchange)::container));
-  }
-
-  void container(RestExchange exchange) {
-    ContainerId id = ContainerId.parse(exchange.path("container"));
-    ContainerReport found =
-        containersOf(exchange).stream()
-            .filter(container -> container.getId().equals(id.toProto()))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new WeftException(
-                        ErrorCode.CONTAINER_NOT_FOUND, id + " has ended, or never was."));
-    exchange.reply("container", json(exchange).container(found));
-  }
-
-  private List<ApplicationReport> reports(RestExchange exchange, ListApplicationsRequest request) {
-    return exchange
-        .await(caller -> service.call(LIST_APPLICATIONS, caller, request))
-        .getApplicationsList();
-  }
-
-  private List<ApplicationAttemptReport> attemptsOf(RestExchange exchange) {
-    return exchange
-        .await(caller -> service.call(LIST_ATTEMPTS, caller, exchange.application().toProto()))
-        .getAttemptsList();
-  }
-
-  private List<ContainerReport> containersOf(RestExchange exchange) {
-    AttemptIdProto attempt = AttemptId.parse(exchange.path("attempt")).toProto();
-    return exchange
-        .await(caller -> service.call(LIST_CONTAINERS, caller, exchange.application().toProto()))
-        .getContainersList()
-        .stream()
+  private static List<ContainerReport> containersOf(WebRequest call) {
+    AttemptIdProto attempt = AttemptId.parse(call.http().pathParam("attempt")).toProto();
+    return call.ask(LIST_CONTAINERS, call.application().toProto()).getContainersList().stream()
         .filter(container -> container.getId().getAttempt().equals(attempt))
         .toList();
   }
 
-  private Function<ApplicationReport, JsonNode> describer(
-      RestExchange exchange, List<QueueStatus> queues) {
+  private static Function<ApplicationReport, ?> describer(
+      WebRequest call, List<QueueStatus> queues) {
     Collection<String> unwanted =
-        YarnNames.choose("deSelects", exchange.values("deSelects"), OPTIONAL_FIELDS).values();
-    ApplicationJson json =
-        new ApplicationJson(
-            exchange.await(caller -> service.call(GET_CLUSTER, caller)),
-            queues,
-            Clock.SYSTEM.wallMs());
-    return report -> json.application(report).remove(unwanted);
+        YarnNames.choose("deSelects", call.values("deSelects"), OPTIONAL_FIELDS).values();
+    ApplicationJson json = new ApplicationJson(call.ask(GET_CLUSTER), queues);
+    return unwanted.isEmpty()
+        ? json::application
+        : report -> TREES.<ObjectNode>valueToTree(json.application(report)).remove(unwanted);
   }
 
   /** For all but applications themselves, which need the queues too. */
-  private ApplicationJson json(RestExchange exchange) {
-    return new ApplicationJson(
-        exchange.await(caller -> service.call(GET_CLUSTER, caller)),
-        List.of(),
-        Clock.SYSTEM.wallMs());
+  private static ApplicationJson json(WebRequest call) {
+    return new ApplicationJson(call.ask(GET_CLUSTER), List.of());
   }
 }

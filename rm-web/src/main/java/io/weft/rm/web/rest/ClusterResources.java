@@ -17,86 +17,85 @@ import io.weft.proto.ErrorCode;
 import io.weft.proto.ListNodesRequest;
 import io.weft.proto.NodeReport;
 import io.weft.proto.NodeState;
+import io.weft.proto.QueueStatus;
 import io.weft.proto.Standing;
-import io.weft.rm.service.ResourceManagerService;
-import java.io.IOException;
+import io.weft.rm.web.http.WebRequest;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.hadoop.util.VersionInfo;
 
 /** The routes that describe the cluster, its queues and its nodes. */
-record ClusterResources(ResourceManagerService service, Supplier<Standing> standing) {
+record ClusterResources(Supplier<Standing> standing) {
+  record ClusterInfo(
+      long id,
+      long startedOn,
+      String state,
+      String haState,
+      String rmStateStoreName,
+      String resourceManagerVersion,
+      String resourceManagerBuildVersion,
+      String hadoopVersion,
+      String hadoopBuildVersion,
+      String hadoopVersionBuiltOn,
+      String haZooKeeperConnectionState) {}
+
   /** A standby answers too, since that is how YARN's tools find the leader. */
-  void info(RestExchange exchange) {
+  Object info(WebRequest call) {
     boolean active = standing.get().getActive();
     long startedAtMs =
         active
-            ? exchange.await(caller -> service.call(GET_CLUSTER, caller)).getStartedAtMs()
+            ? call.ask(GET_CLUSTER).getStartedAtMs()
             : ProcessHandle.current().info().startInstant().orElse(Instant.EPOCH).toEpochMilli();
-    exchange.reply(
-        "clusterInfo",
-        JsonShapes.object()
-            .put("id", startedAtMs)
-            .put("startedOn", startedAtMs)
-            .put("state", "STARTED")
-            .put("haState", active ? "ACTIVE" : "STANDBY")
-            .put("rmStateStoreName", "ZooKeeper")
-            .put("resourceManagerVersion", WeftVersion.version())
-            .put("resourceManagerBuildVersion", "weft " + WeftVersion.version())
-            .put("hadoopVersion", VersionInfo.getVersion())
-            .put("hadoopBuildVersion", VersionInfo.getBuildVersion())
-            .put("hadoopVersionBuiltOn", VersionInfo.getDate())
-            .put(
-                "haZooKeeperConnectionState",
-                active || standing.get().getCandidatesCount() > 0 ? "CONNECTED" : "DISCONNECTED"));
+    ClusterInfo info =
+        new ClusterInfo(
+            startedAtMs,
+            startedAtMs,
+            "STARTED",
+            active ? "ACTIVE" : "STANDBY",
+            "ZooKeeper",
+            WeftVersion.version(),
+            "weft " + WeftVersion.version(),
+            VersionInfo.getVersion(),
+            VersionInfo.getBuildVersion(),
+            VersionInfo.getDate(),
+            active || standing.get().getCandidatesCount() > 0 ? "CONNECTED" : "DISCONNECTED");
+    return Map.of("clusterInfo", info);
   }
 
-  void metrics(RestExchange exchange) {
-    exchange.reply(
-        "clusterMetrics",
-        ClusterJson.metrics(
-            exchange.await(caller -> service.call(GET_CLUSTER, caller)),
-            exchange.await(caller -> service.call(GET_STATISTICS, caller)),
-            exchange.await(caller -> service.call(LIST_QUEUES, caller)).getQueues(0)));
+  Object metrics(WebRequest call) {
+    QueueStatus root = call.ask(LIST_QUEUES).getQueues(0);
+    return Map.of(
+        "clusterMetrics", ClusterJson.of(call.ask(GET_CLUSTER), call.ask(GET_STATISTICS), root));
   }
 
-  void scheduler(RestExchange exchange) {
+  Object scheduler(WebRequest call) {
     SchedulerJson scheduler =
-        new SchedulerJson(
-            exchange.await(caller -> service.call(GET_CLUSTER, caller)),
-            exchange.await(caller -> service.call(LIST_QUEUES, caller)).getQueuesList());
-    exchange.reply("scheduler", JsonShapes.named("schedulerInfo", scheduler.info()));
+        new SchedulerJson(call.ask(GET_CLUSTER), call.ask(LIST_QUEUES).getQueuesList());
+    return Map.of("scheduler", Map.of("schedulerInfo", scheduler.info()));
   }
 
-  void nodes(RestExchange exchange) throws IOException {
+  Object nodes(WebRequest call) {
     Collection<NodeState> states =
-        YarnNames.choose("states", exchange.values("states"), YarnNames.NODE_STATES).values();
-    exchange.replyList("nodes", "node", nodesIn(states, exchange), NodeJson::of);
-  }
-
-  void node(RestExchange exchange) {
-    NodeId id = NodeId.parse(exchange.path("node"));
-    NodeReport found =
-        nodesIn(List.of(), exchange).stream()
-            .filter(node -> node.getAddress().getId().equals(id.toProto()))
-            .findFirst()
-            .orElseThrow(
-                () -> new WeftException(ErrorCode.NODE_NOT_FOUND, "There is no node " + id + "."));
-    exchange.reply("node", NodeJson.of(found));
-  }
-
-  void user(RestExchange exchange) {
-    exchange.reply(
-        JsonShapes.object()
-            .put(
-                "requestedUser",
-                exchange.await(caller -> service.call(GET_CLUSTER, caller)).getUser()));
-  }
-
-  private List<NodeReport> nodesIn(Collection<NodeState> states, RestExchange exchange) {
+        YarnNames.choose("states", call.values("states"), YarnNames.NODE_STATES).values();
     ListNodesRequest filter = ListNodesRequest.newBuilder().addAllStates(states).build();
-    return exchange.await(caller -> service.call(LIST_NODES, caller, filter)).getNodesList();
+    return Map.of(
+        "nodes",
+        JsonShapes.list("node", call.ask(LIST_NODES, filter).getNodesList(), NodeJson::of));
+  }
+
+  Object node(WebRequest call) {
+    NodeId id = NodeId.parse(call.http().pathParam("node"));
+    for (NodeReport node : call.ask(LIST_NODES).getNodesList()) {
+      if (node.getAddress().getId().equals(id.toProto())) {
+        return Map.of("node", NodeJson.of(node));
+      }
+    }
+    throw new WeftException(ErrorCode.NODE_NOT_FOUND, "There is no node " + id + ".");
+  }
+
+  Object user(WebRequest call) {
+    return Map.of("requestedUser", call.ask(GET_CLUSTER).getUser());
   }
 }

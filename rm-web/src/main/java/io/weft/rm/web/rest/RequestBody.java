@@ -12,6 +12,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Longs;
 import io.weft.common.config.Key;
 import io.weft.common.errors.WeftException;
+import io.weft.rm.web.http.WebRequest;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.LinkedHashMap;
@@ -30,9 +31,9 @@ record RequestBody(String path, JsonNode json) {
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .build();
 
-  static RequestBody parse(byte[] bytes) {
+  static RequestBody of(WebRequest call) {
     try {
-      JsonNode json = JSON.readTree(bytes);
+      JsonNode json = JSON.readTree(call.http().bodyAsBytes());
       if (!json.isObject()) {
         throw WeftException.invalidRequest("The request's body must be a JSON object.");
       }

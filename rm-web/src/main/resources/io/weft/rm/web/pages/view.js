@@ -83,8 +83,8 @@ async function show(signal) {
   onArrival?.();
   onArrival = null;
 
-  const doorway = document.querySelector("[data-leaves=now]");
-  if (doorway) return leaveFor(doorway.href);
+  const onward = document.querySelector("[data-leaves=now]");
+  if (onward) return leaveFor(onward.href);
   return response.status === 401 ? null : pace();
 }
 
