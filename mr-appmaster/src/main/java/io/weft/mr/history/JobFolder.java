@@ -14,6 +14,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +43,7 @@ public record JobFolder(FileSystem files, Path path, ApplicationId application) 
    *
    * @param isWhole false if a journal is missing from the history because it could not be read
    */
-  public record Salvage(JobHistory history, boolean isWhole) {}
+  public record RecoveredHistory(JobHistory history, boolean isWhole) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(JobFolder.class);
   private static final String UNREADABLE = ".unreadable";
@@ -79,8 +80,12 @@ public record JobFolder(FileSystem files, Path path, ApplicationId application) 
 
   /** The values in job.xml, less those that the job marks as secret. Includes are not followed. */
   public SortedMap<String, String> readConfiguration() throws IOException {
+    return readConfiguration(path);
+  }
+
+  private SortedMap<String, String> readConfiguration(Path job) throws IOException {
     SortedMap<String, String> values = new TreeMap<>();
-    try (InputStream in = files.open(configurationFile())) {
+    try (InputStream in = files.open(new Path(job, CONFIGURATION_NAME))) {
       parseConfiguration(ByteStreams.limit(in, MAX_CONFIGURATION_BYTES))
           .forEach(
               entry ->
@@ -100,6 +105,26 @@ public record JobFolder(FileSystem files, Path path, ApplicationId application) 
       throw new IOException("job.xml is damaged or too large: " + e.getMessage(), e);
     }
     return job;
+  }
+
+  /** That key's value in each of the user's other jobs that has run since this was submitted. */
+  public List<String> settingOfJobsSince(String key) throws IOException {
+    long submittedAtMs = files.getFileStatus(configurationFile()).getModificationTime();
+    List<String> values = new ArrayList<>();
+    for (FileStatus job :
+        files.listStatus(path.getParent(), it -> !it.getName().equals(path.getName()))) {
+      try {
+        FileStatus[] journals =
+            files.listStatus(job.getPath(), file -> JOURNAL_NAME.matcher(file.getName()).matches());
+        if (Stream.of(journals).anyMatch(file -> file.getModificationTime() > submittedAtMs)) {
+          values.add(readConfiguration(job.getPath()).getOrDefault(key, ""));
+        }
+      } catch (FileNotFoundException expired) {
+        // It is far older.
+      }
+    }
+    values.removeIf(String::isEmpty);
+    return values;
   }
 
   /** Those of a folder's files that are journals, in the order of their masters. */
@@ -139,7 +164,7 @@ public record JobFolder(FileSystem files, Path path, ApplicationId application) 
   }
 
   /** As {@link #read}, but renames a journal that cannot be read, so no later reader meets it. */
-  public Salvage salvage() throws IOException {
+  public RecoveredHistory recoverHistory() throws IOException {
     List<String> names = fileNames();
     JobHistory history = new JobHistory(application);
     for (String name : journalsAmong(names)) {
@@ -151,10 +176,11 @@ public record JobFolder(FileSystem files, Path path, ApplicationId application) 
         if (!files.rename(journal, journal.suffix(UNREADABLE))) {
           throw new IOException("Cannot read or rename " + journal, e);
         }
-        return salvage();
+        return recoverHistory();
       }
     }
-    return new Salvage(history, names.stream().noneMatch(name -> name.endsWith(UNREADABLE)));
+    return new RecoveredHistory(
+        history, names.stream().noneMatch(name -> name.endsWith(UNREADABLE)));
   }
 
   private void replay(Path journal, IntConsumer admission, Consumer<JournalRecord> reader)

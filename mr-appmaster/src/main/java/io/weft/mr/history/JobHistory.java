@@ -128,7 +128,6 @@ public final class JobHistory {
         .ifPresent(attempt -> update(attempt, () -> attempt.advance(progress)));
   }
 
-  /** For recovery: ask before applying the new master's start. */
   public List<Success> successes() {
     return allTasks().flatMap(task -> task.lastSuccess().stream()).toList();
   }

@@ -121,7 +121,8 @@ public final class JobMaster {
         JobFolder.of(
             clusterDirectory(), context.bootstrap().getUser(), self.application(), configuration);
     CommitClaims claims = new ClaimFiles(folder.files(), folder.path(), self.number());
-    RecoveredState inherited = RecoveredState.takeOver(self.number(), claims, folder::salvage);
+    RecoveredState inherited =
+        RecoveredState.takeOver(self.number(), claims, folder::recoverHistory);
     JournalWriter journal = folder.startJournal(self.number());
     WorkerNames names =
         new WorkerNames(context.container().id(), ContainerIndexWriter.open(context.container()));
@@ -134,7 +135,7 @@ public final class JobMaster {
             self.number(),
             inherited,
             claims,
-            new HadoopCommitter(localJob.newConfiguration(), self, inherited.hasBegun()),
+            new HadoopCommitter(localJob.newConfiguration(), self, folder, inherited.hasBegun()),
             committerThread(localJob));
 
     MasterServer server = network.join().server();

@@ -93,7 +93,7 @@ class JobFolderTest {
 
       assertThat(folder.read().hasEnded()).as("damage at %d", position).isFalse();
     }
-    assertThat(folder.salvage().isWhole()).isFalse();
+    assertThat(folder.recoverHistory().isWhole()).isFalse();
   }
 
   @Test
@@ -129,15 +129,15 @@ class JobFolderTest {
   @Test
   void aMasterSetsAnUnreadableJournalAsideAndItsSuccessorsKnow() throws IOException {
     Path file = writeTwoSuccesses();
-    assertThat(folder.salvage().isWhole()).isTrue();
+    assertThat(folder.recoverHistory().isWhole()).isTrue();
     Files.writeString(file, "These bytes are from some other file.");
 
-    JobFolder.Salvage salvage = folder.salvage();
+    JobFolder.RecoveredHistory recovered = folder.recoverHistory();
     write(2, masterStarted(2), ended(JobState.JOB_SUCCEEDED));
 
-    assertThat(salvage.isWhole()).isFalse();
-    assertThat(salvage.history().successes()).isEmpty();
-    assertThat(folder.salvage().isWhole()).isFalse();
+    assertThat(recovered.isWhole()).isFalse();
+    assertThat(recovered.history().successes()).isEmpty();
+    assertThat(folder.recoverHistory().isWhole()).isFalse();
     assertThat(folder.read().summary().getState()).isEqualTo(JobState.JOB_SUCCEEDED);
     assertThat(file.resolveSibling("master-1.journal.unreadable")).content().contains("other file");
   }

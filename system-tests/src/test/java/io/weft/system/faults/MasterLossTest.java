@@ -59,13 +59,13 @@ class MasterLossTest {
   }
 
   @Test
-  void aMasterKilledWhileItCommitsFailsTheJobAndMarksNoSuccess() throws IOException {
+  void aMasterKilledInACommitOfTheJobsOwnFailsTheJobAndLeavesNothing() throws IOException {
     PuppetShow job = new PuppetShow(workspace, 1, holdAt("commit-1"));
 
     job.await("commit-1").process().destroyForcibly();
 
     job.client.awaitExit().refusedWith("lost while it committed", "run the job again");
-    assertThat(job.output.resolve("_SUCCESS")).doesNotExist();
+    assertThat(job.output).isEmptyDirectory();
   }
 
   @Test

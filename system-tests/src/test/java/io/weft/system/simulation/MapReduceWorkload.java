@@ -184,7 +184,8 @@ final class MapReduceWorkload implements Workload {
     }
     RecoveredState inherited;
     try {
-      inherited = RecoveredState.takeOver(number, disk, () -> disk.salvage(self.application()));
+      inherited =
+          RecoveredState.takeOver(number, disk, () -> disk.recoverHistory(self.application()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -68,7 +68,7 @@ public enum Sabotage {
   CLAIMING_THE_OUTPUT_BEFORE_A_COMMIT(
       Invariant.A_REPLACED_MASTER_COMMITS_NOTHING,
       "mr-appmaster/src/main/java/io/weft/mr/master/commit/ClaimedOutput.java",
-      ImmutableMap.of("claim(CommitClaim.TO_COMMIT);", "")),
+      ImmutableMap.of("claim(CommitClaim.TO_COMMIT);\n          commit =", "commit =")),
   REMOVING_AN_ENDED_APPLICATIONS_FILES(
       Invariant.NOTHING_IS_LEFT_BEHIND,
       "nm-agent/src/main/java/io/weft/nm/core/ContainerRegistry.java",

@@ -34,7 +34,7 @@ public record ClaimFiles(FileSystem files, Path folder, int self) implements Com
       throw new IOException("The job's history folder " + folder + " has been removed.");
     }
     byte[] content =
-        String.join("\n", FORMAT, wanted.purpose().name(), wanted.diagnostics()).getBytes(UTF_8);
+        String.join("\n", FORMAT, wanted.purpose().name(), wanted.text()).getBytes(UTF_8);
     boolean created;
     try {
       created = WriteRetries.STANDARD.call(() -> create(marker, content));

@@ -3,8 +3,8 @@ package io.weft.mr.master.commit;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.master.job.JobOutput;
-import io.weft.mr.master.job.JobOutput.ReplacedException;
 import io.weft.proto.mr.JobState;
+import io.weft.proto.mr.JobSummary;
 import io.weft.proto.mr.JournalRecord.JobEnded;
 import io.weft.proto.mr.Ready;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class ClaimedOutput implements JobOutput {
 
   private static final String COMMIT_INTERRUPTED =
       "The ApplicationMaster was lost while it committed the job's output, and that commit"
-          + " cannot be repeated. The output is complete only if it has a _SUCCESS file."
+          + " cannot be finished. The output is complete only if it has a _SUCCESS file."
           + " Otherwise remove it and run the job again.";
 
   private interface Step {
@@ -36,6 +36,14 @@ public final class ClaimedOutput implements JobOutput {
   private final CommitClaims claims;
   private final Committer committer;
   private final Executor thread;
+
+  // Taken from the history at once, since that is about to belong to the loop.
+  private final JobSummary earlierSummary;
+  private final List<JobHistory.Success> earlierSuccesses;
+  private final boolean everyTaskIsJournaled;
+
+  /** Of the latest commit that any master has begun. */
+  private Optional<CommitFiles> commit;
 
   /** Does all its work on {@code thread}, which must run one thing at a time, in order. */
   public ClaimedOutput(
@@ -49,15 +57,15 @@ public final class ClaimedOutput implements JobOutput {
     this.claims = claims;
     this.committer = committer;
     this.thread = thread;
+    this.earlierSummary = inherited.history().summary();
+    this.earlierSuccesses = inherited.history().successes();
+    this.everyTaskIsJournaled = inherited.historyIsWhole() && inherited.history().commitStarted();
+    this.commit = inherited.commit();
   }
 
   @Override
   public CompletableFuture<Beginning> setUp() {
-    return call(
-        () -> {
-          Optional<JobEnded> result = earlierResult();
-          return result.isPresent() ? new Decided(result.get()) : resume();
-        });
+    return call(this::begin);
   }
 
   @Override
@@ -69,8 +77,11 @@ public final class ClaimedOutput implements JobOutput {
   public CompletableFuture<Void> commit() {
     return run(
         () -> {
+          CommitFiles files = committer.prepareCommit();
+          claims.claim(master, CommitClaims.FILES, files.toClaim());
           claim(CommitClaim.TO_COMMIT);
-          committer.commitJob();
+          commit = Optional.of(files);
+          committer.commitJob(files);
         });
   }
 
@@ -78,36 +89,54 @@ public final class ClaimedOutput implements JobOutput {
   public CompletableFuture<Void> abort(JobEnded result) {
     return run(
         () -> {
-          claim(CommitClaim.toAbort(result));
-          if (!earlierMasterMayBeCommitting()) {
-            committer.abortJob(result.getState() == JobState.JOB_KILLED);
-          }
+          claimAbort(result);
+          removeOutput(result);
         });
   }
 
-  private Optional<JobEnded> earlierResult() throws Exception {
-    if (inherited.result().isPresent() || inherited.claim().isEmpty()) {
-      return inherited.result();
+  private Beginning begin() throws Exception {
+    if (JobHistory.isFinal(earlierSummary.getState())) {
+      return new Decided(
+          ended(earlierSummary.getState(), earlierSummary.getDiagnostics()), List.of());
     }
-    if (earlierMasterMayBeCommitting()) {
-      return committer.isCommitRepeatable() && canKeepEarlierTasks()
-          ? Optional.empty()
-          : Optional.of(ended(JobState.JOB_FAILED, COMMIT_INTERRUPTED));
+    if (inherited.abort().isPresent()) {
+      CommitClaim abort = inherited.abort().get();
+      boolean killed = abort.purpose() == CommitClaim.Purpose.KILL;
+      return finishAbort(ended(killed ? JobState.JOB_KILLED : JobState.JOB_FAILED, abort.text()));
     }
-    CommitClaim abort = inherited.claim().get();
-    boolean killed = abort.purpose() == CommitClaim.Purpose.KILL;
+    if (!inherited.mayBeCommitting() || (committer.isCommitRepeatable() && canKeepEarlierTasks())) {
+      return resume();
+    }
+    // Without every task's record, the job would succeed with the wrong counters.
+    if (commit.isPresent() && everyTaskIsJournaled && committer.canFinishCommit()) {
+      claim(CommitClaim.TO_COMMIT);
+      committer.finishCommit(commit.get());
+      return new Decided(ended(JobState.JOB_SUCCEEDED, ""), successesSince(commit.get().master()));
+    }
+    JobEnded failure = ended(JobState.JOB_FAILED, COMMIT_INTERRUPTED);
+    claimAbort(failure);
+    return finishAbort(failure);
+  }
+
+  private Decided finishAbort(JobEnded result) {
     try {
-      committer.abortJob(killed);
+      removeOutput(result);
     } catch (Exception e) {
       LOG.warn("Cannot finish removing the job's output", e);
     }
-    return Optional.of(
-        ended(killed ? JobState.JOB_KILLED : JobState.JOB_FAILED, abort.diagnostics()));
+    return new Decided(result, List.of());
   }
 
-  /** Removing files from under such a master could have it mark part of the output as the whole. */
-  private boolean earlierMasterMayBeCommitting() {
-    return inherited.claim().filter(CommitClaim.TO_COMMIT::equals).isPresent();
+  /** An abort under a master that can still commit could have it mark a part as the whole. */
+  private void removeOutput(JobEnded result) throws Exception {
+    boolean isUndone = commit.isPresent() && committer.undoCommit(commit.get());
+    if (isUndone || !inherited.mayBeCommitting()) {
+      committer.abortJob(result.getState() == JobState.JOB_KILLED);
+    }
+  }
+
+  private List<JobHistory.Success> successesSince(int earlier) {
+    return earlierSuccesses.stream().filter(success -> success.vouchedBy() >= earlier).toList();
   }
 
   private boolean canKeepEarlierTasks() throws Exception {
@@ -120,7 +149,9 @@ public final class ClaimedOutput implements JobOutput {
       return new Ready(committer.setUpJob(), List.of());
     }
     String outputFolder = committer.setUpJob();
-    return new Ready(outputFolder, inherited.successes().stream().filter(this::recover).toList());
+    // Committers look in the previous master's folder only, and pass over what is not there.
+    return new Ready(
+        outputFolder, successesSince(master - 1).stream().filter(this::recover).toList());
   }
 
   private boolean recover(JobHistory.Success success) {
@@ -139,10 +170,17 @@ public final class ClaimedOutput implements JobOutput {
     return false;
   }
 
-  private void claim(CommitClaim wanted) throws Exception {
-    if (claims.claim(master, wanted).purpose() == CommitClaim.Purpose.TAKE_OVER) {
-      throw new ReplacedException("A later ApplicationMaster has taken the job over.");
+  private void claimAbort(JobEnded result) throws Exception {
+    CommitClaim wanted = CommitClaim.toAbort(result);
+    if (claim(wanted).purpose() == CommitClaim.Purpose.COMMIT) {
+      claims.claim(master, CommitClaims.ABORT, wanted).requireNotTakenOver();
     }
+  }
+
+  private CommitClaim claim(CommitClaim wanted) throws Exception {
+    CommitClaim made = claims.claim(master, wanted);
+    made.requireNotTakenOver();
+    return made;
   }
 
   private CompletableFuture<Void> run(Step step) {

@@ -1,5 +1,6 @@
 package io.weft.mr.master.commit;
 
+import io.weft.mr.master.job.JobOutput;
 import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JournalRecord.JobEnded;
 
@@ -7,9 +8,9 @@ import io.weft.proto.mr.JournalRecord.JobEnded;
  * Says what is to become of one master's output. Each master has one, made once: by that master as
  * it commits or aborts, or by its successor as it takes over.
  *
- * @param diagnostics why the job fails or is killed
+ * @param text why the job fails or is killed, or else the {@link CommitFiles}
  */
-public record CommitClaim(Purpose purpose, String diagnostics) {
+public record CommitClaim(Purpose purpose, String text) {
   static final CommitClaim TO_COMMIT = new CommitClaim(Purpose.COMMIT, "");
   static final CommitClaim TO_TAKE_OVER = new CommitClaim(Purpose.TAKE_OVER, "");
 
@@ -26,5 +27,11 @@ public record CommitClaim(Purpose purpose, String diagnostics) {
     return new CommitClaim(
         result.getState() == JobState.JOB_KILLED ? Purpose.KILL : Purpose.FAIL,
         result.getDiagnostics());
+  }
+
+  void requireNotTakenOver() throws JobOutput.ReplacedException {
+    if (purpose == Purpose.TAKE_OVER) {
+      throw new JobOutput.ReplacedException("A later ApplicationMaster has taken the job over.");
+    }
   }
 }

@@ -16,7 +16,18 @@ public interface Committer {
 
   boolean isCommitRepeatable() throws Exception;
 
-  void commitJob() throws Exception;
+  /** Checks that the output may be committed, and changes nothing. */
+  CommitFiles prepareCommit() throws Exception;
+
+  void commitJob(CommitFiles files) throws Exception;
+
+  /** Whether the commit does no more than move files, so that any master can finish it. */
+  boolean canFinishCommit() throws Exception;
+
+  void finishCommit(CommitFiles earlier) throws Exception;
+
+  /** Returns false unless the commit was incomplete, and now can never be completed. */
+  boolean undoCommit(CommitFiles files) throws Exception;
 
   void abortJob(boolean killed) throws Exception;
 }

@@ -37,16 +37,12 @@ record EarlierOutputRemoval(CommitClaims claims, int master) {
   }
 
   private void claim(String step) throws IOException, ReplacedException {
-    if (!claims.claim(name(step), TO_CLEAR).equals(TO_CLEAR)) {
+    if (!claims.claim(master, "clearing-" + step, TO_CLEAR).equals(TO_CLEAR)) {
       throw new ReplacedException("A later ApplicationMaster has taken the job over.");
     }
   }
 
   private CommitClaim takeOver(String step) throws IOException {
-    return claims.claim(name(step), CommitClaim.TO_TAKE_OVER);
-  }
-
-  private String name(String step) {
-    return "master-" + master + "-clearing-" + step;
+    return claims.claim(master, "clearing-" + step, CommitClaim.TO_TAKE_OVER);
   }
 }

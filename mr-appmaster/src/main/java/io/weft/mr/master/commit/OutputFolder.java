@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.hadoop.fs.Options.CreateFileOptionKeys.FS_OPTION_CREATE_CONDITIONAL_OVERWRITE;
 
 import io.weft.common.errors.WeftException;
+import io.weft.mr.history.JobFolder;
 import io.weft.mr.job.Committers;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
@@ -18,6 +20,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobContext;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 
 /**
  * Keeps two jobs out of one output folder. A client checks the folder only as it submits, so each
@@ -27,6 +30,7 @@ import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
 final class OutputFolder {
   private static final String OWNER_FILE = "_weft-owner";
   private static final int MAX_ID_BYTES = 100;
+  private static final Pattern TASK_OUTPUT = Pattern.compile("(part|[^_.].*-[mr])-\\d{5}.*");
 
   private final JobContext job;
   private final String jobId;
@@ -34,6 +38,7 @@ final class OutputFolder {
   private final Path folder;
   private final Path pending;
   private final Path ownerFile;
+  private final JobFolder history;
 
   /** Whether what the folder holds can be this job's own work. */
   private boolean hasBegun;
@@ -41,14 +46,23 @@ final class OutputFolder {
   private boolean isFirstToBegin;
   private boolean wroteOwnerFile;
 
-  OutputFolder(JobContext job, int master, Path folder, boolean hasBegun) {
+  OutputFolder(JobContext job, int master, Path folder, JobFolder history, boolean hasBegun) {
     this.job = job;
     this.jobId = job.getJobID().toString();
     this.master = master;
     this.folder = folder;
     this.pending = new Path(folder, FileOutputCommitter.PENDING_DIR_NAME);
     this.ownerFile = new Path(pending, OWNER_FILE);
+    this.history = history;
     this.hasBegun = hasBegun;
+  }
+
+  Path path() {
+    return folder;
+  }
+
+  FileSystem fileSystem() throws IOException {
+    return folder.getFileSystem(job.getJobConf());
   }
 
   /** Whether another job has the folder, so that this one must neither write nor remove there. */
@@ -100,6 +114,15 @@ final class OutputFolder {
     }
   }
 
+  /** For before an earlier master's commit is finished, which may have removed the owner file. */
+  void requireStillOwned() throws IOException {
+    Optional<String> owner = owner();
+    boolean isLost = owner.isPresent() ? !owner.get().equals(jobId) : anotherJobHasRunHere();
+    if (isLost && Committers.refusesOutputFolder(job)) {
+      throw taken();
+    }
+  }
+
   /** For after the commit or the abort. Most committers have removed the file by then. */
   void release() throws IOException {
     if (owner().filter(jobId::equals).isPresent()) {
@@ -132,14 +155,21 @@ final class OutputFolder {
     }
   }
 
-  /** Hidden files do not count: a driver may put its own there, as TeraSort does. */
+  /** A driver may put files of its own there, as TeraSort does, so it takes a sign of a job. */
   private boolean holdsOutput() throws IOException {
-    return names(folder).stream()
-        .anyMatch(
-            name ->
-                !(name.startsWith("_") || name.startsWith("."))
-                    || name.equals(FileOutputCommitter.SUCCEEDED_FILE_NAME)
-                    || (master == 1 && name.equals(pending.getName())));
+    List<String> names = names(folder);
+    if (names.contains(FileOutputCommitter.SUCCEEDED_FILE_NAME)
+        || (master == 1 && names.contains(pending.getName()))
+        || names.stream().anyMatch(TASK_OUTPUT.asMatchPredicate())) {
+      return true;
+    }
+    return names.stream().anyMatch(name -> !name.startsWith("_") && !name.startsWith("."))
+        && anotherJobHasRunHere();
+  }
+
+  private boolean anotherJobHasRunHere() throws IOException {
+    return history.settingOfJobsSince(FileOutputFormat.OUTDIR).stream()
+        .anyMatch(output -> new Path(output).equals(folder));
   }
 
   private boolean isMarkedComplete() throws IOException {
@@ -162,7 +192,7 @@ final class OutputFolder {
   }
 
   private FileSystem files() throws IOException {
-    FileSystem files = folder.getFileSystem(job.getJobConf());
+    FileSystem files = fileSystem();
     return files instanceof ChecksumFileSystem checked ? checked.getRawFileSystem() : files;
   }
 

@@ -19,8 +19,8 @@ public interface JobOutput {
    */
   record Ready(String outputFolder, List<JobHistory.Success> recovered) implements Beginning {}
 
-  /** An earlier master has settled the job's fate. */
-  record Decided(JobEnded result) implements Beginning {}
+  /** An earlier master has settled the job's fate, and these tasks count toward it. */
+  record Decided(JobEnded result, List<JobHistory.Success> recovered) implements Beginning {}
 
   /** This master no longer has the job, so it begins no commit or abort. */
   final class ReplacedException extends Exception {

@@ -54,6 +54,7 @@ final class JobStateMachine {
             whenReady.accept(ready);
             fire(Event.OUTPUT_SET_UP);
           } else if (beginning instanceof JobOutput.Decided decided) {
+            decided.recovered().forEach(tasks::recover);
             result = decided.result();
             fire(Event.ALREADY_DECIDED);
           }
@@ -119,6 +120,8 @@ final class JobStateMachine {
         case STOP_TASKS -> stopTasks("The job is ending.");
         case COMMIT_OUTPUT -> {
           outside.log().commitStarted();
+          // Only another master can finish or undo a commit that is cut short.
+          outside.cluster().setForgiveLoss(true);
           await(output.commit(), "commit", done -> fire(Event.OUTPUT_SETTLED));
         }
         case ABORT_OUTPUT ->

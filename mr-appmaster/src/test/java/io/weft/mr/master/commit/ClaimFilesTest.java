@@ -62,7 +62,7 @@ class ClaimFilesTest {
     CommitClaim claim = claims(2).claim(1, CommitClaim.TO_TAKE_OVER);
 
     assertThat(claim.purpose()).isEqualTo(CommitClaim.Purpose.FAIL);
-    assertThat(claim.diagnostics()).startsWith("Task task_1798778598333_0002_m_000000 failed");
+    assertThat(claim.text()).startsWith("Task task_1798778598333_0002_m_000000 failed");
   }
 
   @Test

@@ -4,11 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.io.MoreFiles;
+import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.ids.ApplicationId;
 import io.weft.mr.fs.FastLocalFileSystem;
+import io.weft.mr.history.JobFolder;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.mapred.FileOutputFormat;
 import org.apache.hadoop.mapred.JobConf;
@@ -18,15 +24,20 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class OutputFolderTest {
+  private static final long SUBMITTED_AT_MS = 1_700_000_000_000L;
+
   private final JobConf settings = new JobConf();
   private Path out;
+  private Path histories;
 
   @BeforeEach
   void nameOutput(@TempDir Path folder) {
     out = folder.resolve("out");
+    histories = folder.resolve("history");
     FastLocalFileSystem.configure(settings);
     settings.setInt("mapreduce.fileoutputcommitter.algorithm.version", 1);
     FileOutputFormat.setOutputPath(settings, new org.apache.hadoop.fs.Path(out.toUri()));
@@ -44,7 +55,7 @@ class OutputFolderTest {
       assertThatThrownBy(second::setUpJob).hasMessageContainingAll("already exists", "job_7_0001");
       second.abortJob(false);
     }
-    first.commitJob();
+    commit(first);
 
     assertThat(out.toFile().list()).contains("part-1", "_SUCCESS").doesNotContain("_temporary");
     assertThatThrownBy(() -> started(3)).hasMessageContaining("already exists");
@@ -69,10 +80,10 @@ class OutputFolderTest {
     HadoopCommitter successor = committer(1, 2, false);
     successor.abortJob(false);
     successor.setUpJob();
-    successor.commitJob();
+    commit(successor);
     HadoopCommitter repeater = committer(1, 3, true);
     repeater.setUpJob();
-    repeater.commitJob();
+    commit(repeater);
 
     assertThat(out.resolve("_SUCCESS")).exists();
   }
@@ -85,8 +96,8 @@ class OutputFolderTest {
     commitTask(1);
     commitTask(2);
 
-    assertThatThrownBy(first::commitJob).hasMessageContaining("Another job has written");
-    assertThatThrownBy(second::commitJob).hasMessageContaining("Another job has written");
+    assertThatThrownBy(() -> commit(first)).hasMessageContaining("Another job has written");
+    assertThatThrownBy(() -> commit(second)).hasMessageContaining("Another job has written");
   }
 
   @Test
@@ -96,18 +107,126 @@ class OutputFolderTest {
     HadoopCommitter second = started(2);
     commitTask(2);
 
-    second.commitJob();
+    commit(second);
 
     assertThat(out.resolve("part-2")).exists();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"_schema", "README.txt"})
+  void aDriversFilesAreNoOtherJobsOutput(String name) throws IOException {
+    ranAt(1, SUBMITTED_AT_MS - 1_000);
+    Files.createFile(Files.createDirectories(out).resolve(name));
+
+    commit(started(2));
+
+    assertThat(out.toFile().list()).contains(name, "_SUCCESS");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"part-00000, false", "errors-r-00003.gz, false", "by-key.txt, true"})
+  void outputWithNoMarkOfSuccessIsKnownByItsNamesOrByTheHistory(String name, boolean isInHistory)
+      throws IOException {
+    if (isInHistory) {
+      ranAt(1, SUBMITTED_AT_MS + 1_000);
+    }
+    Files.createFile(Files.createDirectories(out).resolve(name));
+
+    assertThatThrownBy(() -> started(2)).hasMessageContaining("already exists");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, 0", "true, 1", "false, 2", "true, 3"})
+  void aCommitIsFinishedFromAnyPointAndItsMasterMayWakeLater(boolean newApi, int moved)
+      throws IOException {
+    settings.setUseNewReducer(newApi);
+    HadoopCommitter first = started(1);
+    CommitFiles files = interruptedCommit(first, moved);
+
+    HadoopCommitter successor = committer(1, 2, true);
+    assertThat(successor.canFinishCommit()).isTrue();
+    successor.finishCommit(CommitFiles.from(1, files.toClaim()));
+    committer(1, 3, true).finishCommit(files);
+    assertThatThrownBy(() -> first.commitJob(files)).isInstanceOf(FileNotFoundException.class);
+
+    assertThat(visibleFiles()).containsExactly("_SUCCESS", "day=1/a\nb", "day=1/c", "part-0");
+    assertThat(out.resolve("empty")).isDirectory();
+  }
+
   @Test
-  void aDriversHiddenFilesAreNoOtherJobsOutput() throws IOException {
-    Files.createFile(Files.createDirectories(out).resolve("_schema"));
+  void aCommitIsNotFinishedWithAnotherJobsFiles() throws IOException {
+    CommitFiles files = interruptedCommit(started(1), 3);
+    MoreFiles.deleteRecursively(out.resolve("_temporary"));
+    ranAt(2, SUBMITTED_AT_MS + 1_000);
 
-    started(1).commitJob();
+    assertThatThrownBy(() -> committer(1, 2, true).finishCommit(files))
+        .hasMessageContaining("already exists");
+  }
 
-    assertThat(out.resolve("_SUCCESS")).exists();
+  @Test
+  void anUndoneCommitLeavesOnlyWhatWasThereBeforeAndCannotGoOn() throws IOException {
+    HadoopCommitter first = started(1);
+    Files.createFile(out.resolve("README.txt"));
+    CommitFiles files = interruptedCommit(first, 2);
+
+    HadoopCommitter successor = committer(1, 2, true);
+    assertThat(successor.undoCommit(files)).isTrue();
+    assertThatThrownBy(() -> first.commitJob(files)).isInstanceOf(IOException.class);
+    successor.abortJob(false);
+
+    assertThat(visibleFiles()).containsExactly("README.txt");
+  }
+
+  @Test
+  void aCommitThatHasMovedEveryFileIsNotUndone() throws IOException {
+    CommitFiles files = interruptedCommit(started(1), 3);
+
+    assertThat(committer(1, 2, true).undoCommit(files)).isFalse();
+
+    assertThat(visibleFiles()).contains("day=1/a\nb", "day=1/c", "part-0");
+  }
+
+  private CommitFiles interruptedCommit(HadoopCommitter committer, int moved) throws IOException {
+    for (String path : List.of("0/part-0", "0/day=1/a\nb", "1/day=1/c")) {
+      Path file = out.resolve("_temporary/1/task_7_0001_r_00000" + path);
+      Files.createDirectories(file.getParent());
+      Files.createFile(file);
+    }
+    Files.createDirectory(out.resolve("_temporary/1/task_7_0001_r_000001/empty"));
+    CommitFiles files = committer.prepareCommit();
+    new CommitFiles(1, files.paths().subList(0, moved))
+        .move(FileSystem.getLocal(settings), FileOutputFormat.getOutputPath(settings));
+    return files;
+  }
+
+  private List<String> visibleFiles() throws IOException {
+    try (Stream<Path> all = Files.walk(out)) {
+      return all.filter(Files::isRegularFile)
+          .map(file -> out.relativize(file).toString())
+          .filter(name -> !name.endsWith(".crc"))
+          .sorted()
+          .toList();
+    }
+  }
+
+  private static void commit(HadoopCommitter committer) throws IOException {
+    committer.commitJob(committer.prepareCommit());
+  }
+
+  private void ranAt(int job, long atMs) throws IOException {
+    Path journal = Path.of(submitted(job).path().toUri()).resolve("master-1.journal");
+    Files.setLastModifiedTime(Files.createFile(journal), FileTime.fromMillis(atMs));
+  }
+
+  private JobFolder submitted(int job) throws IOException {
+    JobFolder history =
+        new JobFolder(
+            FileSystem.getLocal(settings).getRawFileSystem(),
+            new org.apache.hadoop.fs.Path(histories.toUri() + "/job_7_000" + job),
+            new ApplicationId(7, job));
+    history.create(settings);
+    history.files().setTimes(history.configurationFile(), SUBMITTED_AT_MS, -1);
+    return history;
   }
 
   private HadoopCommitter started(int job) throws IOException {
@@ -116,9 +235,9 @@ class OutputFolderTest {
     return committer;
   }
 
-  private HadoopCommitter committer(int job, int master, boolean hasBegun) {
+  private HadoopCommitter committer(int job, int master, boolean hasBegun) throws IOException {
     return new HadoopCommitter(
-        new JobConf(settings), new ApplicationId(7, job).attempt(master), hasBegun);
+        new JobConf(settings), new ApplicationId(7, job).attempt(master), submitted(job), hasBegun);
   }
 
   private void commitTask(int job) throws IOException {
@@ -137,7 +256,9 @@ class OutputFolderTest {
     public void setupJob(JobContext context) throws IOException {
       if (context.getJobID().getId() != 1) {
         JobConf same = new JobConf(context.getJobConf());
-        new HadoopCommitter(same, new ApplicationId(7, 1).attempt(1), false).setUpJob();
+        ApplicationId first = new ApplicationId(7, 1);
+        JobFolder history = JobFolder.of(ClusterDirectory.of("file:///unread"), "ada", first, same);
+        new HadoopCommitter(same, first.attempt(1), history, false).setUpJob();
       }
       super.setupJob(context);
     }

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.hadoop.mapreduce.TaskCounter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -179,10 +180,60 @@ class MasterFailureTest {
   }
 
   @Test
-  void anInterruptedCommitThatIsNotRepeatableFailsTheJobAndSaysSo() {
+  void anInterruptedCommitIsFinishedWithEveryTasksCountersAndAtNoCostInAttempts() {
     Simulation job = withCommitInterrupted(false);
 
+    assertThat(job.succeed().getMaps().getSucceeded()).isEqualTo(3);
+    assertThat(job.counter(TaskCounter.MAP_OUTPUT_RECORDS)).isEqualTo(3_000_000);
+    assertThat(startsBy(job, 2)).isZero();
+  }
+
+  @Test
+  void aThirdMasterFinishesTheCommitThatTheSecondCouldNot() {
+    Simulation job = withCommitInterrupted(false);
+    job.disk.duringCommit = () -> crash(job);
+    job.runUntil(() -> job.master.loop.isDead());
+    job.disk.duringCommit = () -> {};
+
+    job.start();
+
+    assertThat(job.succeed().getMaps().getSucceeded()).isEqualTo(3);
+  }
+
+  @Test
+  void anInterruptedCommitThatCannotBeFinishedIsUndone() {
+    Simulation job = withCommitInterrupted(false);
+    job.disk.commitCanBeFinished = false;
+
     assertThat(job.fail()).contains("lost while it committed", "_SUCCESS");
+    assertThat(job.disk.output).isEmpty();
+  }
+
+  @Test
+  void aCommitThatFailedAndWasAbortedIsNotTakenForOneToFinish() {
+    Simulation job = new Simulation(1, 3, 0);
+    job.disk.duringCommit = MasterFailureTest::refuse;
+    job.runUntil(() -> job.disk.aborts == 1);
+    job.disk.duringCommit = () -> {};
+
+    job.crashAndReplaceMaster();
+
+    assertThat(job.fail()).contains("Permission denied");
+    assertThat(job.disk.output).isEmpty();
+  }
+
+  @Test
+  void aMasterWhoseCommitFailsAfterItWasReplacedUndoesNothing() {
+    Simulation job = new Simulation(1, 3, 0);
+    job.disk.duringCommit =
+        () -> {
+          job.disk.duringCommit = () -> {};
+          job.start();
+          refuse();
+        };
+
+    job.succeed();
+
     assertThat(job.disk.aborts).isZero();
   }
 
@@ -327,6 +378,7 @@ class MasterFailureTest {
     job.disk.commitIsRepeatable = repeatable;
     job.disk.duringCommit = () -> crash(job);
     job.runUntil(() -> job.master.loop.isDead());
+    assertThat(job.master.lossIsForgiven).isTrue();
     job.disk.duringCommit = () -> {};
     job.start();
     return job;

@@ -9,6 +9,7 @@ import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.ids.TaskId;
 import io.weft.mr.master.commit.CommitClaim;
 import io.weft.mr.master.commit.CommitClaims;
+import io.weft.mr.master.commit.CommitFiles;
 import io.weft.mr.master.commit.Committer;
 import io.weft.proto.mr.JournalRecord;
 import java.io.IOException;
@@ -33,6 +34,7 @@ public final class SimulatedDisk implements CommitClaims {
   public int successMarks;
   public int aborts;
   boolean commitIsRepeatable;
+  boolean commitCanBeFinished = true;
   boolean recoveryIsSupported = true;
   public Mishap duringCommit = () -> {};
   Mishap duringRecovery = () -> {};
@@ -57,8 +59,8 @@ public final class SimulatedDisk implements CommitClaims {
     return history;
   }
 
-  public JobFolder.Salvage salvage(ApplicationId application) {
-    return new JobFolder.Salvage(history(application), journalsAreWhole);
+  public JobFolder.RecoveredHistory recoverHistory(ApplicationId application) {
+    return new JobFolder.RecoveredHistory(history(application), journalsAreWhole);
   }
 
   void makeJournalUnreadable(int master) {
@@ -118,12 +120,39 @@ public final class SimulatedDisk implements CommitClaims {
       }
 
       @Override
-      public void commitJob() throws IOException {
-        for (TaskId task : List.copyOf(committedBy(master).keySet())) {
-          output.put(task, committedBy(master).remove(task));
+      public CommitFiles prepareCommit() {
+        return new CommitFiles(master, List.of());
+      }
+
+      @Override
+      public void commitJob(CommitFiles files) throws IOException {
+        Map<TaskId, TaskAttemptId> pending = committedBy(files.master());
+        for (TaskId task : List.copyOf(pending.keySet())) {
+          output.put(task, pending.remove(task));
           duringCommit.strike();
         }
         successMarks++;
+      }
+
+      @Override
+      public boolean canFinishCommit() {
+        return commitCanBeFinished;
+      }
+
+      @Override
+      public void finishCommit(CommitFiles earlier) throws IOException {
+        if (successMarks == 0) {
+          commitJob(earlier);
+        }
+      }
+
+      @Override
+      public boolean undoCommit(CommitFiles files) {
+        boolean isIncomplete = !committedBy(files.master()).isEmpty();
+        if (isIncomplete) {
+          output.clear();
+        }
+        return isIncomplete;
       }
 
       @Override

@@ -71,7 +71,8 @@ final class SimulatedMaster implements MasterSession, WorkerStarter {
     SimulatedDisk disk = world.disk;
     RecoveredState inherited;
     try {
-      inherited = RecoveredState.takeOver(number, disk, () -> disk.salvage(Simulation.APPLICATION));
+      inherited =
+          RecoveredState.takeOver(number, disk, () -> disk.recoverHistory(Simulation.APPLICATION));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

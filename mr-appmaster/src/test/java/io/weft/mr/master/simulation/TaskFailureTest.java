@@ -4,6 +4,7 @@ import static io.weft.mr.master.simulation.Simulation.map;
 import static io.weft.mr.master.simulation.Simulation.reducer;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.common.ids.NodeId;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.master.job.JobPlan.Reuse;
 import io.weft.mr.master.simulation.Script.Fate;
@@ -172,6 +173,29 @@ class TaskFailureTest {
     job.author = ending(Fate.THROW, attempt -> attempt.number() == 0);
 
     assertThat(job.succeed().getNoticesList()).anyMatch(notice -> notice.contains("again"));
+  }
+
+  @Test
+  void aTaskDoesNotWaitForItsOnlyOtherNodeOnceTheJobAvoidsThat() {
+    Simulation job = new Simulation(2, 4, 0);
+    job.reuse = Reuse.NOTHING;
+    job.speculative = false;
+    job.nodes.get(0).memoryMb = 1024;
+    job.nodes.get(1).memoryMb = 3072;
+    NodeId small = job.nodes.get(0).id;
+    // The small node's task fails first, and waits for the other node, whose three tasks then fail.
+    job.author =
+        (attempt, node) ->
+            Script.taking(node.equals(small) ? 1_000 : 2_000)
+                .then(attempt.number() == 0 ? Fate.THROW : Fate.SUCCEED);
+
+    JobSummary summary = job.succeed();
+
+    assertThat(summary.getNoticesList())
+        .satisfiesExactly(
+            notice -> assertThat(notice).contains("now avoids it"),
+            notice -> assertThat(notice).contains("again"));
+    assertThat(job.loop.monotonicMs()).isLessThan(10_000);
   }
 
   @Test
