@@ -193,18 +193,40 @@ class LogsTest extends OnANode {
   }
 
   @Test
-  void aLogThatCannotBeKeptForItsModeOrNameIsNamedInStderr() {
-    TestApplication application = start();
-    TestContainer locked = application.start("cd $LOG_DIRS; echo a >locked; chmod 200 locked");
-    TestContainer garbled = application.start("cd $LOG_DIRS; echo a >$'caf\\xe9'");
-    locked.output();
-    garbled.output();
-
+  void logsAreCappedAndKeptWhateverTheirModesAndNames() {
+    TestApplication application = start(Map.of("weft.nodemanager.container.max-log-mb", "1"));
+    TestContainer container =
+        application.start(
+"""
+cd $LOG_DIRS; mkdir shut $'\\xff %'
+for log in hidden fixed shut/in $'caf\\xe9' $'\\xff %/in'; do seq 300000 >"$log"; done
+chmod 200 hidden; chmod 400 fixed; chmod 0 shut .
+""");
+    container.output();
     application.finish();
-
     Rig.await().untilAsserted(() -> assertThat(local(application)).doesNotExist());
-    assertThat(locked.log("stderr")).containsOnlyOnce("are not kept, since 'locked'");
-    assertThat(garbled.log("stderr")).containsOnlyOnce("are not kept, since 'caf");
+
+    assertThat(names(application)).hasSize(7).contains("hidden", "shut/in", "caf\uFFFDE9");
+    assertThat(names(application))
+        .filteredOn(name -> !name.startsWith("std"))
+        .allSatisfy(
+            name ->
+                assertThat(container.log(name))
+                    .hasSizeLessThan(1 << 20)
+                    .contains(MARK)
+                    .endsWith("\n300000\n"));
+    assertThat(container.log("stderr")).isEmpty();
+  }
+
+  @Test
+  void anotherAccountsFileIsNoLogAndIsNamedInStderr() {
+    Prerequisites.requireRoot();
+    TestApplication application = start();
+    TestContainer container = application.start("cd $LOG_DIRS; echo a >given; chown daemon given");
+    container.output();
+
+    assertThat(names(application)).containsExactly("stderr", "stdout");
+    assertThat(container.log("stderr")).containsOnlyOnce("are not kept, since 'given'");
   }
 
   @Test

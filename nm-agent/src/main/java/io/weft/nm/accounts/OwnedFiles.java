@@ -28,13 +28,13 @@ public final class OwnedFiles {
   private OwnedFiles() {}
 
   /** The folder must be one that the NodeManager made, so that the way to it can be trusted. */
-  public static FileChannel openToRead(Path folder, String relativePath) throws IOException {
+  public static FileChannel openToRead(Path folder, Path relativePath) throws IOException {
     // Were a pipe swapped in after the check, opening it only to read would wait for ever.
     boolean guarded = ownerId(folder) != UnixAccount.OWN.uid();
     return open(folder, relativePath, guarded ? CHANGING : READING);
   }
 
-  public static FileChannel openToChange(Path folder, String relativePath) throws IOException {
+  public static FileChannel openToChange(Path folder, Path relativePath) throws IOException {
     return open(folder, relativePath, CHANGING);
   }
 
@@ -42,9 +42,9 @@ public final class OwnedFiles {
     return Integer.toUnsignedLong((int) Files.getAttribute(path, "unix:uid", NOFOLLOW_LINKS));
   }
 
-  private static FileChannel open(Path folder, String relativePath, Set<OpenOption> options)
+  private static FileChannel open(Path folder, Path relativePath, Set<OpenOption> options)
       throws IOException {
-    Path path = Path.of(relativePath).normalize();
+    Path path = relativePath.normalize();
     if (path.isAbsolute() || path.startsWith("..")) {
       throw refusal(path);
     }

@@ -19,6 +19,7 @@ import io.weft.proto.LocalContainerRecord;
 import io.weft.proto.SignalContainerRequest;
 import io.weft.proto.StartContainerResponse;
 import io.weft.proto.Usage;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Drives one container through its {@link ContainerLifecycle}. */
 final class Container {
+  /** How long a state folder that hangs can hold up a signal. */
+  private static final Duration RECORD_PATIENCE = Duration.ofSeconds(1);
+
   private final StateMachine<State, Event, Effect> machine =
       new StateMachine<>(ContainerLifecycle.TABLE);
   private final ContainerListener milestones =
@@ -171,7 +175,7 @@ final class Container {
         case RECORD -> recorded = services.stateStore().write(record().build());
         case INSPECT_LATER -> timer = loop.after(timing.inspectionInterval(), this::inspect);
         case TERMINATE_PROCESSES -> terminate();
-        case KILL_PROCESSES -> Objects.requireNonNull(processes).kill();
+        case KILL_PROCESSES -> onceRecorded(Objects.requireNonNull(processes)::kill);
         case REPORT_EXIT -> reportExit();
       }
     }
@@ -225,9 +229,16 @@ final class Container {
   }
 
   private void terminate() {
-    Objects.requireNonNull(processes).terminate();
+    onceRecorded(Objects.requireNonNull(processes)::terminate);
     timer.cancel();
     timer = loop.after(timing.grace(), () -> fire(Event.KILL));
+  }
+
+  /** Or a successor could take the death that a signal caused for the command's own failure. */
+  private void onceRecorded(Runnable signal) {
+    CompletableFuture<Void> due = whenRecorded();
+    loop.after(RECORD_PATIENCE, () -> due.complete(null));
+    loop.afterwards(due, signal);
   }
 
   private void reportExit() {

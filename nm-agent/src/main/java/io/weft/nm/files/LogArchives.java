@@ -125,7 +125,8 @@ record LogArchives(Settings settings, StorageClients stores, String user) {
     for (Map.Entry<LogFile, Path> log : folders.entrySet()) {
       LogFile file = log.getKey();
       try (InputStream content =
-          Channels.newInputStream(OwnedFiles.openToRead(log.getValue(), file.getName()))) {
+          Channels.newInputStream(
+              OwnedFiles.openToRead(log.getValue(), LogFiles.pathOf(file.getName())))) {
         for (long left = file.getSizeBytes(); left > 0; left -= BYTES_BETWEEN_CHECKS) {
           long piece = Math.min(left, BYTES_BETWEEN_CHECKS);
           uncheckedBytes += piece;

@@ -4,6 +4,7 @@ import io.weft.common.ids.ContainerId;
 import io.weft.nm.accounts.OwnedFiles;
 import io.weft.proto.LogFile;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -30,10 +31,16 @@ public final class LogFiles {
 
   private static final List<String> STANDARD = List.of("stdout", "stderr");
 
+  /** What Java shows for bytes that are not text. In a log's name, it has the role of a URI's %. */
+  private static final char ESCAPE = '\uFFFD';
+
+  private static final Path ROOT = Path.of("/");
+
   private final SortedMap<String, LogFile> logs = new TreeMap<>();
   private final ContainerId container;
   private int entries;
   private boolean excessive;
+  private boolean locked;
   private @Nullable Path unreadable;
 
   private LogFiles(ContainerId container) {
@@ -48,7 +55,9 @@ public final class LogFiles {
     LogFiles found = new LogFiles(container);
     try (DirectoryStream<Path> opened = Files.newDirectoryStream(folder)) {
       SecureDirectoryStream<Path> top = (SecureDirectoryStream<Path>) opened;
-      UserPrincipal owner = Files.getOwner(folder);
+      PosixFileAttributes seen = Files.readAttributes(folder, PosixFileAttributes.class);
+      UserPrincipal owner = seen.owner();
+      found.locked = !isReadable(seen);
       // First, so that no crowd of other files can push them out.
       for (String name : STANDARD) {
         found.visit(top, Path.of(name), owner);
@@ -59,6 +68,25 @@ public final class LogFiles {
       // Then it has none.
     }
     return found;
+  }
+
+  /** Where the log of this name lies, below its folder. */
+  public static Path pathOf(String name) throws NoSuchFileException {
+    try {
+      // Only a URI can carry any bytes into a path.
+      return name.indexOf(ESCAPE) < 0
+          ? Path.of(name)
+          : ROOT.relativize(Path.of(URI.create("file:///" + name.replace(ESCAPE, '%'))));
+    } catch (IllegalArgumentException impossible) {
+      throw new NoSuchFileException(name);
+    }
+  }
+
+  private static String nameOf(Path path) {
+    String text = path.toString();
+    return text.indexOf(ESCAPE) < 0
+        ? text
+        : ROOT.resolve(path).toUri().getRawPath().substring(1).replace('%', ESCAPE);
   }
 
   /** In order of name. */
@@ -73,7 +101,12 @@ public final class LogFiles {
     return excessive;
   }
 
-  /** One of the files and folders that were left out for their name, owner or mode. */
+  /** Whether the owner has taken away a right of its own that is needed to read or cut a log. */
+  public boolean hasLocked() {
+    return locked;
+  }
+
+  /** One of the files and folders that were left out for their owner or mode. */
   public Optional<Path> unreadable() {
     return Optional.ofNullable(unreadable);
   }
@@ -85,12 +118,7 @@ public final class LogFiles {
         excessive = true;
         return;
       }
-      // A name that is not text in this process's encoding could be listed, but never opened.
-      if (entry.getFileName().toString().contains("\uFFFD")) {
-        unreadable = path.resolve(entry.getFileName());
-      } else {
-        visit(folder, path.resolve(entry.getFileName()), owner);
-      }
+      visit(folder, path.resolve(entry.getFileName()), owner);
     }
   }
 
@@ -98,10 +126,14 @@ public final class LogFiles {
       throws IOException {
     try {
       PosixFileAttributes seen = OwnedFiles.attributes(folder, path.getFileName());
-      if (!isReadableBy(owner, seen)) {
+      boolean isOwn = seen.owner().equals(owner);
+      boolean isReadOnly =
+          seen.isRegularFile() && !seen.permissions().contains(PosixFilePermission.OWNER_WRITE);
+      locked |= isOwn && (isReadOnly || !isReadable(seen));
+      if (!isOwn || !isReadable(seen)) {
         unreadable = path;
       } else if (seen.isRegularFile()) {
-        logs.put(path.toString(), describe(path, seen));
+        logs.put(nameOf(path), describe(path, seen));
       } else if (seen.isDirectory() && path.getNameCount() >= MAX_DEPTH) {
         excessive = true;
       } else if (seen.isDirectory()) {
@@ -115,16 +147,15 @@ public final class LogFiles {
     }
   }
 
-  private static boolean isReadableBy(UserPrincipal owner, PosixFileAttributes seen) {
-    return seen.owner().equals(owner)
-        && seen.permissions().contains(PosixFilePermission.OWNER_READ)
+  private static boolean isReadable(PosixFileAttributes seen) {
+    return seen.permissions().contains(PosixFilePermission.OWNER_READ)
         && (!seen.isDirectory() || seen.permissions().contains(PosixFilePermission.OWNER_EXECUTE));
   }
 
   private LogFile describe(Path path, PosixFileAttributes seen) {
     return LogFile.newBuilder()
         .setContainer(container.toProto())
-        .setName(path.toString())
+        .setName(nameOf(path))
         .setSizeBytes(seen.size())
         .setModifiedAtMs(seen.lastModifiedTime().toMillis())
         .build();

@@ -7,6 +7,7 @@ import io.weft.nm.accounts.UnixAccount;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.FailureMessages;
 import io.weft.nm.system.Folders;
+import io.weft.nm.system.SystemPrograms;
 import io.weft.proto.FileHelperSetup;
 import io.weft.proto.FileTask;
 import io.weft.proto.FileTaskResult;
@@ -16,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -33,6 +35,8 @@ import java.util.stream.Stream;
 public final class UserFiles implements AutoCloseable {
   /** Helpers get the settings of file systems and of FileKeys, and none of the daemons' others. */
   private static final List<String> WITHHELD = List.of("weft.", "yarn.", "hadoop.zk.");
+
+  private static final Duration UNLOCK_LIMIT = Duration.ofSeconds(5);
 
   private final Map<UnixAccount, HelperProcess> helpers = new HashMap<>();
   private final Set<UnixAccount> recentlyUsed = new HashSet<>();
@@ -111,6 +115,15 @@ public final class UserFiles implements AutoCloseable {
       }
     }
     return folder;
+  }
+
+  /** Has the account give itself back the rights to all that it has in a lent folder. */
+  public static void unlock(Path folder, UnixAccount account) throws IOException {
+    // The account could read the node's environment otherwise.
+    List<String> command = new ArrayList<>(List.of("env", "-i"));
+    command.addAll(account.commandPrefix());
+    command.addAll(List.of("chmod", "-R", "u+rwX", "--", folder.toString()));
+    SystemPrograms.run(command, UNLOCK_LIMIT);
   }
 
   /** Removes a lent folder. What is in it is deleted with its owner's rights. */

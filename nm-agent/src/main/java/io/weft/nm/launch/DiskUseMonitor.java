@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -61,11 +62,25 @@ final class DiskUseMonitor {
         "trim the logs of " + id,
         () -> {
           boolean full = logDisk.isDiskFull();
-          LogFiles found = LogFiles.scan(id, workspace.logs());
+          LogFiles found = scanLogs();
           logDisk.inspected(full, found.logs());
           logsAreCapped = !found.isExcessive();
           logCap.enforce(found, workspace.logs());
         });
+  }
+
+  /** A log that its owner has locked could be neither cut nor kept. */
+  private LogFiles scanLogs() throws IOException {
+    try {
+      LogFiles found = LogFiles.scan(id, workspace.logs());
+      if (!found.hasLocked()) {
+        return found;
+      }
+    } catch (AccessDeniedException folderIsLocked) {
+      // It is unlocked like anything in it.
+    }
+    UserFiles.unlock(workspace.logs(), workspace.account());
+    return LogFiles.scan(id, workspace.logs());
   }
 
   /** Returns why some of the container's output may be missing. */
@@ -130,7 +145,7 @@ final class DiskUseMonitor {
   }
 
   private String endOf(String log) {
-    try (FileChannel stderr = OwnedFiles.openToRead(workspace.logs(), log)) {
+    try (FileChannel stderr = OwnedFiles.openToRead(workspace.logs(), LogFiles.pathOf(log))) {
       stderr.position(Math.max(0, stderr.size() - TAIL_BYTES));
       return new String(Channels.newInputStream(stderr).readNBytes(TAIL_BYTES), UTF_8).strip();
     } catch (IOException unreadable) {

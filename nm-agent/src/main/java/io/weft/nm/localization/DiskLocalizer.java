@@ -249,7 +249,7 @@ public final class DiskLocalizer implements Localizer {
       IOException failure = new NoSuchFileException(relativePath);
       for (Path disk : disks.all()) {
         try {
-          return OwnedFiles.openToRead(folder(disk, id).resolve(SHARED), relativePath);
+          return OwnedFiles.openToRead(folder(disk, id).resolve(SHARED), Path.of(relativePath));
         } catch (IOException e) {
           failure = e instanceof NoSuchFileException ? failure : e;
         }

@@ -79,7 +79,7 @@ public record LogCap(long bytes) {
     } else if (found.unreadable().isPresent()) {
       noteLoss(
           folder,
-          "'%s' is not a readable file of its account with a name in the node's encoding"
+          "'%s' is not a readable file of its account"
               .formatted(PlainText.oneLine(found.unreadable().get().toString())));
     }
     if (diskFault.isPresent()) {
@@ -91,7 +91,7 @@ public record LogCap(long bytes) {
     ByteString note =
         ByteString.copyFromUtf8(
             "\n[weft: some of this container's logs are not kept, since " + cause + "]\n");
-    try (FileChannel stderr = OwnedFiles.openToChange(folder, "stderr")) {
+    try (FileChannel stderr = OwnedFiles.openToChange(folder, Path.of("stderr"))) {
       ByteBuffer end = ByteBuffer.allocate(note.size());
       stderr.read(end, Math.max(0, stderr.size() - note.size()));
       if (!ByteString.copyFrom(end.flip()).equals(note)) {
@@ -116,7 +116,7 @@ public record LogCap(long bytes) {
         places().stream()
             .filter(place -> place + mark.size() + endBytes <= shareBytes)
             .reduce(0L, Math::max);
-    try (FileChannel file = OwnedFiles.openToChange(folder, name)) {
+    try (FileChannel file = OwnedFiles.openToChange(folder, LogFiles.pathOf(name))) {
       LogSource log = new LogSource.Local(folder, name, file);
       long earlier = findMark(log).orElse(Long.MAX_VALUE);
       long place = Math.min(fitting, earlier);

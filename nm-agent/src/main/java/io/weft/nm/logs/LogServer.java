@@ -198,7 +198,8 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
       LogSource.Local local = new LogSource.Local(folder.get(), request.getName());
       if (request.getFollow()) {
         // That it exists shows that the way to it holds no link.
-        Path file = local.exists() ? folder.get().resolve(request.getName()) : null;
+        Path file =
+            local.exists() ? folder.get().resolve(LogFiles.pathOf(request.getName())) : null;
         closer.register(
             changes.watch(file == null ? folder.get() : Folders.parent(file), stream::wake));
         return local;

@@ -2,6 +2,7 @@ package io.weft.nm.logs;
 
 import com.google.protobuf.ByteString;
 import io.weft.nm.accounts.OwnedFiles;
+import io.weft.nm.files.LogFiles;
 import io.weft.proto.ArchivedLog;
 import java.io.Closeable;
 import java.io.IOException;
@@ -53,7 +54,7 @@ interface LogSource extends Closeable {
     boolean exists() throws IOException {
       if (file == null) {
         try {
-          file = OwnedFiles.openToRead(folder, name);
+          file = OwnedFiles.openToRead(folder, LogFiles.pathOf(name));
         } catch (NoSuchFileException notYet) {
           return false;
         }

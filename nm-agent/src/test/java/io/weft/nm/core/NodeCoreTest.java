@@ -256,6 +256,36 @@ class NodeCoreTest {
   }
 
   @Test
+  void noSignalIsSentBeforeASuccessorWouldKnowItsReason() {
+    run();
+    CompletableFuture<Void> disk = new CompletableFuture<>();
+    world.disk = disk;
+    stop(ExitReason.PREEMPTED);
+    assertThat(world.calls).endsWith("launch");
+
+    disk.complete(null);
+    loop.settle();
+    assertThat(world.calls).endsWith("terminate");
+
+    restart();
+    world.welcome(3);
+    exit(143);
+    assertThat(world.exits())
+        .extracting(ContainerExit::getReason)
+        .containsExactly(ExitReason.PREEMPTED);
+  }
+
+  @Test
+  void aStateFolderThatHangsDoesNotSaveAContainer() {
+    run();
+    world.disk = new CompletableFuture<>();
+    stop(ExitReason.PREEMPTED);
+    loop.advance(GRACE.multipliedBy(2));
+
+    assertThat(world.calls).endsWith("terminate", "kill");
+  }
+
+  @Test
   void anExitOutlastsRestartsUntilItIsAcknowledgedAndItsGrantHasExpired() {
     run();
     exit(0);
