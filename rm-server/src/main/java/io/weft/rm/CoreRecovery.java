@@ -97,14 +97,6 @@ final class CoreRecovery implements TermRunner.Cores {
   }
 
   @Override
-  public void rehearse(List<StoredRecord> records) {
-    WarmUpStubs stubs = new WarmUpStubs();
-    Term term = terms.apply(new StoredState(0, 0, records));
-    EditedQueueFiles queues = EditedQueueFiles.recovered(queueFiles, records);
-    var unused = new ResourceManagerCore(term, limits, stubs, stubs, queues, hostLists, records);
-  }
-
-  @Override
   public void heed(KeyState keys) {
     if (!keys.equals(heeded)) {
       heeded = keys;

@@ -183,28 +183,16 @@ public final class ResourceManager implements AutoCloseable {
             () -> background.execute(save),
             terms);
 
-    lead(
-        self,
-        ensemble.join(),
-        recovery,
-        () -> frontEnds.forEach(it -> parts.push(it.start(daemon))));
+    frontEnds.forEach(frontEnd -> parts.push(frontEnd.start(daemon)));
+    lead(self, ensemble.join(), recovery);
   }
 
-  /**
-   * A single one serves before its slower front ends start. One of several advertises them first.
-   */
-  private void lead(
-      HaMembership self,
-      ZooKeeperConnection ensemble,
-      CoreRecovery recovery,
-      Runnable startFrontEnds) {
+  private void lead(HaMembership self, ZooKeeperConnection ensemble, CoreRecovery recovery) {
     Optional<String> clusterName = self.clusterName();
     if (clusterName.isEmpty()) {
       leadership.leadUnopposed(ensemble, recovery).join();
-      startFrontEnds.run();
       return;
     }
-    startFrontEnds.run();
     knownLeader.advertise(candidate -> candidate.setHome(self.homeHash()));
     Runnable admission =
         () -> {

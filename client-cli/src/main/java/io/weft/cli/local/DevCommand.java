@@ -8,7 +8,6 @@ import io.weft.common.config.SettingsFiles;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
 import io.weft.sdk.client.WeftClient;
-import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,15 +31,14 @@ public final class DevCommand implements Runnable {
           "--nodes must be from 1 to " + MAX_NODES + ", not " + nodes + ".");
     }
     WeftHome home = WeftHome.current();
-    CompletableFuture<Void> ready = new CompletableFuture<>();
     LocalCluster cluster =
         LocalCluster.start(
             home,
             SettingsFiles.current(),
             overrides.values(),
             nodes,
-            FrontEnds.all(ready),
-            FrontEnds.ofNode(ready));
+            FrontEnds.all(),
+            FrontEnds.ofNode());
     Endpoint address = cluster.access().resourceManagers().get(0);
     new ClusterFinder(home).announceDevCluster(address);
     String webUrl;
@@ -55,7 +53,6 @@ public final class DevCommand implements Runnable {
         cluster.nodeCapacity(),
         webUrl,
         home.root());
-    ready.complete(null);
     cluster.stopped().join();
   }
 }

@@ -7,7 +7,7 @@ import com.google.common.io.Resources;
 import io.weft.bridge.BridgeKeys;
 import io.weft.bridge.client.ClientFolder;
 import io.weft.bridge.client.ClientSettings;
-import io.weft.bridge.tokens.DelegationSource;
+import io.weft.bridge.records.DelegationSource;
 import io.weft.cli.frame.DistributionFiles;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.SettingOptions;

@@ -32,8 +32,7 @@ import java.util.stream.Collectors;
 
 /**
  * The answer to one scrape, with this process's own metrics. It is built afresh from what a daemon
- * has counted, so nothing stale lingers, and a daemon that is never scraped never loads the
- * library.
+ * has counted, so nothing stale lingers.
  */
 public final class MetricsExposition {
   public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";

@@ -3,7 +3,6 @@ package io.weft.rm.election;
 import io.weft.common.loop.Clock;
 import io.weft.common.loop.EventLoop;
 import io.weft.proto.KeyState;
-import io.weft.proto.StoredRecord;
 import io.weft.rm.core.CoreAccess;
 import io.weft.rm.core.ResourceManagerCore;
 import io.weft.rm.core.TermLoop;
@@ -36,9 +35,6 @@ public final class TermRunner {
     /** Does the slow part of making a core, and returns the rest, which runs on the loop. */
     BiFunction<EventLoop, StateStore, ResourceManagerCore> prepare(StoredState stored);
 
-    /** Makes a core and drops it, so that a takeover finds that code loaded and compiled. */
-    default void rehearse(List<StoredRecord> records) {}
-
     /** A standby must know what is revoked, since calls that it lets in may meet its new core. */
     void heed(KeyState keys);
   }
@@ -60,7 +56,6 @@ public final class TermRunner {
   private final KnownLeader knownLeader;
   private final Cores cores;
   private @Nullable Running running;
-  private int rehearsedRecords;
 
   /** Once is enough, and a node that lies must not be able to end term after term. */
   private boolean hasLeapt;
@@ -86,10 +81,6 @@ public final class TermRunner {
   void follow(StoreReplica replica) {
     ensemble.perform("follow the store", replica::catchUp);
     replica.keys().ifPresent(cores::heed);
-    if (replica.size() > 2 * rehearsedRecords) {
-      rehearsedRecords = replica.size();
-      cores.rehearse(replica.records());
-    }
   }
 
   /** Takes the store over. What it returns completes once the term serves calls. */

@@ -87,10 +87,6 @@ public final class StoreReplica implements AutoCloseable {
     watcher.ifPresent(unused -> znodes.unwatch(layout.records()));
   }
 
-  public int size() {
-    return records.size();
-  }
-
   public List<StoredRecord> records() {
     return List.copyOf(records.values());
   }

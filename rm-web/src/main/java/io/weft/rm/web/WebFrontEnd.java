@@ -1,6 +1,5 @@
 package io.weft.rm.web;
 
-import com.google.common.base.Suppliers;
 import io.weft.common.cluster.ClusterKeys;
 import io.weft.common.cluster.ServerBindings;
 import io.weft.common.config.Settings;
@@ -13,10 +12,10 @@ import io.weft.rm.frontend.FrontEndContext;
 import io.weft.rm.web.http.WebKeys;
 import io.weft.rm.web.pages.UseHistory;
 import java.io.IOException;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,60 +23,70 @@ import org.slf4j.LoggerFactory;
 public final class WebFrontEnd implements FrontEnd {
   private static final Logger LOG = LoggerFactory.getLogger(WebFrontEnd.class);
   private static final String PORT_FILE = "web.port";
+  private static final int BACKLOG = 256;
 
   /** What runs until the daemon stops. */
-  record Serving(OnDemandPort port, UseHistory history, Supplier<SiteRoutes> site)
-      implements AutoCloseable {
+  record Serving(WebServer server, UseHistory history, SiteRoutes site) implements AutoCloseable {
     @Override
-    public void close() throws Exception {
+    public void close() {
       history.close();
-      port.close();
+      server.close();
     }
   }
 
   @Override
   public Serving start(FrontEndContext daemon) {
     Settings settings = daemon.settings();
-    // These are next read at the first request, too late for a mistake to stop the daemon.
-    settings.get(WebKeys.OPEN_READS);
-    settings.get(WebKeys.SESSION_LIFE);
     Binding binding =
         new ServerBindings(settings, daemon.home().credentials())
             .resourceManager(address(settings, daemon.endpoint()));
-    OnDemandPort port =
+    ServerSocketChannel socket =
         binding.advertised().port() == 0
             ? bindLastOrFreePort(binding, daemon.stateFolder().resolve(PORT_FILE))
-            : OnDemandPort.bind(binding);
+            : bind(binding);
+    int port = socket.socket().getLocalPort();
+    UseHistory history = new UseHistory(daemon.service());
+    SiteRoutes site = new SiteRoutes(daemon, port, history);
+    WebServer server = new WebServer(site, socket, binding.identity(), ServerLimits.from(settings));
     String url =
         (binding.identity().isPresent() ? "https://" : "http://")
-            + new Endpoint(binding.advertised().host(), port.number());
-    UseHistory history = new UseHistory(daemon.service());
-    Supplier<SiteRoutes> site =
-        Suppliers.memoize(() -> new SiteRoutes(daemon, port.number(), history));
-    port.serve(
-        socket ->
-            new WebServer(site.get(), socket, binding.identity(), ServerLimits.from(settings)));
+            + new Endpoint(binding.advertised().host(), port);
     daemon.knownLeader().advertise(self -> self.setWebUrl(url));
     LOG.info("The web UI is at {}", url);
-    return new Serving(port, history, site);
+    return new Serving(server, history, site);
+  }
+
+  private static ServerSocketChannel bind(Binding binding) {
+    try {
+      ServerSocketChannel socket = ServerSocketChannel.open();
+      try {
+        return socket.bind(binding.socketAddress(), BACKLOG);
+      } catch (IOException | RuntimeException e) {
+        socket.close();
+        throw e;
+      }
+    } catch (IOException e) {
+      throw WeftException.invalidConfiguration(
+          "Cannot serve the web UI on %s: %s. Set %s to another address."
+              .formatted(binding, e.getMessage(), WebKeys.ADDRESS.name()));
+    }
   }
 
   /** Open pages and their sessions belong to one port, so a restart keeps it if it is free. */
-  private static OnDemandPort bindLastOrFreePort(Binding binding, Path portFile) {
+  private static ServerSocketChannel bindLastOrFreePort(Binding binding, Path portFile) {
     try {
-      return OnDemandPort.bind(
-          binding.onPort(Integer.parseInt(Files.readString(portFile).strip())));
+      return bind(binding.onPort(Integer.parseInt(Files.readString(portFile).strip())));
     } catch (IOException | IllegalArgumentException | WeftException noneOrTaken) {
-      OnDemandPort port = OnDemandPort.bind(binding);
+      ServerSocketChannel socket = bind(binding);
       try {
-        Files.writeString(portFile, port.number() + "\n");
+        Files.writeString(portFile, socket.socket().getLocalPort() + "\n");
       } catch (IOException e) {
         LOG.warn(
             "Cannot write {} ({}), so a restart will change the web UI's port",
             portFile,
             e.toString());
       }
-      return port;
+      return socket;
     }
   }
 

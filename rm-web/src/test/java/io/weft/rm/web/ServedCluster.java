@@ -88,7 +88,7 @@ final class ServedCluster implements AutoCloseable {
   }
 
   List<Route> routes() {
-    return serving.site().get().routes();
+    return serving.site().routes();
   }
 
   Token token(Role role, String subject) {

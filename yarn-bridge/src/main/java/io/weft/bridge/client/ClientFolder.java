@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.escape.Escaper;
 import com.google.common.xml.XmlEscapers;
-import io.weft.bridge.tokens.CredentialsFormat;
-import io.weft.bridge.tokens.DelegationSource;
-import io.weft.bridge.tokens.HadoopTokens;
+import io.weft.bridge.records.CredentialsFormat;
+import io.weft.bridge.records.DelegationSource;
+import io.weft.bridge.records.HadoopTokens;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.security.PrivateFiles;
 import io.weft.common.security.UserNames;

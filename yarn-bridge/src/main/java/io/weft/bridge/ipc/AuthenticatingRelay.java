@@ -60,12 +60,13 @@ final class AuthenticatingRelay implements Closeable {
     this.requiresTokens = requiresTokens;
   }
 
-  /** Empty if that connection has closed, or did not come through a front port. */
+  /** Empty if that connection has closed, or did not come through a relay. */
   static Optional<String> peerBehind(String address, int port) {
     return Optional.ofNullable(PEERS.get(address + ":" + port));
   }
 
-  void listen(InetSocketAddress address, ServerLimits limits) throws IOException {
+  /** Returns the port. */
+  int listen(InetSocketAddress address, ServerLimits limits) throws IOException {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(NetworkThreads.threads())
@@ -85,9 +86,10 @@ final class AuthenticatingRelay implements Closeable {
             .bind(address)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
-      throw new IOException(bound.cause());
+      throw new IOException(bound.cause().getMessage(), bound.cause());
     }
     channels.add(bound.channel());
+    return ((InetSocketAddress) bound.channel().localAddress()).getPort();
   }
 
   @Override

@@ -2,8 +2,6 @@ package io.weft.bridge.ipc;
 
 import com.google.common.base.Throwables;
 import io.weft.bridge.records.YarnExceptions;
-import io.weft.bridge.tokens.PresentedToken;
-import io.weft.bridge.tokens.SaslSecretManager;
 import io.weft.common.authority.AuditLog;
 import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
@@ -34,14 +32,9 @@ public record CallContext(
   private static final Logger LOG = LoggerFactory.getLogger(CallContext.class);
   static final String TRANSPORT = "hadoop-rpc";
 
-  /** Works out one reply. It may wait for the daemon's futures. */
-  public interface Work<T> {
-    T replyTo(Caller caller) throws YarnException;
-  }
-
-  public <T> T answer(Work<T> work) throws YarnException, IOException {
+  <Q> Object answer(CallTable.Handler<Q> handler, Q request) throws YarnException, IOException {
     try {
-      return work.replyTo(caller());
+      return handler.reply(caller(), request);
     } catch (RuntimeException failure) {
       Exception refusal = refusal(failure);
       Throwables.throwIfInstanceOf(refusal, YarnException.class);
@@ -64,10 +57,6 @@ public record CallContext(
    */
   public void renewConnection(SignedProto renewed) {
     presentedToken().ifPresent(token -> token.replaceWith(renewed));
-  }
-
-  SaslSecretManager passwords() {
-    return new SaslSecretManager(keys, message -> YarnExceptions.bare(tryAgain.apply(message)));
   }
 
   private Caller caller() {

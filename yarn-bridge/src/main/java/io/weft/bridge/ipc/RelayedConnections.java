@@ -10,7 +10,7 @@ import org.apache.hadoop.ipc.Server;
 /**
  * Stands in for the set in which Hadoop's server puts each connection before it reads from it. Any
  * account on the machine can reach that server's loopback port, so a connection that did not come
- * through a {@link AuthenticatingRelay} is made to read as ended. Hadoop offers no hook for this.
+ * through an {@link AuthenticatingRelay} is made to read as ended. Hadoop offers no hook for this.
  */
 final class RelayedConnections extends ForwardingSet<Server.Connection> {
   private final Set<Server.Connection> connections;

@@ -1,13 +1,13 @@
 package io.weft.bridge.nm;
 
 import com.google.protobuf.InvalidProtocolBufferException;
-import io.weft.bridge.ids.YarnIds;
 import io.weft.bridge.ipc.CallContext;
-import io.weft.bridge.ipc.HadoopServer;
+import io.weft.bridge.ipc.CallTable;
+import io.weft.bridge.records.HadoopTokens;
 import io.weft.bridge.records.YarnExits;
+import io.weft.bridge.records.YarnIds;
 import io.weft.bridge.records.YarnLaunches;
 import io.weft.bridge.records.YarnResources;
-import io.weft.bridge.tokens.HadoopTokens;
 import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
 import io.weft.common.rpc.RpcErrors;
@@ -19,17 +19,12 @@ import io.weft.proto.LaunchSpec;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.SignedProto;
 import io.weft.proto.StopContainerRequest;
-import java.io.Closeable;
-import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.apache.hadoop.ipc.RetriableException;
-import org.apache.hadoop.yarn.api.ContainerManagementProtocolPB;
-import org.apache.hadoop.yarn.api.impl.pb.service.ContainerManagementProtocolPBServiceImpl;
+import org.apache.hadoop.yarn.api.ContainerManagementProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.GetContainerStatusesRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetContainerStatusesResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainerRequest;
@@ -42,69 +37,58 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.SerializedException;
-import org.apache.hadoop.yarn.exceptions.YarnException;
-import org.apache.hadoop.yarn.proto.ContainerManagementProtocol.ContainerManagementProtocolService;
 
 /** Starts, stops and describes containers for YARN's ApplicationMasters. */
-final class ContainerProtocol extends UnsupportedContainerCalls {
-  private static final HadoopServer.Capacity CAPACITY = new HadoopServer.Capacity(8, 4 << 20);
-
+final class ContainerProtocol {
   private final CallContext callContext;
   private final ContainerApi containers;
   private final Supplier<NodeAddress> node;
 
-  private ContainerProtocol(NodeFrontEndContext daemon) {
-    this.callContext = new CallContext(daemon.keyring(), false, RetriableException::new);
+  private ContainerProtocol(CallContext callContext, NodeFrontEndContext daemon) {
+    this.callContext = callContext;
     this.containers = daemon.containers();
     this.node = daemon.address()::join;
   }
 
-  static Closeable serve(NodeFrontEndContext daemon, InetSocketAddress address) throws IOException {
-    ContainerProtocol calls = new ContainerProtocol(daemon);
-    HadoopServer.Protocol protocol =
-        new HadoopServer.Protocol(
-            ContainerManagementProtocolPB.class,
-            ContainerManagementProtocolService.newReflectiveBlockingService(
-                new ContainerManagementProtocolPBServiceImpl(calls)));
-    return HadoopServer.start(
-        daemon.settings(), address, calls.callContext, CAPACITY, List.of(protocol));
+  static ContainerManagementProtocol of(CallContext callContext, NodeFrontEndContext daemon) {
+    ContainerProtocol calls = new ContainerProtocol(callContext, daemon);
+    return new CallTable(callContext)
+        .answer(StartContainersRequest.class, calls::startAll)
+        .answer(StopContainersRequest.class, calls::stopAll)
+        .answer(GetContainerStatusesRequest.class, calls::statuses)
+        .refuse("Resizing a container", "increaseContainersResource", "updateContainer")
+        .refuse("Signalling a container at its node", "signalToContainer")
+        .refuse("Adding files to a running container", "localize", "getLocalizationStatuses")
+        .refuse("Restarting a container on its node", "restartContainer")
+        .refuse(
+            "Upgrading a container in place",
+            "reInitializeContainer",
+            "rollbackLastReInitialization",
+            "commitLastReInitialization")
+        .implement(ContainerManagementProtocol.class);
   }
 
-  @Override
-  public StartContainersResponse startContainers(StartContainersRequest request)
-      throws YarnException, IOException {
-    return callContext.answer(
-        caller -> {
-          Batch<ContainerId> batch = new Batch<>();
-          for (StartContainerRequest launch : request.getStartContainerRequests()) {
-            SignedProto grant = HadoopTokens.grantIn(launch.getContainerToken());
-            ContainerId id = containerNamedIn(grant);
-            batch.attempt(id, () -> start(caller, id, grant, launch));
-          }
-          return StartContainersResponse.newInstance(Map.of(), batch.done, batch.failed);
-        });
+  private StartContainersResponse startAll(Caller caller, StartContainersRequest request) {
+    Batch<ContainerId> batch = new Batch<>();
+    for (StartContainerRequest launch : request.getStartContainerRequests()) {
+      SignedProto grant = HadoopTokens.grantIn(launch.getContainerToken());
+      ContainerId id = containerNamedIn(grant);
+      batch.attempt(id, () -> start(caller, id, grant, launch));
+    }
+    return StartContainersResponse.newInstance(Map.of(), batch.done, batch.failed);
   }
 
-  @Override
-  public StopContainersResponse stopContainers(StopContainersRequest request)
-      throws YarnException, IOException {
-    return callContext.answer(
-        caller -> {
-          Batch<ContainerId> batch = new Batch<>();
-          request.getContainerIds().forEach(id -> batch.attempt(id, () -> stop(caller, id)));
-          return StopContainersResponse.newInstance(batch.done, batch.failed);
-        });
+  private StopContainersResponse stopAll(Caller caller, StopContainersRequest request) {
+    Batch<ContainerId> batch = new Batch<>();
+    request.getContainerIds().forEach(id -> batch.attempt(id, () -> stop(caller, id)));
+    return StopContainersResponse.newInstance(batch.done, batch.failed);
   }
 
-  @Override
-  public GetContainerStatusesResponse getContainerStatuses(GetContainerStatusesRequest request)
-      throws YarnException, IOException {
-    return callContext.answer(
-        caller -> {
-          Batch<ContainerStatus> batch = new Batch<>();
-          request.getContainerIds().forEach(id -> batch.attempt(id, () -> status(caller, id)));
-          return GetContainerStatusesResponse.newInstance(batch.done, batch.failed);
-        });
+  private GetContainerStatusesResponse statuses(
+      Caller caller, GetContainerStatusesRequest request) {
+    Batch<ContainerStatus> batch = new Batch<>();
+    request.getContainerIds().forEach(id -> batch.attempt(id, () -> status(caller, id)));
+    return GetContainerStatusesResponse.newInstance(batch.done, batch.failed);
   }
 
   private ContainerId start(
@@ -151,8 +135,8 @@ final class ContainerProtocol extends UnsupportedContainerCalls {
 
   /** The containers of one call, each of which succeeds or fails by itself. */
   private final class Batch<T> {
-    final List<T> done = new ArrayList<>();
-    final Map<ContainerId, SerializedException> failed = new HashMap<>();
+    private final List<T> done = new ArrayList<>();
+    private final Map<ContainerId, SerializedException> failed = new HashMap<>();
 
     void attempt(ContainerId id, Supplier<T> work) {
       try {

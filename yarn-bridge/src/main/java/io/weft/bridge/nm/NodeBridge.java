@@ -1,37 +1,51 @@
 package io.weft.bridge.nm;
 
 import io.weft.bridge.BridgeKeys;
-import io.weft.bridge.ipc.BridgePort;
+import io.weft.bridge.ipc.CallContext;
+import io.weft.bridge.ipc.HadoopServer;
 import io.weft.bridge.records.YarnNodes;
 import io.weft.common.rpc.Binding;
 import io.weft.nm.frontend.NodeFrontEnd;
 import io.weft.nm.frontend.NodeFrontEndContext;
 import io.weft.nm.services.StablePorts;
+import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletionStage;
-import java.util.function.Function;
+import org.apache.hadoop.ipc.RetriableException;
+import org.apache.hadoop.yarn.api.ContainerManagementProtocolPB;
+import org.apache.hadoop.yarn.api.impl.pb.service.ContainerManagementProtocolPBServiceImpl;
+import org.apache.hadoop.yarn.proto.ContainerManagementProtocol.ContainerManagementProtocolService;
 
-/**
- * A node's port for YARN's ApplicationMasters, if it is enabled.
- *
- * @param cue until it completes, the process has better things to do than to load Hadoop's server
- */
-public record NodeBridge(CompletionStage<?> cue) implements NodeFrontEnd {
+/** A node's port for YARN's ApplicationMasters, if it is enabled. */
+public final class NodeBridge implements NodeFrontEnd {
+  private static final HadoopServer.Capacity CAPACITY = new HadoopServer.Capacity(8, 4 << 20);
+
   @Override
   public Optional<Listener> start(NodeFrontEndContext node) {
     if (!node.settings().get(BridgeKeys.ENABLED)) {
       return Optional.empty();
     }
-    // It is next read in the background, too late for a mistake to stop the daemon.
-    node.settings().get(BridgeKeys.PROTECTION);
-    Function<Binding, BridgePort> take =
-        at -> BridgePort.take(at.socketAddress(), BridgeKeys.NODE_PORT.name());
     int fixed = node.settings().get(BridgeKeys.NODE_PORT);
-    BridgePort port =
+    HadoopServer server =
         fixed != 0
-            ? take.apply(node.binding().onPort(fixed))
-            : StablePorts.reclaim(node.binding().onPort(node.formerPort(YarnNodes.ENDPOINT)), take);
-    port.serveAfter(cue, at -> ContainerProtocol.serve(node, at));
-    return Optional.of(new Listener(YarnNodes.ENDPOINT, port.number(), port));
+            ? serve(node, node.binding().onPort(fixed))
+            : StablePorts.reclaim(
+                node.binding().onPort(node.formerPort(YarnNodes.ENDPOINT)), at -> serve(node, at));
+    return Optional.of(new Listener(YarnNodes.ENDPOINT, server.port(), server));
+  }
+
+  private static HadoopServer serve(NodeFrontEndContext node, Binding at) {
+    CallContext context = new CallContext(node.keyring(), false, RetriableException::new);
+    var protocol =
+        new HadoopServer.Protocol(
+            ContainerManagementProtocolPB.class,
+            ContainerManagementProtocolService.newReflectiveBlockingService(
+                new ContainerManagementProtocolPBServiceImpl(ContainerProtocol.of(context, node))));
+    return new HadoopServer(
+        node.settings(),
+        at.socketAddress(),
+        BridgeKeys.NODE_PORT,
+        context,
+        CAPACITY,
+        List.of(protocol));
   }
 }

@@ -1,7 +1,5 @@
 package io.weft.bridge.records;
 
-import io.weft.bridge.ids.YarnIds;
-import io.weft.bridge.tokens.HadoopTokens;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.reports.ApplicationView;

@@ -1,6 +1,5 @@
 package io.weft.bridge.records;
 
-import io.weft.bridge.ids.YarnIds;
 import io.weft.common.resources.Sizes;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;

@@ -2,8 +2,6 @@ package io.weft.bridge.records;
 
 import com.google.common.base.Strings;
 import com.google.protobuf.ByteString;
-import io.weft.bridge.ids.YarnIds;
-import io.weft.bridge.tokens.CredentialsFormat;
 import io.weft.common.errors.WeftException;
 import io.weft.common.launch.YarnLaunch;
 import io.weft.common.text.PlainText;

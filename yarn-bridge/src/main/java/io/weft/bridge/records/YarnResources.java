@@ -1,7 +1,6 @@
 package io.weft.bridge.records;
 
 import com.google.common.primitives.Ints;
-import io.weft.bridge.ids.YarnIds;
 import io.weft.common.config.Settings;
 import io.weft.common.resources.Resources;
 import io.weft.proto.ResourcesProto;

@@ -3,7 +3,6 @@ package io.weft.bridge.records;
 import static com.google.common.base.Strings.nullToEmpty;
 
 import com.google.common.math.LongMath;
-import io.weft.bridge.ids.YarnIds;
 import io.weft.common.loop.Clock;
 import io.weft.proto.Submission;
 import java.util.List;

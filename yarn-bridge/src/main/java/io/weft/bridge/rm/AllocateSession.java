@@ -3,12 +3,12 @@ package io.weft.bridge.rm;
 import static io.weft.rm.service.Operations.ALLOCATE;
 
 import com.google.common.base.Strings;
-import io.weft.bridge.ids.YarnIds;
 import io.weft.bridge.ipc.CallContext;
+import io.weft.bridge.records.HadoopTokens;
 import io.weft.bridge.records.YarnExceptions;
+import io.weft.bridge.records.YarnIds;
 import io.weft.bridge.records.YarnNodes;
 import io.weft.bridge.records.YarnResources;
-import io.weft.bridge.tokens.HadoopTokens;
 import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;

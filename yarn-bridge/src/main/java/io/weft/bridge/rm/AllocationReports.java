@@ -1,10 +1,10 @@
 package io.weft.bridge.rm;
 
-import io.weft.bridge.ids.YarnIds;
+import io.weft.bridge.records.HadoopTokens;
 import io.weft.bridge.records.YarnExits;
+import io.weft.bridge.records.YarnIds;
 import io.weft.bridge.records.YarnNodes;
 import io.weft.bridge.records.YarnResources;
-import io.weft.bridge.tokens.HadoopTokens;
 import io.weft.common.containers.NodeEndpoints;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;

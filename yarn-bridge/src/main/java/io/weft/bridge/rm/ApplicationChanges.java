@@ -10,12 +10,11 @@ import static io.weft.rm.service.Operations.SIGNAL_CONTAINER;
 import static io.weft.rm.service.Operations.SUBMIT_APPLICATION;
 
 import com.google.common.base.Strings;
-import io.weft.bridge.ids.YarnIds;
+import io.weft.bridge.records.YarnIds;
 import io.weft.bridge.records.YarnResources;
 import io.weft.bridge.records.YarnSubmissions;
 import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
-import io.weft.common.ids.AttemptId;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.MoveApplicationRequest;
 import io.weft.proto.NewApplicationResponse;
@@ -26,7 +25,6 @@ import io.weft.rm.service.ResourceManagerService;
 import java.text.ParseException;
 import java.time.DateTimeException;
 import java.util.Map;
-import java.util.function.Predicate;
 import org.apache.hadoop.yarn.api.protocolrecords.FailApplicationAttemptRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.FailApplicationAttemptResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationResponse;
@@ -50,7 +48,7 @@ import org.apache.hadoop.yarn.util.Times;
 import org.jspecify.annotations.Nullable;
 
 /** What YARN's clients do to applications. Each returns once the change is stored. */
-record ApplicationChanges(ResourceManagerService service, Predicate<String> isGateway) {
+record ApplicationChanges(ResourceManagerService service) {
   /** In its master's environment, Spark names the user as whom it submits. */
   private static final String SPARK_USER = "SPARK_USER";
 
@@ -79,8 +77,7 @@ record ApplicationChanges(ResourceManagerService service, Predicate<String> isGa
   }
 
   FailApplicationAttemptResponse failAttempt(Caller caller, FailApplicationAttemptRequest request) {
-    AttemptId attempt = AttemptId.from(YarnIds.fromYarn(request.getApplicationAttemptId()));
-    service.call(FAIL_ATTEMPT, caller, attempt.toProto()).join();
+    service.call(FAIL_ATTEMPT, caller, YarnIds.fromYarn(request.getApplicationAttemptId())).join();
     return Records.newRecord(FailApplicationAttemptResponse.class);
   }
 
@@ -149,7 +146,7 @@ record ApplicationChanges(ResourceManagerService service, Predicate<String> isGa
   private void requireIntendedUser(Caller caller, @Nullable ContainerLaunchContext master) {
     String name = caller.token().getSubject();
     boolean namesItself = master != null && name.equals(master.getEnvironment().get(SPARK_USER));
-    if (caller.onBehalfOf().isEmpty() && !namesItself && isGateway.test(name)) {
+    if (caller.onBehalfOf().isEmpty() && !namesItself && service.isGateway(name)) {
       throw new WeftException(
           ErrorCode.ACCESS_DENIED,
           ("%1$s is a gateway, and this token does not say for whom it submits, so the application"

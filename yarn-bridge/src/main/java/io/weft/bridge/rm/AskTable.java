@@ -1,8 +1,8 @@
 package io.weft.bridge.rm;
 
 import com.google.common.base.Strings;
-import io.weft.bridge.ids.YarnIds;
 import io.weft.bridge.records.YarnExceptions;
+import io.weft.bridge.records.YarnIds;
 import io.weft.bridge.records.YarnResources;
 import io.weft.common.errors.WeftException;
 import io.weft.proto.Ask;

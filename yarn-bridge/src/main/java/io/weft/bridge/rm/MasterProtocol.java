@@ -6,10 +6,11 @@ import static io.weft.rm.service.Operations.REGISTER_MASTER;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import io.weft.bridge.ids.YarnIds;
 import io.weft.bridge.ipc.CallContext;
+import io.weft.bridge.ipc.CallTable;
 import io.weft.bridge.records.YarnApplications;
 import io.weft.bridge.records.YarnExceptions;
+import io.weft.bridge.records.YarnIds;
 import io.weft.bridge.records.YarnResources;
 import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
@@ -20,7 +21,6 @@ import io.weft.proto.MasterEndpoint;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
 import io.weft.rm.service.ResourceManagerService;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.concurrent.CompletionException;
@@ -37,64 +37,59 @@ import org.apache.hadoop.yarn.util.Records;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /** Answers YARN's ApplicationMasters. */
-final class MasterProtocol implements ApplicationMasterProtocol {
-  /** To forget a conversation is harmless: its master registers again, as after a failover. */
+final class MasterProtocol {
+  /** To forget a session is harmless: its master registers again, as after a failover. */
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(10);
 
   private final CallContext callContext;
   private final ResourceManagerService service;
 
   /** By the principal, which for an ApplicationMaster is its attempt. */
-  private final Cache<String, AllocateSession> conversations =
+  private final Cache<String, AllocateSession> sessions =
       CacheBuilder.newBuilder().expireAfterAccess(LONGEST_SILENCE).build();
 
-  MasterProtocol(CallContext callContext, ResourceManagerService service) {
+  private MasterProtocol(CallContext callContext, ResourceManagerService service) {
     this.callContext = callContext;
     this.service = service;
   }
 
-  @Override
-  public RegisterApplicationMasterResponse registerApplicationMaster(
-      RegisterApplicationMasterRequest request) throws YarnException, IOException {
-    return callContext.answer(caller -> register(caller, request));
+  static ApplicationMasterProtocol of(CallContext callContext, ResourceManagerService service) {
+    MasterProtocol masters = new MasterProtocol(callContext, service);
+    return new CallTable(callContext)
+        .answer(RegisterApplicationMasterRequest.class, masters::register)
+        .answer(AllocateRequest.class, masters::allocate)
+        .answer(FinishApplicationMasterRequest.class, masters::finish)
+        .implement(ApplicationMasterProtocol.class);
   }
 
-  @Override
-  public AllocateResponse allocate(AllocateRequest request) throws YarnException, IOException {
-    return callContext.answer(
-        caller -> {
-          AllocateSession conversation = conversations.getIfPresent(caller.principal());
-          if (conversation == null) {
-            throw new WeftException(
-                ErrorCode.MASTER_NOT_REGISTERED,
-                caller.principal() + " has not registered with this ResourceManager.");
-          }
-          try {
-            return conversation.allocate(caller, request);
-          } catch (CompletionException failure) {
-            if (RpcErrors.fromWire(failure).code() == ErrorCode.ATTEMPT_NOT_FOUND) {
-              conversations.invalidate(caller.principal());
-            }
-            throw failure;
-          }
-        });
+  private AllocateResponse allocate(Caller caller, AllocateRequest request) throws YarnException {
+    AllocateSession session = sessions.getIfPresent(caller.principal());
+    if (session == null) {
+      throw new WeftException(
+          ErrorCode.MASTER_NOT_REGISTERED,
+          caller.principal() + " has not registered with this ResourceManager.");
+    }
+    try {
+      return session.allocate(caller, request);
+    } catch (CompletionException failure) {
+      if (RpcErrors.fromWire(failure).code() == ErrorCode.ATTEMPT_NOT_FOUND) {
+        sessions.invalidate(caller.principal());
+      }
+      throw failure;
+    }
   }
 
-  @Override
-  public FinishApplicationMasterResponse finishApplicationMaster(
-      FinishApplicationMasterRequest request) throws YarnException, IOException {
-    return callContext.answer(
-        caller -> {
-          var status = YarnIds.required(request.getFinalApplicationStatus(), "a final status");
-          FinishMasterRequest result =
-              FinishMasterRequest.newBuilder()
-                  .setStatus(YarnApplications.fromYarn(status))
-                  .setDiagnostics(nullToEmpty(request.getDiagnostics()))
-                  .setTrackingUrl(nullToEmpty(request.getTrackingUrl()))
-                  .build();
-          service.call(FINISH_MASTER, caller, result).join();
-          return FinishApplicationMasterResponse.newInstance(true);
-        });
+  private FinishApplicationMasterResponse finish(
+      Caller caller, FinishApplicationMasterRequest request) {
+    var status = YarnIds.required(request.getFinalApplicationStatus(), "a final status");
+    FinishMasterRequest result =
+        FinishMasterRequest.newBuilder()
+            .setStatus(YarnApplications.fromYarn(status))
+            .setDiagnostics(nullToEmpty(request.getDiagnostics()))
+            .setTrackingUrl(nullToEmpty(request.getTrackingUrl()))
+            .build();
+    service.call(FINISH_MASTER, caller, result).join();
+    return FinishApplicationMasterResponse.newInstance(true);
   }
 
   private RegisterApplicationMasterResponse register(
@@ -110,20 +105,20 @@ final class MasterProtocol implements ApplicationMasterProtocol {
                     .setPort(Math.max(0, request.getRpcPort())))
             .setTrackingUrl(nullToEmpty(request.getTrackingUrl()))
             .build();
-    RegisterMasterResponse welcome = service.call(REGISTER_MASTER, caller, registration).join();
+    RegisterMasterResponse registered = service.call(REGISTER_MASTER, caller, registration).join();
 
     AllocationReports allocationReports = new AllocationReports();
     var response = Records.newRecord(RegisterApplicationMasterResponse.class);
-    response.setQueue(welcome.getQueue());
-    response.setMaximumResourceCapability(YarnResources.toYarn(welcome.getMaximumAllocation()));
+    response.setQueue(registered.getQueue());
+    response.setMaximumResourceCapability(YarnResources.toYarn(registered.getMaximumAllocation()));
     response.setSchedulerResourceTypes(EnumSet.allOf(SchedulerResourceTypes.class));
     response.setResourceTypes(ResourceUtils.getResourcesTypeInfo());
     response.setContainersFromPreviousAttempts(
-        allocationReports.adopt(welcome.getContainersList()));
+        allocationReports.adopt(registered.getContainersList()));
     response.setNMTokensFromPreviousAttempts(allocationReports.takeNodeTokens());
-    conversations.put(
+    sessions.put(
         caller.principal(),
-        new AllocateSession(callContext, service, allocationReports, welcome.getRenewal()));
+        new AllocateSession(callContext, service, allocationReports, registered.getRenewal()));
     return response;
   }
 }

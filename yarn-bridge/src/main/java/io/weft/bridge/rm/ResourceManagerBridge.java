@@ -1,22 +1,30 @@
 package io.weft.bridge.rm;
 
 import io.weft.bridge.BridgeKeys;
-import io.weft.bridge.ipc.BridgePort;
+import io.weft.bridge.ipc.CallContext;
+import io.weft.bridge.ipc.HadoopServer;
+import io.weft.bridge.ipc.HadoopServer.Protocol;
 import io.weft.common.cluster.ServerBindings;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.Endpoint;
 import io.weft.rm.frontend.FrontEnd;
 import io.weft.rm.frontend.FrontEndContext;
 import java.net.InetSocketAddress;
-import java.util.concurrent.CompletionStage;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.hadoop.ipc.StandbyException;
+import org.apache.hadoop.yarn.api.ApplicationClientProtocolPB;
+import org.apache.hadoop.yarn.api.ApplicationMasterProtocolPB;
+import org.apache.hadoop.yarn.api.impl.pb.service.ApplicationClientProtocolPBServiceImpl;
+import org.apache.hadoop.yarn.api.impl.pb.service.ApplicationMasterProtocolPBServiceImpl;
+import org.apache.hadoop.yarn.proto.ApplicationClientProtocol.ApplicationClientProtocolService;
+import org.apache.hadoop.yarn.proto.ApplicationMasterProtocol.ApplicationMasterProtocolService;
 import org.slf4j.LoggerFactory;
 
-/**
- * The ResourceManager's port for YARN's clients and ApplicationMasters, if it is enabled.
- *
- * @param cue until it completes, the process has better things to do than to load Hadoop's server
- */
-public record ResourceManagerBridge(CompletionStage<?> cue) implements FrontEnd {
+/** The ResourceManager's port for YARN's clients and ApplicationMasters, if it is enabled. */
+public final class ResourceManagerBridge implements FrontEnd {
+  private static final HadoopServer.Capacity CAPACITY = new HadoopServer.Capacity(32, 2 << 20);
+
   @Override
   public AutoCloseable start(FrontEndContext daemon) {
     Settings settings = daemon.settings();
@@ -29,7 +37,8 @@ public record ResourceManagerBridge(CompletionStage<?> cue) implements FrontEnd 
         new ServerBindings(settings, daemon.home().credentials())
             .resourceManager(wanted)
             .socketAddress();
-    if (settings.get(BridgeKeys.TRUST_CLAIMED_USERS)) {
+    boolean trustsClaimedUsers = settings.get(BridgeKeys.TRUST_CLAIMED_USERS);
+    if (trustsClaimedUsers) {
       LoggerFactory.getLogger(ResourceManagerBridge.class)
           .warn(
               "{} is true, so anyone who reaches {} can run code as any user",
@@ -37,13 +46,32 @@ public record ResourceManagerBridge(CompletionStage<?> cue) implements FrontEnd 
               wanted);
     }
 
-    BridgePort port = BridgePort.take(socket, BridgeKeys.ADDRESS.name());
-    Endpoint address = new Endpoint(wanted.host(), port.number());
+    // At this exception a client turns to the next ResourceManager, or waits if there is only one.
+    var context = new CallContext(daemon.verifier(), trustsClaimedUsers, StandbyException::new);
+    HadoopServer server =
+        new HadoopServer(
+            settings, socket, BridgeKeys.ADDRESS, context, CAPACITY, protocols(daemon, context));
+    Endpoint address = new Endpoint(wanted.host(), server.port());
     daemon
         .knownLeader()
         .advertise(
             self -> self.setBridgeAddress(address.toString()).setBridgeProtection(protection));
-    port.serveAfter(cue, at -> ResourceManagerProtocols.serve(daemon, at));
-    return port;
+    return server;
+  }
+
+  private static List<Protocol> protocols(FrontEndContext daemon, CallContext context) {
+    Supplier<String> webUrl = () -> daemon.knownLeader().current().getSelf().getWebUrl();
+    var clients = ClientProtocol.of(context, daemon.service(), webUrl);
+    var masters = MasterProtocol.of(context, daemon.service());
+    return List.of(
+        new Protocol(
+            ApplicationClientProtocolPB.class,
+            ApplicationClientProtocolService.newReflectiveBlockingService(
+                new ApplicationClientProtocolPBServiceImpl(clients))),
+        new Protocol(
+            ApplicationMasterProtocolPB.class,
+            ApplicationMasterProtocolService.newReflectiveBlockingService(
+                new ApplicationMasterProtocolPBServiceImpl(masters))),
+        new Protocol(UnsupportedAdministration.class, new UnsupportedAdministration()));
   }
 }

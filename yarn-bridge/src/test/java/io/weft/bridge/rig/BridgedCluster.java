@@ -5,8 +5,8 @@ import com.google.common.io.RecursiveDeleteOption;
 import io.weft.bridge.client.ClientFolder;
 import io.weft.bridge.client.ClientSettings;
 import io.weft.bridge.nm.NodeBridge;
+import io.weft.bridge.records.DelegationSource;
 import io.weft.bridge.rm.ResourceManagerBridge;
-import io.weft.bridge.tokens.DelegationSource;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
@@ -30,14 +30,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** A ResourceManager and nodes in this JVM, with their bridges, which run real containers. */
 public final class BridgedCluster implements AutoCloseable {
-  private static final CompletableFuture<Void> AT_ONCE = CompletableFuture.completedFuture(null);
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "weft.bridge.enabled", "true",
@@ -78,7 +76,7 @@ public final class BridgedCluster implements AutoCloseable {
     ClusterAccess access =
         new ClusterAccess(List.of(resourceManager.endpoint()), home.credentials().nodeToken());
     NodeManager node =
-        NodeManager.start(settings.with(overrides), home, access, List.of(new NodeBridge(AT_ONCE)));
+        NodeManager.start(settings.with(overrides), home, access, List.of(new NodeBridge()));
     nodes.add(node);
     node.ready().join();
   }
@@ -162,7 +160,7 @@ public final class BridgedCluster implements AutoCloseable {
             List.of(
                 started -> {
                   daemon = started;
-                  return new ResourceManagerBridge(AT_ONCE).start(started);
+                  return new ResourceManagerBridge().start(started);
                 }));
   }
 }

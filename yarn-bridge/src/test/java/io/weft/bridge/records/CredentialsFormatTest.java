@@ -1,4 +1,4 @@
-package io.weft.bridge.tokens;
+package io.weft.bridge.records;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

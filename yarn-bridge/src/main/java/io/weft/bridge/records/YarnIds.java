@@ -1,4 +1,4 @@
-package io.weft.bridge.ids;
+package io.weft.bridge.records;
 
 import io.weft.common.errors.WeftException;
 import io.weft.proto.ApplicationIdProto;

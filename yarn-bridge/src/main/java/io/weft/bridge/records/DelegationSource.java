@@ -1,4 +1,4 @@
-package io.weft.bridge.tokens;
+package io.weft.bridge.records;
 
 import io.weft.common.security.Token;
 

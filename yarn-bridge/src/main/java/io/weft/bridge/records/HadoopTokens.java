@@ -1,10 +1,9 @@
-package io.weft.bridge.tokens;
+package io.weft.bridge.records;
 
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
-import io.weft.bridge.ids.YarnIds;
 import io.weft.common.errors.WeftException;
 import io.weft.common.security.Token;
 import io.weft.proto.BridgedIdentifier;
@@ -103,7 +102,7 @@ public final class HadoopTokens {
         token.getService().toString());
   }
 
-  static byte[] password(SignedProto signed, BridgedIdentifier terms) {
+  public static byte[] password(SignedProto signed, BridgedIdentifier terms) {
     return Hashing.hmacSha256(signed.getHmac().toByteArray())
         .hashString(
             "hadoop rpc until " + terms.getExpiresAtMs() + " for " + terms.getOnBehalfOf(),

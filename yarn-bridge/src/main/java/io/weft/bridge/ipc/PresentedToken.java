@@ -1,5 +1,6 @@
-package io.weft.bridge.tokens;
+package io.weft.bridge.ipc;
 
+import io.weft.bridge.records.HadoopTokens;
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.Clock;
 import io.weft.common.rpc.Keyring;
@@ -20,11 +21,11 @@ import org.apache.hadoop.security.token.TokenIdentifier;
  * The identifier that a peer gives as it connects, of whichever kind. SASL has the peer prove that
  * it knows {@link #password}, and only then does a call see this.
  */
-public final class PresentedToken extends TokenIdentifier {
+final class PresentedToken extends TokenIdentifier {
   private volatile BridgedIdentifier identifier = BridgedIdentifier.getDefaultInstance();
 
   /** Whom the token names, unless it has expired or been revoked since the peer connected. */
-  public io.weft.proto.TokenIdentifier verify(Keyring keys) {
+  io.weft.proto.TokenIdentifier verify(Keyring keys) {
     long expiresAtMs = identifier.getExpiresAtMs();
     if (expiresAtMs != 0 && expiresAtMs <= Clock.SYSTEM.wallMs()) {
       throw new WeftException(
@@ -35,12 +36,12 @@ public final class PresentedToken extends TokenIdentifier {
     return original(keys).claims();
   }
 
-  public String onBehalfOf() {
+  String onBehalfOf() {
     return identifier.getOnBehalfOf();
   }
 
   /** From now on the connection counts as having shown this token. */
-  public void replaceWith(SignedProto renewed) {
+  void replaceWith(SignedProto renewed) {
     identifier = BridgedIdentifier.newBuilder().setSigned(renewed).build();
   }
 

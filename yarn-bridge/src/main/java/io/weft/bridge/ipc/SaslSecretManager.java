@@ -1,24 +1,17 @@
-package io.weft.bridge.tokens;
+package io.weft.bridge.ipc;
 
+import io.weft.bridge.records.YarnExceptions;
 import io.weft.common.errors.WeftException;
-import io.weft.common.rpc.Keyring;
 import java.io.IOException;
-import java.util.function.Function;
 import org.apache.hadoop.security.token.SecretManager;
+import org.apache.hadoop.security.token.SecretManager.InvalidToken;
 
 /** Tells Hadoop's SASL server which password goes with an identifier. It issues none. */
-public final class SaslSecretManager extends SecretManager<PresentedToken> {
-  private final Keyring keys;
-  private final Function<String, IOException> tryAgain;
+final class SaslSecretManager extends SecretManager<PresentedToken> {
+  private final CallContext context;
 
-  /**
-   * Recomputes passwords with these keys.
-   *
-   * @param tryAgain makes the exception for a daemon that has no keys yet
-   */
-  public SaslSecretManager(Keyring keys, Function<String, IOException> tryAgain) {
-    this.keys = keys;
-    this.tryAgain = tryAgain;
+  SaslSecretManager(CallContext context) {
+    this.context = context;
   }
 
   @Override
@@ -29,21 +22,21 @@ public final class SaslSecretManager extends SecretManager<PresentedToken> {
   @Override
   public byte[] retriableRetrievePassword(PresentedToken token) throws IOException {
     try {
-      return token.password(keys);
+      return token.password(context.keys());
     } catch (WeftException refusal) {
       throw refusal.isRetryable()
-          ? tryAgain.apply(refusal.getMessage())
+          ? YarnExceptions.bare(context.tryAgain().apply(refusal.getMessage()))
           : new InvalidToken(refusal.getMessage());
     }
   }
 
   @Override
   public byte[] retrievePassword(PresentedToken token) {
-    return token.password(keys);
+    return token.password(context.keys());
   }
 
   @Override
   protected byte[] createPassword(PresentedToken token) {
-    return token.password(keys);
+    return token.password(context.keys());
   }
 }

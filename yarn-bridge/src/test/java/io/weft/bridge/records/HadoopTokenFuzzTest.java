@@ -1,4 +1,4 @@
-package io.weft.bridge.tokens;
+package io.weft.bridge.records;
 
 import com.google.protobuf.ByteString;
 import io.weft.common.errors.WeftException;

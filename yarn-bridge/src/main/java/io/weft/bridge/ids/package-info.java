@@ -1,2 +1,0 @@
-/** Converts ids between weft and YARN. Start at {@link io.weft.bridge.ids.YarnIds}. */
-package io.weft.bridge.ids;
