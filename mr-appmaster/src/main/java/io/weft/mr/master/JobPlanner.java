@@ -11,8 +11,8 @@ import io.weft.mr.master.job.JobPlan.Blacklisting;
 import io.weft.mr.master.job.JobPlan.Reuse;
 import io.weft.mr.master.job.JobPlan.Split;
 import io.weft.mr.master.job.JobPlan.TaskRules;
+import io.weft.mr.records.EngineKeys;
 import io.weft.mr.reuse.JobClasses;
-import io.weft.mr.worker.WorkerKeys;
 import io.weft.mr.worker.WorkerLaunch;
 import io.weft.mr.worker.WorkerProcess;
 import io.weft.mr.worker.WorkerProfile;
@@ -41,7 +41,7 @@ final class JobPlanner {
     this.mapProfile = WorkerProfile.of(job, TaskKind.MAP);
     this.reduceProfile = WorkerProfile.of(job, TaskKind.REDUCE);
     this.reuseHazard =
-        get(WorkerKeys.REUSE) ? classes.findHazard(namedClasses()) : Optional.empty();
+        get(EngineKeys.WORKER_REUSE) ? classes.findHazard(namedClasses()) : Optional.empty();
   }
 
   /** Why the tasks cannot share JVMs, although the job allows it. */
@@ -103,7 +103,7 @@ final class JobPlanner {
   }
 
   private Reuse reuse() {
-    if (!get(WorkerKeys.REUSE) || reuseHazard.isPresent()) {
+    if (!get(EngineKeys.WORKER_REUSE) || reuseHazard.isPresent()) {
       return Reuse.NOTHING;
     }
     boolean alike =

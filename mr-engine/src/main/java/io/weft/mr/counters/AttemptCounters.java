@@ -11,6 +11,8 @@ import org.apache.hadoop.mapreduce.counters.LimitExceededException;
 
 /** The live counters of one attempt. Any thread may use them, and finding one takes no lock. */
 public final class AttemptCounters {
+  private static final String FILE_SYSTEMS = FileSystemCounter.class.getName();
+
   private final Map<String, Map<String, ConcurrentCounter>> groups = new ConcurrentHashMap<>();
   private final Map<Enum<?>, ConcurrentCounter> byKey = new ConcurrentHashMap<>();
   private final AtomicInteger limited = new AtomicInteger();
@@ -37,9 +39,9 @@ public final class AttemptCounters {
   public CounterTotals snapshot() {
     CounterTotals totals = new CounterTotals();
     groups.forEach(
-        (group, tallies) ->
-            tallies.forEach((name, tally) -> totals.add(group, name, tally.getValue())));
-    traffic.addTo(totals);
+        (group, counters) ->
+            counters.forEach((name, counter) -> totals.add(group, name, counter.getValue())));
+    traffic.sinceStart().forEach((name, value) -> totals.add(FILE_SYSTEMS, name, value));
     return totals;
   }
 
@@ -47,8 +49,8 @@ public final class AttemptCounters {
   public long sum() {
     long sum = 0;
     for (Map<String, ConcurrentCounter> group : groups.values()) {
-      for (ConcurrentCounter tally : group.values()) {
-        sum += tally.getValue();
+      for (ConcurrentCounter counter : group.values()) {
+        sum += counter.getValue();
       }
     }
     return sum;
@@ -56,12 +58,10 @@ public final class AttemptCounters {
 
   private ConcurrentCounter findOrCreate(CounterName counter) {
     String group = counter.group();
-    if (group.equals(FileSystemCounter.class.getName())) {
+    if (group.equals(FILE_SYSTEMS)) {
       // The file systems keep these, so the task gets a copy of the present value.
-      CounterTotals totals = new CounterTotals();
-      traffic.addTo(totals);
       ConcurrentCounter copy = new ConcurrentCounter(counter.name());
-      copy.increment(totals.valueOf(counter));
+      copy.increment(traffic.sinceStart().getOrDefault(counter.name(), 0L));
       return copy;
     }
     return groups

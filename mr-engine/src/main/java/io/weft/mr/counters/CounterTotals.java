@@ -3,8 +3,6 @@ package io.weft.mr.counters;
 import io.weft.proto.mr.CountersProto;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.apache.hadoop.mapreduce.Counter;
-import org.apache.hadoop.mapreduce.CounterGroup;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.TaskCounter;
 
@@ -23,16 +21,6 @@ public final class CounterTotals {
       }
     }
     return sum;
-  }
-
-  public static CountersProto fromHadoop(Counters counters) {
-    CounterTotals totals = new CounterTotals();
-    for (CounterGroup group : counters) {
-      for (Counter counter : group) {
-        totals.add(group.getName(), counter.getName(), counter.getValue());
-      }
-    }
-    return totals.toProto();
   }
 
   /** Hadoop's limits on the number of counters apply, and it looks up their display names. */
@@ -69,10 +57,6 @@ public final class CounterTotals {
         .computeIfAbsent(group, unused -> new LinkedHashMap<>())
         .merge(name, amount, isPeak ? Math::max : Long::sum);
     return this;
-  }
-
-  long valueOf(CounterName counter) {
-    return groups.getOrDefault(counter.group(), Map.of()).getOrDefault(counter.name(), 0L);
   }
 
   public CountersProto toProto() {

@@ -17,12 +17,12 @@ interface GroupBoundary {
     /** Copies of this key and the one before, which take turns. */
     private final ByteSlice[] keys = {new ByteSlice(), new ByteSlice()};
 
-    private final KeySlots lineup;
+    private final KeySlots keySlots;
     private int current;
     private boolean begun;
 
     BetweenNeighbors(RawComparator<Object> comparator) {
-      this.lineup = new KeySlots(comparator, keys);
+      this.keySlots = new KeySlots(comparator, keys);
     }
 
     @Override
@@ -30,8 +30,8 @@ interface GroupBoundary {
       int previous = current;
       current = 1 - previous;
       copy(key, keys[current]);
-      lineup.changed(current);
-      boolean starts = !begun || lineup.compare(previous, current) != 0;
+      keySlots.changed(current);
+      boolean starts = !begun || keySlots.compare(previous, current) != 0;
       begun = true;
       return starts;
     }

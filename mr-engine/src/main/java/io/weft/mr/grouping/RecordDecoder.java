@@ -1,12 +1,10 @@
 package io.weft.mr.grouping;
 
+import io.weft.mr.records.BigEndianBytes;
 import io.weft.mr.records.ByteSlice;
 import io.weft.mr.records.RecordTypes;
 import io.weft.mr.records.SliceInput;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
@@ -18,11 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns serialized keys or values into objects, reusing one where the serialization does. */
 final class RecordDecoder {
-  private static final VarHandle INT =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
-  private static final VarHandle LONG =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
-
   private final SliceInput input = new SliceInput();
   private final Deserializer<Object> deserializer;
 
@@ -50,11 +43,11 @@ final class RecordDecoder {
       return text;
     }
     if (direct instanceof IntWritable number) {
-      number.set((int) INT.get(bytes, offset));
+      number.set(BigEndianBytes.getInt(bytes, offset));
       return number;
     }
     if (direct instanceof LongWritable number) {
-      number.set((long) LONG.get(bytes, offset));
+      number.set(BigEndianBytes.getLong(bytes, offset));
       return number;
     }
     return deserialize(slice);

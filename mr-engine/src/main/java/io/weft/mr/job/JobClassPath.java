@@ -1,6 +1,7 @@
 package io.weft.mr.job;
 
 import io.weft.common.launch.YarnLaunch;
+import io.weft.sdk.container.JavaCommand;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,7 +24,7 @@ public final class JobClassPath {
 
   /**
    * Hadoop fails on a site file that it cannot read, so the node's are left out if they are
-   * private. {@link SiteFiles} then puts the submitter's in their place.
+   * private. {@link LocalJob} then puts the submitter's in their place.
    */
   private static final String FIND_SITE_FILES =
       """
@@ -59,7 +60,7 @@ public final class JobClassPath {
   public String script() {
     String own =
         "weft_own="
-            + ownEntries().stream().map(JobClassPath::quoted).collect(Collectors.joining(":"));
+            + ownEntries().stream().map(JavaCommand::quoted).collect(Collectors.joining(":"));
     // A job that sets CLASSPATH among its variables adds to the class path.
     String extra = "weft_extra=${CLASSPATH:+:$CLASSPATH}";
     List<String> listed = listedLibraries();
@@ -140,9 +141,5 @@ public final class JobClassPath {
         .map(CacheEntry::linkName)
         .findFirst()
         .orElse(source.substring(source.lastIndexOf('/') + 1));
-  }
-
-  private static String quoted(String text) {
-    return "'" + text.replace("'", "'\\''") + "'";
   }
 }

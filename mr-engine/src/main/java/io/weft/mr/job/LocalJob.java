@@ -1,11 +1,16 @@
 package io.weft.mr.job;
 
+import com.google.common.xml.XmlEscapers;
 import io.weft.mr.fs.FastLocalFileSystem;
 import io.weft.sdk.container.ContainerContext;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.statistics.IOStatisticsContext;
@@ -19,6 +24,12 @@ import org.apache.hadoop.security.UserGroupInformation;
 
 /** A job as one container sees it: its configuration, parsed once, its files and its classes. */
 public final class LocalJob {
+  /** In Hadoop's order. */
+  private static final List<String> SITE_FILES =
+      List.of("core-site.xml", "mapred-site.xml", "yarn-site.xml", "hdfs-site.xml");
+
+  private static final String SUBSTITUTE_SITE_FILE = "submitter-site.xml";
+
   private final Path folder;
   private final ContainerContext container;
   private final JobConf template;
@@ -32,7 +43,7 @@ public final class LocalJob {
     // job.xml is complete, so Hadoop's default files need not be parsed.
     this.template = new JobConf(false);
     // These still have their say through their final values, and keys that the submitter lacked.
-    SiteFiles.NAMES.forEach(template::addResource);
+    SITE_FILES.forEach(template::addResource);
     localize(template);
     this.credentials = container.secret(JobFiles.CREDENTIALS_SECRET);
     JobClassPath classPath = new JobClassPath(template);
@@ -48,7 +59,7 @@ public final class LocalJob {
     LocalJob job = load(Path.of("").toAbsolutePath(), ContainerContext.current());
     // Hadoop looks for file systems once, through the loader of the first thread that wants one.
     Thread.currentThread().setContextClassLoader(job.classLoader);
-    SiteFiles.substituteIfMissing(job.template, job.folder);
+    job.substituteMissingSiteFiles();
     Limits.init(job.template);
     UserGroupInformation.setConfiguration(job.template);
     SecurityUtil.setConfiguration(job.template);
@@ -147,6 +158,36 @@ public final class LocalJob {
             .toArray(String[]::new);
     if (links.length > 0) {
       job.setStrings(key, links);
+    }
+  }
+
+  /**
+   * Gives a node that has no core-site.xml, or keeps it private, what the job's submitter had in
+   * its site files. A task would otherwise take {@code file://} for the cluster's file system.
+   */
+  private void substituteMissingSiteFiles() throws IOException {
+    if (template.getResource(SITE_FILES.get(0)) != null) {
+      return;
+    }
+    Set<String> fixed = template.getFinalParameters();
+    StringBuilder properties = new StringBuilder();
+    for (Map.Entry<String, String> setting : template) {
+      String[] sources = template.getPropertySources(setting.getKey());
+      if (sources != null && sources.length > 0 && SITE_FILES.contains(sources[0])) {
+        properties.append(
+            "<property><name>%s</name><value>%s</value><final>%b</final></property>\n"
+                .formatted(
+                    XmlEscapers.xmlContentEscaper().escape(setting.getKey()),
+                    XmlEscapers.xmlContentEscaper().escape(setting.getValue()),
+                    fixed.contains(setting.getKey())));
+      }
+    }
+    if (!properties.isEmpty()) {
+      // The working folder is on the class path.
+      Files.writeString(
+          folder.resolve(SUBSTITUTE_SITE_FILE),
+          "<configuration>\n" + properties + "</configuration>\n");
+      Configuration.addDefaultResource(SUBSTITUTE_SITE_FILE);
     }
   }
 }

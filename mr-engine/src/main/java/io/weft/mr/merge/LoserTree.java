@@ -19,7 +19,7 @@ public final class LoserTree extends TournamentTree implements SortedRecords {
   private final RunReader[] runs;
   private final long[] digits;
   private final boolean[] ended;
-  private final KeySlots lineup;
+  private final KeySlots keySlots;
 
   private boolean started;
   private int winner;
@@ -31,7 +31,7 @@ public final class LoserTree extends TournamentTree implements SortedRecords {
     this.runs = runs.toArray(new RunReader[0]);
     this.digits = new long[runs.size()];
     this.ended = new boolean[runs.size()];
-    this.lineup = order.lineup(runs.stream().map(RunReader::key).toArray(ByteSlice[]::new));
+    this.keySlots = order.keySlots(runs.stream().map(RunReader::key).toArray(ByteSlice[]::new));
   }
 
   @Override
@@ -59,7 +59,7 @@ public final class LoserTree extends TournamentTree implements SortedRecords {
     if (reader.repeatsKey()) {
       return false;
     }
-    lineup.changed(run);
+    keySlots.changed(run);
     digits[run] = order.digit(reader.key(), 0);
     return true;
   }
@@ -76,7 +76,7 @@ public final class LoserTree extends TournamentTree implements SortedRecords {
     if (ended[run] || ended[other]) {
       return !ended[run];
     }
-    int sign = order.isLast(digits[run]) ? 0 : lineup.compare(run, other);
+    int sign = order.isLast(digits[run]) ? 0 : keySlots.compare(run, other);
     return sign == 0 ? run < other : sign < 0;
   }
 

@@ -1,13 +1,16 @@
 package io.weft.mr.records;
 
+import com.google.common.base.Throwables;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.NodeId;
+import io.weft.mr.ids.TaskAttemptId;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the data path is given to work with for one task attempt.
@@ -17,11 +20,11 @@ import org.apache.hadoop.mapreduce.TaskAttemptID;
  */
 public record DataPathContext(
     JobConf configuration,
-    TaskAttemptID attempt,
+    TaskAttemptId attempt,
     NodeId node,
     List<Path> localFolders,
     long heapBytes,
-    DataPathListener meter) {
+    DataPathListener listener) {
 
   public <T> T get(Key<T> key) {
     return Settings.of(Map.of(key.name(), configuration.get(key.name(), ""))).get(key);
@@ -32,5 +35,16 @@ public record DataPathContext(
     Thread thread = new Thread(work, "weft " + purpose + " for " + attempt);
     thread.setDaemon(true);
     return thread;
+  }
+
+  /**
+   * Carries such a thread's failure to the task's own: throws it if it is unchecked, and else
+   * returns it for the caller to throw.
+   */
+  public static IOException rethrow(@Nullable Throwable failure) {
+    if (failure != null) {
+      Throwables.throwIfUnchecked(failure);
+    }
+    return failure instanceof IOException thrown ? thrown : new IOException(failure);
   }
 }

@@ -4,7 +4,7 @@ import com.google.common.primitives.Doubles;
 import io.weft.common.config.Key;
 import java.time.Duration;
 
-/** A job's settings for sorting and shuffling. */
+/** A job's settings for its workers, and for sorting and shuffling. */
 public final class EngineKeys {
   public static final Key<Long> SORT_MB =
       Key.of(
@@ -58,6 +58,11 @@ public final class EngineKeys {
           "mapreduce.reduce.shuffle.fetch.retry.timeout-ms",
           30_000,
           "How long a node may fail to answer before its maps are run again elsewhere.");
+  public static final Key<Boolean> WORKER_REUSE =
+      Key.flag(
+          "weft.mapreduce.worker.reuse",
+          true,
+          "Whether a JVM may run several tasks of the job, one after another.");
 
   private EngineKeys() {}
 

@@ -76,7 +76,7 @@ public final class KeyOrder {
     return BUILT_IN_BY_COMPARATOR.containsKey(comparator.getClass());
   }
 
-  public KeySlots lineup(ByteSlice... keys) {
+  public KeySlots keySlots(ByteSlice... keys) {
     return new KeySlots(comparator, keys);
   }
 

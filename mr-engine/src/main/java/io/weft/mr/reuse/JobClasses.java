@@ -12,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.Enumeration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Knows which classes are the job's own, and which of those could tell that the JVM is reused. Each
@@ -28,7 +30,7 @@ public final class JobClasses {
   /**
    * @param hazard why it needs a JVM of its own, if it does
    */
-  record OwnClass(List<String> usedClasses, Optional<String> hazard) {}
+  private record OwnClass(List<String> usedClasses, Optional<String> hazard) {}
 
   private final ClassLoader flat;
   private final ClassPathEntries own;
@@ -55,7 +57,7 @@ public final class JobClasses {
    * @param onHazard is told before such a class is loaded, and may throw to prevent that
    */
   public ClassLoader newTaskLoader(Consumer<String> onHazard) {
-    return new TaskClassLoader(own.urls(), flat, this, onHazard);
+    return new TaskClassLoader(onHazard);
   }
 
   /**
@@ -88,12 +90,8 @@ public final class JobClasses {
         .findFirst();
   }
 
-  Optional<OwnClass> find(String name) {
-    return classes.computeIfAbsent(name, this::read);
-  }
-
-  private Optional<OwnClass> read(String name) {
-    return ownFile(name).map(file -> read(name, file));
+  private Optional<OwnClass> find(String name) {
+    return classes.computeIfAbsent(name, unused -> ownFile(name).map(file -> read(name, file)));
   }
 
   private OwnClass read(String name, URL file) {
@@ -155,5 +153,45 @@ public final class JobClasses {
   private static List<String> projectOf(String className) {
     List<String> parts = List.of(className.split("\\.", -1));
     return parts.subList(0, Math.min(2, parts.size() - 1));
+  }
+
+  /** Finds exactly what its parent finds, but defines the job's own classes anew. */
+  private final class TaskClassLoader extends URLClassLoader {
+    static {
+      registerAsParallelCapable();
+    }
+
+    private final Consumer<String> onHazard;
+
+    TaskClassLoader(Consumer<String> onHazard) {
+      super(flat.getName(), own.urls(), flat);
+      this.onHazard = onHazard;
+    }
+
+    @Override
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+      Optional<OwnClass> found = find(name);
+      if (found.isEmpty()) {
+        return getParent().loadClass(name);
+      }
+      synchronized (getClassLoadingLock(name)) {
+        Class<?> loaded = findLoadedClass(name);
+        if (loaded != null) {
+          return loaded;
+        }
+        found.get().hazard().ifPresent(onHazard);
+        return findClass(name);
+      }
+    }
+
+    @Override
+    public @Nullable URL getResource(String name) {
+      return getParent().getResource(name);
+    }
+
+    @Override
+    public Enumeration<URL> getResources(String name) throws IOException {
+      return getParent().getResources(name);
+    }
   }
 }

@@ -14,6 +14,9 @@ final class BlockFormat {
   /** Small enough to stay in the processor's cache from checksum to use. */
   static final int FULL_BYTES = 64 << 10;
 
+  /** NIO copies through a native buffer as large as the transfer, and keeps it for the thread. */
+  static final int MAX_TRANSFER_BYTES = 128 << 10;
+
   static final int STORED_LENGTH_AT = 0;
   static final int PLAIN_LENGTH_AT = 4;
   static final int CHECKSUM_AT = 8;

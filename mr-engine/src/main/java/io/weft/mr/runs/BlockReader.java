@@ -3,28 +3,39 @@ package io.weft.mr.runs;
 import io.weft.mr.records.BigEndianBytes;
 import io.weft.mr.records.ByteSlice;
 import java.io.Closeable;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the blocks of one run, and shows none whose checksum is wrong. */
 public final class BlockReader implements Closeable {
-  private final ByteSource feed;
+  /** Null if the run is in an array, whose blocks are shown without a copy. */
+  private final @Nullable InputStream stream;
+
   private final Extent extent;
   private final String origin;
   private final byte[] header = new byte[BlockFormat.HEADER_BYTES];
   private final ByteSlice content = new ByteSlice();
+  private byte[] buffer = new byte[0];
+  private int positionInArray;
   private long bytesRead;
 
-  BlockReader(ByteSource feed, Extent extent, String origin) {
-    this.feed = feed;
+  /** Reads a run from where the stream stands, and nothing beyond it. */
+  public BlockReader(InputStream stream, Extent extent, String origin) {
+    this.stream = stream;
     this.extent = extent;
     this.origin = origin;
   }
 
-  /** Reads a run from where the stream stands, and nothing beyond it. */
-  public static BlockReader of(InputStream stream, Extent extent, String origin) {
-    return new BlockReader(new ByteSource.FromStream(stream), extent, origin);
+  BlockReader(byte[] array, Extent extent) {
+    this.stream = null;
+    this.extent = extent;
+    this.origin = "Map output in memory";
+    this.buffer = array;
+    this.positionInArray = (int) extent.offset();
   }
 
   /** Checks the remaining blocks and passes them on as they are. */
@@ -45,13 +56,13 @@ public final class BlockReader implements Closeable {
     if (room < 0) {
       throw damaged("is cut short");
     }
-    feed.take(header.length, content);
+    take(header.length);
     System.arraycopy(content.bytes(), content.offset(), header, 0, header.length);
     int storedLength = BigEndianBytes.getInt(header, BlockFormat.STORED_LENGTH_AT);
     if (storedLength < 0 || storedLength > room) {
       throw damaged("has an impossible length");
     }
-    feed.take(storedLength, content);
+    take(storedLength);
     if (BlockFormat.checksum(header, content)
         != BigEndianBytes.getInt(header, BlockFormat.CHECKSUM_AT)) {
       throw damaged("fails its checksum");
@@ -68,6 +79,35 @@ public final class BlockReader implements Closeable {
     return BigEndianBytes.getInt(header, BlockFormat.PLAIN_LENGTH_AT);
   }
 
+  /** Points the content at the next bytes. */
+  private void take(int length) throws IOException {
+    if (stream == null) {
+      content.set(buffer, positionInArray, length);
+      positionInArray += length;
+      return;
+    }
+    for (int filled = 0; filled < length; ) {
+      if (filled == buffer.length) {
+        buffer = Arrays.copyOf(buffer, nextSize(length, filled));
+      }
+      int room = Math.min(length, buffer.length) - filled;
+      int count = stream.read(buffer, filled, Math.min(room, BlockFormat.MAX_TRANSFER_BYTES));
+      if (count < 0) {
+        throw new EOFException("The map output ends early");
+      }
+      filled += count;
+    }
+    content.set(buffer, 0, length);
+  }
+
+  /** A length is only a claim until its bytes have come, so a large buffer grows with them. */
+  private static int nextSize(int length, int filled) {
+    // Full blocks differ a little in length, and should all fit the same buffer.
+    int wanted =
+        length > BlockFormat.FULL_BYTES / 2 ? Math.max(length, BlockFormat.FULL_BYTES) : length;
+    return (int) Math.min(wanted, Math.max(BlockFormat.MAX_TRANSFER_BYTES, 8L * filled));
+  }
+
   private DamagedDataException damaged(String symptom) {
     return new DamagedDataException(
         origin, "the block at byte " + bytesRead + " of a run " + symptom);
@@ -75,6 +115,8 @@ public final class BlockReader implements Closeable {
 
   @Override
   public void close() throws IOException {
-    feed.close();
+    if (stream != null) {
+      stream.close();
+    }
   }
 }

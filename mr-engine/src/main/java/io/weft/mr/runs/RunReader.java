@@ -1,22 +1,18 @@
 package io.weft.mr.runs;
 
 import io.weft.mr.records.ByteSlice;
-import io.weft.mr.records.SortedRecords;
+import io.weft.mr.records.RecordCursor;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what a {@link RunWriter} wrote. Keys and values are shown where they lie in the block. */
-public final class RunReader implements SortedRecords {
+public final class RunReader extends RecordCursor {
   private final BlockReader blocks;
   private final @Nullable BlockCodec codec;
   private final int largestBlockBytes;
-  private final ByteSlice key = new ByteSlice();
-  private final ByteSlice value = new ByteSlice();
   private byte[] block = new byte[0];
   private int position;
   private int blockEnd;
-  private boolean repeatsKey;
-  private int copiesLeft;
 
   RunReader(SortedRun run, @Nullable BlockCodec codec) throws IOException {
     this.blocks = run.openBlocks();
@@ -25,32 +21,25 @@ public final class RunReader implements SortedRecords {
   }
 
   @Override
-  public boolean next() throws IOException {
-    if (copiesLeft > 0) {
-      copiesLeft--;
-      repeatsKey = true;
-      return true;
-    }
-    return nextStored();
-  }
-
-  private boolean nextStored() throws IOException {
+  protected boolean nextStored(ByteSlice key, ByteSlice value) throws IOException {
     if (position == blockEnd && !nextBlock()) {
       return false;
     }
     int keyCode = takeNumber();
     int valueLength = takeNumber();
-    repeatsKey = keyCode == RunWriter.SAME_KEY;
+    boolean repeatsKey = keyCode == RunWriter.SAME_KEY;
     if (!repeatsKey) {
       key.set(block, position, keyCode - RunWriter.KEY_LENGTH_BIAS);
       position += key.length();
     }
     value.set(block, position, valueLength);
     position += valueLength;
+    int copies = 0;
     if (position < blockEnd && block[position] == RunWriter.COPIES) {
       position++;
-      copiesLeft = takeNumber();
+      copies = takeNumber();
     }
+    found(repeatsKey, copies);
     return true;
   }
 
@@ -82,28 +71,6 @@ public final class RunReader implements SortedRecords {
       number |= (next & 0x7F) << shift;
     }
     return number;
-  }
-
-  @Override
-  public ByteSlice key() {
-    return key;
-  }
-
-  @Override
-  public ByteSlice value() {
-    return value;
-  }
-
-  @Override
-  public boolean repeatsKey() {
-    return repeatsKey;
-  }
-
-  @Override
-  public int skipCopies() {
-    int copies = copiesLeft;
-    copiesLeft = 0;
-    return copies;
   }
 
   @Override

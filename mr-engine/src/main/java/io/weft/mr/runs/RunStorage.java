@@ -16,29 +16,29 @@ import org.jspecify.annotations.Nullable;
  * thread may create and delete files, but only one at a time may use the readers and writers.
  */
 public final class RunStorage implements Closeable {
-  private final DataPathContext workspace;
+  private final DataPathContext context;
   private final @Nullable BlockCodec codec;
   private final Set<Path> files = ConcurrentHashMap.newKeySet();
   private final AtomicInteger created = new AtomicInteger();
 
-  public RunStorage(DataPathContext workspace) {
-    this.workspace = workspace;
-    this.codec = BlockCodec.of(workspace.configuration());
+  public RunStorage(DataPathContext context) {
+    this.context = context;
+    this.codec = BlockCodec.of(context.configuration());
   }
 
   public ScratchFile createFile() throws ScratchException {
     int number = created.getAndIncrement();
-    List<Path> folders = workspace.localFolders();
+    List<Path> folders = context.localFolders();
     // Another attempt of the task starts on another disk, in case this one is full or failing.
-    int turn = workspace.attempt().getTaskID().getId() + workspace.attempt().getId() + number;
-    String name = MapOutputFile.relativePath(workspace.attempt() + "." + number);
+    int turn = context.attempt().task().index() + context.attempt().number() + number;
+    String name = MapOutputFile.relativePath(context.attempt() + "." + number);
     ScratchFile file = new ScratchFile(folders.get(turn % folders.size()).resolve(name));
     files.add(file.path());
     return file;
   }
 
   public RunWriter writer(ScratchFile file) {
-    return new RunWriter(file, codec, workspace.meter());
+    return new RunWriter(file, codec, context.listener());
   }
 
   public RunReader reader(SortedRun run) throws IOException {
@@ -53,7 +53,7 @@ public final class RunStorage implements Closeable {
 
   /** Makes the file this attempt's map output, which outlasts the task. */
   public void publish(ScratchFile file) throws IOException {
-    Files.move(file.path(), file.path().resolveSibling(workspace.attempt().toString()));
+    Files.move(file.path(), file.path().resolveSibling(context.attempt().toString()));
     files.remove(file.path());
   }
 

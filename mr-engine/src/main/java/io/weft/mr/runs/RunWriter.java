@@ -25,17 +25,17 @@ public final class RunWriter {
 
   private final ScratchFile file;
   private final @Nullable BlockCodec codec;
-  private final DataPathListener meter;
+  private final DataPathListener listener;
   private final byte[] block = new byte[BlockFormat.FULL_BYTES];
   private int blockLength;
   private long runOffset;
   private long runRecords;
   private int largestBlockBytes;
 
-  RunWriter(ScratchFile file, @Nullable BlockCodec codec, DataPathListener meter) {
+  RunWriter(ScratchFile file, @Nullable BlockCodec codec, DataPathListener listener) {
     this.file = file;
     this.codec = codec;
-    this.meter = meter;
+    this.listener = listener;
     this.runOffset = file.length();
   }
 
@@ -78,7 +78,7 @@ public final class RunWriter {
     }
     endBlock();
     Extent extent = new Extent(runOffset, file.length() - runOffset, largestBlockBytes, runRecords);
-    meter.count(TaskCounter.SPILLED_RECORDS, runRecords);
+    listener.count(TaskCounter.SPILLED_RECORDS, runRecords);
     runOffset = file.length();
     runRecords = 0;
     largestBlockBytes = 0;
@@ -112,7 +112,7 @@ public final class RunWriter {
             ? BlockFormat.write(file, plainLength, parts)
             : BlockFormat.write(file, plainLength, codec.compress(parts));
     largestBlockBytes = Math.max(largestBlockBytes, Math.max(plainLength, storedLength));
-    meter.progress();
+    listener.progress();
   }
 
   /** Seven bits to a byte, lowest first. A byte's top bit says that another follows. */

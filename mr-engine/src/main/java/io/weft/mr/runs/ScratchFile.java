@@ -42,7 +42,7 @@ public final class ScratchFile extends OutputStream {
   public void write(byte[] bytes, int offset, int count) throws ScratchException {
     try {
       for (int written = 0; written < count; ) {
-        int piece = Math.min(count - written, ByteSource.MAX_TRANSFER_BYTES);
+        int piece = Math.min(count - written, BlockFormat.MAX_TRANSFER_BYTES);
         written += channel.write(ByteBuffer.wrap(bytes, offset + written, piece));
       }
       length += count;

@@ -16,8 +16,7 @@ public sealed interface SortedRun {
   record InMemory(byte[] bytes, Extent extent) implements SortedRun {
     @Override
     public BlockReader openBlocks() {
-      return new BlockReader(
-          new ByteSource.FromArray(bytes, (int) extent.offset()), extent, "Map output in memory");
+      return new BlockReader(bytes, extent);
     }
   }
 
@@ -26,8 +25,7 @@ public sealed interface SortedRun {
     @Override
     public BlockReader openBlocks() throws IOException {
       FileChannel channel = FileChannel.open(file).position(extent.offset());
-      return new BlockReader(
-          new ByteSource.FromStream(Channels.newInputStream(channel)), extent, file.toString());
+      return new BlockReader(Channels.newInputStream(channel), extent, file.toString());
     }
   }
 }

@@ -2,6 +2,7 @@ package io.weft.mr.shuffle;
 
 import io.weft.common.ids.Endpoint;
 import io.weft.common.ids.NodeId;
+import io.weft.mr.ids.TaskAttemptId;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -11,7 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,8 +76,8 @@ final class FetchQueue {
     }
   }
 
-  synchronized void obsolete(TaskAttemptID attempt) {
-    MapOutputLocation wanted = wantedByMap.get(attempt.getTaskID().getId());
+  synchronized void obsolete(TaskAttemptId attempt) {
+    MapOutputLocation wanted = wantedByMap.get(attempt.task().index());
     if (wanted != null && wanted.attempt().equals(attempt)) {
       forget(wanted.mapIndex());
     }

@@ -1,7 +1,6 @@
 package io.weft.mr.shuffle;
 
 import io.weft.mr.runs.BlockReader;
-import io.weft.mr.runs.Extent;
 import io.weft.mr.runs.MapOutputFile;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -35,7 +34,12 @@ final class LocalSource implements OutputSource {
             .orElseThrow(() -> new LostException("The file is gone."));
     FileChannel channel = FileChannel.open(file);
     open = channel;
-    return new FileSegment(file, channel, MapOutputFile.readIndex(channel, partition, "The file"));
+    return new Segment(
+        MapOutputFile.readIndex(channel, partition, "The file"),
+        Optional.of(file),
+        run ->
+            new BlockReader(
+                Channels.newInputStream(channel.position(run.offset())), run, "The file"));
   }
 
   @Override
@@ -43,19 +47,6 @@ final class LocalSource implements OutputSource {
     FileChannel channel = open;
     if (channel != null) {
       channel.close();
-    }
-  }
-
-  private record FileSegment(Path file, FileChannel channel, List<Extent> runs) implements Segment {
-    @Override
-    public BlockReader read(Extent run) throws IOException {
-      return BlockReader.of(
-          Channels.newInputStream(channel.position(run.offset())), run, "The file");
-    }
-
-    @Override
-    public Optional<Path> localFile() {
-      return Optional.of(file);
     }
   }
 }

@@ -2,11 +2,11 @@ package io.weft.mr.shuffle;
 
 import io.weft.common.ids.Endpoint;
 import io.weft.common.ids.NodeId;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
+import io.weft.mr.ids.TaskAttemptId;
 
 /** Where a finished map attempt left its output. */
-public record MapOutputLocation(TaskAttemptID attempt, NodeId node, Endpoint shuffleService) {
+record MapOutputLocation(TaskAttemptId attempt, NodeId node, Endpoint shuffleService) {
   int mapIndex() {
-    return attempt.getTaskID().getId();
+    return attempt.task().index();
   }
 }

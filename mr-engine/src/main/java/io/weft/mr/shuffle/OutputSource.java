@@ -10,19 +10,20 @@ import java.util.Optional;
 
 /** One partition of some map outputs on one node, to be read in the order they were asked for. */
 interface OutputSource extends Closeable {
-  /** A map output's runs for the partition. All must be read before the next output is. */
-  interface Segment {
-    List<Extent> runs();
-
-    /** The reader needs no closing. */
-    BlockReader read(Extent run) throws IOException;
-
-    /** The file, if the reducer can read it where it is. */
-    Optional<Path> localFile();
-
-    default long length() {
-      return runs().stream().mapToLong(Extent::length).sum();
+  /**
+   * A map output's runs for the partition. All must be read before the next output is.
+   *
+   * @param localFile the file, if the reducer can read it where it is
+   */
+  record Segment(List<Extent> runs, Optional<Path> localFile, RunOpener opener) {
+    long length() {
+      return runs.stream().mapToLong(Extent::length).sum();
     }
+  }
+
+  interface RunOpener {
+    /** The reader needs no closing. */
+    BlockReader open(Extent run) throws IOException;
   }
 
   /** The node has answered that it cannot give one output. The others can still be read. */

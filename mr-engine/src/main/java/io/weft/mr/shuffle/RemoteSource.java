@@ -5,6 +5,7 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.rpc.ListenerCheck;
 import io.weft.common.tls.Trust;
+import io.weft.mr.ids.TaskId;
 import io.weft.mr.records.DataPathContext;
 import io.weft.mr.records.EngineKeys;
 import io.weft.mr.runs.BlockReader;
@@ -19,13 +20,12 @@ import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.hadoop.mapreduce.JobID;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches map outputs from a node's shuffle service. Closing it ends any wait at once. */
@@ -40,16 +40,16 @@ final class RemoteSource implements OutputSource {
       int connectTimeoutMs,
       int readTimeoutMs) {
 
-    static Client of(DataPathContext workspace, ShuffleSecret secret, Trust trust) {
-      JobID job = workspace.attempt().getJobID();
+    static Client of(DataPathContext context, ShuffleSecret secret, Trust trust) {
+      TaskId reducer = context.attempt().task();
       return new Client(
-          new ApplicationId(Long.parseLong(job.getJtIdentifier()), job.getId()),
-          workspace.attempt().getTaskID().getId(),
+          reducer.application(),
+          reducer.index(),
           secret,
           trust,
           new ConcurrentHashMap<>(),
-          Ints.saturatedCast(workspace.get(EngineKeys.CONNECT_TIMEOUT).toMillis()),
-          Ints.saturatedCast(workspace.get(EngineKeys.READ_TIMEOUT).toMillis()));
+          Ints.saturatedCast(context.get(EngineKeys.CONNECT_TIMEOUT).toMillis()),
+          Ints.saturatedCast(context.get(EngineKeys.READ_TIMEOUT).toMillis()));
     }
 
     Trust trustIn(String host) {
@@ -86,23 +86,16 @@ final class RemoteSource implements OutputSource {
     if (reply.hasLost()) {
       throw new LostException(reply.getLost());
     }
-    if (!reply.getRunsList().stream().allMatch(RemoteSource::isPossible)) {
-      throw new IOException("The shuffle service announces a run of an impossible size");
+    List<Extent> runs = new ArrayList<>();
+    for (RunSize run : reply.getRunsList()) {
+      long length = run.getLengthBytes();
+      if (length <= 0 || length >= MAX_RUN_BYTES || run.getLargestBlockBytes() < 0) {
+        throw new IOException("The shuffle service announces a run of an impossible size");
+      }
+      runs.add(new Extent(0, length, run.getLargestBlockBytes(), run.getRecords()));
     }
-    return new StreamSegment(
-        replies,
-        reply.getRunsList().stream()
-            .map(
-                run ->
-                    new Extent(
-                        0, run.getLengthBytes(), run.getLargestBlockBytes(), run.getRecords()))
-            .toList());
-  }
-
-  private static boolean isPossible(RunSize run) {
-    return run.getLengthBytes() > 0
-        && run.getLengthBytes() < MAX_RUN_BYTES
-        && run.getLargestBlockBytes() >= 0;
+    InputStream stream = replies;
+    return new Segment(runs, Optional.empty(), run -> new BlockReader(stream, run, "What arrived"));
   }
 
   private DataInputStream ask(Endpoint service) throws IOException {
@@ -131,17 +124,5 @@ final class RemoteSource implements OutputSource {
   @Override
   public void close() throws IOException {
     socket.close();
-  }
-
-  private record StreamSegment(InputStream stream, List<Extent> runs) implements Segment {
-    @Override
-    public BlockReader read(Extent run) {
-      return BlockReader.of(stream, run, "What arrived");
-    }
-
-    @Override
-    public Optional<Path> localFile() {
-      return Optional.empty();
-    }
   }
 }

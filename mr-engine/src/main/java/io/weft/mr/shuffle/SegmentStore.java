@@ -36,7 +36,7 @@ final class SegmentStore {
 
   private final RunStorage storage;
   private final Merger merger;
-  private final DataPathListener meter;
+  private final DataPathListener listener;
   private final long budgetBytes;
   private final long smallBytes;
   private final long largestInMemoryBytes;
@@ -49,12 +49,12 @@ final class SegmentStore {
   /** For segments in memory, and for those on their way there. */
   private long reservedBytes;
 
-  SegmentStore(DataPathContext workspace, RunStorage storage, Merger merger, int fetchers) {
+  SegmentStore(DataPathContext context, RunStorage storage, Merger merger, int fetchers) {
     this.storage = storage;
     this.merger = merger;
-    this.meter = workspace.meter();
+    this.listener = context.listener();
     this.budgetBytes =
-        (long) ((double) workspace.heapBytes() * workspace.get(EngineKeys.SHUFFLE_HEAP_FRACTION));
+        (long) ((double) context.heapBytes() * context.get(EngineKeys.SHUFFLE_HEAP_FRACTION));
     this.smallBytes = Math.min(Sizes.MEBIBYTE, budgetBytes / 4 / fetchers);
     this.largestInMemoryBytes = Math.min(256 * Sizes.MEBIBYTE, budgetBytes / 4);
   }
@@ -120,7 +120,7 @@ final class SegmentStore {
     List<Extent> extents = new ArrayList<>();
     long offset = 0;
     for (Extent run : segment.runs()) {
-      segment.read(run).copyTo(target, meter::progress);
+      segment.opener().open(run).copyTo(target, listener::progress);
       extents.add(new Extent(offset, run.length(), run.largestBlockBytes(), run.records()));
       offset += run.length();
     }

@@ -63,7 +63,7 @@ public final class ShuffleService implements AuxiliaryService {
             .channelFactory(
                 (ChannelFactory<ServerChannel>) () -> perAddress(settings).listenAt(binding))
             .childHandler(
-                new Greeter(
+                new ConnectionInitializer(
                     settings.get(ShuffleKeys.MAX_CONNECTIONS), binding.identity().isPresent()))
             .bind(binding.socketAddress())
             .awaitUninterruptibly();
@@ -106,12 +106,12 @@ public final class ShuffleService implements AuxiliaryService {
   }
 
   /** Sets up each connection, and stops accepting while there are too many. */
-  private final class Greeter extends ChannelInitializer<SocketChannel> {
+  private final class ConnectionInitializer extends ChannelInitializer<SocketChannel> {
     private final int maxConnections;
     private final boolean encrypted;
     private int connections;
 
-    Greeter(int maxConnections, boolean encrypted) {
+    ConnectionInitializer(int maxConnections, boolean encrypted) {
       this.encrypted = encrypted;
       this.maxConnections = maxConnections;
     }

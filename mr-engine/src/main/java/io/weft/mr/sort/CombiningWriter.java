@@ -16,13 +16,14 @@ import org.apache.hadoop.mapreduce.TaskCounter;
 /** Passes sorted records through the combiner on their way to a run, and counts them. */
 final class CombiningWriter {
   private final Combiner combiner;
-  private final DataPathListener meter;
+  private final DataPathListener listener;
   private final ByteSink record = new ByteSink(256);
   private final RecordSerializer serializer;
 
-  CombiningWriter(Combiner combiner, RecordTypes types, DataPathListener meter) throws IOException {
+  CombiningWriter(Combiner combiner, RecordTypes types, DataPathListener listener)
+      throws IOException {
     this.combiner = combiner;
-    this.meter = meter;
+    this.listener = listener;
     this.serializer = new RecordSerializer(types, record);
   }
 
@@ -35,8 +36,8 @@ final class CombiningWriter {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Interrupted while running the combiner.");
     }
-    meter.count(TaskCounter.COMBINE_INPUT_RECORDS, input.count);
-    meter.count(TaskCounter.COMBINE_OUTPUT_RECORDS, output.count);
+    listener.count(TaskCounter.COMBINE_INPUT_RECORDS, input.count);
+    listener.count(TaskCounter.COMBINE_OUTPUT_RECORDS, output.count);
   }
 
   private final class Input implements SortedRecords {
@@ -55,7 +56,7 @@ final class CombiningWriter {
         return false;
       }
       if (++count % RECORDS_PER_PROGRESS == 0) {
-        meter.progress();
+        listener.progress();
       }
       return true;
     }

@@ -21,23 +21,23 @@ final class ComparingSort extends TournamentTree {
   private static final int TOUCHED_BYTES = 48;
 
   private final RecordLayout cells;
-  private final DataPathListener meter;
+  private final DataPathListener listener;
   private final int[] spare;
 
   // For each part of the merge under way: where it is in the spare array, and its first key.
   private final int[] nexts = new int[MAX_PARTS];
   private final int[] ends = new int[MAX_PARTS];
   private final ByteSlice[] keys = new ByteSlice[MAX_PARTS];
-  private final KeySlots lineup;
+  private final KeySlots keySlots;
 
   /** The spare array is as long as any that will be sorted. */
-  ComparingSort(RecordLayout cells, KeyOrder order, int[] spare, DataPathListener meter) {
+  ComparingSort(RecordLayout cells, KeyOrder order, int[] spare, DataPathListener listener) {
     super(MAX_PARTS);
     this.cells = cells;
-    this.meter = meter;
+    this.listener = listener;
     this.spare = spare;
     Arrays.setAll(keys, part -> new ByteSlice());
-    this.lineup = order.lineup(keys);
+    this.keySlots = order.keySlots(keys);
   }
 
   void sort(int[] heads, int from, int to) {
@@ -78,18 +78,18 @@ final class ComparingSort extends TournamentTree {
       show(part, spare[next]);
     }
     if (merged % HEADS_PER_PROGRESS == 0) {
-      meter.progress();
+      listener.progress();
     }
     return replay(part);
   }
 
   /** Input often comes sorted, and otherwise this seldom takes more than a comparison or two. */
   private boolean areInOrder(int[] heads, int from, int to, int partLength) {
-    meter.progress();
+    listener.progress();
     for (int start = from + partLength; start < to; start += partLength) {
       show(0, heads[start - 1]);
       show(1, heads[start]);
-      if (lineup.compare(1, 0) < 0) {
+      if (keySlots.compare(1, 0) < 0) {
         return false;
       }
     }
@@ -101,7 +101,7 @@ final class ComparingSort extends TournamentTree {
     if (hasEnded(part) || hasEnded(other)) {
       return !hasEnded(part);
     }
-    boolean laterIsLess = lineup.compare(Math.max(part, other), Math.min(part, other)) < 0;
+    boolean laterIsLess = keySlots.compare(Math.max(part, other), Math.min(part, other)) < 0;
     return laterIsLess == (part > other);
   }
 
@@ -111,6 +111,6 @@ final class ComparingSort extends TournamentTree {
 
   private void show(int part, int head) {
     cells.key(head, keys[part]);
-    lineup.changed(part);
+    keySlots.changed(part);
   }
 }

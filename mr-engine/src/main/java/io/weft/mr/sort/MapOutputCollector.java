@@ -1,5 +1,6 @@
 package io.weft.mr.sort;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.common.resources.Sizes;
 import io.weft.mr.records.Combiner;
 import io.weft.mr.records.DataPathContext;
@@ -7,6 +8,9 @@ import io.weft.mr.records.EngineKeys;
 import io.weft.mr.records.RecordTypes;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * while the next fills the rest of the sort buffer. When that is full too, the mapper waits.
  */
 public final class MapOutputCollector implements Closeable {
-  private final DataPathContext workspace;
+  private final DataPathContext context;
   private final int partitions;
   private final boolean hasCombiner;
   private final long bufferBytes;
@@ -33,19 +37,19 @@ public final class MapOutputCollector implements Closeable {
   private long batchLimitBytes;
   private long uncountedBytes;
 
-  public MapOutputCollector(DataPathContext workspace, int partitions, @Nullable Combiner combiner)
+  public MapOutputCollector(DataPathContext context, int partitions, @Nullable Combiner combiner)
       throws IOException {
-    this.workspace = workspace;
+    this.context = context;
     this.partitions = partitions;
     this.hasCombiner = combiner != null;
     this.bufferBytes =
-        Math.min(workspace.get(EngineKeys.SORT_MB) * Sizes.MEBIBYTE, workspace.heapBytes() / 2);
-    this.spillBytes = (long) ((double) bufferBytes * workspace.get(EngineKeys.SPILL_FRACTION));
+        Math.min(context.get(EngineKeys.SORT_MB) * Sizes.MEBIBYTE, context.heapBytes() / 2);
+    this.spillBytes = (long) ((double) bufferBytes * context.get(EngineKeys.SPILL_FRACTION));
     this.batchLimitBytes = spillBytes;
     this.batch = new SpillBuffer(partitions, hasCombiner);
-    RecordTypes types = RecordTypes.of(workspace.configuration());
+    RecordTypes types = RecordTypes.of(context.configuration());
     this.arrivals = new RecentRecords(types);
-    this.spills = new SpillWriter(workspace, partitions, types, combiner);
+    this.spills = new SpillWriter(context, partitions, types, combiner);
   }
 
   public synchronized void collect(Object key, Object value, int partition) throws IOException {
@@ -99,9 +103,10 @@ public final class MapOutputCollector implements Closeable {
     awaitSpill();
     if (current.usedBytes() >= spillBytes) {
       countBytes();
-      spilling = new BackgroundSpill(workspace, spills, current);
+      long heldBytes = current.usedBytes();
+      spilling = new BackgroundSpill(current);
       batch = new SpillBuffer(partitions, hasCombiner);
-      batchLimitBytes = Math.min(spillBytes, bufferBytes - spilling.heldBytes());
+      batchLimitBytes = Math.min(spillBytes, bufferBytes - heldBytes);
       if (batchLimitBytes <= 0) {
         awaitSpill();
       }
@@ -118,7 +123,7 @@ public final class MapOutputCollector implements Closeable {
   }
 
   private void countBytes() {
-    workspace.meter().count(TaskCounter.MAP_OUTPUT_BYTES, uncountedBytes);
+    context.listener().count(TaskCounter.MAP_OUTPUT_BYTES, uncountedBytes);
     uncountedBytes = 0;
   }
 
@@ -133,5 +138,40 @@ public final class MapOutputCollector implements Closeable {
     return new IOException(
         "Illegal partition: the partitioner chose %d, but the job's reducers are 0 to %d."
             .formatted(partition, partitions - 1));
+  }
+
+  /** A batch that is being spilled while the mapper goes on. */
+  private final class BackgroundSpill {
+    private final FutureTask<Void> work;
+    private final Thread thread;
+
+    BackgroundSpill(SpillBuffer full) {
+      this.work =
+          new FutureTask<>(
+              () -> {
+                spills.add(full);
+                return null;
+              });
+      this.thread = context.newThread("spill", work);
+      thread.start();
+    }
+
+    /** Waits for the end, and throws whatever the spill did, each time it is asked. */
+    void await() throws IOException {
+      try {
+        thread.join();
+        work.get();
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException("Interrupted while map output was being spilled.");
+      } catch (ExecutionException e) {
+        throw DataPathContext.rethrow(e.getCause());
+      }
+    }
+
+    void abort() {
+      thread.interrupt();
+      Uninterruptibles.joinUninterruptibly(thread);
+    }
   }
 }

@@ -6,10 +6,19 @@ import io.weft.mr.records.KeyOrder;
 import io.weft.mr.records.SortedRecords;
 import java.util.Arrays;
 
-/** A full batch, whose partitions are sorted as they are asked for. */
+/**
+ * A full batch, whose partitions are sorted as they are asked for. Heads are sorted by key, and
+ * stably: by their digits as far as those go, and then by comparing.
+ */
 final class SortedSpillBuffer {
+  /** Keys that still agree after this many digits are compared, which is faster on long ones. */
+  private static final int MAX_DIGITS = 16;
+
   private final RecordLayout cells;
-  private final HeadSorter sorter;
+  private final KeyOrder order;
+  private final RadixSort radixSort;
+  private final ComparingSort comparingSort;
+  private final ByteSlice key = new ByteSlice();
   private final int[][] heads;
   private final long[][] firstDigits;
 
@@ -21,23 +30,25 @@ final class SortedSpillBuffer {
       KeyOrder order,
       int[] arrived,
       int[] headsByPartition,
-      DataPathListener meter) {
+      DataPathListener listener) {
     int partitions = headsByPartition.length;
     this.cells = cells;
-    this.sorter =
-        new HeadSorter(cells, order, Arrays.stream(headsByPartition).max().orElse(0), meter);
+    this.order = order;
+    int capacity = Arrays.stream(headsByPartition).max().orElse(0);
+    int[] spare = new int[capacity];
+    this.radixSort = new RadixSort(new long[order.hasDigits() ? capacity : 0], spare);
+    this.comparingSort = new ComparingSort(cells, order, spare, listener);
     this.heads = new int[partitions][];
     this.firstDigits = new long[partitions][];
     for (int partition = 0; partition < partitions; partition++) {
       heads[partition] = new int[headsByPartition[partition]];
       firstDigits[partition] = new long[headsByPartition[partition]];
     }
-    distribute(order, arrived, Arrays.stream(headsByPartition).sum());
+    distribute(arrived, Arrays.stream(headsByPartition).sum());
   }
 
-  private void distribute(KeyOrder order, int[] arrived, int count) {
+  private void distribute(int[] arrived, int count) {
     int[] filled = new int[heads.length];
-    ByteSlice key = new ByteSlice();
     for (int i = 0; i < count; i++) {
       int head = arrived[i];
       int partition = cells.partition(head);
@@ -51,7 +62,39 @@ final class SortedSpillBuffer {
   }
 
   SortedRecords records(int partition) {
-    sorter.sort(heads[partition], firstDigits[partition]);
-    return new BufferCursor(cells, heads[partition]);
+    int[] sorted = heads[partition];
+    if (order.hasDigits()) {
+      sortByDigit(sorted, firstDigits[partition], 0, sorted.length, 0);
+    } else {
+      comparingSort.sort(sorted, 0, sorted.length);
+    }
+    return new BufferCursor(cells, sorted);
+  }
+
+  /** Sorts a range whose keys agree before this place, and whose digits at it are loaded. */
+  private void sortByDigit(int[] heads, long[] digits, int from, int to, int place) {
+    radixSort.sort(digits, heads, from, to);
+    for (int start = from; start < to; ) {
+      long digit = digits[start];
+      int end = start + 1;
+      while (end < to && digits[end] == digit) {
+        end++;
+      }
+      if (end - start > 1 && !order.isLast(digit)) {
+        breakTie(heads, digits, start, end, place + 1);
+      }
+      start = end;
+    }
+  }
+
+  private void breakTie(int[] heads, long[] digits, int from, int to, int place) {
+    if (place == MAX_DIGITS) {
+      comparingSort.sort(heads, from, to);
+      return;
+    }
+    for (int i = from; i < to; i++) {
+      digits[i] = order.digit(cells.key(heads[i], key), place);
+    }
+    sortByDigit(heads, digits, from, to, place);
   }
 }

@@ -90,9 +90,9 @@ final class SpillBuffer {
   }
 
   /** Ends the adding. */
-  SortedSpillBuffer sort(KeyOrder order, DataPathListener meter) {
+  SortedSpillBuffer sort(KeyOrder order, DataPathListener listener) {
     table = null;
-    return new SortedSpillBuffer(cells, order, heads, headsByPartition, meter);
+    return new SortedSpillBuffer(cells, order, heads, headsByPartition, listener);
   }
 
   void release() {

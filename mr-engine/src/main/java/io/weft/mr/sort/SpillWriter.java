@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * as it stands unless merging them pays. For one thread at a time.
  */
 final class SpillWriter implements Closeable {
-  private final DataPathContext workspace;
+  private final DataPathContext context;
   private final int partitions;
   private final KeyOrder order;
   private final @Nullable CombiningWriter combining;
@@ -38,22 +38,22 @@ final class SpillWriter implements Closeable {
   private final List<List<Extent>> spills = new ArrayList<>();
 
   SpillWriter(
-      DataPathContext workspace, int partitions, RecordTypes types, @Nullable Combiner combiner)
+      DataPathContext context, int partitions, RecordTypes types, @Nullable Combiner combiner)
       throws IOException {
-    this.workspace = workspace;
+    this.context = context;
     this.partitions = partitions;
     this.order = types.order();
     this.combining =
-        combiner == null ? null : new CombiningWriter(combiner, types, workspace.meter());
-    this.combineMinSpills = Math.max(2, workspace.get(EngineKeys.COMBINE_MIN_SPILLS));
-    this.storage = new RunStorage(workspace);
+        combiner == null ? null : new CombiningWriter(combiner, types, context.listener());
+    this.combineMinSpills = Math.max(2, context.get(EngineKeys.COMBINE_MIN_SPILLS));
+    this.storage = new RunStorage(context);
     this.file = storage.createFile();
     this.writer = storage.writer(file);
   }
 
   /** Sorts, combines and writes the batch, and releases its memory. */
   void add(SpillBuffer batch) throws IOException {
-    SortedSpillBuffer sorted = batch.sort(order, workspace.meter());
+    SortedSpillBuffer sorted = batch.sort(order, context.listener());
     List<Extent> extents = new ArrayList<>(partitions);
     for (int partition = 0; partition < partitions; partition++) {
       extents.add(
@@ -77,7 +77,7 @@ final class SpillWriter implements Closeable {
   }
 
   private void publish(ScratchFile output, List<List<Extent>> index) throws IOException {
-    workspace.meter().count(TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES, output.length());
+    context.listener().count(TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES, output.length());
     MapOutputFile.writeIndex(output, partitions, index);
     output.close();
     storage.publish(output);
@@ -85,7 +85,7 @@ final class SpillWriter implements Closeable {
 
   private List<Extent> mergeSpills(@Nullable CombiningWriter again, RunWriter target)
       throws IOException {
-    Merger merger = new Merger(order, storage, workspace.heapBytes());
+    Merger merger = new Merger(order, storage, context.heapBytes());
     List<Extent> extents = new ArrayList<>(partitions);
     for (int partition = 0; partition < partitions; partition++) {
       List<SortedRun> runs = new ArrayList<>();

@@ -17,17 +17,7 @@ import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.jspecify.annotations.Nullable;
 
 /** The combiner of a job, of either API whatever its mapper's is. */
-final class JobCombiner implements Combiner {
-  private final TaskContext task;
-  private final Class<?> type;
-  private final boolean isOldApi;
-
-  private JobCombiner(TaskContext task, Class<?> type, boolean isOldApi) {
-    this.task = task;
-    this.type = type;
-    this.isOldApi = isOldApi;
-  }
-
+record JobCombiner(TaskContext task, Class<?> type, boolean isOldApi) implements Combiner {
   /** The old API's wins if a job has both, as on Hadoop. */
   static @Nullable Combiner of(TaskContext task) throws ClassNotFoundException {
     Class<?> old = task.getJobConf().getCombinerClass();

@@ -6,6 +6,7 @@ import io.weft.mr.counters.ConcurrentCounter;
 import io.weft.mr.grouping.NewApiReduceContext;
 import io.weft.mr.grouping.ReduceSource;
 import io.weft.mr.sort.MapOutputCollector;
+import java.io.Closeable;
 import java.io.IOException;
 import org.apache.hadoop.mapreduce.InputFormat;
 import org.apache.hadoop.mapreduce.InputSplit;
@@ -54,7 +55,8 @@ final class NewApiRunner implements TaskRunner {
     InputMeter meter = new InputMeter(reporter);
     RecordWriter<Object, Object> writer;
     Mapper<Object, Object, Object, Object>.Context context;
-    try (Reader reader = new Reader(format.createRecordReader(input, task), meter)) {
+    try (RecordReader<Object, Object> reader = format.createRecordReader(input, task);
+        Closeable metered = meter::pause) {
       writer =
           collector == null
               ? new CountingWriter(TaskCounter.MAP_OUTPUT_RECORDS)
@@ -67,9 +69,20 @@ final class NewApiRunner implements TaskRunner {
               writer,
               committer,
               reporter,
-              input);
+              input) {
+            @Override
+            public boolean nextKeyValue() throws IOException, InterruptedException {
+              meter.beforeRecord();
+              boolean found = reader.nextKeyValue();
+              if (meter.afterRecord(found)) {
+                reporter.mapProgress().sampled(reader.getProgress());
+              }
+              return found;
+            }
+          };
       context = new WrappedMapper<Object, Object, Object, Object>().getMapContext(plain);
       reader.initialize(input, context);
+      meter.pause();
       mapper.run(context);
     }
     writer.close(context);
@@ -85,54 +98,6 @@ final class NewApiRunner implements TaskRunner {
             task.getJobConf(), task.getTaskAttemptID(), source, writer, committer, reporter)) {
       reduction.run(reducer);
       writer.close(reduction);
-    }
-  }
-
-  private final class Reader extends RecordReader<Object, Object> {
-    private final RecordReader<Object, Object> source;
-    private final InputMeter meter;
-
-    Reader(RecordReader<Object, Object> source, InputMeter meter) {
-      this.source = source;
-      this.meter = meter;
-    }
-
-    @Override
-    public void initialize(InputSplit split, TaskAttemptContext context)
-        throws IOException, InterruptedException {
-      source.initialize(split, context);
-      meter.pause();
-    }
-
-    @Override
-    public boolean nextKeyValue() throws IOException, InterruptedException {
-      meter.beforeRecord();
-      boolean found = source.nextKeyValue();
-      if (meter.afterRecord(found)) {
-        reporter.mapProgress().sampled(source.getProgress());
-      }
-      return found;
-    }
-
-    @Override
-    public Object getCurrentKey() throws IOException, InterruptedException {
-      return source.getCurrentKey();
-    }
-
-    @Override
-    public Object getCurrentValue() throws IOException, InterruptedException {
-      return source.getCurrentValue();
-    }
-
-    @Override
-    public float getProgress() throws IOException, InterruptedException {
-      return source.getProgress();
-    }
-
-    @Override
-    public void close() throws IOException {
-      meter.pause();
-      source.close();
     }
   }
 

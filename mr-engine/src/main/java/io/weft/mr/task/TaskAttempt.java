@@ -2,33 +2,51 @@ package io.weft.mr.task;
 
 import static io.weft.mr.task.TaskContext.untyped;
 
+import com.google.common.io.CountingInputStream;
 import io.weft.mr.counters.ConcurrentCounter;
 import io.weft.mr.counters.FileTraffic;
+import io.weft.mr.fs.FastLocalFileSystem;
 import io.weft.mr.grouping.ReduceSource;
 import io.weft.mr.ids.HadoopIds;
 import io.weft.mr.ids.TaskAttemptId;
-import io.weft.mr.ids.TaskId;
 import io.weft.mr.job.JobFiles;
 import io.weft.mr.records.Combiner;
 import io.weft.mr.records.DataPathContext;
 import io.weft.mr.records.SortedRecords;
-import io.weft.mr.shuffle.FetchFailure;
 import io.weft.mr.shuffle.ReduceInput;
 import io.weft.mr.sort.MapOutputCollector;
 import io.weft.proto.mr.AttemptProgress;
 import io.weft.proto.mr.MapOutputs;
 import io.weft.proto.mr.RunAttempt;
-import io.weft.proto.mr.TaskKind;
 import io.weft.proto.mr.TaskPhase;
 import io.weft.proto.mr.WorkerMessage;
+import io.weft.sdk.container.ContainerContext;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.serializer.Deserializer;
+import org.apache.hadoop.io.serializer.SerializationFactory;
+import org.apache.hadoop.mapred.FileOutputCommitter;
+import org.apache.hadoop.mapred.FileOutputFormat;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.FileSystemCounter;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.OutputCommitter;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormatCounter;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a map or a reducer, from setting it up to committing its output. */
 public final class TaskAttempt {
@@ -37,8 +55,10 @@ public final class TaskAttempt {
   private final TaskAttemptId id;
   private final JobConf job;
   private final TaskReporter reporter;
-  private final MapOutputUpdates news = new MapOutputUpdates();
   private final CompletableFuture<Boolean> mayCommit = new CompletableFuture<>();
+  private final List<MapOutputs> newsBeforeShuffle = new ArrayList<>();
+  private @Nullable ReduceInput shuffle;
+  private boolean outputKept;
   private volatile boolean outputAborted;
 
   /**
@@ -60,26 +80,27 @@ public final class TaskAttempt {
 
   /** Returns false if it was not allowed to commit. */
   public boolean run() throws IOException, InterruptedException, ClassNotFoundException {
-    TaskSetup.describeAttempt(job, order);
-    TaskSetup.prepareFileSystems(job, host);
+    describeAttempt();
+    prepareFileSystems();
     if (order.getJvm() == RunAttempt.Jvm.OWN) {
-      TaskSetup.writeConfiguration(job, host);
+      writeConfiguration();
     }
-    TaskSetup.requireSharedOutput(job, order, host);
+    requireSharedOutput();
     TaskContext task = new TaskContext(job, HadoopIds.of(id), reporter);
     boolean newApi = id.task().isMap() ? job.getUseNewMapper() : job.getUseNewReducer();
     TaskRunner api = newApi ? new NewApiRunner(task) : new OldApiRunner(task);
-    TaskSetup.describeOutput(task, api.committer());
-    try (Discarding output = new Discarding(api.committer(), task)) {
+    describeOutput(task, api.committer());
+    // As a resource, so that a failure to abort does not hide the one that led there.
+    try (Closeable output = () -> abortUnlessKept(api.committer(), task)) {
       api.committer().setupTask(task);
       if (id.task().isMap()) {
         map(api, task);
       } else {
-        reduce(api, task);
+        reduce(api);
       }
       reporter.measureBy(() -> 1);
-      output.kept = commit(api.committer(), task);
-      return output.kept;
+      outputKept = commit(api.committer(), task);
+      return outputKept;
     }
   }
 
@@ -98,8 +119,12 @@ public final class TaskAttempt {
     return reporter.describeSplit();
   }
 
-  public void mapOutputsChanged(MapOutputs changes) {
-    news.add(changes);
+  public synchronized void mapOutputsChanged(MapOutputs changes) {
+    if (shuffle == null) {
+      newsBeforeShuffle.add(changes);
+    } else {
+      shuffle.update(changes);
+    }
   }
 
   /** The first decision stands. Returns that one. */
@@ -108,10 +133,78 @@ public final class TaskAttempt {
     return mayCommit.join();
   }
 
+  private void describeAttempt() {
+    job.set(MRJobConfig.ID, HadoopIds.of(id.task().application()).toString());
+    job.set(MRJobConfig.TASK_ID, id.task().toString());
+    job.set(MRJobConfig.TASK_ATTEMPT_ID, id.toString());
+    job.setBoolean(MRJobConfig.TASK_ISMAP, id.task().isMap());
+    job.setInt(MRJobConfig.TASK_PARTITION, id.task().index());
+    job.setInt(MRJobConfig.APPLICATION_ATTEMPT_ID, order.getMasterAttempt());
+    job.setBoolean(MRJobConfig.SKIP_RECORDS, false);
+  }
+
+  private void prepareFileSystems() throws IOException {
+    job.set(
+        MRJobConfig.JOB_LOCAL_DIR,
+        Files.createDirectories(host.job().container().localDirs().get(0).resolve("work"))
+            .toString());
+    if (FileSystem.getLocal(job) instanceof FastLocalFileSystem local) {
+      local.preferLinksIn(host.job().folder().toString());
+    }
+    FileSystem.get(job).setWorkingDirectory(job.getWorkingDirectory());
+  }
+
+  /** In the place of the link to the job's file, as on YARN. */
+  private void writeConfiguration() throws IOException {
+    java.nio.file.Path file = host.job().folder().resolve(JobFiles.CONFIGURATION);
+    Files.delete(file);
+    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+      job.writeXml(out);
+    }
+  }
+
+  /** Comes before the task makes any folder, which would hide the fault from the next task. */
+  private void requireSharedOutput() throws IOException {
+    if (order.getOutputFolder().isEmpty()) {
+      return;
+    }
+    Path folder = new Path(order.getOutputFolder());
+    if (!folder.getFileSystem(job).exists(folder)) {
+      throw new IOException(
+          "Node %s cannot see the job's output folder %s, so what it wrote there would be lost. Put the output on HDFS, or on a mount that all nodes share."
+              .formatted(host.job().container().node(), folder.getParent()));
+    }
+  }
+
+  /** Says where side files go. The new API's formats ask their committer instead. */
+  private void describeOutput(TaskContext task, OutputCommitter committer) throws IOException {
+    Path output = FileOutputFormat.getOutputPath(job);
+    if (output != null) {
+      FileOutputFormat.setWorkOutputPath(
+          job,
+          committer instanceof FileOutputCommitter files ? files.getTaskAttemptPath(task) : output);
+    }
+  }
+
+  /** In job.split, each split follows the name of its class. */
+  private Object readSplit() throws IOException, ClassNotFoundException {
+    File file = host.job().folder().resolve(JobFiles.SPLITS).toFile();
+    try (FileInputStream raw = new FileInputStream(file)) {
+      raw.skipNBytes(order.getSplitOffset());
+      CountingInputStream counted = new CountingInputStream(new BufferedInputStream(raw));
+      DataInputStream in = new DataInputStream(counted);
+      Class<Object> type = untyped(job.getClassByName(Text.readString(in)));
+      Deserializer<Object> deserializer = new SerializationFactory(job).getDeserializer(type);
+      deserializer.open(in);
+      Object split = deserializer.deserialize(null);
+      reporter.count(TaskCounter.SPLIT_RAW_BYTES, counted.getCount());
+      return split;
+    }
+  }
+
   private void map(TaskRunner api, TaskContext task)
       throws IOException, InterruptedException, ClassNotFoundException {
-    Object split =
-        SplitFile.read(host.job().folder().resolve(JobFiles.SPLITS), order.getSplitOffset(), task);
+    Object split = readSplit();
     reporter.reading(split);
     reporter.enter(TaskPhase.PHASE_MAP);
     MapProgress progress = reporter.mapProgress();
@@ -129,28 +222,27 @@ public final class TaskAttempt {
       ConcurrentCounter combined = reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS);
       reporter.reportBy(() -> progress.mappedAndCombined(output, combined));
     }
-    try (MapOutputCollector collector =
-        new MapOutputCollector(workspace(task), partitions, combiner)) {
+    try (MapOutputCollector collector = new MapOutputCollector(context(), partitions, combiner)) {
       api.map(split, collector);
       reporter.enter(TaskPhase.PHASE_SORT);
       collector.finish();
     }
   }
 
-  private void reduce(TaskRunner api, TaskContext task)
+  private void reduce(TaskRunner api)
       throws IOException, InterruptedException, ClassNotFoundException {
     try (ReduceInput input =
         new ReduceInput(
-            workspace(task),
+            context(),
             job.getNumMapTasks(),
             host.shuffleSecret(),
             host.job().container().trust(),
-            this::cannotFetch)) {
+            failure -> host.master().accept(WorkerMessage.newBuilder().setFetchFailure(failure)))) {
       reporter.enter(TaskPhase.PHASE_SHUFFLE);
       reporter.measureBy(() -> input.fetchedFraction() / 3);
       reporter.excuseWhile(input::isWaitingForMaps);
       reporter.countInputBy(input::recordCount);
-      news.deliverTo(input);
+      deliverNewsTo(input);
       SortedRecords records = input.awaitRecords();
       reporter.enter(TaskPhase.PHASE_REDUCE);
       InputProgress progress =
@@ -184,8 +276,17 @@ public final class TaskAttempt {
     return granted;
   }
 
-  private DataPathContext workspace(TaskContext task) {
-    return host.workspace(job, task.getTaskAttemptID(), reporter);
+  private synchronized void deliverNewsTo(ReduceInput input) {
+    shuffle = input;
+    newsBeforeShuffle.forEach(input::update);
+    newsBeforeShuffle.clear();
+  }
+
+  private DataPathContext context() {
+    ContainerContext container = host.job().container();
+    long heapBytes = Runtime.getRuntime().maxMemory();
+    return new DataPathContext(
+        job, id, container.node(), container.localDirs(), heapBytes, reporter);
   }
 
   private void countOutputBytes(FileTraffic traffic) {
@@ -193,37 +294,10 @@ public final class TaskAttempt {
         FileOutputFormatCounter.BYTES_WRITTEN, traffic.total(FileSystemCounter.BYTES_WRITTEN));
   }
 
-  private void cannotFetch(FetchFailure failure) {
-    TaskAttemptID map = failure.output().attempt();
-    TaskId mapTask = new TaskId(id.task().application(), TaskKind.MAP, map.getTaskID().getId());
-    WorkerMessage.Builder message = WorkerMessage.newBuilder();
-    host.master()
-        .accept(
-            message.setFetchFailure(
-                message.getFetchFailure().toBuilder()
-                    .setReducer(id.toProto())
-                    .setMap(mapTask.attempt(map.getId()).toProto())
-                    .setReason(failure.reason())
-                    .setUnreachable(failure.kind() == FetchFailure.Kind.UNREACHABLE)));
-  }
-
-  /** Aborts the attempt's output unless it is kept, without hiding the failure that led there. */
-  private final class Discarding implements AutoCloseable {
-    private final OutputCommitter committer;
-    private final TaskContext task;
-    private boolean kept;
-
-    Discarding(OutputCommitter committer, TaskContext task) {
-      this.committer = committer;
-      this.task = task;
-    }
-
-    @Override
-    public void close() throws IOException {
-      if (!kept) {
-        committer.abortTask(task);
-        outputAborted = true;
-      }
+  private void abortUnlessKept(OutputCommitter committer, TaskContext task) throws IOException {
+    if (!outputKept) {
+      committer.abortTask(task);
+      outputAborted = true;
     }
   }
 }

@@ -66,7 +66,7 @@ final class IsolatedAttempt {
   void start(Runnable whenOver) {
     System.setErr(stderr);
     if (jvm == RunAttempt.Jvm.SHARED_IF_SAFE) {
-      hazards.target = reason -> giveWay(reason, whenOver);
+      hazards.target = reason -> restartInOwnJvm(reason, whenOver);
     }
     PrivilegedAction<Boolean> action = this::run;
     thread =
@@ -145,7 +145,7 @@ final class IsolatedAttempt {
   }
 
   /** One that is committing cannot stop, so it loads the class after all. */
-  private void giveWay(String reason, Runnable whenOver) {
+  private void restartInOwnJvm(String reason, Runnable whenOver) {
     reuseHazard = reason;
     if (!task.decideCommit(false)) {
       NeedsOwnJvmError stop = new NeedsOwnJvmError(reason);
@@ -166,7 +166,7 @@ final class IsolatedAttempt {
     if (!leakedThreads.isEmpty()) {
       return Optional.of("a task left threads running: " + leakedThreads);
     }
-    HadoopCaches.forget(classes);
+    PinnedClasses.removeFromHadoopCaches(classes);
     return folder.restore();
   }
 

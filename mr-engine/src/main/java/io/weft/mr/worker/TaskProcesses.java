@@ -2,7 +2,7 @@ package io.weft.mr.worker;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.weft.mr.counters.OwnProcess;
+import io.weft.mr.counters.ProcessUsage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,11 +14,11 @@ final class TaskProcesses {
   private static final Pattern IN_OUR_SESSION =
       Pattern.compile("\\) (?:\\S+ ){3}" + ProcessHandle.current().pid() + " [^)]*$");
 
-  private final long childFaultsBefore = OwnProcess.childFaults();
+  private final long childFaultsBefore = ProcessUsage.childFaults();
 
   /** Going through all processes takes longer than a small task, and most tasks start none. */
   void killIfAny() {
-    if (OwnProcess.childFaults() != childFaultsBefore || TaskThreads.oneWaitsForAProcess()) {
+    if (ProcessUsage.childFaults() != childFaultsBefore || TaskThreads.oneWaitsForAProcess()) {
       kill();
     }
   }

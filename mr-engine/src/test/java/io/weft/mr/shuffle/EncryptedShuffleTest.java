@@ -12,6 +12,8 @@ import io.weft.common.tls.ServerIdentity;
 import io.weft.common.tls.Trust;
 import io.weft.mr.records.EngineKeys;
 import io.weft.mr.shuffle.TestJob.Pair;
+import io.weft.proto.mr.FetchFailure;
+import io.weft.proto.mr.MapOutputs;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -77,10 +79,13 @@ class EncryptedShuffleTest {
 
     try (ReduceInput input = job.reducer(0, 1, job.secret, failure::complete)) {
       input.available(output);
-      input.revoked(ELSEWHERE.host(), later.toEpochMilli());
+      input.update(
+          MapOutputs.newBuilder()
+              .putNodesRevokedAtMs(ELSEWHERE.host(), later.toEpochMilli())
+              .build());
       var unused = job.inBackground(input);
 
-      assertThat(failure.get().reason()).contains("was revoked at");
+      assertThat(failure.get().getReason()).contains("was revoked at");
     }
   }
 
@@ -95,7 +100,7 @@ class EncryptedShuffleTest {
       input.available(job.runMap(0, job.far, List.of(pair("a", "1"))));
       var unused = job.inBackground(input);
 
-      assertThat(failure.get().reason()).contains("The certificate of 127.0.0.01 was issued by");
+      assertThat(failure.get().getReason()).contains("The certificate of 127.0.0.01 was issued by");
     }
   }
 }

@@ -10,8 +10,8 @@ import io.weft.mr.records.EngineKeys;
 import io.weft.mr.records.SortedRecords;
 import io.weft.mr.runs.DamagedDataException;
 import io.weft.mr.runs.ScratchException;
-import io.weft.mr.shuffle.FetchFailure.Kind;
 import io.weft.mr.shuffle.TestJob.Pair;
+import io.weft.proto.mr.FetchFailure;
 import io.weft.proto.mr.FetchReply;
 import io.weft.proto.mr.FetchRequest;
 import io.weft.proto.mr.SignedFetch;
@@ -66,7 +66,7 @@ class ShuffleFaultTest {
       flipped[i] ^= 0x10;
       for (byte[] damaged : List.of(flipped, Arrays.copyOf(intact, i))) {
         Files.write(node.fileOf(output), damaged);
-        assertThat(failureOnTheWayTo(RECORDS, output).kind()).isEqualTo(Kind.LOST);
+        assertThat(failureOnTheWayTo(RECORDS, output).getUnreachable()).isFalse();
       }
     }
   }
@@ -80,7 +80,7 @@ class ShuffleFaultTest {
     MapOutputLocation output = job.runMap(0, node, records);
     flipByte(node.fileOf(output), 300_000);
 
-    assertThat(failureOnTheWayTo(records, output).reason()).contains("fails its checksum");
+    assertThat(failureOnTheWayTo(records, output).getReason()).contains("fails its checksum");
   }
 
   @Test
@@ -102,7 +102,7 @@ class ShuffleFaultTest {
     content[content.length - 5] = 99;
     Files.write(job.far.fileOf(output), content);
 
-    assertThat(failureOnTheWayTo(RECORDS, output).reason()).contains("is in version 99");
+    assertThat(failureOnTheWayTo(RECORDS, output).getReason()).contains("is in version 99");
   }
 
   @Test
@@ -114,7 +114,7 @@ class ShuffleFaultTest {
       input.available(job.runMap(1, job.far, RECORDS));
       FutureTask<List<Pair>> reduced = job.inBackground(input);
 
-      assertThat(failures.take().reason()).contains(missing.attempt().toString(), "is gone");
+      assertThat(failures.take().getReason()).contains(missing.attempt().toString(), "is gone");
       input.skipped(0);
 
       assertThat(reduced.get()).isEqualTo(RECORDS);
@@ -133,8 +133,8 @@ class ShuffleFaultTest {
 
       FetchFailure failure = failureOnTheWayTo(RECORDS, behindIt);
 
-      assertThat(failure.kind()).isEqualTo(Kind.UNREACHABLE);
-      assertThat(failure.reason()).contains(behindIt.shuffleService().toString(), "refused");
+      assertThat(failure.getUnreachable()).isTrue();
+      assertThat(failure.getReason()).contains(behindIt.shuffleService().toString(), "refused");
     }
   }
 
@@ -146,7 +146,7 @@ class ShuffleFaultTest {
 
       FetchFailure failure = failureOnTheWayTo(RECORDS, output);
 
-      assertThat(failure.reason()).contains("uid " + other.userId());
+      assertThat(failure.getReason()).contains("uid " + other.userId());
       assertThat(other.nextCallerSendsAnything()).isFalse();
     }
   }
@@ -160,8 +160,8 @@ class ShuffleFaultTest {
 
       FetchFailure failure = failureOnTheWayTo(RECORDS, output);
 
-      assertThat(failure.kind()).isEqualTo(Kind.UNREACHABLE);
-      assertThat(failure.reason()).contains(output.shuffleService().toString(), "timed out");
+      assertThat(failure.getUnreachable()).isTrue();
+      assertThat(failure.getReason()).contains(output.shuffleService().toString(), "timed out");
     }
   }
 
@@ -242,7 +242,7 @@ class ShuffleFaultTest {
       input.available(faulty);
       FutureTask<List<Pair>> reduced = job.inBackground(input);
       FetchFailure failure = failures.take();
-      assertThat(failure.output()).isEqualTo(faulty);
+      assertThat(failure.getMap()).isEqualTo(faulty.attempt().toProto());
       input.obsolete(faulty.attempt());
       input.available(job.runMap(0, job.near, records));
       assertThat(reduced.get()).isEqualTo(records);

@@ -112,7 +112,7 @@ class ShuffleFuzzTest {
         assertThat(segment.length()).isNotNegative();
         for (Extent extent : segment.runs()) {
           ByteArrayOutputStream copy = new ByteArrayOutputStream();
-          segment.read(extent).copyTo(copy, () -> {});
+          segment.opener().open(extent).copyTo(copy, () -> {});
           assertThat(copy.toByteArray()).isEqualTo(run);
         }
         return true;

@@ -5,12 +5,16 @@ import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.util.concurrent.AtomicLongMap;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.tls.Trust;
+import io.weft.mr.ids.TaskAttemptId;
+import io.weft.mr.ids.TaskId;
 import io.weft.mr.records.ByteSlice;
 import io.weft.mr.records.Combiner;
 import io.weft.mr.records.DataPathContext;
 import io.weft.mr.records.DataPathListener;
 import io.weft.mr.records.SortedRecords;
 import io.weft.mr.sort.MapOutputCollector;
+import io.weft.proto.mr.FetchFailure;
+import io.weft.proto.mr.TaskKind;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,8 +30,6 @@ import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.serializer.Deserializer;
 import org.apache.hadoop.io.serializer.SerializationFactory;
 import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
-import org.apache.hadoop.mapreduce.TaskType;
 
 /** The data path of a job on two nodes. Its values are text, and so are its keys unless changed. */
 final class TestJob implements DataPathListener, AutoCloseable {
@@ -88,9 +90,9 @@ final class TestJob implements DataPathListener, AutoCloseable {
   }
 
   MapOutputLocation runMap(int map, TestNode node, Writing writing) throws Exception {
-    TaskAttemptID attempt = attempt(TaskType.MAP, map, attemptsByMap.merge(map, 1, Integer::sum));
+    TaskAttemptId attempt = attempt(TaskKind.MAP, map, attemptsByMap.merge(map, 1, Integer::sum));
     try (MapOutputCollector collector =
-        new MapOutputCollector(workspace(attempt, node), partitions, combiner)) {
+        new MapOutputCollector(context(attempt, node), partitions, combiner)) {
       writing.writeTo(collector);
       collector.finish();
     }
@@ -100,8 +102,8 @@ final class TestJob implements DataPathListener, AutoCloseable {
   ReduceInput reducer(
       int partition, int maps, ShuffleSecret secret, Consumer<FetchFailure> failures)
       throws IOException {
-    DataPathContext workspace = workspace(attempt(TaskType.REDUCE, partition, 0), near);
-    return new ReduceInput(workspace, maps, secret, trust, failures);
+    DataPathContext context = context(attempt(TaskKind.REDUCE, partition, 0), near);
+    return new ReduceInput(context, maps, secret, trust, failures);
   }
 
   /** A reducer that has heard of all the outputs, and that no fetch should fail. */
@@ -112,7 +114,7 @@ final class TestJob implements DataPathListener, AutoCloseable {
             outputs.size(),
             secret,
             failure -> {
-              throw new AssertionError(failure.reason());
+              throw new AssertionError(failure.getReason());
             });
     outputs.forEach(input::available);
     return input;
@@ -173,14 +175,13 @@ final class TestJob implements DataPathListener, AutoCloseable {
     return Arrays.copyOfRange(slice.bytes(), slice.offset(), slice.offset() + slice.length());
   }
 
-  private DataPathContext workspace(TaskAttemptID attempt, TestNode node) {
+  private DataPathContext context(TaskAttemptId attempt, TestNode node) {
     return new DataPathContext(
         configuration, attempt, node.nodeId(), List.of(node.folder()), heapBytes, this);
   }
 
-  private static TaskAttemptID attempt(TaskType type, int task, int number) {
-    String cluster = Long.toString(APPLICATION.clusterTimestamp());
-    return new TaskAttemptID(cluster, APPLICATION.sequence(), type, task, number);
+  private static TaskAttemptId attempt(TaskKind type, int task, int number) {
+    return new TaskId(APPLICATION, type, task).attempt(number);
   }
 
   @Override

@@ -41,9 +41,9 @@ public class MergeBenchmark {
   public void writeRuns() throws IOException {
     SampleRecords records = new SampleRecords(keys);
     folder = Files.createTempDirectory("weft-merge");
-    DataPathContext workspace = records.workspace(folder);
-    storage = new RunStorage(workspace);
-    merger = new Merger(records.types.order(), storage, workspace.heapBytes());
+    DataPathContext context = records.context(folder);
+    storage = new RunStorage(context);
+    merger = new Merger(records.types.order(), storage, context.heapBytes());
     try (ScratchFile file = storage.createFile()) {
       RunWriter writer = storage.writer(file);
       for (int run = 0; run < RUNS; run++) {

@@ -1,10 +1,13 @@
 package io.weft.mr.sort;
 
+import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.NodeId;
+import io.weft.mr.ids.TaskId;
 import io.weft.mr.records.DataPathContext;
 import io.weft.mr.records.DataPathListener;
 import io.weft.mr.records.RecordTypes;
 import io.weft.mr.records.SortedRecords;
+import io.weft.proto.mr.TaskKind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,7 +17,6 @@ import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.VLongWritable;
 import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
 
 /** Map output for the benchmarks, with keys for each of the engine's ways to sort. */
 public final class SampleRecords implements DataPathListener {
@@ -88,9 +90,14 @@ public final class SampleRecords implements DataPathListener {
     return bytes;
   }
 
-  DataPathContext workspace(Path folder) {
+  DataPathContext context(Path folder) {
     return new DataPathContext(
-        job, new TaskAttemptID(), new NodeId("localhost", 1), List.of(folder), HEAP_BYTES, this);
+        job,
+        new TaskId(new ApplicationId(1, 1), TaskKind.MAP, 0).attempt(0),
+        new NodeId("localhost", 1),
+        List.of(folder),
+        HEAP_BYTES,
+        this);
   }
 
   @Override

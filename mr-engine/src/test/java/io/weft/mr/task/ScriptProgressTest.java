@@ -37,17 +37,17 @@ class ScriptProgressTest {
 
   @Test
   void aMapThatHasReadEverythingAdvancesWithItsCombiner() {
-    InputProgress combiner = new InputProgress(tally(500));
+    InputProgress combiner = new InputProgress(counter(500));
     combiner.unread.increment(300);
     combiner.passesOnTo(input);
     map.combining(combiner);
 
-    assertThat(map.mappedAndCombined(tally(1000), tally(200))).isCloseTo(0.8, offset(1e-9));
+    assertThat(map.mappedAndCombined(counter(1000), counter(200))).isCloseTo(0.8, offset(1e-9));
   }
 
-  private static ConcurrentCounter tally(long count) {
-    ConcurrentCounter tally = new ConcurrentCounter("records");
-    tally.increment(count);
-    return tally;
+  private static ConcurrentCounter counter(long count) {
+    ConcurrentCounter counter = new ConcurrentCounter("records");
+    counter.increment(count);
+    return counter;
   }
 }
