@@ -81,7 +81,7 @@ record EnsembleMarkerFile(Settings settings, WeftHome home, ZooKeeperConnection 
         .collect(Collectors.joining(" and "));
   }
 
-  /** Tells a new host what the receipt tells an old one. It is written only once a store exists. */
+  /** Tells a new host what this file tells an old one. It is written only once a store exists. */
   private Optional<String> sharedKeys() {
     return SharedKeyFile.of(settings, home)
         .filter(SharedKeyFile::exists)

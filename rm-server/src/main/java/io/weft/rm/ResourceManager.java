@@ -20,19 +20,18 @@ import io.weft.common.rpc.ServerLimits;
 import io.weft.common.security.ProtectionKeys;
 import io.weft.common.security.SigningKey;
 import io.weft.proto.Standing;
-import io.weft.rm.config.ResourceManagerLimits;
 import io.weft.rm.core.CoreAccess;
+import io.weft.rm.core.CoreRecovery;
 import io.weft.rm.election.KnownLeader;
 import io.weft.rm.election.Leadership;
-import io.weft.rm.frontend.FrontEnd;
-import io.weft.rm.frontend.FrontEndContext;
 import io.weft.rm.hosts.HostConfiguration;
 import io.weft.rm.keys.KeyStateFile;
-import io.weft.rm.rpc.GrpcElectionService;
 import io.weft.rm.rpc.GrpcFrontEnd;
+import io.weft.rm.service.FrontEnd;
+import io.weft.rm.service.FrontEndContext;
 import io.weft.rm.service.ResourceManagerService;
-import io.weft.rm.store.StoredState;
 import io.weft.rm.store.ZooKeeperConnection;
+import io.weft.rm.term.ResourceManagerLimits;
 import io.weft.rm.term.Term;
 import io.weft.rm.users.UserResolver;
 import java.net.URI;
@@ -44,7 +43,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -154,15 +152,18 @@ public final class ResourceManager implements AutoCloseable {
     URI clusterDirectory =
         ClusterDirectoryCreator.prepare(settings, self.home(), rootKey.fingerprint());
     knownLeader.advertise(candidate -> candidate.setClusterDir(clusterDirectory.toString()));
-    Function<StoredState, Term> terms =
-        stored ->
+    CoreRecovery.TermFactory terms =
+        (stored, termLoop, store) ->
             new Term(
                 stored.epoch(),
                 stored.clusterTimestamp(),
                 rootKey,
                 clusterDirectory,
                 addresses,
-                () -> knownLeader.current().getSelf());
+                () -> knownLeader.current().getSelf(),
+                limits,
+                termLoop,
+                store);
     KeyStateFile keyFile = new KeyStateFile(self.home());
     parts.push(keyFile::save);
     Optional<SharedKeyFile> sharedKeys = SharedKeyFile.of(settings, self.home());
@@ -175,7 +176,6 @@ public final class ResourceManager implements AutoCloseable {
     CoreRecovery recovery =
         new CoreRecovery(
             settings,
-            limits,
             hosts,
             users,
             daemon.verifier(),
@@ -250,12 +250,8 @@ public final class ResourceManager implements AutoCloseable {
     parts.push(new ExpiryWarnings(binding, Optional.empty()));
     RpcServer.Builder port = RpcServer.on(binding).within(ServerLimits.from(settings));
     RpcServer server =
-        new GrpcFrontEnd(service, access)
+        new GrpcFrontEnd(service, access, knownLeader)
             .addTo(port, verifier)
-            .serve(
-                new GrpcElectionService(loop, knownLeader, leadership, service),
-                verifier,
-                GrpcElectionService.RULES)
             .serve(new GrpcHealthService(access::isOpen), verifier, GrpcHealthService.RULES)
             .start();
     parts.push(server);

@@ -32,10 +32,10 @@ public record StoreAdministration(Settings settings, WeftHome home) {
     return onStore(
         ensemble -> {
           StoreBackup target = new StoreBackup(ensemble);
-          EnsembleMarkerFile receipt = new EnsembleMarkerFile(settings, home, ensemble);
+          EnsembleMarkerFile marker = new EnsembleMarkerFile(settings, home, ensemble);
           StoreBackup.Summary summary =
-              target.restore(file, exported -> updated(exported, target, receipt));
-          receipt.record();
+              target.restore(file, exported -> updated(exported, target, marker));
+          marker.record();
           return summary;
         });
   }
@@ -47,8 +47,8 @@ public record StoreAdministration(Settings settings, WeftHome home) {
   }
 
   private List<StoredRecord> updated(
-      List<StoredRecord> exported, StoreBackup target, EnsembleMarkerFile receipt) {
-    List<StoredRecord> latest = receipt.isLeavingEmbeddedStore() ? embeddedRecords() : List.of();
+      List<StoredRecord> exported, StoreBackup target, EnsembleMarkerFile marker) {
+    List<StoredRecord> latest = marker.isLeavingEmbeddedStore() ? embeddedRecords() : List.of();
     KeyStateFile keys = new KeyStateFile(home);
     StoredKeys.in(latest).ifPresent(keys::learn);
     StoredKeys.in(target.records()).ifPresent(keys::learn);

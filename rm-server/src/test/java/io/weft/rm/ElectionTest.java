@@ -1,8 +1,8 @@
 package io.weft.rm;
 
-import static io.weft.rm.Group.awaitLead;
-import static io.weft.rm.Group.eventually;
-import static io.weft.rm.Group.requestHandOver;
+import static io.weft.rm.HaGroup.awaitLead;
+import static io.weft.rm.HaGroup.eventually;
+import static io.weft.rm.HaGroup.requestHandOver;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -51,13 +51,13 @@ class ElectionTest {
   private static final GetClusterRequest CLUSTER = GetClusterRequest.getDefaultInstance();
 
   @TempDir Path folder;
-  private Group group;
+  private HaGroup group;
   private Daemon first;
   private Daemon second;
 
   @BeforeEach
   void start() throws Exception {
-    group = new Group(folder);
+    group = new HaGroup(folder);
     first = group.start("rm1");
     second = group.start("rm2");
   }

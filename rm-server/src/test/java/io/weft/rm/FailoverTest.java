@@ -55,7 +55,7 @@ class FailoverTest {
   private static final String ROOT = "yarn.scheduler.capacity.root.";
 
   @TempDir Path folder;
-  private Group group;
+  private HaGroup group;
   private Daemon first;
   private Daemon second;
 
@@ -65,7 +65,7 @@ class FailoverTest {
         folder.resolve("yarn-site.xml"), "yarn.resourcemanager.nodes.exclude-path=excluded");
     Files.writeString(folder.resolve("excluded"), "");
     writeQueues(40, 60);
-    group = new Group(folder);
+    group = new HaGroup(folder);
     first = group.start("rm1");
     second = group.start("rm2");
   }
@@ -143,7 +143,7 @@ class FailoverTest {
     KeyState rotated = keysAt(first).rotateKeys(RotateKeysRequest.getDefaultInstance());
     ClientServiceGrpc.ClientServiceBlockingStub eve = second.client("eve");
     KeyState revoked = keysAt(first).revoke(Revocation.newBuilder().setSubject("eve").build());
-    Group.eventually(
+    HaGroup.eventually(
         () ->
             RpcErrors.fromWire(
                         catchThrowable(

@@ -152,7 +152,7 @@ class StoreAdministrationTest {
     KeyServiceGrpc.newBlockingStub(daemon.as(daemon.home.credentials().ownToken()))
         .revoke(Revocation.newBuilder().setSubject("ada").build());
     SharedKeyFile shared = SharedKeyFile.of(daemon.settings(), daemon.home).orElseThrow();
-    Group.eventually(
+    HaGroup.eventually(
         () -> shared.read().filter(keys -> keys.getRevocationsCount() > 0).isPresent());
     loseTheStore();
     Path ownCopy = daemon.home.root().resolve(shared.file().getName());
@@ -198,7 +198,7 @@ class StoreAdministrationTest {
   @Test
   void aNodeThatHasSeenAHigherEpochIsTakenBackAfterAWipe() throws Exception {
     assertThat(daemon.attachHavingObeyed(7).failure()).isNotNull();
-    Group.eventually(() -> daemon.standing().getEpoch() > 7);
+    HaGroup.eventually(() -> daemon.standing().getEpoch() > 7);
 
     assertThat(daemon.attachHavingObeyed(7).next(NodeOrder::hasWelcome).getEpoch())
         .isGreaterThan(7);
@@ -255,7 +255,7 @@ class StoreAdministrationTest {
       moved.start();
       Supplier<ApplicationState> state =
           () -> moved.client("ada-lovelace").getApplication(submitted.getId()).getState();
-      Group.eventually(() -> state.get() != ApplicationState.SUBMITTED);
+      HaGroup.eventually(() -> state.get() != ApplicationState.SUBMITTED);
       return state.get();
     }
   }

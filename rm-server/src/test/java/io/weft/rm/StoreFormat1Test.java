@@ -42,6 +42,7 @@ import io.weft.rm.store.ZooKeeperConnection;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -115,7 +116,7 @@ class StoreFormat1Test {
       StoreTakeover takeover = new StoreTakeover(ensemble.znodes(), key, Clock.SYSTEM);
       StoreReplica replica = StoreReplica.of(ensemble.znodes(), key);
       return ensemble
-          .attempt("take over", () -> takeover.run(StoreTakeover.Claim.UNOPPOSED, replica))
+          .attempt("take over", () -> takeover.run(Optional.empty(), 0, replica))
           .state();
     }
   }

@@ -4,7 +4,7 @@ import io.weft.bridge.nm.NodeBridge;
 import io.weft.bridge.rm.ResourceManagerBridge;
 import io.weft.nm.frontend.NodeFrontEnd;
 import io.weft.nm.web.NodeWeb;
-import io.weft.rm.frontend.FrontEnd;
+import io.weft.rm.service.FrontEnd;
 import io.weft.rm.web.WebFrontEnd;
 import java.util.List;
 

@@ -5,10 +5,12 @@ import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.lifecycle.StateMachine;
+import io.weft.common.loop.CoalescedEvent;
 import io.weft.common.loop.Timer;
 import io.weft.common.text.PlainText;
 import io.weft.common.text.TextLimits;
 import io.weft.proto.ApplicationState;
+import io.weft.proto.ClusterOutlook;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.FinalStatus;
@@ -20,14 +22,18 @@ import io.weft.proto.Usage;
 import io.weft.rm.apps.ApplicationLifecycle.Effect;
 import io.weft.rm.apps.ApplicationLifecycle.Event;
 import io.weft.rm.apps.ApplicationLifecycle.State;
-import io.weft.rm.config.ResourceManagerKeys;
 import io.weft.rm.containers.Container;
 import io.weft.rm.containers.ContainerOwner;
 import io.weft.rm.containers.ContainerRegistry;
+import io.weft.rm.keys.KeyRegistry;
+import io.weft.rm.nodes.CapacityTotals;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.nodes.NodeTracker;
+import io.weft.rm.scheduler.Outlook;
+import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
-import io.weft.rm.term.TermContext;
+import io.weft.rm.term.ResourceManagerKeys;
+import io.weft.rm.term.Term;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,10 +62,12 @@ final class Application implements ContainerOwner {
           + " not ended, and it is not running now. It may have finished since, so it is not run"
           + " again. Check its output, and submit it again if need be.";
 
-  private final TermContext context;
+  private final Term term;
+  private final Scheduler scheduler;
+  private final CoalescedEvent scheduling;
+  private final KeyRegistry keys;
   private final ContainerRegistry containers;
   private final NodeTracker nodes;
-  private final StagingCleaner staging;
   private final Listener listener;
   private final ApplicationId id;
   private final ApplicationRecord record;
@@ -78,23 +86,26 @@ final class Application implements ContainerOwner {
   private ApplicationState announced = ApplicationState.SUBMITTED;
   private Timer pendingDeadline = Timer.NONE;
   private boolean clearedAway;
-  private boolean forgotten;
 
   Application(
-      TermContext context,
+      Term term,
+      Scheduler scheduler,
+      CoalescedEvent scheduling,
+      KeyRegistry keys,
       ContainerRegistry containers,
       NodeTracker nodes,
-      StagingCleaner staging,
       Listener listener,
       StoredApplication record) {
-    this.context = context;
+    this.term = term;
+    this.scheduler = scheduler;
+    this.scheduling = scheduling;
+    this.keys = keys;
     this.containers = containers;
     this.nodes = nodes;
-    this.staging = staging;
     this.listener = listener;
     this.id = ApplicationId.from(record.getSubmission().getId());
-    this.record = new ApplicationRecord(context, record);
-    this.held = new ApplicationContainers(context.loop().clock(), record.getConsumption());
+    this.record = new ApplicationRecord(term, record);
+    this.held = new ApplicationContainers(term.loop().clock(), record.getConsumption());
     this.endedInEarlierTerm = record.hasOutcome();
   }
 
@@ -160,11 +171,11 @@ final class Application implements ContainerOwner {
 
   /** The administrators of the cluster and of its queue have all the rights of its owner. */
   ApplicationRights rightsOf(User user) {
-    ApplicationRights shared = record.sharing().rightsOf(user);
+    ApplicationRights shared = record.rightsOf(user);
     boolean manages =
         shared == ApplicationRights.MODIFY
             || user.administrator()
-            || context.scheduler().mayAdminister(user, record.submission().getQueue());
+            || scheduler.mayAdminister(user, record.submission().getQueue());
     if (!manages) {
       return shared;
     }
@@ -201,11 +212,27 @@ final class Application implements ContainerOwner {
         && !record.backoffLeft().isZero()) {
       return List.of("Its ApplicationMaster has failed, and the next one starts after a pause.");
     }
-    List<String> reasons = new ArrayList<>(context.scheduler().why(id));
+    List<String> reasons = new ArrayList<>(scheduler.why(id));
     if (!reasons.isEmpty()) {
       nodes.whyNoneIsActive().ifPresent(reasons::add);
     }
     return reasons;
+  }
+
+  /** Empty once it has left the scheduler. */
+  Optional<ClusterOutlook> outlook() {
+    if (isOver()) {
+      return Optional.empty();
+    }
+    Outlook standing = scheduler.outlook(id);
+    CapacityTotals active = nodes.active();
+    return Optional.of(
+        ClusterOutlook.newBuilder()
+            .setHeadroom(standing.headroom().toProto())
+            .setSurplus(standing.surplus().toProto())
+            .setActiveNodes(active.nodes())
+            .setProcessors(active.processors())
+            .build());
   }
 
   void submit() {
@@ -213,7 +240,7 @@ final class Application implements ContainerOwner {
         () -> {
           fire(Event.STORED);
           // After the scheduling pass, so that the reply says what the application then waits for.
-          context.loop().execute(() -> stored.complete(null));
+          term.loop().execute(() -> stored.complete(null));
         });
   }
 
@@ -236,9 +263,25 @@ final class Application implements ContainerOwner {
     }
   }
 
-  /** Kills it: at once, or as soon as an ApplicationMaster that has offered to has wound up. */
+  /** The scheduler has it there already. */
+  void placed(User user, String queue, int priority) {
+    record.placed(queue, priority);
+    history.note(
+        term.wallMs(), "%s put it in %s with priority %d".formatted(user.name(), queue, priority));
+  }
+
+  void expireAt(long atMs) {
+    scheduler.setExpiry(id, atMs);
+    record.expiresAt(atMs);
+  }
+
+  void ranOn(Node node) {
+    held.ranOn(node.id());
+  }
+
+  /** Kills it: at once, or as soon as an ApplicationMaster that has offered to has cleaned up. */
   void requestKill(String diagnostics) {
-    if (attempt == null || isOver() || !attempt.askToWindUp(diagnostics)) {
+    if (attempt == null || isOver() || !attempt.askToStop(diagnostics)) {
       kill(diagnostics);
     }
   }
@@ -251,6 +294,16 @@ final class Application implements ContainerOwner {
     end(ApplicationState.FINISHED, status, diagnostics);
   }
 
+  /** Away from the nodes of earlier attempts, in case those were at fault. */
+  void askForMaster() {
+    List<NodeId> tried =
+        record.proto().getAttemptsList().stream()
+            .map(earlier -> NodeId.from(earlier.getMaster().getNode()))
+            .toList();
+    scheduler.askForMaster(id, tried);
+    scheduling.raise();
+  }
+
   void masterAllocated(GrantIdentifier master, Runnable whenDurable) {
     pendingDeadline.cancel();
     record.allocated(master, attempt().orElseThrow().startedAtMs());
@@ -258,7 +311,7 @@ final class Application implements ContainerOwner {
   }
 
   void masterRegistered() {
-    history.note(context.wallMs(), "Its ApplicationMaster registered");
+    history.note(term.wallMs(), "Its ApplicationMaster registered");
     if (record.proto().getRestored()) {
       record.foundRunning();
       store(() -> {});
@@ -280,7 +333,7 @@ final class Application implements ContainerOwner {
               .formatted(failed.id().number(), record.maxAttempts(), failure.diagnostics()));
       return;
     }
-    context.scheduler().clearAsks(id);
+    scheduler.clearAsks(id);
     for (Container worker : held.workers()) {
       if (keepsContainers()) {
         worker.withdrawIfUnstarted();
@@ -300,7 +353,7 @@ final class Application implements ContainerOwner {
   @Override
   public void containerAdded(Container container) {
     held.add(container);
-    if (container.node().contents().add(id)) {
+    if (container.node().host(id)) {
       held.ranOn(container.node().id());
     }
   }
@@ -332,7 +385,7 @@ final class Application implements ContainerOwner {
       held.preempted(container);
     }
     held.remove(container);
-    history.ended(context.wallMs(), container, exit);
+    history.ended(term.wallMs(), container, exit);
     if (container.isMaster()) {
       containers.acknowledgeExit(exit.getContainer());
       attemptOf(container.id()).ifPresent(its -> its.masterExited(exit, container.node().id()));
@@ -364,7 +417,7 @@ final class Application implements ContainerOwner {
     if (!isOver()) {
       record.consumed(held.settledConsumption());
       record.storeFirstCopy(() -> durable.complete(null));
-    } else if (!forgotten && !endedInEarlierTerm && record.usedInAll(held.usage())) {
+    } else if (!endedInEarlierTerm && record.usedInAll(held.usage())) {
       record.storeFirstCopy(() -> durable.complete(null));
     } else {
       durable.complete(null);
@@ -380,34 +433,7 @@ final class Application implements ContainerOwner {
       clearedAway = true;
       attempt = null;
       knownNodes().forEach(node -> node.finish(id));
-      if (!record.proto().getStagingRemoved()) {
-        discardStaging();
-      }
       listener.clearedAway(this);
-    }
-  }
-
-  void discardStaging() {
-    staging.discard(id, user(), this::stagingRemoved);
-  }
-
-  /** Its record stays in the store for as long as a new leader must learn of its staging folder. */
-  void forget() {
-    forgotten = true;
-    if (record.proto().getStagingRemoved()) {
-      record.erase();
-    }
-  }
-
-  private void stagingRemoved() {
-    if (record.proto().getStagingRemoved()) {
-      return;
-    }
-    record.stagingRemoved();
-    if (forgotten) {
-      record.erase();
-    } else {
-      record.storeFirstCopy(() -> {});
     }
   }
 
@@ -417,15 +443,16 @@ final class Application implements ContainerOwner {
     announced = outcome.getState();
     outcome.getNodesList().forEach(node -> held.ranOn(NodeId.from(node)));
     outcomeStored.complete(null);
-    long agoMs = context.wallMs() - outcome.getFinishedAtMs();
-    if (machine.state() == State.FINISHED && agoMs < context.limits().masterGrace().toMillis()) {
+    long agoMs = term.wallMs() - outcome.getFinishedAtMs();
+    if (machine.state() == State.FINISHED && agoMs < term.limits().masterGrace().toMillis()) {
       master.map(this::adopt).ifPresent(Attempt::unregistered);
     }
     clearAwayIfDone();
   }
 
   private Attempt adopt(GrantIdentifier master) {
-    attempt = new Attempt(context, containers, nodes, this, record.lastAttemptId().orElseThrow());
+    attempt =
+        new Attempt(term, keys, containers, nodes, this, record.lastAttemptId().orElseThrow());
     attempt.adopt(master);
     return attempt;
   }
@@ -467,10 +494,10 @@ final class Application implements ContainerOwner {
 
   private void startAttempt() {
     int previous = record.lastAttemptId().map(AttemptId::number).orElse(0);
-    attempt = new Attempt(context, containers, nodes, this, id.attempt(previous + 1));
+    attempt = new Attempt(term, keys, containers, nodes, this, id.attempt(previous + 1));
     attempt.start();
     if (previous == 0 && !record.submission().getUnmanaged()) {
-      context.limits().pendingDeadline().ifPresent(this::startPendingDeadline);
+      term.limits().pendingDeadline().ifPresent(this::startPendingDeadline);
     }
   }
 
@@ -483,7 +510,7 @@ final class Application implements ContainerOwner {
                         TextLimits.seconds(limit),
                         ResourceManagerKeys.PENDING_DEADLINE.name(),
                         waitingReason()));
-    pendingDeadline = context.loop().after(limit, giveUp);
+    pendingDeadline = term.loop().after(limit, giveUp);
   }
 
   private void announce() {
@@ -502,8 +529,8 @@ final class Application implements ContainerOwner {
     for (Container worker : held.workers()) {
       worker.stop(ExitReason.APPLICATION_FINISHED, id + " has ended.");
     }
-    context.scheduler().remove(id);
-    context.scheduling().raise();
+    scheduler.remove(id);
+    scheduling.raise();
   }
 
   private void announceOutcome() {

@@ -1,5 +1,6 @@
 package io.weft.rm.apps;
 
+import com.google.common.collect.EvictingQueue;
 import io.weft.common.text.PlainText;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerReport;
@@ -7,6 +8,7 @@ import io.weft.proto.ExitReason;
 import io.weft.rm.containers.Container;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 
 /** The latest of what has happened to one application. None of it is stored. */
 public final class ApplicationEvents {
@@ -29,16 +31,13 @@ public final class ApplicationEvents {
 
   private static final int MAX_DIAGNOSTICS_CHARS = 300;
 
-  private final List<Event> events = new ArrayList<>();
+  private final Queue<Event> events = EvictingQueue.create(KEPT);
   private final List<Ending> endings = new ArrayList<>();
 
   ApplicationEvents() {}
 
   void note(long atMs, String text) {
     events.add(new Event(atMs, text));
-    if (events.size() > KEPT) {
-      events.remove(0);
-    }
   }
 
   /** Clean endings are forgotten first. A grant that was handed back unused is not one at all. */

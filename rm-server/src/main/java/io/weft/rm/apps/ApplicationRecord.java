@@ -13,7 +13,9 @@ import io.weft.proto.StoredRecord;
 import io.weft.proto.Submission;
 import io.weft.proto.Usage;
 import io.weft.rm.nodes.UsageTotals;
-import io.weft.rm.term.TermContext;
+import io.weft.rm.scheduler.User;
+import io.weft.rm.scheduler.policy.AccessList;
+import io.weft.rm.term.Term;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -32,13 +34,16 @@ final class ApplicationRecord {
   private static final int MAX_NODE_LIST_BYTES = 640 << 10;
   private static final int LIST_ENTRY_OVERHEAD_BYTES = 3;
 
-  private final TermContext context;
-  private final ApplicationAcls sharing;
+  private final Term term;
+  private final AccessList viewers;
+  private final AccessList modifiers;
   private StoredApplication record;
+  private boolean forgotten;
 
-  ApplicationRecord(TermContext context, StoredApplication record) {
-    this.context = context;
-    this.sharing = ApplicationAcls.of(record);
+  ApplicationRecord(Term term, StoredApplication record) {
+    this.term = term;
+    this.viewers = AccessList.parse(record.getSubmission().getViewAcl());
+    this.modifiers = AccessList.parse(record.getSubmission().getModifyAcl());
     this.record = record;
   }
 
@@ -58,8 +63,18 @@ final class ApplicationRecord {
     return List.copyOf(byId.values());
   }
 
-  ApplicationAcls sharing() {
-    return sharing;
+  /** As its owner, or by its ACLs. */
+  ApplicationRights rightsOf(User user) {
+    if (user.name().equals(record.getUser()) || modifiers.allows(user.name(), user.groups())) {
+      return ApplicationRights.MODIFY;
+    }
+    return viewers.allows(user.name(), user.groups())
+        ? ApplicationRights.VIEW
+        : ApplicationRights.LIST;
+  }
+
+  boolean aclsNameGroups() {
+    return !viewers.groups().isEmpty() || !modifiers.groups().isEmpty();
   }
 
   StoredApplication proto() {
@@ -80,7 +95,7 @@ final class ApplicationRecord {
 
   int maxAttempts() {
     int wanted = submission().getUnmanaged() ? 1 : submission().getMaxAttempts();
-    int limit = context.limits().maxAttempts();
+    int limit = term.limits().maxAttempts();
     return wanted == 0 ? limit : Math.min(wanted, limit);
   }
 
@@ -90,7 +105,7 @@ final class ApplicationRecord {
 
   /** How much longer the next attempt waits, so that a passing fault does not use them all up. */
   Duration backoffLeft() {
-    long nowMs = context.wallMs();
+    long nowMs = term.wallMs();
     List<Long> agesMs =
         record.getAttemptsList().stream()
             .filter(attempt -> !attempt.getFailure().isEmpty())
@@ -101,12 +116,8 @@ final class ApplicationRecord {
       return Duration.ZERO;
     }
     long wholeMs =
-        context.limits().masterBackoff().toMillis() << Math.min(MAX_DOUBLINGS, agesMs.size() - 1);
+        term.limits().masterBackoff().toMillis() << Math.min(MAX_DOUBLINGS, agesMs.size() - 1);
     return Duration.ofMillis(Math.max(0, wholeMs - Collections.min(agesMs)));
-  }
-
-  void stagingRemoved() {
-    record = record.toBuilder().setStagingRemoved(true).build();
   }
 
   void placed(String queue, int priority) {
@@ -130,7 +141,7 @@ final class ApplicationRecord {
       next.removeAttempts(0);
     }
     if (next.getLaunchedAtMs() == 0) {
-      next.setLaunchedAtMs(context.wallMs());
+      next.setLaunchedAtMs(term.wallMs());
     }
     record = next.build();
   }
@@ -143,13 +154,13 @@ final class ApplicationRecord {
                 next.setAttempts(
                     record.getAttemptsCount() - 1,
                     last.toBuilder()
-                        .setFailedAtMs(context.wallMs())
+                        .setFailedAtMs(term.wallMs())
                         .setFailure(
                             PlainText.shortened(failure.diagnostics(), MAX_FAILURE_CHARS))));
     if (failure.blame() == AttemptFailure.Blame.FORGIVABLE && !record.getLossForgiven()) {
       next.setLossForgiven(true);
     } else if (failure.blame() != AttemptFailure.Blame.CLUSTER) {
-      next.clearFailedAtMs().addAllFailedAtMs(countedFailures()).addFailedAtMs(context.wallMs());
+      next.clearFailedAtMs().addAllFailedAtMs(countedFailures()).addFailedAtMs(term.wallMs());
     }
     record = next.build();
   }
@@ -163,7 +174,7 @@ final class ApplicationRecord {
       }
     }
     outcome
-        .setFinishedAtMs(context.wallMs())
+        .setFinishedAtMs(term.wallMs())
         .setDiagnostics(PlainText.shortened(outcome.getDiagnostics(), MAX_DIAGNOSTICS_CHARS));
     StoredConsumption consumption = held.consumption();
     record =
@@ -183,33 +194,53 @@ final class ApplicationRecord {
     record = record.toBuilder().setConsumption(consumption).build();
   }
 
-  /** Its last containers end after its outcome. Returns whether they have added anything. */
+  /** Its last containers end after its outcome. Returns whether there is more to store. */
   boolean usedInAll(Usage usage) {
     StoredConsumption before = record.getConsumption();
     consumed(before.toBuilder().setUsage(UsageTotals.totals(usage)).build());
-    return !before.equals(record.getConsumption());
+    return !forgotten && !before.equals(record.getConsumption());
   }
 
   /** With a spare copy, so that one corrupt record does not cost the application. */
   void store(Runnable whenDurable) {
     storeFirstCopy(whenDurable);
-    context.store().put(StoredRecord.newBuilder().setSpareApplication(record).build(), () -> {});
+    term.store().put(StoredRecord.newBuilder().setSpareApplication(record).build(), () -> {});
   }
 
   /** For a change that is frequent, or that does no harm if it is lost. */
   void storeFirstCopy(Runnable whenDurable) {
-    context.store().put(StoredRecord.newBuilder().setApplication(record).build(), whenDurable);
+    term.store().put(StoredRecord.newBuilder().setApplication(record).build(), whenDurable);
   }
 
-  void erase() {
-    context.store().remove(StoredRecord.newBuilder().setSpareApplication(record).build(), () -> {});
-    context.store().remove(StoredRecord.newBuilder().setApplication(record).build(), () -> {});
+  /** It stays in the store for as long as a new leader must learn of its staging folder. */
+  void forget() {
+    forgotten = true;
+    if (record.getStagingRemoved()) {
+      erase();
+    }
+  }
+
+  void stagingRemoved() {
+    if (record.getStagingRemoved()) {
+      return;
+    }
+    record = record.toBuilder().setStagingRemoved(true).build();
+    if (forgotten) {
+      erase();
+    } else {
+      storeFirstCopy(() -> {});
+    }
+  }
+
+  private void erase() {
+    term.store().remove(StoredRecord.newBuilder().setSpareApplication(record).build(), () -> {});
+    term.store().remove(StoredRecord.newBuilder().setApplication(record).build(), () -> {});
   }
 
   private List<Long> countedFailures() {
     long validityMs = submission().getAttemptFailuresValidityMs();
     return record.getFailedAtMsList().stream()
-        .filter(atMs -> validityMs == 0 || context.wallMs() - atMs < validityMs)
+        .filter(atMs -> validityMs == 0 || term.wallMs() - atMs < validityMs)
         .toList();
   }
 }

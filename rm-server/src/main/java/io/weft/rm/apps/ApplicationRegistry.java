@@ -5,8 +5,8 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.Submission;
-import io.weft.rm.config.ResourceManagerLimits;
 import io.weft.rm.scheduler.User;
+import io.weft.rm.term.ResourceManagerLimits;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +34,7 @@ final class ApplicationRegistry {
   void add(Application application) {
     live.put(application.id(), application);
     admissionLimits.add(application);
-    if (application.record().sharing().namesGroups()) {
+    if (application.record().aclsNameGroups()) {
       aclsNameGroups = true;
     }
   }
@@ -102,7 +102,7 @@ final class ApplicationRegistry {
       Application oldest = finished.values().iterator().next();
       finished.remove(oldest.id());
       forgottenByState.merge(oldest.announcedState().name(), 1L, Long::sum);
-      oldest.forget();
+      oldest.record().forget();
     }
   }
 }

@@ -1,30 +1,27 @@
 package io.weft.rm.apps;
 
 import io.weft.proto.ApplicationAttemptReport;
+import io.weft.proto.ApplicationAttemptReport.State;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
+import io.weft.proto.AttemptIdProto;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.StoredApplication;
+import io.weft.proto.StoredAttempt;
 import io.weft.proto.StoredConsumption;
 import io.weft.proto.StoredOutcome;
 import io.weft.proto.Submission;
 import io.weft.rm.nodes.NodeTracker;
 import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** Describes applications to clients, each of whom sees only what they may. */
-final class ApplicationReports {
+/** Describes applications and their attempts to clients, each of whom sees only what they may. */
+record ApplicationReports(Scheduler scheduler, NodeTracker nodes) {
   private static final int LISTED_DIAGNOSTICS_CHARS = 200;
-
-  private final Scheduler scheduler;
-  private final NodeTracker nodes;
-
-  ApplicationReports(Scheduler scheduler, NodeTracker nodes) {
-    this.scheduler = scheduler;
-    this.nodes = nodes;
-  }
 
   ApplicationReport full(Application application, User viewer) {
     ApplicationReport.Builder report = common(application);
@@ -61,8 +58,7 @@ final class ApplicationReports {
   }
 
   List<ApplicationAttemptReport> attempts(Application application, User viewer) {
-    List<ApplicationAttemptReport> attempts =
-        new AttemptReports(nodes).of(application, full(application, viewer));
+    List<ApplicationAttemptReport> attempts = allAttempts(application, full(application, viewer));
     return application.rightsOf(viewer).include(ApplicationRights.VIEW)
         ? attempts
         : attempts.stream().map(attempt -> attempt.toBuilder().clearDiagnostics().build()).toList();
@@ -148,5 +144,61 @@ final class ApplicationReports {
         .setVcoreSeconds(TimeUnit.MILLISECONDS.toSeconds(consumption.getVcoreMs()))
         .setPreemptions(consumption.getPreemptions())
         .setUsage(consumption.getUsage());
+  }
+
+  /** Oldest first: the stored ones, and one that still waits for room. */
+  private List<ApplicationAttemptReport> allAttempts(
+      Application application, ApplicationReport report) {
+    Map<AttemptIdProto, ApplicationAttemptReport.Builder> attempts = new LinkedHashMap<>();
+    for (StoredAttempt stored : application.record().proto().getAttemptsList()) {
+      attempts.put(stored.getMaster().getContainer().getAttempt(), describe(stored));
+    }
+    if (report.hasAttempt()) {
+      ApplicationAttemptReport.Builder latest =
+          attempts.computeIfAbsent(
+              report.getAttempt(),
+              id ->
+                  ApplicationAttemptReport.newBuilder()
+                      .setId(id)
+                      .setStartedAtMs(application.attempt().map(Attempt::startedAtMs).orElse(0L)));
+      if (latest.getState() != State.FAILED) {
+        describeLatest(latest, report);
+      }
+    }
+    return attempts.values().stream().map(ApplicationAttemptReport.Builder::build).toList();
+  }
+
+  private ApplicationAttemptReport.Builder describe(StoredAttempt stored) {
+    GrantIdentifier master = stored.getMaster();
+    return ApplicationAttemptReport.newBuilder()
+        .setId(master.getContainer().getAttempt())
+        .setState(stored.getFailure().isEmpty() ? State.LAUNCHED : State.FAILED)
+        .setMasterContainer(master.getContainer())
+        .setMasterNode(master.getNode())
+        .setMasterHttpAddress(nodes.httpAddress(master.getNode()))
+        .setStartedAtMs(stored.getStartedAtMs())
+        .setFinishedAtMs(stored.getFailedAtMs())
+        .setDiagnostics(stored.getFailure());
+  }
+
+  private static void describeLatest(
+      ApplicationAttemptReport.Builder attempt, ApplicationReport report) {
+    State waiting =
+        attempt.hasMasterContainer() || report.getUnmanaged() ? State.LAUNCHED : State.SCHEDULED;
+    attempt
+        .setState(
+            switch (report.getState()) {
+              case RUNNING -> State.RUNNING;
+              case FINISHED -> State.FINISHED;
+              case FAILED -> State.FAILED;
+              case KILLED -> State.KILLED;
+              default -> waiting;
+            })
+        .setFinishedAtMs(report.getFinishedAtMs())
+        .setDiagnostics(report.getDiagnostics())
+        .setTrackingUrl(report.getTrackingUrl());
+    if (report.hasMaster()) {
+      attempt.setMaster(report.getMaster());
+    }
   }
 }

@@ -4,6 +4,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.loop.CoalescedEvent;
 import io.weft.common.resources.Resources;
 import io.weft.common.text.PlainText;
 import io.weft.proto.ApplicationIdProto;
@@ -28,12 +29,14 @@ import io.weft.proto.StoredAttempt;
 import io.weft.proto.StoredRecord;
 import io.weft.proto.Submission;
 import io.weft.rm.containers.ContainerRegistry;
+import io.weft.rm.keys.KeyRegistry;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.nodes.NodeTracker;
 import io.weft.rm.scheduler.ApplicationSpec;
+import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
-import io.weft.rm.streams.StreamSender;
-import io.weft.rm.term.TermContext;
+import io.weft.rm.term.StreamSender;
+import io.weft.rm.term.Term;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -47,7 +50,10 @@ import org.slf4j.LoggerFactory;
 public final class ApplicationsManager {
   private static final Logger LOG = LoggerFactory.getLogger(ApplicationsManager.class);
 
-  private final TermContext context;
+  private final Term term;
+  private final Scheduler scheduler;
+  private final CoalescedEvent scheduling;
+  private final KeyRegistry keys;
   private final ApplicationRegistry registry;
   private final ContainerRegistry containers;
   private final ApplicationReports reports;
@@ -57,6 +63,7 @@ public final class ApplicationsManager {
   private final StagingCleaner staging;
   private final ConsumptionWriter consumptionWriter;
   private final IssuedIds ids;
+  private final SchedulerDriver driver;
 
   private final Application.Listener listener =
       new Application.Listener() {
@@ -72,33 +79,45 @@ public final class ApplicationsManager {
 
         @Override
         public void clearedAway(Application application) {
+          if (!application.record().proto().getStagingRemoved()) {
+            staging.discard(application);
+          }
           registry.retire(application);
         }
       };
 
-  public ApplicationsManager(TermContext context, NodeTracker nodes) {
-    this.context = context;
+  public ApplicationsManager(
+      Term term,
+      Scheduler scheduler,
+      CoalescedEvent scheduling,
+      KeyRegistry keys,
+      NodeTracker nodes) {
+    this.term = term;
+    this.scheduler = scheduler;
+    this.scheduling = scheduling;
+    this.keys = keys;
     this.nodes = nodes;
-    this.registry = new ApplicationRegistry(context.limits());
-    this.containers = new ContainerRegistry(context, nodes);
-    this.staging = new StagingCleaner(context.loop(), nodes);
-    this.consumptionWriter = new ConsumptionWriter(context.loop());
-    this.ids = new IssuedIds(context, staging);
-    this.reports = new ApplicationReports(context.scheduler(), nodes);
-    this.watchers = new ReportWatchers(context.loop(), reports);
-    this.masters = new MasterRequests(context, registry, containers);
-    nodes.reportTo(new NodeReportHandler(context.term().epoch(), registry, containers, staging));
-    context
-        .scheduling()
-        .runs(new SchedulerDriver(context, registry, containers, nodes, watchers)::schedule);
+    this.registry = new ApplicationRegistry(term.limits());
+    this.containers = new ContainerRegistry(term, scheduler, scheduling, nodes);
+    this.staging = new StagingCleaner(term.loop(), nodes);
+    this.consumptionWriter = new ConsumptionWriter(term.loop());
+    this.ids = new IssuedIds(term, staging);
+    this.reports = new ApplicationReports(scheduler, nodes);
+    this.watchers = new ReportWatchers(term.loop(), reports);
+    this.masters = new MasterRequests(term, scheduler, scheduling, registry, containers);
+    nodes.reportTo(new NodeReportHandler(term.epoch(), registry, containers, staging));
+    this.driver =
+        new SchedulerDriver(term, scheduler, scheduling, registry, containers, nodes, watchers);
+    scheduling.runs(driver::schedule);
+    keys.whenRenewalIsDue(masters::renewAll);
   }
 
-  public LogLocator files() {
-    return new LogLocator(context.keys(), registry, nodes);
+  public LogLocator logLocator() {
+    return new LogLocator(keys, registry, nodes);
   }
 
-  public PageQueries inspection() {
-    return new PageQueries(context.scheduler(), registry, reports, containers, nodes);
+  public PageQueries pageQueries() {
+    return new PageQueries(scheduler, registry, reports, containers, nodes);
   }
 
   public MasterRequests masters() {
@@ -122,13 +141,14 @@ public final class ApplicationsManager {
         continue;
       }
       if (!record.hasOutcome()) {
-        context.scheduler().readmit(specOf(record, User.named(record.getUser())));
+        ApplicationId id = ApplicationId.from(record.getSubmission().getId());
+        scheduler.readmit(specOf(record, User.named(record.getUser())));
         if (record.getAttemptsCount() > 0) {
-          context.scheduler().resume(ApplicationId.from(record.getSubmission().getId()));
+          scheduler.resume(id);
         }
-        applyExpiry(record.getSubmission());
+        scheduler.setExpiry(id, record.getSubmission().getExpiresAtMs());
       }
-      enrol(record).recover();
+      register(record).recover();
     }
   }
 
@@ -166,7 +186,9 @@ public final class ApplicationsManager {
   public void describe(ClusterStatistics.Builder statistics) {
     statistics
         .putAllApplications(registry.countByState())
-        .addAllIdTimestamps(registry.idTimestamps());
+        .addAllIdTimestamps(registry.idTimestamps())
+        .setAllocations(driver.waits())
+        .putAllExits(containers.exitsByReason());
   }
 
   /** Returns what ends the watch. */
@@ -202,10 +224,7 @@ public final class ApplicationsManager {
   }
 
   public CompletableFuture<ApplicationReport> failAttempt(User user, AttemptIdProto id) {
-    Application application =
-        requireLive(
-            registry.require(
-                user, id.getApplication(), ApplicationRights.MODIFY, "fail an attempt of"));
+    Application application = requireLive(user, id.getApplication(), "fail an attempt of");
     AttemptId wanted = AttemptId.from(id);
     application
         .attempt()
@@ -219,34 +238,28 @@ public final class ApplicationsManager {
   }
 
   public CompletableFuture<ApplicationReport> move(User user, MoveApplicationRequest request) {
-    Application application =
-        requireLive(registry.require(user, request.getId(), ApplicationRights.MODIFY, "move"));
+    Application application = requireLive(user, request.getId(), "move");
     SubmissionLimits.requireQueueName(request.getQueue());
-    String queue = context.scheduler().move(application.id(), request.getQueue(), user);
-    return place(user, application, queue, application.record().submission().getPriority());
+    String queue = scheduler.move(application.id(), request.getQueue(), user);
+    application.placed(user, queue, application.record().submission().getPriority());
+    return reschedule(user, application);
   }
 
   public CompletableFuture<ApplicationReport> setPriority(User user, SetPriorityRequest request) {
-    Application application =
-        requireLive(
-            registry.require(
-                user, request.getId(), ApplicationRights.MODIFY, "set the priority of"));
-    int priority = context.scheduler().setPriority(application.id(), request.getPriority());
-    return place(user, application, application.record().submission().getQueue(), priority);
+    Application application = requireLive(user, request.getId(), "set the priority of");
+    int priority = scheduler.setPriority(application.id(), request.getPriority());
+    application.placed(user, application.record().submission().getQueue(), priority);
+    return reschedule(user, application);
   }
 
   public CompletableFuture<ApplicationReport> setExpiry(User user, SetExpiryRequest request) {
-    Application application =
-        requireLive(
-            registry.require(
-                user, request.getId(), ApplicationRights.MODIFY, "set the lifetime of"));
-    if (request.getExpiresAtMs() <= context.wallMs()) {
+    Application application = requireLive(user, request.getId(), "set the lifetime of");
+    if (request.getExpiresAtMs() <= term.wallMs()) {
       throw WeftException.invalidRequest(
           "That lifetime is over already. Kill the application instead.");
     }
     SubmissionLimits.requireExpiry(request.getExpiresAtMs());
-    context.scheduler().setExpiry(application.id(), request.getExpiresAtMs());
-    application.record().expiresAt(request.getExpiresAtMs());
+    application.expireAt(request.getExpiresAtMs());
     return reschedule(user, application);
   }
 
@@ -309,27 +322,21 @@ public final class ApplicationsManager {
         StoredApplication.newBuilder()
             .setSubmission(submission)
             .setUser(user.name())
-            .setSubmittedAtMs(context.wallMs())
+            .setSubmittedAtMs(term.wallMs())
             .build();
-    String queue = context.scheduler().admit(specOf(record, user));
-    applyExpiry(submission);
+    String queue = scheduler.admit(specOf(record, user));
+    scheduler.setExpiry(id, submission.getExpiresAtMs());
     ids.use(user.name(), id);
-    Application application = enrol(record);
-    application.record().placed(queue, context.scheduler().priorityOf(id));
+    Application application = register(record);
+    application.record().placed(queue, scheduler.priorityOf(id));
     application.submit();
     LOG.info("{} submitted {} to {}", user.name(), id, PlainText.oneLine(queue));
     return application;
   }
 
-  private void applyExpiry(Submission submission) {
-    context
-        .scheduler()
-        .setExpiry(ApplicationId.from(submission.getId()), submission.getExpiresAtMs());
-  }
-
-  private Application enrol(StoredApplication record) {
+  private Application register(StoredApplication record) {
     Application application =
-        new Application(context, containers, nodes, staging, listener, record);
+        new Application(term, scheduler, scheduling, keys, containers, nodes, listener, record);
     registry.add(application);
     return application;
   }
@@ -353,20 +360,9 @@ public final class ApplicationsManager {
     return words.stream().map(SubmissionLimits::folded).collect(Collectors.toSet());
   }
 
-  private CompletableFuture<ApplicationReport> place(
-      User user, Application application, String queue, int priority) {
-    application.record().placed(queue, priority);
-    application
-        .history()
-        .note(
-            context.wallMs(),
-            "%s put it in %s with priority %d".formatted(user.name(), queue, priority));
-    return reschedule(user, application);
-  }
-
   /** Replies once what has changed is stored. */
   private CompletableFuture<ApplicationReport> reschedule(User user, Application application) {
-    context.scheduling().raise();
+    scheduling.raise();
     CompletableFuture<ApplicationReport> reply = new CompletableFuture<>();
     application.store(
         () -> {
@@ -376,7 +372,8 @@ public final class ApplicationsManager {
     return reply;
   }
 
-  private static Application requireLive(Application application) {
+  private Application requireLive(User user, ApplicationIdProto id, String verb) {
+    Application application = registry.require(user, id, ApplicationRights.MODIFY, verb);
     if (application.isOver()) {
       throw WeftException.invalidRequest(application.id() + " has ended.");
     }

@@ -10,7 +10,6 @@ import io.weft.common.loop.LivenessMonitor;
 import io.weft.common.loop.Timer;
 import io.weft.common.text.PlainText;
 import io.weft.proto.AllocateRequest;
-import io.weft.proto.ClusterOutlook;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
@@ -23,16 +22,14 @@ import io.weft.rm.apps.AttemptLifecycle.Event;
 import io.weft.rm.apps.AttemptLifecycle.State;
 import io.weft.rm.containers.Container;
 import io.weft.rm.containers.ContainerRegistry;
-import io.weft.rm.nodes.CapacityTotals;
-import io.weft.rm.nodes.MassSilenceDetector;
+import io.weft.rm.keys.KeyRegistry;
+import io.weft.rm.nodes.Node;
 import io.weft.rm.nodes.NodeTracker;
-import io.weft.rm.scheduler.Outlook;
-import io.weft.rm.term.TermContext;
+import io.weft.rm.term.Term;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -40,9 +37,9 @@ import org.jspecify.annotations.Nullable;
 final class Attempt {
   private static final int MAX_URL_CHARS = 2048;
   private static final Duration NODE_REVIEW_INTERVAL = Duration.ofSeconds(1);
-  private static final Duration WIND_UP_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration GRACEFUL_KILL_TIMEOUT = Duration.ofSeconds(10);
 
-  private final TermContext context;
+  private final Term term;
   private final NodeTracker nodes;
   private final ContainerRegistry containers;
   private final Application application;
@@ -52,7 +49,7 @@ final class Attempt {
   private final MasterOutbox outbox;
   private final GrantSigner grants;
   private final LivenessMonitor liveness;
-  private final Deque<ContainerExit> unheard = new ArrayDeque<>();
+  private final Deque<ContainerExit> undelivered = new ArrayDeque<>();
   private final StateMachine<State, Event, Effect> machine =
       new StateMachine<>(AttemptLifecycle.TABLE);
 
@@ -66,28 +63,28 @@ final class Attempt {
   private String trackingUrl = "";
   private float progress;
   private long containersGranted;
-  private boolean windsUp;
+  private boolean stopsGracefully;
 
   /** Why the application is to be killed, while that waits for the ApplicationMaster. */
   private Optional<String> pendingKill = Optional.empty();
 
   Attempt(
-      TermContext context,
+      Term term,
+      KeyRegistry keys,
       ContainerRegistry containers,
       NodeTracker nodes,
       Application application,
       AttemptId id) {
-    this.context = context;
+    this.term = term;
     this.containers = containers;
     this.nodes = nodes;
     this.application = application;
     this.id = id;
-    this.startedAtMs = context.wallMs();
-    this.tokens = new TokenIssuer(context, id, application.user());
-    this.outbox = new MasterOutbox(context, containers, id, this::outlook, this::giveUp);
-    this.grants = new GrantSigner(context.keys(), id, tokens);
-    this.liveness =
-        new LivenessMonitor(context.loop(), context.limits().masterExpiry(), this::expired);
+    this.startedAtMs = term.wallMs();
+    this.tokens = new TokenIssuer(term, keys, id, application.user());
+    this.outbox = new MasterOutbox(term, containers, id, application::outlook, this::giveUp);
+    this.grants = new GrantSigner(keys, id, tokens);
+    this.liveness = new LivenessMonitor(term.loop(), term.limits().masterExpiry(), this::expired);
   }
 
   AttemptId id() {
@@ -148,7 +145,7 @@ final class Attempt {
   }
 
   ContainerId nextContainerId() {
-    return ContainerId.of(id, context.term().epoch(), ++containersGranted);
+    return ContainerId.of(id, term.epoch(), ++containersGranted);
   }
 
   void start() {
@@ -170,9 +167,9 @@ final class Attempt {
   }
 
   void registered(RegisterMasterRequest request) {
-    windsUp = request.getWindsUp();
+    stopsGracefully = request.getWindsUp();
     // Registering has dropped the news that it had yet to see.
-    pendingKill.ifPresent(outbox::askToWindUp);
+    pendingKill.ifPresent(outbox::askToStop);
     MasterEndpoint at = request.getEndpoint();
     // Unknown fields would have no bound, and go into everyone's listings.
     endpoint =
@@ -233,14 +230,14 @@ final class Attempt {
    * whether it has. Only it can discard its partial output, and whoever killed it may want to run
    * the work again at once.
    */
-  boolean askToWindUp(String reason) {
-    if (windsUp && pendingKill.isEmpty()) {
+  boolean askToStop(String reason) {
+    if (stopsGracefully && pendingKill.isEmpty()) {
       pendingKill =
           Optional.of(PlainText.shortened(reason, ApplicationRecord.MAX_DIAGNOSTICS_CHARS));
-      outbox.askToWindUp(pendingKill.get());
-      context.loop().after(WIND_UP_TIMEOUT, this::completePendingKill);
+      outbox.askToStop(pendingKill.get());
+      term.loop().after(GRACEFUL_KILL_TIMEOUT, this::completePendingKill);
     }
-    return windsUp;
+    return stopsGracefully;
   }
 
   /** Returns whether there was one. */
@@ -250,33 +247,16 @@ final class Attempt {
     return pendingKill.isPresent();
   }
 
-  private Optional<ClusterOutlook> outlook() {
-    if (application.isOver()) {
-      return Optional.empty();
-    }
-    Outlook standing = context.scheduler().outlook(application.id());
-    CapacityTotals active = nodes.active();
-    return Optional.of(
-        ClusterOutlook.newBuilder()
-            .setHeadroom(standing.headroom().toProto())
-            .setSurplus(standing.surplus().toProto())
-            .setActiveNodes(active.nodes())
-            .setProcessors(active.processors())
-            .build());
-  }
-
   /** While its node is suspect, looks whether the next attempt should take over on another. */
   void reviewNode() {
     nodeReview.cancel();
     if (master == null || !master.node().isSuspect() || isOver() || application.isOver()) {
       return;
     }
-    if (isWorthReplacing(master)
-        && nodes.active().nodes() > 0
-        && !nodes.massSilence().areMostSuspect()) {
+    if (isWorthReplacing(master) && nodes.active().nodes() > 0 && !nodes.areMostSuspect()) {
       fail(Event.EXPIRED, AttemptFailure.ofSilentNode(master.node().id()));
     } else {
-      nodeReview = context.loop().after(NODE_REVIEW_INTERVAL, this::reviewNode);
+      nodeReview = term.loop().after(NODE_REVIEW_INTERVAL, this::reviewNode);
     }
   }
 
@@ -285,17 +265,16 @@ final class Attempt {
     boolean neverBegan = container.isUnstarted() && machine.state() != State.RUNNING;
     return neverBegan
         || (application.record().submission().getReplaceSilentMaster()
-            && liveness.silenceMs() >= 2 * context.limits().nodeSuspicion().toMillis());
+            && liveness.silenceMs() >= 2 * term.limits().nodeSuspicion().toMillis());
   }
 
   private void expired() {
-    MassSilenceDetector massSilence = nodes.massSilence();
-    if (!(massSilence.isSuspected() && liveness.extendOnce())) {
-      boolean nodeLost = master().map(Container::node).filter(massSilence::isSilent).isPresent();
+    if (!(nodes.areMostSilent() && liveness.extendOnce())) {
+      boolean nodeLost = master().map(Container::node).filter(Node::isLongSilent).isPresent();
       fail(
           Event.EXPIRED,
           AttemptFailure.ofSilence(
-              context.limits().masterExpiry(), nodeLost ? AttemptFailure.Blame.CLUSTER : ownFault));
+              term.limits().masterExpiry(), nodeLost ? AttemptFailure.Blame.CLUSTER : ownFault));
     }
   }
 
@@ -307,8 +286,8 @@ final class Attempt {
   private void fire(Event event) {
     machine.fire(event).forEach(effect -> action(effect).run());
     // Only now is there a next attempt, which hears of them if it keeps this one's containers.
-    while (!unheard.isEmpty()) {
-      application.deliver(unheard.remove());
+    while (!undelivered.isEmpty()) {
+      application.deliver(undelivered.remove());
     }
   }
 
@@ -330,20 +309,10 @@ final class Attempt {
   private void askAfterBackoff() {
     Duration left = application.record().backoffLeft();
     if (left.isZero()) {
-      askForMaster();
+      application.askForMaster();
     } else {
-      backoff = context.loop().after(left, this::askForMaster);
+      backoff = term.loop().after(left, application::askForMaster);
     }
-  }
-
-  /** Away from the nodes of earlier attempts, in case those were at fault. */
-  private void askForMaster() {
-    List<NodeId> tried =
-        application.record().proto().getAttemptsList().stream()
-            .map(earlier -> NodeId.from(earlier.getMaster().getNode()))
-            .toList();
-    context.scheduler().askForMaster(application.id(), tried);
-    context.scheduling().raise();
   }
 
   private void reportFailure() {
@@ -360,8 +329,8 @@ final class Attempt {
 
   private void startGrace() {
     liveness.stop();
-    Duration period = master == null ? Duration.ZERO : context.limits().masterGrace();
-    grace = context.loop().after(period, () -> fire(Event.EXPIRED));
+    Duration period = master == null ? Duration.ZERO : term.limits().masterGrace();
+    grace = term.loop().after(period, () -> fire(Event.EXPIRED));
   }
 
   private void dismissMaster() {
@@ -374,7 +343,7 @@ final class Attempt {
           case KILLED -> application.id() + " was killed.";
           default -> id + " has finished, and its time to exit is up.";
         };
-    unheard.addAll(outbox.close(new WeftException(ErrorCode.ATTEMPT_NOT_FOUND, reason)));
+    undelivered.addAll(outbox.close(new WeftException(ErrorCode.ATTEMPT_NOT_FOUND, reason)));
     master().ifPresent(container -> container.stop(ExitReason.STOPPED_BY_RESOURCE_MANAGER, reason));
   }
 }

@@ -5,7 +5,7 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.text.TextLimits;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
-import io.weft.rm.config.ResourceManagerKeys;
+import io.weft.rm.term.ResourceManagerKeys;
 import java.time.Duration;
 import java.util.Locale;
 

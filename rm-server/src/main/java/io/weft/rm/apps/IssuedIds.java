@@ -6,7 +6,7 @@ import io.weft.common.loop.Timer;
 import io.weft.proto.StoredApplication;
 import io.weft.proto.StoredRecord;
 import io.weft.proto.Submission;
-import io.weft.rm.term.TermContext;
+import io.weft.rm.term.Term;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -25,7 +25,7 @@ final class IssuedIds {
 
   static final int MAX_PER_USER = 10_000;
 
-  private final TermContext context;
+  private final Term term;
   private final StagingCleaner staging;
 
   /** Each user's, oldest first, with the timers that withdraw them. */
@@ -33,24 +33,24 @@ final class IssuedIds {
 
   private int issued;
 
-  IssuedIds(TermContext context, StagingCleaner staging) {
+  IssuedIds(Term term, StagingCleaner staging) {
     this.staging = staging;
-    this.context = context;
+    this.term = term;
   }
 
   /** Completes once it is stored, so that a submission may span a change of ResourceManager. */
   CompletableFuture<ApplicationId> issueTo(String user) {
     staging.requireRoomFor(user);
-    ApplicationId id = new ApplicationId(context.term().clusterTimestamp(), ++issued);
+    ApplicationId id = new ApplicationId(term.clusterTimestamp(), ++issued);
     hold(user, id, LIFE);
-    return context.stored(recordOf(user, id)).thenApply(done -> id);
+    return term.stored(recordOf(user, id)).thenApply(done -> id);
   }
 
   void recover(StoredApplication record) {
     hold(
         record.getUser(),
         ApplicationId.from(record.getSubmission().getId()),
-        LIFE.minusMillis(context.wallMs() - record.getIssuedAtMs()));
+        LIFE.minusMillis(term.wallMs() - record.getIssuedAtMs()));
   }
 
   void require(String user, ApplicationId id) {
@@ -72,7 +72,7 @@ final class IssuedIds {
   private void hold(String user, ApplicationId id, Duration life) {
     Map<ApplicationId, Timer> ids = byUser.computeIfAbsent(user, unused -> new LinkedHashMap<>());
     Duration left = life.isNegative() ? Duration.ZERO : life;
-    ids.put(id, context.loop().after(left, () -> lapse(user, id)));
+    ids.put(id, term.loop().after(left, () -> lapse(user, id)));
     if (ids.size() > MAX_PER_USER) {
       lapse(user, ids.keySet().iterator().next());
     }
@@ -81,7 +81,7 @@ final class IssuedIds {
   /** Its client may have died with its files staged. */
   private void lapse(String user, ApplicationId id) {
     use(user, id);
-    staging.discard(id, user, () -> context.store().remove(recordOf(user, id), () -> {}));
+    staging.discard(id, user, () -> term.store().remove(recordOf(user, id), () -> {}));
   }
 
   private StoredRecord recordOf(String user, ApplicationId id) {
@@ -90,7 +90,7 @@ final class IssuedIds {
             StoredApplication.newBuilder()
                 .setSubmission(Submission.newBuilder().setId(id.toProto()))
                 .setUser(user)
-                .setIssuedAtMs(context.wallMs()))
+                .setIssuedAtMs(term.wallMs()))
         .build();
   }
 }

@@ -15,8 +15,9 @@ import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedAsk;
 import io.weft.proto.Renewal;
 import io.weft.rm.containers.ContainerRegistry;
-import io.weft.rm.streams.StreamSender;
-import io.weft.rm.term.TermContext;
+import io.weft.rm.scheduler.Ask;
+import io.weft.rm.term.StreamSender;
+import io.weft.rm.term.Term;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -42,7 +43,7 @@ final class MasterOutbox {
   private static final int MAX_ITEMS_PER_RESPONSE = 500;
   private static final int MAX_POLL_REPLY_BYTES = 16 << 20;
 
-  private final TermContext context;
+  private final Term term;
   private final ContainerRegistry containers;
   private final AttemptId attempt;
   private final Supplier<Optional<ClusterOutlook>> currentOutlook;
@@ -69,17 +70,17 @@ final class MasterOutbox {
    * @param onOverflow is told why, if the ApplicationMaster has stopped listening
    */
   MasterOutbox(
-      TermContext context,
+      Term term,
       ContainerRegistry containers,
       AttemptId attempt,
       Supplier<Optional<ClusterOutlook>> currentOutlook,
       Consumer<String> onOverflow) {
-    this.context = context;
+    this.term = term;
     this.containers = containers;
     this.attempt = attempt;
     this.currentOutlook = currentOutlook;
     this.onOverflow = onOverflow;
-    this.sending = new CoalescedEvent(context.loop()).runs(this::send);
+    this.sending = new CoalescedEvent(term.loop()).runs(this::send);
   }
 
   void post(Grant grant) {
@@ -94,15 +95,20 @@ final class MasterOutbox {
     draft().addNodeUpdates(update);
   }
 
-  void post(RefusedAsk refusal) {
-    draft().addRefused(refusal);
+  void refuse(Ask.Key ask, String reason) {
+    draft()
+        .addRefused(
+            RefusedAsk.newBuilder()
+                .setPriority(ask.priority())
+                .setRequestId(ask.requestId())
+                .setReason(reason));
   }
 
   void postFound(Grant container) {
     draft().addFound(container);
   }
 
-  void askToWindUp(String reason) {
+  void askToStop(String reason) {
     draft().setWindUp(reason);
   }
 
@@ -143,7 +149,7 @@ final class MasterOutbox {
 
   /** Names the latest registration, and no other of this or any other term. */
   long registration() {
-    return (context.term().epoch() << Integer.SIZE) + registrations;
+    return (term.epoch() << Integer.SIZE) + registrations;
   }
 
   /** Draws a response, and returns false for a resend, which must change nothing. */
@@ -155,8 +161,6 @@ final class MasterOutbox {
           attempt + " has not registered with this ResourceManager.");
     }
     replyDue = true;
-    // In this order, so that the reply carries what the scheduler makes of the request.
-    context.scheduling().raise();
     sending.raise();
     if (request.getSequence() <= lastRequest) {
       return false;
@@ -198,11 +202,11 @@ final class MasterOutbox {
 
   /** Returns the exits that the ApplicationMaster has not acknowledged. */
   List<ContainerExit> close(WeftException reason) {
-    List<ContainerExit> unheard =
+    List<ContainerExit> undelivered =
         unseen().stream().flatMap(response -> response.getExitsList().stream()).toList();
     cutOff(reason);
     registered = false;
-    return unheard;
+    return undelivered;
   }
 
   private void cutOff(WeftException reason) {
@@ -278,11 +282,7 @@ final class MasterOutbox {
   }
 
   private AllocateResponse stamped(AllocateResponse.Builder response) {
-    return response
-        .setAcknowledged(lastRequest)
-        .setEpoch(context.term().epoch())
-        .setOutlook(outlook)
-        .build();
+    return response.setAcknowledged(lastRequest).setEpoch(term.epoch()).setOutlook(outlook).build();
   }
 
   private List<AllocateResponse> unseen() {

@@ -3,31 +3,36 @@ package io.weft.rm.apps;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.loop.CoalescedEvent;
 import io.weft.common.resources.Resources;
 import io.weft.common.text.PlainText;
 import io.weft.common.text.TextLimits;
 import io.weft.proto.AllocateRequest;
 import io.weft.proto.AllocateResponse;
 import io.weft.proto.ApplicationState;
-import io.weft.proto.Ask;
 import io.weft.proto.ClusterOutlook;
 import io.weft.proto.ContainerIdProto;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.FinishMasterResponse;
+import io.weft.proto.Grant;
 import io.weft.proto.GrantIdentifier;
-import io.weft.proto.RefusedAsk;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
 import io.weft.rm.containers.Container;
 import io.weft.rm.containers.ContainerRegistry;
-import io.weft.rm.streams.StreamReceiver;
-import io.weft.rm.streams.StreamSender;
-import io.weft.rm.term.TermContext;
+import io.weft.rm.scheduler.Ask;
+import io.weft.rm.scheduler.Scheduler;
+import io.weft.rm.term.StreamReceiver;
+import io.weft.rm.term.StreamSender;
+import io.weft.rm.term.Term;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Answers ApplicationMasters. */
@@ -36,15 +41,23 @@ public final class MasterRequests {
   private static final int FINGERPRINT_CHARS = 64;
   private static final int MAX_REASON_CHARS = 1024;
 
-  private final TermContext context;
+  private final Term term;
+  private final Scheduler scheduler;
+  private final CoalescedEvent scheduling;
   private final ApplicationRegistry registry;
   private final ContainerRegistry containers;
 
-  MasterRequests(TermContext context, ApplicationRegistry registry, ContainerRegistry containers) {
-    this.context = context;
+  MasterRequests(
+      Term term,
+      Scheduler scheduler,
+      CoalescedEvent scheduling,
+      ApplicationRegistry registry,
+      ContainerRegistry containers) {
+    this.term = term;
+    this.scheduler = scheduler;
+    this.scheduling = scheduling;
     this.registry = registry;
     this.containers = containers;
-    context.keys().whenRenewalIsDue(this::renewAll);
   }
 
   public RegisterMasterResponse register(AttemptId caller, RegisterMasterRequest request) {
@@ -56,10 +69,10 @@ public final class MasterRequests {
     List<GrantIdentifier> held =
         request.getHeldList().stream().map(attempt.grants()::verify).toList();
 
-    Resources maximum = context.scheduler().maximumAllocation();
+    Resources maximum = scheduler.maximumAllocation();
     if (!application.isOver()) {
-      maximum = context.scheduler().maximumAllocation(application.id());
-      context.scheduler().clearAsks(application.id());
+      maximum = scheduler.maximumAllocation(application.id());
+      scheduler.clearAsks(application.id());
     }
     ClusterOutlook outlook = attempt.outbox().register();
     for (GrantIdentifier grant : held) {
@@ -71,12 +84,12 @@ public final class MasterRequests {
     application.suspectNodes().forEach(node -> attempt.outbox().post(node.update()));
     attempt.registered(request);
     return RegisterMasterResponse.newBuilder()
-        .setEpoch(context.term().epoch())
+        .setEpoch(term.epoch())
         .setRegistration(attempt.outbox().registration())
         .setQueue(application.record().submission().getQueue())
-        .setMinimumAllocation(context.scheduler().minimumAllocation().toProto())
+        .setMinimumAllocation(scheduler.minimumAllocation().toProto())
         .setMaximumAllocation(maximum.toProto())
-        .setHeartbeatIntervalMs(context.limits().masterHeartbeatMs())
+        .setHeartbeatIntervalMs(term.limits().masterHeartbeatMs())
         .addAllContainers(
             application.held().workers().stream()
                 .filter(container -> application.wants(container.id()))
@@ -145,7 +158,7 @@ public final class MasterRequests {
         && application.record().lastAttemptId().orElse(caller).equals(caller);
   }
 
-  private void renewAll() {
+  void renewAll() {
     registry
         .all()
         .flatMap(application -> application.attempt().stream())
@@ -165,6 +178,8 @@ public final class MasterRequests {
   }
 
   private void apply(Attempt attempt, AllocateRequest request) {
+    // First, so that the reply carries what the scheduler makes of the request.
+    scheduling.raise();
     boolean fresh = attempt.outbox().receive(request);
     attempt.heard();
     Application application = attempt.application();
@@ -182,29 +197,50 @@ public final class MasterRequests {
     if (request.getAsksCount() > 0) {
       ask(attempt, request.getAsksList());
     }
-    context
-        .scheduler()
-        .updateBlacklist(
-            application.id(),
-            request.getBlacklistAdditionsList(),
-            request.getBlacklistRemovalsList());
+    scheduler.updateBlacklist(
+        application.id(), request.getBlacklistAdditionsList(), request.getBlacklistRemovalsList());
   }
 
-  private void ask(Attempt attempt, List<Ask> asks) {
-    UnseenGrants crossed = new UnseenGrants(attempt.outbox().unseenGrants());
-    for (Ask ask : asks) {
+  // The scheduler's Ask and the wire's share a name, so one must be spelt out.
+  private void ask(Attempt attempt, List<io.weft.proto.Ask> asks) {
+    Map<Ask.Key, List<Grant>> unseen =
+        attempt.outbox().unseenGrants().stream()
+            .collect(
+                Collectors.groupingBy(
+                    grant -> new Ask.Key(grant.getPriority(), grant.getRequestId())));
+    for (var ask : asks) {
+      Ask.Key key = new Ask.Key(ask.getPriority(), ask.getRequestId());
       try {
-        context.scheduler().ask(attempt.id().application(), crossed.subtractedFrom(ask));
+        scheduler.ask(
+            attempt.id().application(), stillWanted(key, ask, unseen.getOrDefault(key, List.of())));
       } catch (WeftException refusal) {
-        attempt
-            .outbox()
-            .post(
-                RefusedAsk.newBuilder()
-                    .setPriority(ask.getPriority())
-                    .setRequestId(ask.getRequestId())
-                    .setReason(PlainText.shortened(refusal.getMessage(), MAX_REASON_CHARS))
-                    .build());
+        attempt.outbox().refuse(key, PlainText.shortened(refusal.getMessage(), MAX_REASON_CHARS));
       }
     }
+  }
+
+  /** An ApplicationMaster still counts as due the grants that it had not seen when it asked. */
+  private static Ask stillWanted(Ask.Key key, io.weft.proto.Ask wanted, List<Grant> unseen) {
+    Map<String, Integer> hosts = new HashMap<>(wanted.getHostsMap());
+    Map<String, Integer> racks = new HashMap<>(wanted.getRacksMap());
+    for (Grant grant : unseen) {
+      hosts.computeIfPresent(grant.getNode().getId().getHost(), MasterRequests::oneFewer);
+      racks.computeIfPresent(grant.getNode().getRack(), MasterRequests::oneFewer);
+    }
+    // A negative count is left for the scheduler to refuse.
+    int count = wanted.getCount() - Math.max(0, Math.min(wanted.getCount(), unseen.size()));
+    return new Ask(
+        key,
+        SubmissionLimits.requireSize(wanted.getResources()),
+        count,
+        hosts,
+        racks,
+        wanted.getStrictLocality(),
+        wanted.getLabel(),
+        wanted.getGang());
+  }
+
+  private static @Nullable Integer oneFewer(String place, int count) {
+    return count > 1 ? count - 1 : null;
   }
 }

@@ -15,7 +15,6 @@ import io.weft.rm.containers.Container;
 import io.weft.rm.containers.ContainerLifecycle.Event;
 import io.weft.rm.containers.ContainerRegistry;
 import io.weft.rm.nodes.Node;
-import io.weft.rm.nodes.NodeListener;
 import io.weft.rm.nodes.UsageTotals;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,23 +25,9 @@ import java.util.Set;
  * Squares what nodes say with the books. Containers are never stored, so after a restart this is
  * what rebuilds them.
  */
-final class NodeReportHandler implements NodeListener {
-  private final long epoch;
-  private final ApplicationRegistry registry;
-  private final ContainerRegistry containers;
-  private final StagingCleaner staging;
-
-  NodeReportHandler(
-      long epoch,
-      ApplicationRegistry registry,
-      ContainerRegistry containers,
-      StagingCleaner staging) {
-    this.epoch = epoch;
-    this.staging = staging;
-    this.registry = registry;
-    this.containers = containers;
-  }
-
+record NodeReportHandler(
+    long epoch, ApplicationRegistry registry, ContainerRegistry containers, StagingCleaner staging)
+    implements Node.Listener {
   @Override
   public void registered(Node node, NodeRegistration registration, boolean writtenOff) {
     Set<Container> unmentioned = new LinkedHashSet<>(containers.on(node));
@@ -74,7 +59,7 @@ final class NodeReportHandler implements NodeListener {
   @Override
   public void stateChanged(Node node) {
     NodeUpdate update = node.update();
-    for (ApplicationId id : node.contents().applications()) {
+    for (ApplicationId id : node.applications()) {
       registry.find(id).flatMap(Application::outbox).ifPresent(outbox -> outbox.post(update));
       registry.find(id).flatMap(Application::attempt).ifPresent(Attempt::reviewNode);
     }
@@ -95,11 +80,11 @@ final class NodeReportHandler implements NodeListener {
   /** The node has files of the application, which must go if that has been cleared away. */
   private void hosts(Node node, ApplicationId id) {
     Optional<Application> application = registry.find(id);
-    application.ifPresent(known -> known.held().ranOn(node.id()));
+    application.ifPresent(known -> known.ranOn(node));
     if (application.map(Application::isClearedAway).orElse(true)) {
       node.finish(id);
     } else {
-      node.contents().add(id);
+      node.host(id);
     }
   }
 
@@ -133,7 +118,7 @@ final class NodeReportHandler implements NodeListener {
       registry
           .find(id.application())
           .filter(Application::isClearedAway)
-          .ifPresent(Application::discardStaging);
+          .ifPresent(staging::discard);
     }
     if (containers.knows(id)) {
       findOn(node, id).ifPresent(container -> container.exited(exit));

@@ -131,7 +131,9 @@ public final class PageQueries {
     List<Application> matches =
         search
             .terms()
-            .filter(registry.all().filter(each -> tokens(search, each)).toList(), this::fieldsOf);
+            .filter(
+                registry.all().filter(each -> isOfUserAndQueue(search, each)).toList(),
+                this::fieldsOf);
     matches.forEach(each -> counts.merge(statusOf(each), 1, Integer::sum));
     List<Application> found =
         matches.stream()
@@ -213,7 +215,7 @@ public final class PageQueries {
     return !application.isOver() && scheduler.backlog(application.id()).getContainers() > 0;
   }
 
-  private static boolean tokens(Search search, Application application) {
+  private static boolean isOfUserAndQueue(Search search, Application application) {
     String queue = "." + application.record().submission().getQueue() + ".";
     return (search.user().isEmpty() || search.user().equals(application.user()))
         && (search.queue().isEmpty() || queue.contains("." + search.queue() + "."));

@@ -6,7 +6,7 @@ import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
 import io.weft.proto.ErrorCode;
 import io.weft.rm.scheduler.User;
-import io.weft.rm.streams.StreamSender;
+import io.weft.rm.term.StreamSender;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

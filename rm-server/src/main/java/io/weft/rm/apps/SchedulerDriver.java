@@ -3,10 +3,12 @@ package io.weft.rm.apps;
 import com.google.common.math.LongMath;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.loop.CoalescedEvent;
 import io.weft.common.loop.Timer;
+import io.weft.common.metrics.Latencies;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
-import io.weft.proto.RefusedAsk;
+import io.weft.proto.LatenciesProto;
 import io.weft.rm.containers.Container;
 import io.weft.rm.containers.ContainerLifecycle.Event;
 import io.weft.rm.containers.ContainerRegistry;
@@ -14,34 +16,47 @@ import io.weft.rm.nodes.Node;
 import io.weft.rm.nodes.NodeTracker;
 import io.weft.rm.scheduler.Allocation;
 import io.weft.rm.scheduler.Decisions;
-import io.weft.rm.term.TermContext;
+import io.weft.rm.scheduler.Scheduler;
+import io.weft.rm.term.Term;
 import java.time.Duration;
 import java.util.Optional;
 
 /** Runs the scheduler whenever it may have work, and carries out what it decides. */
 final class SchedulerDriver {
-  private final TermContext context;
+  private final Term term;
+  private final Scheduler scheduler;
+  private final CoalescedEvent scheduling;
   private final ApplicationRegistry registry;
   private final ContainerRegistry containers;
   private final NodeTracker nodes;
   private final ReportWatchers watchers;
+  private final Latencies waits = new Latencies();
   private Timer wakeUp = Timer.NONE;
 
   SchedulerDriver(
-      TermContext context,
+      Term term,
+      Scheduler scheduler,
+      CoalescedEvent scheduling,
       ApplicationRegistry registry,
       ContainerRegistry containers,
       NodeTracker nodes,
       ReportWatchers watchers) {
     this.nodes = nodes;
-    this.context = context;
+    this.term = term;
+    this.scheduler = scheduler;
+    this.scheduling = scheduling;
     this.registry = registry;
     this.containers = containers;
     this.watchers = watchers;
   }
 
+  /** How long the containers so far had waited when they were granted. */
+  LatenciesProto waits() {
+    return waits.toProto();
+  }
+
   void schedule() {
-    Decisions decisions = context.scheduler().schedule(id -> attemptOf(id).nextContainerId());
+    Decisions decisions = scheduler.schedule(id -> attemptOf(id).nextContainerId());
     decisions.allocations().forEach(this::grant);
     for (ContainerId warned : decisions.warnings()) {
       containers
@@ -55,7 +70,10 @@ final class SchedulerDriver {
           .find(preemption.container())
           .ifPresent(container -> container.stop(ExitReason.PREEMPTED, preemption.reason()));
     }
-    decisions.refusals().forEach(this::refuse);
+    for (Decisions.Refusal refusal : decisions.refusals()) {
+      outboxOf(refusal.application())
+          .ifPresent(outbox -> outbox.refuse(refusal.ask(), refusal.reason()));
+    }
     for (ApplicationId id : decisions.surplusChanged()) {
       outboxOf(id).ifPresent(MasterOutbox::outlookChanged);
     }
@@ -74,9 +92,7 @@ final class SchedulerDriver {
     decisions
         .wakeAfterMs()
         .ifPresent(
-            delayMs ->
-                wakeUp =
-                    context.loop().after(Duration.ofMillis(delayMs), context.scheduling()::raise));
+            delayMs -> wakeUp = term.loop().after(Duration.ofMillis(delayMs), scheduling::raise));
     watchers.reasonsMayHaveChanged();
   }
 
@@ -89,9 +105,9 @@ final class SchedulerDriver {
             .setNode(node.address().getId())
             .setResources(allocation.resources().toProto())
             .setUser(attempt.application().user())
-            .setGrantedAtMs(context.wallMs())
+            .setGrantedAtMs(term.wallMs())
             .setExpiresAtMs(
-                LongMath.saturatedAdd(context.wallMs(), context.limits().grantExpiry().toMillis()))
+                LongMath.saturatedAdd(term.wallMs(), term.limits().grantExpiry().toMillis()))
             .setMaster(allocation.master());
     if (!allocation.master()) {
       grant.setPriority(allocation.ask().priority()).setRequestId(allocation.ask().requestId());
@@ -99,22 +115,12 @@ final class SchedulerDriver {
     Container container =
         containers.add(allocation.container(), node, grant.build(), attempt.application());
     container.fire(Event.GRANT);
-    context.counts().granted(allocation.waitedMs());
+    waits.recordMs(allocation.waitedMs());
     if (allocation.master()) {
       attempt.allocated(container);
     } else {
       attempt.outbox().post(attempt.grants().sign(container));
     }
-  }
-
-  private void refuse(Decisions.Refusal refusal) {
-    RefusedAsk refused =
-        RefusedAsk.newBuilder()
-            .setPriority(refusal.ask().priority())
-            .setRequestId(refusal.ask().requestId())
-            .setReason(refusal.reason())
-            .build();
-    outboxOf(refusal.application()).ifPresent(outbox -> outbox.post(refused));
   }
 
   private Attempt attemptOf(ApplicationId id) {

@@ -47,6 +47,10 @@ final class StagingCleaner {
     }
   }
 
+  void discard(Application application) {
+    discard(application.id(), application.user(), application.record()::stagingRemoved);
+  }
+
   /** {@code whenSettled} runs once the folder is gone. */
   void discard(ApplicationId id, String user, Runnable whenSettled) {
     if (pending.put(id, new Pending(user, whenSettled, 0, nowMs())) == null) {

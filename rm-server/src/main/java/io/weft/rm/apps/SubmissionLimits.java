@@ -6,6 +6,7 @@ import io.weft.common.resources.Sizes;
 import io.weft.common.text.TextLimits;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.LaunchSpec;
+import io.weft.proto.ResourcesProto;
 import io.weft.proto.Submission;
 import java.time.Instant;
 import java.util.Locale;
@@ -20,6 +21,7 @@ final class SubmissionLimits {
   private static final int MAX_WORD_CHARS = 256;
   private static final int MAX_ACL_CHARS = 8192;
   private static final int MAX_TAGS = 64;
+  private static final int MAX_RESOURCE_KINDS = 64;
   private static final Instant LATEST_EXPIRY = Instant.parse("2200-01-01T00:00:00Z");
 
   private SubmissionLimits() {}
@@ -68,6 +70,23 @@ final class SubmissionLimits {
     }
   }
 
+  /** The limits on any container's size as a user names it, which bound the scheduler's work. */
+  static Resources requireSize(ResourcesProto wanted) {
+    if (wanted.getOthersCount() > MAX_RESOURCE_KINDS) {
+      throw WeftException.invalidRequest(
+          "The request names %d further resources, and the limit is %d."
+              .formatted(wanted.getOthersCount(), MAX_RESOURCE_KINDS));
+    }
+    for (String name : wanted.getOthersMap().keySet()) {
+      TextLimits.requireAtMost(MAX_WORD_CHARS, "A resource's name", name);
+      if (name.equals(Resources.MEMORY) || name.equals(Resources.VCORES)) {
+        throw WeftException.invalidRequest(
+            "The request lists " + name + " among further resources. It has a field of its own.");
+      }
+    }
+    return Resources.from(wanted);
+  }
+
   static String folded(String word) {
     return word.strip().toLowerCase(Locale.ROOT);
   }
@@ -77,7 +96,7 @@ final class SubmissionLimits {
     if (master.getShell().isBlank() && master.getArgv().getValuesCount() == 0) {
       throw WeftException.invalidRequest("The submission gives its ApplicationMaster no command.");
     }
-    Resources resources = RequestedResources.from(submission.getMasterResources());
+    Resources resources = requireSize(submission.getMasterResources());
     if (resources.isNone() || resources.hasNegative()) {
       throw new WeftException(
           ErrorCode.INVALID_RESOURCE_REQUEST,

@@ -16,12 +16,10 @@ import io.weft.rm.keys.KeyRegistry;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.term.Term;
-import io.weft.rm.term.TermContext;
 import java.util.Collection;
 
 /** Issues the tokens that one attempt calls with, and those that its clients call it with. */
 final class TokenIssuer {
-  private final TermContext context;
   private final Term term;
   private final KeyRegistry keys;
   private final AttemptId attempt;
@@ -33,10 +31,9 @@ final class TokenIssuer {
 
   private long identityDatedMs;
 
-  TokenIssuer(TermContext context, AttemptId attempt, String user) {
-    this.context = context;
-    this.term = context.term();
-    this.keys = context.keys();
+  TokenIssuer(Term term, KeyRegistry keys, AttemptId attempt, String user) {
+    this.term = term;
+    this.keys = keys;
     this.attempt = attempt;
     this.attemptProto = attempt.toProto();
     this.user = user;
@@ -104,8 +101,8 @@ final class TokenIssuer {
   }
 
   private ByteString masterIdentity() {
-    if (masterIdentity.isEmpty() || identityDatedMs != context.wallMs()) {
-      identityDatedMs = context.wallMs();
+    if (masterIdentity.isEmpty() || identityDatedMs != term.wallMs()) {
+      identityDatedMs = term.wallMs();
       masterIdentity =
           keys.forMaster(
                   TokenIdentifier.newBuilder()

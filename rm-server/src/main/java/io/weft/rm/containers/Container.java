@@ -18,15 +18,13 @@ import io.weft.rm.containers.ContainerLifecycle.Event;
 import io.weft.rm.containers.ContainerLifecycle.State;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.nodes.UsageTotals;
-import io.weft.rm.term.TermContext;
 import org.jspecify.annotations.Nullable;
 
 /** Room on a node, from its grant to its exit. */
 public final class Container {
   private static final int MAX_DIAGNOSTICS_CHARS = 8192;
 
-  private final TermContext context;
-  private final ContainerRegistry index;
+  private final ContainerRegistry registry;
   private final Node node;
   private final ContainerId id;
   private final GrantIdentifier grant;
@@ -46,19 +44,18 @@ public final class Container {
   private String stopDiagnostics = "";
 
   Container(
-      TermContext context,
-      ContainerRegistry index,
+      ContainerRegistry registry,
       ContainerId id,
       Node node,
       GrantIdentifier grant,
-      @Nullable ContainerOwner owner) {
-    this.context = context;
-    this.index = index;
+      @Nullable ContainerOwner owner,
+      long nowMs) {
+    this.registry = registry;
     this.node = node;
     this.id = id;
     this.grant = grant;
     this.resources = Resources.from(grant.getResources());
-    this.grantedAtMs = grant.getGrantedAtMs() == 0 ? context.wallMs() : grant.getGrantedAtMs();
+    this.grantedAtMs = grant.getGrantedAtMs() == 0 ? nowMs : grant.getGrantedAtMs();
     this.owner = owner;
   }
 
@@ -175,11 +172,10 @@ public final class Container {
     }
     measured(UsageTotals.totals(exit.hasUsage() ? exit.getUsage() : usage));
     fire(Event.EXIT);
-    context.counts().exited(exit.getReason());
-    index.exited(this);
-    index.keepExit(id, node, owner, usage);
+    registry.exited(this, exit.getReason());
+    registry.keepExit(id, node, owner, usage);
     if (owner == null) {
-      index.acknowledgeExit(exit.getContainer());
+      registry.acknowledgeExit(exit.getContainer());
     } else {
       owner.containerExited(this, exit);
     }
@@ -213,8 +209,8 @@ public final class Container {
   private Runnable action(Effect effect) {
     return switch (effect) {
       case BOOK -> this::book;
-      case START_EXPIRY -> () -> index.unusedGrants().add(this);
-      case CANCEL_EXPIRY -> () -> index.unusedGrants().remove(this);
+      case START_EXPIRY -> () -> registry.awaitStart(this);
+      case CANCEL_EXPIRY -> () -> registry.stopAwaitingStart(this);
       case REPEAT_ORDER -> this::repeatOrder;
       case ORDER_STOP -> () -> node.orders().stop(stopOrder());
       case ORDER_STOP_UNUSED -> () -> node.orders().stopUnused(stopOrder());
@@ -230,16 +226,15 @@ public final class Container {
     booked = true;
     // The scheduler has booked its own grants already.
     if (machine.state() != State.GRANTED) {
-      context.scheduler().recover(id, node.id(), resources, isMaster());
+      registry.recover(this);
     }
-    node.contents().book(resources);
+    node.book(resources);
   }
 
   private void release() {
     if (booked) {
-      context.scheduler().release(id);
-      node.contents().unbook(resources);
-      context.scheduling().raise();
+      registry.release(id);
+      node.unbook(resources);
     }
   }
 

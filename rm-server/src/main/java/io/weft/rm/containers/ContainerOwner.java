@@ -16,7 +16,10 @@ public interface ContainerOwner {
   /** Its node has registered again without having started it. */
   void containerNotStarted(Container container);
 
-  /** The owner must have the exit {@linkplain Containers#acknowledgeExit acknowledged} in time. */
+  /**
+   * The owner must have the exit {@linkplain ContainerRegistry#acknowledgeExit acknowledged} in
+   * time.
+   */
   void containerExited(Container container, ContainerExit exit);
 
   /** No node will report this usage to a new leader, so from now on the store must count it. */

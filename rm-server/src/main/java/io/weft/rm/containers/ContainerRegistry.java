@@ -1,15 +1,22 @@
 package io.weft.rm.containers;
 
+import com.google.common.math.LongMath;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
+import io.weft.common.loop.CoalescedEvent;
+import io.weft.common.text.TextLimits;
 import io.weft.proto.ContainerIdProto;
+import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.Usage;
 import io.weft.rm.containers.ContainerLifecycle.Event;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.nodes.NodeTracker;
-import io.weft.rm.term.TermContext;
+import io.weft.rm.scheduler.Scheduler;
+import io.weft.rm.term.Term;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,9 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class ContainerRegistry {
   private record KeptExit(Node node, @Nullable ContainerOwner owner, Usage usage) {}
 
-  private final TermContext context;
+  private final Term term;
+  private final Scheduler scheduler;
+  private final CoalescedEvent scheduling;
   private final NodeTracker nodes;
-  private final UnusedGrants unusedGrants;
   private final Map<ContainerId, Container> byId = new HashMap<>();
   private final Map<Node, Set<Container>> byNode = new HashMap<>();
 
@@ -34,14 +42,18 @@ public final class ContainerRegistry {
    */
   private final Map<ContainerId, KeptExit> unacknowledgedExits = new HashMap<>();
 
-  public ContainerRegistry(TermContext context, NodeTracker nodes) {
-    this.context = context;
-    this.nodes = nodes;
-    this.unusedGrants = new UnusedGrants(context);
-  }
+  /** The grants that have yet to be used. All get as long, so one timer serves. */
+  private final Map<Container, Long> startDeadlinesMs = new LinkedHashMap<>();
 
-  UnusedGrants unusedGrants() {
-    return unusedGrants;
+  private final Map<String, Long> exitsByReason = new HashMap<>();
+  private boolean deadlineCheckDue;
+
+  public ContainerRegistry(
+      Term term, Scheduler scheduler, CoalescedEvent scheduling, NodeTracker nodes) {
+    this.term = term;
+    this.scheduler = scheduler;
+    this.scheduling = scheduling;
+    this.nodes = nodes;
   }
 
   public Optional<Container> find(ContainerId id) {
@@ -64,7 +76,7 @@ public final class ContainerRegistry {
 
   public Container add(
       ContainerId id, Node node, GrantIdentifier grant, @Nullable ContainerOwner owner) {
-    Container container = new Container(context, this, id, node, grant, owner);
+    Container container = new Container(this, id, node, grant, owner, term.wallMs());
     byId.put(container.id(), container);
     byNode.computeIfAbsent(node, unused -> new LinkedHashSet<>()).add(container);
     if (owner != null) {
@@ -85,7 +97,24 @@ public final class ContainerRegistry {
     return container;
   }
 
-  void exited(Container container) {
+  /** Since the term began. */
+  public Map<String, Long> exitsByReason() {
+    return Map.copyOf(exitsByReason);
+  }
+
+  /** Books the room of a container that this scheduler did not grant. */
+  void recover(Container container) {
+    scheduler.recover(
+        container.id(), container.node().id(), container.resources(), container.isMaster());
+  }
+
+  void release(ContainerId id) {
+    scheduler.release(id);
+    scheduling.raise();
+  }
+
+  void exited(Container container, ExitReason reason) {
+    exitsByReason.merge(reason.name(), 1L, Long::sum);
     byId.remove(container.id());
     Objects.requireNonNull(byNode.get(container.node())).remove(container);
   }
@@ -111,5 +140,36 @@ public final class ContainerRegistry {
     if (owner != null) {
       owner.usageSettled(kept.usage());
     }
+  }
+
+  void awaitStart(Container container) {
+    long limitMs = term.limits().grantExpiry().toMillis();
+    startDeadlinesMs.put(container, LongMath.saturatedAdd(term.monotonicMs(), limitMs));
+    if (!deadlineCheckDue) {
+      deadlineCheckDue = true;
+      term.loop().after(term.limits().grantExpiry(), this::expireUnusedGrants);
+    }
+  }
+
+  void stopAwaitingStart(Container container) {
+    startDeadlinesMs.remove(container);
+  }
+
+  private void expireUnusedGrants() {
+    while (!startDeadlinesMs.isEmpty()) {
+      Map.Entry<Container, Long> oldest = startDeadlinesMs.entrySet().iterator().next();
+      long leftMs = oldest.getValue() - term.monotonicMs();
+      if (leftMs > 0) {
+        term.loop().after(Duration.ofMillis(leftMs), this::expireUnusedGrants);
+        return;
+      }
+      Container expired = oldest.getKey();
+      startDeadlinesMs.remove(expired);
+      expired.stop(
+          ExitReason.GRANT_EXPIRED,
+          "It was not started within %s of its grant."
+              .formatted(TextLimits.seconds(term.limits().grantExpiry())));
+    }
+    deadlineCheckDue = false;
   }
 }

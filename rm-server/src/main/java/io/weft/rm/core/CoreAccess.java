@@ -2,6 +2,7 @@ package io.weft.rm.core;
 
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.EventLoop;
+import io.weft.rm.term.TermLoop;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -10,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The way from the network threads to the core, which is there only while this daemon leads. */
 public final class CoreAccess {
-  private record Opening(ResourceManagerCore core, TermLoop term) {}
+  private record OpenTerm(ResourceManagerCore core, TermLoop term) {}
 
   private final EventLoop loop;
   private final Supplier<WeftException> refusal;
-  private volatile @Nullable Opening opening;
+  private volatile @Nullable OpenTerm serving;
 
   /**
    * Starts with no core.
@@ -29,21 +30,21 @@ public final class CoreAccess {
 
   /** On the loop. Lets calls in until the term is over. */
   public void open(ResourceManagerCore core, TermLoop term) {
-    Opening opened = new Opening(core, term);
-    opening = opened;
-    var unused = term.onEnd(() -> opening = opened.equals(opening) ? null : opening);
+    OpenTerm opened = new OpenTerm(core, term);
+    serving = opened;
+    var unused = term.onEnd(() -> serving = opened.equals(serving) ? null : serving);
   }
 
   /** After a fault the state may be half changed, so the term ends at once. */
   public void shut() {
-    Opening current = opening;
+    OpenTerm current = serving;
     if (current != null) {
       current.term().end();
     }
   }
 
   public boolean isOpen() {
-    Opening current = opening;
+    OpenTerm current = serving;
     return current != null && !current.term().isOver();
   }
 
@@ -69,7 +70,7 @@ public final class CoreAccess {
       Function<ResourceManagerCore, CompletableFuture<T>> handler) {
     return loop.request(
         () -> {
-          Opening current = current();
+          OpenTerm current = current();
           CompletableFuture<T> answer = handler.apply(current.core());
           return answer.isDone() ? answer : within(current.term(), answer);
         });
@@ -79,8 +80,8 @@ public final class CoreAccess {
     return loop.query(() -> handler.apply(require()));
   }
 
-  private Opening current() {
-    Opening current = opening;
+  private OpenTerm current() {
+    OpenTerm current = serving;
     if (current == null || current.term().isOver()) {
       throw refusal.get();
     }

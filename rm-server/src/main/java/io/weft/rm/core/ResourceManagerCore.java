@@ -1,27 +1,22 @@
 package io.weft.rm.core;
 
 import io.weft.common.loop.CoalescedEvent;
-import io.weft.common.loop.EventLoop;
+import io.weft.proto.Candidate;
 import io.weft.proto.ClusterReport;
 import io.weft.proto.ClusterStatistics;
 import io.weft.proto.NewApplicationResponse;
 import io.weft.proto.StoredRecord;
 import io.weft.rm.apps.ApplicationsManager;
 import io.weft.rm.apps.MasterRequests;
-import io.weft.rm.config.ResourceManagerLimits;
 import io.weft.rm.hosts.HostLists;
 import io.weft.rm.keys.KeyRegistry;
-import io.weft.rm.nodes.NodeAdministration;
 import io.weft.rm.nodes.NodeTracker;
 import io.weft.rm.queues.ActiveQueues;
 import io.weft.rm.queues.EditedQueueFiles;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.scheduler.engine.SchedulingEngine;
-import io.weft.rm.sessions.SessionRegistry;
-import io.weft.rm.store.StateStore;
 import io.weft.rm.term.Term;
-import io.weft.rm.term.TermContext;
-import io.weft.rm.term.TermCounts;
+import io.weft.rm.users.SessionRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -36,46 +31,39 @@ public final class ResourceManagerCore {
   private static final Logger LOG = LoggerFactory.getLogger(ResourceManagerCore.class);
   private static final Duration AUDIT_INTERVAL = Duration.ofMinutes(10);
 
-  private final TermContext context;
+  private final Term term;
+  private final SchedulingEngine scheduler;
+  private final KeyRegistry keys;
   private final ActiveQueues queues;
   private final NodeTracker nodes;
   private final ApplicationsManager applications;
   private final SessionRegistry sessions;
 
   public ResourceManagerCore(
-      Term term,
-      ResourceManagerLimits limits,
-      EventLoop loop,
-      StateStore store,
-      EditedQueueFiles queuePlan,
-      HostLists hostLists,
-      List<StoredRecord> records) {
-    SchedulingEngine scheduler = new SchedulingEngine(queuePlan.configuration(), loop.clock());
+      Term term, EditedQueueFiles queuePlan, HostLists hostLists, List<StoredRecord> records) {
+    this.term = term;
+    scheduler = new SchedulingEngine(queuePlan.configuration(), term.loop().clock());
     if (term.epoch() > 1) {
       scheduler.expectNodes();
     }
-    TermCounts counts = new TermCounts();
-    context =
-        new TermContext(
-            term,
-            limits,
-            loop,
-            counts.timing(store, loop.clock()),
-            scheduler,
-            new CoalescedEvent(loop),
-            counts,
-            new KeyRegistry(term.rootKey(), limits.rotation(), loop, store, records));
-    queues = new ActiveQueues(context, queuePlan);
-    nodes = new NodeTracker(context, hostLists, records);
-    applications = new ApplicationsManager(context, nodes);
+    // Raised after anything that may let the scheduler decide more.
+    CoalescedEvent scheduling = new CoalescedEvent(term.loop());
+    keys = new KeyRegistry(term, records);
+    queues = new ActiveQueues(term, scheduler, scheduling, queuePlan);
+    nodes = new NodeTracker(term, scheduler, scheduling, keys, hostLists, records);
+    applications = new ApplicationsManager(term, scheduler, scheduling, keys, nodes);
     applications.recover(records);
-    scheduler.awaitNodes(nodes.unreported(), limits.nodeSuspicion());
-    sessions = new SessionRegistry(loop, store, records);
+    scheduler.awaitNodes(nodes.unreported(), term.limits().nodeSuspicion());
+    sessions = new SessionRegistry(term.loop(), term.store(), records);
     auditLater();
   }
 
+  public Candidate leader() {
+    return term.leader().get();
+  }
+
   public KeyRegistry keys() {
-    return context.keys();
+    return keys;
   }
 
   public SessionRegistry sessions() {
@@ -84,10 +72,6 @@ public final class ResourceManagerCore {
 
   public ActiveQueues queues() {
     return queues;
-  }
-
-  public NodeAdministration nodeAdministration() {
-    return new NodeAdministration(context, nodes);
   }
 
   public NodeTracker nodes() {
@@ -110,18 +94,18 @@ public final class ResourceManagerCore {
 
   public ClusterReport describe(User user) {
     return ClusterReport.newBuilder()
-        .setClusterId(context.term().clusterId())
-        .setEpoch(context.term().epoch())
+        .setClusterId(term.clusterId())
+        .setEpoch(term.epoch())
         .setUser(user.name())
-        .setClusterDir(context.term().clusterDirectory().toString())
-        .setMinimumAllocation(context.scheduler().minimumAllocation().toProto())
-        .setMaximumAllocation(context.scheduler().maximumAllocation().toProto())
+        .setClusterDir(term.clusterDirectory().toString())
+        .setMinimumAllocation(scheduler.minimumAllocation().toProto())
+        .setMaximumAllocation(scheduler.maximumAllocation().toProto())
         .setTotal(nodes.room().toProto())
         .setAllocated(nodes.allocated().toProto())
         .setActiveNodes(nodes.active().nodes())
-        .setWebUrl(context.term().leader().get().getWebUrl())
+        .setWebUrl(leader().getWebUrl())
         .setPolicy(queues.plan().configuration().policy())
-        .setStartedAtMs(context.term().clusterTimestamp())
+        .setStartedAtMs(term.clusterTimestamp())
         .build();
   }
 
@@ -129,19 +113,17 @@ public final class ResourceManagerCore {
     ClusterStatistics.Builder statistics = ClusterStatistics.newBuilder();
     nodes.count(statistics);
     applications.describe(statistics);
-    context.counts().describe(statistics);
-    return statistics.build();
+    return statistics.setStoreWrites(term.store().writeTimes()).build();
   }
 
   /** Names each of the scheduler's totals that differs from a recount. */
   public List<String> audit() {
-    return context.scheduler().audit();
+    return scheduler.audit();
   }
 
   /** A slip in the books would otherwise show only as room that is lost without a reason. */
   private void auditLater() {
-    context
-        .loop()
+    term.loop()
         .after(
             AUDIT_INTERVAL,
             () -> {

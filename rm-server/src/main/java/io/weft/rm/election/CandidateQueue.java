@@ -9,27 +9,94 @@ import io.weft.rm.store.ZooKeeperConnection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.apache.curator.framework.recipes.leader.LeaderLatch;
+import org.apache.curator.framework.recipes.leader.LeaderLatchListener;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
+import org.apache.zookeeper.Watcher;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps order in the line. One whose ticket it removes joins again at the back, if it lives. */
+/**
+ * The line of ResourceManagers in ZooKeeper, and this one's place in it. One whose ticket it
+ * removes joins again at the back, if it lives.
+ */
 final class CandidateQueue {
   private static final Logger LOG = LoggerFactory.getLogger(CandidateQueue.class);
 
   private final ZooKeeperConnection ensemble;
+  private final Runnable onChange;
+  private final Watcher watcher;
+  private @Nullable LeaderLatch latch;
+  private long joinedAtMs;
   private @Nullable LatchZnode front;
   private long frontSinceMs;
 
-  CandidateQueue(ZooKeeperConnection ensemble) {
+  /** {@code onChange} runs, on any thread, as the line changes and as this one wins or loses. */
+  CandidateQueue(ZooKeeperConnection ensemble, Runnable onChange) {
     this.ensemble = ensemble;
+    this.onChange = onChange;
+    this.watcher = event -> onChange.run();
+  }
+
+  void join(Candidate self) {
+    Candidate holder = self.toBuilder().setLeaseMs(ensemble.sessionTimeout().toMillis()).build();
+    LeaderLatch joining =
+        new LeaderLatch(ensemble.curator(), ensemble.electionPath(), LatchZnode.textOf(holder));
+    joining.addListener(
+        new LeaderLatchListener() {
+          @Override
+          public void isLeader() {
+            onChange.run();
+          }
+
+          @Override
+          public void notLeader() {
+            onChange.run();
+          }
+        });
+    joinedAtMs = Clock.SYSTEM.monotonicMs();
+    ensemble.perform("join the election", joining::start);
+    latch = joining;
+  }
+
+  /** This one's, from joining to leaving. It loses as soon as the connection is in doubt. */
+  Optional<LeaderLatch> latch() {
+    return Optional.ofNullable(latch);
+  }
+
+  void leave() {
+    LeaderLatch leaving = latch;
+    latch = null;
+    if (leaving != null) {
+      ensemble.perform("leave the election", leaving::close);
+    }
+  }
+
+  /**
+   * Whether this one has no place, and will get none. Its path, which is empty while ZooKeeper has
+   * not answered, must have been asked for before the line was read.
+   */
+  boolean isLeftOut(Optional<String> path, List<LatchZnode> line) {
+    return path.map(own -> line.stream().map(LatchZnode::path).noneMatch(own::equals))
+        .orElseGet(
+            () -> Clock.SYSTEM.monotonicMs() - joinedAtMs > ensemble.sessionTimeout().toMillis());
+  }
+
+  /** Needed again and again, since a watch ends with its session. */
+  void watch() {
+    ensemble.perform(
+        "watch the election", () -> ensemble.znodes().watch(ensemble.electionPath(), watcher));
+  }
+
+  List<LatchZnode> read() {
+    return ensemble.attempt("follow the election", () -> LatchZnode.lineIn(ensemble));
   }
 
   /** Otherwise the mistake would show only at a failover, as jobs that have lost their files. */
-  void requireAgreement(List<LatchZnode> line, Candidate self) {
-    for (LatchZnode ticket : line) {
+  void requireAgreement(Candidate self) {
+    for (LatchZnode ticket : read()) {
       Candidate other = ticket.holder();
       if (!other.getId().equals(self.getId())
           && !other.getClusterDir().equals(self.getClusterDir())) {
@@ -81,8 +148,8 @@ final class CandidateQueue {
   }
 
   /** Leaves the wanted successor right behind the leader, which is first, and returns it. */
-  Candidate clearWayFor(HandOverRequest request, List<LatchZnode> line) {
-    List<LatchZnode> waiting = line.stream().skip(1).toList();
+  Candidate clearWayFor(HandOverRequest request) {
+    List<LatchZnode> waiting = read().stream().skip(1).toList();
     Optional<LatchZnode> successor =
         waiting.stream()
             .filter(it -> request.getTo().isEmpty() || it.holder().getId().equals(request.getTo()))

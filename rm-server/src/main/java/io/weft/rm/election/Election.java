@@ -10,7 +10,7 @@ import io.weft.rm.store.ZooKeeperConnection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import org.apache.zookeeper.Watcher;
+import org.apache.curator.framework.recipes.leader.LeaderLatch;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,7 +27,13 @@ final class Election implements AutoCloseable {
   private static final Duration FOLLOW_DELAY = Duration.ofMillis(200);
 
   /** After a failure, and before reading the whole store while a successor is busy taking over. */
-  private static final Duration REST = Duration.ofSeconds(1);
+  private static final Duration BACKOFF = Duration.ofSeconds(1);
+
+  private enum LossReported {
+    NOTHING,
+    LOSS,
+    CAUSE
+  }
 
   private final ZooKeeperConnection ensemble;
   private final Runnable admission;
@@ -36,15 +42,14 @@ final class Election implements AutoCloseable {
   private final EventLoop coreLoop;
   private final CoalescingRunner runner;
   private final CandidateQueue candidates;
-  private final ConnectionLossLog contact;
-  private final Watcher lineWatcher;
 
-  private @Nullable Candidacy candidacy;
   private @Nullable LeaderLease lease;
   private StoreReplica replica;
-  private long restsUntilMs;
+  private long backoffUntilMs;
   private boolean admitted;
   private boolean leftWillingly;
+  private LossReported lossReported = LossReported.NOTHING;
+  private long lostAtMs;
   private String lastNews = "";
   private String lastTrouble = "";
 
@@ -61,9 +66,7 @@ final class Election implements AutoCloseable {
     this.knownLeader = knownLeader;
     this.coreLoop = coreLoop;
     this.runner = new CoalescingRunner(thread, this::review);
-    this.candidates = new CandidateQueue(ensemble);
-    this.contact = new ConnectionLossLog(ensemble, coreLoop.clock());
-    this.lineWatcher = event -> runner.now();
+    this.candidates = new CandidateQueue(ensemble, runner::now);
     this.replica = emptyReplica();
   }
 
@@ -85,8 +88,8 @@ final class Election implements AutoCloseable {
     if (!mustGo) {
       return self;
     }
-    Candidate successor = candidates.clearWayFor(request, readLine());
-    tell("Handing over to " + successor.getId());
+    Candidate successor = candidates.clearWayFor(request);
+    logOnce("Handing over to " + successor.getId());
     leftWillingly = true;
     withdraw();
     runner.now();
@@ -100,46 +103,45 @@ final class Election implements AutoCloseable {
   }
 
   private void review() {
-    runner.within(REST);
+    runner.within(BACKOFF);
     try {
       if (lease != null && (terms.hasLapsed() || !terms.hasBegun())) {
         LOG.warn("Stepping down: ZooKeeper no longer confirms that this ResourceManager leads");
         withdraw();
       }
-      if (!contact.check()) {
+      if (!ensemble.isConnected()) {
         knownLeader.lineUp(List.of());
         lastNews = "";
-        contact.reportLoss(admitted);
-      } else if (candidacy != null) {
-        attend(candidacy);
+        reportLossOfContact();
       } else {
-        join();
+        lossReported = LossReported.NOTHING;
+        candidates.latch().ifPresentOrElse(this::checkPlace, this::join);
       }
     } catch (WeftException failure) {
       if (!admitted && !failure.isRetryable()) {
         throw failure;
       }
       knownLeader.lineUp(List.of());
-      complain(failure.getMessage());
+      warnOnce(failure.getMessage());
     }
   }
 
   private void join() {
     admission.run();
     if (!admitted) {
-      candidates.requireAgreement(readLine(), knownLeader.current().getSelf());
+      candidates.requireAgreement(knownLeader.current().getSelf());
       admitted = true;
     }
-    candidacy = Candidacy.join(ensemble, knownLeader.current().getSelf(), runner::now);
-    watchLine();
+    candidates.join(knownLeader.current().getSelf());
+    candidates.watch();
   }
 
-  private void attend(Candidacy own) {
-    Optional<String> path = own.path();
-    watchLine();
-    List<LatchZnode> line = readLine();
+  private void checkPlace(LeaderLatch own) {
+    Optional<String> path = Optional.ofNullable(own.getOurPath());
+    candidates.watch();
+    List<LatchZnode> line = candidates.read();
     knownLeader.lineUp(line.stream().map(LatchZnode::holder).toList());
-    if (own.isLeftOut(path, line)) {
+    if (candidates.isLeftOut(path, line)) {
       withdraw();
       runner.now();
     } else if (path.isPresent() && lease == null) {
@@ -147,7 +149,7 @@ final class Election implements AutoCloseable {
           line.stream().takeWhile(ticket -> !ticket.path().equals(path.get())).toList();
       if (!ahead.isEmpty()) {
         standBy(ahead);
-      } else if (own.hasWon() && (leftWillingly || isRested())) {
+      } else if (own.hasLeadership() && (leftWillingly || isBackoffOver())) {
         lead(own, line.get(0));
       }
     }
@@ -157,22 +159,22 @@ final class Election implements AutoCloseable {
     Candidate leader = ahead.get(0).holder();
     candidates.removePredecessors(ahead, knownLeader.current().getSelf());
     runner.within(candidates.removeIfSilent(ahead.get(0)));
-    if (isRested()) {
+    if (isBackoffOver()) {
       terms.follow(replica);
-      tell("Standing by, while " + leader.getId() + " leads at " + leader.getAddress());
+      logOnce("Standing by, while " + leader.getId() + " leads at " + leader.getAddress());
     }
   }
 
-  private void lead(Candidacy own, LatchZnode ticket) {
+  private void lead(LeaderLatch own, LatchZnode ticket) {
     LeaderLease held = LeaderLease.start(ensemble.session(), ticket, coreLoop);
     lease = held;
     leftWillingly = false;
-    TermRunner.Mandate mandate =
-        new TermRunner.Mandate(
-            Optional.of(ticket.path()), () -> held.holds() && own.hasWon(), this::onLoss);
+    TermRunner.RightToLead right =
+        new TermRunner.RightToLead(
+            Optional.of(ticket.path()), () -> held.holds() && own.hasLeadership(), this::onLoss);
     try (StoreReplica read = replica) {
       replica = emptyReplica();
-      var unused = terms.begin(mandate, read);
+      var unused = terms.begin(right, read);
       lastNews = "";
       lastTrouble = "";
     } catch (WeftException failure) {
@@ -186,13 +188,9 @@ final class Election implements AutoCloseable {
       lease.close();
       lease = null;
       terms.end();
-      restsUntilMs = coreLoop.clock().monotonicMs() + REST.toMillis();
+      backoffUntilMs = coreLoop.clock().monotonicMs() + BACKOFF.toMillis();
     }
-    Candidacy leaving = candidacy;
-    candidacy = null;
-    if (leaving != null) {
-      leaving.close();
-    }
+    candidates.leave();
   }
 
   private void onLoss(Throwable cause) {
@@ -204,18 +202,8 @@ final class Election implements AutoCloseable {
     runner.now();
   }
 
-  private boolean isRested() {
-    return coreLoop.clock().monotonicMs() >= restsUntilMs;
-  }
-
-  /** Again each time, since a watch ends with its session. */
-  private void watchLine() {
-    ensemble.perform(
-        "watch the election", () -> ensemble.znodes().watch(ensemble.electionPath(), lineWatcher));
-  }
-
-  private List<LatchZnode> readLine() {
-    return ensemble.attempt("follow the election", () -> LatchZnode.lineIn(ensemble));
+  private boolean isBackoffOver() {
+    return coreLoop.clock().monotonicMs() >= backoffUntilMs;
   }
 
   private StoreReplica emptyReplica() {
@@ -223,7 +211,22 @@ final class Election implements AutoCloseable {
         ensemble.znodes(), ensemble.rootKey(), () -> runner.within(FOLLOW_DELAY));
   }
 
-  private void complain(String trouble) {
+  /** Finding the cause may block for seconds, which must not prolong a short break. */
+  private void reportLossOfContact() {
+    long nowMs = coreLoop.clock().monotonicMs();
+    boolean hasLasted = nowMs - lostAtMs >= ensemble.connectionTimeout().toMillis();
+    if (lossReported == LossReported.NOTHING && admitted) {
+      lossReported = LossReported.LOSS;
+      lostAtMs = nowMs;
+      LOG.warn("No contact with {}. Containers run on; calls wait for a leader.", ensemble);
+    } else if (lossReported == LossReported.NOTHING
+        || (lossReported == LossReported.LOSS && hasLasted)) {
+      lossReported = LossReported.CAUSE;
+      LOG.warn("Waiting as a standby. {}", ensemble.whySilent());
+    }
+  }
+
+  private void warnOnce(String trouble) {
     if (!trouble.equals(lastTrouble)) {
       lastTrouble = trouble;
       LOG.warn(PlainText.oneLine(trouble));
@@ -231,7 +234,7 @@ final class Election implements AutoCloseable {
   }
 
   /** Once, however often it is found to be so. */
-  private void tell(String news) {
+  private void logOnce(String news) {
     if (!news.equals(lastNews)) {
       lastNews = news;
       LOG.info(PlainText.oneLine(news));

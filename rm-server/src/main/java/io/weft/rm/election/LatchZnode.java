@@ -16,10 +16,10 @@ import org.apache.zookeeper.Op;
 /**
  * A place in the line of ResourceManagers: the ephemeral znode of a Curator latch.
  *
- * @param pulses how often leaders had shown that they live when it was read. They write to the
+ * @param heartbeats how often leaders had shown that they live when it was read. They write to the
  *     tickets' parent, since a write to a ticket would use up the watch of the latch behind it.
  */
-record LatchZnode(String path, Candidate holder, int pulses) {
+record LatchZnode(String path, Candidate holder, int heartbeats) {
   /** ZooKeeper ends the name of a sequential znode in so many digits. */
   private static final int SEQUENCE_DIGITS = 10;
 
@@ -32,17 +32,17 @@ record LatchZnode(String path, Candidate holder, int pulses) {
   static List<LatchZnode> lineIn(ZooKeeperConnection ensemble)
       throws KeeperException, InterruptedException {
     Znodes znodes = ensemble.znodes();
-    int pulses = znodes.read(ensemble.electionPath()).map(Znodes.Znode::version).orElse(0);
+    int heartbeats = znodes.read(ensemble.electionPath()).map(Znodes.Znode::version).orElse(0);
     List<LatchZnode> line = new ArrayList<>();
     znodes
         .readAll(znodes.children(ensemble.electionPath()))
-        .forEach((path, data) -> line.add(new LatchZnode(path, holderIn(data), pulses)));
+        .forEach((path, data) -> line.add(new LatchZnode(path, holderIn(data), heartbeats)));
     line.sort(Comparator.comparing(LatchZnode::sequence));
     return line;
   }
 
   /** Fails once the ticket has gone. */
-  List<Op> pulse() {
+  List<Op> heartbeat() {
     return List.of(Op.check(path, -1), Op.setData(parent(), new byte[0], -1));
   }
 
@@ -50,9 +50,9 @@ record LatchZnode(String path, Candidate holder, int pulses) {
     return List.of(Op.delete(path, -1));
   }
 
-  /** Fails if there has been a pulse since the ticket was read. */
+  /** Fails if there has been a heartbeat since the ticket was read. */
   List<Op> removalIfSilent() {
-    return List.of(Op.check(parent(), pulses), Op.delete(path, -1));
+    return List.of(Op.check(parent(), heartbeats), Op.delete(path, -1));
   }
 
   Duration lease() {

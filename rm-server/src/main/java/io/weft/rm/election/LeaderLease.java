@@ -6,12 +6,12 @@ import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooKeeper;
 
 /**
- * The time for which nobody else can lead. A ticket stands for a session time-out after each pulse,
- * so the leader counts from when the last acknowledged pulse was sent. The event loop sends them: a
- * leader whose loop is stuck is replaced like one that has died.
+ * The time for which nobody else can lead. A ticket stands for a session time-out after each
+ * heartbeat, so the leader counts from when the last acknowledged heartbeat was sent. The event
+ * loop sends them: a leader whose loop is stuck is replaced like one that has died.
  */
 final class LeaderLease implements AutoCloseable {
-  private static final int PULSES_PER_TIMEOUT = 4;
+  private static final int HEARTBEATS_PER_TIMEOUT = 4;
 
   private final ZooKeeper session;
   private final LatchZnode ticket;
@@ -28,10 +28,12 @@ final class LeaderLease implements AutoCloseable {
     this.endsAtMs = loop.clock().monotonicMs() + timeout.toMillis();
   }
 
-  /** It holds at first on trust. The claim of an epoch follows the first pulse, and proves it. */
+  /**
+   * It holds at first on trust. The claim of an epoch follows the first heartbeat, and proves it.
+   */
   static LeaderLease start(ZooKeeper session, LatchZnode ticket, EventLoop loop) {
     LeaderLease lease = new LeaderLease(session, ticket, loop);
-    lease.pulse();
+    lease.heartbeat();
     return lease;
   }
 
@@ -44,19 +46,19 @@ final class LeaderLease implements AutoCloseable {
     closed = true;
   }
 
-  private void pulse() {
+  private void heartbeat() {
     if (!holds()) {
       return;
     }
     long renewedUntilMs = loop.clock().monotonicMs() + timeout.toMillis();
     session.multi(
-        ticket.pulse(),
+        ticket.heartbeat(),
         (code, path, context, results) -> {
           if (KeeperException.Code.get(code) == KeeperException.Code.OK && holds()) {
             endsAtMs = renewedUntilMs;
           }
         },
         null);
-    loop.after(timeout.dividedBy(PULSES_PER_TIMEOUT), this::pulse);
+    loop.after(timeout.dividedBy(HEARTBEATS_PER_TIMEOUT), this::heartbeat);
   }
 }

@@ -3,12 +3,15 @@ package io.weft.rm.election;
 import io.weft.common.cluster.ClusterKeys;
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.ThreadEventLoop;
-import io.weft.proto.Candidate;
 import io.weft.proto.HandOverRequest;
+import io.weft.proto.HandOverResponse;
 import io.weft.proto.Standing;
 import io.weft.rm.core.CoreAccess;
+import io.weft.rm.core.CoreRecovery;
+import io.weft.rm.scheduler.User;
 import io.weft.rm.store.StoreReplica;
 import io.weft.rm.store.ZooKeeperConnection;
+import io.weft.rm.users.UserResolver;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -48,12 +51,12 @@ public final class Leadership implements AutoCloseable {
    * if it is replaced. What this returns completes once it serves.
    */
   public CompletableFuture<Void> leadUnopposed(
-      ZooKeeperConnection ensemble, TermRunner.Cores cores) {
+      ZooKeeperConnection ensemble, CoreRecovery recovery) {
     return thread.request(
         () -> {
-          terms = new TermRunner(ensemble, access, knownLeader, cores);
+          terms = new TermRunner(ensemble, access, knownLeader, recovery);
           return terms.begin(
-              new TermRunner.Mandate(Optional.empty(), () -> true, onFault),
+              new TermRunner.RightToLead(Optional.empty(), () -> true, onFault),
               StoreReplica.of(ensemble.znodes(), ensemble.rootKey()));
         });
   }
@@ -65,10 +68,10 @@ public final class Leadership implements AutoCloseable {
    * @param admission runs each time before it joins the line, and throws to keep it out
    */
   public CompletableFuture<Standing> standForElection(
-      ZooKeeperConnection ensemble, Runnable admission, TermRunner.Cores cores) {
+      ZooKeeperConnection ensemble, Runnable admission, CoreRecovery recovery) {
     return thread.query(
         () -> {
-          terms = new TermRunner(ensemble, access, knownLeader, cores);
+          terms = new TermRunner(ensemble, access, knownLeader, recovery);
           election = new Election(ensemble, admission, terms, knownLeader, access.loop(), thread);
           election.start();
           return knownLeader.current();
@@ -76,14 +79,15 @@ public final class Leadership implements AutoCloseable {
   }
 
   /** Answers with the one that is to lead, once this one no longer does. */
-  public CompletableFuture<Candidate> handOver(HandOverRequest request) {
+  public CompletableFuture<HandOverResponse> handOver(User user, HandOverRequest request) {
+    UserResolver.requireAdministrator(user);
     return thread.query(
         () -> {
           if (election == null) {
             throw WeftException.invalidRequest(
                 "There is no standby, since " + ClusterKeys.HA_ENABLED.name() + " is not true.");
           }
-          return election.handOver(request);
+          return HandOverResponse.newBuilder().setSuccessor(election.handOver(request)).build();
         });
   }
 
@@ -92,7 +96,7 @@ public final class Leadership implements AutoCloseable {
     boolean isHigher =
         knownLeader.current().getActive() && obeyed > knownLeader.current().getEpoch();
     if (isHigher && obeyed <= MAX_CREDIBLE_EPOCH) {
-      thread.execute(() -> Optional.ofNullable(terms).ifPresent(its -> its.outrank(obeyed)));
+      thread.execute(() -> Optional.ofNullable(terms).ifPresent(its -> its.restartAbove(obeyed)));
     }
   }
 

@@ -2,10 +2,9 @@ package io.weft.rm.election;
 
 import io.weft.common.loop.Clock;
 import io.weft.common.loop.EventLoop;
-import io.weft.proto.KeyState;
 import io.weft.rm.core.CoreAccess;
+import io.weft.rm.core.CoreRecovery;
 import io.weft.rm.core.ResourceManagerCore;
-import io.weft.rm.core.TermLoop;
 import io.weft.rm.store.FencedWriter;
 import io.weft.rm.store.StateStore;
 import io.weft.rm.store.StoreReplica;
@@ -13,6 +12,7 @@ import io.weft.rm.store.StoreTakeover;
 import io.weft.rm.store.StoredState;
 import io.weft.rm.store.ZooKeeperConnection;
 import io.weft.rm.store.ZooKeeperStore;
+import io.weft.rm.term.TermLoop;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -30,15 +30,6 @@ import org.slf4j.LoggerFactory;
 public final class TermRunner {
   private static final Logger LOG = LoggerFactory.getLogger(TermRunner.class);
 
-  /** What the daemon makes of the store's contents. */
-  public interface Cores {
-    /** Does the slow part of making a core, and returns the rest, which runs on the loop. */
-    BiFunction<EventLoop, StateStore, ResourceManagerCore> prepare(StoredState stored);
-
-    /** A standby must know what is revoked, since calls that it lets in may meet its new core. */
-    void heed(KeyState keys);
-  }
-
   /**
    * The right to lead.
    *
@@ -46,26 +37,29 @@ public final class TermRunner {
    * @param holds asked, on any thread, before everything that the leader does
    * @param onLoss told, on any thread, if the term's writes can no longer succeed
    */
-  record Mandate(Optional<String> ticket, BooleanSupplier holds, Consumer<Throwable> onLoss) {}
+  record RightToLead(Optional<String> ticket, BooleanSupplier holds, Consumer<Throwable> onLoss) {}
 
   private record Running(
-      long epoch, Mandate mandate, TermLoop loop, FencedWriter writer, ZooKeeperStore store) {}
+      long epoch, RightToLead right, TermLoop loop, FencedWriter writer, ZooKeeperStore store) {}
 
   private final ZooKeeperConnection ensemble;
   private final CoreAccess access;
   private final KnownLeader knownLeader;
-  private final Cores cores;
+  private final CoreRecovery recovery;
   private @Nullable Running running;
 
   /** Once is enough, and a node that lies must not be able to end term after term. */
-  private boolean hasLeapt;
+  private boolean hasSkippedEpochs;
 
   TermRunner(
-      ZooKeeperConnection ensemble, CoreAccess access, KnownLeader knownLeader, Cores cores) {
+      ZooKeeperConnection ensemble,
+      CoreAccess access,
+      KnownLeader knownLeader,
+      CoreRecovery recovery) {
     this.ensemble = ensemble;
     this.access = access;
     this.knownLeader = knownLeader;
-    this.cores = cores;
+    this.recovery = recovery;
   }
 
   /** Whether one has begun, and may have lapsed since, but has not been ended. */
@@ -80,12 +74,12 @@ public final class TermRunner {
   /** As a standby. */
   void follow(StoreReplica replica) {
     ensemble.perform("follow the store", replica::catchUp);
-    replica.keys().ifPresent(cores::heed);
+    replica.keys().ifPresent(recovery::applyKeys);
   }
 
   /** Takes the store over. What it returns completes once the term serves calls. */
-  CompletableFuture<Void> begin(Mandate mandate, StoreReplica replica) {
-    return begin(mandate, replica, 0);
+  CompletableFuture<Void> begin(RightToLead right, StoreReplica replica) {
+    return begin(right, replica, 0);
   }
 
   void end() {
@@ -100,12 +94,12 @@ public final class TermRunner {
    * Begins again above an epoch that a node has obeyed, unless the store has passed to another
    * ResourceManager.
    */
-  void outrank(long obeyed) {
+  void restartAbove(long obeyed) {
     Running behind = running;
-    if (behind == null || behind.epoch() >= obeyed || hasLeapt) {
+    if (behind == null || behind.epoch() >= obeyed || hasSkippedEpochs) {
       return;
     }
-    hasLeapt = true;
+    hasSkippedEpochs = true;
     end();
     try {
       ensemble.perform("confirm the lead", () -> behind.writer().commit(List.of()));
@@ -116,30 +110,30 @@ public final class TermRunner {
           behind.epoch());
       var unused =
           begin(
-              behind.mandate(),
+              behind.right(),
               StoreReplica.of(ensemble.znodes(), ensemble.rootKey()),
-              obeyed + StoreTakeover.EPOCH_LEAP);
+              obeyed + StoreTakeover.SKIPPED_EPOCHS);
     } catch (RuntimeException failure) {
-      behind.mandate().onLoss().accept(failure);
+      behind.right().onLoss().accept(failure);
     }
   }
 
-  private CompletableFuture<Void> begin(Mandate mandate, StoreReplica replica, long leastEpoch) {
+  private CompletableFuture<Void> begin(RightToLead right, StoreReplica replica, long leastEpoch) {
     StoreTakeover takeover = new StoreTakeover(ensemble.znodes(), ensemble.rootKey(), Clock.SYSTEM);
-    StoreTakeover.Claim claim = new StoreTakeover.Claim(mandate.ticket(), leastEpoch);
-    StoreTakeover.Result taken = ensemble.attempt("take over", () -> takeover.run(claim, replica));
+    StoreTakeover.Result taken =
+        ensemble.attempt("take over", () -> takeover.run(right.ticket(), leastEpoch, replica));
     StoredState stored = taken.state();
-    replica.keys().ifPresent(cores::heed);
-    BiFunction<EventLoop, StateStore, ResourceManagerCore> core = cores.prepare(stored);
+    replica.keys().ifPresent(recovery::applyKeys);
+    BiFunction<EventLoop, StateStore, ResourceManagerCore> core = recovery.prepare(stored);
 
-    TermLoop loop = new TermLoop(access.loop(), mandate.holds());
+    TermLoop loop = new TermLoop(access.loop(), right.holds());
     Consumer<Throwable> onLoss =
         cause -> {
           loop.end();
-          mandate.onLoss().accept(cause);
+          right.onLoss().accept(cause);
         };
     ZooKeeperStore store = ZooKeeperStore.start(taken.writer(), loop, onLoss);
-    running = new Running(stored.epoch(), mandate, loop, taken.writer(), store);
+    running = new Running(stored.epoch(), right, loop, taken.writer(), store);
     return CompletableFuture.runAsync(() -> serve(core.apply(loop, store), loop, stored), loop)
         .whenComplete((serving, failure) -> Optional.ofNullable(failure).ifPresent(onLoss));
   }

@@ -2,7 +2,6 @@ package io.weft.rm.keys;
 
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;
-import io.weft.common.loop.EventLoop;
 import io.weft.common.loop.Timer;
 import io.weft.common.rpc.Keyring;
 import io.weft.common.security.Revocations;
@@ -14,8 +13,8 @@ import io.weft.proto.Revocation;
 import io.weft.proto.SignedProto;
 import io.weft.proto.StoredRecord;
 import io.weft.proto.TokenIdentifier;
-import io.weft.rm.store.StateStore;
 import io.weft.rm.store.StoredKeys;
+import io.weft.rm.term.Term;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,10 +43,7 @@ public final class KeyRegistry {
 
   private static final int MAX_GENERATIONS_IN_USE = 16;
 
-  private final SigningKey root;
-  private final KeyRotation rotation;
-  private final EventLoop loop;
-  private final StateStore store;
+  private final Term term;
   private final List<Runnable> verifiers = new ArrayList<>();
   private final List<Runnable> holders = new ArrayList<>();
 
@@ -56,35 +52,31 @@ public final class KeyRegistry {
   private SigningKey signing;
   private Timer nextRotation = Timer.NONE;
 
-  public KeyRegistry(
-      SigningKey root,
-      KeyRotation rotation,
-      EventLoop loop,
-      StateStore store,
-      List<StoredRecord> records) {
-    this.root = root;
-    this.rotation = rotation;
-    this.loop = loop;
-    this.store = store;
+  public KeyRegistry(Term term, List<StoredRecord> records) {
+    this.term = term;
+    SigningKey root = term.rootKey();
     this.state =
         StoredKeys.in(records)
             .orElse(
                 KeyState.newBuilder()
                     .setGeneration(root.id())
                     .setOldestGeneration(root.id())
-                    .setRotatedAtMs(nowMs())
+                    .setRotatedAtMs(term.wallMs())
                     .build());
     this.revoked = Revocations.of(state.getRevocationsList());
     this.signing = root.generation(state.getGeneration());
     if (!StoredKeys.hasBothCopies(records, state)) {
       // Also before the first rotation, or each new leader would start its clock again.
-      StoredKeys.put(store, state, () -> {});
+      StoredKeys.put(term.store(), state, () -> {});
     }
     if (state.getOldestGeneration() < state.getGeneration()) {
       // The whole overlap again: nobody could be renewed while there was no leader.
       retireLaterAllBefore(state.getGeneration());
     }
-    rotateAfter(rotation.interval().minusMillis(Math.max(0, nowMs() - state.getRotatedAtMs())));
+    rotateAfter(
+        term.limits()
+            .keyInterval()
+            .minusMillis(Math.max(0, term.wallMs() - state.getRotatedAtMs())));
   }
 
   public KeyState state() {
@@ -98,7 +90,7 @@ public final class KeyRegistry {
 
   /** The key of any generation, retired or not. */
   public SigningKey generation(int number) {
-    return root.generation(number);
+    return term.rootKey().generation(number);
   }
 
   /** Keeps the daemon's verifier up to date, from now on. */
@@ -157,13 +149,14 @@ public final class KeyRegistry {
 
   /** Dates an ApplicationMaster's token, which is renewed at each rotation and may miss one. */
   public TokenIdentifier forMaster(TokenIdentifier.Builder token) {
-    long lifeMs = 2 * rotation.interval().toMillis() + overlapMs();
-    return token.setIssuedAtMs(nowMs()).setExpiresAtMs(nowMs() + lifeMs).build();
+    long lifeMs =
+        2 * term.limits().keyInterval().toMillis() + term.limits().keyOverlap().toMillis();
+    return token.setIssuedAtMs(term.wallMs()).setExpiresAtMs(term.wallMs() + lifeMs).build();
   }
 
   /** Dates a user's token for one application, so that no earlier revocation touches it. */
   public TokenIdentifier derived(TokenIdentifier.Builder token) {
-    long stepMs = nowMs() - Math.floorMod(nowMs(), DERIVED_STEP.toMillis());
+    long stepMs = term.wallMs() - Math.floorMod(term.wallMs(), DERIVED_STEP.toMillis());
     long issuedAtMs = Math.max(stepMs, lastRevocationAtMs() + 1);
     return token
         .setIssuedAtMs(issuedAtMs)
@@ -173,29 +166,30 @@ public final class KeyRegistry {
 
   /** Completes once the new generation signs. */
   public CompletableFuture<KeyState> rotate() {
-    if (isCrowded()) {
+    if (hasMostGenerations()) {
       throw WeftException.invalidRequest(
           "%d generations of keys are in use. The oldest is retired within %d s; rotate then."
-              .formatted(MAX_GENERATIONS_IN_USE, rotation.overlap().toSeconds()));
+              .formatted(MAX_GENERATIONS_IN_USE, term.limits().keyOverlap().toSeconds()));
     }
     int number = state.getGeneration() + 1;
     CompletableFuture<KeyState> done = new CompletableFuture<>();
-    rotateAfter(rotation.interval());
+    rotateAfter(term.limits().keyInterval());
     change(
-        state.toBuilder().setGeneration(number).setRotatedAtMs(nowMs()),
+        state.toBuilder().setGeneration(number).setRotatedAtMs(term.wallMs()),
         () ->
-            loop.after(
-                HEAD_START,
-                () -> {
-                  signWith(number);
-                  done.complete(state);
-                }));
+            term.loop()
+                .after(
+                    HEAD_START,
+                    () -> {
+                      signWith(number);
+                      done.complete(state);
+                    }));
     return done;
   }
 
   /** It is in force at once, and completes once it is stored. */
   public CompletableFuture<KeyState> revoke(Revocation wanted) {
-    List<Revocation> all = RevocationList.with(state.getRevocationsList(), wanted, nowMs());
+    List<Revocation> all = RevocationList.with(state.getRevocationsList(), wanted, term.wallMs());
     CompletableFuture<KeyState> done = new CompletableFuture<>();
     revoked = Revocations.of(all);
     change(state.toBuilder().clearRevocations().addAllRevocations(all), () -> done.complete(state));
@@ -208,52 +202,46 @@ public final class KeyRegistry {
     LOG.info(
         "Signing with the keys of generation {}. Earlier ones are accepted until {}",
         number,
-        TokenLifetimes.time(nowMs() + overlapMs()));
+        TokenLifetimes.time(term.wallMs() + term.limits().keyOverlap().toMillis()));
     holders.forEach(Runnable::run);
     retireLaterAllBefore(number);
   }
 
   private void retireLaterAllBefore(int number) {
-    loop.after(
-        rotation.overlap(),
-        () -> {
-          if (state.getOldestGeneration() < number) {
-            change(
-                state.toBuilder().setOldestGeneration(number),
-                () -> LOG.info("Retired the keys before generation {}", number));
-          }
-        });
+    term.loop()
+        .after(
+            term.limits().keyOverlap(),
+            () -> {
+              if (state.getOldestGeneration() < number) {
+                change(
+                    state.toBuilder().setOldestGeneration(number),
+                    () -> LOG.info("Retired the keys before generation {}", number));
+              }
+            });
   }
 
   private void rotateAfter(Duration delay) {
     nextRotation.cancel();
     nextRotation =
-        loop.after(
-            delay.isNegative() ? Duration.ZERO : delay,
-            () -> {
-              if (isCrowded()) {
-                rotateAfter(rotation.interval());
-              } else {
-                var unused = rotate();
-              }
-            });
+        term.loop()
+            .after(
+                delay.isNegative() ? Duration.ZERO : delay,
+                () -> {
+                  if (hasMostGenerations()) {
+                    rotateAfter(term.limits().keyInterval());
+                  } else {
+                    var unused = rotate();
+                  }
+                });
   }
 
-  private boolean isCrowded() {
+  private boolean hasMostGenerations() {
     return state.getGeneration() - state.getOldestGeneration() + 1 >= MAX_GENERATIONS_IN_USE;
   }
 
   private void change(KeyState.Builder next, Runnable whenDurable) {
     state = next.build();
     verifiers.forEach(Runnable::run);
-    StoredKeys.put(store, state, whenDurable);
-  }
-
-  private long overlapMs() {
-    return rotation.overlap().toMillis();
-  }
-
-  private long nowMs() {
-    return loop.clock().wallMs();
+    StoredKeys.put(term.store(), state, whenDurable);
   }
 }

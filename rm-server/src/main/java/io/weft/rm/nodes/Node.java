@@ -1,15 +1,18 @@
 package io.weft.rm.nodes;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.lifecycle.StateMachine;
+import io.weft.common.loop.CoalescedEvent;
 import io.weft.common.loop.LivenessMonitor;
 import io.weft.common.loop.Timer;
 import io.weft.common.resources.Resources;
 import io.weft.common.security.SigningKey;
 import io.weft.common.text.PlainText;
 import io.weft.common.text.TextLimits;
+import io.weft.proto.ContainerUsage;
 import io.weft.proto.Enforcement;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.NodeAddress;
@@ -22,17 +25,23 @@ import io.weft.proto.NodeReport;
 import io.weft.proto.NodeReport.Trouble;
 import io.weft.proto.NodeState;
 import io.weft.proto.NodeUpdate;
+import io.weft.proto.Usage;
 import io.weft.rm.hosts.ResolvedHost;
+import io.weft.rm.keys.KeyRegistry;
 import io.weft.rm.nodes.NodeLifecycle.Effect;
 import io.weft.rm.nodes.NodeLifecycle.Event;
 import io.weft.rm.nodes.NodeLifecycle.State;
 import io.weft.rm.scheduler.NodeSpec;
-import io.weft.rm.streams.StreamSender;
-import io.weft.rm.term.TermContext;
+import io.weft.rm.scheduler.Scheduler;
+import io.weft.rm.term.ResourceManagerLimits;
+import io.weft.rm.term.StreamSender;
+import io.weft.rm.term.Term;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -40,22 +49,46 @@ import org.slf4j.LoggerFactory;
 
 /** One NodeManager, across its streams and restarts. */
 public final class Node {
+  /** Hears what nodes say of their containers, and what becomes of the nodes. */
+  public interface Listener {
+    /** If the node was written off, its containers were declared lost and none may carry on. */
+    void registered(Node node, NodeRegistration registration, boolean writtenOff);
+
+    void reported(Node node, NodeHeartbeat heartbeat);
+
+    void stateChanged(Node node);
+
+    /** Has the node end the containers that may be leased. Returns whether none is left. */
+    boolean stopLeased(Node node, String reason);
+
+    /** No exit will come for the containers that are left on the node. */
+    void gone(Node node, String reason);
+  }
+
   private static final Logger LOG = LoggerFactory.getLogger(Node.class);
   private static final int MAX_HEALTH_REPORT_CHARS = 2048;
 
   /** A NodeManager that has said that it restarts is not suspect for this long. */
   private static final Duration RESTART_ALLOWANCE = Duration.ofSeconds(30);
 
-  private final TermContext context;
+  private final Term term;
+  private final Scheduler scheduler;
+  private final CoalescedEvent scheduling;
+  private final KeyRegistry keys;
+  private final NodeSettings settings;
+  private final NodeRecords records;
   private final NodeTracker nodes;
   private final NodeId id;
   private final NodeOrderQueue orders;
-  private final NodeContents contents;
   private final LivenessMonitor liveness;
   private final LivenessMonitor suspicion;
   private final StateMachine<State, Event, Effect> machine =
       new StateMachine<>(NodeLifecycle.TABLE);
 
+  private final Set<ApplicationId> applications = new HashSet<>();
+  private Resources allocated = Resources.NONE;
+  private int containers;
+  private Usage usage = Usage.getDefaultInstance();
   private SigningKey key;
   private NodeAddress address;
   private ResolvedHost place;
@@ -73,19 +106,30 @@ public final class Node {
 
   private Timer drainDeadline = Timer.NONE;
 
-  Node(TermContext context, NodeTracker nodes, NodeId id) {
-    this.context = context;
+  Node(
+      Term term,
+      Scheduler scheduler,
+      CoalescedEvent scheduling,
+      KeyRegistry keys,
+      NodeSettings settings,
+      NodeRecords records,
+      NodeTracker nodes,
+      NodeId id) {
+    this.term = term;
+    this.scheduler = scheduler;
+    this.scheduling = scheduling;
+    this.keys = keys;
+    this.settings = settings;
+    this.records = records;
     this.nodes = nodes;
     this.id = id;
-    this.key = context.keys().signing().forNode(id);
-    this.orders = new NodeOrderQueue(context, nodes.batching());
-    this.contents = new NodeContents(nodes);
+    this.key = keys.signing().forNode(id);
+    this.orders = new NodeOrderQueue(term, keys, id, nodes.batching());
     this.address = NodeAddress.newBuilder().setId(id.toProto()).build();
     this.place = ResolvedHost.unknown(id.host());
-    this.liveness =
-        new LivenessMonitor(context.loop(), context.limits().nodeExpiry(), this::expired);
+    this.liveness = new LivenessMonitor(term.loop(), term.limits().nodeExpiry(), this::expired);
     this.suspicion =
-        new LivenessMonitor(context.loop(), context.limits().nodeSuspicion(), this::fellSilent);
+        new LivenessMonitor(term.loop(), term.limits().nodeSuspicion(), this::fellSilent);
     liveness.start();
     suspicion.start();
   }
@@ -96,7 +140,7 @@ public final class Node {
 
   /** Signs the node's grants, and the tokens of its callers. */
   public SigningKey key() {
-    SigningKey signing = context.keys().signing();
+    SigningKey signing = keys.signing();
     if (key.id() != signing.id()) {
       key = signing.forNode(id);
     }
@@ -111,8 +155,29 @@ public final class Node {
     return orders;
   }
 
-  public NodeContents contents() {
-    return contents;
+  public void book(Resources resources) {
+    allocated = allocated.plus(resources);
+    containers++;
+    nodes.book(resources);
+  }
+
+  public void unbook(Resources resources) {
+    allocated = allocated.minus(resources);
+    nodes.unbook(resources);
+    if (--containers == 0) {
+      usage = Usage.getDefaultInstance();
+    }
+  }
+
+  /** Notes that it has files here, and returns whether that is new. */
+  @CanIgnoreReturnValue
+  public boolean host(ApplicationId application) {
+    return applications.add(application);
+  }
+
+  /** Those that have run a container here, and so may still want its files. */
+  public List<ApplicationId> applications() {
+    return applications.stream().sorted().toList();
   }
 
   /** Whether it has yet to tell this ResourceManager what it runs. */
@@ -123,7 +188,14 @@ public final class Node {
   /** Whether it has missed several heartbeats, and is not lost yet. */
   public boolean isSuspect() {
     return machine.state() == State.SUSPECT
-        || (isExpected() && silenceMs() >= context.limits().nodeSuspicion().toMillis());
+        || (isExpected() && silenceMs() >= term.limits().nodeSuspicion().toMillis());
+  }
+
+  /** Whether it has been out of contact for a good part of the time that ends in an expiry. */
+  public boolean isLongSilent() {
+    ResourceManagerLimits limits = term.limits();
+    long expiryMs = Math.min(limits.nodeExpiry().toMillis(), limits.masterExpiry().toMillis());
+    return silenceMs() >= Math.max(2 * limits.nodeHeartbeat().toMillis(), expiryMs / 2);
   }
 
   /** For a suspect node: a sentence that begins with the subject given. */
@@ -132,7 +204,7 @@ public final class Node {
         .formatted(
             subject,
             Duration.ofMillis(silenceMs()).toSeconds(),
-            TextLimits.seconds(context.limits().nodeExpiry()));
+            TextLimits.seconds(term.limits().nodeExpiry()));
   }
 
   /** What ApplicationMasters are told of it. */
@@ -152,7 +224,7 @@ public final class Node {
    * Whether an administrator keeps new containers off it. Unlike the lists, that sends it nowhere.
    */
   private boolean isDrained() {
-    return nodes.settings().isDrained(id);
+    return settings.isDrained(id);
   }
 
   public NodeState state() {
@@ -168,12 +240,12 @@ public final class Node {
 
   /** Vcores are left out, since some policies oversubscribe them. */
   public boolean hasRoomFor(Resources resources) {
-    return contents.allocated().plus(resources).with(Resources.VCORES, 0).fitsIn(capacity());
+    return allocated.plus(resources).with(Resources.VCORES, 0).fitsIn(capacity());
   }
 
   /** Has it stop what is left of the application, and remove its files. */
   public void finish(ApplicationId application) {
-    contents.remove(application);
+    applications.remove(application);
     orders.finish(application);
   }
 
@@ -185,15 +257,14 @@ public final class Node {
     offered = Resources.from(registration.getCapacity());
     enforcement = registration.getEnforcementList();
     healthProblem = "";
-    heardAtMs = context.wallMs();
+    heardAtMs = term.wallMs();
     restarting = false;
     liveness.start();
     suspicion.start();
     orders.open(
         stream,
-        id,
         message.hasSentAtMs() ? OptionalLong.of(message.getSentAtMs()) : OptionalLong.empty());
-    nodes.records().registered(address, offered);
+    records.registered(address, offered);
     LOG.info("Node {} registered with {}", id, offered);
     fire(Event.REGISTERED);
     nodes.listener().registered(this, registration, writtenOff);
@@ -207,40 +278,41 @@ public final class Node {
     } else {
       suspicion.heard();
     }
-    heardAtMs = context.wallMs();
+    heardAtMs = term.wallMs();
     healthProblem = PlainText.shortened(problemIn(heartbeat), MAX_HEALTH_REPORT_CHARS);
-    contents.measured(heartbeat.getUsageList());
+    // Most heartbeats that are not on the timer carry no measurements.
+    usage =
+        heartbeat.getUsageList().stream()
+            .map(ContainerUsage::getUsage)
+            .reduce(UsageTotals::sum)
+            .orElse(usage);
     nodes.listener().reported(this, heartbeat);
     fire(healthProblem.isEmpty() ? Event.REPORTED_HEALTHY : Event.REPORTED_UNHEALTHY);
-    if (objection.isPresent() && (drainLeftMs() <= 0 || contents.isEmpty())) {
+    if (objection.isPresent() && (settings.drainLeftMs() <= 0 || isEmpty())) {
       dismiss();
     }
-    context.scheduling().raise();
+    scheduling.raise();
   }
 
-  void farewell(NodeFarewell farewell) {
+  void unregister(NodeFarewell notice) {
     orders.complete();
-    if (farewell.getRestarting() && !contents.isEmpty()) {
+    if (notice.getRestarting() && !isEmpty()) {
       healthProblem = "Its NodeManager has stopped, and left its containers to the next one.";
       restarting = true;
       LOG.info("Node {} is restarting", id);
       fire(Event.STREAM_BROKE);
     } else {
-      fire(Event.SAID_FAREWELL);
+      fire(Event.UNREGISTERED);
     }
   }
 
   void streamClosed(StreamSender<NodeOrder> stream) {
-    if (orders.goTo(stream)) {
+    if (orders.isOpenOn(stream)) {
       orders.complete();
       healthProblem = "Its connection to the ResourceManager is broken.";
       LOG.info("Node {} is out of contact", id);
       fire(Event.STREAM_BROKE);
     }
-  }
-
-  void keysChanged() {
-    orders.amendWelcome(id);
   }
 
   void reconfigure() {
@@ -256,13 +328,13 @@ public final class Node {
       return;
     }
     boolean wasDraining = objection.isPresent();
-    objection = nodes.membership().lists().objectionTo(id, place);
-    long leftMs = drainLeftMs();
+    objection = settings.objectionTo(id, place);
+    long leftMs = settings.drainLeftMs();
     drainDeadline.cancel();
-    if (objection.isPresent() && (leftMs <= 0 || contents.isEmpty())) {
+    if (objection.isPresent() && (leftMs <= 0 || isEmpty())) {
       dismiss();
     } else if (objection.isPresent()) {
-      drainDeadline = context.loop().after(Duration.ofMillis(leftMs), this::dismiss);
+      drainDeadline = term.loop().after(Duration.ofMillis(leftMs), this::dismiss);
     }
     if (wasDraining != objection.isPresent()) {
       fire(Event.DRAIN_CHANGED);
@@ -273,8 +345,16 @@ public final class Node {
     return lacksClusterFolder;
   }
 
-  long silenceMs() {
+  Resources allocated() {
+    return allocated;
+  }
+
+  private long silenceMs() {
     return liveness.silenceMs();
+  }
+
+  private boolean isEmpty() {
+    return containers == 0 && applications.isEmpty();
   }
 
   /** All that keeps work off it, the gravest first. */
@@ -298,20 +378,21 @@ public final class Node {
 
   /** While it is registered. {@link NodeTracker#report} describes any node. */
   NodeReport report() {
-    NodeReport.Builder report =
-        NodeReport.newBuilder()
-            .setAddress(address)
-            .setState(state())
-            .setTrouble(trouble())
-            .setLabel(nodes.settings().labelOf(id))
-            .setCapacity(capacity().toProto())
-            .setHealthReport(healthReport())
-            .setSilentMs(isSuspect() ? silenceMs() : 0)
-            .setDrained(isDrained() && objection.isEmpty())
-            .setLastHeartbeatAtMs(heardAtMs)
-            .addAllEnforcement(enforcement);
-    contents.describe(report);
-    return report.build();
+    return NodeReport.newBuilder()
+        .setAddress(address)
+        .setState(state())
+        .setTrouble(trouble())
+        .setLabel(settings.labelOf(id))
+        .setCapacity(capacity().toProto())
+        .setHealthReport(healthReport())
+        .setSilentMs(isSuspect() ? silenceMs() : 0)
+        .setDrained(isDrained() && objection.isEmpty())
+        .setLastHeartbeatAtMs(heardAtMs)
+        .addAllEnforcement(enforcement)
+        .setAllocated(allocated.toProto())
+        .setRunningContainers(containers)
+        .setUsage(usage)
+        .build();
   }
 
   /** If most nodes lack the cluster's folder, they go on with the work that does not need it. */
@@ -319,15 +400,11 @@ public final class Node {
     boolean lacks = !heartbeat.getClusterFolderProblem().isEmpty();
     if (lacks != lacksClusterFolder) {
       lacksClusterFolder = lacks;
-      nodes.massSilence().recountAtNextUse();
+      nodes.recountAtNextUse();
     }
-    return lacks && !nodes.massSilence().doMostLackClusterFolder()
+    return lacks && !nodes.doMostLackClusterFolder()
         ? (heartbeat.getHealthProblem() + " " + heartbeat.getClusterFolderProblem()).strip()
         : heartbeat.getHealthProblem();
-  }
-
-  private long drainLeftMs() {
-    return nodes.membership().drainUntilMs() - context.wallMs();
   }
 
   /** A leased container is reported lost only once it has ended, or its lease has. */
@@ -346,7 +423,7 @@ public final class Node {
   }
 
   private void expired() {
-    if (!(nodes.massSilence().isSuspected() && liveness.extendOnce())) {
+    if (!(nodes.areMostSilent() && liveness.extendOnce())) {
       fire(Event.EXPIRED);
     }
   }
@@ -356,7 +433,7 @@ public final class Node {
   }
 
   private Resources capacity() {
-    return nodes.settings().capacityOf(id, offered);
+    return settings.capacityOf(id, offered);
   }
 
   private void fire(Event event) {
@@ -374,15 +451,13 @@ public final class Node {
 
   private void describeToScheduler() {
     inScheduler = true;
-    context
-        .scheduler()
-        .putNode(new NodeSpec(id, place.rack(), nodes.settings().labelOf(id), capacity()));
+    scheduler.putNode(new NodeSpec(id, place.rack(), settings.labelOf(id), capacity()));
   }
 
   private void updateUsability() {
     boolean usable = state() == NodeState.NODE_RUNNING;
-    context.scheduler().setNodeUsable(id, usable);
-    context.scheduler().setNodeSuspect(id, isSuspect());
+    scheduler.setNodeUsable(id, usable);
+    scheduler.setNodeSuspect(id, isSuspect());
     contribute(
         usable ? new CapacityTotals(1, address.getProcessors(), capacity()) : CapacityTotals.NONE);
   }
@@ -390,7 +465,7 @@ public final class Node {
   private void contribute(CapacityTotals next) {
     nodes.replaceShare(share, next);
     share = next;
-    context.scheduling().raise();
+    scheduling.raise();
   }
 
   private void announce() {
@@ -416,9 +491,9 @@ public final class Node {
     nodes.listener().gone(this, reason);
     if (inScheduler) {
       inScheduler = false;
-      context.scheduler().removeNode(id);
+      scheduler.removeNode(id);
     }
     contribute(CapacityTotals.NONE);
-    nodes.records().left(id, state(), (reason + " " + healthProblem).strip(), heardAtMs);
+    records.left(id, state(), (reason + " " + healthProblem).strip(), heardAtMs);
   }
 }

@@ -12,8 +12,8 @@ import static io.weft.rm.nodes.NodeLifecycle.Event.RECONFIGURED;
 import static io.weft.rm.nodes.NodeLifecycle.Event.REGISTERED;
 import static io.weft.rm.nodes.NodeLifecycle.Event.REPORTED_HEALTHY;
 import static io.weft.rm.nodes.NodeLifecycle.Event.REPORTED_UNHEALTHY;
-import static io.weft.rm.nodes.NodeLifecycle.Event.SAID_FAREWELL;
 import static io.weft.rm.nodes.NodeLifecycle.Event.STREAM_BROKE;
+import static io.weft.rm.nodes.NodeLifecycle.Event.UNREGISTERED;
 import static io.weft.rm.nodes.NodeLifecycle.State.DECOMMISSIONED;
 import static io.weft.rm.nodes.NodeLifecycle.State.DETACHED;
 import static io.weft.rm.nodes.NodeLifecycle.State.EXPECTED;
@@ -55,7 +55,7 @@ final class NodeLifecycle {
     STREAM_BROKE,
     FELL_SILENT,
     EXPIRED,
-    SAID_FAREWELL,
+    UNREGISTERED,
     /** An administrator has changed its size or label. */
     RECONFIGURED,
     /** An administrator or the lists have ruled it out, or let it work after all. */
@@ -99,7 +99,7 @@ final class NodeLifecycle {
     table.in(SUSPECT).ignore(STREAM_BROKE, FELL_SILENT);
     table
         .in(JOINING, RUNNING, UNHEALTHY, SUSPECT)
-        .on(SAID_FAREWELL)
+        .on(UNREGISTERED)
         .goTo(SHUTDOWN, ANNOUNCE, WRITE_OFF);
     table
         .in(EXPECTED, JOINING, RUNNING, UNHEALTHY, DETACHED, SUSPECT)
@@ -114,7 +114,7 @@ final class NodeLifecycle {
 
     table
         .in(EXPECTED, DETACHED, LOST, SHUTDOWN, DECOMMISSIONED)
-        .ignore(REPORTED_HEALTHY, REPORTED_UNHEALTHY, STREAM_BROKE, SAID_FAREWELL);
+        .ignore(REPORTED_HEALTHY, REPORTED_UNHEALTHY, STREAM_BROKE, UNREGISTERED);
     table
         .in(EXPECTED, LOST, SHUTDOWN, DECOMMISSIONED)
         .ignore(RECONFIGURED, DRAIN_CHANGED, DISMISSED);

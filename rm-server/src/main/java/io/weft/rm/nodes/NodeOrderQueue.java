@@ -3,6 +3,7 @@ package io.weft.rm.nodes;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.NodeId;
+import io.weft.common.loop.Clock;
 import io.weft.common.loop.CoalescedEvent;
 import io.weft.common.loop.Timer;
 import io.weft.proto.ContainerIdProto;
@@ -13,12 +14,16 @@ import io.weft.proto.SignalContainerRequest;
 import io.weft.proto.StagingFolderProto;
 import io.weft.proto.StartMaster;
 import io.weft.proto.StopOrder;
-import io.weft.rm.streams.StreamSender;
-import io.weft.rm.term.TermContext;
+import io.weft.rm.keys.KeyRegistry;
+import io.weft.rm.term.StreamSender;
+import io.weft.rm.term.Term;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +38,10 @@ public final class NodeOrderQueue {
    */
   private static final double LEASED_SHARE_OF_EXPIRY = 0.9;
 
-  private final TermContext context;
-  private final OrderBatching batching;
+  private final Term term;
+  private final KeyRegistry keys;
+  private final NodeId node;
+  private final Batching batching;
   private final CoalescedEvent sending;
   private Timer delay = Timer.NONE;
   private @Nullable StreamSender<NodeOrder> stream;
@@ -46,10 +53,12 @@ public final class NodeOrderQueue {
 
   private long renewalDueAtMs = Long.MIN_VALUE;
 
-  NodeOrderQueue(TermContext context, OrderBatching batching) {
-    this.context = context;
+  NodeOrderQueue(Term term, KeyRegistry keys, NodeId node, Batching batching) {
+    this.node = node;
+    this.term = term;
+    this.keys = keys;
     this.batching = batching;
-    this.sending = new CoalescedEvent(context.loop()).runs(this::send);
+    this.sending = new CoalescedEvent(term.loop()).runs(this::send);
   }
 
   public void start(StartMaster start) {
@@ -65,7 +74,7 @@ public final class NodeOrderQueue {
   /** For a grant that was released before the node reported its start. Nothing runs, as a rule. */
   public void stopUnused(StopOrder stop) {
     routineBatch().addStops(stop);
-    batching.holdsRoom(this);
+    batching.holdingRoom.add(this);
   }
 
   public void signal(SignalContainerRequest signal) {
@@ -87,12 +96,12 @@ public final class NodeOrderQueue {
   }
 
   /** The welcome waits with the first lease, since the node must get no work before it has one. */
-  void open(StreamSender<NodeOrder> next, NodeId node, OptionalLong sentAtMs) {
+  void open(StreamSender<NodeOrder> next, OptionalLong sentAtMs) {
     close(new WeftException(ErrorCode.UNAVAILABLE, "The node has registered on another stream."));
     stream = next;
     sequence = 0;
     batch = null;
-    batch().setWelcome(welcome(node));
+    batch().setWelcome(welcome());
     List<NodeOrder> waiting = new ArrayList<>();
     held = waiting;
     onceLeadIsConfirmed(
@@ -112,7 +121,7 @@ public final class NodeOrderQueue {
   }
 
   private long nextLeaseEndMs(long sentAtMs) {
-    long leaseMs = (long) (context.limits().nodeExpiry().toMillis() * LEASED_SHARE_OF_EXPIRY);
+    long leaseMs = (long) (term.limits().nodeExpiry().toMillis() * LEASED_SHARE_OF_EXPIRY);
     renewalDueAtMs = sentAtMs + leaseMs / RENEWALS_PER_LEASE;
     return sentAtMs + leaseMs;
   }
@@ -123,27 +132,26 @@ public final class NodeOrderQueue {
    */
   private void onceLeadIsConfirmed(Runnable action) {
     StreamSender<NodeOrder> current = Objects.requireNonNull(stream);
-    if (context.term().resourceManagers().size() == 1) {
+    if (term.resourceManagers().size() == 1) {
       action.run();
     } else {
-      context
-          .store()
+      term.store()
           .confirmLead(
               () -> {
-                if (goTo(current)) {
+                if (isOpenOn(current)) {
                   action.run();
                 }
               });
     }
   }
 
-  void amendWelcome(NodeId node) {
+  void amendWelcome() {
     if (stream != null) {
-      batch().setAmendedWelcome(welcome(node));
+      batch().setAmendedWelcome(welcome());
     }
   }
 
-  boolean goTo(StreamSender<NodeOrder> sender) {
+  boolean isOpenOn(StreamSender<NodeOrder> sender) {
     return sender.equals(stream);
   }
 
@@ -162,14 +170,12 @@ public final class NodeOrderQueue {
     }
   }
 
-  private NodeWelcome.Builder welcome(NodeId node) {
-    return context
-        .keys()
-        .describe(node)
-        .setHeartbeatIntervalMs(context.limits().nodeHeartbeat().toMillis())
-        .setClusterId(context.term().clusterId())
-        .setWebUrl(context.term().leader().get().getWebUrl())
-        .setClusterDir(context.term().clusterDirectory().toString());
+  private NodeWelcome.Builder welcome() {
+    return keys.describe(node)
+        .setHeartbeatIntervalMs(term.limits().nodeHeartbeat().toMillis())
+        .setClusterId(term.clusterId())
+        .setWebUrl(term.leader().get().getWebUrl())
+        .setClusterDir(term.clusterDirectory().toString());
   }
 
   private NodeOrder.Builder batch() {
@@ -186,17 +192,17 @@ public final class NodeOrderQueue {
     }
     if (batch == null) {
       batch = NodeOrder.newBuilder();
-      delay = context.loop().after(OrderBatching.INTERVAL, this::send);
+      delay = term.loop().after(Batching.INTERVAL, this::send);
     }
     return batch;
   }
 
-  void send() {
+  private void send() {
     delay.cancel();
     delay = Timer.NONE;
-    batching.sent(this);
+    batching.holdingRoom.remove(this);
     if (batch != null && stream != null) {
-      NodeOrder order = batch.setSequence(++sequence).setEpoch(context.term().epoch()).build();
+      NodeOrder order = batch.setSequence(++sequence).setEpoch(term.epoch()).build();
       if (held == null) {
         stream.send(order);
       } else {
@@ -204,5 +210,40 @@ public final class NodeOrderQueue {
       }
     }
     batch = null;
+  }
+
+  /**
+   * Says when routine orders should wait to share a message. A message costs far more than an order
+   * in it, so in a flood each node gets them once a second. At any lesser rate none waits.
+   */
+  public static final class Batching {
+    public static final Duration INTERVAL = Duration.ofSeconds(1);
+    public static final int FLOOD_PER_INTERVAL = 2_000;
+
+    private final Clock clock;
+    private final Set<NodeOrderQueue> holdingRoom = new LinkedHashSet<>();
+    private long interval;
+    private int ordersInInterval;
+    private int ordersInPrevious;
+
+    Batching(Clock clock) {
+      this.clock = clock;
+    }
+
+    /** Sends every waiting order that frees room. */
+    void roomIsWanted() {
+      List.copyOf(holdingRoom).forEach(NodeOrderQueue::send);
+    }
+
+    /** Counts a routine order, and returns whether it should wait. */
+    private boolean delaysAnother() {
+      long current = clock.monotonicMs() / INTERVAL.toMillis();
+      if (current != interval) {
+        ordersInPrevious = current == interval + 1 ? ordersInInterval : 0;
+        ordersInInterval = 0;
+        interval = current;
+      }
+      return Math.max(++ordersInInterval, ordersInPrevious) > FLOOD_PER_INTERVAL;
+    }
   }
 }

@@ -11,9 +11,8 @@ import io.weft.proto.NodeState;
 import io.weft.proto.StoredDeparture;
 import io.weft.proto.StoredNode;
 import io.weft.proto.StoredRecord;
-import io.weft.rm.hosts.HostLists;
 import io.weft.rm.hosts.ResolvedHost;
-import io.weft.rm.term.TermContext;
+import io.weft.rm.term.Term;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -35,7 +34,7 @@ final class NodeRecords {
   private static final Duration SWEEP_INTERVAL = Duration.ofHours(1);
   private static final int MAX_RACK_CHARS = 1024;
 
-  private final TermContext context;
+  private final Term term;
   private final NodeSettings settings;
   private final Consumer<NodeId> onForgotten;
   private final long tookOverAtMs;
@@ -45,14 +44,11 @@ final class NodeRecords {
   private final Set<NodeId> departed = new LinkedHashSet<>();
 
   NodeRecords(
-      TermContext context,
-      NodeSettings settings,
-      List<StoredRecord> records,
-      Consumer<NodeId> onForgotten) {
-    this.context = context;
+      Term term, NodeSettings settings, List<StoredRecord> records, Consumer<NodeId> onForgotten) {
+    this.term = term;
     this.settings = settings;
     this.onForgotten = onForgotten;
-    this.tookOverAtMs = context.loop().clock().monotonicMs();
+    this.tookOverAtMs = term.monotonicMs();
     records.stream()
         .map(StoredRecord::getNode)
         .filter(node -> node.getVersion() == VERSION)
@@ -87,7 +83,7 @@ final class NodeRecords {
         StoredDeparture.newBuilder()
             .setState(state)
             .setReason(reason)
-            .setAtMs(context.wallMs())
+            .setAtMs(term.wallMs())
             .setLastHeartbeatAtMs(heardAtMs);
     store(byId.getOrDefault(id, blank(id).build()).toBuilder().setDeparture(departure).build());
     while (departed.size() > DEPARTED_KEPT) {
@@ -102,17 +98,17 @@ final class NodeRecords {
           id,
           NodeState.NODE_LOST_CONTACT,
           "It did not register within %s of a ResourceManager's taking over."
-              .formatted(TextLimits.seconds(context.limits().nodeExpiry())),
+              .formatted(TextLimits.seconds(term.limits().nodeExpiry())),
           0);
     }
   }
 
   /** Lets an operator say that a lost node is not coming back. */
-  void decommissionLost(HostLists lists) {
+  void decommissionLost() {
     for (NodeId id : List.copyOf(departed)) {
       StoredDeparture departure = departureOf(id);
       if (departure.getState() == NodeState.NODE_LOST_CONTACT) {
-        lists
+        settings
             .objectionTo(id, ResolvedHost.unknown(id.host()))
             .ifPresent(
                 why ->
@@ -144,8 +140,8 @@ final class NodeRecords {
           .setLastHeartbeatAtMs(node.getDeparture().getLastHeartbeatAtMs())
           .build();
     }
-    long silenceMs = context.loop().clock().monotonicMs() - tookOverAtMs;
-    if (silenceMs >= context.limits().nodeSuspicion().toMillis()) {
+    long silenceMs = term.monotonicMs() - tookOverAtMs;
+    if (silenceMs >= term.limits().nodeSuspicion().toMillis()) {
       report
           .setState(report.getDrained() ? NodeState.NODE_DECOMMISSIONING : NodeState.NODE_UNHEALTHY)
           .setTrouble(NodeReport.Trouble.SILENT)
@@ -156,7 +152,7 @@ final class NodeRecords {
             "It has not registered since this ResourceManager took over, %d s ago. It is lost after %s."
                 .formatted(
                     Duration.ofMillis(silenceMs).toSeconds(),
-                    TextLimits.seconds(context.limits().nodeExpiry())))
+                    TextLimits.seconds(term.limits().nodeExpiry())))
         .build();
   }
 
@@ -165,12 +161,12 @@ final class NodeRecords {
   }
 
   private void sweep() {
-    long keptSinceMs = context.wallMs() - DEPARTED_KEPT_FOR.toMillis();
+    long keptSinceMs = term.wallMs() - DEPARTED_KEPT_FOR.toMillis();
     departed.stream()
         .filter(id -> departureOf(id).getAtMs() < keptSinceMs)
         .toList()
         .forEach(this::forget);
-    context.loop().after(SWEEP_INTERVAL, this::sweep);
+    term.loop().after(SWEEP_INTERVAL, this::sweep);
   }
 
   private void index(StoredNode node) {
@@ -184,13 +180,13 @@ final class NodeRecords {
 
   private void store(StoredNode node) {
     index(node);
-    context.store().put(StoredRecord.newBuilder().setNode(node).build(), () -> {});
+    term.store().put(StoredRecord.newBuilder().setNode(node).build(), () -> {});
   }
 
   private void forget(NodeId id) {
     byId.remove(id);
     departed.remove(id);
-    context.store().remove(StoredRecord.newBuilder().setNode(blank(id)).build(), () -> {});
+    term.store().remove(StoredRecord.newBuilder().setNode(blank(id)).build(), () -> {});
     onForgotten.accept(id);
   }
 

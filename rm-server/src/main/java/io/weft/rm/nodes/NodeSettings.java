@@ -1,27 +1,40 @@
 package io.weft.rm.nodes;
 
+import com.google.common.math.LongMath;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
+import io.weft.proto.RefreshNodesRequest;
+import io.weft.proto.StoredDrain;
 import io.weft.proto.StoredNodeSettings;
 import io.weft.proto.StoredRecord;
-import io.weft.rm.term.TermContext;
+import io.weft.rm.hosts.HostLists;
+import io.weft.rm.hosts.ResolvedHost;
+import io.weft.rm.term.Term;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 
-/** The labels, sizes and drains that administrators have given to hosts and nodes. */
+/** What administrators have decided: who may be a node, and nodes' labels, sizes and drains. */
 final class NodeSettings {
   private static final int MAX_ENTRIES = 200_000;
 
-  private final TermContext context;
+  private final Term term;
   private final Map<String, StoredNodeSettings> byName = new HashMap<>();
+  private HostLists lists;
 
-  NodeSettings(TermContext context, List<StoredRecord> records) {
-    this.context = context;
+  /** The wall-clock time until which those that the lists rule out may finish their work. */
+  private long drainUntilMs;
+
+  NodeSettings(Term term, HostLists lists, List<StoredRecord> records) {
+    this.lists = lists;
+    this.drainUntilMs =
+        records.stream().mapToLong(record -> record.getDrain().getUntilMs()).max().orElse(0);
+    this.term = term;
     records.stream()
         .filter(StoredRecord::hasNodeSettings)
         .map(StoredRecord::getNodeSettings)
@@ -49,6 +62,27 @@ final class NodeSettings {
         settings.getCapacity().getMemoryMb(), settings.getCapacity().getVcores(), others);
   }
 
+  Optional<String> objectionTo(NodeId node, ResolvedHost place) {
+    return lists.objectionTo(node, place);
+  }
+
+  long drainLeftMs() {
+    return drainUntilMs - term.wallMs();
+  }
+
+  /** Completes when the deadline is durable. The lists stay in their files. */
+  CompletableFuture<Void> changeLists(HostLists next, RefreshNodesRequest request) {
+    lists = next;
+    long limitMs =
+        request.getTimeoutMs() == 0 ? term.limits().drain().toMillis() : request.getTimeoutMs();
+    long deadlineMs = limitMs < 0 ? Long.MAX_VALUE : LongMath.saturatedAdd(term.wallMs(), limitMs);
+    drainUntilMs = request.getGraceful() ? deadlineMs : 0;
+    return term.stored(
+        StoredRecord.newBuilder()
+            .setDrain(StoredDrain.newBuilder().setUntilMs(drainUntilMs))
+            .build());
+  }
+
   void requireRoomFor(int entries) {
     if (byName.size() + entries > MAX_ENTRIES) {
       throw WeftException.invalidRequest(
@@ -62,11 +96,11 @@ final class NodeSettings {
     StoredRecord record = StoredRecord.newBuilder().setNodeSettings(next).build();
     if (next.hasCapacity() || next.getDrained() || !next.getLabel().isEmpty()) {
       byName.put(next.getName(), next);
-      return context.stored(record);
+      return term.stored(record);
     }
     byName.remove(next.getName());
     CompletableFuture<Void> removed = new CompletableFuture<>();
-    context.store().remove(record, () -> removed.complete(null));
+    term.store().remove(record, () -> removed.complete(null));
     return removed;
   }
 

@@ -1,14 +1,16 @@
 package io.weft.rm.queues;
 
 import io.weft.common.errors.WeftException;
+import io.weft.common.loop.CoalescedEvent;
 import io.weft.common.text.TextLimits;
 import io.weft.proto.ChangeQueuesRequest;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ListQueuesResponse;
 import io.weft.proto.QueueEdit;
 import io.weft.proto.QueueStatus;
+import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
-import io.weft.rm.term.TermContext;
+import io.weft.rm.term.Term;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -20,11 +22,16 @@ public final class ActiveQueues {
   private static final int MAX_EDITS_AT_ONCE = 1000;
   private static final int MAX_PATH_CHARS = 1024;
 
-  private final TermContext context;
+  private final Term term;
+  private final Scheduler scheduler;
+  private final CoalescedEvent scheduling;
   private EditedQueueFiles plan;
 
-  public ActiveQueues(TermContext context, EditedQueueFiles plan) {
-    this.context = context;
+  public ActiveQueues(
+      Term term, Scheduler scheduler, CoalescedEvent scheduling, EditedQueueFiles plan) {
+    this.term = term;
+    this.scheduler = scheduler;
+    this.scheduling = scheduling;
     this.plan = plan;
   }
 
@@ -45,7 +52,7 @@ public final class ActiveQueues {
     for (QueueEdit edit : edits) {
       TextLimits.requireAtMost(MAX_PATH_CHARS, "The queue's path", edit.getPath());
       String governing = QueueEdits.changeOf(edit).governingQueue();
-      if (!user.administrator() && !context.scheduler().mayAdminister(user, governing)) {
+      if (!user.administrator() && !scheduler.mayAdminister(user, governing)) {
         throw new WeftException(
             ErrorCode.ACCESS_DENIED,
             "%s may not change %s. That takes an administrator of %s."
@@ -61,27 +68,27 @@ public final class ActiveQueues {
    * it.
    */
   public CompletableFuture<ListQueuesResponse> adopt(EditedQueueFiles next) {
-    context.scheduler().refresh(next.configuration());
-    context.scheduling().raise();
+    scheduler.refresh(next.configuration());
+    scheduling.raise();
     boolean edited = !next.edits().equals(plan.edits());
     plan = next;
     return edited
-        ? context.stored(next.edits().toRecord()).thenApply(done -> list())
+        ? term.stored(next.edits().toRecord()).thenApply(done -> list())
         : CompletableFuture.completedFuture(list());
   }
 
   public ListQueuesResponse list() {
-    return ListQueuesResponse.newBuilder().addAllQueues(context.scheduler().queues()).build();
+    return ListQueuesResponse.newBuilder().addAllQueues(scheduler.queues()).build();
   }
 
   /** With what the user may do in each. */
   public ListQueuesResponse listFor(User user) {
     ListQueuesResponse.Builder listing = ListQueuesResponse.newBuilder();
-    for (QueueStatus queue : context.scheduler().queues()) {
+    for (QueueStatus queue : scheduler.queues()) {
       listing.addQueues(
           queue.toBuilder()
-              .setMaySubmit(context.scheduler().maySubmit(user, queue.getPath()))
-              .setMayAdminister(context.scheduler().mayAdminister(user, queue.getPath())));
+              .setMaySubmit(scheduler.maySubmit(user, queue.getPath()))
+              .setMayAdminister(scheduler.mayAdminister(user, queue.getPath())));
     }
     return listing.build();
   }

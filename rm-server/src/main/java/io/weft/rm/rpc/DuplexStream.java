@@ -7,8 +7,8 @@ import io.weft.common.rpc.NetworkThreads;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.rm.core.CoreAccess;
 import io.weft.rm.service.ResourceManagerService.StreamOpener;
-import io.weft.rm.streams.StreamReceiver;
-import io.weft.rm.streams.StreamSender;
+import io.weft.rm.term.StreamReceiver;
+import io.weft.rm.term.StreamSender;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -29,25 +29,25 @@ final class DuplexStream<Q, A> implements StreamObserver<Q>, StreamSender<A> {
   /** Encodes what is sent, in order, which would otherwise take a quarter of a busy loop's time. */
   private final Executor sender = NetworkThreads.threads().next();
 
-  private final Function<Q, CompletableFuture<StreamOpener<Q, A>>> greeter;
+  private final Function<Q, CompletableFuture<StreamOpener<Q, A>>> admission;
   private @Nullable StreamReceiver<Q> receiver;
-  private Runnable untie = () -> {};
+  private Runnable unwatchTerm = () -> {};
   private boolean over;
 
-  /** The first message comes alone, so that none overtakes it while it is greeted. */
+  /** The first message comes alone, so that none overtakes it while the stream is opened. */
   private int readsOwed = WINDOW - 1;
 
   /** Belongs to the network thread. */
-  private boolean greeted;
+  private boolean hasBegun;
 
-  /** The greeter sees the first message, and may look things up before the loop gets it. */
+  /** {@code admission} sees the first message, and may look things up before the loop gets it. */
   DuplexStream(
       CoreAccess access,
       StreamObserver<A> peer,
-      Function<Q, CompletableFuture<StreamOpener<Q, A>>> greeter) {
+      Function<Q, CompletableFuture<StreamOpener<Q, A>>> admission) {
     this.access = access;
     this.peer = (ServerCallStreamObserver<A>) peer;
-    this.greeter = greeter;
+    this.admission = admission;
     this.peer.disableAutoRequest();
     this.peer.setOnCancelHandler(() -> access.loop().execute(this::end));
     this.peer.setOnReadyHandler(() -> access.loop().execute(this::readOn));
@@ -56,14 +56,14 @@ final class DuplexStream<Q, A> implements StreamObserver<Q>, StreamSender<A> {
 
   @Override
   public void onNext(Q message) {
-    if (greeted) {
+    if (hasBegun) {
       access.loop().execute(() -> receive(message));
       return;
     }
-    greeted = true;
+    hasBegun = true;
     var unused =
         CompletableFuture.completedFuture(message)
-            .thenCompose(greeter)
+            .thenCompose(admission)
             .whenComplete(
                 (opener, failure) ->
                     access
@@ -110,7 +110,7 @@ final class DuplexStream<Q, A> implements StreamObserver<Q>, StreamSender<A> {
   private void open(StreamOpener<Q, A> opener, Q first) {
     unlessOver(
         () -> {
-          untie = access.onTermEnd(this::fail);
+          unwatchTerm = access.onTermEnd(this::fail);
           receiver = opener.open(access.require(), this);
         });
     receive(first);
@@ -147,7 +147,7 @@ final class DuplexStream<Q, A> implements StreamObserver<Q>, StreamSender<A> {
     if (!over && receiver != null && access.isOpen()) {
       access.loop().execute(receiver::closed);
     }
-    untie.run();
+    unwatchTerm.run();
     over = true;
   }
 }

@@ -4,6 +4,7 @@ import io.grpc.MethodDescriptor;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.ServiceDescriptor;
+import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
 import io.weft.common.authority.Caller;
@@ -20,32 +21,40 @@ import io.weft.proto.AllocateResponse;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ClientServiceGrpc;
+import io.weft.proto.ElectionServiceGrpc;
 import io.weft.proto.KeyServiceGrpc;
 import io.weft.proto.MasterServiceGrpc;
 import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeServiceGrpc;
+import io.weft.proto.Standing;
+import io.weft.proto.WatchStandingRequest;
 import io.weft.rm.core.CoreAccess;
+import io.weft.rm.election.KnownLeader;
 import io.weft.rm.service.Operation;
 import io.weft.rm.service.Operations;
 import io.weft.rm.service.ResourceManagerService;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** Serves the {@link Operations} over gRPC. A method that has no operation fails the start. */
 public final class GrpcFrontEnd {
   private final ResourceManagerService service;
   private final CoreAccess access;
+  private final KnownLeader knownLeader;
   private final Map<ServiceDescriptor, ServerServiceDefinition.Builder> services = new HashMap<>();
   private Rules rules = Rules.DENY_ALL;
 
-  public GrpcFrontEnd(ResourceManagerService service, CoreAccess access) {
+  public GrpcFrontEnd(ResourceManagerService service, CoreAccess access, KnownLeader knownLeader) {
+    this.knownLeader = knownLeader;
     this.service = service;
     this.access = access;
     Stream.of(
             ClientServiceGrpc.getServiceDescriptor(),
             AdminServiceGrpc.getServiceDescriptor(),
+            ElectionServiceGrpc.getServiceDescriptor(),
             KeyServiceGrpc.getServiceDescriptor(),
             MasterServiceGrpc.getServiceDescriptor(),
             NodeServiceGrpc.getServiceDescriptor())
@@ -55,6 +64,10 @@ public final class GrpcFrontEnd {
         ClientServiceGrpc.getWatchApplicationMethod(),
         Operations.WATCH_APPLICATION,
         ServerCalls.asyncServerStreamingCall(this::watchApplication));
+    bind(
+        ElectionServiceGrpc.getWatchStandingMethod(),
+        Operations.WATCH_STANDING,
+        ServerCalls.asyncServerStreamingCall(this::watchStanding));
     bind(
         MasterServiceGrpc.getNegotiateMethod(),
         Operations.NEGOTIATE,
@@ -104,6 +117,23 @@ public final class GrpcFrontEnd {
                   }
                 },
                 access.loop());
+  }
+
+  private void watchStanding(WatchStandingRequest request, StreamObserver<Standing> peer) {
+    CompletableFuture<Void> cancelled = new CompletableFuture<>();
+    ((ServerCallStreamObserver<Standing>) peer).setOnCancelHandler(() -> cancelled.complete(null));
+    var unused =
+        access
+            .loop()
+            .query(() -> knownLeader.watch(peer::onNext))
+            .whenComplete(
+                (unwatch, failure) -> {
+                  if (failure == null) {
+                    var unusedToo = cancelled.thenRunAsync(unwatch, access.loop());
+                  } else {
+                    peer.onError(RpcErrors.toWire(failure));
+                  }
+                });
   }
 
   private StreamObserver<AllocateRequest> negotiate(StreamObserver<AllocateResponse> responses) {

@@ -6,7 +6,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.proto.ApplicationReport;
-import io.weft.rm.streams.StreamSender;
+import io.weft.rm.term.StreamSender;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -31,26 +31,12 @@ import java.util.function.Supplier;
  * Changes the configuration of a running ResourceManager. Files are read and checked on a thread of
  * its own, one change at a time, and the event loop takes each result in a single step.
  */
-final class ConfigurationReloader {
-  private final CoreAccess access;
-  private final Settings settings;
-  private final HostConfiguration hosts;
-  private final UserResolver users;
-  private final Executor thread;
-
-  ConfigurationReloader(
-      CoreAccess access,
-      Settings settings,
-      HostConfiguration hosts,
-      UserResolver users,
-      Executor thread) {
-    this.access = access;
-    this.settings = settings;
-    this.hosts = hosts;
-    this.users = users;
-    this.thread = thread;
-  }
-
+record ConfigurationReloader(
+    CoreAccess access,
+    Settings settings,
+    HostConfiguration hosts,
+    UserResolver users,
+    Executor thread) {
   CompletableFuture<RefreshQueuesResponse> refreshQueues() {
     return inTurn(
         () -> {
@@ -80,8 +66,7 @@ final class ConfigurationReloader {
     return inTurn(
         () -> {
           HostLists lists = hosts.read();
-          return answerOf(
-              access.request(core -> core.nodeAdministration().applyLists(lists, request)));
+          return answerOf(access.request(core -> core.nodes().applyLists(lists, request)));
         });
   }
 

@@ -50,41 +50,41 @@ final class FairCallQueue {
         turn.due()
             .thenCompose(due -> access.request(thenGiveWay))
             .whenComplete((value, failure) -> turn.handled().complete(null));
-    String lane = caller.principal();
-    if (join(lane, turn)) {
-      advance(lane);
+    String principal = caller.principal();
+    if (join(principal, turn)) {
+      advance(principal);
     }
     return answer;
   }
 
-  /** Returns whether the lane was idle. */
-  private synchronized boolean join(String lane, Turn turn) {
-    boolean idle = !waiting.containsKey(lane);
-    Queue<Turn> turns = waiting.computeIfAbsent(lane, unused -> new ArrayDeque<>());
+  /** Returns whether the caller had none waiting. */
+  private synchronized boolean join(String principal, Turn turn) {
+    boolean idle = !waiting.containsKey(principal);
+    Queue<Turn> turns = waiting.computeIfAbsent(principal, unused -> new ArrayDeque<>());
     if (turns.size() >= MAX_WAITING) {
       throw new WeftException(
           ErrorCode.OVERLOADED,
           "The %s has %d requests waiting, which is the limit. Slow down."
-              .formatted(lane, MAX_WAITING));
+              .formatted(principal, MAX_WAITING));
     }
     turns.add(turn);
     return idle;
   }
 
-  private void advance(String lane) {
-    for (Turn turn = next(lane); turn != null; turn = next(lane)) {
+  private void advance(String principal) {
+    for (Turn turn = next(principal); turn != null; turn = next(principal)) {
       turn.due().complete(null);
       if (!turn.handled().isDone()) {
-        var unused = turn.handled().thenRun(() -> advance(lane));
+        var unused = turn.handled().thenRun(() -> advance(principal));
         return;
       }
     }
   }
 
-  private synchronized @Nullable Turn next(String lane) {
-    Turn turn = Objects.requireNonNull(waiting.get(lane)).poll();
+  private synchronized @Nullable Turn next(String principal) {
+    Turn turn = Objects.requireNonNull(waiting.get(principal)).poll();
     if (turn == null) {
-      waiting.remove(lane);
+      waiting.remove(principal);
     }
     return turn;
   }

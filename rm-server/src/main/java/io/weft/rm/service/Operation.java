@@ -8,6 +8,7 @@ import io.weft.proto.Role;
 import io.weft.rm.apps.ApplicationsManager;
 import io.weft.rm.core.CoreAccess;
 import io.weft.rm.core.ResourceManagerCore;
+import io.weft.rm.election.Leadership;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.users.UserResolver;
 import java.io.InputStream;
@@ -51,7 +52,8 @@ public record Operation<Q, A>(
       User user,
       CoreAccess access,
       ConfigurationReloader reloader,
-      UserResolver users) {
+      UserResolver users,
+      Leadership leadership) {
     ResourceManagerCore core() {
       return access.require();
     }

@@ -20,18 +20,23 @@ import io.weft.proto.AllocateResponse;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.AttemptIdProto;
+import io.weft.proto.Candidate;
 import io.weft.proto.ChangeQueuesRequest;
 import io.weft.proto.ClientServiceGrpc;
 import io.weft.proto.ClusterReport;
 import io.weft.proto.ClusterStatistics;
 import io.weft.proto.DescribeKeysRequest;
 import io.weft.proto.DrainNodeRequest;
+import io.weft.proto.ElectionServiceGrpc;
 import io.weft.proto.Explanation;
 import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.FinishMasterResponse;
 import io.weft.proto.GetClusterRequest;
 import io.weft.proto.GetGroupsRequest;
 import io.weft.proto.GetGroupsResponse;
+import io.weft.proto.GetLeaderRequest;
+import io.weft.proto.HandOverRequest;
+import io.weft.proto.HandOverResponse;
 import io.weft.proto.KeyServiceGrpc;
 import io.weft.proto.KeyState;
 import io.weft.proto.KillApplicationRequest;
@@ -96,6 +101,16 @@ public final class Operations {
       row(ClientServiceGrpc.getGetStatisticsMethod(), READ, USERS)
           .answers((call, none) -> call.core().statistics());
 
+  public static final Operation<GetLeaderRequest, Candidate> GET_LEADER =
+      row(ElectionServiceGrpc.getGetLeaderMethod(), READ, USERS)
+          .answers((call, none) -> call.core().leader());
+
+  /** Off the loop, since its answer comes after the end of the term. */
+  public static final Operation<HandOverRequest, HandOverResponse> HAND_OVER =
+      row(ElectionServiceGrpc.getHandOverMethod(), CHANGE, USERS_AT_ANY_RESOURCE_MANAGER)
+          .about(HandOverRequest::getTo)
+          .answersLater((call, request) -> call.leadership().handOver(call.user(), request));
+
   // Applications
 
   public static final Operation<NewApplicationRequest, NewApplicationResponse> NEW_APPLICATION =
@@ -138,7 +153,7 @@ public final class Operations {
           .answers(
               (call, request) ->
                   call.applications()
-                      .files()
+                      .logLocator()
                       .locateLogs(call.user(), request.getId(), request.getFormerOwner()));
 
   public static final Operation<KillApplicationRequest, ApplicationReport> KILL_APPLICATION =
@@ -223,18 +238,17 @@ public final class Operations {
   public static final Operation<UpdateNodeResourceRequest, NodeReport> UPDATE_NODE_RESOURCE =
       row(AdminServiceGrpc.getUpdateNodeResourceMethod(), CHANGE, ADMINISTRATORS)
           .about(request -> NodeId.from(request.getNode()))
-          .answersLater((call, request) -> call.core().nodeAdministration().resize(request));
+          .answersLater((call, request) -> call.core().nodes().resize(request));
 
   public static final Operation<LabelNodesRequest, ListNodesResponse> LABEL_NODES =
       row(AdminServiceGrpc.getLabelNodesMethod(), CHANGE, ADMINISTRATORS)
           .about(LabelNodesRequest::getLabelsMap)
-          .answersLater(
-              (call, request) -> call.core().nodeAdministration().label(request.getLabelsMap()));
+          .answersLater((call, request) -> call.core().nodes().label(request.getLabelsMap()));
 
   public static final Operation<DrainNodeRequest, NodeReport> DRAIN_NODE =
       row(AdminServiceGrpc.getDrainNodeMethod(), CHANGE, ADMINISTRATORS)
           .about(request -> NodeId.from(request.getNode()) + " drained=" + request.getDrained())
-          .answersLater((call, request) -> call.core().nodeAdministration().drain(request));
+          .answersLater((call, request) -> call.core().nodes().drain(request));
 
   // Users and keys
 
@@ -261,11 +275,16 @@ public final class Operations {
           .about(Operations::describe)
           .answersLater((call, revocation) -> call.core().keys().revoke(revocation));
 
-  // Streams have a rule here, and a method each in ResourceManagerService.
+  // Streams have only their rules here.
 
   public static final Rule WATCH_APPLICATION =
       rule(ClientServiceGrpc.getWatchApplicationMethod(), READ, Rule.USERS);
 
+  public static final Rule WATCH_STANDING =
+      rule(
+          ElectionServiceGrpc.getWatchStandingMethod(),
+          READ,
+          Set.of(Role.USER, Role.ADMINISTRATOR, Role.APPLICATION_MASTER, Role.NODE));
   public static final Rule NEGOTIATE =
       rule(MasterServiceGrpc.getNegotiateMethod(), ROUTINE, Rule.MASTERS);
 

@@ -47,7 +47,7 @@ public record PageQueryService(ResourceManagerService service) {
         Rule.read("LocateHistory", Rule.USERS),
         caller,
         id,
-        (core, user) -> core.applications().files().locateHistory(user, id));
+        (core, user) -> core.applications().logLocator().locateHistory(user, id));
   }
 
   /** Nor must this one. */
@@ -57,7 +57,7 @@ public record PageQueryService(ResourceManagerService service) {
         Rule.read("LocatePorts", Rule.USERS),
         caller,
         id,
-        (core, user) -> core.applications().files().locatePorts(user, id, node));
+        (core, user) -> core.applications().logLocator().locatePorts(user, id, node));
   }
 
   /** These reports are as their owners see them, so they too must stay within. */
@@ -71,6 +71,6 @@ public record PageQueryService(ResourceManagerService service) {
         Rule.read(operation, Rule.USERS),
         caller,
         target,
-        (core, user) -> question.apply(core.applications().inspection(), user));
+        (core, user) -> question.apply(core.applications().pageQueries(), user));
   }
 }

@@ -21,8 +21,8 @@ import io.weft.rm.election.Leadership;
 import io.weft.rm.hosts.HostConfiguration;
 import io.weft.rm.nodes.NodeRules;
 import io.weft.rm.scheduler.User;
-import io.weft.rm.streams.StreamReceiver;
-import io.weft.rm.streams.StreamSender;
+import io.weft.rm.term.StreamReceiver;
+import io.weft.rm.term.StreamSender;
 import io.weft.rm.users.UserResolver;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -70,7 +70,8 @@ public final class ResourceManagerService {
         user ->
             operation
                 .handler()
-                .apply(new Operation.Call(caller, user, access, reloader, users), request);
+                .apply(
+                    new Operation.Call(caller, user, access, reloader, users, leadership), request);
     return authorizer.pass(
         operation.rule(),
         caller,
@@ -139,12 +140,12 @@ public final class ResourceManagerService {
         id,
         (core, user) -> {
           Runnable unwatch = core.applications().watch(user, id, sender);
-          Runnable untie = access.onTermEnd(sender::fail);
-          Runnable unguard =
+          Runnable unwatchTerm = access.onTermEnd(sender::fail);
+          Runnable unwatchCustomer =
               users.watchCustomer(caller, why -> access.loop().execute(() -> sender.fail(why)));
           return () -> {
-            unguard.run();
-            untie.run();
+            unwatchCustomer.run();
+            unwatchTerm.run();
             unwatch.run();
           };
         });

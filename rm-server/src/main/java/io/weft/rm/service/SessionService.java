@@ -5,7 +5,7 @@ import io.weft.common.authority.Rule;
 import io.weft.proto.StoredSession;
 import io.weft.proto.UsedLink;
 import io.weft.rm.core.CoreAccess;
-import io.weft.rm.sessions.SessionRegistry;
+import io.weft.rm.users.SessionRegistry;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 

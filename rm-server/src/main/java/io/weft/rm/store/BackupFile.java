@@ -4,18 +4,16 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.weft.common.errors.WeftException;
+import io.weft.common.security.PrivateFiles;
 import io.weft.proto.BackupHeader;
 import io.weft.proto.BackupRecord;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.FileOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -66,20 +64,13 @@ record BackupFile(BackupHeader header, List<BackupRecord> records) {
   void writeTo(Path file) {
     try {
       requireReplaceable(file);
-      Path draft = Files.createTempFile(file.toAbsolutePath().getParent(), ".export", "");
-      try (FileOutputStream stream = new FileOutputStream(draft.toFile())) {
-        OutputStream out = new BufferedOutputStream(stream);
-        out.write(MAGIC);
-        header.writeDelimitedTo(out);
-        for (BackupRecord record : records) {
-          record.writeDelimitedTo(out);
-        }
-        out.flush();
-        stream.getFD().sync();
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-      } finally {
-        Files.deleteIfExists(draft);
+      ByteArrayOutputStream out = new ByteArrayOutputStream();
+      out.write(MAGIC);
+      header.writeDelimitedTo(out);
+      for (BackupRecord record : records) {
+        record.writeDelimitedTo(out);
       }
+      PrivateFiles.replace(file, out.toByteArray());
     } catch (IOException e) {
       throw WeftException.invalidRequest("Cannot write " + file + " (" + e + ").");
     }

@@ -1,5 +1,7 @@
 package io.weft.rm.store;
 
+import io.weft.common.metrics.Latencies;
+import io.weft.proto.LatenciesProto;
 import io.weft.proto.StoredNodeSettings;
 import io.weft.proto.StoredRecord;
 
@@ -25,5 +27,10 @@ public interface StateStore {
     remove(
         StoredRecord.newBuilder().setNodeSettings(StoredNodeSettings.getDefaultInstance()).build(),
         whenConfirmed);
+  }
+
+  /** How long the writes so far took to call back. */
+  default LatenciesProto writeTimes() {
+    return new Latencies().toProto();
   }
 }

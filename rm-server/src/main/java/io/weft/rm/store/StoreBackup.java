@@ -153,7 +153,9 @@ public final class StoreBackup {
    */
   private static long epochAfter(BackupHeader backup) {
     Duration age = Duration.ofMillis(Clock.SYSTEM.wallMs() - backup.getExportedAtMs());
-    return backup.getStore().getEpoch() + StoreTakeover.EPOCH_LEAP + Math.max(0, age.toMinutes());
+    return backup.getStore().getEpoch()
+        + StoreTakeover.SKIPPED_EPOCHS
+        + Math.max(0, age.toMinutes());
   }
 
   private static void putAll(FencedWriter writer, List<StoredRecord> records)

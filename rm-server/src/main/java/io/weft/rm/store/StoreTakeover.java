@@ -17,20 +17,9 @@ import org.slf4j.LoggerFactory;
 /** Claims the next epoch, which fences off every earlier writer, and only then reads the store. */
 public final class StoreTakeover {
   /** How many epochs a store that has gone back in time skips, to pass those it has forgotten. */
-  public static final long EPOCH_LEAP = 1000;
+  public static final long SKIPPED_EPOCHS = 1000;
 
   private static final Logger LOG = LoggerFactory.getLogger(StoreTakeover.class);
-
-  /**
-   * The grounds for taking over.
-   *
-   * @param ticket the znode that won the election, if there was one. Once it is gone the claim
-   *     fails, so a winner that was slow cannot fence off its successor.
-   * @param leastEpoch is claimed if the store's next epoch is lower
-   */
-  public record Claim(Optional<String> ticket, long leastEpoch) {
-    public static final Claim UNOPPOSED = new Claim(Optional.empty(), 0);
-  }
 
   public record Result(StoredState state, FencedWriter writer) {}
 
@@ -49,12 +38,18 @@ public final class StoreTakeover {
     new HeaderZnode(znodes, layout).prepare(layout.sharedAcl());
   }
 
-  public Result run(Claim claim, StoreReplica replica)
+  /**
+   * Fails once the ticket is gone, so that a winner that was slow cannot fence off its successor.
+   *
+   * @param ticket the znode that won the election, if there was one
+   * @param leastEpoch is claimed if the store's next epoch is lower
+   */
+  public Result run(Optional<String> ticket, long leastEpoch, StoreReplica replica)
       throws KeeperException, InterruptedException {
     HeaderZnode.Versioned previous = new HeaderZnode(znodes, layout).readUsable();
-    StoreHeader header = successor(previous.header(), claim);
+    StoreHeader header = successor(previous.header(), leastEpoch);
     List<Op> operations = new ArrayList<>();
-    claim.ticket().ifPresent(ticket -> operations.add(Op.check(ticket, -1)));
+    ticket.ifPresent(path -> operations.add(Op.check(path, -1)));
     operations.add(Op.setData(layout.root(), header.toByteArray(), previous.version()));
     znodes.multi(operations);
 
@@ -81,9 +76,9 @@ public final class StoreTakeover {
         writer);
   }
 
-  private StoreHeader successor(StoreHeader header, Claim claim) {
+  private StoreHeader successor(StoreHeader header, long leastEpoch) {
     return header.toBuilder()
-        .setEpoch(Math.max(header.getEpoch() + 1, claim.leastEpoch()))
+        .setEpoch(Math.max(header.getEpoch() + 1, leastEpoch))
         .setClusterTimestamp(Math.max(clock.wallMs(), header.getClusterTimestamp() + 1))
         .build();
   }

@@ -1,10 +1,16 @@
 package io.weft.rm.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.common.cluster.ClusterKeys;
 import io.weft.common.cluster.Credentials;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
+import io.weft.common.ids.Endpoint;
 import io.weft.common.security.SigningKey;
+import io.weft.common.text.PlainText;
 import io.weft.proto.ErrorCode;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,6 +24,7 @@ import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.api.ACLProvider;
 import org.apache.curator.retry.RetryNTimes;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.client.ConnectStringParser;
 import org.apache.zookeeper.client.ZKClientConfig;
 import org.apache.zookeeper.data.ACL;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** A connection to the cluster's ZooKeeper, which is an embedded one if none is configured. */
 public final class ZooKeeperConnection implements AutoCloseable {
   /** Some work with ZooKeeper. Curator declares that any of its calls may throw anything. */
-  public interface Errand {
+  public interface Action {
     void run() throws Exception;
   }
 
@@ -38,7 +45,7 @@ public final class ZooKeeperConnection implements AutoCloseable {
   private final @Nullable EmbeddedZooKeeper embedded;
 
   /** Another likely cause of silence, if there is one. */
-  private Supplier<String> suspicion = () -> "";
+  private Supplier<String> likelyCause = () -> "";
 
   private ZooKeeperConnection(
       ZnodeLayout layout,
@@ -74,6 +81,13 @@ public final class ZooKeeperConnection implements AutoCloseable {
             settings.isSet(StoreKeys.ADDRESS) ? StoreKeys.ADDRESS : StoreKeys.HADOOP_ADDRESS));
   }
 
+  public static List<Endpoint> serversAt(String address) {
+    return new ConnectStringParser(address)
+        .getServerAddresses().stream()
+            .map(server -> new Endpoint(server.getHostString(), server.getPort()))
+            .toList();
+  }
+
   /**
    * Returns once ZooKeeper has answered, or after a session time-out. It goes on trying.
    *
@@ -95,7 +109,7 @@ public final class ZooKeeperConnection implements AutoCloseable {
       ZKClientConfig config = tls.clientConfig(address);
       return new ZooKeeperConnection(
               layout, "ZooKeeper at " + address, address, timeoutMs, config, null)
-          .start(() -> tls.suspicion(address));
+          .start(() -> tls.likelyCause(address));
     }
     Path folder = embeddedFolder(stateFolder, rootKey);
     EmbeddedZooKeeper server =
@@ -144,7 +158,7 @@ public final class ZooKeeperConnection implements AutoCloseable {
   }
 
   /** For how long ZooKeeper may be silent before that needs explaining. */
-  public Duration patience() {
+  public Duration connectionTimeout() {
     return Duration.ofMillis(client.getZookeeperClient().getConnectionTimeoutMs());
   }
 
@@ -152,10 +166,10 @@ public final class ZooKeeperConnection implements AutoCloseable {
     return "%s did not answer within %d ms. Start it, or correct %s or %s."
             .formatted(
                 place,
-                patience().toMillis(),
+                connectionTimeout().toMillis(),
                 StoreKeys.ADDRESS.name(),
                 StoreKeys.HADOOP_ADDRESS.name())
-        + suspicion.get();
+        + likelyCause.get();
   }
 
   public SigningKey rootKey() {
@@ -196,11 +210,27 @@ public final class ZooKeeperConnection implements AutoCloseable {
     perform("open the store", () -> new HeaderZnode(znodes, layout).prepare(parentAcl()));
   }
 
-  /** Refuses a root key other than that of the first ResourceManager to use this name. */
+  /**
+   * Refuses a root key other than that of the first ResourceManager to use this name. Stores are
+   * named for their keys, so one with the wrong key would quietly lead an empty cluster.
+   */
   public void requireOwnerOf(String clusterName) {
-    perform(
-        "join the cluster",
-        () -> new ClusterNameZnode(znodes, layout).claim(clusterName, parentAcl()));
+    String path = ZnodeLayout.PARENT + "/name-" + URLEncoder.encode(clusterName, UTF_8);
+    String own = rootKey().fingerprint();
+    String owner =
+        attempt(
+            "join the cluster",
+            () -> {
+              ZnodeLayout.createIfAbsent(znodes, ZnodeLayout.PARENT, new byte[0], parentAcl());
+              ZnodeLayout.createIfAbsent(znodes, path, own.getBytes(UTF_8), layout.readableAcl());
+              return znodes.read(path).map(znode -> znode.data().toStringUtf8()).orElse(own);
+            });
+    if (!owner.equals(own)) {
+      throw WeftException.invalidConfiguration(
+          ("This ResourceManager's root secret (%s) is not the cluster's (%s). Give it the"
+                  + " credentials of the other ResourceManagers or, for a new cluster, another %s.")
+              .formatted(own, PlainText.oneLine(owner), ClusterKeys.CLUSTER_NAME.name()));
+    }
   }
 
   @Override
@@ -217,16 +247,16 @@ public final class ZooKeeperConnection implements AutoCloseable {
   }
 
   /** Turns a failure into one line, which starts "Cannot", then the purpose. */
-  public <T> T attempt(String purpose, Callable<T> errand) {
-    return explaining(purpose + " in " + place, errand);
+  public <T> T attempt(String purpose, Callable<T> action) {
+    return explaining(purpose + " in " + place, action);
   }
 
-  public void perform(String purpose, Errand errand) {
+  public void perform(String purpose, Action action) {
     attempt(
         purpose,
         () -> {
-          errand.run();
-          return errand;
+          action.run();
+          return action;
         });
   }
 
@@ -234,9 +264,9 @@ public final class ZooKeeperConnection implements AutoCloseable {
     return embedded == null ? layout.sharedAcl() : layout.privateAcl();
   }
 
-  private static <T> T explaining(String purpose, Callable<T> errand) {
+  private static <T> T explaining(String purpose, Callable<T> action) {
     try {
-      return errand.call();
+      return action.call();
     } catch (WeftException explained) {
       throw explained;
     } catch (Exception e) {
@@ -247,8 +277,8 @@ public final class ZooKeeperConnection implements AutoCloseable {
     }
   }
 
-  private ZooKeeperConnection start(Supplier<String> suspicion) {
-    this.suspicion = suspicion;
+  private ZooKeeperConnection start(Supplier<String> likelyCause) {
+    this.likelyCause = likelyCause;
     int timeoutMs = client.getZookeeperClient().getConnectionTimeoutMs();
     perform(
         "connect",

@@ -2,7 +2,10 @@ package io.weft.rm.store;
 
 import com.google.common.base.Preconditions;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.weft.common.loop.Clock;
 import io.weft.common.loop.DaemonThreads;
+import io.weft.common.metrics.Latencies;
+import io.weft.proto.LatenciesProto;
 import io.weft.proto.StoredRecord;
 import io.weft.rm.store.FencedWriter.Write;
 import java.time.Duration;
@@ -20,11 +23,7 @@ import java.util.function.Consumer;
 public final class ZooKeeperStore implements StateStore, AutoCloseable {
   private static final Duration CLOSE_WAIT = Duration.ofSeconds(1);
 
-  private record Job(Write write, Runnable whenDurable) {
-    int bytes() {
-      return write.bytes();
-    }
-  }
+  private record Job(Write write, Runnable whenDurable) {}
 
   private final FencedWriter writer;
   private final Executor loop;
@@ -34,6 +33,7 @@ public final class ZooKeeperStore implements StateStore, AutoCloseable {
   /** Bounded by the limits on applications, and on operators' changes in flight. */
   private final BlockingDeque<Job> waiting = new LinkedBlockingDeque<>();
 
+  private final Latencies writeTimes = new Latencies();
   private volatile boolean closed;
 
   private ZooKeeperStore(FencedWriter writer, Executor loop, Consumer<Throwable> onLoss) {
@@ -53,12 +53,17 @@ public final class ZooKeeperStore implements StateStore, AutoCloseable {
   @Override
   public void put(StoredRecord record, Runnable whenDurable) {
     Preconditions.checkArgument(record.getSerializedSize() <= MAX_RECORD_BYTES, "record too large");
-    waiting.add(new Job(new Write(record, false), whenDurable));
+    add(new Write(record, false), whenDurable);
   }
 
   @Override
   public void remove(StoredRecord record, Runnable whenDurable) {
-    waiting.add(new Job(new Write(record, true), whenDurable));
+    add(new Write(record, true), whenDurable);
+  }
+
+  @Override
+  public LatenciesProto writeTimes() {
+    return writeTimes.toProto();
   }
 
   /** Writes that still wait are dropped. Nobody has been told that they were made. */
@@ -67,6 +72,16 @@ public final class ZooKeeperStore implements StateStore, AutoCloseable {
     closed = true;
     writing.interrupt();
     Uninterruptibles.joinUninterruptibly(writing, CLOSE_WAIT);
+  }
+
+  private void add(Write write, Runnable whenDurable) {
+    long beganMs = Clock.SYSTEM.monotonicMs();
+    Runnable timed =
+        () -> {
+          writeTimes.recordMs(Clock.SYSTEM.monotonicMs() - beganMs);
+          whenDurable.run();
+        };
+    waiting.add(new Job(write, timed));
   }
 
   private void keepWriting() {
@@ -85,9 +100,9 @@ public final class ZooKeeperStore implements StateStore, AutoCloseable {
 
   private List<Job> nextBatch() throws InterruptedException {
     List<Job> batch = new ArrayList<>(List.of(waiting.take()));
-    int bytes = batch.get(0).bytes();
-    while (!waiting.isEmpty() && bytes + waiting.element().bytes() <= MAX_RECORD_BYTES) {
-      bytes += waiting.element().bytes();
+    int bytes = batch.get(0).write().bytes();
+    while (!waiting.isEmpty() && bytes + waiting.element().write().bytes() <= MAX_RECORD_BYTES) {
+      bytes += waiting.element().write().bytes();
       batch.add(waiting.remove());
     }
     return batch;

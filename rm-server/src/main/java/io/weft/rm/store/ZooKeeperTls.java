@@ -18,7 +18,6 @@ import java.nio.file.Path;
 import java.util.Optional;
 import javax.net.ssl.SSLException;
 import org.apache.zookeeper.ClientCnxnSocketNetty;
-import org.apache.zookeeper.client.ConnectStringParser;
 import org.apache.zookeeper.client.ZKClientConfig;
 import org.apache.zookeeper.common.ClientX509Util;
 import org.apache.zookeeper.common.X509Exception;
@@ -34,32 +33,30 @@ record ZooKeeperTls(Settings settings, Credentials credentials) {
     ZKClientConfig config = new ZKClientConfig();
     if (isEnabled()) {
       secure(config);
-    } else if (!settings.get(ZooKeeperTlsKeys.ALLOW_PLAINTEXT)) {
+    } else if (!settings.get(StoreKeys.ALLOW_PLAINTEXT)) {
       requireLoopback(address);
     }
     return config;
   }
 
   /** What may be wrong, once ZooKeeper has not answered. Its client tells only its own log. */
-  String suspicion(String address) {
+  String likelyCause(String address) {
     if (!isEnabled()) {
       return "";
     }
-    return new ConnectStringParser(address)
-        .getServerAddresses().stream()
-            .filter(unused -> !settings.isSet(ZooKeeperTlsKeys.TRUST_STORE))
-            .flatMap(server -> objectionTo(server).stream())
-            .findFirst()
-            .map(objection -> " " + objection + ".")
-            .orElse(" The port must be its secure one, and it must trust this host's certificate.");
+    return ZooKeeperConnection.serversAt(address).stream()
+        .filter(unused -> !settings.isSet(StoreKeys.TRUST_STORE))
+        .flatMap(server -> objectionTo(server).stream())
+        .findFirst()
+        .map(objection -> " " + objection + ".")
+        .orElse(" The port must be its secure one, and it must trust this host's certificate.");
   }
 
-  private Optional<String> objectionTo(InetSocketAddress server) {
-    String host = server.getHostString();
+  private Optional<String> objectionTo(Endpoint server) {
     try (Socket socket = new Socket(Proxy.NO_PROXY)) {
-      socket.connect(new InetSocketAddress(host, server.getPort()), PROBE_TIMEOUT_MS);
+      socket.connect(new InetSocketAddress(server.host(), server.port()), PROBE_TIMEOUT_MS);
       socket.setSoTimeout(PROBE_TIMEOUT_MS);
-      credentials.trust(settings).secure(socket, host).close();
+      credentials.trust(settings).secure(socket, server.host()).close();
       return Optional.empty();
     } catch (IOException e) {
       return RefusedCertificateException.behind(e);
@@ -67,20 +64,15 @@ record ZooKeeperTls(Settings settings, Credentials credentials) {
   }
 
   private boolean isEnabled() {
-    return settings
-        .get(ZooKeeperTlsKeys.ENABLED)
-        .orElse(settings.get(ZooKeeperTlsKeys.YARN_ENABLED));
+    return settings.get(StoreKeys.TLS_ENABLED).orElse(settings.get(StoreKeys.YARN_TLS_ENABLED));
   }
 
   private static void requireLoopback(String address) {
-    for (InetSocketAddress server : new ConnectStringParser(address).getServerAddresses()) {
-      if (!new Endpoint(server.getHostString(), server.getPort()).isLoopback()) {
-        throw WeftException.invalidConfiguration(
-            "ZooKeeper at %s would be reached in the clear. Set %s to true and use its secure port,"
-                    .formatted(address, ZooKeeperTlsKeys.ENABLED.name())
-                + " or accept the risk with %s."
-                    .formatted(ZooKeeperTlsKeys.ALLOW_PLAINTEXT.name()));
-      }
+    if (!ZooKeeperConnection.serversAt(address).stream().allMatch(Endpoint::isLoopback)) {
+      throw WeftException.invalidConfiguration(
+          "ZooKeeper at %s would be reached in the clear. Set %s to true and use its secure port,"
+                  .formatted(address, StoreKeys.TLS_ENABLED.name())
+              + " or accept the risk with %s.".formatted(StoreKeys.ALLOW_PLAINTEXT.name()));
     }
   }
 
@@ -99,13 +91,13 @@ record ZooKeeperTls(Settings settings, Credentials credentials) {
           "Cannot set up TLS to ZooKeeper: %s. Check %s, %s and their passwords."
               .formatted(
                   Throwables.getRootCause(e).getMessage(),
-                  ZooKeeperTlsKeys.KEY_STORE.name(),
-                  ZooKeeperTlsKeys.TRUST_STORE.name()));
+                  StoreKeys.KEY_STORE.name(),
+                  StoreKeys.TRUST_STORE.name()));
     }
   }
 
   private void trust(ZKClientConfig config, ClientX509Util names) {
-    Optional<Path> store = settings.get(ZooKeeperTlsKeys.TRUST_STORE);
+    Optional<Path> store = settings.get(StoreKeys.TRUST_STORE);
     Path file =
         store
             .or(() -> settings.get(TlsKeys.CA_FILE))
@@ -114,21 +106,21 @@ record ZooKeeperTls(Settings settings, Credentials credentials) {
     if (store.isEmpty()) {
       config.setProperty(names.getSslTruststoreTypeProperty(), "PEM");
     } else {
-      copy(ZooKeeperTlsKeys.TRUST_STORE_PASSWORD, config, names.getSslTruststorePasswdProperty());
+      copy(StoreKeys.TRUST_STORE_PASSWORD, config, names.getSslTruststorePasswdProperty());
     }
   }
 
   private void identify(ZKClientConfig config, ClientX509Util names) {
     settings
-        .get(ZooKeeperTlsKeys.KEY_STORE)
+        .get(StoreKeys.KEY_STORE)
         .or(
             () ->
                 Optional.of(credentials.path(CredentialFile.RESOURCE_MANAGER_CERTIFICATE))
                     .filter(Files::exists))
         .ifPresent(
             file -> config.setProperty(names.getSslKeystoreLocationProperty(), file.toString()));
-    if (settings.isSet(ZooKeeperTlsKeys.KEY_STORE)) {
-      copy(ZooKeeperTlsKeys.KEY_STORE_PASSWORD, config, names.getSslKeystorePasswdProperty());
+    if (settings.isSet(StoreKeys.KEY_STORE)) {
+      copy(StoreKeys.KEY_STORE_PASSWORD, config, names.getSslKeystorePasswdProperty());
     }
   }
 

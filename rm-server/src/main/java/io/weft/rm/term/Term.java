@@ -1,16 +1,22 @@
 package io.weft.rm.term;
 
 import io.weft.common.ids.Endpoint;
+import io.weft.common.loop.EventLoop;
 import io.weft.common.security.SigningKey;
 import io.weft.proto.Candidate;
+import io.weft.proto.StoredRecord;
+import io.weft.rm.store.StateStore;
 import java.net.URI;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
  * What stays the same for as long as one ResourceManager leads.
  *
- * @param leader its addresses. Those of a single one's front ends come a moment after its start.
+ * @param leader its addresses
+ * @param loop runs nothing once the term is over
+ * @param store writes nothing once another term has begun
  */
 public record Term(
     long epoch,
@@ -18,8 +24,27 @@ public record Term(
     SigningKey rootKey,
     URI clusterDirectory,
     List<Endpoint> resourceManagers,
-    Supplier<Candidate> leader) {
+    Supplier<Candidate> leader,
+    ResourceManagerLimits limits,
+    EventLoop loop,
+    StateStore store) {
+
   public String clusterId() {
     return rootKey.fingerprint();
+  }
+
+  public long wallMs() {
+    return loop.clock().wallMs();
+  }
+
+  public long monotonicMs() {
+    return loop.clock().monotonicMs();
+  }
+
+  /** Completes on the loop, once the record is durable. */
+  public CompletableFuture<Void> stored(StoredRecord record) {
+    CompletableFuture<Void> durable = new CompletableFuture<>();
+    store.put(record, () -> durable.complete(null));
+    return durable;
   }
 }

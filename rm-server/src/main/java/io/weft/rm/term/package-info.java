@@ -1,5 +1,5 @@
 /**
- * What stays the same for as long as one ResourceManager leads, and what all parts of its core
- * share. Start at {@link io.weft.rm.term.Term}.
+ * A term of leadership: its epoch, its loop, its streams to peers, and the limits that it works
+ * under. Start at {@link io.weft.rm.term.Term}.
  */
 package io.weft.rm.term;

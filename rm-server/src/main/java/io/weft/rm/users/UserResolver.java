@@ -15,6 +15,7 @@ import io.weft.proto.Role;
 import io.weft.rm.scheduler.SchedulerConfiguration;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.scheduler.policy.AccessList;
+import io.weft.rm.term.ResourceManagerKeys;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -35,12 +36,12 @@ public final class UserResolver {
   private static final Logger LOG = LoggerFactory.getLogger(UserResolver.class);
 
   /** All that one reading of the configuration says. */
-  private record Directory(
+  private record Snapshot(
       Supplier<Groups> mapping, AccessList administrators, ProxyUsers gateways) {
-    static Directory from(Settings settings) {
-      return new Directory(
+    static Snapshot from(Settings settings) {
+      return new Snapshot(
           Suppliers.memoize(() -> new Groups(HadoopConfigurations.from(settings))),
-          AccessList.parse(settings.verbatim(UserKeys.ADMINISTRATORS).replace("*", "")),
+          AccessList.parse(settings.verbatim(ResourceManagerKeys.ADMINISTRATORS).replace("*", "")),
           new ProxyUsers(settings));
     }
 
@@ -56,18 +57,18 @@ public final class UserResolver {
 
   private final Keyring keyring;
   private final Executor lookups;
-  private volatile Directory directory;
+  private volatile Snapshot snapshot;
   private volatile boolean groupsMatter;
 
   public UserResolver(Settings settings, Keyring keyring, Executor lookups) {
     this.keyring = keyring;
     this.lookups = lookups;
-    this.directory = Directory.from(settings);
+    this.snapshot = Snapshot.from(settings);
   }
 
   /** Takes on new administrators and gateways, and forgets the groups looked up. It may block. */
   public void refresh(Settings settings) {
-    directory = Directory.from(settings);
+    snapshot = Snapshot.from(settings);
   }
 
   /** Call it before the queues take effect. It never turns lookups off, in case they do not. */
@@ -83,16 +84,16 @@ public final class UserResolver {
 
   public CompletableFuture<List<String>> groupsOf(String user) {
     String name = UserNames.requirePlain(user);
-    return CompletableFuture.supplyAsync(() -> directory.groupsOf(name), lookups);
+    return CompletableFuture.supplyAsync(() -> snapshot.groupsOf(name), lookups);
   }
 
   public boolean isGateway(String user) {
-    return directory.gateways().includes(user);
+    return snapshot.gateways().includes(user);
   }
 
   /** The user whom the token names or, for a gateway, the one for whom it may act. */
   public CompletableFuture<User> identify(Caller caller) {
-    Directory known = directory;
+    Snapshot known = snapshot;
     boolean acting =
         !caller.onBehalfOf().isEmpty() && !caller.onBehalfOf().equals(caller.token().getSubject());
     AccessList customers = acting ? known.gateways().customersOf(caller) : AccessList.EVERYONE;
@@ -157,7 +158,7 @@ public final class UserResolver {
       throw new WeftException(
           ErrorCode.ACCESS_DENIED,
           "%s is not an administrator. That takes a token from 'weft token --admin', or a place in %s."
-              .formatted(user.name(), UserKeys.ADMINISTRATORS.name()));
+              .formatted(user.name(), ResourceManagerKeys.ADMINISTRATORS.name()));
     }
     return user;
   }

@@ -12,6 +12,8 @@ import io.weft.common.ids.Endpoint;
 import io.weft.common.security.PrivateFiles;
 import io.weft.common.tls.ServerIdentity;
 import io.weft.proto.ErrorCode;
+import io.weft.rm.store.StoreKeys;
+import io.weft.rm.store.ZooKeeperConnection;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -35,7 +37,11 @@ public final class EnsembleMember implements AutoCloseable {
 
   private final QuorumPeerMain server = new QuorumPeerMain();
   private final QuorumPeerConfig config = new QuorumPeerConfig();
-  private final EnsemblePosition seat;
+
+  /** By their ports for clients. */
+  private final List<Endpoint> members;
+
+  private final Endpoint own;
   private final Path folder;
   private final ExpiryWarnings expiryWatch;
   private volatile boolean closed;
@@ -44,14 +50,16 @@ public final class EnsembleMember implements AutoCloseable {
   public EnsembleMember(Settings settings, WeftHome home) {
     ServerBindings bindings = new ServerBindings(settings, home.credentials());
     ServerIdentity identity = bindings.zooKeeper();
-    this.seat = EnsemblePosition.of(identity.hosts(), settings);
+    String address = ZooKeeperConnection.addressIn(settings);
+    this.members = membersAt(address);
+    this.own = ownAmong(members, identity.hosts(), address);
     this.folder = home.state("zookeeper");
-    requireFree(seat.own().port());
+    requireFree(own.port());
     requireFree(settings.get(ZooKeeperServerKeys.PEER_PORT).intValue());
     requireFree(settings.get(ZooKeeperServerKeys.ELECTION_PORT).intValue());
     try {
       PrivateFiles.createFolders(folder);
-      Files.writeString(folder.resolve("myid"), seat.numberOf(seat.own()) + "\n");
+      Files.writeString(folder.resolve("myid"), numberOf(own) + "\n");
       Files.writeString(folder.resolve(ADMITTED), bindings.zooKeeperClients().pem());
       config.parseProperties(properties(settings, home.credentials()));
     } catch (IOException | QuorumPeerConfig.ConfigException e) {
@@ -62,7 +70,7 @@ public final class EnsembleMember implements AutoCloseable {
   }
 
   public Endpoint endpoint() {
-    return seat.own();
+    return own;
   }
 
   /** Returns once it has been closed. It serves while most of the ensemble is up. */
@@ -87,6 +95,35 @@ public final class EnsembleMember implements AutoCloseable {
     server.close();
   }
 
+  private static List<Endpoint> membersAt(String address) {
+    if (address.isEmpty()) {
+      throw WeftException.invalidConfiguration(
+          "No ensemble is configured. List its servers in "
+              + StoreKeys.HADOOP_ADDRESS.name()
+              + ".");
+    }
+    return ZooKeeperConnection.serversAt(address);
+  }
+
+  private static Endpoint ownAmong(List<Endpoint> members, List<String> hosts, String address) {
+    List<Endpoint> own =
+        members.stream()
+            .filter(member -> hosts.stream().anyMatch(member.host()::equalsIgnoreCase))
+            .toList();
+    if (own.size() != 1) {
+      throw WeftException.invalidConfiguration(
+          ("This server's certificate is for %s, which must be exactly one of the servers %s. Correct"
+                  + " %s, or install this host's file (weft credentials zookeeper).")
+              .formatted(String.join(" and ", hosts), address, StoreKeys.HADOOP_ADDRESS.name()));
+    }
+    return own.get(0);
+  }
+
+  /** ZooKeeper's id of a member. */
+  private int numberOf(Endpoint member) {
+    return members.indexOf(member) + 1;
+  }
+
   private WeftException failure(String cause) {
     return new WeftException(
         ErrorCode.INTERNAL,
@@ -96,12 +133,12 @@ public final class EnsembleMember implements AutoCloseable {
   private Properties properties(Settings settings, Credentials credentials) {
     Properties zoo = new Properties();
     zoo.put("dataDir", folder.toString());
-    zoo.put("secureClientPort", Integer.toString(seat.own().port()));
-    for (Endpoint member : seat.members()) {
+    zoo.put("secureClientPort", Integer.toString(own.port()));
+    for (Endpoint member : members) {
       Endpoint peer =
           new Endpoint(member.host(), settings.get(ZooKeeperServerKeys.PEER_PORT).intValue());
       zoo.put(
-          "server." + seat.numberOf(member),
+          "server." + numberOf(member),
           peer + ":" + settings.get(ZooKeeperServerKeys.ELECTION_PORT));
     }
     zoo.put("standaloneEnabled", "false");

@@ -158,16 +158,12 @@ class NodeAdministrationTest {
   }
 
   private void label(String label) {
-    scenario.await(scenario.cluster.core().nodeAdministration().label(Map.of("HOST1", label)));
+    scenario.await(scenario.cluster.core().nodes().label(Map.of("HOST1", label)));
   }
 
   private void resize(UpdateNodeResourceRequest.Builder request) {
     scenario.await(
-        scenario
-            .cluster
-            .core()
-            .nodeAdministration()
-            .resize(request.setNode(node.id().toProto()).build()));
+        scenario.cluster.core().nodes().resize(request.setNode(node.id().toProto()).build()));
   }
 
   private void drain(long timeoutMs) {

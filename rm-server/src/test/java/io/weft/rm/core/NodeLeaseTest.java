@@ -10,7 +10,7 @@ import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeRegistration;
 import io.weft.rm.hosts.ResolvedHost;
 import io.weft.rm.simulation.Recorder;
-import io.weft.rm.streams.StreamReceiver;
+import io.weft.rm.term.StreamReceiver;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 

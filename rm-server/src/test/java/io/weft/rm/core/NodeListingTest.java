@@ -79,7 +79,7 @@ class NodeListingTest {
   @Test
   void aNodeThatHasLeftIsForgottenAfterAWeek() {
     int records = scenario.cluster.store().size();
-    node.sayFarewell();
+    node.unregister();
     scenario.pass(Duration.ofDays(6));
     scenario.restart();
     assertReport(NodeState.NODE_SHUTDOWN, Trouble.NONE, "shut down");
@@ -111,7 +111,7 @@ class NodeListingTest {
   private void drain(boolean drained) {
     DrainNodeRequest request =
         DrainNodeRequest.newBuilder().setNode(node.id().toProto()).setDrained(drained).build();
-    scenario.await(scenario.cluster.core().nodeAdministration().drain(request));
+    scenario.await(scenario.cluster.core().nodes().drain(request));
   }
 
   private void assertReport(NodeState state, Trouble trouble, String... phrases) {

@@ -20,8 +20,8 @@ import io.weft.proto.NodeState;
 import io.weft.proto.NodeUpdate;
 import io.weft.proto.StoredApplication;
 import io.weft.proto.Submission;
-import io.weft.rm.config.ResourceManagerKeys;
 import io.weft.rm.simulation.SimulatedNode;
+import io.weft.rm.term.ResourceManagerKeys;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -189,7 +189,7 @@ class RecoveryTest {
 
   @Test
   void aFarewellMovesTheMasterAtOnce() {
-    masterNode.sayFarewell();
+    masterNode.unregister();
     scenario.settle();
 
     assertThat(workerNode.masters()).hasSize(1);
@@ -220,7 +220,7 @@ class RecoveryTest {
             .cluster
             .core()
             .applications()
-            .files()
+            .logLocator()
             .locateLogs(OWNER, master.application.toProto(), "")
             .getLocationsList();
     assertThat(locations)
@@ -235,7 +235,7 @@ class RecoveryTest {
   @Test
   void anotherNodeServesTheLogsOfOneThatHasLeft() {
     scenario.await(scenario.kill(OWNER, master.application));
-    masterNode.sayFarewell();
+    masterNode.unregister();
     scenario.settle();
 
     assertThat(
@@ -243,7 +243,7 @@ class RecoveryTest {
                 .cluster
                 .core()
                 .applications()
-                .files()
+                .logLocator()
                 .locateLogs(OWNER, master.application.toProto(), "")
                 .getLocationsList())
         .extracting(each -> NodeId.from(each.getNode()))

@@ -32,7 +32,7 @@ import io.weft.rm.apps.ApplicationsManager;
 import io.weft.rm.hosts.ResolvedHost;
 import io.weft.rm.nodes.NodeRules;
 import io.weft.rm.simulation.Recorder;
-import io.weft.rm.streams.StreamReceiver;
+import io.weft.rm.term.StreamReceiver;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -16,8 +16,8 @@ import io.weft.proto.SetPriorityRequest;
 import io.weft.proto.Submission;
 import io.weft.proto.TokenIdentifier;
 import io.weft.rm.apps.ApplicationsManager;
-import io.weft.rm.config.ResourceManagerKeys;
 import io.weft.rm.scheduler.User;
+import io.weft.rm.term.ResourceManagerKeys;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -154,7 +154,7 @@ class RightsTest {
     return List.of(
         () -> applications.explain(user, id.toProto()),
         () -> applications.listContainers(user, id.toProto()),
-        () -> applications.files().locateLogs(user, id.toProto(), ""));
+        () -> applications.logLocator().locateLogs(user, id.toProto(), ""));
   }
 
   private List<Runnable> changes(User user, ApplicationId id) {

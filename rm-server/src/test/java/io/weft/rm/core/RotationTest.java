@@ -15,9 +15,9 @@ import io.weft.proto.Renewal;
 import io.weft.proto.Revocation;
 import io.weft.proto.SignedProto;
 import io.weft.rm.keys.KeyRegistry;
-import io.weft.rm.keys.RotationKeys;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.simulation.SimulatedNode;
+import io.weft.rm.term.ResourceManagerKeys;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -31,8 +31,8 @@ class RotationTest {
   private final Scenario scenario =
       new Scenario(
           Map.of(
-              RotationKeys.INTERVAL_SECONDS.name(), "" + INTERVAL.toSeconds(),
-              RotationKeys.OVERLAP.name(), "" + OVERLAP.toMillis()));
+              ResourceManagerKeys.KEY_INTERVAL_SECONDS.name(), "" + INTERVAL.toSeconds(),
+              ResourceManagerKeys.KEY_OVERLAP.name(), "" + OVERLAP.toMillis()));
   private final SimulatedNode node = scenario.addNode(4);
   private final Scenario.Master master = scenario.run(scenario.submission());
   private final List<Grant> workers = master.start(1);
@@ -112,7 +112,7 @@ class RotationTest {
             .cluster
             .core()
             .applications()
-            .files()
+            .logLocator()
             .locateLogs(owner, master.application.toProto(), "");
     assertThat(
             List.of(

@@ -19,10 +19,10 @@ import io.weft.proto.ListApplicationsRequest;
 import io.weft.proto.QueueEdit;
 import io.weft.proto.ResourcesProto;
 import io.weft.proto.Submission;
-import io.weft.rm.config.ResourceManagerKeys;
 import io.weft.rm.queues.ActiveQueues;
 import io.weft.rm.simulation.Recorder;
 import io.weft.rm.simulation.SimulatedNode;
+import io.weft.rm.term.ResourceManagerKeys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -154,7 +154,12 @@ class SubmissionTest {
     assertRefused(
         ErrorCode.ACCESS_DENIED,
         () ->
-            scenario.cluster.core().applications().files().locateLogs(STRANGER, id.toProto(), ""));
+            scenario
+                .cluster
+                .core()
+                .applications()
+                .logLocator()
+                .locateLogs(STRANGER, id.toProto(), ""));
     scenario.await(scenario.kill(OWNER, id));
     assertThat(scenario.applications().get(STRANGER, id).getDiagnostics()).isEmpty();
   }

@@ -1,7 +1,7 @@
 package io.weft.rm.simulation;
 
 import io.weft.common.errors.WeftException;
-import io.weft.rm.streams.StreamSender;
+import io.weft.rm.term.StreamSender;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -13,12 +13,12 @@ import io.weft.proto.Candidate;
 import io.weft.proto.ListNodesResponse;
 import io.weft.proto.NodeIdProto;
 import io.weft.proto.RefreshNodesRequest;
-import io.weft.rm.config.ResourceManagerLimits;
 import io.weft.rm.core.ResourceManagerCore;
 import io.weft.rm.hosts.HostLists;
 import io.weft.rm.queues.EditedQueueFiles;
 import io.weft.rm.scheduler.SchedulerConfiguration;
 import io.weft.rm.store.StoredState;
+import io.weft.rm.term.ResourceManagerLimits;
 import io.weft.rm.term.Term;
 import java.net.URI;
 import java.time.Duration;
@@ -84,7 +84,7 @@ public final class SimulatedCluster {
   public CompletableFuture<ListNodesResponse> refreshNodes(
       HostLists lists, RefreshNodesRequest request) {
     hostLists = lists;
-    return core.nodeAdministration().applyLists(lists, request);
+    return core.nodes().applyLists(lists, request);
   }
 
   /** Kills the ResourceManager between two events, and starts another on the same store. */
@@ -120,13 +120,13 @@ public final class SimulatedCluster {
             HighAvailability.in(settings)
                 .map(HighAvailability::addresses)
                 .orElse(List.of(new Endpoint(Endpoint.LOOPBACK, 1))),
-            Candidate::getDefaultInstance);
+            Candidate::getDefaultInstance,
+            ResourceManagerLimits.from(settings),
+            coreLoop,
+            store.writingFor(coreLoop));
     core =
         new ResourceManagerCore(
             term,
-            ResourceManagerLimits.from(settings),
-            coreLoop,
-            store.writingFor(coreLoop),
             EditedQueueFiles.recovered(
                 SchedulerConfiguration.load(settings, List.of()), stored.records()),
             hostLists,

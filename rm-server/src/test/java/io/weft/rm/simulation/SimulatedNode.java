@@ -147,7 +147,7 @@ public final class SimulatedNode {
     clusterFolderProblem = problem;
   }
 
-  public void sayFarewell() {
+  public void unregister() {
     send(NodeMessage.newBuilder().setFarewell(NodeFarewell.getDefaultInstance()));
     silent = true;
   }

@@ -134,13 +134,12 @@ class ZooKeeperStoreTest {
   void aWinnerWhoseTicketHasGoneCannotFenceOffItsSuccessor() {
     open(server.endpoint());
     ZooKeeperConnection slow = connect(server.endpoint());
-    StoreTakeover.Claim lapsed =
-        new StoreTakeover.Claim(Optional.of(slow.electionPath() + "/gone"), 0);
+    Optional<String> lapsed = Optional.of(slow.electionPath() + "/gone");
 
     assertThatThrownBy(
             () ->
                 new StoreTakeover(slow.znodes(), layout.rootKey(), Clock.SYSTEM)
-                    .run(lapsed, StoreReplica.of(slow.znodes(), layout.rootKey())))
+                    .run(lapsed, 0, StoreReplica.of(slow.znodes(), layout.rootKey())))
         .isInstanceOf(KeeperException.NoNodeException.class);
     put(record(1, "still the owner"));
   }
@@ -240,7 +239,7 @@ class ZooKeeperStoreTest {
   private StoredState takeOver(ZooKeeperConnection ensemble, StoreReplica replica) {
     StoreTakeover takeover = new StoreTakeover(ensemble.znodes(), layout.rootKey(), Clock.SYSTEM);
     StoreTakeover.Result taken =
-        ensemble.attempt("take over", () -> takeover.run(StoreTakeover.Claim.UNOPPOSED, replica));
+        ensemble.attempt("take over", () -> takeover.run(Optional.empty(), 0, replica));
     store = ZooKeeperStore.start(taken.writer(), Runnable::run, fault::complete);
     opened.add(0, store);
     return taken.state();

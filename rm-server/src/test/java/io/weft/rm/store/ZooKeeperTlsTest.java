@@ -60,7 +60,7 @@ class ZooKeeperTlsTest {
   @Test
   void theClustersOwnCertificatesAreEnough() {
     try (ZooKeeperConnection ensemble =
-        connect(ours, Map.of(ZooKeeperTlsKeys.YARN_ENABLED.name(), "true"))) {
+        connect(ours, Map.of(StoreKeys.YARN_TLS_ENABLED.name(), "true"))) {
       ensemble.prepareStore();
 
       assertThat(port.getConnections())
@@ -75,7 +75,7 @@ class ZooKeeperTlsTest {
   @Test
   void aServerOfAnotherAuthorityIsNamedAsSuch() {
     Map<String, String> settings =
-        Map.of(ZooKeeperTlsKeys.ENABLED.name(), "true", StoreKeys.SESSION_TIMEOUT.name(), "1000");
+        Map.of(StoreKeys.TLS_ENABLED.name(), "true", StoreKeys.SESSION_TIMEOUT.name(), "1000");
 
     assertThatThrownBy(() -> requireConnection(cluster("theirs"), settings))
         .hasMessageContainingAll("ZooKeeper at", "was issued by CN=weft cluster");
@@ -85,7 +85,7 @@ class ZooKeeperTlsTest {
   void aServerOfAnotherNameIsRefused() {
     Map<String, String> settings =
         Map.of(
-            ZooKeeperTlsKeys.ENABLED.name(), "true",
+            StoreKeys.TLS_ENABLED.name(), "true",
             StoreKeys.SESSION_TIMEOUT.name(), "2000",
             StoreKeys.ADDRESS.name(), "localhost:" + port.getLocalPort());
 
@@ -97,9 +97,9 @@ class ZooKeeperTlsTest {
   void aStoreThatCannotBeReadStopsTheStart() {
     Map<String, String> settings =
         Map.of(
-            ZooKeeperTlsKeys.ENABLED.name(),
+            StoreKeys.TLS_ENABLED.name(),
             "true",
-            ZooKeeperTlsKeys.TRUST_STORE.name(),
+            StoreKeys.TRUST_STORE.name(),
             folder.resolve("missing.jks").toString());
 
     assertThatThrownBy(() -> connect(ours, settings))
@@ -109,7 +109,7 @@ class ZooKeeperTlsTest {
   @Test
   void anotherMachineIsNotReachedInTheClearUnlessThatIsAskedFor() {
     String address = "localhost:2181,zk.invalid:2181/chroot";
-    Settings allowed = Settings.of(Map.of(ZooKeeperTlsKeys.ALLOW_PLAINTEXT.name(), "true"));
+    Settings allowed = Settings.of(Map.of(StoreKeys.ALLOW_PLAINTEXT.name(), "true"));
 
     assertThatThrownBy(() -> new ZooKeeperTls(Settings.NONE, ours).clientConfig(address))
         .hasMessageContainingAll("in the clear", "hadoop.zk.ssl.enabled");

@@ -3,7 +3,7 @@ package io.weft.rm.web;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.NotFoundResponse;
 import io.weft.common.tls.Trust;
-import io.weft.rm.frontend.FrontEndContext;
+import io.weft.rm.service.FrontEndContext;
 import io.weft.rm.web.files.NodeFiles;
 import io.weft.rm.web.http.Route;
 import io.weft.rm.web.http.RouteAccess;

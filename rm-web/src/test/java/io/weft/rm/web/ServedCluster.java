@@ -13,7 +13,7 @@ import io.weft.common.web.SignInProof;
 import io.weft.proto.Role;
 import io.weft.proto.VoucherProto.Purpose;
 import io.weft.rm.ResourceManager;
-import io.weft.rm.frontend.FrontEndContext;
+import io.weft.rm.service.FrontEndContext;
 import io.weft.rm.web.http.Route;
 import io.weft.rm.web.http.WebSessions;
 import java.io.IOException;

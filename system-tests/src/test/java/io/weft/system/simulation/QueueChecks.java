@@ -129,7 +129,7 @@ final class QueueChecks {
         continue;
       }
       for (ContainerReport container :
-          core.applications().inspection().occupancy(Administrator.USER, id, false).containers()) {
+          core.applications().pageQueries().occupancy(Administrator.USER, id, false).containers()) {
         if (node.getState() != NodeState.NODE_RUNNING) {
           onceOutOfSight.add(ContainerId.from(container.getId()));
         } else if (holdsRoom(container, cluster.machine(id))) {

@@ -42,9 +42,8 @@ public enum Sabotage {
       ImmutableMap.of("void submit() {", "void submit() { stored.complete(null);")),
   BOOKING_THE_CONTAINERS_THAT_A_NEW_LEADER_FINDS(
       Invariant.NO_NODE_IS_OVERBOOKED,
-      "rm-server/src/main/java/io/weft/rm/containers/Container.java",
-      ImmutableMap.of(
-          "recover(id, node.id(), resources,", "recover(id, node.id(), Resources.NONE,")),
+      "rm-server/src/main/java/io/weft/rm/containers/ContainerRegistry.java",
+      ImmutableMap.of("container.resources()", "io.weft.common.resources.Resources.NONE")),
   LAUNCHING_NOTHING_THAT_A_PREDECESSOR_BEGAN(
       Invariant.NO_CONTAINER_STARTS_TWICE,
       "nm-agent/src/main/java/io/weft/nm/core/Container.java",

@@ -9,10 +9,8 @@ import io.weft.proto.Candidate;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.NodeReport;
 import io.weft.proto.NodeState;
-import io.weft.rm.config.ResourceManagerLimits;
 import io.weft.rm.core.CoreAccess;
 import io.weft.rm.core.ResourceManagerCore;
-import io.weft.rm.core.TermLoop;
 import io.weft.rm.hosts.HostLists;
 import io.weft.rm.nodes.NodeTracker;
 import io.weft.rm.queues.EditedQueueFiles;
@@ -21,7 +19,9 @@ import io.weft.rm.store.StoreReplica;
 import io.weft.rm.store.StoreTakeover;
 import io.weft.rm.store.StoredState;
 import io.weft.rm.store.Znodes;
+import io.weft.rm.term.ResourceManagerLimits;
 import io.weft.rm.term.Term;
+import io.weft.rm.term.TermLoop;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -168,8 +168,7 @@ final class SimulatedResourceManager {
       }
       StoreTakeover takeover = new StoreTakeover(znodes, ROOT_KEY, world.time);
       takeover.prepare();
-      StoreTakeover.Result taken =
-          takeover.run(new StoreTakeover.Claim(Optional.of(ticket), 0), replica);
+      StoreTakeover.Result taken = takeover.run(Optional.of(ticket), 0, replica);
       epoch = taken.state().epoch();
       world.note("Leads in epoch " + epoch);
       cluster.ledger.tookOver(taken.state());
@@ -192,10 +191,10 @@ final class SimulatedResourceManager {
               ROOT_KEY,
               URI.create("file:///cluster"),
               cluster.resourceManagers.stream().map(each -> new Endpoint(each.host, 8032)).toList(),
-              Candidate::getDefaultInstance),
-          ResourceManagerLimits.from(Settings.of(cluster.site)),
-          loop,
-          store,
+              Candidate::getDefaultInstance,
+              ResourceManagerLimits.from(Settings.of(cluster.site)),
+              loop,
+              store),
           EditedQueueFiles.recovered(cluster.administrator.files(), stored.records()),
           HostLists.OPEN,
           stored.records());

@@ -11,8 +11,8 @@ import io.weft.mr.master.simulation.ScriptedWorker.Fetch;
 import io.weft.proto.ExitReason;
 import io.weft.proto.mr.MasterMessage;
 import io.weft.proto.mr.WorkerMessage;
-import io.weft.rm.streams.StreamReceiver;
-import io.weft.rm.streams.StreamSender;
+import io.weft.rm.term.StreamReceiver;
+import io.weft.rm.term.StreamSender;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -20,7 +20,7 @@ import io.weft.proto.KeyState;
 import io.weft.proto.Role;
 import io.weft.proto.Standing;
 import io.weft.rm.ResourceManager;
-import io.weft.rm.frontend.FrontEndContext;
+import io.weft.rm.service.FrontEndContext;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

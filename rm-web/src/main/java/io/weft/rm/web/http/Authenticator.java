@@ -10,7 +10,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.security.Token;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.VoucherProto.Purpose;
-import io.weft.rm.frontend.FrontEndContext;
+import io.weft.rm.service.FrontEndContext;
 import io.weft.rm.web.http.WebRequest.Credentials;
 import java.util.Objects;
 import java.util.Optional;

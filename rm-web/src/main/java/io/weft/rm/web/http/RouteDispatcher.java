@@ -9,7 +9,7 @@ import io.weft.common.ids.Endpoint;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.Standing;
-import io.weft.rm.frontend.FrontEndContext;
+import io.weft.rm.service.FrontEndContext;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;

@@ -15,7 +15,7 @@ import io.weft.proto.ListNodesRequest;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.NodeReport;
 import io.weft.proto.NodeState;
-import io.weft.rm.frontend.FrontEndContext;
+import io.weft.rm.service.FrontEndContext;
 import io.weft.rm.web.http.Route;
 import io.weft.rm.web.http.RouteAccess;
 import io.weft.rm.web.http.RouteGroup;

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.javalin.http.Context;
 import io.javalin.http.NotFoundResponse;
 import io.weft.common.errors.WeftException;
-import io.weft.rm.frontend.FrontEndContext;
+import io.weft.rm.service.FrontEndContext;
 import io.weft.rm.web.http.Route;
 import io.weft.rm.web.http.RouteAccess;
 import io.weft.rm.web.http.RouteGroup;

@@ -1,4 +1,4 @@
-package io.weft.rm.streams;
+package io.weft.rm.term;
 
 /**
  * Takes a peer's stream into the core, on the event loop. Nothing comes once its outlet has ended.

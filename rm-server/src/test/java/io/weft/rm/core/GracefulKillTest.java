@@ -18,7 +18,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** A kill of an application whose ApplicationMaster has asked to clean up first. */
-class WindUpTest {
+class GracefulKillTest {
   private final Scenario scenario = new Scenario(Map.of());
   private final SimulatedNode node = scenario.addNode(8);
   private final Scenario.Master master = scenario.run(scenario.submission());

@@ -11,7 +11,7 @@ import io.weft.proto.Ask;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.RefusedAsk;
 import io.weft.proto.Submission;
-import io.weft.rm.config.ResourceManagerKeys;
+import io.weft.rm.term.ResourceManagerKeys;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What one user, or one ApplicationMaster, can make the ResourceManager hold. */
-class GreedTest {
+class MemoryBoundsTest {
   private final Scenario scenario =
       new Scenario(
           Scenario.queues("maximum-am-resource-percent=1")

@@ -1,4 +1,4 @@
-package io.weft.rm.sessions;
+package io.weft.rm.users;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package io.weft.rm.core;
+package io.weft.rm.term;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

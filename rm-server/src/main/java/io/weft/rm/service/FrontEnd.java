@@ -1,4 +1,4 @@
-package io.weft.rm.frontend;
+package io.weft.rm.service;
 
 /**
  * A server in the ResourceManager's process, such as the web UI. It starts once and runs on through

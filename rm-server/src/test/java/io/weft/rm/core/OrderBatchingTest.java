@@ -5,7 +5,7 @@ import static io.weft.rm.core.Scenario.idOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.proto.Grant;
-import io.weft.rm.nodes.OrderBatching;
+import io.weft.rm.nodes.NodeOrderQueue;
 import io.weft.rm.simulation.SimulatedNode;
 import java.util.List;
 import java.util.Map;
@@ -14,9 +14,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What waits, and what does not, while an application returns grants by the thousand. */
-class FloodTest {
-  private static final int SLOTS = 3 * OrderBatching.FLOOD_PER_INTERVAL;
-  private static final int FLOOD = OrderBatching.FLOOD_PER_INTERVAL + 1;
+class OrderBatchingTest {
+  private static final int SLOTS = 3 * NodeOrderQueue.Batching.FLOOD_PER_INTERVAL;
+  private static final int FLOOD = NodeOrderQueue.Batching.FLOOD_PER_INTERVAL + 1;
 
   private final Scenario scenario = new Scenario(Map.of());
   private final SimulatedNode node = scenario.addNode(SLOTS + 1);
@@ -43,7 +43,7 @@ class FloodTest {
     release(held.subList(0, 1));
     assertThat(master.exits()).hasSize(FLOOD);
 
-    scenario.pass(OrderBatching.INTERVAL);
+    scenario.pass(NodeOrderQueue.Batching.INTERVAL);
 
     assertThat(master.exits()).hasSize(FLOOD + 1);
     assertThat(node.unacknowledgedExits()).containsExactly(idOf(held.get(0)));
@@ -51,7 +51,7 @@ class FloodTest {
 
   @Test
   void nothingWaitsOnceTheFloodIsOver() {
-    scenario.pass(OrderBatching.INTERVAL.multipliedBy(3));
+    scenario.pass(NodeOrderQueue.Batching.INTERVAL.multipliedBy(3));
 
     release(held.subList(0, 1));
 

@@ -1,4 +1,4 @@
-package io.weft.rm.sessions;
+package io.weft.rm.users;
 
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.EventLoop;

@@ -1,10 +1,10 @@
-package io.weft.rm.config;
+package io.weft.rm.term;
 
 import io.weft.common.config.Key;
 import java.time.Duration;
 import java.util.Optional;
 
-/** The ResourceManager's limits and time-outs. */
+/** The ResourceManager's limits, time-outs and administrators. */
 public final class ResourceManagerKeys {
   /** Each counted failure is stored, so their number must have a bound. */
   private static final int MOST_ATTEMPTS = 10_000;
@@ -96,6 +96,28 @@ public final class ResourceManagerKeys {
           1000,
           1,
           "How many finished applications are remembered. The oldest is forgotten first.");
+
+  public static final Key<Integer> KEY_INTERVAL_SECONDS =
+      Key.count(
+          "yarn.resourcemanager.am-rm-tokens.master-key-rolling-interval-secs",
+          86_400,
+          1,
+          "How often the keys rotate that sign grants, and the tokens of ApplicationMasters and of"
+              + " nodes' callers.");
+
+  public static final Key<Optional<Duration>> KEY_OVERLAP =
+      Key.optional(
+          "weft.resourcemanager.key-overlap-ms",
+          "1.5 times the longer of an ApplicationMaster's and a grant's expiry",
+          Key.between(1, Integer.MAX_VALUE).andThen(Duration::ofMillis),
+          "How long a key is still accepted once the next has taken its place.");
+
+  public static final Key<String> ADMINISTRATORS =
+      Key.text(
+          "yarn.admin.acl",
+          "",
+          "Those who administer the cluster without an administrator's token: users separated by"
+              + " commas, a space, then groups. A * here names nobody.");
 
   private ResourceManagerKeys() {}
 }

@@ -26,7 +26,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 /** What the web UI asks of the core. */
-class PageInspectionTest {
+class PageQueriesTest {
   private final Scenario scenario = new Scenario(Settings.NONE);
 
   @Test
@@ -93,7 +93,7 @@ class PageInspectionTest {
     assertRefused(ErrorCode.ACCESS_DENIED, () -> inspection().past(STRANGER, running));
     assertRefused(
         ErrorCode.ACCESS_DENIED,
-        () -> scenario.cluster.core().applications().files().locateHistory(STRANGER, running));
+        () -> scenario.cluster.core().applications().logLocator().locateHistory(STRANGER, running));
   }
 
   @Test
@@ -131,10 +131,10 @@ class PageInspectionTest {
   private void drain(SimulatedNode node, boolean drained) {
     DrainNodeRequest request =
         DrainNodeRequest.newBuilder().setNode(node.id().toProto()).setDrained(drained).build();
-    scenario.await(scenario.cluster.core().nodeAdministration().drain(request));
+    scenario.await(scenario.cluster.core().nodes().drain(request));
   }
 
   private PageQueries inspection() {
-    return scenario.applications().inspection();
+    return scenario.applications().pageQueries();
   }
 }

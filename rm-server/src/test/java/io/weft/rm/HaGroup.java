@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 
 /** Real ResourceManagers in this process, each with a line to ZooKeeper that can be cut. */
-final class Group implements AutoCloseable {
+final class HaGroup implements AutoCloseable {
   static final List<String> IDS = List.of("rm1", "rm2", "rm3");
 
   final TestZooKeeper zooKeeper;
@@ -27,7 +27,7 @@ final class Group implements AutoCloseable {
   private final Map<Daemon, LossyRelay> lines = new HashMap<>();
 
   /** They share a home and a configuration folder. None runs yet. */
-  Group(Path folder) throws Exception {
+  HaGroup(Path folder) throws Exception {
     zooKeeper = new TestZooKeeper(folder.resolve("zookeeper"));
     Map<String, String> shared = new HashMap<>();
     shared.put(ClusterKeys.HA_ENABLED.name(), "true");

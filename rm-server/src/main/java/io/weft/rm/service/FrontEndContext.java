@@ -1,4 +1,4 @@
-package io.weft.rm.frontend;
+package io.weft.rm.service;
 
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
@@ -6,7 +6,6 @@ import io.weft.common.ids.Endpoint;
 import io.weft.common.rpc.Keyring;
 import io.weft.rm.core.CoreAccess;
 import io.weft.rm.election.KnownLeader;
-import io.weft.rm.service.ResourceManagerService;
 import java.nio.file.Path;
 
 /**

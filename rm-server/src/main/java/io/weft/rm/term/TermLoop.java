@@ -1,4 +1,4 @@
-package io.weft.rm.core;
+package io.weft.rm.term;
 
 import io.weft.common.loop.Clock;
 import io.weft.common.loop.EventLoop;
@@ -19,7 +19,7 @@ public final class TermLoop implements EventLoop {
   private final BooleanSupplier mayLead;
 
   /** Both belong to the loop. */
-  private final Set<Alarm> alarms = new HashSet<>();
+  private final Set<TermTimer> timers = new HashSet<>();
 
   private final Set<Runnable> endings = new LinkedHashSet<>();
 
@@ -65,7 +65,7 @@ public final class TermLoop implements EventLoop {
 
   @Override
   public Timer after(Duration delay, Runnable event) {
-    return over ? Timer.NONE : new Alarm(delay, event);
+    return over ? Timer.NONE : new TermTimer(delay, event);
   }
 
   @Override
@@ -80,30 +80,30 @@ public final class TermLoop implements EventLoop {
   }
 
   private void wrapUp() {
-    List.copyOf(alarms).forEach(Alarm::cancel);
+    List.copyOf(timers).forEach(TermTimer::cancel);
     List<Runnable> due = List.copyOf(endings);
     endings.clear();
     due.forEach(Runnable::run);
   }
 
   /** Is cancelled with the term, since it would keep the whole core in memory until it is due. */
-  private final class Alarm implements Timer {
+  private final class TermTimer implements Timer {
     private final Timer timer;
 
-    Alarm(Duration delay, Runnable event) {
-      alarms.add(this);
+    TermTimer(Duration delay, Runnable event) {
+      timers.add(this);
       timer =
           loop.after(
               delay,
               () -> {
-                alarms.remove(this);
+                timers.remove(this);
                 run(event);
               });
     }
 
     @Override
     public void cancel() {
-      alarms.remove(this);
+      timers.remove(this);
       timer.cancel();
     }
   }

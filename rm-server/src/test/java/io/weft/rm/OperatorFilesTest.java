@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Operating a real daemon from its files: queues, groups, racks and host lists. */
-class OperatingTest {
+class OperatorFilesTest {
   private static final String ROOT = "yarn.scheduler.capacity.root.";
   private static final RefreshQueuesRequest REFRESH = RefreshQueuesRequest.getDefaultInstance();
 

@@ -1,9 +1,8 @@
-package io.weft.rm.config;
+package io.weft.rm.term;
 
 import com.google.common.collect.Comparators;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
-import io.weft.rm.keys.KeyRotation;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -22,7 +21,8 @@ public record ResourceManagerLimits(
     int maxLiveApplications,
     int maxLiveApplicationsPerUser,
     int maxFinishedApplications,
-    KeyRotation rotation) {
+    Duration keyInterval,
+    Duration keyOverlap) {
   private static final long LONGEST_MASTER_HEARTBEAT_MS = 1000;
   private static final int HEARTBEATS_PER_EXPIRY = 4;
   private static final int HEARTBEATS_PER_SUSPICION = 3;
@@ -40,6 +40,11 @@ public record ResourceManagerLimits(
   }
 
   public static ResourceManagerLimits from(Settings settings) {
+    // For so long a grant may lie unused, or an ApplicationMaster be out of touch.
+    Duration longestWait =
+        Comparators.max(
+            settings.get(ResourceManagerKeys.MASTER_EXPIRY),
+            settings.get(ResourceManagerKeys.GRANT_EXPIRY));
     return new ResourceManagerLimits(
         settings.get(ResourceManagerKeys.MAX_ATTEMPTS),
         settings.get(ResourceManagerKeys.MASTER_EXPIRY),
@@ -58,11 +63,10 @@ public record ResourceManagerLimits(
         settings.get(ResourceManagerKeys.MAX_LIVE_APPLICATIONS),
         settings.get(ResourceManagerKeys.MAX_LIVE_APPLICATIONS_PER_USER),
         settings.get(ResourceManagerKeys.MAX_FINISHED_APPLICATIONS),
-        KeyRotation.from(
-            settings,
-            Comparators.max(
-                settings.get(ResourceManagerKeys.MASTER_EXPIRY),
-                settings.get(ResourceManagerKeys.GRANT_EXPIRY))));
+        Duration.ofSeconds(settings.get(ResourceManagerKeys.KEY_INTERVAL_SECONDS)),
+        settings
+            .get(ResourceManagerKeys.KEY_OVERLAP)
+            .orElse(longestWait.plus(longestWait.dividedBy(2))));
   }
 
   public long masterHeartbeatMs() {

@@ -15,9 +15,9 @@ import io.weft.proto.MasterBootstrap;
 import io.weft.proto.NodeState;
 import io.weft.proto.StopOrder;
 import io.weft.proto.TokenIdentifier;
-import io.weft.rm.config.ResourceManagerKeys;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.simulation.SimulatedNode;
+import io.weft.rm.term.ResourceManagerKeys;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -25,7 +25,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** What outlasts a restart of a node or a master, and silences that are not the peer's fault. */
-class SurvivalTest {
+class PeerRestartTest {
   private static final Duration EXPIRY = Duration.ofSeconds(10);
 
   private final Scenario scenario =
@@ -131,7 +131,7 @@ class SurvivalTest {
             .cluster
             .core()
             .applications()
-            .files()
+            .logLocator()
             .locateLogs(caller, new ApplicationId(1, 1).toProto(), owner);
     return TokenIdentifier.parseFrom(found.getLocations(0).getToken().getIdentifier()).getSubject();
   }

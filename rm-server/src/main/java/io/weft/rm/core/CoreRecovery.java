@@ -1,4 +1,4 @@
-package io.weft.rm;
+package io.weft.rm.core;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.weft.common.cluster.ClusterKeys;
@@ -11,9 +11,6 @@ import io.weft.common.security.Revocations;
 import io.weft.common.text.PlainText;
 import io.weft.proto.KeyState;
 import io.weft.proto.StoredRecord;
-import io.weft.rm.config.ResourceManagerLimits;
-import io.weft.rm.core.ResourceManagerCore;
-import io.weft.rm.election.TermRunner;
 import io.weft.rm.hosts.HostConfiguration;
 import io.weft.rm.hosts.HostLists;
 import io.weft.rm.keys.KeyStateFile;
@@ -25,7 +22,6 @@ import io.weft.rm.term.Term;
 import io.weft.rm.users.UserResolver;
 import java.util.List;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,35 +30,37 @@ import org.slf4j.LoggerFactory;
  * Makes each term's core from the store and the operator's files. A bad file stops a start, where
  * somebody is watching, but never a takeover, which uses the file as it last read it.
  */
-final class CoreRecovery implements TermRunner.Cores {
+public final class CoreRecovery {
+  /** Adds to what the store has said all that this daemon was started with. */
+  public interface TermFactory {
+    Term create(StoredState stored, EventLoop loop, StateStore store);
+  }
+
   private static final Logger LOG = LoggerFactory.getLogger(CoreRecovery.class);
 
   private final Settings settings;
-  private final ResourceManagerLimits limits;
   private final HostConfiguration hosts;
   private final UserResolver users;
   private final Keyring keyring;
   private final KeyStateFile keyFile;
   private final Runnable saveKeysInBackground;
-  private final Function<StoredState, Term> terms;
-  private KeyState heeded = KeyState.getDefaultInstance();
+  private final TermFactory terms;
+  private KeyState applied = KeyState.getDefaultInstance();
   private HostLists hostLists;
   private SchedulerConfiguration queueFiles;
 
   /** A single ResourceManager's first term comes right after its start. */
   private boolean filesAreFresh;
 
-  CoreRecovery(
+  public CoreRecovery(
       Settings settings,
-      ResourceManagerLimits limits,
       HostConfiguration hosts,
       UserResolver users,
       Keyring keyring,
       KeyStateFile keyFile,
       Runnable saveKeysInBackground,
-      Function<StoredState, Term> terms) {
+      TermFactory terms) {
     this.settings = settings;
-    this.limits = limits;
     this.hosts = hosts;
     this.users = users;
     this.keyring = keyring;
@@ -74,7 +72,7 @@ final class CoreRecovery implements TermRunner.Cores {
     this.filesAreFresh = !settings.get(ClusterKeys.HA_ENABLED);
   }
 
-  @Override
+  /** Does the slow part of making a core, and returns the rest, which runs on the loop. */
   public BiFunction<EventLoop, StateStore, ResourceManagerCore> prepare(StoredState stored) {
     if (!filesAreFresh) {
       readFilesAgain();
@@ -84,11 +82,10 @@ final class CoreRecovery implements TermRunner.Cores {
     EditedQueueFiles queues = EditedQueueFiles.recovered(queueFiles, stored.records());
     queues.configuration().warnings().forEach(warning -> LOG.warn(PlainText.oneLine(warning)));
     users.prepareFor(queues.configuration());
-    Term term = terms.apply(stored);
     List<StoredRecord> records = keyFile.updated(stored.records());
     return (loop, store) -> {
       ResourceManagerCore core =
-          new ResourceManagerCore(term, limits, loop, store, queues, lists, records);
+          new ResourceManagerCore(terms.create(stored, loop, store), queues, lists, records);
       core.keys().publishTo(keyring);
       remember(core.keys().state());
       core.keys().whenAcceptedChanges(() -> remember(core.keys().state()));
@@ -96,10 +93,10 @@ final class CoreRecovery implements TermRunner.Cores {
     };
   }
 
-  @Override
-  public void heed(KeyState keys) {
-    if (!keys.equals(heeded)) {
-      heeded = keys;
+  /** A standby must know what is revoked, since calls that it lets in may meet its new core. */
+  public void applyKeys(KeyState keys) {
+    if (!keys.equals(applied)) {
+      applied = keys;
       KeyState all = remember(keys);
       keyring.update(all.getOldestGeneration(), Revocations.of(all.getRevocationsList()));
     }

@@ -1,4 +1,4 @@
-package io.weft.rm.streams;
+package io.weft.rm.term;
 
 import io.weft.common.errors.WeftException;
 
