@@ -1,10 +1,11 @@
 package io.weft.cli;
 
+import com.google.common.base.Ascii;
+import com.google.common.collect.Maps;
 import io.weft.cli.frame.CommonArguments;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.PassThroughCommand;
 import io.weft.cli.frame.Terminal;
-import io.weft.cli.frame.Typos;
 import io.weft.cli.frame.YarnStyleFailure;
 import io.weft.cli.local.ClassArchive;
 import io.weft.cli.output.ContainerOutput;
@@ -12,9 +13,13 @@ import io.weft.common.config.WeftVersion;
 import io.weft.common.loop.ThreadFailures;
 import io.weft.common.text.PlainText;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
+import org.apache.commons.text.similarity.LongestCommonSubsequenceDistance;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
@@ -92,9 +97,41 @@ public final class Weft {
         String.valueOf(mistake.getMessage())
             .replaceFirst("^Error: ", "")
             .replaceFirst("^Missing required argument \\(specify one.*", "name an action.");
-    FailureHandler.say(Typos.explain(command, List.of(args)).orElse(message));
+    FailureHandler.say(unknownWord(mistake.getCommandLine()).orElse(message));
     System.err.println("See '" + command.qualifiedName() + " --help'.");
     return command.exitCodeOnInvalidInput();
+  }
+
+  /** Such as "'-lsit' is not an option of 'weft node'. Did you mean '-list'?" */
+  static Optional<String> unknownWord(CommandLine parsed) {
+    CommandLine.Model.CommandSpec command = parsed.getCommandSpec();
+    List<String> unmatched = parsed.getUnmatchedArguments();
+    if (command.parent() == null && !unmatched.isEmpty() && !unmatched.get(0).startsWith("-")) {
+      var visible =
+          Maps.filterValues(
+              command.subcommands(), verb -> !verb.getCommandSpec().usageMessage().hidden());
+      return Optional.of(suggesting(unmatched.get(0), "a command", visible.keySet()));
+    }
+    String kind = "an option of '" + command.qualifiedName() + "'";
+    return unmatched.stream()
+        .map(word -> word.split("=", 2)[0])
+        .filter(word -> word.matches("(?!-D)--?[A-Za-z][\\w-]+"))
+        .findFirst()
+        .map(word -> suggesting(word, kind, command.optionsMap().keySet()));
+  }
+
+  private static String suggesting(String word, String kind, Set<String> known) {
+    // By this measure two swapped letters are no worse than one wrong letter, which counts 2.
+    var distance = new LongestCommonSubsequenceDistance();
+    ToIntFunction<String> edits =
+        name -> distance.apply(Ascii.toLowerCase(word), Ascii.toLowerCase(name));
+    int mostEdits = 2 * Math.min(2, word.length() / 3);
+    return "'%s' is not %s.".formatted(word, kind)
+        + known.stream()
+            .filter(name -> edits.applyAsInt(name) <= mostEdits || name.startsWith(word))
+            .min(Comparator.comparingInt(edits))
+            .map(name -> " Did you mean '" + name + "'?")
+            .orElse("");
   }
 
   private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed) {

@@ -1,10 +1,10 @@
 package io.weft.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.google.common.collect.Iterables;
 import io.weft.cli.frame.PassThroughCommand;
-import io.weft.cli.frame.Typos;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -14,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
 
 class HelpTest {
   private static final Pattern WORD = Pattern.compile("\"[^\"]*\"|\\S+");
@@ -43,16 +44,20 @@ class HelpTest {
   @CsvSource({
     "aplication -list, application",
     "jbo, job",
+    "resource, resourcemanager",
+    "run --memroy 1g ls -la, --memory",
+    "credentials user ada --amdin, --admin",
+    "queue -staus a, -status",
     "node -lsit, -list",
     "application -list -appstates ALL, -appStates",
     "logs 7 --jsno, --json"
   })
   void aTypoDrawsASuggestion(String line, String meant) {
-    List<String> words = List.of(line.split(" "));
     CommandLine weft = Weft.parser(CommandTable.allCommands());
-    CommandSpec command = weft.getSubcommands().getOrDefault(words.get(0), weft).getCommandSpec();
+    ParameterException mistake =
+        catchThrowableOfType(ParameterException.class, () -> weft.parseArgs(line.split(" ")));
 
-    assertThat(Typos.explain(command, words).orElseThrow())
+    assertThat(Weft.unknownWord(mistake.getCommandLine()).orElseThrow())
         .endsWith("Did you mean '" + meant + "'?");
   }
 

@@ -5,7 +5,6 @@ import io.weft.common.cluster.HighAvailability;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.text.InvisibleCharacters;
-import io.weft.common.text.Spelling;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -85,7 +84,7 @@ record UndeclaredSettings(List<String> suspects, List<String> ignored) {
    * a minimum, and each ResourceManager's own, which have a short suffix.
    */
   private static Optional<String> probablyMeant(String name, Set<String> known) {
-    return Spelling.nearest(name, known)
+    return Key.nearestName(name, known)
         .filter(near -> !name.startsWith(near + "."))
         .filter(near -> !name.replace("max", "min").equals(near.replace("max", "min")));
   }

@@ -1,15 +1,17 @@
 package io.weft.common.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
+import io.weft.common.security.PrivateFiles;
 import io.weft.proto.ErrorCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -143,9 +145,7 @@ public record ClusterFinder(WeftHome home) {
 
   private static void replace(Path file, String content) {
     try {
-      String draftName = file.getFileName() + "." + ProcessHandle.current().pid();
-      Path draft = Files.writeString(file.resolveSibling(draftName), content);
-      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+      PrivateFiles.replace(file, content.getBytes(UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

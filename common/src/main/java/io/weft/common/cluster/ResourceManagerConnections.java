@@ -1,12 +1,19 @@
 package io.weft.common.cluster;
 
+import io.grpc.CallOptions;
 import io.grpc.Channel;
+import io.grpc.ClientCall;
+import io.grpc.ClientInterceptor;
 import io.grpc.ClientInterceptors;
-import io.grpc.stub.StreamObserver;
+import io.grpc.ForwardingClientCall.SimpleForwardingClientCall;
+import io.grpc.ForwardingClientCallListener.SimpleForwardingClientCallListener;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
 import io.weft.common.ids.Endpoint;
+import io.weft.common.rpc.GrpcFutures;
 import io.weft.common.rpc.NetworkThreads;
 import io.weft.common.rpc.RpcChannel;
-import io.weft.common.rpc.RpcErrors;
 import io.weft.common.security.Token;
 import io.weft.common.tls.Trust;
 import io.weft.proto.ElectionServiceGrpc;
@@ -15,12 +22,13 @@ import io.weft.proto.WatchStandingRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 
 /**
- * Connections to a cluster's ResourceManagerConnections, and a guess at which of them leads. If
- * there are several, it listens to them all. When one says that it leads, calls to the others are
- * cut off, because a leader that was paused or unplugged would leave them hanging.
+ * Connections to a cluster's ResourceManagers, and a guess at which of them leads. If there are
+ * several, it listens to them all. When one says that it leads, calls to the others are cut off,
+ * because a leader that was paused or unplugged would leave them hanging.
  */
 public final class ResourceManagerConnections implements AutoCloseable {
   private static final long REWATCH_MS = 500;
@@ -99,7 +107,7 @@ public final class ResourceManagerConnections implements AutoCloseable {
   }
 
   /** One ResourceManager. Its fields are guarded by the outer object. */
-  private final class Link implements StreamObserver<Standing> {
+  private final class Link {
     private final Endpoint address;
     private RpcChannel channel;
     private boolean leads;
@@ -108,21 +116,6 @@ public final class ResourceManagerConnections implements AutoCloseable {
     Link(Endpoint address) {
       this.address = address;
       this.channel = access.channelTo(address);
-    }
-
-    @Override
-    public void onNext(Standing standing) {
-      heard(this, standing);
-    }
-
-    @Override
-    public void onError(Throwable failure) {
-      lost(RpcErrors.fromWire(failure).isRetryable() ? REWATCH_MS : REFUSED_REWATCH_MS);
-    }
-
-    @Override
-    public void onCompleted() {
-      lost(REWATCH_MS);
     }
 
     Channel connected() {
@@ -165,9 +158,51 @@ public final class ResourceManagerConnections implements AutoCloseable {
       synchronized (ResourceManagerConnections.this) {
         if (!closed) {
           ElectionServiceGrpc.newStub(connected())
-              .watchStanding(WatchStandingRequest.getDefaultInstance(), this);
+              .watchStanding(
+                  WatchStandingRequest.getDefaultInstance(),
+                  GrpcFutures.observer(
+                      standing -> heard(this, standing),
+                      failure -> lost(failure.isRetryable() ? REWATCH_MS : REFUSED_REWATCH_MS),
+                      () -> lost(REWATCH_MS)));
         }
       }
+    }
+  }
+
+  /** Knows whether any call on a channel has started and not yet ended. */
+  private static final class OpenCalls implements ClientInterceptor {
+    private final AtomicInteger count = new AtomicInteger();
+    private final Runnable onStart;
+
+    OpenCalls(Runnable onStart) {
+      this.onStart = onStart;
+    }
+
+    boolean any() {
+      return count.get() > 0;
+    }
+
+    @Override
+    public <Q, A> ClientCall<Q, A> interceptCall(
+        MethodDescriptor<Q, A> method, CallOptions options, Channel next) {
+      return new SimpleForwardingClientCall<>(next.newCall(method, options)) {
+        @Override
+        public void start(Listener<A> listener, Metadata headers) {
+          count.incrementAndGet();
+          super.start(counted(listener), headers);
+          onStart.run();
+        }
+      };
+    }
+
+    private <A> ClientCall.Listener<A> counted(ClientCall.Listener<A> listener) {
+      return new SimpleForwardingClientCallListener<>(listener) {
+        @Override
+        public void onClose(Status status, Metadata trailers) {
+          count.decrementAndGet();
+          super.onClose(status, trailers);
+        }
+      };
     }
   }
 }

@@ -1,16 +1,21 @@
 package io.weft.common.config;
 
+import com.google.common.base.Ascii;
 import com.google.common.primitives.Longs;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.text.InvisibleCharacters;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /**
  * The one declaration of a configuration key. Keys are {@code public static final} fields of
@@ -115,6 +120,16 @@ public record Key<T>(
         .map(InvisibleCharacters::strip)
         .filter(item -> !item.isEmpty())
         .toList();
+  }
+
+  /** The first of the known names that are closest to a mistyped one, if within two edits. */
+  public static Optional<String> nearestName(String typed, Collection<String> known) {
+    var distance = new LevenshteinDistance(Math.min(2, typed.length() / 3));
+    ToIntFunction<String> edits =
+        name -> distance.apply(Ascii.toLowerCase(typed), Ascii.toLowerCase(name));
+    return known.stream()
+        .filter(name -> edits.applyAsInt(name) >= 0)
+        .min(Comparator.comparingInt(edits));
   }
 
   private static List<String> parseList(String text, String wrongSeparator) {

@@ -1,5 +1,7 @@
 package io.weft.common.launch;
 
+import com.google.common.graph.SuccessorsFunction;
+import com.google.common.graph.Traverser;
 import com.google.protobuf.ByteString;
 import io.weft.common.containers.ContainerVariables;
 import io.weft.common.errors.WeftException;
@@ -10,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 
 /**
@@ -66,6 +69,7 @@ public final class YarnLaunch {
 
   private static final String RUNTIME_VARIABLE = "YARN_CONTAINER_RUNTIME_TYPE";
   private static final Pattern SHELL_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+  private static final Pattern MENTION = Pattern.compile("\\$\\{?#?(" + SHELL_NAME + ")");
 
   private YarnLaunch() {}
 
@@ -89,7 +93,7 @@ public final class YarnLaunch {
         });
 
     StringBuilder script = new StringBuilder(PREAMBLE);
-    for (String name : VariableOrder.of(exported)) {
+    for (String name : inOrderOfUse(exported)) {
       script.append("export %s=\"%s\"\n".formatted(name, exported.get(name)));
     }
     script.append("exec bash -c \"%s\"\n".formatted(expanded(command)));
@@ -104,6 +108,19 @@ public final class YarnLaunch {
         .replace("<ADD_OPENS>", OPENS)
         .replace("{{", "$")
         .replace("}}", "");
+  }
+
+  /** Puts each variable after those that its value mentions, as far as circles allow. */
+  static Iterable<String> inOrderOfUse(Map<String, String> variables) {
+    SuccessorsFunction<String> mentioned =
+        name ->
+            MENTION
+                .matcher(variables.getOrDefault(name, ""))
+                .results()
+                .map(mention -> mention.group(1))
+                .filter(variables::containsKey)
+                .toList();
+    return Traverser.forGraph(mentioned).depthFirstPostOrder(new TreeSet<>(variables.keySet()));
   }
 
   /** To run it on the host instead of in its image would give other results. */

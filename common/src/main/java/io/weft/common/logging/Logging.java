@@ -5,10 +5,16 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.LayoutBase;
 import ch.qos.logback.core.encoder.Encoder;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
+import io.weft.common.text.PlainText;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
 import org.slf4j.LoggerFactory;
@@ -38,7 +44,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
           Map.entry("SecurityLogger.org.apache.hadoop.ipc.Server", Level.WARN));
 
   /** Below INFO, these print whole requests or configurations, with their secrets. */
-  private static final List<String> INDISCREET =
+  private static final List<String> SECRET_PRINTERS =
       List.of(
           "io.grpc.netty",
           "org.eclipse.jetty",
@@ -79,9 +85,32 @@ public final class Logging extends ContextAwareBase implements Configurator {
     root.setLevel(Level.toLevel(System.getProperty("weft.log.level"), Level.INFO));
     root.addAppender(stderr);
     if (root.isDebugEnabled()) {
-      INDISCREET.forEach(name -> context.getLogger(name).setLevel(Level.INFO));
+      SECRET_PRINTERS.forEach(name -> context.getLogger(name).setLevel(Level.INFO));
     }
     QUIETED.forEach((name, level) -> context.getLogger(name).setLevel(level));
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+  }
+
+  /** Time, level, class and message. Only the first line of an event starts at the margin. */
+  private static final class LogLineLayout extends LayoutBase<ILoggingEvent> {
+    private static final DateTimeFormatter TIME =
+        DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS");
+
+    @Override
+    public String doLayout(ILoggingEvent event) {
+      String message = String.valueOf(event.getFormattedMessage());
+      if (event.getThrowableProxy() != null) {
+        message += "\n" + ThrowableProxyUtil.asString(event.getThrowableProxy()).stripTrailing();
+      }
+      String logger = event.getLoggerName();
+      return TIME.format(LocalDateTime.ofInstant(event.getInstant(), ZoneId.systemDefault()))
+          + " "
+          + event.getLevel()
+          + " "
+          + logger.substring(logger.lastIndexOf('.') + 1)
+          + ": "
+          + PlainText.indented(message)
+          + "\n";
+    }
   }
 }

@@ -100,16 +100,12 @@ public final class MetricsExposition {
         ClassicHistogramBuckets.of(
             Doubles.concat(Latencies.BOUNDS_SECONDS, new double[] {Double.POSITIVE_INFINITY}),
             Longs.toArray(latencies.getCountsList()));
+    var point =
+        HistogramDataPointSnapshot.builder()
+            .classicHistogramBuckets(buckets)
+            .sum(latencies.getSumSeconds());
     metrics.metricSnapshot(
-        HistogramSnapshot.builder()
-            .name(name)
-            .help(help)
-            .dataPoint(
-                HistogramDataPointSnapshot.builder()
-                    .classicHistogramBuckets(buckets)
-                    .sum(latencies.getSumSeconds())
-                    .build())
-            .build());
+        HistogramSnapshot.builder().name(name).help(help).dataPoint(point.build()).build());
   }
 
   public byte[] toBytes() throws IOException {
@@ -122,11 +118,7 @@ public final class MetricsExposition {
     GaugeSnapshot.Builder gauge = GaugeSnapshot.builder().name(name).help(help);
     values.forEach(
         (labels, value) ->
-            gauge.dataPoint(
-                GaugeDataPointSnapshot.builder()
-                    .labels(labels)
-                    .value(value.doubleValue())
-                    .build()));
+            gauge.dataPoint(new GaugeDataPointSnapshot(value.doubleValue(), labels, null)));
     metrics.metricSnapshot(gauge.build());
   }
 
@@ -134,11 +126,7 @@ public final class MetricsExposition {
     CounterSnapshot.Builder counter = CounterSnapshot.builder().name(name).help(help);
     values.forEach(
         (labels, value) ->
-            counter.dataPoint(
-                CounterDataPointSnapshot.builder()
-                    .labels(labels)
-                    .value(value.doubleValue())
-                    .build()));
+            counter.dataPoint(new CounterDataPointSnapshot(value.doubleValue(), labels, null, 0)));
     metrics.metricSnapshot(counter.build());
   }
 

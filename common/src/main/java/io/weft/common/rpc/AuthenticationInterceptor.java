@@ -8,7 +8,6 @@ import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
-import io.grpc.StatusRuntimeException;
 import io.weft.common.authority.AuditLog;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.Rule;
@@ -16,7 +15,6 @@ import io.weft.common.authority.Rules;
 import io.weft.common.errors.WeftException;
 import io.weft.common.security.Token;
 import io.weft.proto.ErrorCode;
-import io.weft.proto.TokenIdentifier;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 
@@ -32,36 +30,42 @@ record AuthenticationInterceptor(TokenVerifier verifier, Rules rules) implements
   public <Q, A> ServerCall.Listener<Q> interceptCall(
       ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
     Rule rule = rules.of(Objects.requireNonNull(call.getMethodDescriptor().getBareMethodName()));
-    boolean open = rule.kind() == Rule.Kind.OPEN;
+    boolean unary = call.getMethodDescriptor().getType() == MethodType.UNARY;
+    Token token = null;
     Caller caller;
     try {
-      caller =
-          open ? Caller.anonymous(TRANSPORT, addressOf(call)) : identify(headers, addressOf(call));
+      if (rule.kind() == Rule.Kind.OPEN) {
+        caller = Caller.anonymous(TRANSPORT, addressOf(call));
+      } else {
+        token = tokenIn(headers);
+        String onBehalfOf = Objects.toString(headers.get(OnBehalfOf.HEADER), "");
+        caller = new Caller(verifier.verify(token), TRANSPORT, addressOf(call), onBehalfOf);
+      }
     } catch (WeftException refusal) {
       AuditLog.LOG.turnedAway(rule.operation(), TRANSPORT, addressOf(call), refusal);
       return refuse(call, refusal);
     }
     try {
       rule.require(caller);
-      OpenCallLimiter.METER
-          .get()
-          .admit(rule, caller, call.getMethodDescriptor().getType() == MethodType.UNARY);
+      OpenCallLimiter.METER.get().admit(rule, caller, unary);
     } catch (WeftException refusal) {
       AuditLog.LOG.failed(rule, caller, "", refusal);
       return refuse(call, refusal);
     }
+    // Besides streams, ApplicationMasters hold their clients' calls until there is news.
+    boolean mayLast = !unary || (caller.token().hasApplication() && !caller.token().hasAttempt());
+    ServerCallHandler<Q, A> handler =
+        token != null && mayLast ? ExpiringCall.around(next, verifier, token) : next;
     return Contexts.interceptCall(
-        Context.current().withValue(GrpcFutures.CALLER, caller), call, headers, next);
+        Context.current().withValue(GrpcFutures.CALLER, caller), call, headers, handler);
   }
 
-  private Caller identify(Metadata headers, String address) {
+  private static Token tokenIn(Metadata headers) {
     String header = headers.get(AUTHORIZATION);
     if (header == null || !header.startsWith(SCHEME)) {
       throw new WeftException(ErrorCode.UNAUTHENTICATED, "The call carries no token.");
     }
-    TokenIdentifier token = verifier.verify(Token.decode(header.substring(SCHEME.length())));
-    return new Caller(
-        token, TRANSPORT, address, Objects.toString(headers.get(OnBehalfOf.HEADER), ""));
+    return Token.decode(header.substring(SCHEME.length()));
   }
 
   private static String addressOf(ServerCall<?, ?> call) {
@@ -72,8 +76,7 @@ record AuthenticationInterceptor(TokenVerifier verifier, Rules rules) implements
   }
 
   private static <Q> ServerCall.Listener<Q> refuse(ServerCall<Q, ?> call, WeftException refusal) {
-    StatusRuntimeException wire = RpcErrors.toWire(refusal);
-    call.close(wire.getStatus(), Objects.requireNonNull(wire.getTrailers()));
+    RpcErrors.close(call, refusal);
     return new ServerCall.Listener<>() {};
   }
 }

@@ -1,5 +1,7 @@
 package io.weft.common.rpc;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -11,8 +13,6 @@ import io.weft.common.errors.WeftException;
 import io.weft.proto.ErrorCode;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.function.ToIntFunction;
 
 /**
@@ -22,8 +22,7 @@ import java.util.function.ToIntFunction;
 public final class ConnectionLimit extends ChannelInboundHandlerAdapter {
   private final ToIntFunction<InetAddress> perAddress;
   private final String transport;
-  private final Map<InetAddress, Integer> byAddress = new HashMap<>();
-  private int total;
+  private final Multiset<InetAddress> open = HashMultiset.create();
 
   public ConnectionLimit(ToIntFunction<InetAddress> perAddress, String transport) {
     this.perAddress = perAddress;
@@ -56,7 +55,7 @@ public final class ConnectionLimit extends ChannelInboundHandlerAdapter {
 
   private synchronized boolean admit(InetAddress peer) {
     int allowed = perAddress.applyAsInt(peer);
-    if (total >= ServerLimits.MAX_CONNECTIONS || byAddress.getOrDefault(peer, 0) >= allowed) {
+    if (open.size() >= ServerLimits.MAX_CONNECTIONS || open.count(peer) >= allowed) {
       String why =
           "The port takes %d connections, and %d from this address (%s)."
               .formatted(
@@ -70,14 +69,11 @@ public final class ConnectionLimit extends ChannelInboundHandlerAdapter {
           new WeftException(ErrorCode.OVERLOADED, why));
       return false;
     }
-    total++;
-    byAddress.merge(peer, 1, Integer::sum);
+    open.add(peer);
     return true;
   }
 
   private synchronized void release(InetAddress peer) {
-    total--;
-    byAddress.merge(peer, -1, Integer::sum);
-    byAddress.remove(peer, 0);
+    open.remove(peer);
   }
 }

@@ -3,6 +3,7 @@ package io.weft.common.rpc;
 import io.grpc.Context;
 import io.grpc.stub.StreamObserver;
 import io.weft.common.authority.Caller;
+import io.weft.common.errors.WeftException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -30,7 +31,7 @@ public final class GrpcFutures {
     } catch (RuntimeException refusal) {
       answer = CompletableFuture.failedFuture(refusal);
     }
-    OpenCallLimiter.METER.get().outlast(answer);
+    OpenCallLimiter.METER.get().holdUntil(answer);
     var unused =
         answer.whenComplete(
             (value, failure) -> {
@@ -52,21 +53,7 @@ public final class GrpcFutures {
   /** For the client: makes a unary call on an asynchronous stub. It fails with a typed error. */
   public static <T> CompletableFuture<T> call(Consumer<StreamObserver<T>> start) {
     CompletableFuture<T> answer = new CompletableFuture<>();
-    start.accept(
-        new StreamObserver<>() {
-          @Override
-          public void onNext(T value) {
-            answer.complete(value);
-          }
-
-          @Override
-          public void onError(Throwable failure) {
-            answer.completeExceptionally(RpcErrors.fromWire(failure));
-          }
-
-          @Override
-          public void onCompleted() {}
-        });
+    start.accept(observer(answer::complete, answer::completeExceptionally, () -> {}));
     return answer;
   }
 
@@ -75,22 +62,28 @@ public final class GrpcFutures {
     CompletableFuture<List<T>> answer = new CompletableFuture<>();
     List<T> values = new ArrayList<>();
     start.accept(
-        new StreamObserver<>() {
-          @Override
-          public void onNext(T value) {
-            values.add(value);
-          }
-
-          @Override
-          public void onError(Throwable failure) {
-            answer.completeExceptionally(RpcErrors.fromWire(failure));
-          }
-
-          @Override
-          public void onCompleted() {
-            answer.complete(values);
-          }
-        });
+        observer(values::add, answer::completeExceptionally, () -> answer.complete(values)));
     return answer;
+  }
+
+  /** For the client: hands on a call's messages, and then its typed failure or its end. */
+  public static <T> StreamObserver<T> observer(
+      Consumer<T> onMessage, Consumer<WeftException> onFailure, Runnable onEnd) {
+    return new StreamObserver<>() {
+      @Override
+      public void onNext(T message) {
+        onMessage.accept(message);
+      }
+
+      @Override
+      public void onError(Throwable failure) {
+        onFailure.accept(RpcErrors.fromWire(failure));
+      }
+
+      @Override
+      public void onCompleted() {
+        onEnd.run();
+      }
+    };
   }
 }

@@ -23,13 +23,14 @@ import java.util.stream.Stream;
  * change. Any thread may use it.
  */
 public final class Keyring implements TokenVerifier {
-  private record Terms(IntFunction<SigningKey> keys, int oldestGeneration, Revocations revoked) {}
+  private record Accepted(
+      IntFunction<SigningKey> keys, int oldestGeneration, Revocations revoked) {}
 
   private final Set<Runnable> watchers = ConcurrentHashMap.newKeySet();
-  private volatile Terms terms;
+  private volatile Accepted accepted;
 
   private Keyring(IntFunction<SigningKey> keys) {
-    this.terms = new Terms(keys, SigningKey.FIRST_GENERATION, Revocations.NONE);
+    this.accepted = new Accepted(keys, SigningKey.FIRST_GENERATION, Revocations.NONE);
   }
 
   /** A ResourceManager's, which can derive every generation. */
@@ -58,20 +59,20 @@ public final class Keyring implements TokenVerifier {
             .map(SigningKey::from)
             .toList();
     Revocations revoked = Revocations.lastAt(welcome.getLastRevocationAtMs());
-    replace(new Terms(id -> among(held, id), SigningKey.FIRST_GENERATION, revoked));
+    replace(new Accepted(id -> among(held, id), SigningKey.FIRST_GENERATION, revoked));
   }
 
   /** Users' and nodes' own tokens outlive rotations, so this retires only applications' tokens. */
   public void update(int oldestGeneration, Revocations revoked) {
-    replace(new Terms(terms.keys(), oldestGeneration, revoked));
+    replace(new Accepted(accepted.keys(), oldestGeneration, revoked));
   }
 
   public Revocations revoked() {
-    return terms.revoked();
+    return accepted.revoked();
   }
 
   public void update(Revocations revoked) {
-    update(terms.oldestGeneration(), revoked);
+    update(accepted.oldestGeneration(), revoked);
   }
 
   @Override
@@ -80,7 +81,7 @@ public final class Keyring implements TokenVerifier {
   }
 
   public TokenIdentifier verify(Token token, long nowMs) {
-    Terms now = terms;
+    Accepted now = accepted;
     int generation = token.signed().getKeyId();
     TokenIdentifier identifier = now.keys().apply(generation).verify(token, nowMs);
     if (identifier.hasApplication() && generation < now.oldestGeneration()) {
@@ -95,14 +96,14 @@ public final class Keyring implements TokenVerifier {
    * sending it. Throws as {@link #verify(Token)} does.
    */
   public Token recompute(ByteString identifier, int keyId) {
-    Token token = terms.keys().apply(keyId).issue(identifier);
+    Token token = accepted.keys().apply(keyId).issue(identifier);
     verify(token);
     return token;
   }
 
   public GrantIdentifier verifyGrant(SignedProto signed, long nowMs) {
     try {
-      return terms.keys().apply(signed.getKeyId()).verifyGrant(signed, nowMs);
+      return accepted.keys().apply(signed.getKeyId()).verifyGrant(signed, nowMs);
     } catch (WeftException e) {
       throw e.code() == ErrorCode.UNAUTHENTICATED
           ? new WeftException(ErrorCode.INVALID_GRANT, "The grant's key has been retired.", e)
@@ -116,8 +117,8 @@ public final class Keyring implements TokenVerifier {
     return () -> watchers.remove(onChange);
   }
 
-  private void replace(Terms next) {
-    terms = next;
+  private void replace(Accepted next) {
+    accepted = next;
     watchers.forEach(Runnable::run);
   }
 

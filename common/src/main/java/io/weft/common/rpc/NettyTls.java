@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
 /** Puts TLS on Netty's connections. A process that stays on loopback never loads this. */
 final class NettyTls {
   /** A JVM that has just started, on a full node, may need far more than Netty's ten seconds. */
-  private static final Duration HANDSHAKE_PATIENCE = Duration.ofSeconds(30);
+  private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(30);
 
   private static final int MAX_REPORTED_PEERS = 1000;
 
@@ -74,7 +74,7 @@ final class NettyTls {
   private static SslHandler handler(SslContext context, ServerIdentity own, Channel connection) {
     String peer = ((InetSocketAddress) connection.remoteAddress()).getHostString();
     SslHandler handler = context.newHandler(connection.alloc());
-    handler.setHandshakeTimeoutMillis(HANDSHAKE_PATIENCE.toMillis());
+    handler.setHandshakeTimeoutMillis(HANDSHAKE_TIMEOUT.toMillis());
     handler
         .handshakeFuture()
         .addListener(

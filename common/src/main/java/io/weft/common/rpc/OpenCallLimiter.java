@@ -27,8 +27,8 @@ final class OpenCallLimiter extends ServerStreamTracer.Factory {
   static final Context.Key<Meter> METER = Context.key("weft meter");
 
   private static final class Account {
-    int calls;
-    long bytes;
+    private int calls;
+    private long bytes;
   }
 
   private final ServerLimits limits;
@@ -90,7 +90,7 @@ final class OpenCallLimiter extends ServerStreamTracer.Factory {
     }
 
     /** A request that its client has cancelled takes memory for as long as the work goes on. */
-    void outlast(CompletableFuture<?> answer) {
+    void holdUntil(CompletableFuture<?> answer) {
       work = answer;
     }
 

@@ -7,12 +7,15 @@ import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.MetadataUtils;
+import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.timeout.ReadTimeoutHandler;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.ids.NodeId;
 import io.weft.common.security.Token;
 import io.weft.common.tls.Trust;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
@@ -37,11 +40,11 @@ public final class RpcChannel implements AutoCloseable {
     this(peer, trust, Duration.ofSeconds(KEEP_ALIVE_SECONDS));
   }
 
-  RpcChannel(Endpoint peer, Trust trust, Duration greetingLimit) {
+  RpcChannel(Endpoint peer, Trust trust, Duration handshakeTimeout) {
     EventLoopGroup threads = NetworkThreads.threads();
     NettyChannelBuilder builder =
         NettyChannelBuilder.forAddress(peer.dialledHost(), peer.port())
-            .channelFactory(() -> newSocket(peer, trust, greetingLimit))
+            .channelFactory(() -> newSocket(peer, trust, handshakeTimeout))
             .eventLoopGroup(threads)
             .directExecutor()
             // Cluster traffic must not follow a proxy that the user's JVM has set for the web.
@@ -64,9 +67,9 @@ public final class RpcChannel implements AutoCloseable {
     return new RpcChannel(node.endpoint(), trust.revokedAt(token.claims().getNodeRevokedAtMs()));
   }
 
-  private static NioSocketChannel newSocket(Endpoint peer, Trust trust, Duration greetingLimit) {
+  private static NioSocketChannel newSocket(Endpoint peer, Trust trust, Duration handshakeTimeout) {
     NioSocketChannel socket = new NioSocketChannel();
-    socket.pipeline().addFirst(new HandshakeTimeout(greetingLimit));
+    socket.pipeline().addFirst(new HandshakeTimeout(handshakeTimeout));
     if (peer.isLoopback()) {
       socket.pipeline().addFirst(new ListenerCheck(trust.accounts()));
     }
@@ -96,5 +99,27 @@ public final class RpcChannel implements AutoCloseable {
   @Override
   public void close() {
     channel.shutdownNow();
+  }
+
+  /**
+   * Gives up a connection on which the server never says a word. The kernel accepts connections for
+   * a frozen process, and gRPC's pings begin only once the server has spoken.
+   */
+  private static final class HandshakeTimeout extends ReadTimeoutHandler {
+    HandshakeTimeout(Duration limit) {
+      super(limit.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object bytes) {
+      context.fireChannelRead(bytes);
+      context.pipeline().remove(this);
+    }
+
+    @Override
+    protected void readTimedOut(ChannelHandlerContext context) {
+      context.fireExceptionCaught(new IOException("It took the connection, but does not answer"));
+      var unused = context.close();
+    }
   }
 }

@@ -1,6 +1,7 @@
 package io.weft.common.rpc;
 
 import io.grpc.Metadata;
+import io.grpc.ServerCall;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import io.grpc.StatusRuntimeException;
@@ -35,6 +36,11 @@ public final class RpcErrors {
     Metadata trailers = new Metadata();
     trailers.put(CODE, error.code().name());
     return status(error.code()).withDescription(message).asRuntimeException(trailers);
+  }
+
+  static void close(ServerCall<?, ?> call, WeftException refusal) {
+    StatusRuntimeException wire = toWire(refusal);
+    call.close(wire.getStatus(), Objects.requireNonNull(wire.getTrailers()));
   }
 
   /** For the client: the typed form of whatever a stub, or a future of its answer, threw. */

@@ -83,8 +83,7 @@ public final class RpcServer implements AutoCloseable {
 
     public Builder serve(BindableService service, TokenVerifier verifier, Rules rules) {
       netty.addService(
-          ServerInterceptors.intercept(
-              service, new StreamExpiry(verifier), new AuthenticationInterceptor(verifier, rules)));
+          ServerInterceptors.intercept(service, new AuthenticationInterceptor(verifier, rules)));
       return this;
     }
 

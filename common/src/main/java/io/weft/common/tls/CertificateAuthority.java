@@ -28,7 +28,7 @@ import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
-/** The cluster's own CA. Only the set-up commands use it, and so only they load Bouncy Castle. */
+/** The cluster's own CA. Only the set-up commands use it. */
 public final class CertificateAuthority {
   /** Whom a certificate is for, which it states as its organizational unit. */
   public enum Holder {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.weft.common.errors.WeftException;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
@@ -17,6 +18,8 @@ import java.util.Base64;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 
 /** Certificates and keys as text. Whatever stands between the blocks is ignored. */
 final class Pem {
@@ -71,16 +74,12 @@ final class Pem {
     try {
       byte[] encoded = content(block);
       if (!block.group(1).equals(PRIVATE_KEY)) {
-        encoded =
-            Der.of(
-                Der.SEQUENCE,
-                Der.of(Der.INTEGER, new byte[] {0}),
-                Der.firstMember(counterpart.getEncoded()),
-                Der.of(Der.OCTET_STRING, encoded));
+        var algorithm = SubjectPublicKeyInfo.getInstance(counterpart.getEncoded()).getAlgorithm();
+        encoded = new PrivateKeyInfo(algorithm, encoded).getEncoded();
       }
       return KeyFactory.getInstance(counterpart.getAlgorithm())
           .generatePrivate(new PKCS8EncodedKeySpec(encoded));
-    } catch (GeneralSecurityException | IllegalArgumentException e) {
+    } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
       throw WeftException.invalidConfiguration(
           "The key in %s is damaged, or is not the %s key that the certificate needs."
               .formatted(origin, counterpart.getAlgorithm()));

@@ -1,6 +1,5 @@
 package io.weft.common.tls;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
 import io.weft.common.errors.WeftException;
@@ -14,7 +13,6 @@ import java.security.Signature;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -25,9 +23,6 @@ import javax.net.ssl.TrustManager;
 
 /** A certificate, with those that vouch for it and its private key. */
 public final class ServerIdentity {
-  private static final byte[] COMMON_NAME = HexFormat.of().parseHex("550403");
-  private static final byte[] ECDSA_WITH_SHA256 = HexFormat.of().parseHex("2a8648ce3d040302");
-
   private final List<X509Certificate> chain;
   private final PrivateKey key;
   private final Supplier<SSLContext> sslContext = Suppliers.memoize(this::newContext);
@@ -53,28 +48,9 @@ public final class ServerIdentity {
 
   /** For one process, whose clients pin its {@link #fingerprint}. It names no host or date. */
   public static ServerIdentity throwAway() {
-    byte[] algorithm = Der.of(Der.SEQUENCE, Der.of(Der.OBJECT_ID, ECDSA_WITH_SHA256));
-    byte[] commonName =
-        Der.of(
-            Der.SEQUENCE,
-            Der.of(Der.OBJECT_ID, COMMON_NAME),
-            Der.of(Der.UTF8_STRING, "weft ApplicationMaster".getBytes(UTF_8)));
-    byte[] name = Der.of(Der.SEQUENCE, Der.of(Der.SET, commonName));
-    byte[] always =
-        Der.of(
-            Der.SEQUENCE,
-            Der.of(Der.UTC_TIME, "700101000000Z".getBytes(UTF_8)),
-            Der.of(Der.GENERALIZED_TIME, "99991231235959Z".getBytes(UTF_8)));
     try {
       KeyPair keys = Certificates.newKeys();
-      byte[] serial = Der.of(Der.INTEGER, new byte[] {1});
-      byte[] body =
-          Der.of(
-              Der.SEQUENCE, serial, algorithm, name, always, name, keys.getPublic().getEncoded());
-      byte[] signature = sign(body, keys.getPrivate());
-      byte[] encoded =
-          Der.of(Der.SEQUENCE, body, algorithm, Der.of(Der.BIT_STRING, new byte[] {0}, signature));
-      return new ServerIdentity(List.of(Pem.certificate(encoded)), keys.getPrivate());
+      return new ServerIdentity(List.of(ThrowAwayCertificate.of(keys)), keys.getPrivate());
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("Every JDK has ECDSA", e);
     }
@@ -149,7 +125,7 @@ public final class ServerIdentity {
     }
   }
 
-  private static byte[] sign(byte[] content, PrivateKey key) throws GeneralSecurityException {
+  static byte[] sign(byte[] content, PrivateKey key) throws GeneralSecurityException {
     Signature signer = Signature.getInstance(signatureFor(key));
     signer.initSign(key);
     signer.update(content);

@@ -56,7 +56,10 @@ class YarnLaunchTest {
       circle.put("V" + i, "$V" + (i + 1) % 50_000);
     }
 
-    assertThat(VariableOrder.of(circle)).hasSize(50_000).startsWith("V49999").endsWith("V1", "V0");
+    assertThat(YarnLaunch.inOrderOfUse(circle))
+        .hasSize(50_000)
+        .startsWith("V49999")
+        .endsWith("V1", "V0");
   }
 
   @Test

@@ -5,13 +5,14 @@ import io.grpc.stub.StreamObserver;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.cluster.ResourceManagerConnections;
 import io.weft.common.errors.WeftException;
-import io.weft.common.rpc.RpcErrors;
+import io.weft.common.rpc.GrpcFutures;
 import io.weft.nm.core.ResourceManagerConnector;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeServiceGrpc;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Opens each stream to the ResourceManager that leads or, not knowing which, to the next. */
 public final class GrpcResourceManagerConnector implements ResourceManagerConnector, AutoCloseable {
@@ -25,28 +26,14 @@ public final class GrpcResourceManagerConnector implements ResourceManagerConnec
   public Stream open(Consumer<NodeOrder> onOrder, Consumer<WeftException> onBreak) {
     resourceManagers.tryNext();
     Channel channel = resourceManagers.leader();
+    Consumer<WeftException> onFailure =
+        cause ->
+            onBreak.accept(
+                new WeftException(cause.code(), channel.authority() + ": " + cause.getMessage()));
+    Runnable onEnd =
+        () -> onFailure.accept(new WeftException(ErrorCode.UNAVAILABLE, "It closed the stream."));
     StreamObserver<NodeMessage> messages =
-        NodeServiceGrpc.newStub(channel)
-            .attach(
-                new StreamObserver<>() {
-                  @Override
-                  public void onNext(NodeOrder order) {
-                    onOrder.accept(order);
-                  }
-
-                  @Override
-                  public void onError(Throwable failure) {
-                    WeftException cause = RpcErrors.fromWire(failure);
-                    onBreak.accept(
-                        new WeftException(
-                            cause.code(), channel.authority() + ": " + cause.getMessage()));
-                  }
-
-                  @Override
-                  public void onCompleted() {
-                    onError(new WeftException(ErrorCode.UNAVAILABLE, "It closed the stream."));
-                  }
-                });
+        NodeServiceGrpc.newStub(channel).attach(GrpcFutures.observer(onOrder, onFailure, onEnd));
     return new Stream() {
       @Override
       public void send(NodeMessage message) {

@@ -6,7 +6,6 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;
 import io.weft.common.rpc.GrpcFutures;
 import io.weft.common.rpc.Keyring;
-import io.weft.common.rpc.RpcErrors;
 import io.weft.common.security.Revocations;
 import io.weft.common.security.Token;
 import io.weft.proto.AllocateRequest;
@@ -69,9 +68,18 @@ final class GrpcTransport implements MasterTransport {
   @Override
   public Negotiation negotiate(
       Consumer<AllocateResponse> onResponse, Consumer<WeftException> onBreak) {
+    Consumer<AllocateResponse> onMessage =
+        response -> {
+          if (response.hasRenewal()) {
+            renewTokens(response.getRenewal());
+          }
+          onResponse.accept(response);
+        };
+    Runnable onEnd =
+        () -> onBreak.accept(new WeftException(ErrorCode.UNAVAILABLE, "it ended the stream"));
     StreamObserver<AllocateRequest> requests =
         MasterServiceGrpc.newStub(resourceManagers.leader())
-            .negotiate(new Responses(onResponse, onBreak, this::renewTokens));
+            .negotiate(GrpcFutures.observer(onMessage, onBreak, onEnd));
     return new Negotiation() {
       @Override
       public void send(AllocateRequest request) {
@@ -150,29 +158,5 @@ final class GrpcTransport implements MasterTransport {
     NodeId node = NodeId.from(grant.getNode().getId());
     return ContainerServiceGrpc.newStub(nodes.to(node, nodeTokenFor(grant)))
         .withDeadlineAfter(ANSWER_SECONDS, TimeUnit.SECONDS);
-  }
-
-  private record Responses(
-      Consumer<AllocateResponse> onResponse,
-      Consumer<WeftException> onBreak,
-      Consumer<Renewal> onRenewal)
-      implements StreamObserver<AllocateResponse> {
-    @Override
-    public void onNext(AllocateResponse response) {
-      if (response.hasRenewal()) {
-        onRenewal.accept(response.getRenewal());
-      }
-      onResponse.accept(response);
-    }
-
-    @Override
-    public void onError(Throwable failure) {
-      onBreak.accept(RpcErrors.fromWire(failure));
-    }
-
-    @Override
-    public void onCompleted() {
-      onBreak.accept(new WeftException(ErrorCode.UNAVAILABLE, "it ended the stream"));
-    }
   }
 }

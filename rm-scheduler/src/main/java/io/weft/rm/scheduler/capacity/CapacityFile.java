@@ -4,7 +4,6 @@ import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.text.InvisibleCharacters;
-import io.weft.common.text.Spelling;
 import io.weft.rm.scheduler.policy.PolicyInput;
 import io.weft.rm.scheduler.policy.QueueChange;
 import io.weft.rm.scheduler.policy.QueueFileRules;
@@ -205,7 +204,7 @@ final class CapacityFile {
       if (asked.contains(key) || entries.get(key).value().isBlank()) {
         continue;
       }
-      Optional<String> meant = Spelling.nearest(key, unsetKeysLike(key));
+      Optional<String> meant = Key.nearestName(key, unsetKeysLike(key));
       if (NEEDLESS.matcher(key).matches()) {
         warn(key, "is ignored: weft needs no such tuning");
       } else if (meant.isPresent()) {

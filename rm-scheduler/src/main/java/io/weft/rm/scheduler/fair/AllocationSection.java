@@ -1,6 +1,6 @@
 package io.weft.rm.scheduler.fair;
 
-import io.weft.common.text.Spelling;
+import io.weft.common.config.Key;
 import io.weft.rm.scheduler.policy.AccessList;
 import io.weft.rm.scheduler.policy.PolicyInput;
 import io.weft.rm.scheduler.policy.QueueFileRules;
@@ -72,7 +72,7 @@ final class AllocationSection {
       if (!asked.contains(name)) {
         input.warn(
             where(name)
-                + Spelling.nearest(name, asked)
+                + Key.nearestName(name, asked)
                     .map(meant -> " is unknown. Did you mean <" + meant + ">?")
                     .orElse(" is ignored: there is no such setting in that place."));
       }
