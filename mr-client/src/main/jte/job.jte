@@ -1,8 +1,8 @@
 @import io.weft.common.web.DisplayFormats
 @import io.weft.mr.pages.Finding
-@import io.weft.mr.pages.JobRecord
+@import io.weft.mr.pages.JobSnapshot
 @import io.weft.mr.pages.Timeline
-@param JobRecord job
+@param JobSnapshot job
 @param Timeline timeline
 @if(job.summary().getStartedAtMs() == 0)
   <p class="card empty">There is no journal. A job starts one once its ApplicationMaster runs.</p>

@@ -67,9 +67,7 @@ public final class AttemptHistory {
   private static final Map<String, TaskCounter> TASK_COUNTERS =
       Stream.of(TaskCounter.values()).collect(Collectors.toMap(TaskCounter::name, key -> key));
 
-  /** The task's attempt before this one. */
-  final @Nullable AttemptHistory earlier;
-
+  private final @Nullable AttemptHistory earlier;
   private final Placement placement;
   private final int taskIndex;
   private final int number;
@@ -208,6 +206,11 @@ public final class AttemptHistory {
     return FIXED_BYTES
         + counters.length
         + (state == RunState.RUN_SUCCEEDED ? 1L : 3L) * notes.length;
+  }
+
+  /** The task's attempt before this one. */
+  @Nullable AttemptHistory earlier() {
+    return earlier;
   }
 
   int number() {

@@ -12,12 +12,12 @@ public record HeapBudget(int bytes, String remedy) {
   private static final int MAX_BYTES = 1 << 30;
 
   /** How many times its size a crafted message can take once parsed, with room to spare. */
-  private static final int MESSAGE_SWELLING = 128;
+  private static final int MESSAGE_EXPANSION = 128;
 
-  private static final int XML_SWELLING = 32;
+  private static final int XML_EXPANSION = 32;
 
   /** Such text may all be shown at once, escaped. */
-  private static final int TEXT_SWELLING = 16;
+  private static final int TEXT_EXPANSION = 16;
 
   public static HeapBudget of(long bytes, String remedy) {
     return new HeapBudget((int) Math.min(MAX_BYTES, bytes), remedy);
@@ -31,15 +31,15 @@ public record HeapBudget(int bytes, String remedy) {
   }
 
   static long ofText(String text) {
-    return (long) TEXT_SWELLING * text.length();
+    return (long) TEXT_EXPANSION * text.length();
   }
 
   public int messageBytes() {
-    return bytes / MESSAGE_SWELLING;
+    return bytes / MESSAGE_EXPANSION;
   }
 
   public int xmlBytes() {
-    return bytes / XML_SWELLING;
+    return bytes / XML_EXPANSION;
   }
 
   /** For before a record is parsed. */

@@ -45,9 +45,9 @@ public final class JobHistory {
   /**
    * A task's last success that has not been taken back.
    *
-   * @param vouchedBy the last master that saw it succeed, or recovered it
+   * @param confirmedBy the last master that saw it succeed, or recovered it
    */
-  public record Success(AttemptStarted start, int vouchedBy) {}
+  public record Success(AttemptStarted start, int confirmedBy) {}
 
   /** The most maps, and the most reducers, that a job may have. */
   public static final int MAX_TASKS = 1_000_000;
@@ -332,7 +332,7 @@ public final class JobHistory {
     completions.add(attempt);
     phase(end.getAttempt().getTask().getKind()).countEnd(end.getState());
     if (end.getState() == RunState.RUN_SUCCEEDED) {
-      change(attempt, task -> task.vouchFor(attempt, master()));
+      change(attempt, task -> task.confirm(attempt, master()));
     } else {
       change(attempt, task -> task.retract(attempt, end.getLastChance()));
     }
@@ -354,7 +354,7 @@ public final class JobHistory {
     countersOfEnded = null;
     find(id)
         .filter(attempt -> attempt.state() == RunState.RUN_SUCCEEDED)
-        .ifPresent(attempt -> change(attempt, task -> task.vouchFor(attempt, master())));
+        .ifPresent(attempt -> change(attempt, task -> task.confirm(attempt, master())));
   }
 
   private void endJob(JobEnded end, long atMs) {

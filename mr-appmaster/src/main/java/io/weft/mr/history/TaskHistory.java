@@ -16,7 +16,7 @@ final class TaskHistory {
   private @Nullable AttemptHistory success;
 
   /** The last master that saw {@link #success} succeed, or recovered it. */
-  private int vouchedBy;
+  private int confirmedBy;
 
   private boolean failedForGood;
 
@@ -32,7 +32,7 @@ final class TaskHistory {
   /** Oldest first. */
   List<AttemptHistory> attempts() {
     List<AttemptHistory> attempts = new ArrayList<>(1);
-    for (AttemptHistory attempt = latest; attempt != null; attempt = attempt.earlier) {
+    for (AttemptHistory attempt = latest; attempt != null; attempt = attempt.earlier()) {
       attempts.add(attempt);
     }
     Collections.reverse(attempts);
@@ -42,14 +42,14 @@ final class TaskHistory {
   Optional<AttemptHistory> attempt(int number) {
     AttemptHistory attempt = latest;
     while (attempt != null && attempt.number() != number) {
-      attempt = attempt.earlier;
+      attempt = attempt.earlier();
     }
     return Optional.ofNullable(attempt);
   }
 
-  void vouchFor(AttemptHistory attempt, int master) {
+  void confirm(AttemptHistory attempt, int master) {
     success = attempt;
-    vouchedBy = master;
+    confirmedBy = master;
   }
 
   void retract(AttemptHistory attempt, boolean lastChance) {
@@ -65,12 +65,12 @@ final class TaskHistory {
   }
 
   boolean hasSucceeded(int master) {
-    return success != null && vouchedBy == master;
+    return success != null && confirmedBy == master;
   }
 
   Optional<JobHistory.Success> lastSuccess() {
     return Optional.ofNullable(success)
-        .map(attempt -> new JobHistory.Success(attempt.start(), vouchedBy));
+        .map(attempt -> new JobHistory.Success(attempt.start(), confirmedBy));
   }
 
   /** The attempt whose progress and counters stand for the task's. */

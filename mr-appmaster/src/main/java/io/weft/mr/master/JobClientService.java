@@ -51,7 +51,7 @@ final class JobClientService extends JobServiceGrpc.JobServiceImplBase {
           .changes(Rule.USERS, "KillJob", "KillAttempt");
 
   /** Changes that come within this time share a summary. */
-  private static final Duration NEWS_INTERVAL = Duration.ofMillis(200);
+  private static final Duration SUMMARY_INTERVAL = Duration.ofMillis(200);
 
   private static final int MAX_WATCHERS = 1_000;
 
@@ -59,7 +59,7 @@ final class JobClientService extends JobServiceGrpc.JobServiceImplBase {
   private final Supplier<Job> job;
   private final List<ServerCallStreamObserver<JobSummary>> watchers = new ArrayList<>();
   private final CallAuthorizer authorizer = new CallAuthorizer(Settings.NONE);
-  private boolean isNewsDue;
+  private boolean isSummaryDue;
 
   JobClientService(EventLoop loop, Supplier<Job> job) {
     this.loop = loop;
@@ -73,9 +73,9 @@ final class JobClientService extends JobServiceGrpc.JobServiceImplBase {
     }
     if (history().hasEnded()) {
       tellWatchers();
-    } else if (!isNewsDue) {
-      isNewsDue = true;
-      loop.after(NEWS_INTERVAL, this::tellWatchers);
+    } else if (!isSummaryDue) {
+      isSummaryDue = true;
+      loop.after(SUMMARY_INTERVAL, this::tellWatchers);
     }
   }
 
@@ -157,7 +157,7 @@ final class JobClientService extends JobServiceGrpc.JobServiceImplBase {
 
   /** A client that is not reading misses all but the final summary. */
   private void tellWatchers() {
-    isNewsDue = false;
+    isSummaryDue = false;
     JobSummary summary = history().summary();
     if (history().hasEnded()) {
       watchers.forEach(watcher -> watcher.onNext(summary));

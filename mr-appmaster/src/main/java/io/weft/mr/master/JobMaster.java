@@ -18,17 +18,23 @@ import io.weft.mr.master.commit.CommitClaims;
 import io.weft.mr.master.commit.HadoopCommitter;
 import io.weft.mr.master.commit.RecoveredState;
 import io.weft.mr.master.job.Job;
+import io.weft.mr.master.job.JobEnvironment;
 import io.weft.mr.master.job.JobEventLog;
 import io.weft.mr.master.job.JobOutput;
 import io.weft.mr.master.job.JobPlan;
 import io.weft.mr.reuse.JobClasses;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.FinalStatus;
 import io.weft.proto.Grant;
 import io.weft.proto.LocalResource;
 import io.weft.proto.MasterBootstrap;
+import io.weft.proto.RefusedAsk;
+import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.mr.JournalRecord.MasterStarted;
 import io.weft.sdk.journal.JournalWriter;
 import io.weft.sdk.master.ContainerIndexWriter;
 import io.weft.sdk.master.MasterContext;
+import io.weft.sdk.master.MasterListener;
 import io.weft.sdk.master.MasterSession;
 import java.io.IOException;
 import java.util.List;
@@ -87,10 +93,15 @@ public final class JobMaster {
     try {
       start(localJob, configuration, staging, network).over().join();
     } catch (WeftException mistake) {
-      UnplannableJob resignation = new UnplannableJob();
       MasterSession cluster = network.join().cluster();
-      loop.execute(() -> resignation.submit(cluster, mistake.getMessage()));
-      resignation.over().join();
+      FailureReport report = new FailureReport();
+      loop.execute(
+          () -> {
+            cluster.register(RegisterMasterRequest.getDefaultInstance(), report);
+            cluster.finish(
+                FinalStatus.FINAL_FAILED, mistake.getMessage(), () -> report.over.complete(null));
+          });
+      report.over.join();
     }
 
     // Only now, since a further attempt would be launched from these files.
@@ -124,8 +135,9 @@ public final class JobMaster {
     RecoveredState inherited =
         RecoveredState.takeOver(self.number(), claims, folder::recoverHistory);
     JournalWriter journal = folder.startJournal(self.number());
-    WorkerNames names =
-        new WorkerNames(context.container().id(), ContainerIndexWriter.open(context.container()));
+    WorkerLogNames names =
+        new WorkerLogNames(
+            context.container().id(), ContainerIndexWriter.open(context.container()));
     JobEventLog log =
         new JobEventLog(loop, inherited.history(), names.andThen(journal::append), journal::finish);
     log.masterStarted(describe(plan, configuration));
@@ -143,7 +155,7 @@ public final class JobMaster {
     WorkerLauncher launcher =
         new WorkerLauncher(localJob, planner, files, server, context.container());
     Job job =
-        new Job(plan, new Job.Environment(loop, network.join().cluster(), launcher, output, log));
+        new Job(plan, new JobEnvironment(loop, network.join().cluster(), launcher, output, log));
     started.complete(job);
     loop.execute(() -> job.start(server.registration()));
     return job;
@@ -194,6 +206,25 @@ public final class JobMaster {
       }
     } finally {
       Runtime.getRuntime().halt(1);
+    }
+  }
+
+  /** For a job that cannot even be planned, since a further master would fare no better. */
+  private static final class FailureReport implements MasterListener {
+    private final CompletableFuture<Void> over = new CompletableFuture<>();
+
+    @Override
+    public void granted(Grant grant) {}
+
+    @Override
+    public void exited(ContainerExit exit) {}
+
+    @Override
+    public void refused(RefusedAsk refusal) {}
+
+    @Override
+    public void attemptOver(String reason) {
+      over.completeExceptionally(new JobOutput.ReplacedException(reason));
     }
   }
 }

@@ -42,7 +42,7 @@ final class MasterServer implements AutoCloseable {
   }
 
   /** What the worker in that container needs in order to call. */
-  WorkerBootstrap.Builder invite(ContainerId container) {
+  WorkerBootstrap.Builder workerBootstrap(ContainerId container) {
     TokenIdentifier worker =
         TokenIdentifier.newBuilder()
             .setRole(Role.TASK)

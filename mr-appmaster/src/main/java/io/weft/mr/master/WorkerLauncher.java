@@ -50,7 +50,7 @@ final class WorkerLauncher implements WorkerStarter {
             job,
             planner.command(kind),
             files,
-            server.invite(container).setShuffleSecret(shuffleSecret).build())
+            server.workerBootstrap(container).setShuffleSecret(shuffleSecret).build())
         .putServiceData(ShuffleSecret.SERVICE_NAME, shuffleSecret)
         .build();
   }

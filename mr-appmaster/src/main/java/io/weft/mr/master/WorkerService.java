@@ -34,7 +34,8 @@ final class WorkerService extends WorkerServiceGrpc.WorkerServiceImplBase {
   public StreamObserver<WorkerMessage> work(StreamObserver<MasterMessage> responses) {
     ServerCallStreamObserver<MasterMessage> call =
         (ServerCallStreamObserver<MasterMessage>) responses;
-    Stream stream = new Stream(ContainerId.from(GrpcFutures.caller().token().getContainer()), call);
+    WorkerStream stream =
+        new WorkerStream(ContainerId.from(GrpcFutures.caller().token().getContainer()), call);
     call.setOnCancelHandler(stream::onCompleted);
     call.setOnReadyHandler(() -> loop.execute(() -> job.get().hasRoomAgain()));
     call.disableAutoRequest();
@@ -42,13 +43,13 @@ final class WorkerService extends WorkerServiceGrpc.WorkerServiceImplBase {
     return stream;
   }
 
-  private final class Stream implements StreamObserver<WorkerMessage>, WorkerLink {
+  private final class WorkerStream implements StreamObserver<WorkerMessage>, WorkerLink {
     private final ContainerId container;
     private final ServerCallStreamObserver<MasterMessage> call;
     private long received;
     private boolean isClosed;
 
-    Stream(ContainerId container, ServerCallStreamObserver<MasterMessage> call) {
+    WorkerStream(ContainerId container, ServerCallStreamObserver<MasterMessage> call) {
       this.container = container;
       this.call = call;
     }

@@ -116,7 +116,9 @@ class JobHistoryTest {
 
     assertThat(taskStates()).containsExactly(RUN_SUCCEEDED, RUN_PENDING, RUN_PENDING, RUN_PENDING);
     assertThat(history.attempt(map(2, 0).toProto()).orElseThrow().getState()).isEqualTo(RUN_KILLED);
-    assertThat(history.successes()).extracting(JobHistory.Success::vouchedBy).containsExactly(2, 1);
+    assertThat(history.successes())
+        .extracting(JobHistory.Success::confirmedBy)
+        .containsExactly(2, 1);
   }
 
   @Test

@@ -3,7 +3,6 @@ package io.weft.mr.client;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.loop.DaemonThreads;
-import io.weft.mr.client.submission.JobSecrets;
 import io.weft.mr.client.submission.JobSubmission;
 import io.weft.mr.history.HistoryRetention;
 import io.weft.mr.history.JobFolder;
@@ -75,7 +74,7 @@ public record ClusterJobs(ClusterConnection cluster, Configuration configuration
       throws IOException {
     Submission submission = staged.toProto(id, cluster.report());
     JobFolder folder = folder(cluster.user(), id);
-    Optional<Configuration> redacted = JobSecrets.redacted(staged.job());
+    Optional<Configuration> redacted = staged.redactedJob();
     if (redacted.isPresent()) {
       folder.create(redacted.get());
     } else {

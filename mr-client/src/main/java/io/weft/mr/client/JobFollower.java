@@ -32,8 +32,8 @@ final class JobFollower {
 
   private ApplicationReport report;
   private JobSummary summary;
-  private boolean summaryIsNews = true;
-  private @Nullable JobSummary mastersLastWord;
+  private boolean isSummaryNew = true;
+  private @Nullable JobSummary mastersFinalSummary;
   private @Nullable RuntimeException failure;
   private @Nullable Thread masterListener;
   private int failuresTold;
@@ -50,11 +50,11 @@ final class JobFollower {
   /** Runs {@code afterEnd} before it makes the end known. */
   static JobFollower start(
       WeftClient client, RemoteJob job, JobSummary first, JobListener listener, Runnable afterEnd) {
-    JobFollower watch = new JobFollower(client, job, first, listener);
+    JobFollower follower = new JobFollower(client, job, first, listener);
     if (!JobHistory.isFinal(first.getState())) {
-      THREADS.newThread(() -> watch.followApplication(afterEnd)).start();
+      THREADS.newThread(() -> follower.followApplication(afterEnd)).start();
     }
-    return watch;
+    return follower;
   }
 
   RemoteJob job() {
@@ -69,12 +69,12 @@ final class JobFollower {
   }
 
   /** Waits, for at most so long, if the summary is the one that the last call returned. */
-  synchronized JobSummary awaitNews(Duration patience) throws InterruptedException {
+  synchronized JobSummary awaitChange(Duration patience) throws InterruptedException {
     long deadline = System.nanoTime() + patience.toNanos();
-    while (!summaryIsNews && !isOver() && System.nanoTime() < deadline) {
+    while (!isSummaryNew && !isOver() && System.nanoTime() < deadline) {
       TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
     }
-    summaryIsNews = false;
+    isSummaryNew = false;
     return current();
   }
 
@@ -147,7 +147,7 @@ final class JobFollower {
     }
     if (JobHistory.isFinal(latest.getState())) {
       // Held back until the ResourceManager has it too, so that every command agrees afterwards.
-      mastersLastWord = latest;
+      mastersFinalSummary = latest;
     } else {
       publish(ReportedJobs.described(latest.toBuilder(), report).build());
     }
@@ -155,9 +155,9 @@ final class JobFollower {
 
   private synchronized void end(ApplicationReport last) {
     publish(
-        mastersLastWord == null
+        mastersFinalSummary == null
             ? job.summary()
-            : ReportedJobs.described(mastersLastWord.toBuilder(), last).build());
+            : ReportedJobs.described(mastersFinalSummary.toBuilder(), last).build());
   }
 
   private void publish(JobSummary latest) {
@@ -174,7 +174,7 @@ final class JobFollower {
       listener.changed(latest);
     }
     summary = latest;
-    summaryIsNews = true;
+    isSummaryNew = true;
     notifyAll();
   }
 

@@ -30,7 +30,7 @@ public final class ReportedJobs {
   }
 
   /** From a final report, the record that the job's master did not live to write. */
-  static JournalRecord end(ApplicationReport report) {
+  public static JournalRecord end(ApplicationReport report) {
     return JournalRecord.newBuilder()
         .setAtMs(report.getFinishedAtMs())
         .setJobEnded(

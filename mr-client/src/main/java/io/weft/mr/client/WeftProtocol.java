@@ -1,6 +1,9 @@
 package io.weft.mr.client;
 
+import com.google.common.base.Suppliers;
+import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.NodeId;
 import io.weft.common.web.WebPaths;
 import io.weft.mr.client.submission.JobPriorities;
 import io.weft.mr.client.submission.JobSubmission;
@@ -10,8 +13,12 @@ import io.weft.mr.counters.CounterTotals;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.ids.HadoopIds;
 import io.weft.mr.job.JobDefaults;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.NodeState;
 import io.weft.proto.mr.AttemptReport;
 import io.weft.proto.mr.JobSummary;
+import io.weft.sdk.client.WeftClient;
+import io.weft.sdk.files.StagingFolder;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,38 +29,54 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.ipc.ProtocolSignature;
+import org.apache.hadoop.mapreduce.Cluster.JobTrackerStatus;
+import org.apache.hadoop.mapreduce.ClusterMetrics;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.JobStatus;
+import org.apache.hadoop.mapreduce.QueueAclsInfo;
+import org.apache.hadoop.mapreduce.QueueInfo;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.TaskCompletionEvent;
 import org.apache.hadoop.mapreduce.TaskReport;
+import org.apache.hadoop.mapreduce.TaskTrackerInfo;
 import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
+import org.apache.hadoop.mapreduce.security.token.delegation.DelegationTokenIdentifier;
 import org.apache.hadoop.mapreduce.v2.LogParams;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.authorize.AccessControlList;
+import org.apache.hadoop.security.token.Token;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Answers Hadoop's client. That makes one of these for each job that it submits, from the very
  * configuration that it then writes as job.xml.
  */
-final class WeftProtocol extends ClusterProtocol {
+final class WeftProtocol implements ClientProtocol {
+  private interface Call<T> {
+    T make() throws IOException, InterruptedException;
+  }
+
   /**
    * Hadoop's client asks for the status in a loop, so a call waits for a change. It does not wait
    * long, since a driver may have other things to do.
    */
   private static final Duration STATUS_HOLD = Duration.ofMillis(100);
 
+  private final Supplier<ClusterConnection> connection;
   private final Configuration configuration;
   private final JobListener listener;
   private final ShippedFiles shipped;
-  private final Map<ApplicationId, JobFollower> watches = new ConcurrentHashMap<>();
+  private final Map<ApplicationId, JobFollower> followers = new ConcurrentHashMap<>();
 
   WeftProtocol(
       Supplier<ClusterConnection> connection, Configuration configuration, JobListener listener) {
-    super(connection, configuration);
+    this.connection = Suppliers.memoize(connection::get);
     this.configuration = configuration;
     this.listener = listener;
     this.shipped = new ShippedFiles(configuration);
@@ -89,18 +112,18 @@ final class WeftProtocol extends ClusterProtocol {
           ApplicationId id = JobIds.of(job);
           JobSubmission staged =
               new JobSubmission(configuration, new Path(stagingFolder), credentials);
-          JobFollower watch = jobs().submit(id, staged, listener);
-          watches.put(id, watch);
-          return status(watch.current(), watch);
+          JobFollower follower = jobs().submit(id, staged, listener);
+          followers.put(id, follower);
+          return status(follower.current(), follower);
         });
   }
 
   @Override
   public @Nullable JobStatus getJobStatus(JobID job) throws IOException, InterruptedException {
-    Optional<JobFollower> watch = checked(() -> findWatch(JobIds.of(job)));
-    return watch.isEmpty()
+    Optional<JobFollower> follower = checked(() -> findFollower(JobIds.of(job)));
+    return follower.isEmpty()
         ? null
-        : checked(() -> status(watch.get().awaitNews(STATUS_HOLD), watch.get()));
+        : checked(() -> status(follower.get().awaitChange(STATUS_HOLD), follower.get()));
   }
 
   @Override
@@ -120,12 +143,12 @@ final class WeftProtocol extends ClusterProtocol {
   public Counters getJobCounters(JobID job) throws IOException, InterruptedException {
     return checked(
         () -> {
-          JobFollower watch = watch(job);
-          JobSummary summary = watch.current();
+          JobFollower follower = follower(job);
+          JobSummary summary = follower.current();
           return CounterTotals.toHadoop(
               JobHistory.isFinal(summary.getState())
                   ? summary.getCounters()
-                  : watch.job().counters());
+                  : follower.job().counters());
         });
   }
 
@@ -137,7 +160,7 @@ final class WeftProtocol extends ClusterProtocol {
     }
     return checked(
         () ->
-            watch(job).job().tasks(JobIds.kind(type)).stream()
+            follower(job).job().tasks(JobIds.kind(type)).stream()
                 .map(HadoopReports::task)
                 .toArray(TaskReport[]::new));
   }
@@ -148,9 +171,9 @@ final class WeftProtocol extends ClusterProtocol {
     List<AttemptReport> attempts =
         checked(
             () -> {
-              JobFollower watch = watch(job);
-              int known = watch.current().getCompletions() - from;
-              return watch.job().completions(from, Math.min(limit, known), false);
+              JobFollower follower = follower(job);
+              int known = follower.current().getCompletions() - from;
+              return follower.job().completions(from, Math.min(limit, known), false);
             });
     return IntStream.range(0, attempts.size())
         .mapToObj(i -> HadoopReports.completion(from + i, attempts.get(i)))
@@ -161,21 +184,22 @@ final class WeftProtocol extends ClusterProtocol {
   public String[] getTaskDiagnostics(TaskAttemptID attempt)
       throws IOException, InterruptedException {
     String diagnostics =
-        checked(() -> watch(attempt.getJobID()).job().attempt(JobIds.of(attempt)).getDiagnostics());
+        checked(
+            () -> follower(attempt.getJobID()).job().attempt(JobIds.of(attempt)).getDiagnostics());
     return diagnostics.isEmpty() ? new String[0] : new String[] {diagnostics};
   }
 
   @Override
   public void killJob(JobID job) throws IOException, InterruptedException {
-    JobFollower watch = checked(() -> watch(job));
-    checked(() -> watch.job().kill());
-    watch.awaitEnd();
+    JobFollower follower = checked(() -> follower(job));
+    checked(() -> follower.job().kill());
+    follower.awaitEnd();
   }
 
   @Override
   public boolean killTask(TaskAttemptID attempt, boolean fail)
       throws IOException, InterruptedException {
-    return checked(() -> watch(attempt.getJobID()).job().killAttempt(JobIds.of(attempt), fail));
+    return checked(() -> follower(attempt.getJobID()).job().killAttempt(JobIds.of(attempt), fail));
   }
 
   @Override
@@ -188,27 +212,168 @@ final class WeftProtocol extends ClusterProtocol {
     throw unsupported("Hadoop's reader of aggregated logs; use 'weft logs'");
   }
 
-  private JobFollower watch(JobID job) throws IOException {
-    ApplicationId id = JobIds.of(job);
-    return findWatch(id).orElseThrow(() -> ClusterJobs.notFound(id));
+  /** Hadoop stages a job on the file system of this folder. */
+  @Override
+  public String getSystemDir() throws IOException, InterruptedException {
+    return checked(() -> cluster().directory().root().toString());
   }
 
-  private synchronized Optional<JobFollower> findWatch(ApplicationId id) throws IOException {
-    if (!watches.containsKey(id)) {
+  @Override
+  public String getStagingAreaDir() throws IOException, InterruptedException {
+    return checked(() -> StagingFolder.prepareHome(configuration, cluster().report()).toString());
+  }
+
+  @Override
+  public String getJobHistoryDir() throws IOException, InterruptedException {
+    return checked(() -> cluster().directory().history(cluster().user()).toString());
+  }
+
+  @Override
+  public String getFilesystemName() throws IOException {
+    return FileSystem.get(configuration).getUri().toString();
+  }
+
+  @Override
+  public ClusterMetrics getClusterMetrics() throws IOException, InterruptedException {
+    return checked(
+        () ->
+            HadoopReports.metrics(
+                client().cluster(), client().nodes(List.of()), jobs().list().size()));
+  }
+
+  @Override
+  public TaskTrackerInfo[] getActiveTrackers() throws IOException, InterruptedException {
+    return trackers(NodeState.NODE_RUNNING);
+  }
+
+  @Override
+  public TaskTrackerInfo[] getBlacklistedTrackers() throws IOException, InterruptedException {
+    return trackers(NodeState.NODE_UNHEALTHY);
+  }
+
+  private TaskTrackerInfo[] trackers(NodeState state) throws IOException, InterruptedException {
+    return checked(
+        () ->
+            client().nodes(List.of(state)).stream()
+                .map(node -> new TaskTrackerInfo(NodeId.from(node.getAddress().getId()).toString()))
+                .toArray(TaskTrackerInfo[]::new));
+  }
+
+  @Override
+  public JobTrackerStatus getJobTrackerStatus() {
+    return JobTrackerStatus.RUNNING;
+  }
+
+  @Override
+  public long getTaskTrackerExpiryInterval() {
+    return 0;
+  }
+
+  @Override
+  public QueueInfo[] getQueues() throws IOException, InterruptedException {
+    return queues().allBelowRoot();
+  }
+
+  @Override
+  public QueueInfo getQueue(String queue) throws IOException, InterruptedException {
+    return checked(() -> queues().named(queue));
+  }
+
+  @Override
+  public QueueInfo[] getRootQueues() throws IOException, InterruptedException {
+    return getChildQueues("root");
+  }
+
+  @Override
+  public QueueInfo[] getChildQueues(String queue) throws IOException, InterruptedException {
+    return getQueue(queue).getQueueChildren().toArray(QueueInfo[]::new);
+  }
+
+  private HadoopQueues queues() throws IOException, InterruptedException {
+    return new HadoopQueues(checked(() -> client().queues()), List.of(getAllJobs()));
+  }
+
+  @Override
+  public QueueAclsInfo[] getQueueAclsForCurrentUser() throws IOException {
+    throw unsupported("listing a user's rights to queues");
+  }
+
+  @Override
+  public Token<DelegationTokenIdentifier> getDelegationToken(Text renewer) throws IOException {
+    throw noDelegationTokens();
+  }
+
+  @Override
+  public long renewDelegationToken(Token<DelegationTokenIdentifier> token) throws IOException {
+    throw noDelegationTokens();
+  }
+
+  @Override
+  public void cancelDelegationToken(Token<DelegationTokenIdentifier> token) throws IOException {
+    throw noDelegationTokens();
+  }
+
+  private static IOException noDelegationTokens() {
+    return unsupported("delegation tokens; 'weft token' issues a user's credential");
+  }
+
+  @Override
+  public long getProtocolVersion(String protocol, long clientVersion) {
+    return versionID;
+  }
+
+  @Override
+  public ProtocolSignature getProtocolSignature(String protocol, long version, int methodsHash) {
+    return new ProtocolSignature(versionID, null);
+  }
+
+  /** Hadoop's callers expect any failure to be an {@link IOException}. */
+  private static <T> T checked(Call<T> call) throws IOException, InterruptedException {
+    try {
+      return call.make();
+    } catch (WeftException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  private static IOException unsupported(String feature) {
+    String message = "weft does not support " + feature + ".";
+    return new IOException(message, new WeftException(ErrorCode.NOT_SUPPORTED, message));
+  }
+
+  private ClusterJobs jobs() {
+    return new ClusterJobs(connection.get(), configuration);
+  }
+
+  private ClusterConnection cluster() {
+    return connection.get();
+  }
+
+  private WeftClient client() {
+    return connection.get().client();
+  }
+
+  private JobFollower follower(JobID job) throws IOException {
+    ApplicationId id = JobIds.of(job);
+    return findFollower(id).orElseThrow(() -> ClusterJobs.notFound(id));
+  }
+
+  private synchronized Optional<JobFollower> findFollower(ApplicationId id) throws IOException {
+    if (!followers.containsKey(id)) {
       jobs()
           .find(id)
           .ifPresent(
               job ->
-                  watches.put(
+                  followers.put(
                       id,
                       JobFollower.start(
                           client(), job, job.summary(), new JobListener() {}, () -> {})));
     }
-    return Optional.ofNullable(watches.get(id));
+    return Optional.ofNullable(followers.get(id));
   }
 
-  private JobStatus status(JobSummary summary, JobFollower watch) {
-    return HadoopReports.status(tracked(summary), watch.job().configurationFile().toString());
+  private JobStatus status(JobSummary summary, JobFollower follower) {
+    return HadoopReports.status(tracked(summary), follower.job().configurationFile().toString());
   }
 
   /** As on YARN, the tracking URL is the ResourceManager's. An embedded cluster serves none. */

@@ -5,7 +5,9 @@ import io.weft.common.cluster.ClusterFinder;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
 import io.weft.common.config.SettingsFiles;
+import io.weft.common.ids.ApplicationId;
 import io.weft.mr.job.JobDefaults;
+import io.weft.proto.mr.JobSummary;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -19,6 +21,8 @@ import org.apache.hadoop.mapreduce.counters.Limits;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * How Hadoop's client finds weft. It connects to nothing, because Hadoop would hide the reason for
@@ -84,5 +88,20 @@ public final class WeftProtocolProvider extends ClientProtocolProvider {
     }
     ClusterAccess access = new ClusterFinder(WeftHome.current()).requireAsUser(own.with(chosen));
     return CONNECTIONS.computeIfAbsent(access, ClusterConnection::open);
+  }
+
+  /** For a driver outside weft's command line: logs what Hadoop's client would not. */
+  private static final class LoggingListener implements JobListener {
+    private static final Logger LOG = LoggerFactory.getLogger(LoggingListener.class);
+
+    @Override
+    public void submitted(JobSummary job) {
+      LOG.info("Submitted application {}", ApplicationId.from(job.getApplication()));
+    }
+
+    @Override
+    public void noticed(String notice) {
+      LOG.warn("{}", notice);
+    }
   }
 }

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 /** Looks over the attempts of one kind of task. Small effects are not worth a word. */
 final class JobAnalyzer {
   /** What the attempts alone do not tell, since some tasks may have had none. */
-  record Shape(int maps, int reducers, long shuffledRecords) {}
+  record JobSize(int maps, int reducers, long shuffledRecords) {}
 
   static final String SKEWED = "input is skewed";
 
@@ -38,7 +38,7 @@ final class JobAnalyzer {
   private static final long SIZE_STEP_MB = 256;
   private static final double MOST_COLLECTION_SHARE = 0.25;
 
-  private final Shape shape;
+  private final JobSize size;
 
   /** For each task that has had an attempt, the one that tells most of its input. */
   private final Collection<AttemptRow> tasks;
@@ -52,8 +52,8 @@ final class JobAnalyzer {
   /** As in mapreduce.map.memory.mb. */
   private final String keyWord;
 
-  private JobAnalyzer(List<AttemptRow> all, boolean maps, Shape shape) {
-    this.shape = shape;
+  private JobAnalyzer(List<AttemptRow> all, boolean maps, JobSize size) {
+    this.size = size;
     Comparator<AttemptRow> telling =
         Comparator.comparing(AttemptRow::knowsLoad)
             .thenComparingLong(AttemptRow::load)
@@ -79,9 +79,9 @@ final class JobAnalyzer {
     this.keyWord = maps ? "map" : "reduce";
   }
 
-  static List<Finding> in(List<AttemptRow> all, Shape shape) {
+  static List<Finding> in(List<AttemptRow> all, JobSize size) {
     return Stream.of(true, false)
-        .flatMap(maps -> new JobAnalyzer(all, maps, shape).all())
+        .flatMap(maps -> new JobAnalyzer(all, maps, size).all())
         .flatMap(Optional::stream)
         .toList();
   }
@@ -89,7 +89,8 @@ final class JobAnalyzer {
   private Stream<Optional<Finding>> all() {
     return runs.isEmpty()
         ? Stream.of(skew())
-        : Stream.of(skew(), stragglers(), overdue(), spills(), slack(), collection());
+        : Stream.of(
+            skew(), stragglers(), overdue(), spills(), oversizedContainers(), garbageCollection());
   }
 
   private Optional<Finding> skew() {
@@ -118,7 +119,7 @@ final class JobAnalyzer {
    * known yet could be the largest of all.
    */
   private OptionalLong typicalLoadBesides(AttemptRow largest) {
-    int others = (largest.isMap() ? shape.maps() : shape.reducers()) - 1;
+    int others = (largest.isMap() ? size.maps() : size.reducers()) - 1;
     // A file's last split is often small, so two maps say nothing.
     if (others < (largest.isMap() ? 2 : 1)) {
       return OptionalLong.empty();
@@ -130,7 +131,7 @@ final class JobAnalyzer {
             .sorted()
             .toArray();
     if (!largest.isMap() && known.length < others) {
-      return OptionalLong.of(Math.max(0, shape.shuffledRecords() - largest.load()) / others);
+      return OptionalLong.of(Math.max(0, size.shuffledRecords() - largest.load()) / others);
     }
     return others / 2 < known.length ? OptionalLong.of(known[others / 2]) : OptionalLong.empty();
   }
@@ -227,7 +228,7 @@ final class JobAnalyzer {
             .formatted(bytes(max(respilled, run -> run.figures().outputBytes()))));
   }
 
-  private Optional<Finding> slack() {
+  private Optional<Finding> oversizedContainers() {
     List<AttemptRow> inWorkers = runs.stream().filter(run -> run.containerMb() > 0).toList();
     long containerMb = max(inWorkers, AttemptRow::containerMb);
     long peakBytes = max(inWorkers, run -> run.figures().peakBytes());
@@ -246,7 +247,7 @@ final class JobAnalyzer {
             .formatted(keyWord, enoughMb));
   }
 
-  private Optional<Finding> collection() {
+  private Optional<Finding> garbageCollection() {
     long collectionMs = sum(runs, run -> run.figures().collectionMs());
     double share = DisplayFormats.fraction(collectionMs, sum(runs, AttemptRow::elapsedMs));
     if (share <= MOST_COLLECTION_SHARE || collectionMs < LEAST_DELAY_MS) {

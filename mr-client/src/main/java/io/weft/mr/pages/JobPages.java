@@ -1,14 +1,20 @@
 package io.weft.mr.pages;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
 import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
 import io.weft.common.web.FrameworkPages;
+import io.weft.common.web.FrameworkPages.Tab;
+import io.weft.common.web.HistoryFiles;
 import io.weft.common.web.Paging;
 import io.weft.common.web.SearchTerms;
 import io.weft.mr.history.HeapBudget;
+import io.weft.proto.ApplicationReport;
 import io.weft.proto.ErrorCode;
 import java.io.IOException;
 import java.time.Duration;
@@ -41,7 +47,10 @@ public final class JobPages implements FrameworkPages {
 
   private final Semaphore turns = new Semaphore(PAGES_AT_ONCE, true);
   private final HeapBudget budget;
-  private final JobRecords records;
+
+  /** The latest few jobs, so that viewers cost the cluster little. */
+  private final Cache<ApplicationId, JobSnapshotReader> readers;
+
   private final TemplateEngine templates =
       TemplateEngine.createPrecompiled(
           null, ContentType.Html, JobPages.class.getClassLoader(), "io.weft.generated.mrclient");
@@ -53,7 +62,13 @@ public final class JobPages implements FrameworkPages {
   public JobPages(long heapBytes) {
     this.budget =
         HeapBudget.of(heapBytes / 3 / (PAGES_AT_ONCE + 1), "Read it with 'weft job -history'.");
-    this.records = new JobRecords(budget);
+    this.readers =
+        CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
+            .expireAfterAccess(Duration.ofMinutes(2))
+            .maximumWeight(budget.bytes())
+            .weigher((ApplicationId id, JobSnapshotReader reader) -> reader.weight())
+            .build();
   }
 
   @Override
@@ -90,7 +105,7 @@ public final class JobPages implements FrameworkPages {
     if (tab.equals(CONFIGURATION)) {
       return configuration(request);
     }
-    JobRecord job = records.of(request.report(), request.files());
+    JobSnapshot job = read(request.report(), request.files());
     if (tab.equals(ATTEMPTS)) {
       return attempts(job, request);
     } else if (tab.equals(FAILURES)) {
@@ -105,7 +120,22 @@ public final class JobPages implements FrameworkPages {
         new Timeline(job.runs(), job.summary().getStartedAtMs(), request.query()));
   }
 
-  private static Map<String, Object> attempts(JobRecord job, Request request) {
+  private JobSnapshot read(ApplicationReport report, HistoryFiles files) throws IOException {
+    ApplicationId id = ApplicationId.from(report.getId());
+    JobSnapshotReader reader =
+        readers.asMap().computeIfAbsent(id, unused -> new JobSnapshotReader(id, budget));
+    try {
+      JobSnapshot job = reader.latest(report, files);
+      // This weighs it again.
+      readers.put(id, reader);
+      return job;
+    } catch (IOException | RuntimeException e) {
+      readers.invalidate(id);
+      throw e;
+    }
+  }
+
+  private static Map<String, Object> attempts(JobSnapshot job, Request request) {
     List<AttemptRow> runs =
         SearchTerms.of(request.parameter("q")).filter(job.runs(), JobPages::fieldsOf).stream()
             .sorted(

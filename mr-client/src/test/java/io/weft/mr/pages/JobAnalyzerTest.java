@@ -142,7 +142,7 @@ class JobAnalyzerTest {
   private List<Finding> findings() {
     int maps = (int) runs.all.stream().filter(AttemptRow::isMap).count();
     int reducers = runs.all.size() - maps + unstartedTasks;
-    return JobAnalyzer.in(runs.all, new JobAnalyzer.Shape(maps, reducers, shuffledRecords));
+    return JobAnalyzer.in(runs.all, new JobAnalyzer.JobSize(maps, reducers, shuffledRecords));
   }
 
   private void assertOnly(String title, String evidence, String advice) {

@@ -9,6 +9,7 @@ import io.weft.mr.master.commit.ClaimedOutput;
 import io.weft.mr.master.commit.CommitClaim;
 import io.weft.mr.master.commit.RecoveredState;
 import io.weft.mr.master.job.Job;
+import io.weft.mr.master.job.JobEnvironment;
 import io.weft.mr.master.job.JobEventLog;
 import io.weft.mr.master.job.JobPlan;
 import io.weft.mr.master.job.JobPlan.Split;
@@ -214,8 +215,7 @@ final class MapReduceWorkload implements Workload {
             disk.committer(number),
             committerThread(process, number));
     MasterSession session = SimulatedTransport.sessionOf(cluster, container);
-    Job job =
-        new Job(plan(self), new Job.Environment(process, session, new Starter(), output, log));
+    Job job = new Job(plan(self), new JobEnvironment(process, session, new Starter(), output, log));
     masters.put(number, new Master(process, job));
     var unused =
         job.over().whenComplete((done, failure) -> container.exitWith(failure == null ? 0 : 1));

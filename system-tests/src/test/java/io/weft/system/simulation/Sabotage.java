@@ -114,7 +114,7 @@ public enum Sabotage {
       ImmutableMap.of("failure == null", "true")),
   PASSING_ON_WHY_A_COMMIT_FAILED(
       Invariant.A_FAILED_JOB_NAMES_THE_CAUSE,
-      "mr-appmaster/src/main/java/io/weft/mr/master/job/JobStateMachine.java",
+      "mr-appmaster/src/main/java/io/weft/mr/master/job/Job.java",
       ImmutableMap.of(" + describe(failure)", ""));
 
   private static final int MOST_SEEDS = 2_000;

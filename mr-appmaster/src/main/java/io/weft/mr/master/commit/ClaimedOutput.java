@@ -1,8 +1,12 @@
 package io.weft.mr.master.commit;
 
+import static io.weft.mr.master.job.JobOutput.ended;
+
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.ids.TaskAttemptId;
+import io.weft.mr.master.commit.CommitClaim.Purpose;
 import io.weft.mr.master.job.JobOutput;
+import io.weft.mr.master.job.JobOutput.ReplacedException;
 import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JobSummary;
 import io.weft.proto.mr.JournalRecord.JobEnded;
@@ -101,7 +105,7 @@ public final class ClaimedOutput implements JobOutput {
     }
     if (inherited.abort().isPresent()) {
       CommitClaim abort = inherited.abort().get();
-      boolean killed = abort.purpose() == CommitClaim.Purpose.KILL;
+      boolean killed = abort.purpose() == Purpose.KILL;
       return finishAbort(ended(killed ? JobState.JOB_KILLED : JobState.JOB_FAILED, abort.text()));
     }
     if (!inherited.mayBeCommitting() || (committer.isCommitRepeatable() && canKeepEarlierTasks())) {
@@ -136,7 +140,7 @@ public final class ClaimedOutput implements JobOutput {
   }
 
   private List<JobHistory.Success> successesSince(int earlier) {
-    return earlierSuccesses.stream().filter(success -> success.vouchedBy() >= earlier).toList();
+    return earlierSuccesses.stream().filter(success -> success.confirmedBy() >= earlier).toList();
   }
 
   private boolean canKeepEarlierTasks() throws Exception {
@@ -145,7 +149,14 @@ public final class ClaimedOutput implements JobOutput {
 
   private Ready resume() throws Exception {
     if (master > 1 && !canKeepEarlierTasks()) {
-      new EarlierOutputRemoval(claims, master).perform(committer);
+      claimClearing(CommitClaims.CLEARING_BEGUN);
+      try {
+        committer.abortJob(false);
+      } catch (Exception e) {
+        // As on Hadoop. A committer commits only what the current master's tasks have committed.
+        LOG.warn("Cannot remove the earlier ApplicationMasters' output", e);
+      }
+      claimClearing(CommitClaims.CLEARING_ENDED);
       return new Ready(committer.setUpJob(), List.of());
     }
     String outputFolder = committer.setUpJob();
@@ -170,17 +181,31 @@ public final class ClaimedOutput implements JobOutput {
     return false;
   }
 
-  private void claimAbort(JobEnded result) throws Exception {
-    CommitClaim wanted = CommitClaim.toAbort(result);
-    if (claim(wanted).purpose() == CommitClaim.Purpose.COMMIT) {
-      claims.claim(master, CommitClaims.ABORT, wanted).requireNotTakenOver();
+  private void claimClearing(String step) throws Exception {
+    if (!claims.claim(master, step, CommitClaim.TO_CLEAR).equals(CommitClaim.TO_CLEAR)) {
+      throw replaced();
     }
   }
 
-  private CommitClaim claim(CommitClaim wanted) throws Exception {
-    CommitClaim made = claims.claim(master, wanted);
-    made.requireNotTakenOver();
-    return made;
+  private void claimAbort(JobEnded result) throws Exception {
+    CommitClaim wanted = CommitClaim.toAbort(result);
+    if (claim(wanted) == Purpose.COMMIT
+        && claims.claim(master, CommitClaims.ABORT, wanted).purpose() == Purpose.TAKE_OVER) {
+      throw replaced();
+    }
+  }
+
+  /** Returns the purpose of this master's claim, which it may have made earlier. */
+  private Purpose claim(CommitClaim wanted) throws Exception {
+    Purpose purpose = claims.claim(master, wanted).purpose();
+    if (purpose == Purpose.TAKE_OVER) {
+      throw replaced();
+    }
+    return purpose;
+  }
+
+  private static ReplacedException replaced() {
+    return new ReplacedException("A later ApplicationMaster has taken the job over.");
   }
 
   private CompletableFuture<Void> run(Step step) {
@@ -202,9 +227,5 @@ public final class ClaimedOutput implements JobOutput {
           }
         });
     return outcome;
-  }
-
-  private static JobEnded ended(JobState state, String diagnostics) {
-    return JobEnded.newBuilder().setState(state).setDiagnostics(diagnostics).build();
   }
 }

@@ -1,6 +1,5 @@
 package io.weft.mr.master.commit;
 
-import io.weft.mr.master.job.JobOutput;
 import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JournalRecord.JobEnded;
 
@@ -13,13 +12,14 @@ import io.weft.proto.mr.JournalRecord.JobEnded;
 public record CommitClaim(Purpose purpose, String text) {
   static final CommitClaim TO_COMMIT = new CommitClaim(Purpose.COMMIT, "");
   static final CommitClaim TO_TAKE_OVER = new CommitClaim(Purpose.TAKE_OVER, "");
+  static final CommitClaim TO_CLEAR = new CommitClaim(Purpose.CLEAR, "");
 
   public enum Purpose {
     COMMIT,
     FAIL,
     KILL,
     TAKE_OVER,
-    /** See {@link EarlierOutputRemoval}. */
+    /** See {@link CommitClaims#CLEARING_BEGUN}. */
     CLEAR
   }
 
@@ -27,11 +27,5 @@ public record CommitClaim(Purpose purpose, String text) {
     return new CommitClaim(
         result.getState() == JobState.JOB_KILLED ? Purpose.KILL : Purpose.FAIL,
         result.getDiagnostics());
-  }
-
-  void requireNotTakenOver() throws JobOutput.ReplacedException {
-    if (purpose == Purpose.TAKE_OVER) {
-      throw new JobOutput.ReplacedException("A later ApplicationMaster has taken the job over.");
-    }
   }
 }

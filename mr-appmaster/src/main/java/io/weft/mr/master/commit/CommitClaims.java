@@ -10,6 +10,15 @@ public interface CommitClaims {
   /** The abort that follows a failed commit, which a successor may be finishing instead. */
   String ABORT = "abort";
 
+  /**
+   * A master that cannot recover earlier output aborts the whole job, which would take a
+   * successor's output too if it came late. So the beginning and the end of that are each claimed,
+   * and a successor goes on only if it finds both or neither.
+   */
+  String CLEARING_BEGUN = "clearing-begun";
+
+  String CLEARING_ENDED = "clearing-ended";
+
   /** Atomically makes this the claim of that name, and returns it, unless there is one. */
   CommitClaim claim(String name, CommitClaim wanted) throws IOException;
 

@@ -1,5 +1,8 @@
 package io.weft.mr.master.commit;
 
+import static io.weft.mr.master.commit.CommitClaim.TO_CLEAR;
+import static io.weft.mr.master.commit.CommitClaim.TO_TAKE_OVER;
+
 import io.weft.mr.history.JobFolder;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.master.commit.CommitClaim.Purpose;
@@ -21,6 +24,10 @@ public record RecoveredState(
     boolean mayBeCommitting,
     Optional<CommitFiles> commit) {
 
+  private static final String CLEARING_INTERRUPTED =
+      "An ApplicationMaster was lost while it removed its predecessor's output, and could still"
+          + " remove what a new one writes. Run the job again.";
+
   /** Reads every journal of the job. */
   public interface HistoryReader {
     JobFolder.RecoveredHistory read() throws IOException;
@@ -33,13 +40,13 @@ public record RecoveredState(
     Optional<CommitFiles> commit = Optional.empty();
     boolean mayBeCommitting = false;
     for (int earlier = 1; earlier < master; earlier++) {
-      CommitClaim claim = claims.claim(earlier, CommitClaim.TO_TAKE_OVER);
+      CommitClaim claim = claims.claim(earlier, TO_TAKE_OVER);
       if (claim.purpose() == Purpose.COMMIT) {
-        CommitClaim files = claims.claim(earlier, CommitClaims.FILES, CommitClaim.TO_TAKE_OVER);
+        CommitClaim files = claims.claim(earlier, CommitClaims.FILES, TO_TAKE_OVER);
         if (files.purpose() == Purpose.COMMIT) {
           commit = Optional.of(CommitFiles.from(earlier, files));
         }
-        claim = claims.claim(earlier, CommitClaims.ABORT, CommitClaim.TO_TAKE_OVER);
+        claim = claims.claim(earlier, CommitClaims.ABORT, TO_TAKE_OVER);
         mayBeCommitting |= claim.purpose() == Purpose.TAKE_OVER;
       }
       if (claim.purpose() == Purpose.COMMIT) {
@@ -47,8 +54,8 @@ public record RecoveredState(
         abort = Optional.of(new CommitClaim(Purpose.FAIL, "The job's commit failed."));
       } else if (claim.purpose() != Purpose.TAKE_OVER) {
         abort = Optional.of(claim);
-      } else if (earlier > 1 && !new EarlierOutputRemoval(claims, earlier).forestall()) {
-        abort = Optional.of(EarlierOutputRemoval.INTERRUPTED);
+      } else if (earlier > 1 && mayBeClearing(earlier, claims)) {
+        abort = Optional.of(new CommitClaim(Purpose.FAIL, CLEARING_INTERRUPTED));
       }
     }
     JobFolder.RecoveredHistory read = journals.read();
@@ -58,5 +65,11 @@ public record RecoveredState(
   /** Whether an earlier master got as far as to run a task, or may have. */
   public boolean hasBegun() {
     return !historyIsWhole || history.hasAttempts() || mayBeCommitting;
+  }
+
+  /** Unless this returns true, that master will remove nothing more. */
+  private static boolean mayBeClearing(int master, CommitClaims claims) throws IOException {
+    return claims.claim(master, CommitClaims.CLEARING_BEGUN, TO_TAKE_OVER).equals(TO_CLEAR)
+        && !claims.claim(master, CommitClaims.CLEARING_ENDED, TO_TAKE_OVER).equals(TO_CLEAR);
   }
 }

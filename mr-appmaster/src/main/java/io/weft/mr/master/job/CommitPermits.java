@@ -2,6 +2,7 @@ package io.weft.mr.master.job;
 
 import io.weft.common.ids.ContainerId;
 import io.weft.mr.ids.TaskId;
+import io.weft.mr.master.job.WorkerPool.Worker;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import java.util.Comparator;
@@ -20,68 +21,68 @@ import org.jspecify.annotations.Nullable;
  * answers, which may be in the middle of its commit, so it passes on only once that worker is dead.
  */
 final class CommitPermits {
-  private final Set<Attempt> awaiting = new LinkedHashSet<>();
-  private final Map<TaskId, Attempt> holders = new HashMap<>();
+  private final Set<TaskAttempt> awaiting = new LinkedHashSet<>();
+  private final Map<TaskId, TaskAttempt> holders = new HashMap<>();
 
   /** Holders whose workers were given up, until their nodes say that they have ended. */
-  private final Map<ContainerId, Attempt> inDoubt = new HashMap<>();
+  private final Map<ContainerId, TaskAttempt> inDoubt = new HashMap<>();
 
-  private @Nullable Attempt beyondReach;
+  private @Nullable TaskAttempt unreachableHolder;
 
-  void seek(Attempt attempt) {
+  void seek(TaskAttempt attempt) {
     awaiting.add(attempt);
   }
 
-  void stopSeeking(Attempt attempt) {
+  void stopSeeking(TaskAttempt attempt) {
     awaiting.remove(attempt);
   }
 
-  void issue(Consumer<Attempt> send) {
-    for (Attempt attempt : List.copyOf(awaiting)) {
+  void issue(Consumer<TaskAttempt> send) {
+    for (TaskAttempt attempt : List.copyOf(awaiting)) {
       if (holders.putIfAbsent(attempt.task.id, attempt) == null) {
         send.accept(attempt);
       }
     }
   }
 
-  void workerLost(Attempt attempt) {
+  void workerLost(TaskAttempt attempt) {
     Worker worker = attempt.worker;
     if (!attempt.equals(holders.get(attempt.task.id))) {
       return;
     }
     inDoubt.put(worker.container, attempt);
     if (worker.isInsideMaster) {
-      beyondReach = attempt;
-    } else if (worker.exit != null) {
-      containerEnded(worker.exit);
+      unreachableHolder = attempt;
+    } else {
+      worker.exit().ifPresent(this::containerEnded);
     }
   }
 
   void containerEnded(ContainerExit exit) {
     ContainerId container = ContainerId.from(exit.getContainer());
-    Attempt holder = inDoubt.get(container);
+    TaskAttempt holder = inDoubt.get(container);
     if (holder == null) {
       return;
     }
     if (exit.getReason() == ExitReason.NODE_LOST && !exit.hasExitCode()) {
-      beyondReach = holder;
+      unreachableHolder = holder;
     } else {
       inDoubt.remove(container);
-      if (holder.lifecycle.isTerminal()) {
+      if (holder.hasEnded()) {
         concluded(holder);
       }
     }
   }
 
   /** For holders that have fallen silent together with their nodes. */
-  void giveUpOn(Predicate<Attempt> isSilent) {
+  void giveUpOn(Predicate<TaskAttempt> isSilent) {
     holders.values().stream()
         .filter(isSilent)
         .min(Comparator.comparing(holder -> holder.id.toString()))
-        .ifPresent(holder -> beyondReach = holder);
+        .ifPresent(holder -> unreachableHolder = holder);
   }
 
-  void concluded(Attempt attempt) {
+  void concluded(TaskAttempt attempt) {
     if (!inDoubt.containsKey(attempt.worker.container)) {
       holders.remove(attempt.task.id, attempt);
     }
@@ -91,7 +92,7 @@ final class CommitPermits {
    * A holder whose death nobody will confirm. Only a new master can shut it out, since committers
    * keep each master's tasks apart.
    */
-  Optional<Attempt> beyondReach() {
-    return Optional.ofNullable(beyondReach);
+  Optional<TaskAttempt> unreachableHolder() {
+    return Optional.ofNullable(unreachableHolder);
   }
 }

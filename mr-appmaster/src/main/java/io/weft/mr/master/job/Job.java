@@ -1,27 +1,36 @@
 package io.weft.mr.master.job;
 
+import com.google.common.base.Throwables;
+import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
-import io.weft.common.loop.EventLoop;
+import io.weft.common.lifecycle.StateMachine;
+import io.weft.common.loop.Clock;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.ids.TaskAttemptId;
+import io.weft.mr.master.job.JobLifecycle.Effect;
+import io.weft.mr.master.job.JobLifecycle.Event;
 import io.weft.mr.master.job.JobLifecycle.State;
+import io.weft.mr.master.job.WorkerPool.Worker;
 import io.weft.proto.ClusterOutlook;
 import io.weft.proto.ContainerExit;
+import io.weft.proto.FinalStatus;
 import io.weft.proto.Grant;
 import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedAsk;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
 import io.weft.proto.mr.JobState;
+import io.weft.proto.mr.JournalRecord.JobEnded;
 import io.weft.proto.mr.TaskKind;
 import io.weft.proto.mr.WorkerMessage;
 import io.weft.sdk.master.MasterListener;
-import io.weft.sdk.master.MasterSession;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
  * One master's run of a job. It belongs to an event loop and has no thread or socket, so it also
@@ -32,46 +41,40 @@ public final class Job {
   /** For what depends on time alone: time-outs, stragglers, and whether to ask for workers. */
   private static final Duration REVIEW_INTERVAL = Duration.ofMillis(250);
 
-  /** Everything outside the loop. */
-  public record Environment(
-      EventLoop loop,
-      MasterSession cluster,
-      WorkerStarter starter,
-      JobOutput output,
-      JobEventLog log) {}
-
   private final JobPlan plan;
-  private final Environment outside;
+  private final JobEnvironment outside;
   private final TaskTable tasks;
   private final WorkerPool workers;
   private final RunningAttempts attempts;
-  private final SentAsks asks;
+  private final LostMapOutputs lostOutputs;
   private final SuspectNodes suspects;
   private final WorkerScaler scaler;
   private final TaskDispatcher dispatcher;
-  private final JobStateMachine stateMachine;
+  private final StateMachine<State, Event, Effect> lifecycle =
+      new StateMachine<>(JobLifecycle.TABLE);
+  private final CompletableFuture<Void> over = new CompletableFuture<>();
+
+  /** How the job ends unless something else happens. */
+  private JobEnded result = JobOutput.ended(JobState.JOB_SUCCEEDED, "");
+
+  private OptionalLong forgivenessAskedAtMs = OptionalLong.empty();
   private boolean isRegistered;
   private boolean isProceedDue;
 
-  public Job(JobPlan plan, Environment outside) {
+  public Job(JobPlan plan, JobEnvironment outside) {
     this.plan = plan;
     this.outside = outside;
-    EventLoop loop = outside.loop();
+    Clock clock = outside.loop().clock();
     KnownNodes nodes = new KnownNodes(plan.blacklisting(), outside.log());
-    this.tasks = new TaskTable(plan, loop.clock(), nodes, outside.log());
-    JvmReuse reuse = new JvmReuse(plan.reuse(), outside.log());
-    this.workers =
-        new WorkerPool(plan, loop, outside.cluster(), outside.starter(), this::workerLost);
+    this.tasks = new TaskTable(plan, clock, nodes, outside.log());
+    this.lostOutputs = new LostMapOutputs(tasks);
+    this.workers = new WorkerPool(plan, outside, this::workerLost);
     this.attempts =
-        new RunningAttempts(plan, outside, nodes, tasks, workers, reuse, this::proceedSoon);
-    this.asks = new SentAsks(outside.cluster());
+        new RunningAttempts(plan, outside, nodes, tasks, workers, lostOutputs, this::proceedSoon);
     this.suspects =
-        new SuspectNodes(loop.clock(), nodes, tasks, workers, attempts.permits, outside.log());
-    this.scaler =
-        new WorkerScaler(plan, loop.clock(), nodes, tasks, workers, reuse, asks, suspects);
-    this.dispatcher =
-        new TaskDispatcher(loop.clock(), nodes, tasks, workers, reuse, attempts, scaler, suspects);
-    this.stateMachine = new JobStateMachine(outside, tasks, attempts, this::proceedSoon);
+        new SuspectNodes(outside, nodes, tasks, workers, attempts.permits(), lostOutputs);
+    this.scaler = new WorkerScaler(plan, outside, nodes, tasks, workers, suspects);
+    this.dispatcher = new TaskDispatcher(clock, nodes, tasks, workers, attempts, scaler, suspects);
   }
 
   /**
@@ -79,7 +82,7 @@ public final class Job {
    * lost the job, and must then leave everything as it is.
    */
   public CompletableFuture<Void> over() {
-    return stateMachine.over;
+    return over;
   }
 
   public JobHistory history() {
@@ -87,9 +90,9 @@ public final class Job {
   }
 
   public void start(RegisterMasterRequest registration) {
-    stateMachine.setUp(this::begin);
+    await(outside.output().setUp(), "set up", this::begin);
     plan.insideMaster().ifPresent(own -> workers.startInsideMaster(own, this::receivedOffLoop));
-    outside.cluster().register(registration, new ClusterNews());
+    outside.cluster().register(registration, new ClusterListener());
     outside.loop().after(REVIEW_INTERVAL, this::review);
   }
 
@@ -97,7 +100,7 @@ public final class Job {
     if (message.hasReady()) {
       workers.connected(link);
     } else {
-      workers.behind(link).map(worker -> worker.attempt).ifPresent(from -> heard(from, message));
+      workers.connectedBy(link).ifPresent(worker -> attempts.received(worker, message));
     }
     proceedSoon();
   }
@@ -107,30 +110,29 @@ public final class Job {
   }
 
   public void disconnected(WorkerLink link) {
-    workers.behind(link).ifPresent(workers::disconnected);
+    workers.connectedBy(link).ifPresent(workers::disconnected);
     proceedSoon();
   }
 
   /** Comes too late once the commit has begun. */
   public void kill(String diagnostics) {
     stop(JobState.JOB_KILLED, diagnostics);
+    proceedSoon();
   }
 
   /** Ends a running attempt, or takes back a map's output. Returns false if it is neither. */
   public boolean endAttempt(TaskAttemptId id, boolean asFailure) {
-    if (stateMachine.state() != State.RUNNING) {
+    if (lifecycle.state() != State.RUNNING) {
       return false;
     }
     AttemptFailure cause =
         asFailure
             ? AttemptFailure.failed("Failed on request.")
             : AttemptFailure.killed("Killed on request.");
-    Optional<Attempt> live = attempts.find(id);
+    Optional<TaskAttempt> live = attempts.find(id);
     if (live.isPresent()) {
       attempts.stop(live.get(), cause);
-    } else if (tasks.isOffered(id)) {
-      tasks.loseOutput(id, cause);
-    } else {
+    } else if (!lostOutputs.declareLost(id, cause)) {
       return false;
     }
     proceedSoon();
@@ -141,24 +143,23 @@ public final class Job {
     outside.loop().execute(() -> received(link, message));
   }
 
-  private void begin(JobOutput.Ready ready) {
-    attempts.outputFolder = ready.outputFolder();
-    ready.recovered().forEach(tasks::recover);
-    scaler.begin();
+  private void begin(JobOutput.Beginning beginning) {
+    if (beginning instanceof JobOutput.Ready ready) {
+      attempts.setOutputFolder(ready.outputFolder());
+      ready.recovered().forEach(tasks::recover);
+      scaler.begin();
+      fire(Event.OUTPUT_SET_UP);
+    } else if (beginning instanceof JobOutput.Decided decided) {
+      decided.recovered().forEach(tasks::recover);
+      result = decided.result();
+      fire(Event.ALREADY_DECIDED);
+    }
   }
 
+  /** The first reason stands, and none counts once the commit has begun. */
   private void stop(JobState state, String diagnostics) {
-    stateMachine.stop(state, diagnostics);
-    proceedSoon();
-  }
-
-  private void heard(Attempt attempt, WorkerMessage message) {
-    switch (message.getBodyCase()) {
-      case PROGRESS -> attempts.advanced(attempt, message.getProgress());
-      case COMMIT_REQUEST -> attempts.commitRequested(attempt);
-      case FETCH_FAILURE -> attempts.fetchFailed(attempt, message.getFetchFailure());
-      case ENDED -> attempts.ended(attempt, message.getEnded());
-      case READY, BODY_NOT_SET -> {}
+    if (isSucceeding() && lifecycle.state() != State.COMMITTING && !lifecycle.isTerminal()) {
+      result = JobOutput.ended(state, diagnostics);
     }
   }
 
@@ -176,11 +177,11 @@ public final class Job {
 
   private void proceed() {
     isProceedDue = false;
-    if (!isRegistered || stateMachine.state() == State.SETTING_UP || stateMachine.hasEnded()) {
+    if (!isRegistered || lifecycle.state() == State.SETTING_UP || lifecycle.isTerminal()) {
       return;
     }
     boolean isInContact = outside.cluster().sinceContact().compareTo(plan.commitWindow()) <= 0;
-    stateMachine.proceed(isInContact);
+    advanceLifecycle(isInContact);
     if (isInContact) {
       attempts.issuePermits();
     }
@@ -190,25 +191,138 @@ public final class Job {
   }
 
   private void review() {
-    if (stateMachine.hasEnded()) {
+    if (lifecycle.isTerminal()) {
       return;
     }
-    if (stateMachine.state() == State.RUNNING) {
+    if (lifecycle.state() == State.RUNNING) {
       suspects.review();
       attempts.review();
       scaler.reviewBlacklist();
-      for (Attempt reducer : scaler.reducersToYield()) {
+      for (TaskAttempt reducer : scaler.reducersToYield()) {
         attempts.stop(
             reducer, AttemptFailure.killed("It gave way to maps that it was waiting for."));
       }
       outside.cluster().setProgress(outside.log().progress());
-      attempts.permits.beyondReach().ifPresent(stateMachine::makeWayBecauseOf);
+      attempts.permits().unreachableHolder().ifPresent(this::handOverBecauseOf);
     }
     proceedSoon();
     outside.loop().after(REVIEW_INTERVAL, this::review);
   }
 
-  private final class ClusterNews implements MasterListener {
+  /** Takes whichever steps the state of the tasks now allows. */
+  private void advanceLifecycle(boolean isInContact) {
+    tasks.fatalFailure().ifPresent(reason -> stop(JobState.JOB_FAILED, reason));
+    if (!isSucceeding()) {
+      fire(Event.STOP);
+    }
+    if (lifecycle.state() == State.RUNNING && tasks.onlyNeedlessMapsRemain()) {
+      stopTasks("Every reducer has succeeded.");
+    }
+    if (attempts.noneIsLive()) {
+      fire(Event.ALL_ATTEMPTS_ENDED);
+      if (tasks.areDone()) {
+        fire(Event.ALL_TASKS_DONE);
+      }
+    }
+    if (isInContact) {
+      fire(Event.IN_CONTACT);
+    }
+  }
+
+  /** Leaves the job to the next master, once the ResourceManager knows not to count that. */
+  private void handOverBecauseOf(TaskAttempt committing) {
+    long nowMs = outside.loop().clock().monotonicMs();
+    if (forgivenessAskedAtMs.isEmpty()) {
+      forgivenessAskedAtMs = OptionalLong.of(nowMs);
+      outside.cluster().setForgiveLoss(true);
+    } else if (outside.cluster().sinceContact().toMillis()
+        <= nowMs - forgivenessAskedAtMs.getAsLong()) {
+      leave(
+          new JobOutput.ReplacedException(
+              committing.id
+                  + " was lost while it committed, and may still be at it. A new ApplicationMaster"
+                  + " must take over, so that this cannot harm the output."));
+    }
+  }
+
+  private void leave(JobOutput.ReplacedException reason) {
+    fire(Event.REPLACED);
+    over.completeExceptionally(reason);
+  }
+
+  private boolean isSucceeding() {
+    return result.getState() == JobState.JOB_SUCCEEDED;
+  }
+
+  private void fire(Event event) {
+    JobOutput output = outside.output();
+    for (Effect effect : lifecycle.fire(event)) {
+      switch (effect) {
+        case STOP_TASKS -> stopTasks("The job is ending.");
+        case COMMIT_OUTPUT -> {
+          outside.log().commitStarted();
+          // Only another master can finish or undo a commit that is cut short.
+          outside.cluster().setForgiveLoss(true);
+          await(output.commit(), "commit", done -> fire(Event.OUTPUT_SETTLED));
+        }
+        case ABORT_OUTPUT ->
+            await(output.abort(result), "remove", done -> fire(Event.OUTPUT_SETTLED));
+        case REPORT_RESULT -> outside.log().jobEnded(result, this::unregister);
+      }
+    }
+  }
+
+  private void stopTasks(String reason) {
+    tasks.stopAll();
+    attempts.stopAll(reason);
+  }
+
+  private <T> void await(CompletableFuture<T> work, String verb, Consumer<T> next) {
+    outside
+        .loop()
+        .whenDone(
+            work,
+            (value, failure) -> {
+              if (lifecycle.isTerminal()) {
+                return;
+              }
+              if (failure == null) {
+                next.accept(value);
+              } else if (failure instanceof JobOutput.ReplacedException replaced) {
+                leave(replaced);
+              } else {
+                outputFailed("Cannot " + verb + " the job's output: " + describe(failure));
+              }
+              proceedSoon();
+            });
+  }
+
+  private void outputFailed(String problem) {
+    if (isSucceeding()) {
+      result = JobOutput.ended(JobState.JOB_FAILED, problem);
+    } else {
+      outside.log().notice(problem);
+    }
+    fire(Event.OUTPUT_FAILED);
+  }
+
+  private void unregister() {
+    FinalStatus status =
+        switch (result.getState()) {
+          case JOB_SUCCEEDED -> FinalStatus.FINAL_SUCCEEDED;
+          case JOB_KILLED -> FinalStatus.FINAL_KILLED;
+          default -> FinalStatus.FINAL_FAILED;
+        };
+    outside.cluster().finish(status, result.getDiagnostics(), () -> over.complete(null));
+  }
+
+  private static String describe(Throwable failure) {
+    return failure instanceof WeftException known
+        ? known.getMessage()
+        : Throwables.getStackTraceAsString(failure).strip();
+  }
+
+  private final class ClusterListener implements MasterListener {
     @Override
     public void registered(RegisterMasterResponse registration) {
       isRegistered = true;
@@ -217,40 +331,34 @@ public final class Job {
 
     @Override
     public void granted(Grant grant) {
-      asks.granted(grant);
+      scaler.granted(grant);
       suspects.heardFrom(NodeId.from(grant.getNode().getId()));
-      workers.launch(grant, SentAsks.kindOf(grant.getPriority()));
+      workers.launch(grant, WorkerScaler.kindOf(grant.getPriority()));
       proceedSoon();
     }
 
     @Override
     public void exited(ContainerExit exit) {
       workers.containerEnded(exit);
-      attempts.permits.containerEnded(exit);
+      attempts.permits().containerEnded(exit);
       proceedSoon();
     }
 
     @Override
     public void refused(RefusedAsk refusal) {
-      String kind = SentAsks.kindOf(refusal.getPriority()) == TaskKind.MAP ? "map" : "reduce";
+      String kind = WorkerScaler.kindOf(refusal.getPriority()) == TaskKind.MAP ? "map" : "reduce";
       stop(
           JobState.JOB_FAILED,
           "No %s task can run. %s Check mapreduce.%s.memory.mb and mapreduce.%s.cpu.vcores."
               .formatted(kind, refusal.getReason(), kind, kind));
+      proceedSoon();
     }
 
     @Override
     public void nodeUpdated(NodeUpdate update) {
       suspects.updated(update);
-      NodeId node = NodeId.from(update.getNode());
-      boolean servesOutput =
-          switch (update.getState()) {
-            // An unhealthy node still serves. If a disk has failed, the reducers will say so.
-            case NODE_RUNNING, NODE_DECOMMISSIONING, NODE_UNHEALTHY -> true;
-            default -> false;
-          };
-      if (!servesOutput && stateMachine.state() == State.RUNNING) {
-        tasks.loseOutputsOn(node, "Its output was lost with node " + node + ".");
+      if (lifecycle.state() == State.RUNNING) {
+        lostOutputs.nodeUpdated(update);
         proceedSoon();
       }
     }
@@ -269,7 +377,7 @@ public final class Job {
 
     @Override
     public void preemptionWarned(ContainerId container) {
-      workers.find(container).ifPresent(workers::warnOfPreemption);
+      workers.warnOfPreemption(container);
       proceedSoon();
     }
 
@@ -280,7 +388,7 @@ public final class Job {
 
     @Override
     public void attemptOver(String reason) {
-      stateMachine.leave(new JobOutput.ReplacedException(reason));
+      leave(new JobOutput.ReplacedException(reason));
     }
   }
 }

@@ -2,6 +2,7 @@ package io.weft.mr.master.job;
 
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.ids.TaskAttemptId;
+import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JournalRecord.JobEnded;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -27,6 +28,10 @@ public interface JobOutput {
     public ReplacedException(String reason) {
       super(reason);
     }
+  }
+
+  static JobEnded ended(JobState state, String diagnostics) {
+    return JobEnded.newBuilder().setState(state).setDiagnostics(diagnostics).build();
   }
 
   CompletableFuture<Beginning> setUp();

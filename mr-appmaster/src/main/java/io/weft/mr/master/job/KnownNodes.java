@@ -4,6 +4,7 @@ import io.weft.common.ids.NodeId;
 import io.weft.proto.ClusterOutlook;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.mr.Locality;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +20,19 @@ final class KnownNodes {
   private final Map<String, String> racks = new HashMap<>();
   private final Map<NodeId, Integer> failures = new HashMap<>();
   private final Set<NodeId> blacklist = new TreeSet<>();
-
-  ClusterOutlook outlook = ClusterOutlook.getDefaultInstance();
+  private ClusterOutlook outlook = ClusterOutlook.getDefaultInstance();
 
   KnownNodes(JobPlan.Blacklisting rule, JobEventLog log) {
     this.rule = rule;
     this.log = log;
+  }
+
+  ClusterOutlook outlook() {
+    return outlook;
+  }
+
+  void setOutlook(ClusterOutlook outlook) {
+    this.outlook = outlook;
   }
 
   /** Only grants tell racks, so a host that has had none is taken to be in the default rack. */
@@ -60,7 +68,7 @@ final class KnownNodes {
   }
 
   Set<NodeId> blacklist() {
-    return blacklist;
+    return Collections.unmodifiableSet(blacklist);
   }
 
   boolean hasNodeBesides(List<NodeId> avoided) {

@@ -18,10 +18,10 @@ final class MapOutputNotifier {
   private static final int CHANGES_PER_MESSAGE = 2_000;
 
   private final List<MapOutputChange> changes = new ArrayList<>();
-  private final Map<Attempt, Integer> changesSent = new HashMap<>();
-  private final Set<Attempt> readers = new LinkedHashSet<>();
-  private final Set<Attempt> behind = new LinkedHashSet<>();
-  private final Set<Attempt> toldOfRevocations = new HashSet<>();
+  private final Map<TaskAttempt, Integer> changesSent = new HashMap<>();
+  private final Set<TaskAttempt> readers = new LinkedHashSet<>();
+  private final Set<TaskAttempt> behind = new LinkedHashSet<>();
+  private final Set<TaskAttempt> toldOfRevocations = new HashSet<>();
   private Map<String, Long> nodesRevokedAtMs = Map.of();
 
   void offer(Task.Success output) {
@@ -45,12 +45,12 @@ final class MapOutputNotifier {
     behind.addAll(readers);
   }
 
-  void subscribe(Attempt reducer) {
+  void subscribe(TaskAttempt reducer) {
     readers.add(reducer);
     behind.add(reducer);
   }
 
-  void unsubscribe(Attempt reducer) {
+  void unsubscribe(TaskAttempt reducer) {
     readers.remove(reducer);
     behind.remove(reducer);
     changesSent.remove(reducer);
@@ -58,8 +58,8 @@ final class MapOutputNotifier {
   }
 
   void deliver() {
-    for (Iterator<Attempt> reducers = behind.iterator(); reducers.hasNext(); ) {
-      Attempt reducer = reducers.next();
+    for (Iterator<TaskAttempt> reducers = behind.iterator(); reducers.hasNext(); ) {
+      TaskAttempt reducer = reducers.next();
       if (!nodesRevokedAtMs.isEmpty() && toldOfRevocations.add(reducer)) {
         send(reducer, MapOutputs.newBuilder().putAllNodesRevokedAtMs(nodesRevokedAtMs));
       }
@@ -76,7 +76,7 @@ final class MapOutputNotifier {
     }
   }
 
-  private static void send(Attempt reducer, MapOutputs.Builder news) {
+  private static void send(TaskAttempt reducer, MapOutputs.Builder news) {
     reducer.worker.send(
         MasterMessage.newBuilder().setMapOutputs(news.setReducer(reducer.id.toProto())));
   }

@@ -1,5 +1,6 @@
 package io.weft.mr.master.job;
 
+import io.weft.mr.master.job.WorkerPool.Worker;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -31,7 +32,8 @@ final class PendingTasks {
 
   void addRetry(Task task, boolean anotherNodeExists, long nowMs) {
     backups.remove(task);
-    retries.put(task, anotherNodeExists ? nowMs + PATIENCE_MS * Math.max(1, task.failures) : nowMs);
+    retries.put(
+        task, anotherNodeExists ? nowMs + PATIENCE_MS * Math.max(1, task.failures()) : nowMs);
   }
 
   boolean hasRetry(Task task) {
@@ -65,13 +67,13 @@ final class PendingTasks {
   }
 
   boolean oneNeedsOwnJvm() {
-    return retries.keySet().stream().anyMatch(task -> task.needsOwnJvm);
+    return retries.keySet().stream().anyMatch(task -> task.needsOwnJvm());
   }
 
   /** The first task that is holding out for a node that it has not tried. */
-  Optional<Task> firstChoosy(long nowMs) {
+  Optional<Task> firstAvoidingNodes(long nowMs) {
     return Stream.concat(retries.entrySet().stream(), backups.entrySet().stream())
-        .filter(entry -> entry.getValue() > nowMs && !entry.getKey().avoidedNodes.isEmpty())
+        .filter(entry -> entry.getValue() > nowMs && !entry.getKey().avoidedNodes().isEmpty())
         .map(Map.Entry::getKey)
         .findFirst();
   }
@@ -96,12 +98,12 @@ final class PendingTasks {
     return counts;
   }
 
-  private static Optional<Task> suited(Map<Task, Long> choosyUntilMs, Worker worker, long nowMs) {
-    return choosyUntilMs.entrySet().stream()
-        .filter(entry -> worker.isUnused() || !entry.getKey().needsOwnJvm)
+  private static Optional<Task> suited(Map<Task, Long> avoidsUntilMs, Worker worker, long nowMs) {
+    return avoidsUntilMs.entrySet().stream()
+        .filter(entry -> worker.isUnused() || !entry.getKey().needsOwnJvm())
         .filter(
             entry ->
-                entry.getValue() <= nowMs || !entry.getKey().avoidedNodes.contains(worker.node))
+                entry.getValue() <= nowMs || !entry.getKey().avoidedNodes().contains(worker.node))
         .map(Map.Entry::getKey)
         .findFirst();
   }

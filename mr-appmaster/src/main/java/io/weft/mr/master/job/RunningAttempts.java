@@ -1,23 +1,25 @@
 package io.weft.mr.master.job;
 
 import io.weft.common.loop.EventLoop;
-import io.weft.mr.counters.CounterTotals;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.master.job.TaskAttemptLifecycle.Effect;
 import io.weft.mr.master.job.TaskAttemptLifecycle.Event;
 import io.weft.mr.master.job.TaskAttemptLifecycle.State;
+import io.weft.mr.master.job.WorkerPool.Worker;
 import io.weft.proto.mr.AttemptEnded;
 import io.weft.proto.mr.AttemptProgress;
 import io.weft.proto.mr.CommitDecision;
-import io.weft.proto.mr.FetchFailure;
 import io.weft.proto.mr.JournalRecord.AttemptFinished;
 import io.weft.proto.mr.JournalRecord.AttemptStarted;
 import io.weft.proto.mr.Locality;
 import io.weft.proto.mr.MasterMessage;
 import io.weft.proto.mr.RunAttempt;
 import io.weft.proto.mr.RunState;
+import io.weft.proto.mr.WorkerMessage;
 import io.weft.sdk.master.MasterSession;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.slf4j.Logger;
@@ -27,8 +29,6 @@ import org.slf4j.LoggerFactory;
 final class RunningAttempts {
   private static final Logger LOG = LoggerFactory.getLogger(RunningAttempts.class);
 
-  private static final int MAX_UNREACHABLE_PLACES = 2;
-
   private final JobPlan plan;
   private final EventLoop loop;
   private final MasterSession cluster;
@@ -37,20 +37,20 @@ final class RunningAttempts {
   private final KnownNodes nodes;
   private final TaskTable tasks;
   private final WorkerPool workers;
-  private final JvmReuse reuse;
+  private final LostMapOutputs lostOutputs;
   private final Speculator speculator;
   private final Runnable onChange;
-
-  final CommitPermits permits = new CommitPermits();
-  String outputFolder = "";
+  private final CommitPermits permits = new CommitPermits();
+  private final Map<Worker, TaskAttempt> byWorker = new HashMap<>();
+  private String outputFolder = "";
 
   RunningAttempts(
       JobPlan plan,
-      Job.Environment outside,
+      JobEnvironment outside,
       KnownNodes nodes,
       TaskTable tasks,
       WorkerPool workers,
-      JvmReuse reuse,
+      LostMapOutputs lostOutputs,
       Runnable onChange) {
     this.plan = plan;
     this.loop = outside.loop();
@@ -60,18 +60,27 @@ final class RunningAttempts {
     this.nodes = nodes;
     this.tasks = tasks;
     this.workers = workers;
-    this.reuse = reuse;
+    this.lostOutputs = lostOutputs;
     this.speculator = new Speculator(tasks, log);
     this.onChange = onChange;
   }
 
-  Attempt start(Task task, Worker worker) {
+  void setOutputFolder(String outputFolder) {
+    this.outputFolder = outputFolder;
+  }
+
+  CommitPermits permits() {
+    return permits;
+  }
+
+  void start(Task task, Worker worker) {
     // A worker that never started has shared nothing.
-    boolean hasOwnJvm = task.needsOwnJvm || !reuse.isOn() || worker.link == null;
-    Attempt attempt = new Attempt(tasks.beginAttempt(task), task, worker, hasOwnJvm, nowMs());
-    task.liveAttempts.add(attempt);
-    tasks.phase(task.kind()).liveAttempts.add(attempt);
-    workers.occupy(worker, attempt);
+    boolean hasOwnJvm = task.needsOwnJvm() || !workers.sharesJvms() || !worker.hasStarted();
+    TaskAttempt attempt =
+        new TaskAttempt(tasks.beginAttempt(task), task, worker, hasOwnJvm, nowMs());
+    tasks.phaseOf(task).add(attempt);
+    byWorker.put(worker, attempt);
+    workers.markBusy(worker);
     worker.send(
         MasterMessage.newBuilder()
             .setRun(
@@ -85,25 +94,38 @@ final class RunningAttempts {
       tasks.mapOutputs.subscribe(attempt);
     }
     log.attemptStarted(describeStart(attempt));
-    return attempt;
   }
 
-  Optional<Attempt> find(TaskAttemptId id) {
-    return tasks.find(id.task()).stream()
-        .flatMap(task -> task.liveAttempts.stream())
-        .filter(attempt -> attempt.id.equals(id))
-        .findFirst();
+  Optional<TaskAttempt> find(TaskAttemptId id) {
+    return tasks.liveAttempts().stream().filter(attempt -> attempt.id.equals(id)).findFirst();
   }
 
   /** An attempt's shutdown hooks count as part of it. */
   boolean noneIsLive() {
-    return tasks.maps.liveAttempts.isEmpty()
-        && tasks.reducers.liveAttempts.isEmpty()
-        && workers.noneIsExiting();
+    return tasks.maps.liveAttempts().isEmpty()
+        && tasks.reducers.liveAttempts().isEmpty()
+        && workers.exiting().isEmpty();
   }
 
-  void advanced(Attempt attempt, AttemptProgress progress) {
-    boolean knowsItsInputNow = progress.getInputRecords() > attempt.progress.getInputRecords();
+  void received(Worker worker, WorkerMessage message) {
+    TaskAttempt attempt = byWorker.get(worker);
+    if (attempt == null) {
+      return;
+    }
+    switch (message.getBodyCase()) {
+      case PROGRESS -> advanced(attempt, message.getProgress());
+      case COMMIT_REQUEST -> fire(attempt, Event.COMMIT_REQUESTED);
+      case FETCH_FAILURE ->
+          lostOutputs
+              .fetchFailed(attempt, message.getFetchFailure())
+              .ifPresent(cause -> stop(attempt, cause));
+      case ENDED -> ended(attempt, message.getEnded());
+      case READY, BODY_NOT_SET -> {}
+    }
+  }
+
+  private void advanced(TaskAttempt attempt, AttemptProgress progress) {
+    boolean knowsItsInputNow = progress.getInputRecords() > attempt.progress().getInputRecords();
     measure(attempt, progress);
     if (attempt.isDueForJournal(nowMs()) || knowsItsInputNow) {
       log.recordProgress(progress);
@@ -112,76 +134,57 @@ final class RunningAttempts {
     }
   }
 
-  void commitRequested(Attempt attempt) {
-    fire(attempt, Event.COMMIT_REQUESTED);
-  }
-
-  /**
-   * The reducer has waited out brief troubles already, so the map runs again. But one that cannot
-   * reach the same map in one place after another is itself cut off, and moves.
-   */
-  void fetchFailed(Attempt reducer, FetchFailure failure) {
-    TaskAttemptId map = TaskAttemptId.from(failure.getMap());
-    if (reducer.state() != State.RUNNING || !tasks.isOffered(map)) {
-      return;
-    }
-    if (failure.getUnreachable()
-        && reducer.unreachableMaps.merge(map.task(), 1, Integer::sum) > MAX_UNREACHABLE_PLACES
-        && reducer.task.avoid(reducer.worker.node)) {
-      stop(reducer, AttemptFailure.killed("Its node cannot reach others: " + failure.getReason()));
-    } else {
-      tasks.loseOutput(
-          map, AttemptFailure.failed("Its output could not be fetched: " + failure.getReason()));
-    }
-  }
-
   /** Call only while the master is known to be the job's current one. */
   void issuePermits() {
     permits.issue(attempt -> fire(attempt, Event.COMMIT_PERMITTED));
   }
 
-  void ended(Attempt attempt, AttemptEnded end) {
+  private void ended(TaskAttempt attempt, AttemptEnded end) {
     measure(attempt, end.getLast());
     Worker worker = attempt.worker;
-    workers.rest(worker);
-    if (attempt.hasOwnJvm && !worker.isWantedBack) {
+    byWorker.remove(worker);
+    workers.markIdle(worker);
+    if (attempt.hasOwnJvm && !worker.isWantedBack()) {
       workers.letExit(worker);
     } else if (attempt.hasOwnJvm || !end.getRetirement().isEmpty()) {
       workers.dismiss(worker);
     }
     if (!end.getReuseHazard().isEmpty()) {
-      reuse.stop(end.getReuseHazard());
+      workers.stopSharingJvms(end.getReuseHazard());
     }
     if (end.getOutcome() == AttemptEnded.Outcome.SUCCEEDED && !attempt.task.isSettled()) {
       fire(attempt, Event.REPORTED_SUCCESS);
     } else {
-      attempt.judge(AttemptFailure.of(end));
+      attempt.noteFailure(AttemptFailure.of(end));
       fire(attempt, end.getOutputAborted() ? Event.REPORTED_ABORT : Event.REPORTED_OTHER_END);
     }
   }
 
-  void stop(Attempt attempt, AttemptFailure cause) {
-    attempt.judge(cause);
+  void stop(TaskAttempt attempt, AttemptFailure cause) {
+    attempt.noteFailure(cause);
     fire(attempt, Event.STOP);
   }
 
   void stopAll(String reason) {
-    live().forEach(attempt -> stop(attempt, AttemptFailure.killed(reason)));
+    tasks.liveAttempts().forEach(attempt -> stop(attempt, AttemptFailure.killed(reason)));
     workers.releaseExiting();
   }
 
-  void lost(Attempt attempt, AttemptFailure cause) {
-    attempt.judge(cause);
-    permits.workerLost(attempt);
-    fire(attempt, Event.WORKER_LOST);
+  void workerLost(Worker worker, AttemptFailure cause) {
+    TaskAttempt attempt = byWorker.remove(worker);
+    if (attempt != null) {
+      attempt.noteFailure(cause);
+      permits.workerLost(attempt);
+      fire(attempt, Event.WORKER_LOST);
+    }
   }
 
   /** Looks for attempts that have hung, or that are slow. */
   void review() {
     long timeoutMs = plan.taskTimeout().toMillis();
-    for (Attempt attempt : live()) {
+    for (TaskAttempt attempt : tasks.liveAttempts()) {
       boolean mayWait = timeoutMs == 0 || attempt.state() == State.COMMIT_PENDING;
-      if (!mayWait && nowMs() - attempt.advancedAtMs > timeoutMs) {
+      if (!mayWait && nowMs() - attempt.advancedAtMs() > timeoutMs) {
         stop(
             attempt,
             AttemptFailure.crashed(
@@ -192,33 +195,26 @@ final class RunningAttempts {
     speculator.review(nowMs());
   }
 
-  private List<Attempt> live() {
-    return tasks.phases().stream().flatMap(phase -> phase.liveAttempts.stream()).toList();
-  }
-
-  private void measure(Attempt attempt, AttemptProgress latest) {
-    if (tasks.workedMs(attempt) > 0) {
-      long cpuMs = cpuMs(latest) - cpuMs(attempt.progress);
-      tasks.phase(attempt.task.kind()).statistics.used(cpuMs, nowMs() - attempt.reportedAtMs);
-    }
+  private void measure(TaskAttempt attempt, AttemptProgress latest) {
+    long earlierCpuMs = attempt.counter(TaskCounter.CPU_MILLISECONDS);
+    long elapsedMs = nowMs() - attempt.reportedAtMs();
     attempt.report(latest, nowMs());
+    if (tasks.workedMs(attempt) > 0) {
+      long cpuMs = attempt.counter(TaskCounter.CPU_MILLISECONDS) - earlierCpuMs;
+      tasks.phaseOf(attempt.task).statistics.used(cpuMs, elapsedMs);
+    }
     speculator.reportIfSkewed(attempt);
     if (attempt.worker.isInsideMaster) {
       cluster.notePeakMemory(
-          CounterTotals.valueOf(
-              latest.getCounters(),
+          attempt.counter(
               attempt.task.id.isMap()
                   ? TaskCounter.MAP_PHYSICAL_MEMORY_BYTES_MAX
                   : TaskCounter.REDUCE_PHYSICAL_MEMORY_BYTES_MAX));
     }
   }
 
-  private static long cpuMs(AttemptProgress progress) {
-    return CounterTotals.valueOf(progress.getCounters(), TaskCounter.CPU_MILLISECONDS);
-  }
-
-  private void fire(Attempt attempt, Event event) {
-    List<Effect> effects = attempt.lifecycle.fire(event);
+  private void fire(TaskAttempt attempt, Event event) {
+    List<Effect> effects = attempt.fire(event, nowMs());
     if (attempt.state() != State.COMMIT_PENDING) {
       permits.stopSeeking(attempt);
     }
@@ -239,15 +235,14 @@ final class RunningAttempts {
     }
   }
 
-  private void sendPermit(Attempt attempt) {
-    attempt.advancedAtMs = nowMs();
+  private void sendPermit(TaskAttempt attempt) {
     attempt.worker.send(
         MasterMessage.newBuilder()
             .setCommit(
                 CommitDecision.newBuilder().setAttempt(attempt.id.toProto()).setGranted(true)));
   }
 
-  private void discardOutput(Attempt attempt) {
+  private void discardOutput(TaskAttempt attempt) {
     loop.whenDone(
         output.discard(attempt.id),
         (unused, failure) -> {
@@ -259,32 +254,35 @@ final class RunningAttempts {
         });
   }
 
-  private void conclude(Attempt attempt) {
+  private void conclude(TaskAttempt attempt) {
     Task task = attempt.task;
-    Phase phase = tasks.phase(task.kind());
+    JobPhase phase = tasks.phaseOf(task);
     Worker worker = attempt.worker;
-    task.liveAttempts.remove(attempt);
-    phase.liveAttempts.remove(attempt);
+    phase.remove(attempt);
     permits.concluded(attempt);
     if (attempt.state() == State.SUCCEEDED) {
       phase.statistics.taskTook(tasks.workedMs(attempt));
       speculator.succeeded(attempt);
-      reuse.succeeded(attempt);
+      if (attempt.hasOwnJvm && task.failureInSharedJvm().isPresent()) {
+        workers.stopSharingJvms(
+            "%s failed in a shared JVM (%s) and then succeeded in a new one"
+                .formatted(task.id, task.failureInSharedJvm().get()));
+      }
       log.attemptFinished(
           describeEnd(attempt, AttemptFinished.newBuilder().setState(RunState.RUN_SUCCEEDED)));
       tasks.succeed(task, new Task.Success(attempt.id, worker.node, worker.shufflePort()));
     } else {
-      AttemptFailure cause = reuse.judge(attempt, phase.rules.maxAttempts());
-      tasks.setBack(task, worker.node, cause, describeEnd(attempt, cause.toRecord()));
+      AttemptFailure cause = attempt.concludeFailure(phase.rules.maxAttempts());
+      tasks.attemptUnsuccessful(task, worker.node, cause, describeEnd(attempt, cause.toRecord()));
     }
     if (task.isSettled()) {
-      for (Attempt rival : List.copyOf(task.liveAttempts)) {
+      for (TaskAttempt rival : phase.attemptsOf(task)) {
         stop(rival, AttemptFailure.killed("The task ended with " + attempt.id + "."));
       }
     }
   }
 
-  private AttemptStarted describeStart(Attempt attempt) {
+  private AttemptStarted describeStart(TaskAttempt attempt) {
     Worker worker = attempt.worker;
     return AttemptStarted.newBuilder()
         .setAttempt(attempt.id.toProto())
@@ -293,7 +291,7 @@ final class RunningAttempts {
         .setShufflePort(worker.shufflePort())
         .setResources(worker.grant.getResources())
         .setInMaster(worker.isInsideMaster)
-        .setSpeculative(attempt.task.liveAttempts.size() > 1)
+        .setSpeculative(tasks.phaseOf(attempt.task).attemptsOf(attempt.task).size() > 1)
         .setLocality(
             attempt.task.id.isMap()
                 ? nodes.locality(attempt.task.split.hosts(), worker.grant.getNode())
@@ -301,12 +299,13 @@ final class RunningAttempts {
         .build();
   }
 
-  private static AttemptFinished.Builder describeEnd(Attempt attempt, AttemptFinished.Builder end) {
+  private static AttemptFinished.Builder describeEnd(
+      TaskAttempt attempt, AttemptFinished.Builder end) {
     return end.setAttempt(attempt.id.toProto())
-        .setStatus(attempt.progress.getStatus())
-        .addAllPhases(attempt.progress.getPhasesList())
-        .setInputRecords(attempt.progress.getInputRecords())
-        .setCounters(attempt.progress.getCounters());
+        .setStatus(attempt.progress().getStatus())
+        .addAllPhases(attempt.progress().getPhasesList())
+        .setInputRecords(attempt.progress().getInputRecords())
+        .setCounters(attempt.progress().getCounters());
   }
 
   private long nowMs() {

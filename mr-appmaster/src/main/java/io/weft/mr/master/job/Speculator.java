@@ -1,9 +1,7 @@
 package io.weft.mr.master.job;
 
-import io.weft.mr.counters.CounterTotals;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.master.job.TaskAttemptLifecycle.State;
-import io.weft.proto.mr.CountersProto;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.hadoop.mapreduce.TaskCounter;
@@ -27,17 +25,14 @@ final class Speculator {
 
   /** How much data a task has been seen to have. */
   private record Load(long bytes, long records) {
-    static Load of(Attempt attempt) {
-      Task task = attempt.task;
-      CountersProto counters = attempt.progress.getCounters();
-      return task.id.isMap()
-          ? new Load(
-              task.split.bytes(), CounterTotals.valueOf(counters, TaskCounter.MAP_OUTPUT_RECORDS))
+    static Load of(TaskAttempt attempt) {
+      return attempt.task.id.isMap()
+          ? new Load(attempt.task.split.bytes(), attempt.counter(TaskCounter.MAP_OUTPUT_RECORDS))
           : new Load(
-              CounterTotals.valueOf(counters, TaskCounter.REDUCE_SHUFFLE_BYTES),
+              attempt.counter(TaskCounter.REDUCE_SHUFFLE_BYTES),
               Math.max(
-                  attempt.progress.getInputRecords(),
-                  CounterTotals.valueOf(counters, TaskCounter.REDUCE_INPUT_RECORDS)));
+                  attempt.progress().getInputRecords(),
+                  attempt.counter(TaskCounter.REDUCE_INPUT_RECORDS)));
     }
   }
 
@@ -68,7 +63,7 @@ final class Speculator {
     this.log = log;
   }
 
-  void succeeded(Attempt attempt) {
+  void succeeded(TaskAttempt attempt) {
     Load load = Load.of(attempt);
     if (attempt.task.id.isMap()) {
       usualMap = usualMap.with(load, tasks.workedMs(attempt));
@@ -81,8 +76,8 @@ final class Speculator {
    * A reducer knows its records once its shuffle is over, and the maps' counters give the rest. So
    * this needs no other reducer to have started. After one notice, only a far worse case gets one.
    */
-  void reportIfSkewed(Attempt attempt) {
-    long records = attempt.progress.getInputRecords();
+  void reportIfSkewed(TaskAttempt attempt) {
+    long records = attempt.progress().getInputRecords();
     int others = tasks.reducers.tasks.size() - 1;
     if (others < 1 || records < Math.max(SKEW_MATTERS_FROM_RECORDS, 2 * reportedSkewRecords)) {
       return;
@@ -103,20 +98,20 @@ final class Speculator {
     review(tasks.reducers, usualReducer, nowMs);
   }
 
-  private void review(Phase phase, Usual usual, long nowMs) {
-    phase.backlog.dropStaleBackups(nowMs);
-    if (usual.count == 0 || phase.backlog.needed() > 0) {
+  private void review(JobPhase phase, Usual usual, long nowMs) {
+    phase.pending.dropStaleBackups(nowMs);
+    if (usual.count == 0 || phase.pending.needed() > 0) {
       return;
     }
     long usualMs = usual.elapsedMs / usual.count;
-    List<Attempt> late =
-        phase.liveAttempts.stream()
+    List<TaskAttempt> late =
+        phase.liveAttempts().stream()
             .filter(attempt -> tasks.workedMs(attempt) > 2 * usualMs + LATE_AFTER_MS)
             .filter(attempt -> attempt.state() == State.RUNNING)
-            .filter(attempt -> attempt.task.liveAttempts.size() == 1)
-            .sorted(Comparator.comparingDouble(attempt -> attempt.progress.getFraction()))
+            .filter(attempt -> phase.attemptsOf(attempt.task).size() == 1)
+            .sorted(Comparator.comparingDouble(attempt -> attempt.progress().getFraction()))
             .toList();
-    for (Attempt attempt : late) {
+    for (TaskAttempt attempt : late) {
       if (usual.timesUsual(Load.of(attempt)) < LARGE
           && mayBackUp(phase)
           && remainingMs(attempt, nowMs) > usualMs + TaskStatistics.WORKER_START_MS) {
@@ -125,16 +120,16 @@ final class Speculator {
     }
   }
 
-  private static boolean mayBackUp(Phase phase) {
+  private static boolean mayBackUp(JobPhase phase) {
     int unfinished = phase.tasks.size() - phase.done();
-    int backups = phase.liveAttempts.size() - unfinished + phase.backlog.backups();
+    int backups = phase.liveAttempts().size() - unfinished + phase.pending.backups();
     return phase.rules.speculative()
         && backups < Math.max(BACKUPS_ALWAYS_ALLOWED, unfinished / RUNNING_ATTEMPTS_PER_BACKUP);
   }
 
-  private double remainingMs(Attempt attempt, long nowMs) {
-    double fraction = attempt.progress.getFraction();
-    boolean isStuck = fraction <= 0 || nowMs - attempt.grewAtMs > LATE_AFTER_MS;
+  private double remainingMs(TaskAttempt attempt, long nowMs) {
+    double fraction = attempt.progress().getFraction();
+    boolean isStuck = fraction <= 0 || nowMs - attempt.grewAtMs() > LATE_AFTER_MS;
     return isStuck ? Double.MAX_VALUE : tasks.workedMs(attempt) * (1 - fraction) / fraction;
   }
 }

@@ -2,6 +2,7 @@ package io.weft.mr.master.job;
 
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.Clock;
+import io.weft.mr.master.job.WorkerPool.Worker;
 import io.weft.proto.NodeState;
 import io.weft.proto.NodeUpdate;
 import java.util.LinkedHashSet;
@@ -21,22 +22,24 @@ final class SuspectNodes {
   private final TaskTable tasks;
   private final WorkerPool workers;
   private final CommitPermits permits;
+  private final LostMapOutputs lostOutputs;
   private final JobEventLog log;
   private final Set<NodeId> suspects = new LinkedHashSet<>();
 
   SuspectNodes(
-      Clock clock,
+      JobEnvironment outside,
       KnownNodes nodes,
       TaskTable tasks,
       WorkerPool workers,
       CommitPermits permits,
-      JobEventLog log) {
-    this.clock = clock;
+      LostMapOutputs lostOutputs) {
+    this.clock = outside.loop().clock();
     this.nodes = nodes;
     this.tasks = tasks;
     this.workers = workers;
     this.permits = permits;
-    this.log = log;
+    this.lostOutputs = lostOutputs;
+    this.log = outside.log();
   }
 
   /** A lost node stays among them, since a reducer that starts later would wait for it too. */
@@ -58,14 +61,14 @@ final class SuspectNodes {
   }
 
   /** The attempts that get backups, and so no longer count among the job's workers. */
-  int countOutOfReach(Phase phase) {
+  int countOutOfReach(JobPhase phase) {
     return suspects.isEmpty()
         ? 0
-        : (int) phase.liveAttempts.stream().filter(this::isOutOfReach).count();
+        : (int) phase.liveAttempts().stream().filter(this::isOutOfReach).count();
   }
 
-  private boolean isOutOfReach(Attempt attempt) {
-    return tasks.phase(attempt.task.kind()).rules.speculative() && isOutOfReach(attempt.worker);
+  private boolean isOutOfReach(TaskAttempt attempt) {
+    return tasks.phaseOf(attempt.task).rules.speculative() && isOutOfReach(attempt.worker);
   }
 
   /** With no other node to turn to, the job only waits. */
@@ -82,25 +85,27 @@ final class SuspectNodes {
         .filter(this::isOutOfReach)
         .forEach(worker -> workers.release(worker.container));
     for (NodeId node : suspects) {
-      for (Attempt attempt : attemptsOn(node)) {
-        if (attempt.task.liveAttempts.stream().allMatch(this::isOutOfReach)) {
+      for (TaskAttempt attempt : attemptsOn(node)) {
+        if (tasks.phaseOf(attempt.task).attemptsOf(attempt.task).stream()
+            .allMatch(this::isOutOfReach)) {
           tasks.outOfReach(attempt);
         }
       }
-      tasks.loseOutputsOn(node, "Its output is on node " + node + ", which has fallen silent.");
+      lostOutputs.declareLostOn(
+          node, "Its output is on node " + node + ", which has fallen silent.");
     }
     permits.giveUpOn(
         holder ->
-            isOutOfReach(holder) && clock.monotonicMs() - holder.reportedAtMs > COMMIT_PATIENCE_MS);
+            isOutOfReach(holder)
+                && clock.monotonicMs() - holder.reportedAtMs() > COMMIT_PATIENCE_MS);
   }
 
   private boolean hasAnotherNode() {
-    return nodes.outlook.getActiveNodes() > 0;
+    return nodes.outlook().getActiveNodes() > 0;
   }
 
-  private List<Attempt> attemptsOn(NodeId node) {
-    return tasks.phases().stream()
-        .flatMap(phase -> phase.liveAttempts.stream())
+  private List<TaskAttempt> attemptsOn(NodeId node) {
+    return tasks.liveAttempts().stream()
         .filter(attempt -> attempt.worker.node.equals(node))
         .toList();
   }

@@ -8,9 +8,10 @@ import io.weft.mr.master.job.JobPlan.Split;
 import io.weft.mr.master.job.TaskLifecycle.Effect;
 import io.weft.mr.master.job.TaskLifecycle.Event;
 import io.weft.mr.master.job.TaskLifecycle.State;
-import io.weft.proto.mr.TaskKind;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One map or reducer. A job may have a million, so an untroubled one holds little. */
@@ -22,29 +23,51 @@ final class Task {
 
   final TaskId id;
   final Split split;
-  final StateMachine<State, Event, Effect> lifecycle = new StateMachine<>(TaskLifecycle.TABLE);
-  final List<Attempt> liveAttempts = new ArrayList<>(0);
+  private final StateMachine<State, Event, Effect> lifecycle =
+      new StateMachine<>(TaskLifecycle.TABLE);
 
   /** Where the task has failed or been slow. */
-  final List<NodeId> avoidedNodes = new ArrayList<>(0);
+  private final List<NodeId> avoidedNodes = new ArrayList<>(0);
 
-  int attemptsStarted;
-  int failures;
-  @Nullable Success success;
+  private int attemptsStarted;
+  private int failures;
+  private @Nullable Success success;
 
   /** Set once it has failed in a shared JVM, which may have been the cause. */
-  boolean needsOwnJvm;
+  private boolean needsOwnJvm;
 
   /** The first line of that failure, until the next attempt shows whether it was. */
-  @Nullable String failureInSharedJvm;
+  private @Nullable String failureInSharedJvm;
 
   Task(TaskId id, Split split) {
     this.id = id;
     this.split = split;
   }
 
-  TaskKind kind() {
-    return id.kind();
+  List<Effect> fire(Event event) {
+    return lifecycle.fire(event);
+  }
+
+  TaskAttemptId nextAttempt(int firstNumber) {
+    return id.attempt(firstNumber + attemptsStarted++);
+  }
+
+  Optional<Success> success() {
+    return Optional.ofNullable(success);
+  }
+
+  void setSuccess(@Nullable Success success) {
+    this.success = success;
+  }
+
+  int failures() {
+    return failures;
+  }
+
+  /** Returns false if the node was avoided already. */
+  boolean failedOn(NodeId node) {
+    failures++;
+    return avoid(node);
   }
 
   /** Whether it has no use for a running attempt. */
@@ -55,5 +78,26 @@ final class Task {
   /** Returns false if the node was avoided already. */
   boolean avoid(NodeId node) {
     return !avoidedNodes.contains(node) && avoidedNodes.add(node);
+  }
+
+  List<NodeId> avoidedNodes() {
+    return Collections.unmodifiableList(avoidedNodes);
+  }
+
+  void avoidOnlyTheLastNode() {
+    avoidedNodes.subList(0, Math.max(0, avoidedNodes.size() - 1)).clear();
+  }
+
+  boolean needsOwnJvm() {
+    return needsOwnJvm;
+  }
+
+  Optional<String> failureInSharedJvm() {
+    return Optional.ofNullable(failureInSharedJvm);
+  }
+
+  void crashed(String diagnostics, boolean inOwnJvm) {
+    needsOwnJvm |= !inOwnJvm;
+    failureInSharedJvm = inOwnJvm ? null : diagnostics.lines().findFirst().orElse("");
   }
 }

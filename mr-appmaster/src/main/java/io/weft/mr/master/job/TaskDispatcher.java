@@ -2,6 +2,7 @@ package io.weft.mr.master.job;
 
 import io.weft.common.loop.Clock;
 import io.weft.common.resources.Resources;
+import io.weft.mr.master.job.WorkerPool.Worker;
 import io.weft.proto.ClusterOutlook;
 import io.weft.proto.mr.TaskKind;
 import java.util.Optional;
@@ -12,7 +13,6 @@ final class TaskDispatcher {
   private final KnownNodes nodes;
   private final TaskTable tasks;
   private final WorkerPool workers;
-  private final JvmReuse reuse;
   private final RunningAttempts attempts;
   private final WorkerScaler scaler;
   private final SuspectNodes suspects;
@@ -23,7 +23,6 @@ final class TaskDispatcher {
       KnownNodes nodes,
       TaskTable tasks,
       WorkerPool workers,
-      JvmReuse reuse,
       RunningAttempts attempts,
       WorkerScaler scaler,
       SuspectNodes suspects) {
@@ -31,14 +30,13 @@ final class TaskDispatcher {
     this.nodes = nodes;
     this.tasks = tasks;
     this.workers = workers;
-    this.reuse = reuse;
     this.attempts = attempts;
     this.scaler = scaler;
     this.suspects = suspects;
   }
 
   void outlookChanged(ClusterOutlook outlook) {
-    nodes.outlook = outlook;
+    nodes.setOutlook(outlook);
     surplus = Resources.from(outlook.getSurplus());
   }
 
@@ -57,7 +55,7 @@ final class TaskDispatcher {
     }
     for (Worker worker : workers.starting()) {
       if (!worker.isInsideMaster
-          && worker.kinds.stream().allMatch(kind -> tasks.phase(kind).backlog.waiting() == 0)) {
+          && worker.kinds.stream().allMatch(kind -> tasks.phase(kind).pending.waiting() == 0)) {
         giveBack(worker);
       }
     }
@@ -68,35 +66,34 @@ final class TaskDispatcher {
    * start ends like any other that keeps failing, and says why.
    */
   void workerLost(Worker worker, AttemptFailure cause) {
-    if (worker.attempt != null) {
-      attempts.lost(worker.attempt, cause);
-    } else if (worker.link == null && cause.isFailure()) {
-      nextTaskFor(worker).ifPresent(task -> attempts.lost(attempts.start(task, worker), cause));
+    if (!worker.hasStarted() && cause.isFailure()) {
+      nextTaskFor(worker).ifPresent(task -> attempts.start(task, worker));
     }
+    attempts.workerLost(worker, cause);
   }
 
   private boolean mustGo(Worker worker) {
-    if (!reuse.isOn() && !worker.isUnused()) {
+    if (!workers.sharesJvms() && !worker.isUnused()) {
       return true;
     }
     if (worker.isInsideMaster) {
-      return tasks.hadSetback();
+      return tasks.hadUnsuccessfulAttempt();
     }
     // A new worker runs one task whatever the surplus, or the job might never run any.
-    return worker.isWantedBack
+    return worker.isWantedBack()
         || suspects.isOutOfReach(worker)
         || nodes.blacklist().contains(worker.node)
-        || (worker.hasWorked && !surplus.isNone());
+        || (worker.hasWorked() && !surplus.isNone());
   }
 
   private Optional<Task> nextTaskFor(Worker worker) {
-    for (Phase phase : tasks.phases()) {
+    for (JobPhase phase : tasks.phases()) {
       // The master cannot make room for a map again, so it takes no reducer that would wait.
       boolean wouldWait = phase.kind == TaskKind.REDUCE && !tasks.maps.isDone();
       if (worker.kinds.contains(phase.kind)
           && scaler.mayStart(phase)
           && !(worker.isInsideMaster && wouldWait)) {
-        Optional<Task> task = phase.backlog.bestFor(worker, clock.monotonicMs());
+        Optional<Task> task = phase.pending.bestFor(worker, clock.monotonicMs());
         if (task.isPresent()) {
           return task;
         }
@@ -109,11 +106,11 @@ final class TaskDispatcher {
   private boolean isWorthKeeping(Worker worker) {
     return worker.isInsideMaster
         || (worker.kinds.contains(TaskKind.REDUCE)
-            && tasks.reducers.backlog.needed() > 0
-            && tasks.maps.backlog.needed() == 0
+            && tasks.reducers.pending.needed() > 0
+            && tasks.maps.pending.needed() == 0
             && !tasks.maps.isDone()
             && surplus.isNone()
-            && clock.monotonicMs() - worker.idleSinceMs < TaskStatistics.WORKER_START_MS);
+            && clock.monotonicMs() - worker.idleSinceMs() < TaskStatistics.WORKER_START_MS);
   }
 
   private void giveBack(Worker worker) {

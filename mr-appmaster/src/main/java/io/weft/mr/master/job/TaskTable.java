@@ -11,17 +11,16 @@ import io.weft.proto.mr.JournalRecord.AttemptFinished;
 import io.weft.proto.mr.JournalRecord.AttemptStarted;
 import io.weft.proto.mr.TaskKind;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The job's tasks, and what the end of an attempt or the loss of an output means for them. */
+/** The job's tasks, and what the end of an attempt means for them. */
 final class TaskTable {
   /** Keeps attempt ids apart from those of earlier masters, whose output may still be served. */
   private static final int ATTEMPT_NUMBERS_PER_MASTER = 1000;
 
-  final Phase maps;
-  final Phase reducers;
+  final JobPhase maps;
+  final JobPhase reducers;
   final MapOutputNotifier mapOutputs = new MapOutputNotifier();
 
   private final int firstAttemptNumber;
@@ -31,12 +30,12 @@ final class TaskTable {
   private final JobEventLog log;
   private long lastSuccessAtMs;
   private long mapsDoneAtMs;
-  private boolean hadSetback;
+  private boolean hadUnsuccessfulAttempt;
   private @Nullable String fatalFailure;
 
   TaskTable(JobPlan plan, Clock clock, KnownNodes nodes, JobEventLog log) {
-    this.maps = new Phase(plan, TaskKind.MAP);
-    this.reducers = new Phase(plan, TaskKind.REDUCE);
+    this.maps = new JobPhase(plan, TaskKind.MAP);
+    this.reducers = new JobPhase(plan, TaskKind.REDUCE);
     this.firstAttemptNumber = (plan.master().number() - 1) * ATTEMPT_NUMBERS_PER_MASTER;
     this.endsWithReducers = plan.endsWithReducers() && plan.reducers() > 0;
     this.clock = clock;
@@ -45,12 +44,21 @@ final class TaskTable {
     this.lastSuccessAtMs = clock.monotonicMs();
   }
 
-  List<Phase> phases() {
+  List<JobPhase> phases() {
     return List.of(maps, reducers);
   }
 
-  Phase phase(TaskKind kind) {
+  JobPhase phase(TaskKind kind) {
     return kind == TaskKind.MAP ? maps : reducers;
+  }
+
+  JobPhase phaseOf(Task task) {
+    return phase(task.id.kind());
+  }
+
+  /** The maps' first, and each kind's oldest first. */
+  List<TaskAttempt> liveAttempts() {
+    return phases().stream().flatMap(phase -> phase.liveAttempts().stream()).toList();
   }
 
   Optional<Task> find(TaskId id) {
@@ -71,11 +79,11 @@ final class TaskTable {
 
   TaskAttemptId beginAttempt(Task task) {
     fire(task, Event.ATTEMPT_STARTED);
-    return task.id.attempt(firstAttemptNumber + task.attemptsStarted++);
+    return task.nextAttempt(firstAttemptNumber);
   }
 
   void succeed(Task task, Task.Success success) {
-    task.success = success;
+    task.setSuccess(success);
     lastSuccessAtMs = clock.monotonicMs();
     fire(task, Event.ATTEMPT_SUCCEEDED);
   }
@@ -83,56 +91,35 @@ final class TaskTable {
   /**
    * @param end the attempt's record, which this completes and writes
    */
-  void setBack(Task task, NodeId node, AttemptFailure cause, AttemptFinished.Builder end) {
+  void attemptUnsuccessful(
+      Task task, NodeId node, AttemptFailure cause, AttemptFinished.Builder end) {
     blame(task, node, cause);
     retryOrGiveUp(task, cause, end);
   }
 
-  /** Whether this is the attempt of a map that reducers are sent to. */
-  boolean isOffered(TaskAttemptId attempt) {
-    return find(attempt.task())
-        .filter(task -> task.id.isMap() && !reducers.isDone())
-        .map(task -> task.success)
-        .filter(success -> success.attempt().equals(attempt))
-        .isPresent();
+  /** See {@link LostMapOutputs}. */
+  void runAgain(Task map, AttemptFailure cause) {
+    Task.Success lost = map.success().orElseThrow();
+    blame(map, lost.node(), cause);
+    fire(map, Event.OUTPUT_LOST);
+    retryOrGiveUp(map, cause, cause.toRecord().setAttempt(lost.attempt().toProto()));
   }
 
-  /** Runs a map again whose output {@link #isOffered}. */
-  void loseOutput(TaskAttemptId attempt, AttemptFailure cause) {
-    Task task = maps.tasks.get(attempt.task().index());
-    blame(task, Objects.requireNonNull(task.success).node(), cause);
-    fire(task, Event.OUTPUT_LOST);
-    retryOrGiveUp(task, cause, cause.toRecord().setAttempt(attempt.toProto()));
-  }
-
-  /** If no reducer needs the output now, one that later does will find it gone and say so. */
-  void loseOutputsOn(NodeId node, String reason) {
-    if (reducers.backlog.needed() == 0
-        && reducers.liveAttempts.stream().noneMatch(Attempt::isShuffling)) {
-      return;
-    }
-    for (Task map : maps.tasks) {
-      if (map.success != null && map.success.node().equals(node)) {
-        loseOutput(map.success.attempt(), AttemptFailure.killed(reason));
-      }
-    }
-  }
-
-  void backUp(Attempt slow) {
+  void backUp(TaskAttempt slow) {
     slow.task.avoid(slow.worker.node);
-    if (nodes.hasNodeBesides(slow.task.avoidedNodes)) {
+    if (nodes.hasNodeBesides(slow.task.avoidedNodes())) {
       fire(slow.task, Event.ATTEMPT_IS_SLOW);
     }
   }
 
   /** Its backup goes first in line, as a retry does, since the job cannot count on it. */
-  void outOfReach(Attempt attempt) {
-    if (!phase(attempt.task.kind()).backlog.hasRetry(attempt.task)) {
+  void outOfReach(TaskAttempt attempt) {
+    if (!phaseOf(attempt.task).pending.hasRetry(attempt.task)) {
       fire(attempt.task, Event.OUT_OF_REACH);
     }
   }
 
-  void backInReach(Attempt attempt) {
+  void backInReach(TaskAttempt attempt) {
     fire(attempt.task, Event.BACK_IN_REACH);
   }
 
@@ -141,7 +128,7 @@ final class TaskTable {
   }
 
   boolean onlyNeedlessMapsRemain() {
-    return endsWithReducers && reducers.succeeded == reducers.tasks.size() && !maps.isDone();
+    return endsWithReducers && reducers.allSucceeded() && !maps.isDone();
   }
 
   void stopAll() {
@@ -154,8 +141,8 @@ final class TaskTable {
   }
 
   /** Whether any attempt has been unsuccessful, or had its output lost. */
-  boolean hadSetback() {
-    return hadSetback;
+  boolean hadUnsuccessfulAttempt() {
+    return hadUnsuccessfulAttempt;
   }
 
   long lastSuccessAtMs() {
@@ -163,7 +150,7 @@ final class TaskTable {
   }
 
   /** Leaves out the time that a reducer spent waiting for maps. */
-  long workedMs(Attempt attempt) {
+  long workedMs(TaskAttempt attempt) {
     long nowMs = clock.monotonicMs();
     if (attempt.task.id.isMap()) {
       return nowMs - attempt.startedAtMs;
@@ -172,53 +159,50 @@ final class TaskTable {
   }
 
   private void blame(Task task, NodeId node, AttemptFailure cause) {
-    hadSetback = true;
-    if (cause.isFailure()) {
-      task.failures++;
-      // A task that fails again and again on one node says no more about that node.
-      if (task.avoid(node)) {
-        nodes.taskFailedOn(node);
-      }
+    hadUnsuccessfulAttempt = true;
+    // A task that fails again and again on one node says no more about that node.
+    if (cause.isFailure() && task.failedOn(node)) {
+      nodes.taskFailedOn(node);
     }
   }
 
   private void retryOrGiveUp(Task task, AttemptFailure cause, AttemptFinished.Builder end) {
-    Phase phase = phase(task.kind());
-    boolean lastChance = !task.isSettled() && task.failures >= phase.rules.maxAttempts();
+    JobPhase phase = phaseOf(task);
+    boolean lastChance = !task.isSettled() && task.failures() >= phase.rules.maxAttempts();
     log.attemptFinished(end.setLastChance(lastChance));
     if (lastChance) {
       fire(task, Event.OUT_OF_ATTEMPTS);
       if (fatalFailure == null && phase.hasTooManyFailures()) {
-        String times = task.failures == 1 ? "once" : task.failures + " times";
+        String times = task.failures() == 1 ? "once" : task.failures() + " times";
         fatalFailure = "Task " + task.id + " failed " + times + ": " + cause.diagnostics();
       }
-    } else if (task.liveAttempts.isEmpty()) {
+    } else if (phase.attemptsOf(task).isEmpty()) {
       fire(task, Event.ATTEMPTS_ENDED);
     }
   }
 
   private void fire(Task task, Event event) {
-    Phase phase = phase(task.kind());
+    JobPhase phase = phaseOf(task);
     long nowMs = clock.monotonicMs();
-    for (Effect effect : task.lifecycle.fire(event)) {
+    for (Effect effect : task.fire(event)) {
       switch (effect) {
-        case QUEUE_RETRY -> phase.backlog.addRetry(task, leaveChoiceOfNodes(task), nowMs);
-        case QUEUE_BACKUP -> phase.backlog.addBackup(task, nowMs);
-        case LEAVE_QUEUE -> phase.backlog.remove(task);
+        case QUEUE_RETRY -> phase.pending.addRetry(task, leaveChoiceOfNodes(task), nowMs);
+        case QUEUE_BACKUP -> phase.pending.addBackup(task, nowMs);
+        case LEAVE_QUEUE -> phase.pending.remove(task);
         case OFFER_OUTPUT -> {
-          phase.succeeded++;
+          phase.countSuccesses(1);
           if (feedsReducers(task)) {
-            mapOutputs.offer(Objects.requireNonNull(task.success));
+            mapOutputs.offer(task.success().orElseThrow());
             mapsDoneAtMs = nowMs;
           }
         }
         case WITHDRAW_OUTPUT -> {
-          phase.succeeded--;
-          mapOutputs.withdraw(Objects.requireNonNull(task.success).attempt());
-          task.success = null;
+          phase.countSuccesses(-1);
+          mapOutputs.withdraw(task.success().orElseThrow().attempt());
+          task.setSuccess(null);
         }
         case GIVE_UP -> {
-          phase.failed++;
+          phase.countFailure();
           if (feedsReducers(task)) {
             mapOutputs.abandon(task.id.attempt(firstAttemptNumber));
             mapsDoneAtMs = nowMs;
@@ -233,14 +217,13 @@ final class TaskTable {
    * bad one, which always has room. Returns whether that leaves it a node that it does not avoid.
    */
   private boolean leaveChoiceOfNodes(Task task) {
-    List<NodeId> avoided = task.avoidedNodes;
-    if (task.failures > 1 && !nodes.hasNodeBesides(avoided)) {
+    if (task.failures() > 1 && !nodes.hasNodeBesides(task.avoidedNodes())) {
       nodes.trustAllAgain();
     }
-    if (avoided.size() > 1 && !nodes.hasNodeBesides(avoided)) {
-      avoided.subList(0, avoided.size() - 1).clear();
+    if (!nodes.hasNodeBesides(task.avoidedNodes())) {
+      task.avoidOnlyTheLastNode();
     }
-    return nodes.hasNodeBesides(avoided);
+    return nodes.hasNodeBesides(task.avoidedNodes());
   }
 
   private boolean feedsReducers(Task task) {

@@ -1,7 +1,11 @@
 package io.weft.mr.master.job;
 
 import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.NodeId;
 import io.weft.common.loop.EventLoop;
+import io.weft.common.loop.Timer;
+import io.weft.mr.master.job.JobPlan.Reuse;
+import io.weft.mr.shuffle.ShuffleSecret;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.Grant;
 import io.weft.proto.mr.Exit;
@@ -19,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The job's workers, from their launch until they are dismissed or lost. */
 final class WorkerPool {
@@ -28,13 +33,14 @@ final class WorkerPool {
   /** How long to wait, after a worker falls silent, for its node to say what became of it. */
   private static final Duration EXIT_GRACE = Duration.ofSeconds(10);
 
-  private static final Duration LAST_WORDS = Duration.ofSeconds(1);
+  private static final Duration LAST_MESSAGE_GRACE = Duration.ofSeconds(1);
   private static final Set<TaskKind> BOTH_KINDS = Set.of(TaskKind.MAP, TaskKind.REDUCE);
 
   private final JobPlan plan;
   private final EventLoop loop;
   private final MasterSession cluster;
   private final WorkerStarter starter;
+  private final JobEventLog log;
   private final BiConsumer<Worker, AttemptFailure> onLost;
   private final Map<ContainerId, Worker> all = new HashMap<>();
   private final Set<Worker> starting = new LinkedHashSet<>();
@@ -44,25 +50,23 @@ final class WorkerPool {
   private final Map<ContainerId, Worker> exiting = new LinkedHashMap<>();
 
   private boolean oneIsInsideMaster;
+  private Reuse reuse;
 
   /**
    * @param onLost told of a worker that is gone without having been dismissed
    */
-  WorkerPool(
-      JobPlan plan,
-      EventLoop loop,
-      MasterSession cluster,
-      WorkerStarter starter,
-      BiConsumer<Worker, AttemptFailure> onLost) {
+  WorkerPool(JobPlan plan, JobEnvironment outside, BiConsumer<Worker, AttemptFailure> onLost) {
     this.plan = plan;
-    this.loop = loop;
-    this.cluster = cluster;
-    this.starter = starter;
+    this.loop = outside.loop();
+    this.cluster = outside.cluster();
+    this.starter = outside.starter();
+    this.log = outside.log();
+    this.reuse = plan.reuse();
     this.onLost = onLost;
   }
 
   void launch(Grant grant, TaskKind kind) {
-    Set<TaskKind> kinds = plan.reuse() == JobPlan.Reuse.ANY_KIND ? BOTH_KINDS : Set.of(kind);
+    Set<TaskKind> kinds = plan.reuse() == Reuse.ANY_KIND ? BOTH_KINDS : Set.of(kind);
     Worker worker = add(new Worker(grant, kinds, false));
     cluster.launch(grant, starter.launchSpec(worker.container, kind));
   }
@@ -75,11 +79,27 @@ final class WorkerPool {
     starter.startInsideMaster(master);
   }
 
-  Optional<Worker> find(ContainerId container) {
+  Reuse reuse() {
+    return reuse;
+  }
+
+  boolean sharesJvms() {
+    return reuse != Reuse.NOTHING;
+  }
+
+  /** For when it turns out that the job's tasks can tell. */
+  void stopSharingJvms(String reason) {
+    if (sharesJvms()) {
+      reuse = Reuse.NOTHING;
+      log.ownJvmsNeeded(reason);
+    }
+  }
+
+  private Optional<Worker> find(ContainerId container) {
     return Optional.ofNullable(all.get(container));
   }
 
-  Optional<Worker> behind(WorkerLink link) {
+  Optional<Worker> connectedBy(WorkerLink link) {
     return find(link.container()).filter(worker -> link.equals(worker.link));
   }
 
@@ -90,23 +110,23 @@ final class WorkerPool {
       return;
     }
     worker.link = link;
-    rest(worker);
+    markIdle(worker);
   }
 
   void disconnected(Worker worker) {
     worker.isDisconnected = true;
-    if (worker.attempt == null) {
+    if (!worker.isBusy) {
       dismiss(worker);
     } else if (worker.exit != null) {
       lose(worker, AttemptFailure.of(worker.exit));
     } else {
       worker.deadline.cancel();
-      worker.deadline = loop.after(EXIT_GRACE, () -> lose(worker, verdictWithoutExit(worker)));
+      worker.deadline = loop.after(EXIT_GRACE, () -> lose(worker, failureWithoutExit(worker)));
     }
   }
 
   /** A node's word comes by way of the ResourceManager, whose absence is not the task's fault. */
-  private AttemptFailure verdictWithoutExit(Worker worker) {
+  private AttemptFailure failureWithoutExit(Worker worker) {
     if (worker.isToBePreempted) {
       return AttemptFailure.killed("The worker's connection broke after a warning of preemption.");
     }
@@ -115,14 +135,17 @@ final class WorkerPool {
         : AttemptFailure.crashed("The worker's connection broke, and its node did not say why.");
   }
 
-  void warnOfPreemption(Worker worker) {
-    worker.isWantedBack = true;
-    worker.isToBePreempted = true;
+  void warnOfPreemption(ContainerId container) {
+    Worker worker = all.get(container);
+    if (worker != null) {
+      worker.isWantedBack = true;
+      worker.isToBePreempted = true;
+    }
   }
 
-  void occupy(Worker worker, Attempt attempt) {
+  void markBusy(Worker worker) {
     idle.remove(worker);
-    worker.attempt = attempt;
+    worker.isBusy = true;
     worker.hasWorked = true;
   }
 
@@ -131,9 +154,9 @@ final class WorkerPool {
     loseAfter(worker, STOP_GRACE, AttemptFailure.killed("The worker did not stop when told to."));
   }
 
-  void rest(Worker worker) {
+  void markIdle(Worker worker) {
     worker.deadline.cancel();
-    worker.attempt = null;
+    worker.isBusy = false;
     worker.idleSinceMs = loop.clock().monotonicMs();
     idle.add(worker);
   }
@@ -158,10 +181,6 @@ final class WorkerPool {
     List.copyOf(exiting.keySet()).forEach(this::release);
   }
 
-  boolean noneIsExiting() {
-    return exiting.isEmpty();
-  }
-
   void containerEnded(ContainerExit exit) {
     ContainerId container = ContainerId.from(exit.getContainer());
     stopAwaitingExit(container);
@@ -171,11 +190,11 @@ final class WorkerPool {
   /** A worker's last message travels another way than its exit, and may come just after it. */
   private void exited(Worker worker, ContainerExit exit) {
     worker.exit = exit;
-    if (worker.attempt == null || worker.isDisconnected) {
+    if (!worker.isBusy || worker.isDisconnected) {
       lose(worker, AttemptFailure.of(exit));
     } else {
       worker.isWantedBack = true;
-      loseAfter(worker, LAST_WORDS, AttemptFailure.of(exit));
+      loseAfter(worker, LAST_MESSAGE_GRACE, AttemptFailure.of(exit));
     }
   }
 
@@ -252,5 +271,77 @@ final class WorkerPool {
   private void loseAfter(Worker worker, Duration patience, AttemptFailure cause) {
     worker.deadline.cancel();
     worker.deadline = loop.after(patience, () -> lose(worker, cause));
+  }
+
+  /** A JVM that runs one attempt at a time: a container of the job's, or the master itself. */
+  static final class Worker {
+    final Grant grant;
+    final ContainerId container;
+    final NodeId node;
+    final Set<TaskKind> kinds;
+    final boolean isInsideMaster;
+
+    /** Null until the worker has said that it is ready. */
+    private @Nullable WorkerLink link;
+
+    private boolean isBusy;
+    private boolean hasWorked;
+    private boolean isWantedBack;
+    private boolean isToBePreempted;
+    private boolean isDisconnected;
+    private @Nullable ContainerExit exit;
+    private long idleSinceMs;
+
+    /** Gives the worker up, unless it first starts, stops or exits as it should. */
+    private Timer deadline = Timer.NONE;
+
+    private long messagesSent;
+
+    private Worker(Grant grant, Set<TaskKind> kinds, boolean isInsideMaster) {
+      this.grant = grant;
+      this.container = ContainerId.from(grant.getContainer());
+      this.node = NodeId.from(grant.getNode().getId());
+      this.kinds = kinds;
+      this.isInsideMaster = isInsideMaster;
+    }
+
+    int shufflePort() {
+      return grant.getNode().getEndpointsOrDefault(ShuffleSecret.SERVICE_NAME, 0);
+    }
+
+    /** Whether it can give a task a JVM of its own. */
+    boolean isUnused() {
+      return !hasWorked && !isInsideMaster;
+    }
+
+    boolean hasStarted() {
+      return link != null;
+    }
+
+    boolean hasWorked() {
+      return hasWorked;
+    }
+
+    boolean isWantedBack() {
+      return isWantedBack;
+    }
+
+    Optional<ContainerExit> exit() {
+      return Optional.ofNullable(exit);
+    }
+
+    long idleSinceMs() {
+      return idleSinceMs;
+    }
+
+    boolean hasRoom() {
+      return link != null && link.hasRoom();
+    }
+
+    void send(MasterMessage.Builder message) {
+      if (link != null) {
+        link.send(message.setSequence(++messagesSent).build());
+      }
+    }
   }
 }

@@ -6,6 +6,7 @@ import io.weft.common.testing.ProcessLoop;
 import io.weft.mr.master.commit.ClaimedOutput;
 import io.weft.mr.master.commit.RecoveredState;
 import io.weft.mr.master.job.Job;
+import io.weft.mr.master.job.JobEnvironment;
 import io.weft.mr.master.job.JobEventLog;
 import io.weft.mr.master.job.JobPlan;
 import io.weft.mr.master.job.WorkerLink;
@@ -90,7 +91,7 @@ final class SimulatedMaster implements MasterSession, WorkerStarter {
     ClaimedOutput output =
         new ClaimedOutput(
             number, inherited, disk, disk.committer(number), work -> loop.afterMs(10, work));
-    this.job = new Job(plan, new Job.Environment(loop, this, this, output, log));
+    this.job = new Job(plan, new JobEnvironment(loop, this, this, output, log));
     var unused = job.over().whenComplete((done, left) -> replaceIfItMadeWay(left != null));
     loop.execute(() -> job.start(RegisterMasterRequest.getDefaultInstance()));
   }

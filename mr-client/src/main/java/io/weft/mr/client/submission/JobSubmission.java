@@ -3,6 +3,7 @@ package io.weft.mr.client.submission;
 import com.google.protobuf.ByteString;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.security.SecretRedaction;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.job.JobDefaults;
 import io.weft.mr.job.JobFiles;
@@ -15,6 +16,11 @@ import io.weft.proto.Submission;
 import io.weft.sdk.files.LocalResources;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.conf.ConfigRedactor;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.JobSubmissionFiles;
@@ -57,6 +63,31 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
         .setMasterResources(master.resources(job, MRJobConfig.MR_AM_RESOURCE_PREFIX).toProto())
         .setMaster(masterLaunch(master))
         .build();
+  }
+
+  /** A copy for the history, which outlasts the need for secrets. Empty if the job has none. */
+  public Optional<Configuration> redactedJob() {
+    Collection<String> listed =
+        job.getTrimmedStringCollection(MRJobConfig.MR_JOB_REDACTED_PROPERTIES);
+    ConfigRedactor sensitive = new ConfigRedactor(job);
+    Map<String, String> hidden = new HashMap<>();
+    for (Map.Entry<String, String> entry : job) {
+      String name = entry.getKey();
+      String value = entry.getValue();
+      if (JobDefaults.isChosen(job, name)) {
+        boolean marked = listed.contains(name) || !sensitive.redact(name, value).equals(value);
+        String shown = marked ? SecretRedaction.HIDDEN : SecretRedaction.hide(name, value);
+        if (!shown.equals(value)) {
+          hidden.put(name, shown);
+        }
+      }
+    }
+    if (hidden.isEmpty()) {
+      return Optional.empty();
+    }
+    Configuration copy = new Configuration(job);
+    hidden.forEach(copy::set);
+    return Optional.of(copy);
   }
 
   private void requireFewEnough(String key, String tasks) {

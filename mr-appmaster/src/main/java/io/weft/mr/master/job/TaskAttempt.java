@@ -7,43 +7,45 @@ import io.weft.mr.ids.TaskId;
 import io.weft.mr.master.job.TaskAttemptLifecycle.Effect;
 import io.weft.mr.master.job.TaskAttemptLifecycle.Event;
 import io.weft.mr.master.job.TaskAttemptLifecycle.State;
+import io.weft.mr.master.job.WorkerPool.Worker;
 import io.weft.proto.mr.AttemptProgress;
 import io.weft.proto.mr.TaskPhase;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt that has not ended yet. Ended ones are only in the job's history. */
-final class Attempt {
+final class TaskAttempt {
   private static final long FIRST_JOURNALED_AGE_MS = 60_000;
 
   final TaskAttemptId id;
   final Task task;
   final Worker worker;
   final boolean hasOwnJvm;
-  final boolean followsAnotherTask;
   final long startedAtMs;
-  final StateMachine<State, Event, Effect> lifecycle =
+
+  private final boolean followsAnotherTask;
+  private final StateMachine<State, Event, Effect> lifecycle =
       new StateMachine<>(TaskAttemptLifecycle.TABLE);
 
   /** For a reducer: in how many places it has failed to reach each map. */
-  final Map<TaskId, Integer> unreachableMaps = new HashMap<>();
+  private final Map<TaskId, Integer> unreachableMaps = new HashMap<>();
 
-  AttemptProgress progress = AttemptProgress.getDefaultInstance();
-  long reportedAtMs;
-  long advancedAtMs;
-  long grewAtMs;
-
+  private AttemptProgress progress = AttemptProgress.getDefaultInstance();
+  private long reportedAtMs;
+  private long advancedAtMs;
+  private long grewAtMs;
   private @Nullable AttemptFailure cause;
   private long nextJournaledAgeMs = FIRST_JOURNALED_AGE_MS;
 
-  Attempt(TaskAttemptId id, Task task, Worker worker, boolean hasOwnJvm, long nowMs) {
+  TaskAttempt(TaskAttemptId id, Task task, Worker worker, boolean hasOwnJvm, long nowMs) {
     this.id = id;
     this.task = task;
     this.worker = worker;
     this.hasOwnJvm = hasOwnJvm;
-    this.followsAnotherTask = worker.hasWorked;
+    this.followsAnotherTask = worker.hasWorked();
     this.startedAtMs = nowMs;
     this.reportedAtMs = nowMs;
     this.advancedAtMs = nowMs;
@@ -52,6 +54,42 @@ final class Attempt {
 
   State state() {
     return lifecycle.state();
+  }
+
+  boolean hasEnded() {
+    return lifecycle.isTerminal();
+  }
+
+  List<Effect> fire(Event event, long nowMs) {
+    List<Effect> effects = lifecycle.fire(event);
+    if (effects.contains(Effect.SEND_PERMIT)) {
+      advancedAtMs = nowMs;
+    }
+    return effects;
+  }
+
+  AttemptProgress progress() {
+    return progress;
+  }
+
+  long counter(TaskCounter key) {
+    return CounterTotals.valueOf(progress.getCounters(), key);
+  }
+
+  long reportedAtMs() {
+    return reportedAtMs;
+  }
+
+  long advancedAtMs() {
+    return advancedAtMs;
+  }
+
+  long grewAtMs() {
+    return grewAtMs;
+  }
+
+  int countUnreachable(TaskId map) {
+    return unreachableMaps.merge(map, 1, Integer::sum);
   }
 
   void report(AttemptProgress latest, long nowMs) {
@@ -84,15 +122,29 @@ final class Attempt {
         && (phase == TaskPhase.PHASE_STARTING || phase == TaskPhase.PHASE_SHUFFLE);
   }
 
-  /** The first verdict stands. */
-  void judge(AttemptFailure latest) {
+  /** The first cause stands. */
+  void noteFailure(AttemptFailure latest) {
     if (cause == null) {
       cause = latest;
     }
   }
 
-  AttemptFailure cause() {
-    return cause != null ? cause : AttemptFailure.failed("It ended without permission to commit.");
+  /**
+   * Why it was unsuccessful. A task that failed in a shared JVM gets one of its own. That failure
+   * does not count if an earlier task may have caused it, or if it would be the last.
+   */
+  AttemptFailure concludeFailure(int maxAttempts) {
+    if (cause == null) {
+      return AttemptFailure.failed("It ended without permission to commit.");
+    }
+    if (cause.kind() != AttemptFailure.Kind.CRASHED) {
+      return cause;
+    }
+    task.crashed(cause.diagnostics(), hasOwnJvm);
+    return !hasOwnJvm && (followsAnotherTask || task.failures() + 1 >= maxAttempts)
+        ? AttemptFailure.killed(
+            "It failed in a shared JVM, so this attempt does not count. " + cause.diagnostics())
+        : cause;
   }
 
   private static long reduced(AttemptProgress progress) {

@@ -13,14 +13,14 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Names each container's logs for its first task, and marks those in which an attempt failed. */
-final class WorkerNames implements Consumer<JournalRecord> {
+final class WorkerLogNames implements Consumer<JournalRecord> {
   private static final String AND_LATER = " and later tasks";
 
   private final Consumer<Entry> index;
   private final Map<ContainerId, Entry> entries = new HashMap<>();
   private final Map<TaskAttemptId, ContainerId> running = new HashMap<>();
 
-  WorkerNames(ContainerId master, Consumer<Entry> index) {
+  WorkerLogNames(ContainerId master, Consumer<Entry> index) {
     this.index = index;
     write(master, "ApplicationMaster", Status.OK, "");
   }
