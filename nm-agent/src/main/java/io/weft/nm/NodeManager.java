@@ -1,16 +1,20 @@
 package io.weft.nm;
 
 import com.google.common.io.Closer;
+import com.google.common.util.concurrent.MoreExecutors;
 import io.weft.common.authority.AuditLog;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.cluster.ExpiryWarnings;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
+import io.weft.common.config.WeftVersion;
 import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.DaemonThreads;
 import io.weft.common.loop.ThreadEventLoop;
 import io.weft.common.metrics.LoopHealthCheck;
+import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.rpc.Binding;
 import io.weft.common.rpc.CallAuthorizer;
@@ -20,44 +24,70 @@ import io.weft.common.rpc.ServerLimits;
 import io.weft.common.rpc.TokenVerifier;
 import io.weft.common.security.ProtectionKeys;
 import io.weft.common.services.ContainerApi;
-import io.weft.nm.accounts.AccountResolver;
 import io.weft.nm.core.CoreIntervals;
 import io.weft.nm.core.NodeCore;
+import io.weft.nm.core.RecoveredState;
+import io.weft.nm.files.UserFiles;
 import io.weft.nm.frontend.NodeCondition;
 import io.weft.nm.frontend.NodeFrontEnd;
 import io.weft.nm.frontend.NodeFrontEndContext;
 import io.weft.nm.health.HealthKeys;
+import io.weft.nm.health.NodeFolders;
+import io.weft.nm.health.NodeHealth;
+import io.weft.nm.isolation.ContainerIsolation;
+import io.weft.nm.isolation.GpuAllocator;
+import io.weft.nm.launch.ShellLauncher;
+import io.weft.nm.localization.DiskLocalizer;
+import io.weft.nm.logs.ExpiredFileCleaner;
 import io.weft.nm.logs.HistoryServer;
+import io.weft.nm.logs.LocalLogs;
+import io.weft.nm.logs.LogAggregation;
 import io.weft.nm.logs.LogKeys;
 import io.weft.nm.logs.LogServer;
+import io.weft.nm.services.AuxiliaryServices;
 import io.weft.nm.services.ContainerService;
 import io.weft.nm.services.GrpcContainerService;
 import io.weft.nm.services.GrpcResourceManagerConnector;
 import io.weft.nm.services.PortOwnerService;
 import io.weft.nm.services.StablePorts;
+import io.weft.nm.state.ApplicationRecords;
 import io.weft.nm.state.CurrentRegistration;
+import io.weft.nm.state.FileNodeStateStore;
+import io.weft.nm.state.StateFolder;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.FailureMessages;
 import io.weft.proto.Enforcement;
 import io.weft.proto.ErrorCode;
+import io.weft.proto.FileTask;
+import io.weft.proto.NodeAddress;
+import io.weft.proto.NodeRecord;
 import io.weft.proto.NodeRegistration;
 import io.weft.proto.NodeWelcome;
 import io.weft.proto.StagingFolderProto;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running node: the core on its loop, joined to this machine and to the network. */
+/** Starts and stops a node: the core on its loop, joined to this machine and to the network. */
 public final class NodeManager implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(NodeManager.class);
   private static final int MAX_WAITING_CALLS = 10_000;
+
+  private static final Duration CONTAINERS_PATIENCE = Duration.ofSeconds(10);
+  private static final Duration LEAVING_PATIENCE = Duration.ofMillis(500);
+  private static final Duration LOGS_PATIENCE = Duration.ofSeconds(3);
 
   /** A node that stops by itself may never run again, and then this is its logs' last chance. */
   private static final Duration LAST_LOGS_PATIENCE = Duration.ofMinutes(10);
@@ -70,15 +100,38 @@ public final class NodeManager implements AutoCloseable {
   }
 
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
-  private final CurrentRegistration membership = new CurrentRegistration();
+  private final CurrentRegistration registration = new CurrentRegistration();
+  private final BlockingThreads workers = new BlockingThreads();
+
+  /** One at a time, since a new leader may order a thousand at once. */
+  private final Executor stagingDiscards = MoreExecutors.newSequentialExecutor(workers);
+
+  private final AuxiliaryServices services = new AuxiliaryServices();
+
+  /** All that must be undone. */
   private final Closer parts;
-  private final LocalMachine machine;
+
+  private final Settings settings;
+  private final Purpose purpose;
+  private final boolean recovers;
+  private final StateFolder state;
+  private final NodeAddress formerAddress;
+  private final Resources capacity;
+  private final ApplicationRecords applications;
+  private final FileNodeStateStore stateStore;
+  private final UserFiles files;
+  private final LogAggregation aggregation;
+  private final LocalLogs logs;
+  private final DiskLocalizer localizer;
+  private final ContainerIsolation isolation;
   private final ThreadEventLoop loop;
   private final NodeCore core;
   private final NodeId id;
-  private final NodeShutdown nodeShutdown;
-  private final boolean recovers;
-  private final Purpose purpose;
+
+  /** While containers may run, closing leaves their cgroups and network rules in place. */
+  private volatile boolean occupied = true;
+
+  private boolean closed;
 
   private NodeManager(
       Settings settings,
@@ -88,12 +141,41 @@ public final class NodeManager implements AutoCloseable {
       Purpose purpose,
       Closer parts)
       throws IOException {
+    this.settings = settings;
     this.purpose = purpose;
+    this.recovers = settings.get(NodeKeys.RECOVERY);
     this.parts = parts;
     parts.register(AuditLog.LOG::endPeriod);
     Binding binding = NodeAddresses.choose(settings, home.credentials(), access);
     parts.register(new ExpiryWarnings(binding, Optional.of(access.token()))::close);
-    this.machine = new LocalMachine(settings, home, membership, access.trust(), parts);
+
+    this.state = StateFolder.claim(home);
+    parts.register(state::close);
+    parts.register(workers::close);
+    NodeRecord former = state.read();
+    this.formerAddress = former.getAddress();
+    GpuAllocator gpus = GpuAllocator.find(settings, state.isFirst());
+    this.capacity = MachineCapacity.of(settings).with(ResourceNames.GPU, gpus.count());
+    this.applications = new ApplicationRecords(state);
+    this.stateStore = new FileNodeStateStore(state, workers);
+    RecoveredState recovered = stateStore.read(List.copyOf(applications.running().keySet()));
+
+    NodeFolders folders = NodeFolders.open(settings, state, home);
+    NodeHealth health = new NodeHealth(settings, folders, workers);
+    this.files = new UserFiles(settings, workers);
+    parts.register(files::close);
+    this.aggregation = new LogAggregation(settings, registration, files);
+    this.logs = new LocalLogs(settings, folders.logs(), applications, aggregation, files, workers);
+    this.localizer =
+        new DiskLocalizer(settings, folders, files, logs, services, workers, access.trust());
+    this.isolation =
+        new ContainerIsolation(
+            settings, state.uniqueName(), capacity.vcores(), gpus, folders.local().all());
+    parts.register(this::closeIsolation);
+    ShellLauncher launcher = new ShellLauncher(settings, state, isolation, files, workers);
+    parts.register(services::close);
+    takeOverMachine(former, launcher, recovered.unfinished());
+
     this.loop = new ThreadEventLoop("NodeManager", MAX_WAITING_CALLS, this::crash);
     parts.register(loop::close);
     GrpcResourceManagerConnector connector = new GrpcResourceManagerConnector(access);
@@ -107,58 +189,22 @@ public final class NodeManager implements AutoCloseable {
                 settings.get(HealthKeys.CHECK_INTERVAL),
                 settings.get(NodeKeys.MEMORY_OF_ENDED)),
             new NodeCore.NodeServices(
-                connector,
-                machine.workspaces(),
-                machine.launcher(),
-                machine.stateStore(),
-                machine.health(),
-                new Host()));
-    this.nodeShutdown = new NodeShutdown(loop, core, machine, membership, parts);
-    this.recovers = settings.get(NodeKeys.RECOVERY);
-    boolean keepsPort = recovers && purpose == Purpose.SERVE && machine.launcher().hasWorkToAdopt();
+                connector, localizer, launcher, stateStore, health, new Host()));
+    boolean keepsPort = recovers && purpose == Purpose.SERVE && launcher.hasWorkToAdopt();
     // Before the node listens, or it would tell callers that it does not know their containers.
-    loop.execute(this::inherit);
+    loop.execute(() -> inherit(recovered));
+
     ContainerApi containers =
-        new ContainerService(new CallAuthorizer(settings), loop, core.containers(), membership);
-    RpcServer server = listen(settings, binding, containers, keepsPort);
+        new ContainerService(new CallAuthorizer(settings), loop, core.containers(), registration);
+    RpcServer server = listen(binding, containers, keepsPort);
     parts.register(server::close);
     this.id = new NodeId(server.endpoint().host(), server.endpoint().port());
-    NodeFrontEndContext daemon =
-        new NodeFrontEndContext(
-            settings,
-            binding,
-            machine.formerPorts(),
-            access,
-            membership.keyring(),
-            containers,
-            new NodeCondition(
-                new LoopHealthCheck(loop),
-                loop.lag(),
-                core::isTakingWork,
-                () -> loop.query(core::figures),
-                membership::webUrl),
-            new CompletableFuture<>());
-    NodeRegistration description = machine.settleAt(id, binding, startAll(frontEnds, daemon));
-    daemon.address().complete(description.getAddress());
-    Duration sweepInterval = settings.get(LogKeys.SWEEP_INTERVAL);
-    announce(description);
-    loop.execute(() -> core.start(description));
-    var unused =
-        core.ready()
-            .thenRun(
-                () -> {
-                  repeat(sweepInterval, machine.logs()::beginSweep);
-                  repeat(sweepInterval, machine.retention()::beginTurnIfDue);
-                });
-    repeat(HELPER_IDLE_LIFE, machine.files()::retireIdleHelpers);
+    NodeAddress address = startOtherServers(frontEnds, binding, access, containers);
+    scheduleCleanUp();
+    register(address);
   }
 
   /** Returns once the node listens. It registers in the background, for as long as that takes. */
-  public static NodeManager start(Settings settings, WeftHome home, ClusterAccess access) {
-    return start(settings, home, access, List.of());
-  }
-
-  /** The same, with further servers. */
   public static NodeManager start(
       Settings settings, WeftHome home, ClusterAccess access, List<NodeFrontEnd> frontEnds) {
     return start(settings, home, access, frontEnds, Purpose.SERVE);
@@ -209,58 +255,56 @@ public final class NodeManager implements AutoCloseable {
   /** Stops the containers, and leaves no process and no cgroup. No log is lost. */
   @Override
   public void close() {
-    end(() -> nodeShutdown.forGood(NodeShutdown.LOGS_PATIENCE));
+    stopForGood(LOGS_PATIENCE);
+    core.ready()
+        .completeExceptionally(new WeftException(ErrorCode.UNAVAILABLE, "The node stopped."));
+    stopped.complete(null);
   }
 
   /** Stops, and leaves the containers running for the next node in this home to adopt. */
   public void handOver() {
-    end(
-        recovers
-            ? nodeShutdown::forRestart
-            : () -> nodeShutdown.forGood(NodeShutdown.LOGS_PATIENCE));
+    if (recovers) {
+      stopForRestart();
+    }
+    close();
   }
 
-  private void inherit() {
-    core.inherit(machine.recovered());
+  /** Takes over what a predecessor left running, and removes whatever else it left. */
+  private void takeOverMachine(
+      NodeRecord former, ShellLauncher launcher, Set<ContainerId> unfinished) throws IOException {
+    Set<ContainerId> launched = launcher.inherit(unfinished);
+    occupied = !launched.isEmpty();
+    List<Path> formerCgroups = former.getCgroupsList().stream().map(Path::of).toList();
+    BlockingThreads.attempt(
+        "remove the cgroups of an earlier run", () -> isolation.inherit(formerCgroups, launched));
+    localizer.inherit(applications.running(), unfinished, launched);
+  }
+
+  private void inherit(RecoveredState recovered) {
+    core.inherit(recovered);
     if (!recovers) {
       core.disownInherited("Its NodeManager was restarted.");
     }
   }
 
-  /** Returns their ports, by name. */
-  private Map<String, Integer> startAll(List<NodeFrontEnd> frontEnds, NodeFrontEndContext daemon) {
-    Map<String, Integer> ports = new HashMap<>();
-    for (NodeFrontEnd frontEnd : frontEnds) {
-      frontEnd
-          .start(daemon)
-          .ifPresent(
-              listener -> {
-                parts.register(listener.server());
-                ports.put(listener.name(), listener.port());
-              });
-    }
-    return ports;
-  }
-
-  private RpcServer listen(
-      Settings settings, Binding wanted, ContainerApi containers, boolean keepsPort) {
-    TokenVerifier verifier = membership.keyring();
-    LogServer logs =
+  private RpcServer listen(Binding wanted, ContainerApi containers, boolean keepsPort) {
+    TokenVerifier verifier = registration.keyring();
+    LogServer logServer =
         parts.register(
             new LogServer(
                 settings,
-                machine.logs(),
-                machine.aggregation(),
+                logs,
+                aggregation,
                 container -> loop.query(() -> core.containers().milestones(container)),
-                machine.workers()));
-    HistoryServer history = new HistoryServer(membership, machine.files(), machine.workers());
-    PortOwnerService ports = new PortOwnerService(new AccountResolver(settings), machine.workers());
+                workers));
+    HistoryServer history = new HistoryServer(registration, files, workers);
+    PortOwnerService ports = new PortOwnerService(files.accounts(), workers);
     Function<Binding, RpcServer> serve =
         binding ->
             RpcServer.on(binding)
                 .within(ServerLimits.from(settings))
                 .serve(new GrpcContainerService(containers), verifier, ContainerService.RULES)
-                .serve(logs, verifier, LogServer.RULES)
+                .serve(logServer, verifier, LogServer.RULES)
                 .serve(history, verifier, HistoryServer.RULES)
                 .serve(ports, verifier, PortOwnerService.RULES)
                 .serve(new GrpcHealthService(core::isTakingWork), verifier, GrpcHealthService.RULES)
@@ -268,7 +312,7 @@ public final class NodeManager implements AutoCloseable {
     if (wanted.advertised().port() != 0) {
       return serve.apply(wanted);
     }
-    Binding former = wanted.onPort(machine.formerPort());
+    Binding former = wanted.onPort(formerAddress.getId().getPort());
     if (!keepsPort) {
       return StablePorts.reclaim(former, serve);
     }
@@ -282,22 +326,85 @@ public final class NodeManager implements AutoCloseable {
     }
   }
 
-  private void announce(NodeRegistration description) {
-    LOG.info("Node {} offers {}", id, Resources.from(description.getCapacity()));
+  /** Starts the front ends and the auxiliary services, and records all of the node's ports. */
+  private NodeAddress startOtherServers(
+      List<NodeFrontEnd> frontEnds, Binding binding, ClusterAccess access, ContainerApi containers)
+      throws IOException {
+    Map<String, Integer> formerPorts = formerAddress.getEndpointsMap();
+    NodeCondition condition =
+        new NodeCondition(
+            new LoopHealthCheck(loop),
+            loop.lag(),
+            core::isTakingWork,
+            () -> loop.query(core::statistics),
+            registration::webUrl);
+    NodeFrontEndContext context =
+        new NodeFrontEndContext(
+            settings,
+            binding,
+            formerPorts,
+            access,
+            registration.keyring(),
+            containers,
+            condition,
+            new CompletableFuture<>());
+    NodeAddress.Builder address =
+        NodeAddress.newBuilder()
+            .setId(id.toProto())
+            .setVersion(WeftVersion.version())
+            .setProcessors(Runtime.getRuntime().availableProcessors());
+    for (NodeFrontEnd frontEnd : frontEnds) {
+      NodeFrontEnd.Listener listener = frontEnd.start(context).orElse(null);
+      if (listener != null) {
+        parts.register(listener.server());
+        address.putEndpoints(listener.name(), listener.port());
+      }
+    }
+    address.putAllEndpoints(services.start(settings, binding, formerPorts));
+    state.write(
+        NodeRecord.newBuilder()
+            .setAddress(address)
+            .addAllCgroups(isolation.cgroupFolders().stream().map(Path::toString).toList()));
+    context.address().complete(address.build());
+    return address.build();
+  }
+
+  private void register(NodeAddress address) {
+    NodeRegistration description =
+        NodeRegistration.newBuilder()
+            .setAddress(address)
+            .setCapacity(capacity.toProto())
+            .addAllEnforcement(isolation.enforcement())
+            .setIncarnation(ThreadLocalRandom.current().nextLong())
+            .build();
+    LOG.info("Node {} offers {}", id, capacity);
     for (Enforcement line : description.getEnforcementList()) {
-      boolean offered = Resources.from(description.getCapacity()).get(line.getResource()) > 0;
-      if (offered && !line.getEnforced()) {
+      if (capacity.get(line.getResource()) > 0 && !line.getEnforced()) {
         LOG.warn("Node {} does not enforce {}: {}", id, line.getResource(), line.getDetail());
       }
     }
+    loop.execute(() -> core.start(description));
   }
 
-  private void repeat(Duration interval, BlockingThreads.Chore chore) {
+  private void scheduleCleanUp() {
+    Duration sweepInterval = settings.get(LogKeys.SWEEP_INTERVAL);
+    ExpiredFileCleaner expiry = new ExpiredFileCleaner(settings, registration, files, workers);
+    var unused =
+        core.ready()
+            .thenRun(
+                () -> {
+                  repeat(sweepInterval, logs::beginSweep);
+                  repeat(sweepInterval, expiry::beginTurnIfDue);
+                });
+    repeat(HELPER_IDLE_LIFE, files::retireIdleHelpers);
+  }
+
+  private void repeat(Duration interval, BlockingThreads.Task task) {
     loop.after(
         interval,
         () -> {
-          machine.workers().start("keep house", chore);
-          repeat(interval, chore);
+          workers.start("clean up", task);
+          repeat(interval, task);
         });
   }
 
@@ -311,12 +418,12 @@ public final class NodeManager implements AutoCloseable {
     Runnable shutdown =
         () -> {
           if (purpose == Purpose.RETIRE) {
-            nodeShutdown.forGood(NodeShutdown.LOGS_PATIENCE);
+            stopForGood(LOGS_PATIENCE);
           } else if (recovers && !isDismissal(cause)) {
             // A fault or a wrong setting can be mended, and is no reason to lose work.
-            nodeShutdown.forRestart();
+            stopForRestart();
           } else {
-            nodeShutdown.forGood(LAST_LOGS_PATIENCE);
+            stopForGood(LAST_LOGS_PATIENCE);
           }
           core.ready().completeExceptionally(cause);
           stopped.completeExceptionally(cause);
@@ -328,17 +435,75 @@ public final class NodeManager implements AutoCloseable {
     return cause instanceof WeftException refusal && refusal.code() == ErrorCode.ACCESS_DENIED;
   }
 
-  private void end(Runnable leave) {
-    leave.run();
-    core.ready()
-        .completeExceptionally(new WeftException(ErrorCode.UNAVAILABLE, "The node stopped."));
-    stopped.complete(null);
+  /**
+   * Leaves no process, cgroup or file but the logs that could not be handed in. Of the two ways to
+   * stop, only the first call acts, and all wait until it is done.
+   */
+  private synchronized void stopForGood(Duration logsPatience) {
+    if (!closed) {
+      await(core::stopContainers, CONTAINERS_PATIENCE);
+      await(core::leave, LEAVING_PATIENCE);
+      await(localizer::close, CONTAINERS_PATIENCE);
+      await(stateStore::eraseTerms, CONTAINERS_PATIENCE);
+      occupied = false;
+      BlockingThreads.attempt(
+          "record that the node has stopped",
+          () -> {
+            applications.finishAll();
+            state.vacate();
+          });
+      handInLogs(logsPatience);
+      closeParts();
+    }
+  }
+
+  /** Touches no container, and leaves all that a successor needs. */
+  private synchronized void stopForRestart() {
+    if (!closed) {
+      BlockingThreads.attempt("tell a successor to wait", state::beginHandOver);
+      handInLogs(LOGS_PATIENCE);
+      occupied = true;
+      await(this::leaveToSuccessor, LEAVING_PATIENCE);
+      await(stateStore::flush, CONTAINERS_PATIENCE);
+      closeParts();
+    }
+  }
+
+  private CompletableFuture<Void> leaveToSuccessor() {
+    occupied = !core.containers().isEmpty();
+    return core.leaveToSuccessor();
+  }
+
+  private void handInLogs(Duration patience) {
+    if (registration.isKnown()) {
+      await(logs::flush, patience);
+    }
+  }
+
+  /** Shutting down goes on whatever becomes of the step. */
+  private void await(Supplier<CompletableFuture<Void>> step, Duration patience) {
+    CompletableFuture.completedFuture(step)
+        .thenComposeAsync(Supplier::get, loop)
+        .orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS)
+        .exceptionally(unfinished -> null)
+        .join();
+  }
+
+  private void closeParts() {
+    closed = true;
+    BlockingThreads.attempt("shut the node down cleanly", parts::close);
+  }
+
+  private void closeIsolation() throws IOException {
+    if (!occupied) {
+      isolation.close();
+    }
   }
 
   private final class Host implements NodeCore.Host {
     @Override
     public void welcomed(NodeWelcome welcome) {
-      membership.welcomed(id, welcome);
+      registration.welcomed(id, welcome);
     }
 
     @Override
@@ -348,7 +513,19 @@ public final class NodeManager implements AutoCloseable {
 
     @Override
     public CompletableFuture<Void> discardStaging(StagingFolderProto folder) {
-      return machine.discardStaging(membership.clusterDir(), folder);
+      FileTask.DiscardStaging.Builder discard =
+          FileTask.DiscardStaging.newBuilder()
+              .setClusterDir(registration.clusterDir())
+              .setApplication(folder.getApplication());
+      return CompletableFuture.runAsync(
+          () -> {
+            try {
+              files.performFor(folder.getUser(), FileTask.newBuilder().setDiscardStaging(discard));
+            } catch (IOException e) {
+              throw FailureMessages.typed(e);
+            }
+          },
+          stagingDiscards);
     }
   }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.common.testing.Prerequisites;
 import io.weft.nm.cgroups.CgroupMount;
-import io.weft.nm.cgroups.CgroupVersion;
 import io.weft.nm.rig.Checks;
 import io.weft.nm.rig.PlainRunner;
 import io.weft.nm.system.SystemPrograms;
@@ -23,8 +22,7 @@ class NamespacesTest {
     Prerequisites.require(
         Checks.succeeds("sh", "-c", "command -v nft && command -v tc"), "nftables and iproute2");
     Prerequisites.require(
-        CgroupMount.all().stream().anyMatch(mount -> mount.version().equals(CgroupVersion.V2)),
-        "a cgroup2 mount");
+        CgroupMount.all().stream().anyMatch(CgroupMount::isUnified), "a cgroup2 mount");
     List<String> command = new ArrayList<>(List.of("unshare", "--mount", "--net"));
     command.addAll(Checks.java(PlainRunner.class, NamespacedScenarios.class.getName()));
 

@@ -22,6 +22,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -33,7 +34,7 @@ class RestartTest extends OnANode {
     try (ScriptedResourceManager other =
             new ScriptedResourceManager(rig.folder().resolve("other"));
         NodeManager second =
-            NodeManager.start(Rig.settings(Map.of()), rig.home(), other.access())) {
+            NodeManager.start(Rig.settings(Map.of()), rig.home(), other.access(), List.of())) {
       assertThat(second.id()).isNotEqualTo(first);
 
       rig.stopNode();

@@ -27,8 +27,9 @@ final class CgroupDelegation {
   }
 
   /** The controllers that the cgroup has been given. */
-  static List<String> available(Path cgroup) {
-    return KernelFiles.words(KernelFiles.read(cgroup.resolve("cgroup.controllers")));
+  static Set<CgroupController> available(Path cgroup) {
+    String names = KernelFiles.read(cgroup.resolve("cgroup.controllers"));
+    return CgroupController.among(KernelFiles.words(names), true);
   }
 
   /** Gives the root's children these controllers. It moves no process but ours. */

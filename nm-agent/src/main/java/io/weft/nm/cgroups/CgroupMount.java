@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -15,7 +16,7 @@ import java.util.stream.Stream;
  * @param controllers the kernel's names; none on version 2, where each cgroup lists its own
  * @param own the folder of this process's cgroup
  */
-public record CgroupMount(CgroupVersion version, List<String> controllers, Path top, Path own) {
+public record CgroupMount(boolean isUnified, List<String> controllers, Path top, Path own) {
   public static List<CgroupMount> all() {
     List<List<String>> mounts = KernelFiles.table(Path.of("/proc/self/mountinfo"));
     List<CgroupMount> found = new ArrayList<>();
@@ -33,7 +34,7 @@ public record CgroupMount(CgroupVersion version, List<String> controllers, Path 
   /** The tightest limit on this process, from its cgroup or any above. */
   public Optional<Long> memoryLimitBytes() {
     return Stream.iterate(own, cgroup -> cgroup != null && cgroup.startsWith(top), Path::getParent)
-        .flatMap(cgroup -> version.memoryLimitBytes(cgroup).stream())
+        .flatMap(cgroup -> new Cgroup(isUnified, top, cgroup, Set.of()).memoryLimitBytes().stream())
         .min(Long::compare);
   }
 
@@ -53,9 +54,6 @@ public record CgroupMount(CgroupVersion version, List<String> controllers, Path 
     Path top = Path.of(fields.get(4));
     return Optional.of(
         new CgroupMount(
-            unified ? CgroupVersion.V2 : CgroupVersion.V1,
-            controllers,
-            top,
-            top.resolve(Path.of(fields.get(3)).relativize(own))));
+            unified, controllers, top, top.resolve(Path.of(fields.get(3)).relativize(own))));
   }
 }

@@ -13,7 +13,7 @@ import java.util.Set;
 /** A node's or a container's cgroups, one in each usable hierarchy. There may be none. */
 public record Cgroups(List<Cgroup> all) {
   public Optional<Cgroup> with(CgroupController controller) {
-    return all.stream().filter(cgroup -> cgroup.controllers().contains(controller)).findFirst();
+    return all.stream().filter(cgroup -> cgroup.has(controller)).findFirst();
   }
 
   public Optional<Cgroup> unified() {
@@ -25,7 +25,7 @@ public record Cgroups(List<Cgroup> all) {
   }
 
   public List<Path> entrances() {
-    return all.stream().map(cgroup -> cgroup.version().entrance(cgroup.folder())).toList();
+    return all.stream().map(Cgroup::entrance).toList();
   }
 
   /** Names them without making them. */

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The cgroups below which one node keeps its containers, and why any controller is missing. */
@@ -33,8 +32,7 @@ public final class NodeCgroups implements AutoCloseable {
 
   public static NodeCgroups none(String why) {
     NodeCgroups cgroups = new NodeCgroups();
-    EnumSet.allOf(CgroupController.class)
-        .forEach(controller -> cgroups.obstacles.put(controller, why));
+    cgroups.noteObstacle(EnumSet.allOf(CgroupController.class), why);
     return cgroups;
   }
 
@@ -48,10 +46,10 @@ public final class NodeCgroups implements AutoCloseable {
     NodeCgroups cgroups = new NodeCgroups();
     List<CgroupMount> mounts = CgroupMount.all();
     for (CgroupMount mount : mounts) {
-      boolean useful =
-          !among(CgroupVersion.V1, mount.controllers()).isEmpty() || tracksRoot(mount, root);
-      if (mount.version().equals(CgroupVersion.V1) && useful) {
-        cgroups.addVersion1(mount, parent(mount, root).resolve(name), root.isPresent());
+      Set<CgroupController> controllers = CgroupController.among(mount.controllers(), false);
+      if (!mount.isUnified() && (!controllers.isEmpty() || tracksRoot(mount, root))) {
+        Path folder = parent(mount, root).resolve(name);
+        cgroups.addVersion1(new Cgroup(false, mount.top(), folder, controllers), root.isPresent());
       }
     }
     for (CgroupMount mount : mounts) {
@@ -59,8 +57,8 @@ public final class NodeCgroups implements AutoCloseable {
           alwaysUnified
               || cgroups.made.isEmpty()
               || tracksRoot(mount, root)
-              || !among(CgroupVersion.V2, CgroupDelegation.available(mount.top())).isEmpty();
-      if (mount.version().equals(CgroupVersion.V2) && useful) {
+              || !CgroupDelegation.available(mount.top()).isEmpty();
+      if (mount.isUnified() && useful) {
         cgroups.addVersion2(mount, parent(mount, root).resolve(name), root.isPresent());
       }
     }
@@ -110,45 +108,45 @@ public final class NodeCgroups implements AutoCloseable {
     }
   }
 
-  private void addVersion1(CgroupMount mount, Path folder, boolean elsewhere) {
-    Set<CgroupController> controllers = among(mount.version(), mount.controllers());
+  private void addVersion1(Cgroup cgroup, boolean elsewhere) {
     try {
-      make(mount, folder, elsewhere);
-      made.add(new Cgroup(mount.version(), mount.top(), folder, controllers));
+      make(cgroup, elsewhere);
+      made.add(cgroup);
     } catch (IOException e) {
-      blame(controllers, e);
+      noteObstacle(cgroup.controllers(), FailureMessages.describe(e));
     }
   }
 
   /** Even with no controller, such a cgroup tells which processes are a container's. */
   private void addVersion2(CgroupMount mount, Path folder, boolean elsewhere) {
     try {
-      make(mount, folder, elsewhere);
+      make(new Cgroup(true, mount.top(), folder, Set.of()), elsewhere);
     } catch (IOException e) {
-      blame(EnumSet.allOf(CgroupController.class), e);
+      noteObstacle(EnumSet.allOf(CgroupController.class), FailureMessages.describe(e));
       return;
     }
     Path root = Folders.parent(folder);
-    List<String> names = new ArrayList<>(mount.version().controllerNames().values());
-    names.retainAll(CgroupDelegation.available(root));
+    Set<CgroupController> available = CgroupDelegation.available(root);
+    List<String> names = available.stream().map(controller -> controller.v2Name).toList();
     Set<CgroupController> controllers = EnumSet.of(CgroupController.CPU_ACCOUNTING);
     try {
       if (!names.isEmpty()) {
         CgroupDelegation.claim(root, names);
         CgroupDelegation.handDown(folder, "+", names);
-        controllers.addAll(among(mount.version(), names));
+        controllers.addAll(available);
       }
     } catch (IOException e) {
-      blame(among(mount.version(), names), e);
+      noteObstacle(available, FailureMessages.describe(e));
     }
-    made.add(new Cgroup(mount.version(), mount.top(), folder, controllers));
+    made.add(new Cgroup(true, mount.top(), folder, controllers));
   }
 
   /** Outside our own cgroup, the right to make one does not bring the right to enter it. */
-  private void make(CgroupMount mount, Path folder, boolean elsewhere) throws IOException {
-    Files.createDirectories(folder);
+  private void make(Cgroup cgroup, boolean elsewhere) throws IOException {
+    Path folder = Files.createDirectories(cgroup.folder());
     if (elsewhere) {
-      Path entrance = mount.version().entrance(Files.createDirectories(folder.resolve(PARENTS)));
+      Files.createDirectories(folder.resolve(PARENTS));
+      Path entrance = cgroup.child(PARENTS).entrance();
       try {
         SystemPrograms.output("sh", "-c", "echo 0 >\"$0\"", entrance.toString());
       } catch (IOException e) {
@@ -166,20 +164,12 @@ public final class NodeCgroups implements AutoCloseable {
         && Files.isDirectory(parent(mount, root));
   }
 
-  private void blame(Set<CgroupController> controllers, IOException cause) {
-    controllers.forEach(
-        controller -> obstacles.putIfAbsent(controller, FailureMessages.describe(cause)));
+  private void noteObstacle(Set<CgroupController> controllers, String cause) {
+    controllers.forEach(controller -> obstacles.putIfAbsent(controller, cause));
   }
 
   private static Path parent(CgroupMount mount, Optional<String> root) {
     return root.map(path -> Path.of(mount.top().toString(), path).normalize())
         .orElse(CgroupDelegation.origin(mount.own()));
-  }
-
-  private static Set<CgroupController> among(CgroupVersion version, List<String> names) {
-    return version.controllerNames().entrySet().stream()
-        .filter(controller -> names.contains(controller.getValue()))
-        .map(Map.Entry::getKey)
-        .collect(Collectors.toSet());
   }
 }

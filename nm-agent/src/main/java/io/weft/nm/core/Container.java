@@ -33,8 +33,8 @@ final class Container {
 
   private final StateMachine<State, Event, Effect> machine =
       new StateMachine<>(ContainerLifecycle.TABLE);
-  private final ContainerListener milestones =
-      new ContainerListener(new CompletableFuture<>(), new CompletableFuture<>());
+  private final ContainerMilestones milestones =
+      new ContainerMilestones(new CompletableFuture<>(), new CompletableFuture<>());
   private final ContainerPlan plan;
   private final EventLoop loop;
   private final NodeCore.NodeServices services;
@@ -67,7 +67,7 @@ final class Container {
     return plan.grant();
   }
 
-  ContainerListener milestones() {
+  ContainerMilestones milestones() {
     return milestones;
   }
 

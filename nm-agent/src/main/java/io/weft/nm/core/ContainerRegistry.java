@@ -5,6 +5,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.EventLoop;
+import io.weft.common.resources.Resources;
 import io.weft.nm.core.Launcher.Verdict;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerStatus;
@@ -17,6 +18,7 @@ import io.weft.proto.SignalContainerRequest;
 import io.weft.proto.StartContainerResponse;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -26,6 +28,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,14 +37,7 @@ public final class ContainerRegistry {
   private static final Logger LOG = LoggerFactory.getLogger(ContainerRegistry.class);
   private static final Duration RECORD_RETRY = Duration.ofSeconds(5);
 
-  /** Told of each change that the ResourceManager must hear of. */
-  interface Observer {
-    void started(GrantIdentifier grant);
-
-    void exited(ContainerExit exit);
-  }
-
-  private final ContainerCounts counts = new ContainerCounts();
+  private final Map<String, Long> exitsByReason = new HashMap<>();
   private final Map<ContainerId, Container> live = new LinkedHashMap<>();
   private final Map<ApplicationId, Set<ContainerId>> liveByApplication = new LinkedHashMap<>();
   private final Set<ApplicationId> finished = new HashSet<>();
@@ -49,18 +45,24 @@ public final class ContainerRegistry {
   private final EventLoop loop;
   private final NodeCore.NodeServices services;
   private final CoreIntervals timing;
-  private final Observer observer;
+  private final Consumer<GrantIdentifier> onStart;
   private final EndedContainers exits;
+  private long startCount;
   private long leadersEpoch;
   private boolean closed;
 
+  /** The callbacks get each change that the ResourceManager must hear of. */
   ContainerRegistry(
-      EventLoop loop, NodeCore.NodeServices services, CoreIntervals timing, Observer observer) {
+      EventLoop loop,
+      NodeCore.NodeServices services,
+      CoreIntervals timing,
+      Consumer<GrantIdentifier> onStart,
+      Consumer<ContainerExit> onExit) {
     this.loop = loop;
     this.services = services;
     this.timing = timing;
-    this.observer = observer;
-    this.exits = new EndedContainers(loop, services.stateStore(), observer::exited);
+    this.onStart = onStart;
+    this.exits = new EndedContainers(loop, services.stateStore(), onExit);
   }
 
   /**
@@ -92,8 +94,8 @@ public final class ContainerRegistry {
     LaunchRules.check(plan.spec());
     LOG.info("Starting {} for {} with {}", id, plan.user(), plan.resources());
     Container container = add(plan);
-    counts.countStart();
-    container.accept(() -> observer.started(plan.grant()));
+    startCount++;
+    container.accept(() -> onStart.accept(plan.grant()));
     return container.whenTakenOn();
   }
 
@@ -134,9 +136,9 @@ public final class ContainerRegistry {
                     ErrorCode.CONTAINER_NOT_FOUND, id + " is not known on this node."));
   }
 
-  public ContainerListener milestones(ContainerId id) {
+  public ContainerMilestones milestones(ContainerId id) {
     Container container = live.get(id);
-    return container == null ? ContainerListener.PASSED : container.milestones();
+    return container == null ? ContainerMilestones.PASSED : container.milestones();
   }
 
   /** Turns further containers away, so that their ApplicationMasters try the successor. */
@@ -159,8 +161,19 @@ public final class ContainerRegistry {
     }
   }
 
-  ContainerCounts counts() {
-    return counts;
+  /** With the parts that only the node as a whole knows. */
+  NodeStatistics statistics(boolean registered, boolean healthy, Resources capacity) {
+    return new NodeStatistics(
+        registered,
+        healthy,
+        capacity,
+        grants().stream()
+            .map(grant -> Resources.from(grant.getResources()))
+            .reduce(Resources.NONE, Resources::plus),
+        usage().stream().mapToLong(each -> each.getUsage().getMemoryBytes()).sum(),
+        live.size(),
+        startCount,
+        Map.copyOf(exitsByReason));
   }
 
   EndedContainers exits() {
@@ -250,7 +263,7 @@ public final class ContainerRegistry {
     ContainerExit exit = record.getExit();
     ContainerId id = ContainerId.from(exit.getContainer());
     Container container = Objects.requireNonNull(live.remove(id));
-    counts.countExit(exit.getReason());
+    exitsByReason.merge(exit.getReason().name(), 1L, Long::sum);
     liveByApplication.getOrDefault(id.application(), new HashSet<>()).remove(id);
     LOG.info(
         "{} ended: {}{}",

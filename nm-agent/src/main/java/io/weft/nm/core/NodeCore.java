@@ -24,7 +24,6 @@ import io.weft.proto.StopOrder;
 import io.weft.proto.TermsRecord;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A node's state and its dialogue with the ResourceManager. It belongs to one event loop, and
- * reaches processes, disks and the network only through its {@link Environment}.
+ * reaches processes, disks and the network only through its {@link NodeServices}.
  */
 public final class NodeCore {
   private static final Logger LOG = LoggerFactory.getLogger(NodeCore.class);
@@ -66,9 +65,9 @@ public final class NodeCore {
   private final CoreIntervals timing;
   private final NodeServices services;
   private final ContainerRegistry containers;
-  private final ResourceManagerLink attachment;
+  private final ResourceManagerLink link;
   private final Set<ApplicationId> discarding = new HashSet<>();
-  private NodeHeartbeat.Builder news = NodeHeartbeat.newBuilder();
+  private NodeHeartbeat.Builder heartbeat = NodeHeartbeat.newBuilder();
   private NodeRegistration description = NodeRegistration.getDefaultInstance();
   private NodeWelcome cluster = NodeWelcome.getDefaultInstance();
   private TermsRecord formerTerms = TermsRecord.getDefaultInstance();
@@ -82,14 +81,17 @@ public final class NodeCore {
     this.loop = loop;
     this.timing = timing;
     this.services = services;
-    this.containers = new ContainerRegistry(loop, services, timing, new Reporter());
-    this.attachment = new ResourceManagerLink(loop, services.connector(), new Subordinate());
+    this.containers =
+        new ContainerRegistry(loop, services, timing, this::reportStart, this::reportExit);
+    this.link =
+        new ResourceManagerLink(
+            loop, services.connector(), this::registration, this::obey, services.host()::refused);
   }
 
   /** Takes over from an earlier run of the node. It must come before any other call. */
   public void inherit(RecoveredState recovered) {
     formerTerms = recovered.terms();
-    attachment.inherit(formerTerms.getEpoch());
+    link.inherit(formerTerms.getEpoch());
     containers.inherit(recovered);
   }
 
@@ -109,7 +111,7 @@ public final class NodeCore {
         disownInherited("Its node came back at another address.");
       }
     }
-    attachment.open();
+    link.open();
   }
 
   public ContainerRegistry containers() {
@@ -123,22 +125,12 @@ public final class NodeCore {
 
   /** Whether the node is registered and healthy now. Probes ask this from any thread. */
   public boolean isTakingWork() {
-    return attachment.isWelcomed() && "".equals(healthProblem);
+    return link.isWelcomed() && "".equals(healthProblem);
   }
 
-  public NodeStatistics figures() {
-    List<GrantIdentifier> grants = containers.grants();
-    return new NodeStatistics(
-        attachment.isWelcomed(),
-        "".equals(healthProblem),
-        Resources.from(description.getCapacity()),
-        grants.stream()
-            .map(grant -> Resources.from(grant.getResources()))
-            .reduce(Resources.NONE, Resources::plus),
-        containers.usage().stream().mapToLong(each -> each.getUsage().getMemoryBytes()).sum(),
-        grants.size(),
-        containers.counts().started(),
-        containers.counts().exits());
+  public NodeStatistics statistics() {
+    return containers.statistics(
+        link.isWelcomed(), "".equals(healthProblem), Resources.from(description.getCapacity()));
   }
 
   /** Completes once every container is gone. */
@@ -149,14 +141,14 @@ public final class NodeCore {
   /** Completes once the ResourceManager has heard that the node is leaving, or cannot. */
   public CompletableFuture<Void> leave() {
     heartbeatTimer.cancel();
-    return attachment.leave(NodeFarewell.getDefaultInstance());
+    return link.leave(NodeFarewell.getDefaultInstance());
   }
 
   /** As {@link #leave}, but the containers run on, and a successor is to be expected. */
   public CompletableFuture<Void> leaveToSuccessor() {
     containers.refuseNew();
     heartbeatTimer.cancel();
-    return attachment.leave(NodeFarewell.newBuilder().setRestarting(true).build());
+    return link.leave(NodeFarewell.newBuilder().setRestarting(true).build());
   }
 
   private void accept(long epoch, NodeWelcome welcome) {
@@ -179,23 +171,24 @@ public final class NodeCore {
     if (first) {
       checkHealth();
     }
-    beat();
+    sendHeartbeat();
   }
 
-  private void beat() {
+  private void sendHeartbeat() {
     heartbeatTimer.cancel();
-    heartbeatTimer = loop.after(Duration.ofMillis(cluster.getHeartbeatIntervalMs()), this::beat);
-    news.clearUsage().addAllUsage(containers.usage());
+    heartbeatTimer =
+        loop.after(Duration.ofMillis(cluster.getHeartbeatIntervalMs()), this::sendHeartbeat);
+    heartbeat.clearUsage().addAllUsage(containers.usage());
     report();
   }
 
   private void report() {
-    if (!attachment.isWelcomed() || healthProblem == null) {
+    if (!link.isWelcomed() || healthProblem == null) {
       return;
     }
-    news.setClusterFolderProblem(services.health().clusterFolderProblem());
-    attachment.send(NodeMessage.newBuilder().setHeartbeat(news.setHealthProblem(healthProblem)));
-    news = NodeHeartbeat.newBuilder();
+    heartbeat.setClusterFolderProblem(services.health().clusterFolderProblem());
+    link.send(NodeMessage.newBuilder().setHeartbeat(heartbeat.setHealthProblem(healthProblem)));
+    heartbeat = NodeHeartbeat.newBuilder();
     if (healthProblem.isEmpty()) {
       ready.complete(null);
     }
@@ -235,7 +228,7 @@ public final class NodeCore {
         services.host().discardStaging(folder),
         done -> {
           discarding.remove(id);
-          news.addDiscardedStaging(folder.getApplication());
+          heartbeat.addDiscardedStaging(folder.getApplication());
           report();
         },
         failure -> {
@@ -258,69 +251,54 @@ public final class NodeCore {
     }
   }
 
-  /** Passes the containers' news on. */
-  private final class Reporter implements ContainerRegistry.Observer {
-    @Override
-    public void started(GrantIdentifier grant) {
-      news.addStarted(grant);
-      report();
-    }
-
-    @Override
-    public void exited(ContainerExit exit) {
-      if (exit.getReason() == ExitReason.DISKS_FAILED && attachment.isWelcomed()) {
-        // Or the room would be granted again, and fail again, until the next check.
-        healthChecked(exit.getDiagnostics());
-      }
-      news.addExits(exit);
-      report();
-    }
+  private void reportStart(GrantIdentifier grant) {
+    heartbeat.addStarted(grant);
+    report();
   }
 
-  /** Answers to the ResourceManager. */
-  private final class Subordinate implements ResourceManagerLink.Owner {
-    @Override
-    public NodeRegistration.Builder registration() {
-      news = NodeHeartbeat.newBuilder();
-      return description.toBuilder()
-          .addAllContainers(containers.grants())
-          .addAllExits(containers.exits().unacknowledged())
-          .addAllApplications(
-              containers.runningApplications().stream().map(ApplicationId::toProto).toList());
+  private void reportExit(ContainerExit exit) {
+    if (exit.getReason() == ExitReason.DISKS_FAILED && link.isWelcomed()) {
+      // Or the room would be granted again, and fail again, until the next check.
+      healthChecked(exit.getDiagnostics());
     }
+    heartbeat.addExits(exit);
+    report();
+  }
 
-    @Override
-    public void obey(NodeOrder order) {
-      if (order.hasLeaseUntilMs()) {
-        services.launcher().renewLease(order.getLeaseUntilMs());
-      }
-      if (order.hasWelcome()) {
-        welcomed(order.getEpoch(), order.getWelcome());
-      }
-      if (order.hasAmendedWelcome()) {
-        accept(order.getEpoch(), order.getAmendedWelcome());
-      }
-      order
-          .getAcknowledgedExitsList()
-          .forEach(id -> containers.exits().acknowledged(ContainerId.from(id)));
-      order.getStartsList().forEach(NodeCore.this::startMaster);
-      for (StopOrder stop : order.getStopsList()) {
-        ContainerId id = ContainerId.from(stop.getContainer());
-        if (!(stop.getUnlessStarted() && containers.isLive(id))) {
-          containers.stop(id, new Verdict(stop.getReason(), stop.getDiagnostics()));
-        }
-      }
-      order.getSignalsList().forEach(containers::signal);
-      order
-          .getFinishedApplicationsList()
-          .forEach(id -> containers.finishApplication(ApplicationId.from(id)));
-      order.getDiscardStagingList().forEach(NodeCore.this::discardStaging);
-      containers.resumeInherited();
-    }
+  private NodeRegistration.Builder registration() {
+    heartbeat = NodeHeartbeat.newBuilder();
+    return description.toBuilder()
+        .addAllContainers(containers.grants())
+        .addAllExits(containers.exits().unacknowledged())
+        .addAllApplications(
+            containers.runningApplications().stream().map(ApplicationId::toProto).toList());
+  }
 
-    @Override
-    public void refused(WeftException refusal) {
-      services.host().refused(refusal);
+  private void obey(NodeOrder order) {
+    if (order.hasLeaseUntilMs()) {
+      services.launcher().renewLease(order.getLeaseUntilMs());
     }
+    if (order.hasWelcome()) {
+      welcomed(order.getEpoch(), order.getWelcome());
+    }
+    if (order.hasAmendedWelcome()) {
+      accept(order.getEpoch(), order.getAmendedWelcome());
+    }
+    order
+        .getAcknowledgedExitsList()
+        .forEach(id -> containers.exits().acknowledged(ContainerId.from(id)));
+    order.getStartsList().forEach(this::startMaster);
+    for (StopOrder stop : order.getStopsList()) {
+      ContainerId id = ContainerId.from(stop.getContainer());
+      if (!(stop.getUnlessStarted() && containers.isLive(id))) {
+        containers.stop(id, new Verdict(stop.getReason(), stop.getDiagnostics()));
+      }
+    }
+    order.getSignalsList().forEach(containers::signal);
+    order
+        .getFinishedApplicationsList()
+        .forEach(id -> containers.finishApplication(ApplicationId.from(id)));
+    order.getDiscardStagingList().forEach(this::discardStaging);
+    containers.resumeInherited();
   }
 }

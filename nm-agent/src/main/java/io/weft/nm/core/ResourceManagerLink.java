@@ -13,6 +13,8 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,23 +33,15 @@ final class ResourceManagerLink {
           ErrorCode.INVALID_CONFIGURATION,
           ErrorCode.INVALID_RESOURCE_REQUEST);
 
-  /** The node, as its attachment needs it. */
-  interface Owner {
-    NodeRegistration.Builder registration();
-
-    void obey(NodeOrder order);
-
-    /** The cluster does not want this node, and asking again cannot help. */
-    void refused(WeftException refusal);
-  }
-
   private static final int MAX_CAUSES_LOGGED = 10;
 
   private final Set<String> causesLogged = new HashSet<>();
   private final CompletableFuture<Void> left = new CompletableFuture<>();
   private final EventLoop loop;
   private final ResourceManagerConnector connector;
-  private final Owner owner;
+  private final Supplier<NodeRegistration.Builder> registration;
+  private final Consumer<NodeOrder> onOrder;
+  private final Consumer<WeftException> onRefusal;
   private ResourceManagerConnector.@Nullable Stream stream;
   private Timer timer = Timer.NONE;
   private long generation;
@@ -58,10 +52,18 @@ final class ResourceManagerLink {
   private boolean pausing;
   private boolean leaving;
 
-  ResourceManagerLink(EventLoop loop, ResourceManagerConnector connector, Owner owner) {
+  /** After {@code onRefusal}, the cluster does not want this node and asking again cannot help. */
+  ResourceManagerLink(
+      EventLoop loop,
+      ResourceManagerConnector connector,
+      Supplier<NodeRegistration.Builder> registration,
+      Consumer<NodeOrder> onOrder,
+      Consumer<WeftException> onRefusal) {
     this.loop = loop;
     this.connector = connector;
-    this.owner = owner;
+    this.registration = registration;
+    this.onOrder = onOrder;
+    this.onRefusal = onRefusal;
     connector.onNewTerm(() -> loop.execute(this::retryNow));
   }
 
@@ -82,7 +84,7 @@ final class ResourceManagerLink {
         loop.after(
             WELCOME_WAIT,
             () -> broke(new WeftException(ErrorCode.UNAVAILABLE, "It did not answer.")));
-    send(NodeMessage.newBuilder().setRegistration(owner.registration().setEpoch(epoch)));
+    send(NodeMessage.newBuilder().setRegistration(registration.get().setEpoch(epoch)));
   }
 
   boolean isWelcomed() {
@@ -143,7 +145,7 @@ final class ResourceManagerLink {
       causesLogged.clear();
       retryMs = FIRST_RETRY_MS;
     }
-    owner.obey(order);
+    onOrder.accept(order);
   }
 
   private void broke(WeftException cause) {
@@ -160,7 +162,7 @@ final class ResourceManagerLink {
       broken.close();
     }
     if (REFUSALS.contains(cause.code())) {
-      owner.refused(cause);
+      onRefusal.accept(cause);
       return;
     }
     // Each cause once: one that was down may come back with a certificate that is refused.

@@ -3,7 +3,7 @@ package io.weft.nm.files;
 import io.weft.common.config.Key;
 import java.time.Duration;
 
-/** Limits on what a node fetches, and on its use of the cluster's folder. */
+/** Limits on what a node fetches and caches, and on its use of the cluster's folder. */
 public final class FileKeys {
   public static final Key<Long> MAX_UNPACKED_MB =
       Key.amount(
@@ -18,6 +18,20 @@ public final class FileKeys {
           1_000_000,
           1,
           "The most files and folders that one archive or folder may unpack to.");
+
+  public static final Key<Long> CACHE_MB =
+      Key.amount(
+          "yarn.nodemanager.localizer.cache.target-size-mb",
+          10_240,
+          0,
+          "Above this size in MiB, public and private files that no container uses are evicted,"
+              + " least recently used first. Each counts as 1 MiB at least.");
+
+  public static final Key<Duration> STALL_TIMEOUT =
+      Key.millis(
+          "weft.nodemanager.localizer.stall-timeout-ms",
+          300_000,
+          "A container fails if the fetch of one of its files makes no progress for this long.");
 
   public static final Key<Long> MAX_USER_LOGS_MB =
       Key.amount(

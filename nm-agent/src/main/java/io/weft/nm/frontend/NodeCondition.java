@@ -14,8 +14,8 @@ import java.util.function.Supplier;
  * @param webUrl of the leading ResourceManager's pages, or empty
  */
 public record NodeCondition(
-    LoopHealthCheck pulse,
+    LoopHealthCheck loopHealth,
     Latencies loopLag,
     BooleanSupplier ready,
-    Supplier<CompletableFuture<NodeStatistics>> figures,
+    Supplier<CompletableFuture<NodeStatistics>> statistics,
     Supplier<String> webUrl) {}

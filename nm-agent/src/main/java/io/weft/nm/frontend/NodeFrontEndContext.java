@@ -23,7 +23,7 @@ public record NodeFrontEndContext(
     ClusterAccess access,
     Keyring keyring,
     ContainerApi containers,
-    NodeCondition vitals,
+    NodeCondition condition,
     CompletableFuture<NodeAddress> address) {
   /** Zero if there was none. */
   public int formerPort(String name) {

@@ -1,6 +1,5 @@
 package io.weft.nm.health;
 
-import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
@@ -33,20 +32,21 @@ public final class DiskSet {
   private final List<Path> folders;
   private final long minFreeMb;
 
-  private DiskSet(String kind, List<Path> folders, long minFreeMb) {
+  DiskSet(
+      String kind,
+      Key<Optional<List<String>>> key,
+      Path usual,
+      Settings settings,
+      StateFolder state) {
+    List<Path> configured =
+        settings.get(key).orElse(List.of()).stream()
+            .map(text -> parse(key, text).resolve(state.uniqueName() + "-" + kind))
+            .distinct()
+            .toList();
     this.kind = kind;
-    this.folders = folders;
-    this.minFreeMb = minFreeMb;
+    this.folders = configured.isEmpty() ? List.of(usual) : configured;
+    this.minFreeMb = settings.get(HealthKeys.MIN_FREE_MB);
     check();
-  }
-
-  public static DiskSet local(Settings settings, StateFolder state) {
-    return of("local", HealthKeys.LOCAL_DIRS, state.root().resolve("local"), settings, state);
-  }
-
-  public static DiskSet logs(Settings settings, StateFolder state, WeftHome home) {
-    Path usual = home.logs().resolve(state.root().getFileName());
-    return of("logs", HealthKeys.LOG_DIRS, usual, settings, state);
   }
 
   /** Also those that are left out, since files that are there can often still be read. */
@@ -114,23 +114,6 @@ public final class DiskSet {
   private String allFaults() {
     return "None of the node's '%s' folders is usable: %s."
         .formatted(kind, faults.values().stream().sorted().collect(Collectors.joining("; ")));
-  }
-
-  private static DiskSet of(
-      String kind,
-      Key<Optional<List<String>>> key,
-      Path usual,
-      Settings settings,
-      StateFolder state) {
-    List<Path> configured =
-        settings.get(key).orElse(List.of()).stream()
-            .map(text -> parse(key, text).resolve(state.uniqueName() + "-" + kind))
-            .distinct()
-            .toList();
-    return new DiskSet(
-        kind,
-        configured.isEmpty() ? List.of(usual) : configured,
-        settings.get(HealthKeys.MIN_FREE_MB));
   }
 
   private static Path parse(Key<?> key, String text) {

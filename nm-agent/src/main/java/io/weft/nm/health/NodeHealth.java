@@ -1,10 +1,17 @@
 package io.weft.nm.health;
 
+import io.weft.common.cluster.ClusterDirectory;
+import io.weft.common.cluster.ClusterKeys;
 import io.weft.common.config.Settings;
+import io.weft.nm.accounts.UnixAccount;
 import io.weft.nm.core.HealthCheck;
 import io.weft.nm.files.StorageClients;
 import io.weft.nm.system.BlockingThreads;
+import io.weft.nm.system.FailureMessages;
 import io.weft.proto.NodeWelcome;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,17 +19,29 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A node is healthy while its folders work, it shares the cluster's and it passes its scripts. */
 public final class NodeHealth implements HealthCheck {
+  private static final Logger LOG = LoggerFactory.getLogger(NodeHealth.class);
+
   private final List<Supplier<CompletableFuture<Optional<String>>>> checks = new ArrayList<>();
-  private final ClusterFolderCheck clusterFolder;
+  private final TimedCheck clusterFolder;
+  private final StorageClients stores;
   private final BlockingThreads workers;
+  private volatile boolean markerSeen;
+
+  /** Empty unless the cluster's folder has worked here before, and now hangs or fails. */
+  private volatile String clusterFolderOutage = "";
 
   public NodeHealth(Settings settings, NodeFolders folders, BlockingThreads workers) {
     Duration patience = settings.get(HealthKeys.FOLDER_TIMEOUT);
     this.workers = workers;
-    this.clusterFolder = new ClusterFolderCheck(new StorageClients(settings), patience, workers);
+    this.stores = new StorageClients(settings);
+    this.clusterFolder =
+        new TimedCheck(
+            "The cluster's folder (" + ClusterKeys.CLUSTER_DIR.name() + ")", patience, workers);
     folders.checks().forEach(check -> add(check.subject(), patience, check.problem()));
     Duration scriptPatience = patience.plus(settings.get(HealthKeys.SCRIPT_TIMEOUT));
     HealthScript.allIn(settings)
@@ -33,7 +52,7 @@ public final class NodeHealth implements HealthCheck {
   public CompletableFuture<String> problem(NodeWelcome cluster) {
     List<CompletableFuture<Optional<String>>> answers = new ArrayList<>();
     checks.forEach(check -> answers.add(check.get()));
-    answers.add(clusterFolder.problem(cluster));
+    answers.add(clusterFolder.problem(() -> lookForMarker(cluster)).thenApply(this::ownProblem));
     return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
         .thenApply(
             answered ->
@@ -44,12 +63,42 @@ public final class NodeHealth implements HealthCheck {
 
   @Override
   public String clusterFolderProblem() {
-    return clusterFolder.outage();
+    return clusterFolderOutage;
   }
 
   private void add(String subject, Duration patience, Supplier<Optional<String>> problem) {
-    TimedCheck check =
-        new TimedCheck(patience, Optional.of(subject + " does not answer."), workers);
+    TimedCheck check = new TimedCheck(subject, patience, workers);
     checks.add(() -> check.problem(problem::get));
+  }
+
+  /**
+   * Once the node has seen the cluster folder's marker, only the marker's absence is its own
+   * problem. A hang or an error may be every node's, which the ResourceManager can tell.
+   */
+  private Optional<String> ownProblem(Optional<String> problem) {
+    boolean hasWorked = markerSeen;
+    if (hasWorked && problem.isPresent() && clusterFolderOutage.isEmpty()) {
+      LOG.warn("{} Work that needs it waits.", problem.get());
+    }
+    clusterFolderOutage = hasWorked ? problem.orElse("") : "";
+    return hasWorked ? Optional.empty() : problem;
+  }
+
+  private Optional<String> lookForMarker(NodeWelcome cluster) {
+    URI marker =
+        ClusterDirectory.of(cluster.getClusterDir()).marker(cluster.getClusterId()).toUri();
+    try {
+      stores.of(marker, UnixAccount.OWN.name()).describe(marker);
+      markerSeen = true;
+    } catch (IOException e) {
+      if (e instanceof NoSuchFileException) {
+        markerSeen = false;
+      }
+      String cause = "The node cannot see %s (%s).".formatted(marker, FailureMessages.reason(e));
+      String remedy =
+          " Set %s to a folder that all nodes share.".formatted(ClusterKeys.CLUSTER_DIR.name());
+      return Optional.of(markerSeen ? cause : cause + remedy);
+    }
+    return Optional.empty();
   }
 }

@@ -19,9 +19,9 @@ final class TimedCheck {
       CompletableFuture.completedFuture(Optional.empty());
   private CompletableFuture<Optional<String>> answer = look;
 
-  TimedCheck(Duration patience, Optional<String> whileHung, BlockingThreads workers) {
+  TimedCheck(String subject, Duration patience, BlockingThreads workers) {
     this.patience = patience;
-    this.whileHung = whileHung;
+    this.whileHung = Optional.of(subject + " does not answer.");
     this.workers = workers;
   }
 

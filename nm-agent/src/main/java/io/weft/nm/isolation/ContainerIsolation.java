@@ -12,27 +12,24 @@ import io.weft.nm.cgroups.NodeCgroups;
 import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.isolation.GpuAllocator.Gpu;
 import io.weft.nm.system.BlockingThreads;
+import io.weft.nm.system.FailureMessages;
+import io.weft.nm.system.Folders;
 import io.weft.nm.system.KernelFiles;
 import io.weft.proto.Enforcement;
 import io.weft.proto.LaunchDescription;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/**
- * Builds an {@link ContainerProcesses} for each container, with whatever means this machine has.
- */
+/** Holds each container to its resources, with whatever means this machine has. */
 public final class ContainerIsolation implements AutoCloseable {
   private static final long CPU_PERIOD_MICROS = 100_000;
   private static final long LEAST_CPU_QUOTA_MICROS = 1_000;
-
-  /** A setting of one cgroup. */
-  private interface Setting {
-    void applyTo(Cgroup cgroup) throws IOException;
-  }
 
   private final boolean capCpu;
   private final int maxProcesses;
@@ -42,7 +39,11 @@ public final class ContainerIsolation implements AutoCloseable {
   private final GpuAllocator gpus;
   private final List<String> disks;
   private final NodeCgroups node;
-  private final NetworkIsolation network;
+
+  /** Absent if traffic is neither counted nor limited, and then the obstacle says why. */
+  private Optional<TrafficShaper> network = Optional.empty();
+
+  private String networkObstacle = "";
 
   /**
    * Makes the node's own cgroups.
@@ -61,13 +62,13 @@ public final class ContainerIsolation implements AutoCloseable {
             .filter(ratio -> settings.get(IsolationKeys.CHECK_VIRTUAL_MEMORY));
     this.nodeVcores = nodeVcores;
     this.gpus = gpus;
-    this.disks = BlockDevices.behind(localFolders);
+    this.disks = disksBehind(localFolders);
     Optional<String> device = settings.get(IsolationKeys.NETWORK_INTERFACE);
     this.node =
         settings.get(IsolationKeys.USE_CGROUPS)
             ? NodeCgroups.create(name, settings.get(IsolationKeys.CGROUP_ROOT), device.isPresent())
             : NodeCgroups.none(IsolationKeys.USE_CGROUPS.name() + " is false");
-    this.network = NetworkIsolation.open(device, node.cgroups());
+    openNetwork(device);
     BlockingThreads.attempt("set up the node's own cgroups", this::limitNode);
   }
 
@@ -84,12 +85,14 @@ public final class ContainerIsolation implements AutoCloseable {
   public void inherit(List<Path> formerCgroups, Set<ContainerId> containers) throws IOException {
     Set<String> names = containers.stream().map(ContainerId::toString).collect(Collectors.toSet());
     node.inherit(formerCgroups, names);
-    network.detachAllBut(names);
+    if (network.isPresent()) {
+      network.get().detachAllBut(names);
+    }
   }
 
   /** For each resource, whether containers are held to it, and by what means or why not. */
   public List<Enforcement> enforcement() {
-    return new EnforcementReport(node, network, capCpu, !disks.isEmpty()).lines();
+    return new EnforcementReport(node, networkObstacle, capCpu, !disks.isEmpty()).lines();
   }
 
   public ContainerProcesses enclose(ContainerPlan plan) throws IOException {
@@ -99,8 +102,12 @@ public final class ContainerIsolation implements AutoCloseable {
     ContainerProcesses containerProcesses = containerProcesses(cgroups, resources, granted);
     try {
       cgroups.create();
-      limit(cgroups, resources, granted);
-      network.attach(cgroups, resources.get(ResourceNames.NETWORK));
+      for (Cgroup cgroup : cgroups.all()) {
+        limit(cgroup, resources, granted);
+      }
+      if (network.isPresent()) {
+        network.get().attach(cgroups, resources.get(ResourceNames.NETWORK));
+      }
     } catch (IOException e) {
       containerProcesses.close();
       throw e;
@@ -119,7 +126,9 @@ public final class ContainerIsolation implements AutoCloseable {
   @Override
   public void close() throws IOException {
     try (node) {
-      network.close();
+      if (network.isPresent()) {
+        network.get().close();
+      }
     }
   }
 
@@ -128,60 +137,63 @@ public final class ContainerIsolation implements AutoCloseable {
     return new ContainerProcesses(
         cgroups,
         new MemoryMonitor(cgroups, resources.memoryMb() * Sizes.MEBIBYTE, virtualMemoryRatio),
-        cgroups.unified().isPresent()
-            ? network
-            : new NetworkIsolation.Unshaped("it has no unified cgroup"),
+        network.filter(shaper -> cgroups.unified().isPresent()),
         granted,
         () -> gpus.giveBack(granted));
   }
 
-  private void limitNode() throws IOException {
-    set(
-        node.cgroups(),
-        CgroupController.CPU,
-        cpu -> {
-          cpu.version().weighCpu(cpu.folder(), nodeVcores);
-          if (cpuPercentage < 100) {
-            capCpu(cpu, nodeVcores);
-          }
-        });
-    set(
-        node.cgroups(),
-        CgroupController.DISK_IO,
-        io -> {
-          for (String disk : disks) {
-            io.version().countDisk(io.folder(), disk);
-          }
-        });
+  private void openNetwork(Optional<String> device) {
+    if (device.isEmpty()) {
+      networkObstacle = IsolationKeys.NETWORK_INTERFACE.name() + " names no interface";
+    } else if (node.cgroups().unified().isEmpty()) {
+      networkObstacle = "the node has no cgroup in the unified hierarchy";
+    } else {
+      try {
+        network = Optional.of(TrafficShaper.on(device.get(), node.cgroups()));
+      } catch (IOException e) {
+        networkObstacle = FailureMessages.describe(e).lines().findFirst().orElse("it failed");
+      }
+    }
   }
 
-  private void limit(Cgroups cgroups, Resources resources, List<Gpu> granted) throws IOException {
-    long memoryBytes = resources.memoryMb() * Sizes.MEBIBYTE;
-    set(cgroups, CgroupController.MEMORY, in -> in.version().limitMemory(in.folder(), memoryBytes));
-    set(
-        cgroups,
-        CgroupController.CPU,
-        in -> in.version().weighCpu(in.folder(), resources.vcores()));
-    if (capCpu) {
-      set(cgroups, CgroupController.CPU, in -> capCpu(in, Math.max(1, resources.vcores())));
+  private void limitNode() throws IOException {
+    for (Cgroup cgroup : node.cgroups().all()) {
+      if (cgroup.has(CgroupController.CPU)) {
+        cgroup.weighCpu(nodeVcores);
+        if (cpuPercentage < 100) {
+          capCpu(cgroup, nodeVcores);
+        }
+      }
+      if (cgroup.has(CgroupController.DISK_IO)) {
+        for (String disk : disks) {
+          cgroup.countDisk(disk);
+        }
+      }
     }
-    set(
-        cgroups,
-        CgroupController.PROCESSES,
-        in -> KernelFiles.write(in.folder().resolve("pids.max"), maxProcesses));
+  }
+
+  private void limit(Cgroup cgroup, Resources resources, List<Gpu> granted) throws IOException {
+    if (cgroup.has(CgroupController.MEMORY)) {
+      cgroup.limitMemory(resources.memoryMb() * Sizes.MEBIBYTE);
+    }
+    if (cgroup.has(CgroupController.CPU)) {
+      cgroup.weighCpu(resources.vcores());
+      if (capCpu) {
+        capCpu(cgroup, Math.max(1, resources.vcores()));
+      }
+    }
+    if (cgroup.has(CgroupController.PROCESSES)) {
+      cgroup.limitProcesses(maxProcesses);
+    }
     long diskRate = resources.get(ResourceNames.DISK_IO) * Sizes.MEBIBYTE;
-    for (String disk : diskRate > 0 ? disks : List.<String>of()) {
-      set(
-          cgroups,
-          CgroupController.DISK_IO,
-          in -> in.version().throttleDisk(in.folder(), disk, diskRate));
+    if (cgroup.has(CgroupController.DISK_IO) && diskRate > 0) {
+      for (String disk : disks) {
+        cgroup.throttleDisk(disk, diskRate);
+      }
     }
     for (Gpu gpu : gpus.all()) {
-      if (!granted.contains(gpu)) {
-        set(
-            cgroups,
-            CgroupController.DEVICES,
-            in -> KernelFiles.write(in.folder().resolve("devices.deny"), gpu.deviceRule()));
+      if (cgroup.has(CgroupController.DEVICES) && !granted.contains(gpu)) {
+        cgroup.denyDevice(gpu.deviceRule());
       }
     }
   }
@@ -190,16 +202,32 @@ public final class ContainerIsolation implements AutoCloseable {
     long nodeQuotaMicros =
         CPU_PERIOD_MICROS * Runtime.getRuntime().availableProcessors() * cpuPercentage / 100;
     long quotaMicros = nodeQuotaMicros * Math.min(vcores, nodeVcores) / nodeVcores;
-    cgroup
-        .version()
-        .capCpu(cgroup.folder(), Math.max(LEAST_CPU_QUOTA_MICROS, quotaMicros), CPU_PERIOD_MICROS);
+    cgroup.capCpu(Math.max(LEAST_CPU_QUOTA_MICROS, quotaMicros), CPU_PERIOD_MICROS);
   }
 
-  private static void set(Cgroups cgroups, CgroupController controller, Setting setting)
-      throws IOException {
-    Optional<Cgroup> cgroup = cgroups.with(controller);
-    if (cgroup.isPresent()) {
-      setting.applyTo(cgroup.get());
+  /**
+   * Each as major:minor. The kernel throttles whole disks, never partitions. A folder in memory or
+   * on the network has none.
+   */
+  private static List<String> disksBehind(List<Path> folders) throws IOException {
+    Set<String> disks = new TreeSet<>();
+    for (Path folder : folders) {
+      if (!Files.exists(folder)) {
+        continue;
+      }
+      Path device =
+          Path.of("/sys/dev/block", deviceName((long) Files.getAttribute(folder, "unix:dev")));
+      if (Files.exists(device)) {
+        boolean partition = Files.exists(device.resolve("partition"));
+        Path disk = partition ? Folders.parent(device.toRealPath()) : device;
+        disks.add(KernelFiles.read(disk.resolve("dev")).strip());
+      }
     }
+    return List.copyOf(disks);
+  }
+
+  /** Takes a device number apart, as major(3) and minor(3) do. */
+  private static String deviceName(long device) {
+    return ((device >> 8) & 0xfff) + ":" + ((device & 0xff) | ((device >> 12) & 0xfff00));
   }
 }

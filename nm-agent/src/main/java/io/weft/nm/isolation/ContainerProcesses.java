@@ -1,5 +1,6 @@
 package io.weft.nm.isolation;
 
+import io.weft.nm.cgroups.Cgroup;
 import io.weft.nm.cgroups.CgroupController;
 import io.weft.nm.cgroups.Cgroups;
 import io.weft.nm.core.Launcher.Inspection;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class ContainerProcesses implements AutoCloseable {
   private final Cgroups cgroups;
   private final MemoryMonitor memory;
-  private final NetworkIsolation network;
+  private final Optional<TrafficShaper> network;
   private final List<Gpu> gpus;
   private final Runnable onClose;
   private @Nullable ProcessTree tree;
@@ -32,7 +33,7 @@ public final class ContainerProcesses implements AutoCloseable {
   ContainerProcesses(
       Cgroups cgroups,
       MemoryMonitor memory,
-      NetworkIsolation network,
+      Optional<TrafficShaper> network,
       List<Gpu> gpus,
       Runnable onClose) {
     this.cgroups = cgroups;
@@ -72,11 +73,12 @@ public final class ContainerProcesses implements AutoCloseable {
     Optional<Verdict> breach = memory.inspect(processes, usage);
     cgroups
         .with(CgroupController.DISK_IO)
-        .map(in -> in.version().diskTraffic(in.folder()))
         .ifPresent(
-            disk ->
-                usage.setDiskReadBytes(disk.readBytes()).setDiskWrittenBytes(disk.writtenBytes()));
-    network.sentBytes(cgroups).ifPresent(usage::setNetworkSentBytes);
+            io ->
+                usage
+                    .setDiskReadBytes(io.diskReadBytes())
+                    .setDiskWrittenBytes(io.diskWrittenBytes()));
+    network.flatMap(shaper -> shaper.sentBytes(cgroups)).ifPresent(usage::setNetworkSentBytes);
     return new Inspection(usage.build(), breach);
   }
 
@@ -116,7 +118,10 @@ public final class ContainerProcesses implements AutoCloseable {
   @Override
   public synchronized void close() {
     BlockingThreads.attempt("end a container's processes", this::empty);
-    BlockingThreads.attempt("remove a container's network rules", () -> network.detach(cgroups));
+    network.ifPresent(
+        shaper ->
+            BlockingThreads.attempt(
+                "remove a container's network rules", () -> shaper.detach(cgroups)));
     BlockingThreads.attempt(
         "remove a container's cgroups", () -> Cgroups.destroy(cgroups.folders()));
     closed = true;
@@ -131,7 +136,7 @@ public final class ContainerProcesses implements AutoCloseable {
     long now =
         cgroups
             .with(CgroupController.CPU_ACCOUNTING)
-            .flatMap(in -> in.version().cpuMs(in.folder()))
+            .flatMap(Cgroup::cpuMs)
             .orElseGet(
                 () ->
                     processes.stream()

@@ -7,11 +7,10 @@ import io.weft.nm.cgroups.CgroupController;
 import io.weft.nm.cgroups.NodeCgroups;
 import io.weft.proto.Enforcement;
 import java.util.List;
-import java.util.Optional;
 
 /** Puts into words what a node enforces, and what it only accounts for. */
 record EnforcementReport(
-    NodeCgroups node, NetworkIsolation network, boolean capCpu, boolean hasDisks) {
+    NodeCgroups node, String networkObstacle, boolean capCpu, boolean hasDisks) {
   List<Enforcement> lines() {
     return List.of(
         memory(),
@@ -46,9 +45,9 @@ record EnforcementReport(
   }
 
   private Enforcement outgoingTraffic() {
-    Optional<String> obstacle = network.obstacle();
-    return line(ResourceNames.NETWORK, obstacle.isEmpty(), obstacle.orElse("nftables and HTB"))
-        .setNotMeasured(obstacle.orElse(""))
+    boolean shaped = networkObstacle.isEmpty();
+    return line(ResourceNames.NETWORK, shaped, shaped ? "nftables and HTB" : networkObstacle)
+        .setNotMeasured(networkObstacle)
         .build();
   }
 
@@ -63,7 +62,8 @@ record EnforcementReport(
   private Enforcement.Builder through(CgroupController controller, String resource, String means) {
     return node.cgroups()
         .with(controller)
-        .map(cgroup -> line(resource, true, cgroup.version().name() + ", " + means))
+        .map(cgroup -> cgroup.isUnified() ? "cgroup v2" : "cgroup v1")
+        .map(version -> line(resource, true, version + ", " + means))
         .orElseGet(() -> line(resource, false, node.obstacle(controller)));
   }
 

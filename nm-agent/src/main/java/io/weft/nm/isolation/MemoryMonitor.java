@@ -29,15 +29,12 @@ final class MemoryMonitor {
   Optional<Verdict> inspect(Set<Long> processes, Usage.Builder usage) {
     long bytes =
         cgroup
-            .flatMap(in -> in.version().memoryBytes(in.folder()))
+            .flatMap(Cgroup::memoryBytes)
             .orElseGet(() -> processes.stream().mapToLong(MemoryMonitor::residentBytes).sum());
-    boolean killed = cgroup.filter(in -> in.version().hasKilledForMemory(in.folder())).isPresent();
+    boolean killed = cgroup.filter(Cgroup::hasKilledForMemory).isPresent();
     // The kernel's peak includes page cache, so it only stands in where samples would mislead.
     if (killed || (processes.isEmpty() && peakBytes == 0)) {
-      peakBytes =
-          cgroup
-              .flatMap(in -> in.version().peakMemoryBytes(in.folder()))
-              .orElse(killed ? limitBytes : 0);
+      peakBytes = cgroup.flatMap(Cgroup::peakMemoryBytes).orElse(killed ? limitBytes : 0);
     }
     peakBytes = Math.max(peakBytes, bytes);
     usage.setMemoryBytes(bytes);
@@ -86,8 +83,8 @@ final class MemoryMonitor {
   /** Proportional sizes count a page once, however many forks share it. */
   private static long residentBytes(long pid) {
     return 1024
-        * KernelFiles.sum(ProcessStatus.file(pid, "smaps_rollup"), "Pss_Anon:", "Pss_Shmem:")
-            .or(() -> KernelFiles.sum(ProcessStatus.file(pid, "status"), "RssAnon:", "RssShmem:"))
+        * KernelFiles.field(ProcessStatus.file(pid, "smaps_rollup"), "Pss_Anon:", "Pss_Shmem:")
+            .or(() -> KernelFiles.field(ProcessStatus.file(pid, "status"), "RssAnon:", "RssShmem:"))
             .orElse(0L);
   }
 }

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  * Counts and limits what containers send on one interface. An nftables rule picks out a container's
  * packets by their cgroup and names its class in an HTB queue. Other packets bypass the queue.
  */
-final class TrafficShaper implements NetworkIsolation {
+final class TrafficShaper {
   /** The queue's handle, which all nodes on the machine share. */
   private static final String QUEUE = "7765:";
 
@@ -54,13 +54,8 @@ final class TrafficShaper implements NetworkIsolation {
     return shaper;
   }
 
-  @Override
-  public Optional<String> obstacle() {
-    return Optional.empty();
-  }
-
-  @Override
-  public synchronized void attach(Cgroups container, long megabitsPerSecond) throws IOException {
+  /** With a rate of zero, traffic is counted and not limited. */
+  synchronized void attach(Cgroups container, long megabitsPerSecond) throws IOException {
     Cgroup cgroup = container.unified().orElseThrow();
     String steering =
         megabitsPerSecond == 0 ? "" : "meta priority set " + addClass(megabitsPerSecond);
@@ -86,8 +81,7 @@ final class TrafficShaper implements NetworkIsolation {
     }
   }
 
-  @Override
-  public Optional<Long> sentBytes(Cgroups container) {
+  Optional<Long> sentBytes(Cgroups container) {
     return COUNTER
         .matcher(list("chain " + chain(container)))
         .results()
@@ -95,13 +89,12 @@ final class TrafficShaper implements NetworkIsolation {
         .map(counter -> Long.valueOf(counter.group(1)));
   }
 
-  @Override
-  public synchronized void detach(Cgroups container) throws IOException {
+  synchronized void detach(Cgroups container) throws IOException {
     remove("chain " + chain(container));
   }
 
-  @Override
-  public synchronized void detachAllBut(Set<String> containers) throws IOException {
+  /** For what an earlier run of the node attached. Containers go by the names of their cgroups. */
+  synchronized void detachAllBut(Set<String> containers) throws IOException {
     Matcher chains = CHAIN.matcher(list("table " + table));
     while (chains.find()) {
       if (!containers.contains(chains.group(1))) {
@@ -111,8 +104,7 @@ final class TrafficShaper implements NetworkIsolation {
   }
 
   /** Removes this node's rules, and the queue if it is then unused. */
-  @Override
-  public synchronized void close() throws IOException {
+  synchronized void close() throws IOException {
     remove("table " + table);
     if (hasQueue() && SystemPrograms.output("tc", "class", "show", "dev", device).isBlank()) {
       SystemPrograms.output("tc", "qdisc", "del", "dev", device, "root", "handle", QUEUE);

@@ -4,7 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.weft.common.loop.Clock;
-import io.weft.nm.system.BootId;
+import io.weft.nm.system.KernelFiles;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -44,7 +44,10 @@ final class LeaseFile {
           new BigDecimal(uptime.substring(0, uptime.indexOf(' '))).movePointRight(2).longValue();
       long endTicks = nowTicks + (latestMs - Clock.SYSTEM.monotonicMs()) / MS_PER_TICK;
       Files.writeString(
-          file, String.format(Locale.ROOT, "%s %20d\n", BootId.CURRENT, endTicks), CREATE, WRITE);
+          file,
+          String.format(Locale.ROOT, "%s %20d\n", KernelFiles.BOOT_ID, endTicks),
+          CREATE,
+          WRITE);
       writtenUntilMs = latestMs;
     }
   }

@@ -17,7 +17,7 @@ interface ParentShell {
   void awaitEnd() throws IOException, InterruptedException;
 
   /** What to report if it ends without having written an exit code. */
-  Verdict silence();
+  Verdict causeWithoutExitCode();
 
   /** One that this process started. */
   record Child(Process process) implements ParentShell {
@@ -27,7 +27,7 @@ interface ParentShell {
     }
 
     @Override
-    public Verdict silence() {
+    public Verdict causeWithoutExitCode() {
       return new Verdict(
           ExitReason.LAUNCH_FAILED,
           "The container's parent process was killed, or could not write to the node's state"
@@ -66,7 +66,7 @@ interface ParentShell {
     }
 
     @Override
-    public Verdict silence() {
+    public Verdict causeWithoutExitCode() {
       return new Verdict(
           ExitReason.NODE_LOST,
           process.isEmpty()

@@ -15,25 +15,26 @@ import java.util.concurrent.CompletableFuture;
 final class RunningContainer implements Launched {
   private final ParentShell parent;
   private final LaunchRecord record;
-  private final ContainerProcesses containerProcesses;
-  private final DiskUseMonitor folders;
+  private final ContainerProcesses processes;
+  private final DiskUseMonitor disk;
   private final BlockingThreads workers;
   private final CompletableFuture<ContainerExit> exit;
-  private CompletableFuture<Optional<Verdict>> scratchCheck =
+  private CompletableFuture<Optional<Verdict>> diskCheck =
       CompletableFuture.completedFuture(Optional.empty());
 
   RunningContainer(
       ParentShell parent,
       LaunchRecord record,
-      ContainerProcesses containerProcesses,
-      DiskUseMonitor folders,
+      ContainerProcesses processes,
+      DiskUseMonitor disk,
       BlockingThreads workers) {
     this.parent = parent;
     this.record = record;
-    this.containerProcesses = containerProcesses;
-    this.folders = folders;
+    this.processes = processes;
+    this.disk = disk;
     this.workers = workers;
     this.exit = workers.supply(this::awaitEnd);
+    var unused = exit.whenComplete((end, failure) -> disk.close());
   }
 
   @Override
@@ -43,58 +44,49 @@ final class RunningContainer implements Launched {
 
   @Override
   public CompletableFuture<Inspection> inspect() {
-    Optional<Verdict> scratchBreach = latestScratchBreach();
+    Optional<Verdict> diskBreach = latestDiskBreach();
     return workers.supply(
         () -> {
-          trimLogs();
+          disk.trimLogs();
           BlockingThreads.attempt("touch a container's TMPDIR", record.tmpLink()::keepFresh);
-          Inspection seen = containerProcesses.inspect();
-          return new Inspection(seen.usage(), seen.breach().or(() -> scratchBreach));
+          Inspection seen = processes.inspect();
+          return new Inspection(seen.usage(), seen.breach().or(() -> diskBreach));
         });
   }
 
   @Override
   public void terminate() {
-    workers.start("signal a container", containerProcesses::terminate);
+    workers.start("signal a container", processes::terminate);
   }
 
   @Override
   public void kill() {
-    workers.start("kill a container", containerProcesses::empty);
+    workers.start("kill a container", processes::empty);
   }
 
   @Override
   public void dumpThreads() {
-    workers.start("signal a container", containerProcesses::dumpThreads);
-  }
-
-  /** The last trim may meet an inspection's, and the two must not cut at once. */
-  private synchronized void trimLogs() {
-    folders.trimLogs();
-  }
-
-  private synchronized Optional<String> finishLogs() {
-    return folders.finishLogs();
+    workers.start("signal a container", processes::dumpThreads);
   }
 
   /** Measuring a large folder takes long, and the other checks do not wait for it. */
-  private Optional<Verdict> latestScratchBreach() {
-    if (!scratchCheck.isDone()) {
+  private Optional<Verdict> latestDiskBreach() {
+    if (!diskCheck.isDone()) {
       return Optional.empty();
     }
-    Optional<Verdict> breach = scratchCheck.exceptionally(missed -> Optional.empty()).join();
-    scratchCheck = workers.supply(folders::scratchBreach);
+    Optional<Verdict> breach = diskCheck.exceptionally(missed -> Optional.empty()).join();
+    diskCheck = workers.supply(disk::breach);
     return breach;
   }
 
   private ContainerExit awaitEnd() throws IOException, InterruptedException {
     // An interrupt here means that the node is leaving the container to its successor.
     parent.awaitEnd();
-    try (containerProcesses) {
-      containerProcesses.empty();
-      Optional<String> logLoss = finishLogs();
+    try (processes) {
+      processes.empty();
+      Optional<String> logLoss = disk.finishLogs();
       BlockingThreads.attempt("remove a container's TMPDIR", record.tmpLink()::remove);
-      ContainerExit end = describe(containerProcesses.inspect());
+      ContainerExit end = describe(processes.inspect());
       return logLoss.map(cause -> withLogLoss(end, cause)).orElse(end);
     }
   }
@@ -102,7 +94,7 @@ final class RunningContainer implements Launched {
   private ContainerExit withLogLoss(ContainerExit end, String cause) {
     String loss = "The container's output may be incomplete, since " + cause + ".";
     return end.toBuilder()
-        .setOutputLost(end.getExitCode() != 0 || folders.logsAreGone())
+        .setOutputLost(end.getExitCode() != 0 || disk.logsAreGone())
         .setDiagnostics((loss + "\n" + end.getDiagnostics()).strip())
         .build();
   }
@@ -121,7 +113,7 @@ final class RunningContainer implements Launched {
 
   private Verdict ownEnd(Optional<Integer> code) {
     if (code.isEmpty()) {
-      return parent.silence();
+      return parent.causeWithoutExitCode();
     }
     if (code.get() != 0 && record.hasOutlivedLease()) {
       return new Verdict(
@@ -131,7 +123,7 @@ final class RunningContainer implements Launched {
     if (code.get() == 0) {
       return new Verdict(ExitReason.EXITED, "");
     }
-    String tail = folders.endOfStderr();
+    String tail = disk.endOfStderr();
     return new Verdict(
         ExitReason.EXITED,
         "The command exited with code "

@@ -1,11 +1,10 @@
 package io.weft.nm.launch;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import io.weft.common.ids.ApplicationId;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -20,38 +19,30 @@ final class SharedDiskUse {
     long bytes() throws IOException;
   }
 
-  /** The containers of each application. A list is replaced, never changed. */
-  private final Map<ApplicationId, List<Tab>> running = new HashMap<>();
+  private final ListMultimap<ApplicationId, Share> running = ArrayListMultimap.create();
 
   /** {@code written} gives all that the container has written so far, to anywhere. */
-  synchronized Tab open(ApplicationId application, Gauge written) {
-    Tab tab = new Tab(application, written);
-    List<Tab> tabs = new ArrayList<>(tabsOf(application));
-    tabs.add(tab);
-    replace(application, tabs);
-    return tab;
+  synchronized Share open(ApplicationId application, Gauge written) {
+    Share share = new Share(application, written);
+    running.put(application, share);
+    running.get(application).forEach(each -> each.siblingChanges.incrementAndGet());
+    return share;
   }
 
-  private synchronized void remove(Tab tab) {
-    List<Tab> tabs = new ArrayList<>(tabsOf(tab.application));
-    tabs.remove(tab);
-    replace(tab.application, tabs);
+  private synchronized void remove(Share share) {
+    running.remove(share.application, share);
+    running.get(share.application).forEach(each -> each.siblingChanges.incrementAndGet());
   }
 
-  private void replace(ApplicationId application, List<Tab> tabs) {
-    tabs.forEach(tab -> tab.siblingChanges.incrementAndGet());
-    running.compute(application, (id, old) -> tabs.isEmpty() ? null : tabs);
-  }
-
-  private synchronized List<Tab> tabsOf(ApplicationId application) {
-    return running.getOrDefault(application, List.of());
+  private synchronized List<Share> siblingsOf(Share share) {
+    return running.get(share.application).stream().filter(each -> !each.equals(share)).toList();
   }
 
   private record Reading(
       int siblingChanges, long sizeBytes, long ownBytes, long siblingsBytes, long chargedBytes) {}
 
   /** One container's part. For one thread at a time. */
-  final class Tab {
+  final class Share {
     private final AtomicInteger siblingChanges = new AtomicInteger();
     private final ApplicationId application;
     private final Gauge written;
@@ -62,7 +53,7 @@ final class SharedDiskUse {
     private long lastSiblingsBytes;
     private long chargedBytes;
 
-    private Tab(ApplicationId application, Gauge written) {
+    private Share(ApplicationId application, Gauge written) {
       this.application = application;
       this.written = written;
     }
@@ -70,12 +61,12 @@ final class SharedDiskUse {
     /** Takes the folders' size now, and returns the charge. The first size costs nothing. */
     long charge(Gauge size) throws IOException {
       int changes = siblingChanges.get();
-      List<Tab> siblings = tabsOf(application).stream().filter(tab -> !tab.equals(this)).toList();
+      List<Share> siblings = siblingsOf(this);
       long sizeBytes = size.bytes();
       long ownBytes = siblings.isEmpty() ? 0 : written.bytes();
       long siblingsBytes = 0;
       boolean allCounted = true;
-      for (Tab sibling : siblings) {
+      for (Share sibling : siblings) {
         long bytes = sibling.written.bytes();
         allCounted &= bytes > 0;
         siblingsBytes += bytes;

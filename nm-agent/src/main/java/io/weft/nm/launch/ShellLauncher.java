@@ -5,8 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.common.config.Settings;
 import io.weft.common.ids.ContainerId;
-import io.weft.common.resources.Resources;
-import io.weft.nm.accounts.UnixAccount;
+import io.weft.common.loop.Clock;
 import io.weft.nm.core.ContainerFolders;
 import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.core.Launcher;
@@ -17,8 +16,10 @@ import io.weft.nm.isolation.ContainerProcesses;
 import io.weft.nm.logs.LogCap;
 import io.weft.nm.state.StateFolder;
 import io.weft.nm.system.BlockingThreads;
-import io.weft.nm.system.BootId;
+import io.weft.nm.system.Folders;
+import io.weft.nm.system.KernelFiles;
 import io.weft.nm.system.ProcessStatus;
+import io.weft.nm.system.Processes;
 import io.weft.proto.LaunchDescription;
 import java.io.BufferedReader;
 import java.io.File;
@@ -27,6 +28,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,13 +40,23 @@ import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Starts each container under a small shell parent. */
+/** Starts each container under a small shell parent, and finds it again after a restart. */
 public final class ShellLauncher implements Launcher {
   private static final Logger LOG = LoggerFactory.getLogger(ShellLauncher.class);
   private static final String PARENT_SCRIPT = "parent.sh";
 
-  private final Map<ContainerId, LaunchRecovery.Survivor> survivors = new HashMap<>();
-  private final SharedDiskUse sharedScratch = new SharedDiskUse();
+  /** A shell that has its script, or has lost the node that was to send it, needs a moment. */
+  private static final Duration TIME_TO_SETTLE = Duration.ofSeconds(2);
+
+  /** An earlier run's launch whose command has begun. It may have ended since. */
+  private record Adoptable(
+      LaunchRecord record,
+      LaunchDescription launch,
+      ParentShell.Orphan parent,
+      ContainerProcesses processes) {}
+
+  private final Map<ContainerId, Adoptable> adoptable = new HashMap<>();
+  private final SharedDiskUse sharedDiskUse = new SharedDiskUse();
   private final ContainerEnvironment environments;
   private final LogCap logCap;
   private final Path records;
@@ -83,17 +95,24 @@ public final class ShellLauncher implements Launcher {
    * returns them. It ends every other that it finds. Blocks.
    */
   public Set<ContainerId> inherit(Set<ContainerId> unfinished) throws IOException {
-    survivors.putAll(LaunchRecovery.sortOut(records, unfinished, isolation));
-    return Set.copyOf(survivors.keySet());
+    long settledByMs = Clock.SYSTEM.monotonicMs() + TIME_TO_SETTLE.toMillis();
+    for (Path folder : Folders.children(records)) {
+      ContainerId id = ContainerId.parse(folder.getFileName().toString());
+      Optional<Adoptable> found = recover(recordOf(id), unfinished.contains(id), settledByMs);
+      if (found.isPresent()) {
+        adoptable.put(id, found.get());
+      } else {
+        LOG.info("Removed what was left of the launch of {}", id);
+        recordOf(id).delete();
+      }
+    }
+    return Set.copyOf(adoptable.keySet());
   }
 
   /** Whether any that has yet to be adopted still runs, or has left an exit code. */
   public boolean hasWorkToAdopt() {
-    return survivors.values().stream()
-        .anyMatch(
-            each ->
-                (each.parent() instanceof ParentShell.Orphan parent && parent.isAlive())
-                    || each.record().exitCode().isPresent());
+    return adoptable.values().stream()
+        .anyMatch(each -> each.parent().isAlive() || each.record().exitCode().isPresent());
   }
 
   @Override
@@ -103,8 +122,13 @@ public final class ShellLauncher implements Launcher {
 
   @Override
   public Optional<Launched> adopt(ContainerId container) {
-    return Optional.ofNullable(survivors.remove(container))
-        .map(survivor -> watch(container, survivor));
+    Adoptable found = adoptable.remove(container);
+    if (found == null) {
+      return Optional.empty();
+    }
+    DiskUseMonitor disk = monitorDisk(container, found.launch(), found.processes());
+    return Optional.of(
+        new RunningContainer(found.parent(), found.record(), found.processes(), disk, workers));
   }
 
   @Override
@@ -122,75 +146,75 @@ public final class ShellLauncher implements Launcher {
     return new LaunchRecord(records.resolve(container.toString()));
   }
 
-  private Launched watch(ContainerId id, LaunchRecovery.Survivor survivor) {
-    LaunchDescription launch = survivor.description();
-    ContainerFolders workspace =
-        new ContainerFolders(
-            UnixAccount.from(launch.getAccount()),
-            Path.of(launch.getWorkFolder()),
-            Path.of(launch.getSecretsFolder()),
-            Path.of(launch.getLogFolder()),
-            launch.getSharedFoldersList().stream().map(Path::of).toList());
-    SharedDiskUse.Tab tab =
-        sharedScratch.open(id.application(), survivor.containerProcesses()::writtenBytes);
-    DiskUseMonitor folders =
-        new DiskUseMonitor(
-            id, Resources.from(launch.getResources()), workspace, tab, logCap, files);
-    return closing(
-        tab,
-        new RunningContainer(
-            survivor.parent(), survivor.record(), survivor.containerProcesses(), folders, workers));
+  private Optional<Adoptable> recover(LaunchRecord record, boolean wanted, long settledByMs)
+      throws IOException {
+    LaunchDescription description = record.description().orElse(null);
+    if (description == null) {
+      return Optional.empty();
+    }
+    // After a reboot, the recorded process ids are those of strangers.
+    boolean sameBoot = description.getBoot().equals(KernelFiles.BOOT_ID);
+    ParentShell.Orphan parent = new ParentShell.Orphan(record.parent().filter(unused -> sameBoot));
+    ContainerProcesses processes = isolation.encloseAgain(description);
+    Processes.await(
+        () -> record.hasBegun() || !parent.isAlive() || Clock.SYSTEM.monotonicMs() > settledByMs);
+    record
+        .leader()
+        .filter(unused -> sameBoot)
+        .ifPresent(leader -> processes.entered(leader, Path.of(description.getSecretsFolder())));
+    if (!wanted || !record.hasBegun()) {
+      parent.kill();
+      processes.empty();
+    }
+    // Asked again, since only now is it too late for the command to begin.
+    if (wanted && record.hasBegun()) {
+      return Optional.of(new Adoptable(record, description, parent, processes));
+    }
+    processes.close();
+    return Optional.empty();
   }
 
-  private static Launched closing(SharedDiskUse.Tab tab, Launched container) {
-    var unused = container.exit().whenComplete((exit, failure) -> tab.close());
-    return container;
+  private DiskUseMonitor monitorDisk(
+      ContainerId id, LaunchDescription launch, ContainerProcesses processes) {
+    SharedDiskUse.Share share = sharedDiskUse.open(id.application(), processes::writtenBytes);
+    return new DiskUseMonitor(id, launch, share, logCap, files);
   }
 
   private Launched start(ContainerPlan plan, ContainerFolders workspace) throws IOException {
     LaunchRecord record = recordOf(plan.id());
-    ContainerProcesses containerProcesses = isolation.enclose(plan);
-    SharedDiskUse.Tab tab =
-        sharedScratch.open(plan.id().application(), containerProcesses::writtenBytes);
+    ContainerProcesses processes = isolation.enclose(plan);
+    LaunchDescription launch = describe(plan, workspace, processes);
+    DiskUseMonitor disk = monitorDisk(plan.id(), launch, processes);
     try {
-      DiskUseMonitor folders =
-          new DiskUseMonitor(plan.id(), plan.resources(), workspace, tab, logCap, files);
-      folders.takeStock();
-      record.create(describe(plan, workspace, containerProcesses));
+      disk.measureBaseline();
+      record.create(launch);
       Path tmp = record.tmpLink().create(tmpLinks, workspace.work().resolve("tmp"));
       Optional<Path> leaseFile = plan.spec().getLeased() ? lease.current() : Optional.empty();
       if (leaseFile.isPresent()) {
         record.bindToLease(leaseFile.get());
       }
-      Process parent = startParent(record, containerProcesses, workspace);
-      containerProcesses.entered(awaitLeader(parent, record), workspace.secrets());
-      send(
-          parent,
-          LaunchScript.of(
-              plan.spec(),
-              workspace,
-              environments.of(plan, workspace, tmp, containerProcesses.gpuIndexes())));
-      return closing(
-          tab,
-          new RunningContainer(
-              new ParentShell.Child(parent), record, containerProcesses, folders, workers));
+      Process parent = startParent(record, processes, workspace);
+      processes.entered(awaitLeader(parent, record), workspace.secrets());
+      Map<String, String> variables = environments.of(plan, workspace, tmp, processes.gpuIndexes());
+      send(parent, LaunchScript.of(plan.spec(), workspace, variables));
+      return new RunningContainer(new ParentShell.Child(parent), record, processes, disk, workers);
     } catch (IOException | RuntimeException e) {
-      tab.close();
-      containerProcesses.close();
+      disk.close();
+      processes.close();
       record.delete();
       throw e;
     }
   }
 
   private Process startParent(
-      LaunchRecord record, ContainerProcesses containerProcesses, ContainerFolders workspace)
+      LaunchRecord record, ContainerProcesses processes, ContainerFolders workspace)
       throws IOException {
     List<String> command =
         new ArrayList<>(
             List.of("setsid", "/bin/sh", parentScript.toString(), record.folder().toString()));
     isolation.parentEntrances().forEach(entrance -> command.add(entrance.toString()));
     command.add("--");
-    containerProcesses.entrances().forEach(entrance -> command.add(entrance.toString()));
+    processes.entrances().forEach(entrance -> command.add(entrance.toString()));
     command.add("--");
     command.addAll(workspace.account().commandPrefix());
     command.addAll(List.of("/bin/sh", "-s"));
@@ -222,17 +246,17 @@ public final class ShellLauncher implements Launcher {
   }
 
   private static LaunchDescription describe(
-      ContainerPlan plan, ContainerFolders workspace, ContainerProcesses containerProcesses) {
+      ContainerPlan plan, ContainerFolders workspace, ContainerProcesses processes) {
     LaunchDescription.Builder launch =
         LaunchDescription.newBuilder()
-            .setBoot(BootId.CURRENT)
+            .setBoot(KernelFiles.BOOT_ID)
             .setResources(plan.grant().getResources())
             .setAccount(workspace.account().toProto())
             .setWorkFolder(workspace.work().toString())
             .setLogFolder(workspace.logs().toString())
             .setSecretsFolder(workspace.secrets().toString())
             .addAllSharedFolders(workspace.shared().stream().map(Path::toString).toList());
-    containerProcesses.describe(launch);
+    processes.describe(launch);
     return launch.build();
   }
 }

@@ -8,7 +8,6 @@ import io.weft.common.containers.LocalApplication;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.tls.Trust;
-import io.weft.nm.accounts.AccountResolver;
 import io.weft.nm.accounts.OwnedFiles;
 import io.weft.nm.accounts.UnixAccount;
 import io.weft.nm.core.ContainerFolders;
@@ -55,7 +54,7 @@ public final class DiskLocalizer implements Localizer {
   private final NodeFolders folders;
   private final DiskSet disks;
   private final UserFiles files;
-  private final AccountResolver accounts;
+
   private final ResourceCache cache;
   private final LocalLogs logs;
   private final AuxiliaryServices services;
@@ -74,9 +73,8 @@ public final class DiskLocalizer implements Localizer {
     this.folders = folders;
     this.disks = folders.local();
     this.files = files;
-    this.accounts = files.accounts();
-    this.cache =
-        new ResourceCache(settings, disks, new CacheIndex(folders.state()), files, workers);
+
+    this.cache = new ResourceCache(settings, disks, folders.state(), files, workers);
     this.logs = logs;
     this.services = services;
     this.workers = workers;
@@ -170,14 +168,14 @@ public final class DiskLocalizer implements Localizer {
             for (Path application : Folders.children(disk.resolve(APPLICATIONS))) {
               files.reclaimAllIn(application);
             }
-            files.reclaimAllIn(disk.resolve(CachedResource.FOLDER));
+            files.reclaimAllIn(disk.resolve(ResourceCache.FOLDER));
           });
     }
   }
 
   private ContainerFolders prepare(ContainerPlan plan, AtomicBoolean abandoned) throws IOException {
     ApplicationId application = plan.id().application();
-    UnixAccount account = accounts.actingFor(plan.user());
+    UnixAccount account = files.accounts().actingFor(plan.user());
     folders.requireUsable();
     Path logFolder = logs.open(plan, account);
     List<Path> shared = new ArrayList<>();

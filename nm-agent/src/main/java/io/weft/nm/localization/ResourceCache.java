@@ -1,18 +1,23 @@
 package io.weft.nm.localization;
 
+import com.google.common.primitives.Longs;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.resources.Sizes;
 import io.weft.common.text.PlainText;
-import io.weft.nm.accounts.AccountResolver;
 import io.weft.nm.accounts.UnixAccount;
 import io.weft.nm.core.ContainerPlan;
+import io.weft.nm.files.FileKeys;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.health.DiskSet;
+import io.weft.nm.state.RecordFolder;
+import io.weft.nm.state.StateFolder;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.FailureMessages;
 import io.weft.nm.system.Folders;
+import io.weft.nm.system.KernelFiles;
+import io.weft.proto.CacheHoldsRecord;
 import io.weft.proto.CachedCopyRecord;
 import io.weft.proto.FileTask;
 import io.weft.proto.FileTaskResult;
@@ -26,22 +31,61 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Fetches each resource once for all who may share it. Every method blocks. */
+/**
+ * Fetches each resource once for all who may share it. It records each whole copy, and who holds
+ * it, so that a restarted node can go on using them. Every method blocks.
+ */
 final class ResourceCache {
+  static final String FOLDER = "cache";
+
+  /** One fetched resource, in the folder {@code cache/N} of a disk. The cache's lock guards it. */
+  private static final class Copy {
+    private final CompletableFuture<Path> content = new CompletableFuture<>();
+    private final Set<ContainerId> holders = new HashSet<>();
+    private final CachedCopyRecord.Key key;
+    private final Path disk;
+    private final long number;
+    private long sizeBytes;
+
+    Copy(CachedCopyRecord.Key key, Path disk, long number) {
+      this.key = key;
+      this.disk = disk;
+      this.number = number;
+    }
+
+    Path folder() {
+      return disk.resolve(FOLDER).resolve(Long.toString(number));
+    }
+
+    /** What it counts as against the cache's size, which so bounds the number of copies too. */
+    long chargedBytes() {
+      return Math.max(sizeBytes, Sizes.MEBIBYTE);
+    }
+
+    /** Such a copy is never evicted, and goes when the application finishes. */
+    boolean isAnApplications() {
+      return key.getResource().getVisibility() == Visibility.APPLICATION;
+    }
+  }
+
   /**
    * Who shares a copy.
    *
@@ -60,29 +104,28 @@ final class ResourceCache {
   }
 
   /** Least recently used first. A copy that has gone bad stays here until nobody holds it. */
-  private final Set<CachedResource> copies = new LinkedHashSet<>();
+  private final Set<Copy> copies = new LinkedHashSet<>();
 
-  private final Map<CachedCopyRecord.Key, CachedResource> current = new HashMap<>();
+  private final Map<CachedCopyRecord.Key, Copy> current = new HashMap<>();
   private final long targetBytes;
   private final Duration stallTimeout;
   private final DiskSet disks;
-  private final CacheIndex index;
-  private final AccountResolver accounts;
+  private final RecordFolder<CachedCopyRecord> copyRecords;
+  private final RecordFolder<CacheHoldsRecord> holdRecords;
+
   private final UserFiles files;
   private final BlockingThreads workers;
   private long made;
 
   ResourceCache(
-      Settings settings,
-      DiskSet disks,
-      CacheIndex index,
-      UserFiles files,
-      BlockingThreads workers) {
-    this.targetBytes = settings.get(LocalizationKeys.CACHE_MB) * Sizes.MEBIBYTE;
-    this.stallTimeout = settings.get(LocalizationKeys.STALL_TIMEOUT);
+      Settings settings, DiskSet disks, StateFolder state, UserFiles files, BlockingThreads workers)
+      throws IOException {
+    this.targetBytes = settings.get(FileKeys.CACHE_MB) * Sizes.MEBIBYTE;
+    this.stallTimeout = settings.get(FileKeys.STALL_TIMEOUT);
     this.disks = disks;
-    this.index = index;
-    this.accounts = files.accounts();
+    this.copyRecords = state.records("cache", CachedCopyRecord.parser());
+    this.holdRecords = state.records("cache-holds", CacheHoldsRecord.parser());
+
     this.files = files;
     this.workers = workers;
   }
@@ -91,7 +134,9 @@ final class ResourceCache {
   void inherit(Set<ContainerId> containers, Set<ApplicationId> applications) throws IOException {
     Set<String> names = applications.stream().map(Object::toString).collect(Collectors.toSet());
     synchronized (this) {
-      for (CachedResource copy : index.read(disks.all(), containers)) {
+      Map<Long, Copy> found = findCopies();
+      restoreHolds(found, containers);
+      for (Copy copy : found.values()) {
         copies.add(copy);
         made = copy.number;
         if (copy.content.isDone()
@@ -101,6 +146,53 @@ final class ResourceCache {
       }
     }
     evict();
+  }
+
+  /**
+   * Every copy on the disks, oldest first. One without content was cut short, or may have been by a
+   * power cut.
+   */
+  private Map<Long, Copy> findCopies() throws IOException {
+    Map<String, CachedCopyRecord> records = copyRecords.readAll(CachedCopyRecord::hasKey);
+    Map<Long, Copy> found = new TreeMap<>();
+    for (Path disk : disks.all()) {
+      for (Path folder : Folders.children(disk.resolve(FOLDER))) {
+        String name = folder.getFileName().toString();
+        Long number = Longs.tryParse(name);
+        if (number != null) {
+          found.put(number, restore(records.remove(name), disk, number));
+        }
+      }
+    }
+    for (String vanished : records.keySet()) {
+      copyRecords.delete(vanished);
+    }
+    return found;
+  }
+
+  private static Copy restore(@Nullable CachedCopyRecord record, Path disk, long number) {
+    if (record == null
+        || !record.getBoot().equals(KernelFiles.BOOT_ID)
+        || !Path.of(record.getContent()).startsWith(disk)) {
+      return new Copy(CachedCopyRecord.Key.getDefaultInstance(), disk, number);
+    }
+    Copy copy = new Copy(record.getKey(), disk, number);
+    copy.sizeBytes = record.getSizeBytes();
+    copy.content.complete(Path.of(record.getContent()));
+    return copy;
+  }
+
+  private void restoreHolds(Map<Long, Copy> found, Set<ContainerId> running) throws IOException {
+    for (Map.Entry<String, CacheHoldsRecord> held : holdRecords.readAll(any -> true).entrySet()) {
+      ContainerId holder = ContainerId.parse(held.getKey());
+      if (running.contains(holder)) {
+        held.getValue().getCopiesList().stream()
+            .flatMap(number -> Stream.ofNullable(found.get(number)))
+            .forEach(copy -> copy.holders.add(holder));
+      } else {
+        holdRecords.delete(holder);
+      }
+    }
   }
 
   /** The copy stays until the container is released. */
@@ -140,7 +232,7 @@ final class ResourceCache {
               .toList();
     }
     if (!numbers.isEmpty()) {
-      index.held(container, numbers);
+      holdRecords.write(container, CacheHoldsRecord.newBuilder().addAllCopies(numbers).build());
     }
   }
 
@@ -148,7 +240,8 @@ final class ResourceCache {
     synchronized (this) {
       copies.forEach(copy -> copy.holders.remove(container));
     }
-    BlockingThreads.attempt("forget what " + container + " held", () -> index.released(container));
+    BlockingThreads.attempt(
+        "forget what " + container + " held", () -> holdRecords.delete(container));
     evict();
   }
 
@@ -173,7 +266,7 @@ final class ResourceCache {
       Scope scope = new Scope(Visibility.PUBLIC, "", account);
       return Optional.of(acquire(resource, scope, plan.id(), plan.user()));
     }
-    Optional<UnixAccount> nobody = accounts.nobody();
+    Optional<UnixAccount> nobody = files.accounts().nobody();
     if (nobody.isEmpty()) {
       return Optional.empty();
     }
@@ -188,12 +281,12 @@ final class ResourceCache {
   private Path acquire(LocalResource resource, Scope scope, ContainerId holder, String user)
       throws IOException {
     CachedCopyRecord.Key key = scope.keyOf(resource);
-    CachedResource copy;
+    Copy copy;
     boolean first;
     synchronized (this) {
-      CachedResource known = current.get(key);
+      Copy known = current.get(key);
       first = known == null || hasGoneBad(known);
-      copy = known == null || first ? new CachedResource(key, disks.next(), ++made) : known;
+      copy = known == null || first ? new Copy(key, disks.next(), ++made) : known;
       current.put(key, copy);
       copies.remove(copy);
       copies.add(copy);
@@ -209,12 +302,12 @@ final class ResourceCache {
     }
   }
 
-  private boolean hasGoneBad(CachedResource copy) throws IOException {
+  private boolean hasGoneBad(Copy copy) throws IOException {
     return !disks.usable().contains(copy.disk)
         || (copy.content.isDone() && !Files.exists(copy.content.join(), LinkOption.NOFOLLOW_LINKS));
   }
 
-  private void fetch(CachedResource copy, LocalResource resource, Scope scope, String user) {
+  private void fetch(Copy copy, LocalResource resource, Scope scope, String user) {
     try {
       Path target = files.lend(copy.folder(), scope.fetcher()).resolve(fileName(resource));
       if (scope.visibility() == Visibility.PUBLIC && !scope.fetcher().isOwn()) {
@@ -227,7 +320,14 @@ final class ResourceCache {
       synchronized (this) {
         copy.sizeBytes = Math.max(0, sizeBytes);
       }
-      index.fetched(copy, target, Math.max(0, sizeBytes));
+      copyRecords.write(
+          copy.number,
+          CachedCopyRecord.newBuilder()
+              .setKey(copy.key)
+              .setContent(target.toString())
+              .setSizeBytes(Math.max(0, sizeBytes))
+              .setBoot(KernelFiles.BOOT_ID)
+              .build());
       copy.content.complete(target);
     } catch (IOException | RuntimeException e) {
       synchronized (this) {
@@ -239,7 +339,7 @@ final class ResourceCache {
 
   /** A fetch may take any time, as long as its copy grows. */
   private FileTaskResult performUnlessStalled(
-      FileTask.Builder fetch, CachedResource copy, UnixAccount fetcher) throws IOException {
+      FileTask.Builder fetch, Copy copy, UnixAccount fetcher) throws IOException {
     CompletableFuture<FileTaskResult> result = workers.supply(() -> files.perform(fetcher, fetch));
     FileTask.Builder measure = FileTask.newBuilder().setMeasure(copy.folder().toString());
     long seenBytes = 0;
@@ -256,7 +356,7 @@ final class ResourceCache {
         if (bytes == seenBytes) {
           throw new IOException(
               "its file system sent nothing for %d ms (%s)"
-                  .formatted(stallTimeout.toMillis(), LocalizationKeys.STALL_TIMEOUT.name()));
+                  .formatted(stallTimeout.toMillis(), FileKeys.STALL_TIMEOUT.name()));
         }
         seenBytes = bytes;
       }
@@ -279,9 +379,10 @@ final class ResourceCache {
         .forEach(surplus -> workers.execute(() -> surplus.forEach(this::remove)));
   }
 
-  private void remove(CachedResource copy) {
+  private void remove(Copy copy) {
     try {
-      index.dropped(copy);
+      // Before its files go, so that half a copy never passes for a whole one.
+      copyRecords.delete(copy.number);
       files.reclaim(copy.folder());
     } catch (IOException e) {
       LoggerFactory.getLogger(ResourceCache.class)
@@ -293,10 +394,10 @@ final class ResourceCache {
     }
   }
 
-  private synchronized List<CachedResource> takeSurplus() {
-    long excessBytes = copies.stream().mapToLong(CachedResource::chargedBytes).sum() - targetBytes;
-    List<CachedResource> surplus = new ArrayList<>();
-    for (CachedResource copy : copies) {
+  private synchronized List<Copy> takeSurplus() {
+    long excessBytes = copies.stream().mapToLong(Copy::chargedBytes).sum() - targetBytes;
+    List<Copy> surplus = new ArrayList<>();
+    for (Copy copy : copies) {
       boolean wanted = current.get(copy.key) == copy;
       boolean evictable = excessBytes > 0 && !copy.isAnApplications();
       if (copy.holders.isEmpty() && (!wanted || evictable)) {

@@ -24,14 +24,17 @@ public final class ExpiredFileCleaner {
   private final long logRetentionMs;
   private final long historyRetentionMs;
   private final long intervalMs;
-  private final CurrentRegistration membership;
+  private final CurrentRegistration registration;
   private final UserFiles files;
   private final BlockingThreads workers;
   private final AtomicBoolean isBusy = new AtomicBoolean();
   private volatile long dueAtMs;
 
   public ExpiredFileCleaner(
-      Settings settings, CurrentRegistration membership, UserFiles files, BlockingThreads workers) {
+      Settings settings,
+      CurrentRegistration registration,
+      UserFiles files,
+      BlockingThreads workers) {
     long intervalSeconds = settings.get(LogKeys.EXPIRY_INTERVAL_SECONDS);
     this.logRetentionMs =
         TimeUnit.SECONDS.toMillis(settings.get(LogKeys.AGGREGATED_RETENTION_SECONDS));
@@ -40,7 +43,7 @@ public final class ExpiredFileCleaner {
         TimeUnit.SECONDS.toMillis(
             intervalSeconds < 1 ? LogKeys.EXPIRY_INTERVAL_SECONDS.defaultValue() : intervalSeconds);
     this.dueAtMs = Clock.SYSTEM.monotonicMs() + Math.min(FIRST_TURN_MS, intervalMs);
-    this.membership = membership;
+    this.registration = registration;
     this.files = files;
     this.workers = workers;
   }
@@ -63,13 +66,15 @@ public final class ExpiredFileCleaner {
 
   private void takeTurn() throws IOException {
     FileTask.Builder list =
-        FileTask.newBuilder().setUser(UnixAccount.OWN.name()).setListUsers(membership.clusterDir());
+        FileTask.newBuilder()
+            .setUser(UnixAccount.OWN.name())
+            .setListUsers(registration.clusterDir());
     List<String> users = files.perform(UnixAccount.OWN, list).getNamesList();
     if (users.isEmpty()) {
       return;
     }
     // The clock picks, so that a node that restarts often still gets round to everyone.
-    long turn = Clock.SYSTEM.wallMs() / intervalMs + membership.node().hashCode();
+    long turn = Clock.SYSTEM.wallMs() / intervalMs + registration.node().hashCode();
     String user = users.get(Math.floorMod(turn, users.size()));
     BlockingThreads.attempt(
         "remove the expired logs of " + PlainText.oneLine(user), () -> expireLogs(user));
@@ -80,7 +85,7 @@ public final class ExpiredFileCleaner {
   private void expireLogs(String user) throws IOException {
     FileTask.ExpireArchivedLogs.Builder expire =
         FileTask.ExpireArchivedLogs.newBuilder()
-            .setClusterDir(membership.clusterDir())
+            .setClusterDir(registration.clusterDir())
             .setBeforeMs(logRetentionMs < 0 ? 0 : Clock.SYSTEM.wallMs() - logRetentionMs);
     files.performFor(user, FileTask.newBuilder().setExpireArchivedLogs(expire));
   }
@@ -88,7 +93,7 @@ public final class ExpiredFileCleaner {
   private void expireHistory(String user) throws IOException {
     FileTask.ExpireHistory.Builder expire =
         FileTask.ExpireHistory.newBuilder()
-            .setClusterDir(membership.clusterDir())
+            .setClusterDir(registration.clusterDir())
             .setBeforeMs(Clock.SYSTEM.wallMs() - historyRetentionMs);
     files.performFor(user, FileTask.newBuilder().setExpireHistory(expire));
   }

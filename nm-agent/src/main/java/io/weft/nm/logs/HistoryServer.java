@@ -8,7 +8,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.rpc.GrpcFutures;
 import io.weft.nm.files.UserFiles;
-import io.weft.nm.services.CallerChecks;
+import io.weft.nm.services.ContainerService;
 import io.weft.nm.state.CurrentRegistration;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.FailureMessages;
@@ -35,12 +35,12 @@ public final class HistoryServer extends HistoryServiceGrpc.HistoryServiceImplBa
   private static final int PIECE_BYTES = 1 << 20;
   private static final Pattern PLAIN_NAME = Pattern.compile("\\w[\\w.-]{0,254}");
 
-  private final CurrentRegistration membership;
+  private final CurrentRegistration registration;
   private final UserFiles files;
   private final BlockingThreads workers;
 
-  public HistoryServer(CurrentRegistration membership, UserFiles files, BlockingThreads workers) {
-    this.membership = membership;
+  public HistoryServer(CurrentRegistration registration, UserFiles files, BlockingThreads workers) {
+    this.registration = registration;
     this.files = files;
     this.workers = workers;
   }
@@ -78,9 +78,11 @@ public final class HistoryServer extends HistoryServiceGrpc.HistoryServiceImplBa
 
   private String locate(Caller caller, HistoryFolder folder) {
     ApplicationId application = ApplicationId.from(folder.getApplication());
-    CallerChecks.requireFor(caller, application);
+    ContainerService.requireTokenFor(caller, application);
     String name = application.toString().replace("application", folder.getPrefix());
-    return ClusterDirectory.of(membership.clusterDir()).history(caller.token().getSubject()).toUri()
+    return ClusterDirectory.of(registration.clusterDir())
+            .history(caller.token().getSubject())
+            .toUri()
         + "/"
         + plain(name);
   }

@@ -95,15 +95,10 @@ public final class LocalLogs {
     }
   }
 
-  /** For a node that stops for good, and so has no more to do with any application. */
-  public void finishAll() throws IOException {
-    records.finishAll();
-  }
-
   /** For a node that is stopping: sweeps once more. */
   public CompletableFuture<Void> flush() {
     stopping = true;
-    BlockingThreads.Chore lastSweep =
+    BlockingThreads.Task lastSweep =
         () -> {
           swept().join();
           beginSweep();

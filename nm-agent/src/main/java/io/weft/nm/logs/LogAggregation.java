@@ -44,12 +44,12 @@ public final class LogAggregation {
 
   private final Map<String, Long> knownRoomBytes = new ConcurrentHashMap<>();
   private final boolean enabled;
-  private final CurrentRegistration membership;
+  private final CurrentRegistration registration;
   private final UserFiles files;
 
-  public LogAggregation(Settings settings, CurrentRegistration membership, UserFiles files) {
+  public LogAggregation(Settings settings, CurrentRegistration registration, UserFiles files) {
     this.enabled = settings.get(LogKeys.AGGREGATE);
-    this.membership = membership;
+    this.registration = registration;
     this.files = files;
   }
 
@@ -61,9 +61,9 @@ public final class LogAggregation {
       throws IOException {
     FileTask.ArchiveLogs.Builder archive =
         FileTask.ArchiveLogs.newBuilder()
-            .setClusterDir(membership.clusterDir())
+            .setClusterDir(registration.clusterDir())
             .setApplication(application.toProto())
-            .setNode(membership.node().toProto())
+            .setNode(registration.node().toProto())
             .addAllContainerFolders(containerFolders.stream().map(Path::toString).toList());
     archive.setKnownRoomBytes(knownRoomBytes.getOrDefault(user, 0L));
     long roomBytes =
@@ -78,7 +78,7 @@ public final class LogAggregation {
       throws IOException {
     FileTask.ListArchivedLogs.Builder list =
         FileTask.ListArchivedLogs.newBuilder()
-            .setClusterDir(membership.clusterDir())
+            .setClusterDir(registration.clusterDir())
             .setApplication(application.toProto())
             .setAfter(Iterables.getLast(page, ArchivedLog.getDefaultInstance()));
     return files.readFor(user, FileTask.newBuilder().setListArchivedLogs(list)).getLogsList();

@@ -13,9 +13,9 @@ import io.weft.common.ids.ContainerId;
 import io.weft.common.rpc.GrpcFutures;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.common.text.PlainText;
-import io.weft.nm.core.ContainerListener;
+import io.weft.nm.core.ContainerMilestones;
 import io.weft.nm.files.LogFiles;
-import io.weft.nm.services.CallerChecks;
+import io.weft.nm.services.ContainerService;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.FailureMessages;
 import io.weft.nm.system.Folders;
@@ -47,19 +47,19 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
   private final Semaphore calls = new Semaphore(MAX_CALLS);
   private final FolderChanges changes = new FolderChanges();
   private final LogCap cap;
-  private final LocalLogs keeper;
+  private final LocalLogs localLogs;
   private final LogAggregation aggregation;
-  private final Function<ContainerId, CompletableFuture<ContainerListener>> milestones;
+  private final Function<ContainerId, CompletableFuture<ContainerMilestones>> milestones;
   private final BlockingThreads workers;
 
   public LogServer(
       Settings settings,
-      LocalLogs keeper,
+      LocalLogs localLogs,
       LogAggregation aggregation,
-      Function<ContainerId, CompletableFuture<ContainerListener>> milestones,
+      Function<ContainerId, CompletableFuture<ContainerMilestones>> milestones,
       BlockingThreads workers) {
     this.cap = LogCap.from(settings);
-    this.keeper = keeper;
+    this.localLogs = localLogs;
     this.aggregation = aggregation;
     this.milestones = milestones;
     this.workers = workers;
@@ -139,7 +139,7 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
     Caller caller = GrpcFutures.caller();
     String owner = caller.token().getSubject();
     try {
-      CallerChecks.requireFor(caller, application);
+      ContainerService.requireTokenFor(caller, application);
       requireNotAnothers(application, owner);
     } catch (WeftException refusal) {
       AuditLog.LOG.failed(RULES.of(operation), caller, application, refusal);
@@ -149,7 +149,7 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
   }
 
   private void requireNotAnothers(ApplicationId application, String owner) {
-    if (keeper.isAnothers(application, owner)) {
+    if (localLogs.isAnothers(application, owner)) {
       throw new WeftException(
           ErrorCode.ACCESS_DENIED,
           "The logs of " + application + " on this node are another user's.");
@@ -168,7 +168,7 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
   /** Local logs are listed first, so that any that moves meanwhile is found where it went. */
   private void list(ApplicationId application, String owner, ListingStream listing)
       throws IOException {
-    List<Path> folders = keeper.containerFolders(application);
+    List<Path> folders = localLogs.containerFolders(application);
     for (Path folder : folders) {
       listing.addAll(LogFiles.list(ContainerId.parse(folder.getFileName().toString()), folder));
     }
@@ -191,7 +191,7 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
   private LogSource open(ReadLogRequest request, String owner, LogStream stream, Closer closer)
       throws IOException {
     ContainerId container = ContainerId.from(request.getContainer());
-    Optional<Path> folder = keeper.find(container);
+    Optional<Path> folder = localLogs.find(container);
     if (folder.isPresent()) {
       // The application may have reached this node only since the call began.
       requireNotAnothers(container.application(), owner);

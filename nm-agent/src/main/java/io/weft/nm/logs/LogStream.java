@@ -92,7 +92,7 @@ final class LogStream {
     serial.execute(() -> abort(failure));
   }
 
-  private void step(BlockingThreads.Chore work) {
+  private void step(BlockingThreads.Task work) {
     serial.execute(
         () -> {
           try {

@@ -17,7 +17,6 @@ import java.util.TreeMap;
 /** Runs every {@link AuxiliaryService} on the class path. */
 public final class AuxiliaryServices implements AutoCloseable {
   private final Map<String, AuxiliaryService> services = new TreeMap<>();
-  private final Map<String, Integer> ports = new TreeMap<>();
 
   /** They can be told of applications before they start, and so never turn a known one away. */
   public AuxiliaryServices() {
@@ -25,16 +24,15 @@ public final class AuxiliaryServices implements AutoCloseable {
         .forEach(service -> services.put(service.name(), service));
   }
 
-  /** Starts each on the port that it had in the node's last run, if it can. */
-  public void start(Settings settings, Binding node, Map<String, Integer> formerPorts) {
+  /** Starts each on the port that it had in the node's last run, if it can. Returns the ports. */
+  public Map<String, Integer> start(
+      Settings settings, Binding node, Map<String, Integer> formerPorts) {
+    Map<String, Integer> ports = new TreeMap<>();
     for (AuxiliaryService service : services.values()) {
       Binding former = node.onPort(formerPorts.getOrDefault(service.name(), 0));
       ports.put(service.name(), StablePorts.reclaim(former, at -> service.start(settings, at)));
     }
-  }
-
-  public Map<String, Integer> ports() {
-    return Map.copyOf(ports);
+    return ports;
   }
 
   public void applicationArrived(

@@ -2,10 +2,13 @@ package io.weft.nm.services;
 
 import static io.weft.common.authority.Rule.MASTERS;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.Rules;
 import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
@@ -24,6 +27,7 @@ import io.weft.proto.StartContainerRequest;
 import io.weft.proto.StartContainerResponse;
 import io.weft.proto.StopContainerRequest;
 import io.weft.proto.StopContainerResponse;
+import io.weft.proto.TokenIdentifier;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -35,22 +39,26 @@ public final class ContainerService implements ContainerApi {
           .reads(MASTERS, "GetContainer");
 
   private static final int MAX_DIAGNOSTICS_CHARS = 4_096;
+  private static final int MAX_APPLICATIONS = 10_000;
 
   private final CallAuthorizer authorizer;
   private final EventLoop loop;
   private final ContainerRegistry containers;
-  private final CurrentRegistration membership;
-  private final LatestAttempts attempts = new LatestAttempts();
+  private final CurrentRegistration registration;
+
+  /** The latest attempt that has called, for the applications that did so most recently. */
+  private final Cache<ApplicationId, Integer> latestAttempts =
+      CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(MAX_APPLICATIONS).build();
 
   public ContainerService(
       CallAuthorizer authorizer,
       EventLoop loop,
       ContainerRegistry containers,
-      CurrentRegistration membership) {
+      CurrentRegistration registration) {
     this.authorizer = authorizer;
     this.loop = loop;
     this.containers = containers;
-    this.membership = membership;
+    this.registration = registration;
   }
 
   @Override
@@ -62,9 +70,9 @@ public final class ContainerService implements ContainerApi {
         claimedContainer(request),
         () -> {
           GrantIdentifier grant =
-              membership.keyring().verifyGrant(request.getGrant(), loop.clock().wallMs());
+              registration.keyring().verifyGrant(request.getGrant(), loop.clock().wallMs());
           requireOwn(caller, ContainerId.from(grant.getContainer()));
-          if (grant.getMaster() || !NodeId.from(grant.getNode()).equals(membership.node())) {
+          if (grant.getMaster() || !NodeId.from(grant.getNode()).equals(registration.node())) {
             throw new WeftException(
                 ErrorCode.INVALID_GRANT, "The grant is not for a container on this node.");
           }
@@ -75,7 +83,7 @@ public final class ContainerService implements ContainerApi {
   /** Verified again, since a used grant may be forgotten as it expires, while this call waits. */
   private CompletableFuture<StartContainerResponse> start(StartContainerRequest request) {
     GrantIdentifier grant =
-        membership.keyring().verifyGrant(request.getGrant(), loop.clock().wallMs());
+        registration.keyring().verifyGrant(request.getGrant(), loop.clock().wallMs());
     return containers.start(new ContainerPlan(grant, request.getSpec()));
   }
 
@@ -112,11 +120,24 @@ public final class ContainerService implements ContainerApi {
         });
   }
 
+  /** Every token that a node accepts is good for one application. */
+  public static void requireTokenFor(Caller caller, ApplicationId application) {
+    TokenIdentifier token = caller.token();
+    ApplicationId named =
+        ApplicationId.from(
+            token.hasAttempt() ? token.getAttempt().getApplication() : token.getApplication());
+    if (!named.equals(application)) {
+      throw new WeftException(ErrorCode.ACCESS_DENIED, "The token is not for " + application + ".");
+    }
+  }
+
   /** An attempt's own containers, and those that it has inherited, until it is replaced. */
   private void requireOwn(Caller caller, ContainerId container) {
-    CallerChecks.requireFor(caller, container.application());
+    requireTokenFor(caller, container.application());
     AttemptId attempt = AttemptId.from(caller.token().getAttempt());
-    if (container.attempt().number() > attempt.number() || !attempts.isLatest(attempt)) {
+    if (container.attempt().number() > attempt.number()
+        || latestAttempts.asMap().merge(attempt.application(), attempt.number(), Math::max)
+            > attempt.number()) {
       throw new WeftException(
           ErrorCode.ACCESS_DENIED, "The token is for " + attempt + ", which has been replaced.");
     }

@@ -7,8 +7,8 @@ import io.weft.common.ids.ContainerId;
 import io.weft.nm.core.NodeStateStore;
 import io.weft.nm.core.RecoveredState;
 import io.weft.nm.system.BlockingThreads;
-import io.weft.nm.system.BootId;
 import io.weft.nm.system.FailureMessages;
+import io.weft.nm.system.KernelFiles;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.LocalContainerRecord;
 import io.weft.proto.TermsRecord;
@@ -44,7 +44,10 @@ public final class FileNodeStateStore implements NodeStateStore {
         containers.readAll(LocalContainerRecord::hasGrant).values().stream()
             // After a power cut there is no telling whether a command had begun.
             .map(
-                it -> it.getBoot().equals(BootId.CURRENT) ? it : it.toBuilder().clearSpec().build())
+                it ->
+                    it.getBoot().equals(KernelFiles.BOOT_ID)
+                        ? it
+                        : it.toBuilder().clearSpec().build())
             .toList(),
         applications);
   }
@@ -52,7 +55,8 @@ public final class FileNodeStateStore implements NodeStateStore {
   @Override
   public CompletableFuture<Void> write(LocalContainerRecord record) {
     ContainerId id = ContainerId.from(record.getGrant().getContainer());
-    return perform(() -> containers.write(id, record.toBuilder().setBoot(BootId.CURRENT).build()));
+    return perform(
+        () -> containers.write(id, record.toBuilder().setBoot(KernelFiles.BOOT_ID).build()));
   }
 
   @Override
@@ -75,11 +79,11 @@ public final class FileNodeStateStore implements NodeStateStore {
     return perform(() -> {});
   }
 
-  private CompletableFuture<Void> perform(BlockingThreads.Chore chore) {
+  private CompletableFuture<Void> perform(BlockingThreads.Task task) {
     return CompletableFuture.runAsync(
         () -> {
           try {
-            chore.run();
+            task.run();
           } catch (IOException e) {
             String problem = "The node cannot write its state: " + FailureMessages.describe(e);
             LoggerFactory.getLogger(FileNodeStateStore.class).warn("{}", problem);

@@ -11,7 +11,6 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.loop.Clock;
 import io.weft.common.security.PrivateFiles;
 import io.weft.nm.system.BlockingThreads;
-import io.weft.nm.system.BootId;
 import io.weft.nm.system.Folders;
 import io.weft.nm.system.KernelFiles;
 import io.weft.nm.system.ProcessStatus;
@@ -54,7 +53,7 @@ public final class StateFolder implements AutoCloseable {
     }
 
     public boolean isAlive() {
-      return boot.equals(BootId.CURRENT) && process.isAlive();
+      return boot.equals(KernelFiles.BOOT_ID) && process.isAlive();
     }
   }
 
@@ -132,7 +131,7 @@ public final class StateFolder implements AutoCloseable {
     Files.deleteIfExists(lockFile.resolveSibling(HANDING_OVER));
     Files.writeString(
         lockFile.resolveSibling(HOLDER),
-        BootId.CURRENT + "\n" + KernelFiles.read(Path.of("/proc/self/stat")));
+        KernelFiles.BOOT_ID + "\n" + KernelFiles.read(Path.of("/proc/self/stat")));
   }
 
   private static Path rootOf(WeftHome home, int number) {

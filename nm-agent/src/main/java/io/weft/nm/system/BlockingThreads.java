@@ -25,7 +25,7 @@ public final class BlockingThreads implements Executor, AutoCloseable {
   private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(2);
 
   /** Blocking work with no result. */
-  public interface Chore {
+  public interface Task {
     void run() throws IOException;
   }
 
@@ -39,10 +39,10 @@ public final class BlockingThreads implements Executor, AutoCloseable {
           DaemonThreads.named("node worker"),
           new ThreadPoolExecutor.DiscardPolicy());
 
-  /** Runs the chore on this thread. If it fails, there is nobody to tell but the log. */
-  public static void attempt(String purpose, Chore chore) {
+  /** Runs the task on this thread. If it fails, there is nobody to tell but the log. */
+  public static void attempt(String purpose, Task task) {
     try {
-      chore.run();
+      task.run();
     } catch (IOException | RuntimeException | FSError e) {
       LOG.warn("Could not {}: {}", purpose, FailureMessages.describe(e));
     }
@@ -62,14 +62,14 @@ public final class BlockingThreads implements Executor, AutoCloseable {
     return result;
   }
 
-  /** Attempts the chore in the background. */
-  public void start(String purpose, Chore chore) {
-    execute(() -> attempt(purpose, chore));
+  /** Attempts the task in the background. */
+  public void start(String purpose, Task task) {
+    execute(() -> attempt(purpose, task));
   }
 
-  /** Attempts the chore once something else has ended, however that ends. */
-  public CompletableFuture<Void> after(CompletableFuture<?> first, String purpose, Chore chore) {
-    return first.handle((value, failure) -> true).thenRunAsync(() -> attempt(purpose, chore), this);
+  /** Attempts the task once something else has ended, however that ends. */
+  public CompletableFuture<Void> after(CompletableFuture<?> first, String purpose, Task task) {
+    return first.handle((value, failure) -> true).thenRunAsync(() -> attempt(purpose, task), this);
   }
 
   @Override

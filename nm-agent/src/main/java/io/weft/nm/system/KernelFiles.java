@@ -21,6 +21,9 @@ import java.util.Optional;
 public final class KernelFiles {
   private static final Splitter WORDS = Splitter.on(CharMatcher.whitespace()).omitEmptyStrings();
 
+  /** One run of the kernel. Process ids, and files that were never synced, do not outlast it. */
+  public static final String BOOT_ID = read(Path.of("/proc/sys/kernel/random/boot_id")).strip();
+
   private KernelFiles() {}
 
   public static String read(Path file) {
@@ -45,13 +48,8 @@ public final class KernelFiles {
     return words(read(file)).stream().findFirst().map(Longs::tryParse);
   }
 
-  /** The number that follows this name at the start of a line. */
-  public static Optional<Long> field(Path file, String name) {
-    return sum(file, name);
-  }
-
-  /** The total of the numbers that follow any of these names at the start of a line. */
-  public static Optional<Long> sum(Path file, String... names) {
+  /** The number that follows this name at the start of a line; for several, their total. */
+  public static Optional<Long> field(Path file, String... names) {
     List<String> wanted = List.of(names);
     return table(file).stream()
         .filter(line -> line.size() > 1 && wanted.contains(line.get(0)))

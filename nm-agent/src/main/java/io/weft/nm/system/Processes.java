@@ -18,8 +18,8 @@ public final class Processes {
   private static final int MAX_DOUBLINGS = 10;
 
   /** Lists some set of processes afresh. */
-  public interface Census {
-    Set<Long> take() throws IOException;
+  public interface Lister {
+    Set<Long> list() throws IOException;
   }
 
   private Processes() {}
@@ -47,12 +47,12 @@ public final class Processes {
   }
 
   /** Returns once none is left, however long the kernel takes over one that is stuck in I/O. */
-  public static void killAll(Census census) throws IOException {
-    Set<Long> pids = census.take();
+  public static void killAll(Lister lister) throws IOException {
+    Set<Long> pids = lister.list();
     for (int round = 0; !pids.isEmpty(); round++) {
       pids.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
       pause(round);
-      pids = census.take();
+      pids = lister.list();
     }
   }
 
@@ -64,7 +64,7 @@ public final class Processes {
   }
 
   /** For a step that fails while a killed process is still on its way out. */
-  public static void onceTheyAreGone(BlockingThreads.Chore step) throws IOException {
+  public static void onceTheyAreGone(BlockingThreads.Task step) throws IOException {
     for (int round = 0; round <= MAX_DOUBLINGS; round++) {
       try {
         step.run();

@@ -72,7 +72,7 @@ final class HttpPort implements AutoCloseable {
             .channelFactory(
                 (ChannelFactory<ServerChannel>)
                     () -> limit.listenAt(binding, ApplicationProtocolNames.HTTP_1_1))
-            .childHandler(new Greeter())
+            .childHandler(new ConnectionInitializer())
             .bind(binding.socketAddress())
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
@@ -90,7 +90,7 @@ final class HttpPort implements AutoCloseable {
     threads.shutdownNow();
   }
 
-  private final class Greeter extends ChannelInitializer<SocketChannel> {
+  private final class ConnectionInitializer extends ChannelInitializer<SocketChannel> {
     @Override
     protected void initChannel(SocketChannel connection) {
       channels.add(connection);
@@ -106,15 +106,16 @@ final class HttpPort implements AutoCloseable {
       connection.closeFuture().addListener(closed -> deadline.cancel(false));
       connection
           .pipeline()
-          .addLast(new HttpServerCodec(), new Exchange(connection.remoteAddress().getAddress()));
+          .addLast(
+              new HttpServerCodec(), new RequestHandler(connection.remoteAddress().getAddress()));
     }
   }
 
-  private final class Exchange extends SimpleChannelInboundHandler<Object> {
+  private final class RequestHandler extends SimpleChannelInboundHandler<Object> {
     private final InetAddress peer;
     private boolean asked;
 
-    Exchange(InetAddress peer) {
+    RequestHandler(InetAddress peer) {
       this.peer = peer;
     }
 

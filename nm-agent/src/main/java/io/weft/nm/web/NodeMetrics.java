@@ -9,15 +9,15 @@ import java.io.IOException;
 final class NodeMetrics {
   private NodeMetrics() {}
 
-  static byte[] of(NodeCondition vitals) throws IOException {
+  static byte[] of(NodeCondition condition) throws IOException {
     MetricsExposition metrics = new MetricsExposition();
     metrics.histogram(
         "weft_nm_event_loop_lag_seconds",
         "How long events waited for the event loop.",
-        vitals.loopLag().toProto());
+        condition.loopLag().toProto());
     // A loop that is stuck must not hide its own lag.
-    if (vitals.pulse().beats()) {
-      add(metrics, vitals.figures().get().join());
+    if (condition.loopHealth().beats()) {
+      add(metrics, condition.statistics().get().join());
     }
     return metrics.toBytes();
   }

@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
  *
  * @param readerCheck is given a request's Authorization header, and throws to refuse it
  */
-record NodeRoutes(NodeCondition vitals, Consumer<String> readerCheck) {
+record NodeRoutes(NodeCondition condition, Consumer<String> readerCheck) {
   static final String TRANSPORT = "http";
 
   private static final String TEXT = "text/plain; charset=utf-8";
@@ -83,9 +83,9 @@ record NodeRoutes(NodeCondition vitals, Consumer<String> readerCheck) {
         readerCheck.accept(request.headers().get("Authorization", ""));
       }
       return switch (route.get()) {
-        case HEALTH -> verdict(vitals.pulse().beats(), "stalled");
-        case READINESS -> verdict(vitals.ready().getAsBoolean(), "not taking work");
-        case METRICS -> reply(OK, MetricsExposition.CONTENT_TYPE, NodeMetrics.of(vitals));
+        case HEALTH -> verdict(condition.loopHealth().beats(), "stalled");
+        case READINESS -> verdict(condition.ready().getAsBoolean(), "not taking work");
+        case METRICS -> reply(OK, MetricsExposition.CONTENT_TYPE, NodeMetrics.of(condition));
         case LOGS -> redirect(request.uri());
       };
     } catch (WeftException refusal) {
@@ -98,7 +98,7 @@ record NodeRoutes(NodeCondition vitals, Consumer<String> readerCheck) {
   }
 
   private FullHttpResponse redirect(String target) {
-    String pages = vitals.webUrl().get();
+    String pages = condition.webUrl().get();
     if (pages.isEmpty()) {
       return text(SERVICE_UNAVAILABLE, "The node knows of no web UI. Use 'weft logs'.");
     }

@@ -31,7 +31,7 @@ public final class NodeWeb implements NodeFrontEnd {
         new MetricsAccess(token -> vouchFor(token, node.access()), Clock.SYSTEM);
     HttpPort server =
         new HttpPort(
-            new NodeRoutes(node.vitals(), open ? anyone -> {} : readers::require),
+            new NodeRoutes(node.condition(), open ? anyone -> {} : readers::require),
             ServerLimits.from(node.settings()));
     Binding binding = node.binding();
     int port =

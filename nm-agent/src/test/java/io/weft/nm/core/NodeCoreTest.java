@@ -34,7 +34,7 @@ class NodeCoreTest {
           LaunchSpec.newBuilder().setShell("true").build());
 
   private SimulatedLoop loop;
-  private SimulatedSurroundings world = new SimulatedSurroundings();
+  private FakeNodeServices world = new FakeNodeServices();
   private NodeCore core;
 
   @BeforeEach

@@ -13,28 +13,28 @@ class SharedDiskUseTest {
   private final SharedDiskUse scratch = new SharedDiskUse();
   private final AtomicLong own = new AtomicLong(1);
   private final AtomicLong siblings = new AtomicLong(1);
-  private final SharedDiskUse.Tab tab = scratch.open(APPLICATION, own::get);
-  private final SharedDiskUse.Tab sibling = scratch.open(APPLICATION, siblings::get);
+  private final SharedDiskUse.Share share = scratch.open(APPLICATION, own::get);
+  private final SharedDiskUse.Share sibling = scratch.open(APPLICATION, siblings::get);
 
   @Test
   void aContainerThatWritesMuchElsewherePaysOnlyForWhatItsSiblingCannotHaveWritten()
       throws IOException {
-    tab.charge(() -> 0);
+    share.charge(() -> 0);
     own.addAndGet(5_000);
     siblings.addAndGet(900);
 
-    assertThat(tab.charge(() -> 1_000)).isEqualTo(100);
+    assertThat(share.charge(() -> 1_000)).isEqualTo(100);
   }
 
   @Test
   void theLastWritesOfASiblingThatEndsAreNotPassedOn() throws IOException {
-    tab.charge(() -> 0);
+    share.charge(() -> 0);
     own.addAndGet(5_000);
     siblings.set(0);
-    assertThat(tab.charge(() -> 1_000)).isZero();
+    assertThat(share.charge(() -> 1_000)).isZero();
 
     sibling.close();
-    assertThat(tab.charge(() -> 2_000)).isZero();
-    assertThat(tab.charge(() -> 2_300)).isEqualTo(300);
+    assertThat(share.charge(() -> 2_000)).isZero();
+    assertThat(share.charge(() -> 2_300)).isEqualTo(300);
   }
 }

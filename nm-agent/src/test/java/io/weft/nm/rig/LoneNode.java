@@ -38,7 +38,8 @@ public final class LoneNode {
     ClusterAccess access =
         new ClusterAccess(List.of(Endpoint.parse(arguments[1])), Token.decode(arguments[2]));
     try (NodeManager node =
-        NodeManager.start(Rig.settings(Map.of()), new WeftHome(Path.of(arguments[0])), access)) {
+        NodeManager.start(
+            Rig.settings(Map.of()), new WeftHome(Path.of(arguments[0])), access, List.of())) {
       Rig.await(node.ready());
       System.out.println(node.id());
       System.in.transferTo(System.err);

@@ -77,7 +77,7 @@ public final class Rig implements AutoCloseable {
 
   public void launchNode(Map<String, String> overrides) {
     stopNode();
-    node = NodeManager.start(settings(overrides), home(), resourceManager.access());
+    node = NodeManager.start(settings(overrides), home(), resourceManager.access(), List.of());
     connect(node.id());
   }
 

@@ -173,7 +173,7 @@ class NodeWebTest {
                           node.access(),
                           node.keyring(),
                           node.containers(),
-                          node.vitals(),
+                          node.condition(),
                           node.address()));
           port = listener.orElseThrow().port();
           return listener;

@@ -27,7 +27,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A network, a disk and one container's process, each of which moves only when told to. */
-final class SimulatedSurroundings
+final class FakeNodeServices
     implements ResourceManagerConnector,
         Localizer,
         Launcher,
@@ -76,8 +76,8 @@ final class SimulatedSurroundings
   }
 
   /** What a successor would find, and be surrounded by. */
-  SimulatedSurroundings afterCrash() {
-    SimulatedSurroundings next = new SimulatedSurroundings();
+  FakeNodeServices afterCrash() {
+    FakeNodeServices next = new FakeNodeServices();
     next.records.putAll(records);
     next.terms = terms;
     next.begun = begun;

@@ -7,8 +7,9 @@ import java.util.concurrent.CompletableFuture;
  *
  * @param localized completes once its log folder exists, or never will
  */
-public record ContainerListener(CompletableFuture<Void> localized, CompletableFuture<Void> ended) {
-  static final ContainerListener PASSED =
-      new ContainerListener(
+public record ContainerMilestones(
+    CompletableFuture<Void> localized, CompletableFuture<Void> ended) {
+  static final ContainerMilestones PASSED =
+      new ContainerMilestones(
           CompletableFuture.completedFuture(null), CompletableFuture.completedFuture(null));
 }
