@@ -10,8 +10,6 @@ import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.io.serializer.Deserializer;
-import org.apache.hadoop.io.serializer.Serialization;
-import org.apache.hadoop.io.serializer.WritableSerialization;
 import org.jspecify.annotations.Nullable;
 
 /** Turns serialized keys or values into objects, reusing one where the serialization does. */
@@ -25,13 +23,9 @@ final class RecordDecoder {
   private @Nullable Object previous;
 
   RecordDecoder(RecordTypes.Type type) throws IOException {
-    Serialization<Object> serialization = type.serialization();
-    deserializer = serialization.getDeserializer(type.javaClass());
+    deserializer = type.serialization().getDeserializer(type.javaClass());
     deserializer.open(input);
-    direct =
-        WritableSerialization.class.equals(serialization.getClass())
-            ? common(type.javaClass())
-            : null;
+    direct = type.isWritable() ? common(type.javaClass()) : null;
   }
 
   Object decode(ByteSlice slice) throws IOException {

@@ -23,19 +23,20 @@ public final class KeyOrder {
   /** A string's digit holds this many of its bytes, and then how many were left, up to eight. */
   private static final int BYTES_PER_DIGIT = 7;
 
-  private static final Map<Class<?>, BuiltIn> BUILT_IN_BY_COMPARATOR =
+  /** Each of these comparators is nested in the class of the keys that it is for. */
+  private static final Map<Class<?>, Encoding> BUILT_IN_BY_COMPARATOR =
       Map.ofEntries(
-          builtIn(Text.Comparator.class, Text.class, Encoding.TEXT),
-          builtIn(BytesWritable.Comparator.class, BytesWritable.class, Encoding.BYTES),
-          builtIn(NullWritable.Comparator.class, NullWritable.class, Encoding.UNSIGNED),
-          builtIn(BooleanWritable.Comparator.class, BooleanWritable.class, Encoding.UNSIGNED),
-          builtIn(ByteWritable.Comparator.class, ByteWritable.class, Encoding.SIGNED),
-          builtIn(ShortWritable.Comparator.class, ShortWritable.class, Encoding.SIGNED),
-          builtIn(IntWritable.Comparator.class, IntWritable.class, Encoding.SIGNED),
-          builtIn(LongWritable.Comparator.class, LongWritable.class, Encoding.SIGNED),
-          builtIn(LongWritable.DecreasingComparator.class, LongWritable.class, Encoding.DECREASING),
-          builtIn(FloatWritable.Comparator.class, FloatWritable.class, Encoding.FLOATING),
-          builtIn(DoubleWritable.Comparator.class, DoubleWritable.class, Encoding.FLOATING));
+          Map.entry(Text.Comparator.class, Encoding.TEXT),
+          Map.entry(BytesWritable.Comparator.class, Encoding.BYTES),
+          Map.entry(NullWritable.Comparator.class, Encoding.UNSIGNED),
+          Map.entry(BooleanWritable.Comparator.class, Encoding.UNSIGNED),
+          Map.entry(ByteWritable.Comparator.class, Encoding.SIGNED),
+          Map.entry(ShortWritable.Comparator.class, Encoding.SIGNED),
+          Map.entry(IntWritable.Comparator.class, Encoding.SIGNED),
+          Map.entry(LongWritable.Comparator.class, Encoding.SIGNED),
+          Map.entry(LongWritable.DecreasingComparator.class, Encoding.DECREASING),
+          Map.entry(FloatWritable.Comparator.class, Encoding.FLOATING),
+          Map.entry(DoubleWritable.Comparator.class, Encoding.FLOATING));
 
   private enum Encoding {
     TEXT,
@@ -48,27 +49,18 @@ public final class KeyOrder {
     UNKNOWN
   }
 
-  private record BuiltIn(Class<?> keyClass, Encoding encoding) {}
-
   private final RawComparator<?> comparator;
   private final Encoding encoding;
 
-  private KeyOrder(RawComparator<?> comparator, Encoding encoding) {
-    this.comparator = comparator;
-    this.encoding = encoding;
-  }
-
-  /** An order that asks the comparator about every pair. */
-  static KeyOrder general(RawComparator<?> comparator) {
-    return new KeyOrder(comparator, Encoding.UNKNOWN);
-  }
-
   /** Has digits only for exactly Hadoop's classes, since a subclass may change anything. */
-  static KeyOrder ofWritables(Class<?> keyClass, RawComparator<?> comparator) {
-    BuiltIn builtIn = BUILT_IN_BY_COMPARATOR.get(comparator.getClass());
-    return builtIn != null && builtIn.keyClass() == keyClass
-        ? new KeyOrder(comparator, builtIn.encoding())
-        : general(comparator);
+  KeyOrder(RecordTypes.Type key, RawComparator<?> comparator) {
+    Class<?> type = comparator.getClass();
+    Encoding builtIn = BUILT_IN_BY_COMPARATOR.get(type);
+    this.comparator = comparator;
+    this.encoding =
+        builtIn != null && type.getEnclosingClass() == key.javaClass() && key.isWritable()
+            ? builtIn
+            : Encoding.UNKNOWN;
   }
 
   /** Whether the comparator is Hadoop's own, and so sure to find a key equal to itself. */
@@ -120,10 +112,5 @@ public final class KeyOrder {
       case FLOATING -> bits < 0 ? ~bits : bits ^ Long.MIN_VALUE;
       default -> bits;
     };
-  }
-
-  private static Map.Entry<Class<?>, BuiltIn> builtIn(
-      Class<?> comparatorClass, Class<?> keyClass, Encoding encoding) {
-    return Map.entry(comparatorClass, new BuiltIn(keyClass, encoding));
   }
 }

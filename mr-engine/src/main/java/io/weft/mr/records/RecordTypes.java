@@ -12,20 +12,18 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 /** The classes of a job's map output, how they are serialized, and how its keys are ordered. */
 public record RecordTypes(Type key, Type value, KeyOrder order) {
   /** The class of the keys or of the values. */
-  public record Type(String role, Class<Object> javaClass, Serialization<Object> serialization) {}
+  public record Type(String role, Class<Object> javaClass, Serialization<Object> serialization) {
+    /** Whether it is serialized in exactly Hadoop's way. */
+    public boolean isWritable() {
+      return WritableSerialization.class.equals(serialization.getClass());
+    }
+  }
 
   public static RecordTypes of(JobConf job) {
     SerializationFactory serializations = new SerializationFactory(job);
     Type key = type("key", job.getMapOutputKeyClass(), serializations);
     Type value = type("value", job.getMapOutputValueClass(), serializations);
-    RawComparator<?> comparator = sortComparator(job, key.javaClass());
-    Class<?> keySerialization = key.serialization().getClass();
-    return new RecordTypes(
-        key,
-        value,
-        keySerialization == WritableSerialization.class
-            ? KeyOrder.ofWritables(key.javaClass(), comparator)
-            : KeyOrder.general(comparator));
+    return new RecordTypes(key, value, new KeyOrder(key, sortComparator(job, key.javaClass())));
   }
 
   private static RawComparator<?> sortComparator(JobConf job, Class<?> keyClass) {

@@ -21,10 +21,14 @@ final class RecordLayout {
 
   private static final int LINK_AT = 16;
 
-  private final PagedMemory pages = new PagedMemory();
+  private final PagedMemory pages;
 
   @SuppressWarnings("unused") // Storing it keeps the compiler from dropping the reads.
   private int touched;
+
+  RecordLayout(PagedMemory pages) {
+    this.pages = pages;
+  }
 
   int addHead(RecentRecords arrivals, int record) {
     int keyOffset = arrivals.keyOffset(record);
@@ -121,14 +125,6 @@ final class RecordLayout {
       sum += touch(heads[i], length);
     }
     touched = sum;
-  }
-
-  long usedBytes() {
-    return pages.usedBytes();
-  }
-
-  void release() {
-    pages.release();
   }
 
   private int copy(byte[] bytes, int offset, int length) {

@@ -3,6 +3,7 @@ package io.weft.mr.sort;
 import io.weft.mr.records.ByteSlice;
 import io.weft.mr.records.DataPathListener;
 import io.weft.mr.records.KeyOrder;
+import io.weft.mr.records.RecordCursor;
 import io.weft.mr.records.SortedRecords;
 import java.util.Arrays;
 
@@ -68,7 +69,7 @@ final class SortedSpillBuffer {
     } else {
       comparingSort.sort(sorted, 0, sorted.length);
     }
-    return new BufferCursor(cells, sorted);
+    return new BufferCursor(sorted);
   }
 
   /** Sorts a range whose keys agree before this place, and whose digits at it are loaded. */
@@ -96,5 +97,46 @@ final class SortedSpillBuffer {
       digits[i] = order.digit(cells.key(heads[i], key), place);
     }
     sortByDigit(heads, digits, from, to, place);
+  }
+
+  /** The records under some sorted heads. */
+  private final class BufferCursor extends RecordCursor {
+    private static final int TOUCH_AHEAD = 32;
+    private static final int TOUCHED_BYTES = 128;
+
+    private final int[] sorted;
+    private int nextHeadIndex;
+    private int head = RecordLayout.NONE;
+    private int cell = RecordLayout.NONE;
+
+    BufferCursor(int[] sorted) {
+      this.sorted = sorted;
+    }
+
+    @Override
+    protected boolean nextStored(ByteSlice key, ByteSlice value) {
+      if (cell != RecordLayout.NONE) {
+        cell = cells.successor(head, cell);
+      }
+      boolean repeatsKey = cell != RecordLayout.NONE;
+      if (!repeatsKey) {
+        if (nextHeadIndex == sorted.length) {
+          return false;
+        }
+        if (nextHeadIndex % TOUCH_AHEAD == 0) {
+          int end = Math.min(sorted.length, nextHeadIndex + TOUCH_AHEAD);
+          cells.touch(sorted, nextHeadIndex, end, TOUCHED_BYTES);
+        }
+        head = sorted[nextHeadIndex++];
+        cell = head;
+        cells.key(head, key);
+      }
+      cells.value(cell, value);
+      found(repeatsKey, cells.count(cell) - 1);
+      return true;
+    }
+
+    @Override
+    public void close() {}
   }
 }

@@ -18,7 +18,8 @@ final class SpillBuffer {
 
   private static final int TRIAL_MIN_REPEATS = TRIAL_HEADS / 8;
 
-  private final RecordLayout cells = new RecordLayout();
+  private final PagedMemory pages = new PagedMemory();
+  private final RecordLayout cells = new RecordLayout(pages);
   private final boolean expectsRepeats;
   private final int[] headsByPartition;
   private @Nullable KeyTable table = new KeyTable(cells);
@@ -86,7 +87,7 @@ final class SpillBuffer {
   /** The memory that it takes now, and that sorting it will. */
   long usedBytes() {
     long tableBytes = table == null ? 0 : table.usedBytes();
-    return cells.usedBytes() + tableBytes + (long) headCount * INDEX_BYTES_PER_HEAD;
+    return pages.usedBytes() + tableBytes + (long) headCount * INDEX_BYTES_PER_HEAD;
   }
 
   /** Ends the adding. */
@@ -96,6 +97,6 @@ final class SpillBuffer {
   }
 
   void release() {
-    cells.release();
+    pages.release();
   }
 }

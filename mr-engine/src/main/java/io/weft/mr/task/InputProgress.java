@@ -1,19 +1,26 @@
 package io.weft.mr.task;
 
 import io.weft.mr.counters.ConcurrentCounter;
+import io.weft.mr.grouping.ReduceSource;
+import io.weft.mr.records.SortedRecords;
 import java.util.function.DoubleSupplier;
+import org.apache.hadoop.io.RawComparator;
 
 /**
  * How many records a reducer or a combiner has dealt with. It is worked out when asked, on any
  * thread, from counts that are kept anyway.
  */
 final class InputProgress {
-  final ConcurrentCounter read;
-  final ConcurrentCounter unread = new ConcurrentCounter("unread");
+  private final ConcurrentCounter read;
+  private final ConcurrentCounter unread = new ConcurrentCounter("unread");
   private volatile DoubleSupplier shareTaken = () -> 1;
 
   InputProgress(ConcurrentCounter read) {
     this.read = read;
+  }
+
+  ReduceSource source(SortedRecords records, RawComparator<?> grouping, ConcurrentCounter groups) {
+    return new ReduceSource(records, TaskContext.untyped(grouping), groups, read, unread);
   }
 
   /** For code that only passes the records on to a script. */

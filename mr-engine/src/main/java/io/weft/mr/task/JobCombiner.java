@@ -9,7 +9,6 @@ import io.weft.mr.grouping.ReduceSource;
 import io.weft.mr.records.Combiner;
 import io.weft.mr.records.SortedRecords;
 import java.io.IOException;
-import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.OutputCollector;
 import org.apache.hadoop.mapreduce.RecordWriter;
@@ -28,36 +27,29 @@ record JobCombiner(TaskContext task, Class<?> type, boolean isOldApi) implements
   @Override
   public void combine(SortedRecords input, OutputCollector<Object, Object> output)
       throws IOException, InterruptedException {
-    InputProgress progress = new InputProgress(new ConcurrentCounter("combined"));
-    task.reporter().mapProgress().combining(progress);
-    try {
-      combine(input, output, progress);
-    } finally {
-      task.reporter().mapProgress().combining(null);
-    }
-  }
-
-  private void combine(
-      SortedRecords input, OutputCollector<Object, Object> output, InputProgress progress)
-      throws IOException, InterruptedException {
     JobConf job = task.getJobConf();
-    RawComparator<Object> grouping = untyped(job.getCombinerKeyGroupingComparator());
+    TaskReporter reporter = task.reporter();
+    InputProgress progress = new InputProgress(new ConcurrentCounter("combined"));
     ReduceSource source =
-        new ReduceSource(
-            input, grouping, new ConcurrentCounter("groups"), progress.read, progress.unread);
-    if (isOldApi) {
-      Object combiner = task.create(type);
-      StreamingScripts.run(
-          combiner,
-          progress::passesOnTo,
-          () ->
-              new OldApiReducerRunner(job, source).run(untyped(combiner), output, task.reporter()));
-      return;
-    }
-    try (NewApiReduceContext reduction =
-        new NewApiReduceContext(
-            job, task.getTaskAttemptID(), source, writerTo(output), null, task.reporter())) {
-      reduction.run(untyped(task.create(type)));
+        progress.source(
+            input, job.getCombinerKeyGroupingComparator(), new ConcurrentCounter("groups"));
+    reporter.mapProgress().combining(progress);
+    try {
+      if (isOldApi) {
+        Object combiner = task.create(type);
+        StreamingScripts.run(
+            combiner,
+            progress::passesOnTo,
+            () -> new OldApiReducerRunner(job, source).run(untyped(combiner), output, reporter));
+      } else {
+        try (NewApiReduceContext reduction =
+            new NewApiReduceContext(
+                job, task.getTaskAttemptID(), source, writerTo(output), null, reporter)) {
+          reduction.run(untyped(task.create(type)));
+        }
+      }
+    } finally {
+      reporter.mapProgress().combining(null);
     }
   }
 

@@ -6,7 +6,6 @@ import com.google.common.io.CountingInputStream;
 import io.weft.mr.counters.ConcurrentCounter;
 import io.weft.mr.counters.FileTraffic;
 import io.weft.mr.fs.FastLocalFileSystem;
-import io.weft.mr.grouping.ReduceSource;
 import io.weft.mr.ids.HadoopIds;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.job.JobFiles;
@@ -250,14 +249,9 @@ public final class TaskAttempt {
       long total = Math.max(1, input.recordCount());
       reporter.measureBy(() -> (2 + progress.records() / total) / 3);
       FileTraffic traffic = new FileTraffic();
+      ConcurrentCounter groups = reporter.getCounter(TaskCounter.REDUCE_INPUT_GROUPS);
       api.reduce(
-          new ReduceSource(
-              records,
-              untyped(job.getOutputValueGroupingComparator()),
-              reporter.getCounter(TaskCounter.REDUCE_INPUT_GROUPS),
-              progress.read,
-              progress.unread),
-          progress);
+          progress.source(records, job.getOutputValueGroupingComparator(), groups), progress);
       countOutputBytes(traffic);
     }
   }

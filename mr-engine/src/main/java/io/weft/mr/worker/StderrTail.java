@@ -1,10 +1,10 @@
 package io.weft.mr.worker;
 
+import com.google.common.collect.EvictingQueue;
 import java.io.PrintStream;
 import java.nio.charset.Charset;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,7 @@ final class StderrTail extends PrintStream {
   private static final int MAX_LINE_CHARS = 400;
 
   private final PrintStream real;
-  private final Deque<String> lines = new ArrayDeque<>();
+  private final Queue<String> lines = EvictingQueue.create(MAX_LINES);
 
   StderrTail(PrintStream real) {
     super(real, true, Charset.defaultCharset());
@@ -30,10 +30,7 @@ final class StderrTail extends PrintStream {
     real.println(line);
     String text = String.valueOf(line);
     synchronized (lines) {
-      if (lines.size() == MAX_LINES) {
-        lines.removeFirst();
-      }
-      lines.addLast(text.substring(0, Math.min(text.length(), MAX_LINE_CHARS)));
+      lines.add(text.substring(0, Math.min(text.length(), MAX_LINE_CHARS)));
     }
   }
 

@@ -38,7 +38,7 @@ class ScriptProgressTest {
   @Test
   void aMapThatHasReadEverythingAdvancesWithItsCombiner() {
     InputProgress combiner = new InputProgress(counter(500));
-    combiner.unread.increment(300);
+    combiner.source(null, null, counter(0)).unreadCount().increment(300);
     combiner.passesOnTo(input);
     map.combining(combiner);
 

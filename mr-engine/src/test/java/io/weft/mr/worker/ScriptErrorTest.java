@@ -67,6 +67,7 @@ class ScriptErrorTest {
   @ParameterizedTest
   @MethodSource("deaths")
   void theErrorIsFoundAfterAnyAmountOfChatter(String end, String error) {
-    assertThat(ScriptError.in((CHATTER.repeat(40) + end).lines().toList())).isEqualTo(error);
+    assertThat(TaskFailures.scriptErrorIn((CHATTER.repeat(40) + end).lines().toList()))
+        .isEqualTo(error);
   }
 }
