@@ -75,11 +75,6 @@ public final class ResourceManager implements AutoCloseable {
 
   private ResourceManager() {}
 
-  /** With gRPC only. */
-  public static ResourceManager start(Settings settings, WeftHome home) {
-    return start(settings, home, List.of());
-  }
-
   /** Returns once it serves or, if it is one of several, once it stands for election. */
   public static ResourceManager start(Settings settings, WeftHome home, List<FrontEnd> frontEnds) {
     ResourceManager daemon = new ResourceManager();

@@ -52,28 +52,21 @@ public record StoreAdministration(Settings settings, WeftHome home) {
     KeyStateFile keys = new KeyStateFile(home);
     StoredKeys.in(latest).ifPresent(keys::learn);
     StoredKeys.in(target.records()).ifPresent(keys::learn);
-    return keys.updated(
-        marked(exported, Set.copyOf(latest)).stream().map(StoreAdministration::signedOut).toList());
+    Set<StoredRecord> unchanged = Set.copyOf(latest);
+    return keys.updated(exported.stream().map(record -> asRestored(record, unchanged)).toList());
   }
 
-  /** Any session in an export may have ended since. */
-  private static StoredRecord signedOut(StoredRecord record) {
-    return record.hasSessions()
-        ? record.toBuilder().setSessions(record.getSessions().toBuilder().clearSessions()).build()
-        : record;
-  }
-
-  /** Marks the live applications, but for those that are known not to have changed since. */
-  private static List<StoredRecord> marked(List<StoredRecord> exported, Set<StoredRecord> latest) {
-    return exported.stream()
-        .map(
-            record ->
-                isLiveApplication(record) && !latest.contains(record)
-                    ? record.toBuilder()
-                        .setApplication(record.getApplication().toBuilder().setRestored(true))
-                        .build()
-                    : record)
-        .toList();
+  /**
+   * Any session may have ended since the export, and so may an application that is not in the set.
+   */
+  private static StoredRecord asRestored(StoredRecord record, Set<StoredRecord> unchanged) {
+    StoredRecord.Builder restored = record.toBuilder();
+    if (record.hasSessions()) {
+      restored.setSessions(record.getSessions().toBuilder().clearSessions());
+    } else if (isLiveApplication(record) && !unchanged.contains(record)) {
+      restored.setApplication(record.getApplication().toBuilder().setRestored(true));
+    }
+    return restored.build();
   }
 
   private static boolean isLiveApplication(StoredRecord record) {

@@ -52,8 +52,8 @@ class ElectionTest {
 
   @TempDir Path folder;
   private HaGroup group;
-  private Daemon first;
-  private Daemon second;
+  private TestResourceManager first;
+  private TestResourceManager second;
 
   @BeforeEach
   void start() throws Exception {
@@ -90,7 +90,7 @@ class ElectionTest {
 
   @Test
   void aHandOverReachesTheOneNamedAndIsSafeToRepeat() {
-    Daemon third = group.start("rm3");
+    TestResourceManager third = group.start("rm3");
     group.handOver(first, third);
     eventually(() -> third.standing().getCandidatesCount() == 3);
 
@@ -118,7 +118,7 @@ class ElectionTest {
 
   @Test
   void aLeaderCutOffFromZooKeeperEndsItsStreamsAcknowledgesNothingAndRejoins() throws Exception {
-    Peer<NodeMessage, NodeOrder> node =
+    StreamPeer<NodeMessage, NodeOrder> node =
         first.attach(first.home.credentials().nodeToken(), List.of());
     var unused = node.next(NodeOrder::hasWelcome);
     Iterator<ApplicationReport> watch =
@@ -145,11 +145,11 @@ class ElectionTest {
 
   @Test
   void oneThatStartsWhileZooKeeperIsAwayWaitsForIt() throws Exception {
-    Daemon late = group.member("rm3");
+    TestResourceManager late = group.member("rm3");
     group.lineOf(late).goDown();
     Settings impatient = late.settings().with(Map.of(StoreKeys.SESSION_TIMEOUT.name(), "1000"));
 
-    try (ResourceManager waiting = ResourceManager.start(impatient, late.home)) {
+    try (ResourceManager waiting = ResourceManager.start(impatient, late.home, List.of())) {
       assertThat(waiting.standing().hasLeader()).isFalse();
       group.lineOf(late).comeUp();
       eventually(() -> waiting.standing().getLeader().getId().equals("rm1"));
@@ -158,14 +158,14 @@ class ElectionTest {
 
   @Test
   void aLossOfZooKeeperThatLastsIsExplained() throws Exception {
-    Daemon late = group.member("rm3");
+    TestResourceManager late = group.member("rm3");
     Settings impatient = late.settings().with(Map.of(StoreKeys.SESSION_TIMEOUT.name(), "1000"));
     Logger log = (Logger) LoggerFactory.getLogger(KnownLeader.class.getPackageName());
     ListAppender<ILoggingEvent> logged = new ListAppender<>();
     logged.list = new CopyOnWriteArrayList<>();
     logged.start();
 
-    try (ResourceManager standby = ResourceManager.start(impatient, late.home)) {
+    try (ResourceManager standby = ResourceManager.start(impatient, late.home, List.of())) {
       eventually(() -> standby.standing().hasLeader());
       log.addAppender(logged);
       group.lineOf(late).goDown();
@@ -205,7 +205,8 @@ class ElectionTest {
     WeftHome stranger = new WeftHome(folder.resolve("another home"));
     stranger.credentials().initialize("root");
 
-    assertThatThrownBy(() -> ResourceManager.start(group.member("rm3").settings(), stranger))
+    assertThatThrownBy(
+            () -> ResourceManager.start(group.member("rm3").settings(), stranger, List.of()))
         .isInstanceOf(WeftException.class)
         .hasMessageContainingAll("root secret", first.home.credentials().rootKey().fingerprint())
         .hasMessageNotContaining("\n");
@@ -219,7 +220,7 @@ class ElectionTest {
             .settings()
             .with(Map.of(ClusterKeys.CLUSTER_DIR.name(), folder + "/own"));
 
-    assertThatThrownBy(() -> ResourceManager.start(astray, first.home))
+    assertThatThrownBy(() -> ResourceManager.start(astray, first.home, List.of()))
         .hasMessageContainingAll("weft.cluster.dir", "/own", "rm1");
   }
 

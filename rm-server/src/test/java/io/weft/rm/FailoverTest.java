@@ -1,5 +1,6 @@
 package io.weft.rm;
 
+import static io.weft.rm.HaGroup.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -56,8 +57,8 @@ class FailoverTest {
 
   @TempDir Path folder;
   private HaGroup group;
-  private Daemon first;
-  private Daemon second;
+  private TestResourceManager first;
+  private TestResourceManager second;
 
   @BeforeEach
   void start() throws Exception {
@@ -120,8 +121,10 @@ class FailoverTest {
         first
             .administrator()
             .labelNodes(
-                LabelNodesRequest.newBuilder().putLabels(Daemon.NODE.host(), "gpu").build());
-    Files.writeString(folder.resolve("excluded"), Daemon.NODE.host());
+                LabelNodesRequest.newBuilder()
+                    .putLabels(TestResourceManager.NODE.host(), "gpu")
+                    .build());
+    Files.writeString(folder.resolve("excluded"), TestResourceManager.NODE.host());
     var unusedAgain =
         first
             .administrator()
@@ -220,7 +223,7 @@ class FailoverTest {
   }
 
   @Test
-  void oneCorruptRecordOfAHundredIsSetAsideAndNamedAndTheRestFailOver() throws Exception {
+  void oneCorruptRecordOfAHundredIsSetAsideAndItsSpareTakesItsPlace() throws Exception {
     List<ApplicationIdProto> ids =
         Stream.generate(() -> first.submit("ada", "").getId()).limit(100).toList();
     String name = ApplicationId.from(ids.get(0)).toString();
@@ -228,7 +231,14 @@ class FailoverTest {
 
     group.handOver(first, second);
 
-    assertThat(applicationsAt(second)).isEqualTo(ids.subList(1, 100));
+    assertThat(applicationsAt(second)).isEqualTo(ids);
+    eventually(
+        () ->
+            second
+                .client("ada")
+                .getApplication(ids.get(0))
+                .getDiagnostics()
+                .contains("spare copy"));
     assertThat(group.zooKeeper.setAside(first.home)).singleElement().asString().contains(name);
   }
 
@@ -259,18 +269,19 @@ class FailoverTest {
   }
 
   private StartMaster startMaster() throws InterruptedException {
-    Peer<NodeMessage, NodeOrder> node = attach(first);
+    StreamPeer<NodeMessage, NodeOrder> node = attach(first);
     var unused = first.submit("ada", "");
     return node.next(order -> order.getStartsCount() > 0).getStarts(0);
   }
 
-  private static Peer<NodeMessage, NodeOrder> attach(Daemon leader, StartMaster... running) {
+  private static StreamPeer<NodeMessage, NodeOrder> attach(
+      TestResourceManager leader, StartMaster... running) {
     return leader.attach(
         leader.home.credentials().nodeToken(),
         Stream.of(running).map(StartMaster::getGrant).toList());
   }
 
-  private static List<ApplicationIdProto> applicationsAt(Daemon leader) {
+  private static List<ApplicationIdProto> applicationsAt(TestResourceManager leader) {
     return leader
         .client("ada")
         .listApplications(ListApplicationsRequest.getDefaultInstance())
@@ -280,7 +291,7 @@ class FailoverTest {
         .toList();
   }
 
-  private static String sharesOfEtlAt(Daemon leader) {
+  private static String sharesOfEtlAt(TestResourceManager leader) {
     return leader
         .client("ada")
         .listQueues(ListQueuesRequest.getDefaultInstance())
@@ -292,7 +303,7 @@ class FailoverTest {
         .orElseThrow();
   }
 
-  private static KeyServiceGrpc.KeyServiceBlockingStub keysAt(Daemon leader) {
+  private static KeyServiceGrpc.KeyServiceBlockingStub keysAt(TestResourceManager leader) {
     return KeyServiceGrpc.newBlockingStub(leader.administrator().getChannel());
   }
 

@@ -36,11 +36,11 @@ import org.junit.jupiter.api.io.TempDir;
 /** Acting for others, as Livy and Oozie do, within {@code hadoop.proxyuser.*}. */
 class GatewayTest {
   @TempDir static Path folder;
-  private static Daemon daemon;
+  private static TestResourceManager daemon;
 
   @BeforeAll
   static void start() throws IOException {
-    daemon = new Daemon(folder);
+    daemon = new TestResourceManager(folder);
     SiteFiles.write(
         folder.resolve("core-site.xml"),
         "hadoop.user.group.static.mapping.overrides=ada=analysts;bob=sales;vic=auditors;livy=;root=;",

@@ -23,8 +23,8 @@ final class HaGroup implements AutoCloseable {
   static final List<String> IDS = List.of("rm1", "rm2", "rm3");
 
   final TestZooKeeper zooKeeper;
-  private final Map<String, Daemon> members = new LinkedHashMap<>();
-  private final Map<Daemon, LossyRelay> lines = new HashMap<>();
+  private final Map<String, TestResourceManager> members = new LinkedHashMap<>();
+  private final Map<TestResourceManager, LossyRelay> lines = new HashMap<>();
 
   /** They share a home and a configuration folder. None runs yet. */
   HaGroup(Path folder) throws Exception {
@@ -42,18 +42,18 @@ final class HaGroup implements AutoCloseable {
       Map<String, String> own = new HashMap<>(shared);
       own.put(ClusterKeys.HA_ID.name(), id);
       own.put(StoreKeys.HADOOP_ADDRESS.name(), line.endpoint().toString());
-      members.put(id, new Daemon(folder, own));
+      members.put(id, new TestResourceManager(folder, own));
       lines.put(members.get(id), line);
     }
   }
 
-  Daemon member(String id) {
+  TestResourceManager member(String id) {
     return members.get(id);
   }
 
   /** Returns once it leads, or stands in line behind the one that does. */
-  Daemon start(String id) {
-    Daemon member = member(id);
+  TestResourceManager start(String id) {
+    TestResourceManager member = member(id);
     member.start();
     eventually(
         () -> {
@@ -64,12 +64,12 @@ final class HaGroup implements AutoCloseable {
     return member;
   }
 
-  LossyRelay lineOf(Daemon member) {
+  LossyRelay lineOf(TestResourceManager member) {
     return lines.get(member);
   }
 
   /** Returns once the one leads, and the other is back in line. */
-  void handOver(Daemon from, Daemon to) {
+  void handOver(TestResourceManager from, TestResourceManager to) {
     int running = from.standing().getCandidatesCount();
     requestHandOver(from, HandOverRequest.newBuilder().setTo(to.standing().getSelf().getId()));
     awaitLead(to);
@@ -80,14 +80,14 @@ final class HaGroup implements AutoCloseable {
   }
 
   /** Returns the id of the one that is to lead. */
-  static String requestHandOver(Daemon leader, HandOverRequest.Builder request) {
+  static String requestHandOver(TestResourceManager leader, HandOverRequest.Builder request) {
     return ElectionServiceGrpc.newBlockingStub(leader.administrator().getChannel())
         .handOver(request.build())
         .getSuccessor()
         .getId();
   }
 
-  static void awaitLead(Daemon member) {
+  static void awaitLead(TestResourceManager member) {
     eventually(() -> member.standing().getActive());
   }
 
@@ -97,7 +97,7 @@ final class HaGroup implements AutoCloseable {
 
   @Override
   public void close() throws Exception {
-    members.values().parallelStream().forEach(Daemon::close);
+    members.values().parallelStream().forEach(TestResourceManager::close);
     for (LossyRelay line : lines.values()) {
       line.close();
     }

@@ -37,11 +37,11 @@ class OperatorFilesTest {
   private static final String ROOT = "yarn.scheduler.capacity.root.";
   private static final RefreshQueuesRequest REFRESH = RefreshQueuesRequest.getDefaultInstance();
 
-  private Daemon daemon;
+  private TestResourceManager daemon;
 
   @BeforeEach
   void start(@TempDir Path folder) throws IOException {
-    daemon = new Daemon(folder);
+    daemon = new TestResourceManager(folder);
     SiteFiles.write(
         folder.resolve("yarn-site.xml"),
         "hadoop.user.group.static.mapping.overrides=ada=analysts;olga=operators;eve=;operators=;root=",
@@ -119,9 +119,9 @@ class OperatorFilesTest {
   @Test
   void aNodeGetsItsRackAndLeavesOnceExcluded() throws Exception {
     Token token = daemon.home.credentials().nodeToken();
-    Peer<NodeMessage, NodeOrder> node = daemon.attach(token, List.of());
+    StreamPeer<NodeMessage, NodeOrder> node = daemon.attach(token, List.of());
     var unused = node.next(NodeOrder::hasWelcome);
-    Files.writeString(daemon.folder.resolve("excluded"), Daemon.NODE.host());
+    Files.writeString(daemon.folder.resolve("excluded"), TestResourceManager.NODE.host());
 
     assertThat(
             daemon

@@ -54,13 +54,13 @@ class OverloadTest {
   private static final GetClusterRequest GET_CLUSTER = GetClusterRequest.getDefaultInstance();
 
   @TempDir static Path folder;
-  private static Daemon daemon;
-  private static Peer<NodeMessage, NodeOrder> node;
+  private static TestResourceManager daemon;
+  private static StreamPeer<NodeMessage, NodeOrder> node;
   private static long heartbeats = 20;
 
   @BeforeAll
   static void start() throws IOException {
-    daemon = new Daemon(folder);
+    daemon = new TestResourceManager(folder);
     SiteFiles.write(
         folder.resolve("weft-site.xml"),
         CallerLimitKeys.REQUESTS_PER_SECOND.name() + "=100",

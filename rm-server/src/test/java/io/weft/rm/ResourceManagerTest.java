@@ -50,11 +50,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The whole daemon, over real gRPC and its embedded ZooKeeper. */
 class ResourceManagerTest {
-  private static Daemon daemon;
+  private static TestResourceManager daemon;
 
   @BeforeAll
   static void start(@TempDir Path folder) {
-    daemon = new Daemon(folder);
+    daemon = new TestResourceManager(folder);
     daemon.start();
   }
 
@@ -66,7 +66,7 @@ class ResourceManagerTest {
   @Test
   void aJobRunsAndItsMasterCarriesOnThroughARestart() throws Exception {
     Token nodeToken = daemon.home.credentials().nodeToken();
-    Peer<NodeMessage, NodeOrder> node = daemon.attach(nodeToken, List.of());
+    StreamPeer<NodeMessage, NodeOrder> node = daemon.attach(nodeToken, List.of());
     ApplicationIdProto id = daemon.submit("ada", "").getId();
     StartMaster start = node.next(order -> order.getStartsCount() > 0).getStarts(0);
     Token token =
@@ -161,7 +161,7 @@ class ResourceManagerTest {
 
   @Test
   void aSecondOneInTheSameHomeIsRefused() {
-    assertThatThrownBy(() -> ResourceManager.start(daemon.settings(), daemon.home))
+    assertThatThrownBy(() -> ResourceManager.start(daemon.settings(), daemon.home, List.of()))
         .isInstanceOf(WeftException.class)
         .hasMessageContaining("already running in " + daemon.home.root());
   }
@@ -170,7 +170,7 @@ class ResourceManagerTest {
   void aDemandForKerberosStopsIt() {
     Settings kerberos = Settings.of(Map.of("hadoop.security.authentication", "kerberos"));
 
-    assertThatThrownBy(() -> ResourceManager.start(kerberos, daemon.home))
+    assertThatThrownBy(() -> ResourceManager.start(kerberos, daemon.home, List.of()))
         .isInstanceOf(WeftException.class)
         .hasMessageContainingAll("hadoop.security.authentication", "does not support Kerberos");
   }
@@ -180,8 +180,8 @@ class ResourceManagerTest {
     var unused =
         MasterServiceGrpc.newBlockingStub(calls)
             .register(RegisterMasterRequest.getDefaultInstance());
-    Peer<AllocateRequest, AllocateResponse> master =
-        new Peer<>(MasterServiceGrpc.newStub(calls)::negotiate);
+    StreamPeer<AllocateRequest, AllocateResponse> master =
+        new StreamPeer<>(MasterServiceGrpc.newStub(calls)::negotiate);
     Ask.Builder ask = Ask.newBuilder().setResources(Resources.of(1024, 1).toProto()).setCount(1);
     master.send(AllocateRequest.newBuilder().setSequence(1).addAsks(ask).build());
     return ContainerId.from(

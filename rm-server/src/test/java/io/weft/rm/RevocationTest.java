@@ -31,11 +31,11 @@ import org.junit.jupiter.api.io.TempDir;
 class RevocationTest {
   private static final Duration DAY = Duration.ofDays(1);
 
-  private static Daemon daemon;
+  private static TestResourceManager daemon;
 
   @BeforeAll
   static void start(@TempDir Path folder) {
-    daemon = new Daemon(folder);
+    daemon = new TestResourceManager(folder);
     daemon.start();
   }
 
@@ -74,17 +74,17 @@ class RevocationTest {
 
   @Test
   void aNodeIsCutOffAndCannotComeBack() throws InterruptedException {
-    Token token = issue(Role.NODE, Daemon.NODE.host(), DAY);
-    Token namesake = issue(Role.USER, Daemon.NODE.host(), DAY);
-    Peer<NodeMessage, NodeOrder> node = daemon.attach(token, List.of());
+    Token token = issue(Role.NODE, TestResourceManager.NODE.host(), DAY);
+    Token namesake = issue(Role.USER, TestResourceManager.NODE.host(), DAY);
+    StreamPeer<NodeMessage, NodeOrder> node = daemon.attach(token, List.of());
     node.next(NodeOrder::hasWelcome);
 
-    revoke(Revocation.newBuilder().setNode(true).setSubject(Daemon.NODE.host()));
+    revoke(Revocation.newBuilder().setNode(true).setSubject(TestResourceManager.NODE.host()));
 
     assertThat(node.failure()).hasMessageContaining("revoked");
     assertThat(daemon.attach(token, List.of()).failure().code())
         .isEqualTo(ErrorCode.UNAUTHENTICATED);
-    assertThat(userOf(namesake)).isEqualTo(Daemon.NODE.host());
+    assertThat(userOf(namesake)).isEqualTo(TestResourceManager.NODE.host());
   }
 
   @Test

@@ -35,14 +35,14 @@ class StoreAdministrationTest {
   static final int COPIES_OF_KEYS = 2;
 
   @TempDir Path folder;
-  private Daemon daemon;
+  private TestResourceManager daemon;
   private StoreAdministration backups;
   private Path file;
   private ApplicationReport submitted;
 
   @BeforeEach
   void exportARunningCluster() {
-    daemon = new Daemon(folder);
+    daemon = new TestResourceManager(folder);
     daemon.start();
     submitted = daemon.submit("ada-lovelace", "");
     backups = new StoreAdministration(daemon.settings(), daemon.home);
@@ -141,7 +141,7 @@ class StoreAdministrationTest {
   void aNewHostLearnsFromTheClustersFolderOfTheStoreAndOfLaterRevocations() throws IOException {
     daemon.close();
     daemon =
-        new Daemon(
+        new TestResourceManager(
             folder,
             Map.of(
                 ClusterKeys.RESOURCE_MANAGER_ADDRESS.name(),
@@ -240,7 +240,7 @@ class StoreAdministrationTest {
 
   private void startAndStopOn(TestZooKeeper zooKeeper) {
     Map<String, String> address = Map.of(StoreKeys.ADDRESS.name(), zooKeeper.endpoint().toString());
-    ResourceManager.start(daemon.settings().with(address), daemon.home).close();
+    ResourceManager.start(daemon.settings().with(address), daemon.home, List.of()).close();
   }
 
   /** Once the application has been recovered. */
@@ -251,7 +251,7 @@ class StoreAdministrationTest {
             zooKeeper.endpoint().toString(),
             ClusterKeys.RESOURCE_MANAGER_ADDRESS.name(),
             "127.0.0.1:0");
-    try (Daemon moved = new Daemon(folder, overrides)) {
+    try (TestResourceManager moved = new TestResourceManager(folder, overrides)) {
       moved.start();
       Supplier<ApplicationState> state =
           () -> moved.client("ada-lovelace").getApplication(submitted.getId()).getState();

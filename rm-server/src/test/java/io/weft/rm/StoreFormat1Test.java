@@ -59,7 +59,7 @@ class StoreFormat1Test {
 
   @BeforeEach
   void copy() throws IOException {
-    home = new WeftHome(StoredFormats.copy("store-1", folder.resolve(Daemon.HOME)));
+    home = new WeftHome(StoredFormats.copy("store-1", folder.resolve(TestResourceManager.HOME)));
   }
 
   @Test
@@ -83,7 +83,7 @@ class StoreFormat1Test {
 
   @Test
   void aResourceManagerCarriesOnFromIt() {
-    try (Daemon daemon = new Daemon(folder)) {
+    try (TestResourceManager daemon = new TestResourceManager(folder)) {
       daemon.start();
       var client = daemon.client("ada");
 

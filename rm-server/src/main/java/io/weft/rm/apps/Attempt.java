@@ -13,6 +13,7 @@ import io.weft.proto.AllocateRequest;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
+import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.MasterEndpoint;
 import io.weft.proto.RegisterMasterRequest;
@@ -202,8 +203,14 @@ final class Attempt {
     application.changed();
   }
 
+  void gaveResult(FinishMasterRequest request) {
+    trackAt(request.getTrackingUrl());
+    master().ifPresent(container -> container.peaked(request.getPeakMemoryBytes()));
+    unregistered();
+  }
+
   /** An empty URL, or one too long to be real, leaves it as it is. */
-  void trackAt(String url) {
+  private void trackAt(String url) {
     if (!url.isEmpty() && url.length() <= MAX_URL_CHARS) {
       trackingUrl = url;
     }

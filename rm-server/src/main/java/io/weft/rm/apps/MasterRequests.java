@@ -141,9 +141,7 @@ public final class MasterRequests {
     Application application = repeated.orElseGet(() -> require(caller).application());
     if (repeated.isEmpty()) {
       Attempt attempt = require(caller);
-      attempt.trackAt(request.getTrackingUrl());
-      attempt.master().ifPresent(container -> container.peaked(request.getPeakMemoryBytes()));
-      attempt.unregistered();
+      attempt.gaveResult(request);
       if (status == FinalStatus.FINAL_SUCCEEDED || !attempt.completePendingKill()) {
         application.masterFinished(status, request.getDiagnostics());
       }

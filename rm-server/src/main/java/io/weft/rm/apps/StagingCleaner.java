@@ -24,11 +24,11 @@ final class StagingCleaner {
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(2);
 
   /** {@code tries} also picks the node. */
-  private record Pending(String user, Runnable whenSettled, int tries, long dueAtMs) {}
+  private record PendingFolder(String user, Runnable whenSettled, int tries, long dueAtMs) {}
 
   private final EventLoop loop;
   private final NodeTracker nodes;
-  private final Map<ApplicationId, Pending> pending = new LinkedHashMap<>();
+  private final Map<ApplicationId, PendingFolder> pending = new LinkedHashMap<>();
   private final Multiset<String> pendingUsers = HashMultiset.create();
   private boolean roundIsScheduled;
 
@@ -53,7 +53,7 @@ final class StagingCleaner {
 
   /** {@code whenSettled} runs once the folder is gone. */
   void discard(ApplicationId id, String user, Runnable whenSettled) {
-    if (pending.put(id, new Pending(user, whenSettled, 0, nowMs())) == null) {
+    if (pending.put(id, new PendingFolder(user, whenSettled, 0, nowMs())) == null) {
       pendingUsers.add(user);
     }
     nodes.anyRunning().ifPresent(node -> order(id, node));
@@ -61,7 +61,7 @@ final class StagingCleaner {
   }
 
   void settle(ApplicationId id) {
-    Pending settled = pending.remove(id);
+    PendingFolder settled = pending.remove(id);
     if (settled != null) {
       pendingUsers.remove(settled.user());
       settled.whenSettled().run();
@@ -92,14 +92,15 @@ final class StagingCleaner {
 
   /** It goes to the back, so that folders that cannot be removed hold up no others. */
   private void order(ApplicationId id, Node node) {
-    Pending folder = Objects.requireNonNull(pending.remove(id));
+    PendingFolder folder = Objects.requireNonNull(pending.remove(id));
     node.orders().discardStaging(id, folder.user());
     int tries = folder.tries() + 1;
     long pauseMs = Math.min(LONGEST_PAUSE.toMillis(), tries * ROUND.toMillis());
-    pending.put(id, new Pending(folder.user(), folder.whenSettled(), tries, nowMs() + pauseMs));
+    pending.put(
+        id, new PendingFolder(folder.user(), folder.whenSettled(), tries, nowMs() + pauseMs));
   }
 
-  private Pending find(ApplicationId id) {
+  private PendingFolder find(ApplicationId id) {
     return Objects.requireNonNull(pending.get(id));
   }
 

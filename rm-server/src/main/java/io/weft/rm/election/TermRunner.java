@@ -39,14 +39,14 @@ public final class TermRunner {
    */
   record RightToLead(Optional<String> ticket, BooleanSupplier holds, Consumer<Throwable> onLoss) {}
 
-  private record Running(
+  private record RunningTerm(
       long epoch, RightToLead right, TermLoop loop, FencedWriter writer, ZooKeeperStore store) {}
 
   private final ZooKeeperConnection ensemble;
   private final CoreAccess access;
   private final KnownLeader knownLeader;
   private final CoreRecovery recovery;
-  private @Nullable Running running;
+  private @Nullable RunningTerm running;
 
   /** Once is enough, and a node that lies must not be able to end term after term. */
   private boolean hasSkippedEpochs;
@@ -95,7 +95,7 @@ public final class TermRunner {
    * ResourceManager.
    */
   void restartAbove(long obeyed) {
-    Running behind = running;
+    RunningTerm behind = running;
     if (behind == null || behind.epoch() >= obeyed || hasSkippedEpochs) {
       return;
     }
@@ -133,7 +133,7 @@ public final class TermRunner {
           right.onLoss().accept(cause);
         };
     ZooKeeperStore store = ZooKeeperStore.start(taken.writer(), loop, onLoss);
-    running = new Running(stored.epoch(), right, loop, taken.writer(), store);
+    running = new RunningTerm(stored.epoch(), right, loop, taken.writer(), store);
     return CompletableFuture.runAsync(() -> serve(core.apply(loop, store), loop, stored), loop)
         .whenComplete((serving, failure) -> Optional.ofNullable(failure).ifPresent(onLoss));
   }

@@ -24,12 +24,12 @@ final class FairCallQueue {
   /**
    * @param handled completes once the loop has run the request, which may be long before its answer
    */
-  private record Turn(CompletableFuture<Void> due, CompletableFuture<Void> handled) {}
+  private record QueuedCall(CompletableFuture<Void> due, CompletableFuture<Void> handled) {}
 
   private final CoreAccess access;
 
   /** What waits behind each caller's request that has the place. */
-  private final Map<String, Queue<Turn>> waiting = new HashMap<>();
+  private final Map<String, Queue<QueuedCall>> waiting = new HashMap<>();
 
   FairCallQueue(CoreAccess access) {
     this.access = access;
@@ -37,55 +37,55 @@ final class FairCallQueue {
 
   <T> CompletableFuture<T> request(
       Caller caller, Function<ResourceManagerCore, CompletableFuture<T>> handler) {
-    Turn turn = new Turn(new CompletableFuture<>(), new CompletableFuture<>());
+    QueuedCall call = new QueuedCall(new CompletableFuture<>(), new CompletableFuture<>());
     Function<ResourceManagerCore, CompletableFuture<T>> thenGiveWay =
         core -> {
           try {
             return handler.apply(core);
           } finally {
-            turn.handled().complete(null);
+            call.handled().complete(null);
           }
         };
     CompletableFuture<T> answer =
-        turn.due()
+        call.due()
             .thenCompose(due -> access.request(thenGiveWay))
-            .whenComplete((value, failure) -> turn.handled().complete(null));
+            .whenComplete((value, failure) -> call.handled().complete(null));
     String principal = caller.principal();
-    if (join(principal, turn)) {
+    if (join(principal, call)) {
       advance(principal);
     }
     return answer;
   }
 
   /** Returns whether the caller had none waiting. */
-  private synchronized boolean join(String principal, Turn turn) {
+  private synchronized boolean join(String principal, QueuedCall call) {
     boolean idle = !waiting.containsKey(principal);
-    Queue<Turn> turns = waiting.computeIfAbsent(principal, unused -> new ArrayDeque<>());
-    if (turns.size() >= MAX_WAITING) {
+    Queue<QueuedCall> calls = waiting.computeIfAbsent(principal, unused -> new ArrayDeque<>());
+    if (calls.size() >= MAX_WAITING) {
       throw new WeftException(
           ErrorCode.OVERLOADED,
           "The %s has %d requests waiting, which is the limit. Slow down."
               .formatted(principal, MAX_WAITING));
     }
-    turns.add(turn);
+    calls.add(call);
     return idle;
   }
 
   private void advance(String principal) {
-    for (Turn turn = next(principal); turn != null; turn = next(principal)) {
-      turn.due().complete(null);
-      if (!turn.handled().isDone()) {
-        var unused = turn.handled().thenRun(() -> advance(principal));
+    for (QueuedCall call = next(principal); call != null; call = next(principal)) {
+      call.due().complete(null);
+      if (!call.handled().isDone()) {
+        var unused = call.handled().thenRun(() -> advance(principal));
         return;
       }
     }
   }
 
-  private synchronized @Nullable Turn next(String principal) {
-    Turn turn = Objects.requireNonNull(waiting.get(principal)).poll();
-    if (turn == null) {
+  private synchronized @Nullable QueuedCall next(String principal) {
+    QueuedCall call = Objects.requireNonNull(waiting.get(principal)).poll();
+    if (call == null) {
       waiting.remove(principal);
     }
-    return turn;
+    return call;
   }
 }

@@ -285,6 +285,7 @@ public final class Operations {
           ElectionServiceGrpc.getWatchStandingMethod(),
           READ,
           Set.of(Role.USER, Role.ADMINISTRATOR, Role.APPLICATION_MASTER, Role.NODE));
+
   public static final Rule NEGOTIATE =
       rule(MasterServiceGrpc.getNegotiateMethod(), ROUTINE, Rule.MASTERS);
 

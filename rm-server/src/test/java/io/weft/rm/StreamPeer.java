@@ -10,12 +10,12 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** The far end of a two-way stream. */
-final class Peer<Q, A> implements StreamObserver<A> {
+final class StreamPeer<Q, A> implements StreamObserver<A> {
   private final BlockingQueue<A> received = new LinkedBlockingQueue<>();
   private final CompletableFuture<WeftException> failure = new CompletableFuture<>();
   private final StreamObserver<Q> requests;
 
-  Peer(Function<StreamObserver<A>, StreamObserver<Q>> opener) {
+  StreamPeer(Function<StreamObserver<A>, StreamObserver<Q>> opener) {
     requests = opener.apply(this);
   }
 

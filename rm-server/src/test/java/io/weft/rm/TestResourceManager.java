@@ -34,7 +34,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A real ResourceManager in this process, with its own home and configuration folder. */
-final class Daemon implements AutoCloseable {
+final class TestResourceManager implements AutoCloseable {
   static final NodeId NODE = new NodeId(Endpoint.LOOPBACK, 1);
   static final String HOME = "a home";
 
@@ -44,11 +44,11 @@ final class Daemon implements AutoCloseable {
   private ResourceManager running;
   private RpcChannel channel;
 
-  Daemon(Path folder) {
+  TestResourceManager(Path folder) {
     this(folder, Map.of(ClusterKeys.RESOURCE_MANAGER_ADDRESS.name(), "127.0.0.1:0"));
   }
 
-  Daemon(Path folder, Map<String, String> overrides) {
+  TestResourceManager(Path folder, Map<String, String> overrides) {
     this.overrides = overrides;
     this.folder = folder;
     this.home = new WeftHome(folder.resolve(HOME));
@@ -66,7 +66,7 @@ final class Daemon implements AutoCloseable {
   /** Stops it first, if it runs. */
   void start() {
     close();
-    running = ResourceManager.start(settings(), home);
+    running = ResourceManager.start(settings(), home, List.of());
     channel = new RpcChannel(running.endpoint());
   }
 
@@ -99,16 +99,18 @@ final class Daemon implements AutoCloseable {
         .submitApplication(Submissions.of(ApplicationId.from(id)).setQueue(queue).build());
   }
 
-  Peer<NodeMessage, NodeOrder> attach(Token token, List<GrantIdentifier> containers) {
+  StreamPeer<NodeMessage, NodeOrder> attach(Token token, List<GrantIdentifier> containers) {
     return attach(token, NodeRegistration.newBuilder().addAllContainers(containers));
   }
 
-  Peer<NodeMessage, NodeOrder> attachHavingObeyed(long epoch) {
+  StreamPeer<NodeMessage, NodeOrder> attachHavingObeyed(long epoch) {
     return attach(home.credentials().nodeToken(), NodeRegistration.newBuilder().setEpoch(epoch));
   }
 
-  private Peer<NodeMessage, NodeOrder> attach(Token token, NodeRegistration.Builder registration) {
-    Peer<NodeMessage, NodeOrder> node = new Peer<>(NodeServiceGrpc.newStub(as(token))::attach);
+  private StreamPeer<NodeMessage, NodeOrder> attach(
+      Token token, NodeRegistration.Builder registration) {
+    StreamPeer<NodeMessage, NodeOrder> node =
+        new StreamPeer<>(NodeServiceGrpc.newStub(as(token))::attach);
     node.send(
         NodeMessage.newBuilder()
             .setSequence(1)
