@@ -23,7 +23,6 @@ import io.weft.common.rpc.RpcServer;
 import io.weft.common.rpc.ServerLimits;
 import io.weft.common.rpc.TokenVerifier;
 import io.weft.common.security.ProtectionKeys;
-import io.weft.common.services.ContainerApi;
 import io.weft.nm.core.CoreIntervals;
 import io.weft.nm.core.NodeCore;
 import io.weft.nm.core.RecoveredState;
@@ -46,7 +45,6 @@ import io.weft.nm.logs.LogKeys;
 import io.weft.nm.logs.LogServer;
 import io.weft.nm.services.AuxiliaryServices;
 import io.weft.nm.services.ContainerService;
-import io.weft.nm.services.GrpcContainerService;
 import io.weft.nm.services.GrpcResourceManagerConnector;
 import io.weft.nm.services.PortOwnerService;
 import io.weft.nm.services.StablePorts;
@@ -194,7 +192,7 @@ public final class NodeManager implements AutoCloseable {
     // Before the node listens, or it would tell callers that it does not know their containers.
     loop.execute(() -> inherit(recovered));
 
-    ContainerApi containers =
+    ContainerService containers =
         new ContainerService(new CallAuthorizer(settings), loop, core.containers(), registration);
     RpcServer server = listen(binding, containers, keepsPort);
     parts.register(server::close);
@@ -283,11 +281,11 @@ public final class NodeManager implements AutoCloseable {
   private void inherit(RecoveredState recovered) {
     core.inherit(recovered);
     if (!recovers) {
-      core.disownInherited("Its NodeManager was restarted.");
+      core.killInherited("Its NodeManager was restarted.");
     }
   }
 
-  private RpcServer listen(Binding wanted, ContainerApi containers, boolean keepsPort) {
+  private RpcServer listen(Binding wanted, ContainerService containers, boolean keepsPort) {
     TokenVerifier verifier = registration.keyring();
     LogServer logServer =
         parts.register(
@@ -303,7 +301,7 @@ public final class NodeManager implements AutoCloseable {
         binding ->
             RpcServer.on(binding)
                 .within(ServerLimits.from(settings))
-                .serve(new GrpcContainerService(containers), verifier, ContainerService.RULES)
+                .serve(containers, verifier, ContainerService.RULES)
                 .serve(logServer, verifier, LogServer.RULES)
                 .serve(history, verifier, HistoryServer.RULES)
                 .serve(ports, verifier, PortOwnerService.RULES)
@@ -328,7 +326,10 @@ public final class NodeManager implements AutoCloseable {
 
   /** Starts the front ends and the auxiliary services, and records all of the node's ports. */
   private NodeAddress startOtherServers(
-      List<NodeFrontEnd> frontEnds, Binding binding, ClusterAccess access, ContainerApi containers)
+      List<NodeFrontEnd> frontEnds,
+      Binding binding,
+      ClusterAccess access,
+      ContainerService containers)
       throws IOException {
     Map<String, Integer> formerPorts = formerAddress.getEndpointsMap();
     NodeCondition condition =
@@ -419,7 +420,7 @@ public final class NodeManager implements AutoCloseable {
         () -> {
           if (purpose == Purpose.RETIRE) {
             stopForGood(LOGS_PATIENCE);
-          } else if (recovers && !isDismissal(cause)) {
+          } else if (recovers && !isExclusion(cause)) {
             // A fault or a wrong setting can be mended, and is no reason to lose work.
             stopForRestart();
           } else {
@@ -431,12 +432,12 @@ public final class NodeManager implements AutoCloseable {
     DaemonThreads.named("node shutdown").newThread(shutdown).start();
   }
 
-  private static boolean isDismissal(Throwable cause) {
+  private static boolean isExclusion(Throwable cause) {
     return cause instanceof WeftException refusal && refusal.code() == ErrorCode.ACCESS_DENIED;
   }
 
   /**
-   * Leaves no process, cgroup or file but the logs that could not be handed in. Of the two ways to
+   * Leaves no process, cgroup or file but the logs that could not be aggregated. Of the two ways to
    * stop, only the first call acts, and all wait until it is done.
    */
   private synchronized void stopForGood(Duration logsPatience) {
@@ -452,7 +453,7 @@ public final class NodeManager implements AutoCloseable {
             applications.finishAll();
             state.vacate();
           });
-      handInLogs(logsPatience);
+      aggregateLogs(logsPatience);
       closeParts();
     }
   }
@@ -461,7 +462,7 @@ public final class NodeManager implements AutoCloseable {
   private synchronized void stopForRestart() {
     if (!closed) {
       BlockingThreads.attempt("tell a successor to wait", state::beginHandOver);
-      handInLogs(LOGS_PATIENCE);
+      aggregateLogs(LOGS_PATIENCE);
       occupied = true;
       await(this::leaveToSuccessor, LEAVING_PATIENCE);
       await(stateStore::flush, CONTAINERS_PATIENCE);
@@ -474,7 +475,7 @@ public final class NodeManager implements AutoCloseable {
     return core.leaveToSuccessor();
   }
 
-  private void handInLogs(Duration patience) {
+  private void aggregateLogs(Duration patience) {
     if (registration.isKnown()) {
       await(logs::flush, patience);
     }

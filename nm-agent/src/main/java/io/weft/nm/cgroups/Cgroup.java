@@ -52,7 +52,7 @@ public record Cgroup(boolean isUnified, Path top, Path folder, Set<CgroupControl
    * A single-threaded process joins the cgroup by writing 0 here. Version 1's "tasks" takes no lock
    * that makes the writer wait for every processor.
    */
-  Path entrance() {
+  Path joinFile() {
     return file(isUnified ? "cgroup.procs" : "tasks");
   }
 
@@ -171,15 +171,6 @@ public record Cgroup(boolean isUnified, Path top, Path folder, Set<CgroupControl
 
   Cgroup child(String name) {
     return new Cgroup(isUnified, top, folder.resolve(name), controllers);
-  }
-
-  /** Those in the cgroup, and in any that was made below it. */
-  static Set<Long> processesBelow(Path folder) throws IOException {
-    Set<Long> processes = processesIn(folder);
-    for (Path child : children(folder)) {
-      processes.addAll(processesBelow(child));
-    }
-    return processes;
   }
 
   static Set<Long> processesIn(Path folder) {

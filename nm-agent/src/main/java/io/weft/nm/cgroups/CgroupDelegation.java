@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  */
 final class CgroupDelegation {
   private static final String LEAF = "weft-daemon";
-  private static final String HANDED_DOWN = "cgroup.subtree_control";
+  private static final String SUBTREE_CONTROL = "cgroup.subtree_control";
 
   private CgroupDelegation() {}
 
@@ -45,13 +45,13 @@ final class CgroupDelegation {
       }
       move(root, Files.createDirectories(root.resolve(LEAF)));
     }
-    handDown(root, "+", controllers);
+    setSubtreeControl(root, "+", controllers);
   }
 
-  static void handDown(Path cgroup, String sign, Collection<String> controllers)
+  static void setSubtreeControl(Path cgroup, String sign, Collection<String> controllers)
       throws IOException {
     KernelFiles.write(
-        cgroup.resolve(HANDED_DOWN),
+        cgroup.resolve(SUBTREE_CONTROL),
         controllers.stream().map(name -> sign + name).collect(Collectors.joining(" ")));
   }
 
@@ -60,7 +60,8 @@ final class CgroupDelegation {
     Path leaf = root.resolve(LEAF);
     if (Cgroup.children(root).equals(List.of(leaf))
         && ours().containsAll(Cgroup.processesIn(leaf))) {
-      handDown(root, "-", KernelFiles.words(KernelFiles.read(root.resolve(HANDED_DOWN))));
+      setSubtreeControl(
+          root, "-", KernelFiles.words(KernelFiles.read(root.resolve(SUBTREE_CONTROL))));
       move(leaf, root);
       Files.delete(leaf);
     }

@@ -24,8 +24,8 @@ public record Cgroups(List<Cgroup> all) {
     return all.stream().map(Cgroup::folder).toList();
   }
 
-  public List<Path> entrances() {
-    return all.stream().map(Cgroup::entrance).toList();
+  public List<Path> joinFiles() {
+    return all.stream().map(Cgroup::joinFile).toList();
   }
 
   /** Names them without making them. */
@@ -60,14 +60,16 @@ public record Cgroups(List<Cgroup> all) {
   public static void destroy(List<Path> folders) throws IOException {
     empty(folders);
     for (Path folder : folders) {
-      Processes.onceTheyAreGone(() -> Cgroup.remove(folder));
+      Processes.retryWhileBusy(() -> Cgroup.remove(folder));
     }
   }
 
+  /** Those in the cgroups, and in any that was made below them. */
   private static Set<Long> processes(List<Path> folders) throws IOException {
     Set<Long> processes = new HashSet<>();
     for (Path folder : folders) {
-      processes.addAll(Cgroup.processesBelow(folder));
+      processes.addAll(Cgroup.processesIn(folder));
+      processes.addAll(processes(Cgroup.children(folder)));
     }
     return processes;
   }

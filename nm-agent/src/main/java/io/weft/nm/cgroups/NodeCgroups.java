@@ -25,7 +25,7 @@ public final class NodeCgroups implements AutoCloseable {
   /** Those of earlier runs of the node, which may have been started in another cgroup. */
   private final Set<Path> inherited = new LinkedHashSet<>();
 
-  private final List<Path> parentEntrances = new ArrayList<>();
+  private final List<Path> parentJoinFiles = new ArrayList<>();
   private final Map<CgroupController, String> obstacles = new EnumMap<>(CgroupController.class);
 
   private NodeCgroups() {}
@@ -73,8 +73,8 @@ public final class NodeCgroups implements AutoCloseable {
    * Where containers' parents go. Below a configured root they leave the NodeManager's cgroup, so
    * that whatever ends all the processes of that spares them.
    */
-  public List<Path> parentEntrances() {
-    return List.copyOf(parentEntrances);
+  public List<Path> parentJoinFiles() {
+    return List.copyOf(parentJoinFiles);
   }
 
   /** The node's own folders, and those of earlier runs that still hold a container. */
@@ -132,7 +132,7 @@ public final class NodeCgroups implements AutoCloseable {
     try {
       if (!names.isEmpty()) {
         CgroupDelegation.claim(root, names);
-        CgroupDelegation.handDown(folder, "+", names);
+        CgroupDelegation.setSubtreeControl(folder, "+", names);
         controllers.addAll(available);
       }
     } catch (IOException e) {
@@ -146,14 +146,14 @@ public final class NodeCgroups implements AutoCloseable {
     Path folder = Files.createDirectories(cgroup.folder());
     if (elsewhere) {
       Files.createDirectories(folder.resolve(PARENTS));
-      Path entrance = cgroup.child(PARENTS).entrance();
+      Path joinFile = cgroup.child(PARENTS).joinFile();
       try {
-        SystemPrograms.output("sh", "-c", "echo 0 >\"$0\"", entrance.toString());
+        SystemPrograms.output("sh", "-c", "echo 0 >\"$0\"", joinFile.toString());
       } catch (IOException e) {
         Cgroup.remove(folder);
         throw new IOException("this account may not move a process to " + folder, e);
       }
-      parentEntrances.add(entrance);
+      parentJoinFiles.add(joinFile);
     }
   }
 

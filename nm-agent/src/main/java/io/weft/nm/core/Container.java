@@ -8,9 +8,9 @@ import io.weft.common.rpc.RpcErrors;
 import io.weft.nm.core.ContainerLifecycle.Effect;
 import io.weft.nm.core.ContainerLifecycle.Event;
 import io.weft.nm.core.ContainerLifecycle.State;
+import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.nm.core.Launcher.Inspection;
-import io.weft.nm.core.Launcher.Launched;
-import io.weft.nm.core.Launcher.Verdict;
+import io.weft.nm.core.Launcher.LaunchedContainer;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerStatus;
 import io.weft.proto.ExitReason;
@@ -43,8 +43,8 @@ final class Container {
   private CompletableFuture<Void> recorded = CompletableFuture.completedFuture(null);
   private CompletableFuture<Void> accepted = recorded;
   private @Nullable ContainerFolders workspace;
-  private @Nullable Launched processes;
-  private @Nullable Verdict verdict;
+  private @Nullable LaunchedContainer processes;
+  private @Nullable ExitCause exitCause;
   private ContainerExit ending = ContainerExit.getDefaultInstance();
   private Usage usage = Usage.getDefaultInstance();
   private Timer timer = Timer.NONE;
@@ -111,15 +111,15 @@ final class Container {
 
   /** Takes the container up where an earlier run of the node left it. */
   void inherit(LocalContainerRecord record) {
-    Optional<Launched> adopted = services.launcher().adopt(plan.id());
+    Optional<LaunchedContainer> adopted = services.launcher().adopt(plan.id());
     if (adopted.isPresent()) {
       milestones.localized().complete(null);
       watch(adopted.get(), Event.ADOPTED);
     }
     if (record.hasVerdict()) {
-      stop(new Verdict(record.getVerdict().getReason(), record.getVerdict().getDiagnostics()));
+      stop(new ExitCause(record.getVerdict().getReason(), record.getVerdict().getDiagnostics()));
     } else if (adopted.isEmpty() && !record.hasSpec()) {
-      stop(new Verdict(ExitReason.NODE_LOST, "Its node restarted, and found no trace of it."));
+      stop(new ExitCause(ExitReason.NODE_LOST, "Its node restarted, and found no trace of it."));
     }
   }
 
@@ -127,7 +127,7 @@ final class Container {
     fire(Event.BEGIN);
   }
 
-  void stop(Verdict why) {
+  void stop(ExitCause why) {
     end(why, Event.STOP);
   }
 
@@ -143,7 +143,7 @@ final class Container {
     }
   }
 
-  void kill(Verdict why) {
+  void kill(ExitCause why) {
     end(why, Event.KILL);
   }
 
@@ -157,12 +157,12 @@ final class Container {
           case UNAVAILABLE -> ExitReason.DISKS_FAILED;
           default -> reason;
         };
-    end(new Verdict(cause, error.getMessage()), Event.FAILED);
+    end(new ExitCause(cause, error.getMessage()), Event.FAILED);
   }
 
-  private void end(Verdict why, Event event) {
-    if (verdict == null) {
-      verdict = why;
+  private void end(ExitCause why, Event event) {
+    if (exitCause == null) {
+      exitCause = why;
     }
     fire(event);
   }
@@ -183,7 +183,7 @@ final class Container {
 
   private LocalContainerRecord.Builder record() {
     LocalContainerRecord.Builder record = LocalContainerRecord.newBuilder().setGrant(plan.grant());
-    return verdict == null ? record : record.setVerdict(verdict.asExitOf(plan.id()));
+    return exitCause == null ? record : record.setVerdict(exitCause.asExitOf(plan.id()));
   }
 
   private void localize() {
@@ -204,7 +204,7 @@ final class Container {
         failure -> fail(ExitReason.LAUNCH_FAILED, failure));
   }
 
-  private void watch(Launched started, Event how) {
+  private void watch(LaunchedContainer started, Event how) {
     processes = started;
     fire(how);
     loop.whenDone(
@@ -244,8 +244,8 @@ final class Container {
   private void reportExit() {
     timer.cancel();
     ContainerExit.Builder exit = ending.toBuilder().setContainer(plan.grant().getContainer());
-    if (verdict != null) {
-      exit.setReason(verdict.reason()).setDiagnostics(verdict.diagnostics());
+    if (exitCause != null) {
+      exit.setReason(exitCause.reason()).setDiagnostics(exitCause.diagnostics());
     }
     LocalContainerRecord last =
         EndedContainers.record(plan.grant(), exit.build(), loop.clock(), timing.memory());

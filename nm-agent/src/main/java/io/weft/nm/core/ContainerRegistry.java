@@ -6,7 +6,7 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.resources.Resources;
-import io.weft.nm.core.Launcher.Verdict;
+import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerStatus;
 import io.weft.proto.ContainerUsage;
@@ -84,7 +84,8 @@ public final class ContainerRegistry {
       // The leader has not heard of it, and may have given its room to another.
       exits.voidGrant(
           id,
-          new Verdict(ExitReason.GRANT_EXPIRED, "The ResourceManager changed before it started."));
+          new ExitCause(
+              ExitReason.GRANT_EXPIRED, "The ResourceManager changed before it started."));
     }
     if (exits.contains(id) || finished.contains(id.application())) {
       throw new WeftException(
@@ -105,7 +106,7 @@ public final class ContainerRegistry {
    * @return completes once a restart of the node would not undo the stop
    */
   @CanIgnoreReturnValue
-  public CompletableFuture<Void> stopKnown(ContainerId id, Verdict why) {
+  public CompletableFuture<Void> stopKnown(ContainerId id, ExitCause why) {
     if (status(id).hasExit()) {
       return CompletableFuture.completedFuture(null);
     }
@@ -115,7 +116,7 @@ public final class ContainerRegistry {
   }
 
   /** Draws an exit even for a container that the node has not seen, whose grant is then void. */
-  void stop(ContainerId id, Verdict why) {
+  void stop(ContainerId id, ExitCause why) {
     Container container = live.get(id);
     if (container != null) {
       container.stop(why);
@@ -206,7 +207,7 @@ public final class ContainerRegistry {
     inherited.clear();
   }
 
-  void disownInherited(Verdict why) {
+  void killInherited(ExitCause why) {
     inherited.forEach(container -> container.kill(why));
   }
 
@@ -214,7 +215,7 @@ public final class ContainerRegistry {
     if (!finished.add(application)) {
       return;
     }
-    Verdict why = new Verdict(ExitReason.APPLICATION_FINISHED, "The application has finished.");
+    ExitCause why = new ExitCause(ExitReason.APPLICATION_FINISHED, "The application has finished.");
     List.copyOf(liveByApplication.getOrDefault(application, Set.of())).forEach(id -> stop(id, why));
     removeIfOver(application);
   }
@@ -222,7 +223,7 @@ public final class ContainerRegistry {
   /** Takes no more containers, and completes once the present ones are gone. */
   CompletableFuture<Void> close(Duration grace) {
     closed = true;
-    Verdict why = new Verdict(ExitReason.NODE_LOST, "The NodeManager was shut down.");
+    ExitCause why = new ExitCause(ExitReason.NODE_LOST, "The NodeManager was shut down.");
     List<Container> remaining = List.copyOf(live.values());
     remaining.forEach(container -> container.stop(why));
     loop.after(grace, () -> remaining.forEach(container -> container.kill(why)));

@@ -3,7 +3,7 @@ package io.weft.nm.core;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.Clock;
 import io.weft.common.loop.EventLoop;
-import io.weft.nm.core.Launcher.Verdict;
+import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerStatus;
 import io.weft.proto.GrantIdentifier;
@@ -59,7 +59,7 @@ final class EndedContainers {
   }
 
   /** Draws an exit for a container that the node has not seen. */
-  void voidGrant(ContainerId id, Verdict why) {
+  void voidGrant(ContainerId id, ExitCause why) {
     GrantIdentifier unseen = GrantIdentifier.newBuilder().setContainer(id.toProto()).build();
     LocalContainerRecord record = record(unseen, why.asExitOf(id), loop.clock(), UNSEEN_GRANT_LIFE);
     records.put(id, record);

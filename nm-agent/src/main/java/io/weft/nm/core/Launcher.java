@@ -10,13 +10,13 @@ import java.util.concurrent.CompletableFuture;
 /** Starts containers' processes. Called on the loop, so nothing may block. */
 public interface Launcher {
   /** Completes once the process is where a signal will reach it. A failure leaves nothing. */
-  CompletableFuture<Launched> launch(ContainerPlan plan, ContainerFolders workspace);
+  CompletableFuture<LaunchedContainer> launch(ContainerPlan plan, ContainerFolders workspace);
 
   /**
    * A container whose command began under an earlier run of the node, whether or not it has ended
    * since. Empty if the command did not begin; then it never will, unless it is launched again.
    */
-  Optional<Launched> adopt(ContainerId container);
+  Optional<LaunchedContainer> adopt(ContainerId container);
 
   /** The container's exit is recorded, so what was kept for adopting it may go. */
   void forget(ContainerId container);
@@ -28,7 +28,7 @@ public interface Launcher {
   void renewLease(long untilMs);
 
   /** All the processes of one container. */
-  interface Launched {
+  interface LaunchedContainer {
     /** Completes only when none of them is left. */
     CompletableFuture<ContainerExit> exit();
 
@@ -44,10 +44,10 @@ public interface Launcher {
   }
 
   /** What a container uses, and the limit that it has broken, if any. */
-  record Inspection(Usage usage, Optional<Verdict> breach) {}
+  record Inspection(Usage usage, Optional<ExitCause> breach) {}
 
   /** Why a container is ended by something other than its own command. */
-  record Verdict(ExitReason reason, String diagnostics) {
+  record ExitCause(ExitReason reason, String diagnostics) {
     ContainerExit asExitOf(ContainerId container) {
       return ContainerExit.newBuilder()
           .setContainer(container.toProto())

@@ -8,7 +8,7 @@ import io.weft.common.loop.EventLoop;
 import io.weft.common.loop.Timer;
 import io.weft.common.resources.Resources;
 import io.weft.common.rpc.RpcErrors;
-import io.weft.nm.core.Launcher.Verdict;
+import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
@@ -96,8 +96,8 @@ public final class NodeCore {
   }
 
   /** Kills the inherited containers, for a node that is not to carry on their work. */
-  public void disownInherited(String why) {
-    containers.disownInherited(new Verdict(ExitReason.NODE_LOST, why));
+  public void killInherited(String why) {
+    containers.killInherited(new ExitCause(ExitReason.NODE_LOST, why));
   }
 
   /** Begins to register, given the parts of a registration that never change. */
@@ -108,7 +108,7 @@ public final class NodeCore {
         // So that the node serves its callers while no ResourceManager answers.
         services.host().welcomed(formerTerms.getWelcome());
       } else {
-        disownInherited("Its node came back at another address.");
+        killInherited("Its node came back at another address.");
       }
     }
     link.open();
@@ -247,7 +247,7 @@ public final class NodeCore {
     } catch (WeftException refusal) {
       ExitReason reason = refusal.isRetryable() ? ExitReason.NODE_LOST : ExitReason.LAUNCH_FAILED;
       containers.stop(
-          ContainerId.from(grant.getContainer()), new Verdict(reason, refusal.getMessage()));
+          ContainerId.from(grant.getContainer()), new ExitCause(reason, refusal.getMessage()));
     }
   }
 
@@ -291,7 +291,7 @@ public final class NodeCore {
     for (StopOrder stop : order.getStopsList()) {
       ContainerId id = ContainerId.from(stop.getContainer());
       if (!(stop.getUnlessStarted() && containers.isLive(id))) {
-        containers.stop(id, new Verdict(stop.getReason(), stop.getDiagnostics()));
+        containers.stop(id, new ExitCause(stop.getReason(), stop.getDiagnostics()));
       }
     }
     order.getSignalsList().forEach(containers::signal);

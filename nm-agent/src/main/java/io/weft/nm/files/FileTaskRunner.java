@@ -2,7 +2,9 @@ package io.weft.nm.files;
 
 import com.google.common.io.MoreFiles;
 import com.google.protobuf.ByteString;
+import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.config.Settings;
+import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.PrivateFiles;
 import io.weft.nm.files.FetchedTree.Limits;
 import io.weft.nm.system.FailureMessages;
@@ -20,7 +22,9 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 
 /** Carries out file tasks with the rights of this process. */
 final class FileTaskRunner {
@@ -39,11 +43,13 @@ final class FileTaskRunner {
 
   FileTaskResult perform(FileTask task) {
     FileTaskResult.Builder result = FileTaskResult.newBuilder().setId(task.getId());
-    LogArchives archives = new LogArchives(settings, stores, task.getUser());
-    UserFolders folders = new UserFolders(stores, task.getUser());
+    String user = task.getUser();
+    LogArchives archives = new LogArchives(settings, stores, user);
+
     try {
       switch (task.getKindCase()) {
-        case FETCH -> result.setSizeBytes(fetch(task.getFetch(), task.getUser()));
+        case FETCH ->
+            result.setSizeBytes(ResourceFetcher.fetch(task.getFetch(), stores, user, limits));
         case FURNISH -> furnish(task.getFurnish());
         case EMPTY -> empty(Path.of(task.getEmpty()));
         case MEASURE -> result.setSizeBytes(measure(Path.of(task.getMeasure())));
@@ -51,12 +57,11 @@ final class FileTaskRunner {
         case LIST_ARCHIVED_LOGS -> result.addAllLogs(archives.list(task.getListArchivedLogs()));
         case READ_ARCHIVE -> result.setData(archives.read(task.getReadArchive()));
         case EXPIRE_ARCHIVED_LOGS -> archives.expire(task.getExpireArchivedLogs());
-        case DISCARD_STAGING -> folders.discardStaging(task.getDiscardStaging());
-        case EXPIRE_HISTORY -> folders.expireHistory(task.getExpireHistory());
-        case LIST_USERS -> result.addAllNames(folders.listUsers(task.getListUsers()));
+        case DISCARD_STAGING -> discardStaging(task.getDiscardStaging(), user);
+        case EXPIRE_HISTORY -> expireHistory(task.getExpireHistory(), user);
+        case LIST_USERS -> result.addAllNames(listUsers(task.getListUsers(), user));
         case PROBE -> result.setWritable(Files.isWritable(Path.of(task.getProbe())));
-        case LIST_FILES ->
-            result.addAllNames(fileNames(URI.create(task.getListFiles()), task.getUser()));
+        case LIST_FILES -> result.addAllNames(fileNames(URI.create(task.getListFiles()), user));
         case KIND_NOT_SET -> throw new IOException("the task is from another version of weft");
       }
     } catch (IOException | RuntimeException | Error e) {
@@ -65,17 +70,50 @@ final class FileTaskRunner {
     return result.build();
   }
 
-  private long fetch(FileTask.Fetch task, String user) throws IOException {
-    return ResourceFetcher.fetch(
-        task.getResource(), stores, user, Path.of(task.getTarget()), limits);
-  }
-
   private List<String> fileNames(URI folder, String user) throws IOException {
     return stores.of(folder, user).list(folder).stream()
         .filter(entry -> !entry.isFolder())
         .map(StorageClient.Entry::name)
         .limit(MAX_LISTED_FILES)
         .toList();
+  }
+
+  private List<String> listUsers(String clusterDir, String user) throws IOException {
+    URI users = ClusterDirectory.of(clusterDir).users().toUri();
+    return stores.of(users, user).list(users).stream()
+        .filter(StorageClient.Entry::isFolder)
+        .map(StorageClient.Entry::name)
+        .sorted()
+        .toList();
+  }
+
+  private void discardStaging(FileTask.DiscardStaging task, String user) throws IOException {
+    ClusterDirectory cluster = ClusterDirectory.of(task.getClusterDir());
+    URI users = cluster.users().toUri();
+    StorageClient store = stores.of(users, user);
+    // On a mount that is away, every folder would seem to be gone.
+    store.describe(users);
+    for (var folder : cluster.stagingFolders(user, ApplicationId.from(task.getApplication()))) {
+      store.deleteTree(folder.toUri());
+    }
+  }
+
+  /** A job that has a staging folder has yet to end, however long it has waited or been quiet. */
+  private void expireHistory(FileTask.ExpireHistory task, String user) throws IOException {
+    ClusterDirectory cluster = ClusterDirectory.of(task.getClusterDir());
+    StorageClient store = stores.of(cluster.root().toUri(), user);
+    List<StorageClient.Entry> histories = store.list(cluster.history(user).toUri());
+    Set<String> unfinished =
+        store.list(cluster.staging(user).toUri()).stream()
+            .map(StorageClient.Entry::name)
+            .collect(Collectors.toSet());
+    for (StorageClient.Entry job : histories) {
+      if (job.name().startsWith(ClusterDirectory.JOB_PREFIX)
+          && !unfinished.contains(job.name())
+          && store.isFolderOlderThan(job, task.getBeforeMs())) {
+        store.deleteTree(job.uri());
+      }
+    }
   }
 
   private static void furnish(FileTask.Furnish task) throws IOException {

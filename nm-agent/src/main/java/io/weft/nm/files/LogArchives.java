@@ -8,7 +8,6 @@ import com.google.protobuf.CodedInputStream;
 import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.ApplicationId;
-import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.nm.accounts.OwnedFiles;
 import io.weft.proto.ArchivedLog;
@@ -45,8 +44,8 @@ record LogArchives(Settings settings, StorageClients stores, String user) {
     Map<LogFile, Path> folders = new LinkedHashMap<>();
     for (String name : task.getContainerFoldersList()) {
       Path folder = Path.of(name);
-      ContainerId container = ContainerId.parse(folder.getFileName().toString());
-      for (LogFile file : LogFiles.list(container, folder)) {
+
+      for (LogFile file : LogFiles.list(folder)) {
         folders.put(file.toBuilder().setOrigin(task.getNode()).build(), folder);
       }
     }

@@ -47,12 +47,13 @@ public final class LogFiles {
     this.container = container;
   }
 
-  public static List<LogFile> list(ContainerId container, Path folder) throws IOException {
-    return scan(container, folder).logs();
+  public static List<LogFile> list(Path folder) throws IOException {
+    return scan(folder).logs();
   }
 
-  public static LogFiles scan(ContainerId container, Path folder) throws IOException {
-    LogFiles found = new LogFiles(container);
+  /** The folder is named for its container. */
+  public static LogFiles scan(Path folder) throws IOException {
+    LogFiles found = new LogFiles(ContainerId.parse(folder.getFileName().toString()));
     try (DirectoryStream<Path> opened = Files.newDirectoryStream(folder)) {
       SecureDirectoryStream<Path> top = (SecureDirectoryStream<Path>) opened;
       PosixFileAttributes seen = Files.readAttributes(folder, PosixFileAttributes.class);

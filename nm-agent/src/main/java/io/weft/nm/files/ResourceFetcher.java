@@ -2,6 +2,7 @@ package io.weft.nm.files;
 
 import io.weft.common.containers.ArchiveKind;
 import io.weft.nm.files.FetchedTree.Limits;
+import io.weft.proto.FileTask;
 import io.weft.proto.LocalResource;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,16 +32,16 @@ final class ResourceFetcher {
   }
 
   /** Returns about how much of the disk the copy takes. */
-  static long fetch(
-      LocalResource resource, StorageClients stores, String user, Path target, Limits limits)
+  static long fetch(FileTask.Fetch task, StorageClients stores, String user, Limits limits)
       throws IOException {
+    LocalResource resource = task.getResource();
     URI uri = parse(resource.getUri());
     StorageClient store = stores.of(uri, user);
     StorageClient.Entry source = store.describe(uri);
     requireUnchanged(resource.getModifiedAtMs(), source);
     boolean plain = !source.isFolder() && resource.getType() == LocalResource.Type.FILE;
     ResourceFetcher fetcher =
-        new ResourceFetcher(store, source, target, plain ? Limits.NONE : limits);
+        new ResourceFetcher(store, source, Path.of(task.getTarget()), plain ? Limits.NONE : limits);
     fetcher.copyOrUnpack(resource);
     requireUnchanged(source.modifiedAtMs(), store.describe(uri));
     return fetcher.tree.finish();

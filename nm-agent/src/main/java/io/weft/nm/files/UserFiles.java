@@ -105,9 +105,9 @@ public final class UserFiles implements AutoCloseable {
    * Gives the account a private folder, unless it has that one already. The parent stays ours, so
    * that the account cannot put anything else in its place.
    */
-  public synchronized Path lend(Path folder, UnixAccount account) throws IOException {
+  public synchronized Path createFor(Path folder, UnixAccount account) throws IOException {
     if (!Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
-      Folders.createPassage(Folders.parent(folder));
+      Folders.createTraversable(Folders.parent(folder));
       PrivateFiles.createFolders(folder);
       if (!account.isOwn()) {
         Files.setAttribute(folder, "unix:gid", (int) account.gid());
@@ -117,7 +117,10 @@ public final class UserFiles implements AutoCloseable {
     return folder;
   }
 
-  /** Has the account give itself back the rights to all that it has in a lent folder. */
+  /**
+   * Has the account give itself back the rights to all that it has in a folder from {@link
+   * #createFor}.
+   */
   public static void unlock(Path folder, UnixAccount account) throws IOException {
     // The account could read the node's environment otherwise.
     List<String> command = new ArrayList<>(List.of("env", "-i"));
@@ -126,8 +129,8 @@ public final class UserFiles implements AutoCloseable {
     SystemPrograms.run(command, UNLOCK_LIMIT);
   }
 
-  /** Removes a lent folder. What is in it is deleted with its owner's rights. */
-  public void reclaim(Path folder) throws IOException {
+  /** Removes a folder from {@link #createFor}. What is in it is deleted with its owner's rights. */
+  public void remove(Path folder) throws IOException {
     if (!Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
       return;
     }
@@ -145,10 +148,10 @@ public final class UserFiles implements AutoCloseable {
     }
   }
 
-  /** Removes a folder of ours that holds lent ones. */
-  public void reclaimAllIn(Path parent) throws IOException {
+  /** Removes a folder of ours that holds accounts' folders. */
+  public void removeAllIn(Path parent) throws IOException {
     for (Path folder : Folders.children(parent)) {
-      reclaim(folder);
+      remove(folder);
     }
     Files.deleteIfExists(parent);
   }

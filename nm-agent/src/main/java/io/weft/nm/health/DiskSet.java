@@ -93,7 +93,7 @@ public final class DiskSet {
 
   private void probe(Path folder) throws IOException {
     // In a shared place such as /tmp, whoever made it first could lead us anywhere with links.
-    if (OwnedFiles.ownerId(Folders.createPassage(folder)) != UnixAccount.OWN.uid()) {
+    if (OwnedFiles.ownerId(Folders.createTraversable(folder)) != UnixAccount.OWN.uid()) {
       ours.remove(folder);
       throw new IOException(folder + " belongs to another account");
     }

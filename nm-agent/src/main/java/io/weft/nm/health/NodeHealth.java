@@ -16,7 +16,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -40,8 +42,7 @@ public final class NodeHealth implements HealthCheck {
     this.workers = workers;
     this.stores = new StorageClients(settings);
     this.clusterFolder =
-        new TimedCheck(
-            "The cluster's folder (" + ClusterKeys.CLUSTER_DIR.name() + ")", patience, workers);
+        new TimedCheck("The cluster's folder (" + ClusterKeys.CLUSTER_DIR.name() + ")", patience);
     folders.checks().forEach(check -> add(check.subject(), patience, check.problem()));
     Duration scriptPatience = patience.plus(settings.get(HealthKeys.SCRIPT_TIMEOUT));
     HealthScript.allIn(settings)
@@ -67,7 +68,7 @@ public final class NodeHealth implements HealthCheck {
   }
 
   private void add(String subject, Duration patience, Supplier<Optional<String>> problem) {
-    TimedCheck check = new TimedCheck(subject, patience, workers);
+    TimedCheck check = new TimedCheck(subject, patience);
     checks.add(() -> check.problem(problem::get));
   }
 
@@ -100,5 +101,31 @@ public final class NodeHealth implements HealthCheck {
       return Optional.of(markerSeen ? cause : cause + remedy);
     }
     return Optional.empty();
+  }
+
+  /**
+   * A check that may hang. One that does is not joined by another, so stuck threads do not pile up,
+   * and is not waited for again, so it delays no other check. For one thread at a time.
+   */
+  private final class TimedCheck {
+    private final Duration patience;
+    private final Optional<String> whileHung;
+    private CompletableFuture<Optional<String>> look =
+        CompletableFuture.completedFuture(Optional.empty());
+    private CompletableFuture<Optional<String>> answer = look;
+
+    TimedCheck(String subject, Duration patience) {
+      this.patience = patience;
+      this.whileHung = Optional.of(subject + " does not answer.");
+    }
+
+    CompletableFuture<Optional<String>> problem(Callable<Optional<String>> check) {
+      if (look.isDone()) {
+        look = workers.supply(check);
+        answer =
+            look.copy().completeOnTimeout(whileHung, patience.toMillis(), TimeUnit.MILLISECONDS);
+      }
+      return answer;
+    }
   }
 }

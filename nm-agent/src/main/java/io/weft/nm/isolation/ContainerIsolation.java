@@ -77,8 +77,8 @@ public final class ContainerIsolation implements AutoCloseable {
   }
 
   /** The files to which a container's parent writes 0, before it starts the container. */
-  public List<Path> parentEntrances() {
-    return node.parentEntrances();
+  public List<Path> parentJoinFiles() {
+    return node.parentJoinFiles();
   }
 
   /** Removes the cgroups and network rules of earlier runs, but for those of these containers. */
@@ -95,7 +95,7 @@ public final class ContainerIsolation implements AutoCloseable {
     return new EnforcementReport(node, networkObstacle, capCpu, !disks.isEmpty()).lines();
   }
 
-  public ContainerProcesses enclose(ContainerPlan plan) throws IOException {
+  public ContainerProcesses isolate(ContainerPlan plan) throws IOException {
     Resources resources = plan.resources();
     List<Gpu> granted = gpus.take(resources.get(ResourceNames.GPU));
     Cgroups cgroups = node.cgroups().child(plan.id().toString());
@@ -116,7 +116,7 @@ public final class ContainerIsolation implements AutoCloseable {
   }
 
   /** The hold that an earlier run of the node had on its processes, whatever its settings were. */
-  public ContainerProcesses encloseAgain(LaunchDescription launch) {
+  public ContainerProcesses isolateAgain(LaunchDescription launch) {
     return containerProcesses(
         new Cgroups(launch.getCgroupsList().stream().map(Cgroup::from).toList()),
         Resources.from(launch.getResources()),

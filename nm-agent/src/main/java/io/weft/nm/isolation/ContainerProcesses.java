@@ -3,8 +3,8 @@ package io.weft.nm.isolation;
 import io.weft.nm.cgroups.Cgroup;
 import io.weft.nm.cgroups.CgroupController;
 import io.weft.nm.cgroups.Cgroups;
+import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.nm.core.Launcher.Inspection;
-import io.weft.nm.core.Launcher.Verdict;
 import io.weft.nm.isolation.GpuAllocator.Gpu;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.KernelFiles;
@@ -44,15 +44,15 @@ public final class ContainerProcesses implements AutoCloseable {
   }
 
   /** The files to which the container's first process writes 0, before it runs anything. */
-  public List<Path> entrances() {
-    return cgroups.entrances();
+  public List<Path> joinFiles() {
+    return cgroups.joinFiles();
   }
 
   public List<Integer> gpuIndexes() {
     return gpus.stream().map(Gpu::index).toList();
   }
 
-  /** Adds what {@link ContainerIsolation#encloseAgain} needs. */
+  /** Adds what {@link ContainerIsolation#isolateAgain} needs. */
   public void describe(LaunchDescription.Builder launch) {
     launch.addAllGpus(gpuIndexes());
     cgroups.all().forEach(cgroup -> launch.addCgroups(cgroup.toProto()));
@@ -70,7 +70,7 @@ public final class ContainerProcesses implements AutoCloseable {
     }
     Set<Long> processes = processes();
     Usage.Builder usage = Usage.newBuilder().setCpuMs(cpuMs(processes));
-    Optional<Verdict> breach = memory.inspect(processes, usage);
+    Optional<ExitCause> breach = memory.inspect(processes, usage);
     cgroups
         .with(CgroupController.DISK_IO)
         .ifPresent(

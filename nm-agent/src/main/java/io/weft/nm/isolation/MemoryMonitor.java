@@ -4,7 +4,7 @@ import io.weft.common.resources.Sizes;
 import io.weft.nm.cgroups.Cgroup;
 import io.weft.nm.cgroups.CgroupController;
 import io.weft.nm.cgroups.Cgroups;
-import io.weft.nm.core.Launcher.Verdict;
+import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.nm.system.KernelFiles;
 import io.weft.nm.system.ProcessStatus;
 import io.weft.proto.ExitReason;
@@ -26,7 +26,7 @@ final class MemoryMonitor {
   }
 
   /** Fills in the usage, and says which limit is broken, if any. */
-  Optional<Verdict> inspect(Set<Long> processes, Usage.Builder usage) {
+  Optional<ExitCause> inspect(Set<Long> processes, Usage.Builder usage) {
     long bytes =
         cgroup
             .flatMap(Cgroup::memoryBytes)
@@ -47,9 +47,9 @@ final class MemoryMonitor {
     return virtualRatio.flatMap(ratio -> virtualBreach(processes, (long) (ratio * limitBytes)));
   }
 
-  private Verdict physicalBreach() {
+  private ExitCause physicalBreach() {
     boolean ownFault = peakBytes >= limitBytes - limitBytes / 10;
-    return new Verdict(
+    return new ExitCause(
         ExitReason.MEMORY_LIMIT,
         "The container was killed for memory: its limit is %s, and its peak was %s. %s"
             .formatted(
@@ -61,7 +61,7 @@ final class MemoryMonitor {
                     : "It was within its limit, so the node itself ran out of memory."));
   }
 
-  private static Optional<Verdict> virtualBreach(Set<Long> processes, long allowedBytes) {
+  private static Optional<ExitCause> virtualBreach(Set<Long> processes, long allowedBytes) {
     long mappedBytes =
         processes.stream()
             .flatMap(pid -> ProcessStatus.of(pid).stream())
@@ -71,7 +71,7 @@ final class MemoryMonitor {
       return Optional.empty();
     }
     return Optional.of(
-        new Verdict(
+        new ExitCause(
             ExitReason.VIRTUAL_MEMORY_LIMIT,
             "The container was killed for virtual memory: it mapped %s, and %s allows %s."
                 .formatted(

@@ -3,13 +3,12 @@ package io.weft.nm.isolation;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Maps;
+import com.google.common.graph.Traverser;
 import io.weft.common.containers.ContainerVariables;
 import io.weft.nm.system.KernelFiles;
 import io.weft.nm.system.ProcessStatus;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,17 +40,11 @@ public final class ProcessTree {
             .toList();
     Map<Long, List<ProcessStatus>> children =
         candidates.stream().collect(Collectors.groupingBy(ProcessStatus::parent));
-    Deque<ProcessStatus> unvisited =
-        candidates.stream().filter(this::belongs).collect(Collectors.toCollection(ArrayDeque::new));
-    Map<Long, ProcessStatus> found = new HashMap<>();
-    while (!unvisited.isEmpty()) {
-      ProcessStatus process = unvisited.pop();
-      if (found.put(process.pid(), process) == null) {
-        unvisited.addAll(children.getOrDefault(process.pid(), List.of()));
-      }
-    }
-    seen = found;
-    return Set.copyOf(found.keySet());
+    Iterable<ProcessStatus> found =
+        Traverser.<ProcessStatus>forGraph(parent -> children.getOrDefault(parent.pid(), List.of()))
+            .breadthFirst(candidates.stream().filter(this::belongs).toList());
+    seen = Maps.uniqueIndex(found, ProcessStatus::pid);
+    return seen.keySet();
   }
 
   private boolean belongs(ProcessStatus process) {

@@ -8,7 +8,7 @@ import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
 import io.weft.nm.accounts.OwnedFiles;
 import io.weft.nm.accounts.UnixAccount;
-import io.weft.nm.core.Launcher.Verdict;
+import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.nm.files.LogFiles;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.logs.LogCap;
@@ -98,7 +98,7 @@ final class DiskUseMonitor {
   /** A log that its owner has locked could be neither cut nor kept. */
   private LogFiles scanLogs() throws IOException {
     try {
-      LogFiles found = LogFiles.scan(id, logs);
+      LogFiles found = LogFiles.scan(logs);
       if (!found.hasLocked()) {
         return found;
       }
@@ -106,13 +106,13 @@ final class DiskUseMonitor {
       // It is unlocked like anything in it.
     }
     UserFiles.unlock(logs, account);
-    return LogFiles.scan(id, logs);
+    return LogFiles.scan(logs);
   }
 
   /** Returns why some of the container's output may be missing. */
   synchronized Optional<String> finishLogs() {
     trimLogs();
-    BlockingThreads.attempt("mark the logs of " + id, () -> LogCap.noteLosses(id, logs, loss));
+    BlockingThreads.attempt("mark the logs of " + id, () -> LogCap.noteLosses(logs, loss));
     return loss;
   }
 
@@ -127,10 +127,10 @@ final class DiskUseMonitor {
     }
   }
 
-  Optional<Verdict> breach() throws IOException {
+  Optional<ExitCause> breach() throws IOException {
     if (!logsAreCapped) {
       return Optional.of(
-          new Verdict(
+          new ExitCause(
               ExitReason.DISK_LIMIT, "The container was killed, since " + LogCap.EXCESS + "."));
     }
     if (limitBytes == 0) {
@@ -142,7 +142,7 @@ final class DiskUseMonitor {
       return Optional.empty();
     }
     return Optional.of(
-        new Verdict(
+        new ExitCause(
             ExitReason.DISK_LIMIT,
             ("The container was killed for disk space: its limit is %s, its working folder held %s,"
                     + " and its part of $LOCAL_DIRS %s.")

@@ -1,22 +1,37 @@
 package io.weft.nm.launch;
 
+import com.google.common.io.BaseEncoding;
 import com.google.common.io.MoreFiles;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.weft.nm.system.BlockingThreads;
+import io.weft.nm.system.FailureMessages;
 import io.weft.nm.system.KernelFiles;
 import io.weft.nm.system.ProcessStatus;
 import io.weft.proto.LaunchDescription;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributeView;
+import java.nio.file.attribute.FileTime;
+import java.security.SecureRandom;
+import java.time.Instant;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One launch's folder in the node's state. The container's parent, parent.sh, writes most of it.
  */
 record LaunchRecord(Path folder) {
+  private static final Logger LOG = LoggerFactory.getLogger(LaunchRecord.class);
+  private static final SecureRandom RANDOM = new SecureRandom();
+  private static final int RANDOM_BYTES = 10;
   private static final String DESCRIPTION = "description";
+
+  /** A link to the container's TMPDIR, so that a restarted node finds that. */
+  private static final String TMP = "tmp";
 
   void create(LaunchDescription description) throws IOException {
     Files.write(Files.createDirectory(folder).resolve(DESCRIPTION), description.toByteArray());
@@ -66,12 +81,51 @@ record LaunchRecord(Path folder) {
     return Files.exists(folder.resolve("lapsed"));
   }
 
-  TmpLink tmpLink() {
-    return new TmpLink(folder.resolve("tmp"));
+  /**
+   * Makes the container's {@code TMPDIR}: a short link to {@code tmp} in its working folder. The
+   * path of a Unix socket may have 107 bytes, which the working folder's path alone can use up.
+   *
+   * <p>Anyone may write in the links' folder, so the name is one that nobody can have taken first.
+   * If it is full or read-only this returns the target, which serves every program but those with
+   * sockets.
+   */
+  Path createTmpLink(Path links, Path target) throws IOException {
+    byte[] name = new byte[RANDOM_BYTES];
+    RANDOM.nextBytes(name);
+    Path link = links.resolve("weft-" + BaseEncoding.base32().lowerCase().encode(name));
+    Files.createSymbolicLink(folder.resolve(TMP), link);
+    try {
+      return Files.createSymbolicLink(link, target);
+    } catch (IOException e) {
+      LOG.warn(
+          "A container's TMPDIR may be too long for sockets ({}). Set {} to a folder that the node"
+              + " can write.",
+          FailureMessages.describe(e),
+          LaunchKeys.TMP_LINKS_FOLDER.name());
+      return target;
+    }
+  }
+
+  /** Systems remove from /tmp what has not changed for some days. */
+  void touchTmpLink() throws IOException {
+    Optional<Path> link = tmpLink();
+    if (link.isPresent()) {
+      Files.getFileAttributeView(
+              link.get(), BasicFileAttributeView.class, LinkOption.NOFOLLOW_LINKS)
+          .setTimes(FileTime.from(Instant.now()), null, null);
+    }
+  }
+
+  void removeTmpLink() throws IOException {
+    Optional<Path> link = tmpLink();
+    if (link.isPresent()) {
+      Files.deleteIfExists(link.get());
+    }
+    Files.deleteIfExists(folder.resolve(TMP));
   }
 
   void delete() throws IOException {
-    BlockingThreads.attempt("remove a container's TMPDIR", tmpLink()::remove);
+    BlockingThreads.attempt("remove a container's TMPDIR", this::removeTmpLink);
     if (Files.exists(folder)) {
       MoreFiles.deleteRecursively(folder);
     }
@@ -79,5 +133,12 @@ record LaunchRecord(Path folder) {
 
   private Optional<ProcessStatus> process(String name) {
     return ProcessStatus.parse(KernelFiles.read(folder.resolve(name)));
+  }
+
+  private Optional<Path> tmpLink() throws IOException {
+    Path note = folder.resolve(TMP);
+    return Files.isSymbolicLink(note)
+        ? Optional.of(Files.readSymbolicLink(note)).filter(Files::isSymbolicLink)
+        : Optional.empty();
   }
 }

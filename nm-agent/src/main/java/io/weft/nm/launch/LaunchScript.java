@@ -1,28 +1,82 @@
 package io.weft.nm.launch;
 
+import io.weft.common.cluster.TlsKeys;
+import io.weft.common.config.Settings;
+import io.weft.common.containers.ContainerVariables;
+import io.weft.common.ids.NodeId;
 import io.weft.nm.core.ContainerFolders;
+import io.weft.nm.core.ContainerPlan;
 import io.weft.proto.LaunchSpec;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * The last step of a launch, which a shell reads from its stdin once it runs as the user. So the
- * user's variables never act on a privileged process.
+ * Makes the last step of a launch, which a shell reads from its stdin once it runs as the user. So
+ * the user's variables never act on a privileged process.
  */
 final class LaunchScript {
+  private static final List<String> ALWAYS_INHERITED =
+      List.of("PATH", "JAVA_HOME", ContainerVariables.JAVA, ContainerVariables.CLASS_ARCHIVE);
+
   private static final Pattern SHELL_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\{?([A-Za-z_]\\w*)}?");
 
-  private LaunchScript() {}
+  /** Hadoop's scripts give it to the NodeManager. It keeps a JVM's native memory small. */
+  private static final Map<String, String> NODE_DEFAULTS = Map.of("MALLOC_ARENA_MAX", "4");
 
-  static String of(LaunchSpec spec, ContainerFolders workspace, Map<String, String> environment) {
+  private final Map<String, String> inherited = new HashMap<>();
+  private final Map<String, String> admin = new LinkedHashMap<>();
+  private final String forcedPath;
+
+  LaunchScript(Settings settings) {
+    Stream.concat(ALWAYS_INHERITED.stream(), settings.get(LaunchKeys.INHERITED_VARIABLES).stream())
+        .filter(System.getenv()::containsKey)
+        .forEach(name -> inherited.put(name, System.getenv(name)));
+    inherited.putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
+    settings
+        .get(TlsKeys.NODE_BIND_HOST)
+        .ifPresent(host -> inherited.put(ContainerVariables.BIND_HOST, host));
+    List<String> trusted = settings.get(TlsKeys.TRUSTED_ACCOUNTS);
+    if (!trusted.isEmpty()) {
+      inherited.put(ContainerVariables.TRUSTED_ACCOUNTS, String.join(",", trusted));
+    }
+    settings
+        .folder()
+        .ifPresent(
+            folder ->
+                inherited.put(ContainerVariables.CONF_DIR, folder.toAbsolutePath().toString()));
+
+    admin.putAll(settings.get(LaunchKeys.ADMIN_VARIABLES));
+    String prefix = LaunchKeys.ADMIN_VARIABLES.name() + ".";
+    settings
+        .entries()
+        .forEach(
+            (key, entry) -> {
+              if (key.startsWith(prefix)) {
+                admin.put(key.substring(prefix.length()), entry.value());
+              }
+            });
+    this.forcedPath = settings.get(LaunchKeys.FORCED_PATH);
+  }
+
+  String of(ContainerPlan plan, ContainerFolders workspace, Path tmp, List<Integer> gpus) {
+    LaunchSpec spec = plan.spec();
     List<String> exports = new ArrayList<>();
     List<String> command = new ArrayList<>();
-    environment.forEach(
-        (name, value) ->
-            (SHELL_NAME.matcher(name).matches() ? exports : command).add(name + "=" + value));
+    environment(plan, workspace, tmp, gpus)
+        .forEach(
+            (name, value) ->
+                (SHELL_NAME.matcher(name).matches() ? exports : command).add(name + "=" + value));
     if (!command.isEmpty()) {
       command.addAll(0, List.of("/usr/bin/env", "--"));
     }
@@ -47,6 +101,55 @@ final class LaunchScript {
             quoted(workspace.logs().resolve("stdout")),
             quoted(workspace.logs().resolve("stderr")),
             words(command));
+  }
+
+  /** What is inherited, then the launch's variables, the node's and the operator's. */
+  private SortedMap<String, String> environment(
+      ContainerPlan plan, ContainerFolders workspace, Path tmp, List<Integer> gpus) {
+    SortedMap<String, String> variables = new TreeMap<>(inherited);
+    variables.put("HOME", workspace.account().home());
+    variables.put("TMPDIR", tmp.toString());
+    variables.putAll(plan.spec().getEnvironmentMap());
+
+    NodeId node = NodeId.from(plan.grant().getNode());
+    variables.put(ContainerVariables.CONTAINER_ID, plan.id().toString());
+    variables.put(ContainerVariables.NODE_HOST, node.host());
+    variables.put(ContainerVariables.NODE_PORT, Integer.toString(node.port()));
+    variables.put(ContainerVariables.USER, plan.user());
+    variables.put("LOGNAME", plan.user());
+    variables.put("PWD", workspace.work().toString());
+    variables.put(ContainerVariables.LOCAL_DIRS, commaSeparated(workspace.shared()));
+    variables.put(ContainerVariables.LOG_DIRS, workspace.logs().toString());
+    variables.put(ContainerVariables.SECRETS_DIR, workspace.secrets().toString());
+    variables.put(ContainerVariables.MEMORY_MB, Long.toString(plan.resources().memoryMb()));
+    variables.put(ContainerVariables.VCORES, Long.toString(plan.resources().vcores()));
+    variables.put("CUDA_VISIBLE_DEVICES", commaSeparated(gpus));
+    if (!gpus.isEmpty()) {
+      // Otherwise CUDA numbers them fastest first, and nvidia-smi does not.
+      variables.put("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
+    }
+    admin.forEach((name, value) -> variables.put(name, expanded(value, variables)));
+    if (!forcedPath.isEmpty()) {
+      variables.merge("PATH", expanded(forcedPath, variables), (path, first) -> first + ":" + path);
+    }
+    return variables;
+  }
+
+  /** A name means the container's variable, or else the NodeManager's own. */
+  private static String expanded(String value, Map<String, String> container) {
+    return REFERENCE
+        .matcher(value)
+        .replaceAll(
+            reference -> {
+              String name = reference.group(1);
+              String nodes =
+                  System.getenv().getOrDefault(name, NODE_DEFAULTS.getOrDefault(name, ""));
+              return Matcher.quoteReplacement(container.getOrDefault(name, nodes));
+            });
+  }
+
+  private static String commaSeparated(List<?> values) {
+    return values.stream().map(Object::toString).collect(Collectors.joining(","));
   }
 
   private static String words(List<String> words) {

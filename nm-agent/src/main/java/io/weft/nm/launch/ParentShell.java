@@ -1,6 +1,6 @@
 package io.weft.nm.launch;
 
-import io.weft.nm.core.Launcher.Verdict;
+import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.nm.system.ProcessStatus;
 import io.weft.nm.system.Processes;
 import io.weft.proto.ExitReason;
@@ -17,7 +17,7 @@ interface ParentShell {
   void awaitEnd() throws IOException, InterruptedException;
 
   /** What to report if it ends without having written an exit code. */
-  Verdict causeWithoutExitCode();
+  ExitCause causeWithoutExitCode();
 
   /** One that this process started. */
   record Child(Process process) implements ParentShell {
@@ -27,8 +27,8 @@ interface ParentShell {
     }
 
     @Override
-    public Verdict causeWithoutExitCode() {
-      return new Verdict(
+    public ExitCause causeWithoutExitCode() {
+      return new ExitCause(
           ExitReason.LAUNCH_FAILED,
           "The container's parent process was killed, or could not write to the node's state"
               + " folder, so the command's exit code is not known.");
@@ -66,8 +66,8 @@ interface ParentShell {
     }
 
     @Override
-    public Verdict causeWithoutExitCode() {
-      return new Verdict(
+    public ExitCause causeWithoutExitCode() {
+      return new ExitCause(
           ExitReason.NODE_LOST,
           process.isEmpty()
               ? "Its machine restarted while it ran."

@@ -1,8 +1,8 @@
 package io.weft.nm.launch;
 
+import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.nm.core.Launcher.Inspection;
-import io.weft.nm.core.Launcher.Launched;
-import io.weft.nm.core.Launcher.Verdict;
+import io.weft.nm.core.Launcher.LaunchedContainer;
 import io.weft.nm.isolation.ContainerProcesses;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.proto.ContainerExit;
@@ -12,14 +12,14 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** A container from its start until nothing of it runs. */
-final class RunningContainer implements Launched {
+final class RunningContainer implements LaunchedContainer {
   private final ParentShell parent;
   private final LaunchRecord record;
   private final ContainerProcesses processes;
   private final DiskUseMonitor disk;
   private final BlockingThreads workers;
   private final CompletableFuture<ContainerExit> exit;
-  private CompletableFuture<Optional<Verdict>> diskCheck =
+  private CompletableFuture<Optional<ExitCause>> diskCheck =
       CompletableFuture.completedFuture(Optional.empty());
 
   RunningContainer(
@@ -44,11 +44,11 @@ final class RunningContainer implements Launched {
 
   @Override
   public CompletableFuture<Inspection> inspect() {
-    Optional<Verdict> diskBreach = latestDiskBreach();
+    Optional<ExitCause> diskBreach = latestDiskBreach();
     return workers.supply(
         () -> {
           disk.trimLogs();
-          BlockingThreads.attempt("touch a container's TMPDIR", record.tmpLink()::keepFresh);
+          BlockingThreads.attempt("touch a container's TMPDIR", record::touchTmpLink);
           Inspection seen = processes.inspect();
           return new Inspection(seen.usage(), seen.breach().or(() -> diskBreach));
         });
@@ -70,11 +70,11 @@ final class RunningContainer implements Launched {
   }
 
   /** Measuring a large folder takes long, and the other checks do not wait for it. */
-  private Optional<Verdict> latestDiskBreach() {
+  private Optional<ExitCause> latestDiskBreach() {
     if (!diskCheck.isDone()) {
       return Optional.empty();
     }
-    Optional<Verdict> breach = diskCheck.exceptionally(missed -> Optional.empty()).join();
+    Optional<ExitCause> breach = diskCheck.exceptionally(missed -> Optional.empty()).join();
     diskCheck = workers.supply(disk::breach);
     return breach;
   }
@@ -85,7 +85,7 @@ final class RunningContainer implements Launched {
     try (processes) {
       processes.empty();
       Optional<String> logLoss = disk.finishLogs();
-      BlockingThreads.attempt("remove a container's TMPDIR", record.tmpLink()::remove);
+      BlockingThreads.attempt("remove a container's TMPDIR", record::removeTmpLink);
       ContainerExit end = describe(processes.inspect());
       return logLoss.map(cause -> withLogLoss(end, cause)).orElse(end);
     }
@@ -107,24 +107,24 @@ final class RunningContainer implements Launched {
     }
     Optional<Integer> code = record.exitCode();
     code.ifPresent(end::setExitCode);
-    Verdict verdict = last.breach().orElseGet(() -> ownEnd(code));
-    return end.setReason(verdict.reason()).setDiagnostics(verdict.diagnostics()).build();
+    ExitCause exitCause = last.breach().orElseGet(() -> ownEnd(code));
+    return end.setReason(exitCause.reason()).setDiagnostics(exitCause.diagnostics()).build();
   }
 
-  private Verdict ownEnd(Optional<Integer> code) {
+  private ExitCause ownEnd(Optional<Integer> code) {
     if (code.isEmpty()) {
       return parent.causeWithoutExitCode();
     }
     if (code.get() != 0 && record.hasOutlivedLease()) {
-      return new Verdict(
+      return new ExitCause(
           ExitReason.NODE_LOST,
           "Its node was out of contact with the ResourceManager for so long that it may have been given up, so it was killed.");
     }
     if (code.get() == 0) {
-      return new Verdict(ExitReason.EXITED, "");
+      return new ExitCause(ExitReason.EXITED, "");
     }
     String tail = disk.endOfStderr();
-    return new Verdict(
+    return new ExitCause(
         ExitReason.EXITED,
         "The command exited with code "
             + code.get()

@@ -9,7 +9,7 @@ import io.weft.common.loop.Clock;
 import io.weft.nm.core.ContainerFolders;
 import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.core.Launcher;
-import io.weft.nm.core.Launcher.Launched;
+import io.weft.nm.core.Launcher.LaunchedContainer;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.isolation.ContainerIsolation;
 import io.weft.nm.isolation.ContainerProcesses;
@@ -57,7 +57,7 @@ public final class ShellLauncher implements Launcher {
 
   private final Map<ContainerId, Adoptable> adoptable = new HashMap<>();
   private final SharedDiskUse sharedDiskUse = new SharedDiskUse();
-  private final ContainerEnvironment environments;
+  private final LaunchScript launchScript;
   private final LogCap logCap;
   private final Path records;
   private final Path tmpLinks;
@@ -74,7 +74,7 @@ public final class ShellLauncher implements Launcher {
       UserFiles files,
       BlockingThreads workers)
       throws IOException {
-    this.environments = new ContainerEnvironment(settings);
+    this.launchScript = new LaunchScript(settings);
     this.logCap = LogCap.from(settings);
     this.records = state.folder("launches");
     this.tmpLinks = settings.get(LaunchKeys.TMP_LINKS_FOLDER);
@@ -116,12 +116,13 @@ public final class ShellLauncher implements Launcher {
   }
 
   @Override
-  public CompletableFuture<Launched> launch(ContainerPlan plan, ContainerFolders workspace) {
+  public CompletableFuture<LaunchedContainer> launch(
+      ContainerPlan plan, ContainerFolders workspace) {
     return workers.supply(() -> start(plan, workspace));
   }
 
   @Override
-  public Optional<Launched> adopt(ContainerId container) {
+  public Optional<LaunchedContainer> adopt(ContainerId container) {
     Adoptable found = adoptable.remove(container);
     if (found == null) {
       return Optional.empty();
@@ -155,7 +156,7 @@ public final class ShellLauncher implements Launcher {
     // After a reboot, the recorded process ids are those of strangers.
     boolean sameBoot = description.getBoot().equals(KernelFiles.BOOT_ID);
     ParentShell.Orphan parent = new ParentShell.Orphan(record.parent().filter(unused -> sameBoot));
-    ContainerProcesses processes = isolation.encloseAgain(description);
+    ContainerProcesses processes = isolation.isolateAgain(description);
     Processes.await(
         () -> record.hasBegun() || !parent.isAlive() || Clock.SYSTEM.monotonicMs() > settledByMs);
     record
@@ -180,23 +181,23 @@ public final class ShellLauncher implements Launcher {
     return new DiskUseMonitor(id, launch, share, logCap, files);
   }
 
-  private Launched start(ContainerPlan plan, ContainerFolders workspace) throws IOException {
+  private LaunchedContainer start(ContainerPlan plan, ContainerFolders workspace)
+      throws IOException {
     LaunchRecord record = recordOf(plan.id());
-    ContainerProcesses processes = isolation.enclose(plan);
+    ContainerProcesses processes = isolation.isolate(plan);
     LaunchDescription launch = describe(plan, workspace, processes);
     DiskUseMonitor disk = monitorDisk(plan.id(), launch, processes);
     try {
       disk.measureBaseline();
       record.create(launch);
-      Path tmp = record.tmpLink().create(tmpLinks, workspace.work().resolve("tmp"));
+      Path tmp = record.createTmpLink(tmpLinks, workspace.work().resolve("tmp"));
       Optional<Path> leaseFile = plan.spec().getLeased() ? lease.current() : Optional.empty();
       if (leaseFile.isPresent()) {
         record.bindToLease(leaseFile.get());
       }
       Process parent = startParent(record, processes, workspace);
       processes.entered(awaitLeader(parent, record), workspace.secrets());
-      Map<String, String> variables = environments.of(plan, workspace, tmp, processes.gpuIndexes());
-      send(parent, LaunchScript.of(plan.spec(), workspace, variables));
+      send(parent, launchScript.of(plan, workspace, tmp, processes.gpuIndexes()));
       return new RunningContainer(new ParentShell.Child(parent), record, processes, disk, workers);
     } catch (IOException | RuntimeException e) {
       disk.close();
@@ -212,9 +213,9 @@ public final class ShellLauncher implements Launcher {
     List<String> command =
         new ArrayList<>(
             List.of("setsid", "/bin/sh", parentScript.toString(), record.folder().toString()));
-    isolation.parentEntrances().forEach(entrance -> command.add(entrance.toString()));
+    isolation.parentJoinFiles().forEach(joinFile -> command.add(joinFile.toString()));
     command.add("--");
-    processes.entrances().forEach(entrance -> command.add(entrance.toString()));
+    processes.joinFiles().forEach(joinFile -> command.add(joinFile.toString()));
     command.add("--");
     command.addAll(workspace.account().commandPrefix());
     command.addAll(List.of("/bin/sh", "-s"));

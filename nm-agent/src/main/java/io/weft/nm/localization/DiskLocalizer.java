@@ -40,7 +40,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Containers' folders on the local disks. Each disk has {@code applications/APP/shared}, {@code
- * applications/APP/CONTAINER} and {@code cache/N}, which are lent to accounts; the rest is ours.
+ * applications/APP/CONTAINER} and {@code cache/N}, which belong to accounts; the rest is ours.
  */
 public final class DiskLocalizer implements Localizer {
   private static final String APPLICATIONS = "applications";
@@ -106,12 +106,12 @@ public final class DiskLocalizer implements Localizer {
     for (Path disk : disks.all()) {
       for (Path application : Folders.children(disk.resolve(APPLICATIONS))) {
         if (!kept.contains(application.getFileName().toString())) {
-          workers.start("remove " + application, () -> files.reclaimAllIn(application));
+          workers.start("remove " + application, () -> files.removeAllIn(application));
           continue;
         }
         Folders.children(application).stream()
             .filter(container -> !kept.contains(container.getFileName().toString()))
-            .forEach(stray -> workers.start("remove " + stray, () -> files.reclaim(stray)));
+            .forEach(stray -> workers.start("remove " + stray, () -> files.remove(stray)));
       }
     }
   }
@@ -166,9 +166,9 @@ public final class DiskLocalizer implements Localizer {
           "clear " + disk,
           () -> {
             for (Path application : Folders.children(disk.resolve(APPLICATIONS))) {
-              files.reclaimAllIn(application);
+              files.removeAllIn(application);
             }
-            files.reclaimAllIn(disk.resolve(ResourceCache.FOLDER));
+            files.removeAllIn(disk.resolve(ResourceCache.FOLDER));
           });
     }
   }
@@ -180,13 +180,14 @@ public final class DiskLocalizer implements Localizer {
     Path logFolder = logs.open(plan, account);
     List<Path> shared = new ArrayList<>();
     for (Path disk : disks.usable()) {
-      shared.add(files.lend(folder(disk, application).resolve(SHARED), account));
+      shared.add(files.createFor(folder(disk, application).resolve(SHARED), account));
     }
     services.applicationArrived(
         new SharedFolders(application, disks), plan.spec().getServiceDataMap());
     // An earlier run of the node may have begun to fill it.
     removeFolderOf(plan.id());
-    Path own = files.lend(folder(disks.next(), application).resolve(plan.id().toString()), account);
+    Path own =
+        files.createFor(folder(disks.next(), application).resolve(plan.id().toString()), account);
     requireReachable(own, HealthKeys.LOCAL_DIRS, account);
     requireReachable(logFolder, HealthKeys.LOG_DIRS, account);
     ContainerFolders workspace =
@@ -213,7 +214,7 @@ public final class DiskLocalizer implements Localizer {
 
   private void removeFolderOf(ContainerId container) throws IOException {
     for (Path disk : disks.all()) {
-      files.reclaim(folder(disk, container.application()).resolve(container.toString()));
+      files.remove(folder(disk, container.application()).resolve(container.toString()));
     }
   }
 
@@ -232,7 +233,7 @@ public final class DiskLocalizer implements Localizer {
     cache.applicationFinished(application);
     for (Path disk : disks.all()) {
       Path folder = folder(disk, application);
-      BlockingThreads.attempt("remove " + folder, () -> files.reclaimAllIn(folder));
+      BlockingThreads.attempt("remove " + folder, () -> files.removeAllIn(folder));
     }
     logs.applicationFinished(application);
   }

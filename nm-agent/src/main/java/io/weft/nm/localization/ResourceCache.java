@@ -309,7 +309,7 @@ final class ResourceCache {
 
   private void fetch(Copy copy, LocalResource resource, Scope scope, String user) {
     try {
-      Path target = files.lend(copy.folder(), scope.fetcher()).resolve(fileName(resource));
+      Path target = files.createFor(copy.folder(), scope.fetcher()).resolve(fileName(resource));
       if (scope.visibility() == Visibility.PUBLIC && !scope.fetcher().isOwn()) {
         Folders.setMode(copy.folder(), "rwxr-xr-x");
       }
@@ -383,7 +383,7 @@ final class ResourceCache {
     try {
       // Before its files go, so that half a copy never passes for a whole one.
       copyRecords.delete(copy.number);
-      files.reclaim(copy.folder());
+      files.remove(copy.folder());
     } catch (IOException e) {
       LoggerFactory.getLogger(ResourceCache.class)
           .warn("Could not remove {} for now: {}", copy.folder(), FailureMessages.describe(e));

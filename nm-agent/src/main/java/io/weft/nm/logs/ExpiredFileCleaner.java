@@ -76,25 +76,20 @@ public final class ExpiredFileCleaner {
     // The clock picks, so that a node that restarts often still gets round to everyone.
     long turn = Clock.SYSTEM.wallMs() / intervalMs + registration.node().hashCode();
     String user = users.get(Math.floorMod(turn, users.size()));
-    BlockingThreads.attempt(
-        "remove the expired logs of " + PlainText.oneLine(user), () -> expireLogs(user));
-    BlockingThreads.attempt(
-        "remove the expired history of " + PlainText.oneLine(user), () -> expireHistory(user));
-  }
-
-  private void expireLogs(String user) throws IOException {
-    FileTask.ExpireArchivedLogs.Builder expire =
+    FileTask.ExpireArchivedLogs.Builder logs =
         FileTask.ExpireArchivedLogs.newBuilder()
             .setClusterDir(registration.clusterDir())
             .setBeforeMs(logRetentionMs < 0 ? 0 : Clock.SYSTEM.wallMs() - logRetentionMs);
-    files.performFor(user, FileTask.newBuilder().setExpireArchivedLogs(expire));
-  }
+    BlockingThreads.attempt(
+        "remove the expired logs of " + PlainText.oneLine(user),
+        () -> files.performFor(user, FileTask.newBuilder().setExpireArchivedLogs(logs)));
 
-  private void expireHistory(String user) throws IOException {
-    FileTask.ExpireHistory.Builder expire =
+    FileTask.ExpireHistory.Builder history =
         FileTask.ExpireHistory.newBuilder()
             .setClusterDir(registration.clusterDir())
             .setBeforeMs(Clock.SYSTEM.wallMs() - historyRetentionMs);
-    files.performFor(user, FileTask.newBuilder().setExpireHistory(expire));
+    BlockingThreads.attempt(
+        "remove the expired history of " + PlainText.oneLine(user),
+        () -> files.performFor(user, FileTask.newBuilder().setExpireHistory(history)));
   }
 }

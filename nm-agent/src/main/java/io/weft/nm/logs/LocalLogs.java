@@ -77,7 +77,7 @@ public final class LocalLogs {
   public Path open(ContainerPlan plan, UnixAccount account) throws IOException {
     records.arrived(plan);
     kept.remove(plan.id().application());
-    return files.lend(find(plan.id()).orElse(folder(disks.next(), plan.id())), account);
+    return files.createFor(find(plan.id()).orElse(folder(disks.next(), plan.id())), account);
   }
 
   public void applicationFinished(ApplicationId application) throws IOException {
@@ -174,8 +174,8 @@ public final class LocalLogs {
     if (!kept.contains(application) && records.isCurrent(record)) {
       long bytes = 0;
       for (Path folder : containerFolders(application)) {
-        ContainerId container = ContainerId.parse(folder.getFileName().toString());
-        bytes += LogFiles.list(container, folder).stream().mapToLong(LogFile::getSizeBytes).sum();
+
+        bytes += LogFiles.list(folder).stream().mapToLong(LogFile::getSizeBytes).sum();
       }
       kept.add(record, bytes);
     }
@@ -200,7 +200,7 @@ public final class LocalLogs {
       latest = records.markAggregated(record);
     }
     for (Path folder : folders) {
-      files.reclaim(folder);
+      files.remove(folder);
     }
     for (Path disk : disks.all()) {
       Path emptied = disk.resolve(application.toString());

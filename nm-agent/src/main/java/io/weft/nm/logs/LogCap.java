@@ -3,7 +3,6 @@ package io.weft.nm.logs;
 import com.google.protobuf.ByteString;
 import io.weft.common.config.Settings;
 import io.weft.common.containers.LogCutMarker;
-import io.weft.common.ids.ContainerId;
 import io.weft.common.resources.Sizes;
 import io.weft.common.text.PlainText;
 import io.weft.nm.accounts.OwnedFiles;
@@ -71,9 +70,8 @@ public record LogCap(long bytes) {
   }
 
   /** Says in stderr what is missing, for a container that has ended and can no longer mend it. */
-  public static void noteLosses(ContainerId container, Path folder, Optional<String> diskFault)
-      throws IOException {
-    LogFiles found = LogFiles.scan(container, folder);
+  public static void noteLosses(Path folder, Optional<String> diskFault) throws IOException {
+    LogFiles found = LogFiles.scan(folder);
     if (found.isExcessive()) {
       noteLoss(folder, EXCESS);
     } else if (found.unreadable().isPresent()) {

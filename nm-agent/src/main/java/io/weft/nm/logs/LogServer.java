@@ -170,7 +170,7 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
       throws IOException {
     List<Path> folders = localLogs.containerFolders(application);
     for (Path folder : folders) {
-      listing.addAll(LogFiles.list(ContainerId.parse(folder.getFileName().toString()), folder));
+      listing.addAll(LogFiles.list(folder));
     }
     List<ArchivedLog> page = List.of();
     try {

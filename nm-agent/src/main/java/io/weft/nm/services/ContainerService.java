@@ -5,6 +5,7 @@ import static io.weft.common.authority.Rule.MASTERS;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.protobuf.InvalidProtocolBufferException;
+import io.grpc.stub.StreamObserver;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.Rules;
 import io.weft.common.errors.WeftException;
@@ -14,11 +15,14 @@ import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.rpc.CallAuthorizer;
+import io.weft.common.rpc.GrpcFutures;
 import io.weft.common.services.ContainerApi;
 import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.core.ContainerRegistry;
-import io.weft.nm.core.Launcher.Verdict;
+import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.nm.state.CurrentRegistration;
+import io.weft.proto.ContainerIdProto;
+import io.weft.proto.ContainerServiceGrpc;
 import io.weft.proto.ContainerStatus;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
@@ -32,7 +36,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** Checks ApplicationMasters' calls, whatever carried them, and hands them to the loop. */
-public final class ContainerService implements ContainerApi {
+public final class ContainerService extends ContainerServiceGrpc.ContainerServiceImplBase
+    implements ContainerApi {
   public static final Rules RULES =
       Rules.DENY_ALL
           .changes(MASTERS, "StartContainer", "StopContainer")
@@ -59,6 +64,23 @@ public final class ContainerService implements ContainerApi {
     this.loop = loop;
     this.containers = containers;
     this.registration = registration;
+  }
+
+  @Override
+  public void startContainer(
+      StartContainerRequest request, StreamObserver<StartContainerResponse> reply) {
+    GrpcFutures.serve(reply, caller -> startContainer(caller, request));
+  }
+
+  @Override
+  public void stopContainer(
+      StopContainerRequest request, StreamObserver<StopContainerResponse> reply) {
+    GrpcFutures.serve(reply, caller -> stopContainer(caller, request));
+  }
+
+  @Override
+  public void getContainer(ContainerIdProto id, StreamObserver<ContainerStatus> reply) {
+    GrpcFutures.serve(reply, caller -> getContainer(caller, ContainerId.from(id)));
   }
 
   @Override
@@ -92,8 +114,8 @@ public final class ContainerService implements ContainerApi {
       Caller caller, StopContainerRequest request) {
     ContainerId id = ContainerId.from(request.getContainer());
     String said = request.getDiagnostics();
-    Verdict why =
-        new Verdict(
+    ExitCause why =
+        new ExitCause(
             ExitReason.STOPPED_BY_MASTER,
             said.isEmpty()
                 ? "The ApplicationMaster stopped the container."

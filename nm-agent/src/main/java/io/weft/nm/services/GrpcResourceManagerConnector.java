@@ -12,7 +12,6 @@ import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeServiceGrpc;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** Opens each stream to the ResourceManager that leads or, not knowing which, to the next. */
 public final class GrpcResourceManagerConnector implements ResourceManagerConnector, AutoCloseable {

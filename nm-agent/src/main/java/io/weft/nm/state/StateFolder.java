@@ -77,7 +77,7 @@ public final class StateFolder implements AutoCloseable {
                 || Clock.SYSTEM.monotonicMs() > giveUpAtMs);
     synchronized (HELD_BY_THIS_PROCESS) {
       for (int number = 1; ; number++) {
-        Path root = Folders.createPassage(rootOf(home, number)).toRealPath();
+        Path root = Folders.createTraversable(rootOf(home, number)).toRealPath();
         if (HELD_BY_THIS_PROCESS.contains(root)) {
           continue;
         }

@@ -24,10 +24,10 @@ public final class Folders {
   }
 
   /** Makes a folder, and missing parents, that everyone may pass through and only we may list. */
-  public static Path createPassage(Path folder) throws IOException {
+  public static Path createTraversable(Path folder) throws IOException {
     if (!Files.isDirectory(folder)) {
       if (folder.getParent() != null) {
-        createPassage(folder.getParent());
+        createTraversable(folder.getParent());
       }
       setMode(Files.createDirectories(folder), "rwx--x--x");
     }

@@ -64,7 +64,7 @@ public final class Processes {
   }
 
   /** For a step that fails while a killed process is still on its way out. */
-  public static void onceTheyAreGone(BlockingThreads.Task step) throws IOException {
+  public static void retryWhileBusy(BlockingThreads.Task step) throws IOException {
     for (int round = 0; round <= MAX_DOUBLINGS; round++) {
       try {
         step.run();

@@ -7,6 +7,7 @@ import io.weft.common.loop.Clock;
 import io.weft.common.security.Token;
 import io.weft.proto.ErrorCode;
 import java.time.Duration;
+import java.util.function.Consumer;
 
 /**
  * Decides who may read a node's metrics. A node holds no key for users' tokens, so it asks the
@@ -18,18 +19,14 @@ final class MetricsAccess {
   private static final String SCHEME = "Bearer ";
   private static final int MAX_TOKENS = 100;
 
-  /** Throws a {@link WeftException} unless the token is a user's, and in force. */
-  interface Authority {
-    void vouchFor(Token token);
-  }
-
   private final Cache<Token, Long> checkedAtMs =
       CacheBuilder.newBuilder().maximumSize(MAX_TOKENS).build();
-  private final Authority authority;
+  private final Consumer<Token> checkWithLeader;
   private final Clock clock;
 
-  MetricsAccess(Authority authority, Clock clock) {
-    this.authority = authority;
+  /** The check throws a {@link WeftException} unless the token is a user's, and in force. */
+  MetricsAccess(Consumer<Token> checkWithLeader, Clock clock) {
+    this.checkWithLeader = checkWithLeader;
     this.clock = clock;
   }
 
@@ -49,7 +46,7 @@ final class MetricsAccess {
       return;
     }
     try {
-      authority.vouchFor(token);
+      checkWithLeader.accept(token);
     } catch (WeftException refusal) {
       if (lastMs == null || !refusal.isRetryable()) {
         checkedAtMs.invalidate(token);

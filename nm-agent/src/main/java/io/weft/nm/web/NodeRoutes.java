@@ -23,6 +23,7 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import io.weft.common.authority.AuditLog;
 import io.weft.common.errors.WeftException;
 import io.weft.common.metrics.MetricsExposition;
+import io.weft.nm.core.NodeStatistics;
 import io.weft.nm.frontend.NodeCondition;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -83,9 +84,9 @@ record NodeRoutes(NodeCondition condition, Consumer<String> readerCheck) {
         readerCheck.accept(request.headers().get("Authorization", ""));
       }
       return switch (route.get()) {
-        case HEALTH -> verdict(condition.loopHealth().beats(), "stalled");
-        case READINESS -> verdict(condition.ready().getAsBoolean(), "not taking work");
-        case METRICS -> reply(OK, MetricsExposition.CONTENT_TYPE, NodeMetrics.of(condition));
+        case HEALTH -> status(condition.loopHealth().beats(), "stalled");
+        case READINESS -> status(condition.ready().getAsBoolean(), "not taking work");
+        case METRICS -> reply(OK, MetricsExposition.CONTENT_TYPE, metrics());
         case LOGS -> redirect(request.uri());
       };
     } catch (WeftException refusal) {
@@ -117,7 +118,7 @@ record NodeRoutes(NodeCondition condition, Consumer<String> readerCheck) {
     };
   }
 
-  private static FullHttpResponse verdict(boolean good, String otherwise) {
+  private static FullHttpResponse status(boolean good, String otherwise) {
     return good ? text(OK, "ok") : text(SERVICE_UNAVAILABLE, otherwise);
   }
 
@@ -140,5 +141,37 @@ record NodeRoutes(NodeCondition condition, Consumer<String> readerCheck) {
   private static FullHttpResponse with(String header, String value, FullHttpResponse response) {
     response.headers().set(header, value);
     return response;
+  }
+
+  /** No label names a user, an application or a container. */
+  private byte[] metrics() throws IOException {
+    MetricsExposition metrics = new MetricsExposition();
+    metrics.histogram(
+        "weft_nm_event_loop_lag_seconds",
+        "How long events waited for the event loop.",
+        condition.loopLag().toProto());
+    // A loop that is stuck must not hide its own lag.
+    if (condition.loopHealth().beats()) {
+      addStatistics(metrics, condition.statistics().get().join());
+    }
+    return metrics.toBytes();
+  }
+
+  private static void addStatistics(MetricsExposition metrics, NodeStatistics node) {
+    metrics.gauge(
+        "weft_nm_registered",
+        "1 while it is in touch with a ResourceManager.",
+        node.registered() ? 1 : 0);
+    metrics.gauge(
+        "weft_nm_healthy", "1 while its disks and health script pass.", node.healthy() ? 1 : 0);
+    metrics.amounts("weft_nm_capacity", "What it offers.", node.capacity().toProto());
+    metrics.amounts(
+        "weft_nm_allocated", "What its containers were granted.", node.allocated().toProto());
+    metrics.gauge("weft_nm_used_memory_bytes", "What its containers use.", node.usedBytes());
+    metrics.gauge("weft_nm_containers", "Containers that have not ended.", node.running());
+    metrics.counter(
+        "weft_nm_containers_started", "Containers that it has taken on.", node.started());
+    metrics.exits(
+        "weft_nm_containers_ended", "Containers that have ended or been killed.", node.exits());
   }
 }

@@ -28,7 +28,7 @@ public final class NodeWeb implements NodeFrontEnd {
     boolean open = node.settings().get(NodeWebKeys.OPEN_READS);
     int wanted = node.settings().get(NodeWebKeys.ADDRESS).map(Endpoint::port).orElse(0);
     MetricsAccess readers =
-        new MetricsAccess(token -> vouchFor(token, node.access()), Clock.SYSTEM);
+        new MetricsAccess(token -> checkWithLeader(token, node.access()), Clock.SYSTEM);
     HttpPort server =
         new HttpPort(
             new NodeRoutes(node.condition(), open ? anyone -> {} : readers::require),
@@ -43,7 +43,7 @@ public final class NodeWeb implements NodeFrontEnd {
   }
 
   /** A leader that lets the token read the cluster's totals has vouched for it. */
-  private static void vouchFor(Token token, ClusterAccess cluster) {
+  private static void checkWithLeader(Token token, ClusterAccess cluster) {
     for (Endpoint resourceManager : cluster.resourceManagers()) {
       try (RpcChannel channel = cluster.channelTo(resourceManager)) {
         var unused =

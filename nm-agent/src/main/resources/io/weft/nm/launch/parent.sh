@@ -1,7 +1,7 @@
 # The parent of one container. It stays outside the container's cgroups and outlives the
 # NodeManager, so that the exit status always reaches the disk.
 #
-#   parent.sh RECORD_FOLDER OWN_ENTRANCE... -- CONTAINERS_ENTRANCE... -- COMMAND...
+#   parent.sh RECORD_FOLDER OWN_JOIN_FILE... -- CONTAINERS_JOIN_FILE... -- COMMAND...
 #
 # Up to the launch it uses only the shell's built-in commands, since every fork would delay it.
 
@@ -28,7 +28,7 @@ has_lease() {
     left=$((end - ${now%.*}${now#*.})) && [ "$left" -ge 10 ]
 }
 
-# Kills what is in the container's session or in its cgroups, whose entrances it is given.
+# Kills what is in the container's session or in its cgroups, whose join files it is given.
 kill_container() {
   read -r leader _ <"$record/leader" || return
   kill -s KILL -- "-$leader"

@@ -6,7 +6,7 @@ import io.weft.common.ids.ContainerId;
 import io.weft.common.security.SigningKey;
 import io.weft.nm.accounts.UnixAccount;
 import io.weft.nm.core.Launcher.Inspection;
-import io.weft.nm.core.Launcher.Launched;
+import io.weft.nm.core.Launcher.LaunchedContainer;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.LocalContainerRecord;
 import io.weft.proto.NodeMessage;
@@ -31,7 +31,7 @@ final class FakeNodeServices
     implements ResourceManagerConnector,
         Localizer,
         Launcher,
-        Launcher.Launched,
+        Launcher.LaunchedContainer,
         NodeStateStore,
         HealthCheck,
         NodeCore.Host {
@@ -47,7 +47,7 @@ final class FakeNodeServices
   private boolean begun;
 
   private final CompletableFuture<ContainerFolders> localized = new CompletableFuture<>();
-  private final CompletableFuture<Launched> launched = new CompletableFuture<>();
+  private final CompletableFuture<LaunchedContainer> launched = new CompletableFuture<>();
   private final List<NodeMessage> sent = new ArrayList<>();
   private Consumer<NodeOrder> onOrder;
   private Consumer<WeftException> onBreak;
@@ -143,13 +143,14 @@ final class FakeNodeServices
   }
 
   @Override
-  public CompletableFuture<Launched> launch(ContainerPlan plan, ContainerFolders workspace) {
+  public CompletableFuture<LaunchedContainer> launch(
+      ContainerPlan plan, ContainerFolders workspace) {
     calls.add("launch");
     return launched;
   }
 
   @Override
-  public Optional<Launched> adopt(ContainerId container) {
+  public Optional<LaunchedContainer> adopt(ContainerId container) {
     return begun ? Optional.of(this) : Optional.empty();
   }
 

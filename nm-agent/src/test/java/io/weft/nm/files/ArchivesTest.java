@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.common.config.Settings;
 import io.weft.nm.rig.Sources;
+import io.weft.proto.FileTask;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -137,10 +138,12 @@ class ArchivesTest {
   private Path unpack(String name) throws IOException {
     Path target = folder.resolve(name + "-unpacked");
     ResourceFetcher.fetch(
-        Sources.archive(folder.resolve(name)).build(),
+        FileTask.Fetch.newBuilder()
+            .setResource(Sources.archive(folder.resolve(name)))
+            .setTarget(target.toString())
+            .build(),
         new StorageClients(Settings.of(Map.of())),
         "ann",
-        target,
         FetchedTree.Limits.NONE);
     return target;
   }

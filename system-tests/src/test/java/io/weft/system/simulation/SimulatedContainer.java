@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** A container's processes, which outlive the NodeManager that started them. */
-final class SimulatedContainer implements Launcher.Launched {
+final class SimulatedContainer implements Launcher.LaunchedContainer {
   private static final int KILLED = 137;
   private static final int TERMINATED = 143;
   private static final int LONGEST_SHUTDOWN_MS = 100;

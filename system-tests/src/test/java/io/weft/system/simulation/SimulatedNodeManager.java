@@ -11,8 +11,8 @@ import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.core.CoreIntervals;
 import io.weft.nm.core.HealthCheck;
 import io.weft.nm.core.Launcher;
-import io.weft.nm.core.Launcher.Launched;
-import io.weft.nm.core.Launcher.Verdict;
+import io.weft.nm.core.Launcher.ExitCause;
+import io.weft.nm.core.Launcher.LaunchedContainer;
 import io.weft.nm.core.Localizer;
 import io.weft.nm.core.NodeCore;
 import io.weft.nm.core.NodeStateStore;
@@ -97,7 +97,7 @@ final class SimulatedNodeManager
     return core.containers()
         .stopKnown(
             ContainerId.from(grant.getContainer()),
-            new Verdict(ExitReason.STOPPED_BY_MASTER, reason));
+            new ExitCause(ExitReason.STOPPED_BY_MASTER, reason));
   }
 
   /** SIGTERM, as for an upgrade. */
@@ -159,14 +159,15 @@ final class SimulatedNodeManager
   }
 
   @Override
-  public CompletableFuture<Launched> launch(ContainerPlan plan, ContainerFolders workspace) {
-    Launched launched = machine.launch(plan);
+  public CompletableFuture<LaunchedContainer> launch(
+      ContainerPlan plan, ContainerFolders workspace) {
+    LaunchedContainer launched = machine.launch(plan);
     bookings.check();
     return within(LONGEST_LAUNCH_MS, () -> launched);
   }
 
   @Override
-  public Optional<Launched> adopt(ContainerId container) {
+  public Optional<LaunchedContainer> adopt(ContainerId container) {
     return Optional.ofNullable(disk.launches.get(container));
   }
 
