@@ -1,7 +1,11 @@
 package io.weft.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
+import com.google.common.io.Resources;
 import io.weft.cli.frame.CommonArguments;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.PassThroughCommand;
@@ -12,9 +16,13 @@ import io.weft.cli.output.ContainerOutput;
 import io.weft.common.config.WeftVersion;
 import io.weft.common.loop.ThreadFailures;
 import io.weft.common.text.PlainText;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToIntFunction;
@@ -23,6 +31,7 @@ import org.apache.commons.text.similarity.LongestCommonSubsequenceDistance;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.IHelpSectionRenderer;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -31,9 +40,10 @@ import picocli.CommandLine.ScopeType;
 /** The {@code weft} command. */
 @Command(
     name = "weft",
-    description = "A cluster resource manager with a MapReduce engine. Try 'weft demo' first.",
-    versionProvider = Weft.Version.class)
+    description = "A cluster resource manager with a MapReduce engine. Try 'weft demo' first.")
 public final class Weft {
+  private static final String EXAMPLES = "examples";
+
   @Option(
       names = {"-h", "-help", "--help"},
       usageHelp = true,
@@ -72,9 +82,14 @@ public final class Weft {
 
   static CommandLine parser(List<Object> commands) {
     CommandLine parser = new CommandLine(new Weft());
+    parser.getCommandSpec().versionProvider(() -> new String[] {"weft " + WeftVersion.version()});
     commands.forEach(parser::addSubcommand);
-    Examples.addToHelp(parser);
+    Map<String, IHelpSectionRenderer> sections = new HashMap<>(parser.getHelpSectionMap());
+    sections.put(EXAMPLES, help -> examplesSection(help.commandSpec().qualifiedName()));
     return parser
+        .setHelpSectionKeys(
+            Stream.concat(parser.getHelpSectionKeys().stream(), Stream.of(EXAMPLES)).toList())
+        .setHelpSectionMap(sections)
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setColorScheme(
@@ -149,10 +164,22 @@ public final class Weft {
     return YarnStyleFailure.EXIT_CODE;
   }
 
-  static final class Version implements CommandLine.IVersionProvider {
-    @Override
-    public String[] getVersion() {
-      return new String[] {"weft " + WeftVersion.version()};
+  /** They end its help. Each is a line of comment, and then a line that starts with the command. */
+  static List<String> examplesOf(String command) {
+    try {
+      String all = Resources.toString(Resources.getResource(Weft.class, "examples.txt"), UTF_8);
+      return Splitter.on("\n\n")
+          .trimResults()
+          .splitToStream(all)
+          .filter(example -> (example + " ").contains("\n" + command + " "))
+          .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
+  }
+
+  private static String examplesSection(String command) {
+    List<String> examples = command.equals("weft") ? List.of() : examplesOf(command);
+    return examples.isEmpty() ? "" : "\nExamples:\n" + String.join("\n", examples).indent(2);
   }
 }

@@ -68,7 +68,7 @@ class HelpTest {
   }
 
   private static void checkExamples(CommandLine command) {
-    List<String> examples = Examples.of(command.getCommandSpec().qualifiedName());
+    List<String> examples = Weft.examplesOf(command.getCommandSpec().qualifiedName());
     assertThat(examples).as("examples of %s", command.getCommandName()).isNotEmpty();
     assertThat(command.getUsageMessage()).contains("Examples:");
     if (command.getCommand() instanceof PassThroughCommand) {

@@ -1,17 +1,29 @@
 package io.weft.cli.admin;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.primitives.Longs;
+import io.weft.cli.frame.FailureHandler;
+import io.weft.cli.nodes.NodeLayouts;
 import io.weft.cli.output.AmountParsers;
 import io.weft.common.errors.WeftException;
+import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
+import io.weft.proto.ErrorCode;
+import io.weft.proto.NodeReport;
 import io.weft.proto.ResourcesProto;
+import io.weft.sdk.client.WeftClient;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Reads the arguments of {@code yarn rmadmin} that describe nodes. */
+/** The actions of {@code rmadmin} on nodes' sizes and labels, with YARN's arguments. */
 final class NodeChanges {
   private static final String RESIZE = "-updateNodeResource";
 
@@ -74,5 +86,51 @@ final class NodeChanges {
           RESIZE + ": " + name + " must be a whole number, not '" + text + "'.");
     }
     return count;
+  }
+
+  /** Here a label needs no declaring: it exists while a node has it. */
+  static void declareLabels(String labels) {
+    if (Ascii.toLowerCase(CharMatcher.whitespace().removeFrom(labels))
+        .contains("exclusive=false")) {
+      throw new WeftException(
+          ErrorCode.NOT_SUPPORTED, "Labels with exclusive=false are not supported by weft.");
+    }
+    FailureHandler.say("labels need no declaring. -replaceLabelsOnNode puts them to use.");
+  }
+
+  static List<NodeReport> replaceLabels(
+      WeftClient client, Map<String, String> labels, boolean onlyOnKnownNodes) {
+    if (onlyOnKnownNodes) {
+      Set<String> known =
+          client.nodes(List.of()).stream()
+              .map(NodeLayouts::id)
+              .flatMap(node -> Stream.of(node.host(), node.toString()))
+              .collect(Collectors.toSet());
+      List<String> unknown =
+          labels.keySet().stream().filter(place -> !known.contains(place)).toList();
+      if (!unknown.isEmpty()) {
+        throw new WeftException(
+            ErrorCode.NODE_NOT_FOUND, "These are no nodes of the cluster: " + unknown + ".");
+      }
+    }
+    return client.administration().label(labels);
+  }
+
+  /** A node may have its label by its id or by its host, so both lose it. */
+  static List<NodeReport> removeLabels(WeftClient client, List<String> labels) {
+    unlabel(client, labels, NodeId::toString);
+    unlabel(client, labels, NodeId::host);
+    return client.nodes(List.of());
+  }
+
+  private static void unlabel(
+      WeftClient client, List<String> labels, Function<NodeId, String> place) {
+    Map<String, String> changes = new HashMap<>();
+    client.nodes(List.of()).stream()
+        .filter(node -> labels.contains(node.getLabel()))
+        .forEach(node -> changes.put(place.apply(NodeLayouts.id(node)), ""));
+    if (!changes.isEmpty()) {
+      client.administration().label(changes);
+    }
   }
 }

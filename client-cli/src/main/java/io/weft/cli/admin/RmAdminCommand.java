@@ -5,11 +5,11 @@ import io.weft.cli.frame.CommonArguments;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.YarnStyleFailure;
 import io.weft.cli.local.ClusterChooser;
-import io.weft.cli.nodes.NodeViews;
+import io.weft.cli.nodes.NodeLayouts;
 import io.weft.cli.output.AmountParsers;
 import io.weft.cli.output.JsonOption;
 import io.weft.cli.queues.QueueJson;
-import io.weft.cli.queues.QueueViews;
+import io.weft.cli.queues.QueueLayouts;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;
 import io.weft.common.reports.NodeJson;
@@ -183,13 +183,15 @@ public final class RmAdminCommand implements Runnable {
         refreshed.getWarningsList().forEach(FailureHandler::say);
         List<QueueStatus> queues = refreshed.getQueuesList();
         format.print(
-            () -> "", () -> QueueViews.grid(queues), () -> Lists.transform(queues, QueueJson::of));
+            () -> "",
+            () -> QueueLayouts.terminalTable(queues),
+            () -> Lists.transform(queues, QueueJson::of));
       } else if (action.refreshAccess) {
         cluster.refreshAccess();
       } else if (action.groups) {
         printGroups(cluster, ids.isEmpty() ? List.of(client.cluster().getUser()) : ids);
       } else if (action.addedLabels != null) {
-        LabelActions.declare(action.addedLabels);
+        NodeChanges.declareLabels(action.addedLabels);
       } else if (action.refreshSizes) {
         throw new WeftException(
             ErrorCode.NOT_SUPPORTED,
@@ -198,7 +200,7 @@ public final class RmAdminCommand implements Runnable {
         List<NodeReport> nodes = changeNodes(client);
         format.print(
             () -> "",
-            () -> nodes.isEmpty() ? "No node has changed." : NodeViews.grid(nodes),
+            () -> nodes.isEmpty() ? "No node has changed." : NodeLayouts.terminalTable(nodes),
             () -> Lists.transform(nodes, NodeJson::of));
       }
     }
@@ -255,7 +257,7 @@ public final class RmAdminCommand implements Runnable {
       return List.of(cluster.resize(NodeId.parse(action.resize.get(0)), Optional.of(capacity)));
     }
     return action.removedLabels.isEmpty()
-        ? new LabelActions(client).replace(NodeChanges.labels(action.labels), onlyKnownNodes)
-        : new LabelActions(client).remove(action.removedLabels);
+        ? NodeChanges.replaceLabels(client, NodeChanges.labels(action.labels), onlyKnownNodes)
+        : NodeChanges.removeLabels(client, action.removedLabels);
   }
 }

@@ -2,9 +2,9 @@ package io.weft.cli.applications;
 
 import com.google.common.collect.Lists;
 import io.weft.cli.frame.YarnStyleFailure;
-import io.weft.cli.ids.ShortIds;
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.local.SessionCommand;
+import io.weft.cli.local.ShortIds;
 import io.weft.cli.output.LocalTimes;
 import io.weft.cli.output.TerminalDetails;
 import io.weft.cli.output.TerminalTable;
@@ -60,14 +60,14 @@ public final class AttemptCommand extends SessionCommand {
       List<ApplicationAttemptReport> attempts =
           session.client().attempts(session.ids().application(action.list));
       format.print(
-          () -> table(attempts, session.links()),
-          () -> grid(attempts, session.ids()),
+          () -> yarnTable(attempts, session.links()),
+          () -> terminalTable(attempts, session.ids()),
           () -> Lists.transform(attempts, session.json()::attempt));
     } else if (action.status != null) {
       ApplicationAttemptReport attempt = find(session, session.ids().attempt(action.status));
       format.print(
-          () -> details(attempt, session.links()),
-          () -> sheet(attempt),
+          () -> yarnDetails(attempt, session.links()),
+          () -> terminalDetails(attempt),
           () -> session.json().attempt(attempt));
     } else {
       AttemptId id = session.ids().attempt(action.fail);
@@ -100,7 +100,7 @@ public final class AttemptCommand extends SessionCommand {
                         id + " is not among the application's latest attempts.")));
   }
 
-  private static String table(List<ApplicationAttemptReport> attempts, WebLinks links) {
+  private static String yarnTable(List<ApplicationAttemptReport> attempts, WebLinks links) {
     return "Total number of application attempts :"
         + attempts.size()
         + "\n"
@@ -112,7 +112,7 @@ public final class AttemptCommand extends SessionCommand {
             .of(attempts);
   }
 
-  private static String grid(List<ApplicationAttemptReport> attempts, ShortIds ids) {
+  private static String terminalTable(List<ApplicationAttemptReport> attempts, ShortIds ids) {
     return new TerminalTable<ApplicationAttemptReport>()
         .text("ID", attempt -> ids.shorten(id(attempt)))
         .state("STATE", ApplicationAttemptReport::getState)
@@ -123,7 +123,7 @@ public final class AttemptCommand extends SessionCommand {
         .of(attempts, "It has had no attempt.");
   }
 
-  private static YarnDetails details(ApplicationAttemptReport attempt, WebLinks links) {
+  private static YarnDetails yarnDetails(ApplicationAttemptReport attempt, WebLinks links) {
     return new YarnDetails("Application Attempt Report")
         .add("ApplicationAttempt-Id", id(attempt))
         .add("State", attempt.getState())
@@ -134,7 +134,7 @@ public final class AttemptCommand extends SessionCommand {
         .add("Diagnostics", attempt.getDiagnostics());
   }
 
-  private static TerminalDetails sheet(ApplicationAttemptReport attempt) {
+  private static TerminalDetails terminalDetails(ApplicationAttemptReport attempt) {
     return new TerminalDetails(id(attempt))
         .state(attempt.getState().name())
         .add("Container", container(attempt))

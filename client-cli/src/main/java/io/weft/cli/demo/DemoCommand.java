@@ -3,9 +3,9 @@ package io.weft.cli.demo;
 import io.weft.cli.driver.JobProgress;
 import io.weft.cli.driver.UsageErrors;
 import io.weft.cli.frame.DistributionFiles;
+import io.weft.cli.frame.ExitHooks;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.SettingOptions;
-import io.weft.cli.frame.TemporaryFolders;
 import io.weft.cli.local.EmbeddedCluster;
 import io.weft.cli.output.JsonOption;
 import io.weft.common.cluster.WeftHome;
@@ -45,7 +45,7 @@ public final class DemoCommand implements Callable<Integer> {
     }
     FailureHandler.say("counting the words in " + input + " on an embedded cluster.");
     Logging.showOnlyErrorsOf("org.apache.hadoop");
-    Path output = TemporaryFolders.folder("weft-demo").resolve("counts");
+    Path output = ExitHooks.temporaryFolder("weft-demo").resolve("counts");
     MapReduceOnWeft.install(
         () -> EmbeddedCluster.start(WeftHome.current()), JobProgress.onStderr());
 

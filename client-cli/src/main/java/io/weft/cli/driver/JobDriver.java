@@ -1,5 +1,6 @@
 package io.weft.cli.driver;
 
+import com.google.common.base.Splitter;
 import io.weft.cli.local.ClusterChooser;
 import io.weft.common.errors.WeftException;
 import io.weft.mr.client.MapReduceOnWeft;
@@ -9,10 +10,18 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The main method of a job's jar, which sets the job up and submits it. */
 record JobDriver(ClassLoader loader, Method main, List<String> arguments) {
+  private static final Set<String> GENERIC_PATH_OPTIONS =
+      Set.of("-files", "-archives", "-libjars", "-conf");
+  private static final Set<String> STREAMING_PATH_OPTIONS = Set.of("-input", "-output", "-file");
+  private static final Pattern MISTAKEN_FOR_URI = Pattern.compile("[^/:#]*:(?!/).*");
+
   /** The first argument names the class, unless the manifest does. */
   static JobDriver load(Path file, List<String> arguments) throws IOException {
     try (JobJar jar = JobJar.open(file)) {
@@ -53,11 +62,10 @@ record JobDriver(ClassLoader loader, Method main, List<String> arguments) {
   }
 
   private void callMain() throws Throwable {
-    System.setErr(new UsageErrorReporter(System.err));
+    System.setErr(new UsageErrors.ExplainingStream(System.err));
     Thread.currentThread().setContextClassLoader(loader);
     try {
-      main.invoke(
-          null, (Object) ColonPaths.in(arguments, main.getDeclaringClass()).toArray(String[]::new));
+      main.invoke(null, (Object) argumentsWithRelativePaths());
     } catch (InvocationTargetException e) {
       Throwable failure = e.getCause() == null ? e : e.getCause();
       throw UsageErrors.explain(failure)
@@ -97,5 +105,31 @@ record JobDriver(ClassLoader loader, Method main, List<String> arguments) {
     } catch (NoClassDefFoundError e) {
       throw WeftException.invalidRequest(UsageErrors.explain(e).orElse(e.toString()));
     }
+  }
+
+  /**
+   * Writes {@code log_16:00.txt} as {@code ./log_16:00.txt} in the options that are known to take
+   * paths. Hadoop would take all before the colon for a scheme, and then refuse the path.
+   */
+  private String[] argumentsWithRelativePaths() {
+    boolean streaming =
+        main.getDeclaringClass().getPackageName().equals("org.apache.hadoop.streaming");
+    String[] result = arguments.toArray(String[]::new);
+    for (int i = 1; i < result.length; i++) {
+      String option = arguments.get(i - 1).replaceFirst("^--", "-");
+      if (GENERIC_PATH_OPTIONS.contains(option)
+          || (streaming && STREAMING_PATH_OPTIONS.contains(option))) {
+        result[i] = relative(result[i]);
+      }
+    }
+    return result;
+  }
+
+  private static String relative(String paths) {
+    // A comma in braces belongs to a pattern.
+    return Splitter.onPattern(",(?![^{]*})")
+        .splitToStream(paths)
+        .map(path -> MISTAKEN_FOR_URI.matcher(path).matches() ? "./" + path : path)
+        .collect(Collectors.joining(","));
   }
 }

@@ -1,6 +1,6 @@
 package io.weft.cli.driver;
 
-import io.weft.cli.frame.TemporaryFolders;
+import io.weft.cli.frame.ExitHooks;
 import io.weft.common.config.Key;
 import io.weft.common.errors.WeftException;
 import io.weft.mr.job.ClassPathEntries;
@@ -62,7 +62,7 @@ final class JobJar implements Closeable {
   ClassLoader newClassLoader() throws IOException {
     List<Path> classPath = new ArrayList<>(List.of(file));
     if (entryNames().stream().anyMatch(UNPACKED.asMatchPredicate())) {
-      Path unpacked = TemporaryFolders.folder("weft-jar");
+      Path unpacked = ExitHooks.temporaryFolder("weft-jar");
       RunJar.unJar(file.toFile(), unpacked.toFile(), UNPACKED);
       classPath.add(0, unpacked);
       classPath.addAll(List.of(unpacked.resolve("classes"), unpacked.resolve("lib/*")));

@@ -12,10 +12,15 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.mr.client.JobListener;
 import io.weft.mr.ids.HadoopIds;
 import io.weft.mr.ids.TaskAttemptId;
+import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.mr.AttemptReport;
 import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JobSummary;
+import io.weft.proto.mr.TaskTotals;
 import java.io.PrintStream;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,27 +32,31 @@ public final class JobProgress implements JobListener {
   private static final Logger LOG = LoggerFactory.getLogger("io.weft.Job");
 
   private static final int FAILURE_LINES = 5;
+  private static final int BAR_WIDTH = 16;
 
   /** What follows a failure's cause and its input. */
   private static final Pattern DETAILS = Pattern.compile("The end of its stderr:|\tat ");
 
-  private final ProgressView view;
+  /** Absent unless stderr is a terminal. */
+  private final Optional<StatusLine> statusLine;
 
-  private JobProgress(ProgressView view) {
-    this.view = view;
+  private final Map<ApplicationIdProto, String> lastLines = new ConcurrentHashMap<>();
+
+  private JobProgress(Optional<StatusLine> statusLine) {
+    this.statusLine = statusLine;
   }
 
   public static JobListener onStderr() {
     if (LoggerFactory.getILoggerFactory() instanceof LoggerContext logback) {
-      logback.addTurboFilter(new WithoutRepeats());
+      logback.addTurboFilter(new RepeatedLinesFilter());
     }
     if (!Terminal.showsStderr()) {
-      return new JobProgress(new ProgressLines(LOG));
+      return new JobProgress(Optional.empty());
     }
     StatusLine line = new StatusLine(System.err);
     System.setErr(new PrintStream(line, true));
     ExitHooks.onExit(() -> line.show(""));
-    return new JobProgress(new ProgressBars(line));
+    return new JobProgress(Optional.of(line));
   }
 
   @Override
@@ -58,7 +67,12 @@ public final class JobProgress implements JobListener {
 
   @Override
   public void changed(JobSummary job) {
-    view.update(job);
+    boolean waits = job.getState() == JobState.JOB_WAITING;
+    if (statusLine.isPresent()) {
+      statusLine.get().show(waits ? "starting..." : bars(job));
+    } else if (!waits) {
+      logPercentages(job);
+    }
   }
 
   /** Only the gist: if the job fails of it, its last message has the whole. */
@@ -82,7 +96,8 @@ public final class JobProgress implements JobListener {
 
   @Override
   public void ended(JobSummary job) {
-    view.finish(job);
+    statusLine.ifPresentOrElse(line -> line.finish(bars(job)), () -> changed(job));
+    lastLines.remove(job.getApplication());
     if (job.getState() != JobState.JOB_SUCCEEDED) {
       LOG.error(
           "Job {} failed with state {} due to: {}",
@@ -92,8 +107,40 @@ public final class JobProgress implements JobListener {
     }
   }
 
+  /** For a file or a pipe: a line for each change, in the words that scripts know from Hadoop. */
+  private void logPercentages(JobSummary job) {
+    String line = " map " + percent(job.getMaps()) + "% reduce " + percent(job.getReduces()) + "%";
+    if (!line.equals(lastLines.put(job.getApplication(), line))) {
+      LOG.info("{}", line);
+    }
+  }
+
+  /** For a terminal: a bar for the maps and one for the reducers. */
+  private static String bars(JobSummary job) {
+    String maps = bar("map", job.getMaps());
+    return job.getReduces().getTotal() == 0 ? maps : maps + "   " + bar("reduce", job.getReduces());
+  }
+
+  private static String bar(String label, TaskTotals tasks) {
+    int percent = percent(tasks);
+    int filled = percent * BAR_WIDTH / 100;
+    return "%s [%s%s] %3d%% %d/%d"
+        .formatted(
+            label,
+            "#".repeat(filled),
+            ".".repeat(BAR_WIDTH - filled),
+            percent,
+            tasks.getSucceeded(),
+            tasks.getTotal());
+  }
+
+  /** Rounds down, so that 100 means done. */
+  private static int percent(TaskTotals tasks) {
+    return (int) (Math.max(0, Math.min(1, tasks.getProgress())) * 100);
+  }
+
   /** Drops those lines of a verbose Hadoop client that say what we have said. */
-  private static final class WithoutRepeats extends TurboFilter {
+  private static final class RepeatedLinesFilter extends TurboFilter {
     @Override
     public FilterReply decide(
         @Nullable Marker marker,

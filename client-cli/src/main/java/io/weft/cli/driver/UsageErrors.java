@@ -2,12 +2,15 @@ package io.weft.cli.driver;
 
 import com.google.common.base.Throwables;
 import io.weft.cli.frame.FailureHandler;
+import java.io.PrintStream;
 import java.net.URISyntaxException;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import org.apache.hadoop.mapred.FileAlreadyExistsException;
 import org.apache.hadoop.mapred.InvalidJobConfException;
 import org.apache.hadoop.mapreduce.lib.input.InvalidInputException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The failures of a job's driver that come from how it was called, where a stack trace is no help.
@@ -58,5 +61,37 @@ public final class UsageErrors {
       return "There is no class " + message.replace('/', '.') + ". ";
     }
     return message + (message.endsWith(".") ? " " : ". ");
+  }
+
+  /**
+   * A driver's stderr. Many drivers, Hadoop's examples among them, catch every failure and print
+   * its stack trace. For a usage error this prints the explanation instead.
+   */
+  static final class ExplainingStream extends PrintStream {
+    private static final Pattern TRACE_LINE = Pattern.compile("\t|Caused by: ");
+
+    private boolean inExplainedTrace;
+
+    ExplainingStream(PrintStream stderr) {
+      super(stderr, true);
+    }
+
+    /**
+     * {@link Throwable#printStackTrace} passes the throwable itself here, then each line of its
+     * trace.
+     */
+    @Override
+    public synchronized void println(@Nullable Object line) {
+      if (line instanceof Throwable failure) {
+        Optional<String> explanation = explain(failure);
+        inExplainedTrace = explanation.isPresent();
+        explanation.ifPresentOrElse(FailureHandler::say, () -> super.println(line));
+        return;
+      }
+      inExplainedTrace &= TRACE_LINE.matcher(String.valueOf(line)).lookingAt();
+      if (!inExplainedTrace) {
+        super.println(line);
+      }
+    }
   }
 }

@@ -1,5 +1,10 @@
 package io.weft.cli.frame;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Supplier;
@@ -62,6 +67,21 @@ public final class ExitHooks {
       } catch (Exception failure) {
         FailureHandler.report(failure);
       }
+    }
+  }
+
+  /** One that lasts no longer than the command. */
+  public static Path temporaryFolder(String prefix) throws IOException {
+    Path folder = Files.createTempDirectory(prefix);
+    onExit(() -> removeFolder(folder));
+    return folder;
+  }
+
+  public static void removeFolder(Path folder) {
+    try {
+      MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    } catch (IOException e) {
+      FailureHandler.say("could not remove " + folder + " (" + e + ").");
     }
   }
 }

@@ -1,6 +1,9 @@
 package io.weft.cli.frame;
 
 import io.weft.common.errors.WeftException;
+import io.weft.common.reports.YarnNames;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /** A failure to which YARN's command has a set answer, which scripts may depend on. */
@@ -34,5 +37,23 @@ public final class YarnStyleFailure extends RuntimeException {
 
   public String answer() {
     return answer;
+  }
+
+  /** As {@link YarnNames#choose}, with the answer that YARN's commands give to a wrong name. */
+  public static <T> Map<String, T> chooseStates(
+      String option, String subject, List<String> words, Map<String, T> table) {
+    String answer =
+        "The %1$s state %2$s is invalid. The valid %1$s state can be one of the following: %3$s"
+            .formatted(subject, String.join(",", words), String.join(",", table.keySet()));
+    return chooseStates(option, words, table, answer);
+  }
+
+  public static <T> Map<String, T> chooseStates(
+      String option, List<String> words, Map<String, T> table, String answer) {
+    try {
+      return YarnNames.choose(option, words, table);
+    } catch (WeftException mistake) {
+      throw new YarnStyleFailure(answer, mistake);
+    }
   }
 }

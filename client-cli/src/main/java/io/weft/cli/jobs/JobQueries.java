@@ -2,13 +2,13 @@ package io.weft.cli.jobs;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.collect.ImmutableMap;
-import io.weft.cli.applications.ApplicationViews;
+import io.weft.cli.applications.ApplicationLayouts;
 import io.weft.cli.frame.FailureHandler;
+import io.weft.cli.frame.YarnStyleFailure;
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.logs.LogPrinter;
 import io.weft.cli.output.Json;
 import io.weft.cli.output.JsonOption;
-import io.weft.cli.output.StateOptions;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
@@ -61,8 +61,8 @@ record JobQueries(ClusterSession session, JsonOption format) {
     format.print(
         () -> JobText.list(listed, session.links()),
         () ->
-            new ApplicationViews(session)
-                .grid()
+            new ApplicationLayouts(session)
+                .terminalTable()
                 .of(listed, "No job matches. '-list all' includes those that have ended."),
         () -> Json.array(listed, job -> JobJson.summary(ReportedJobs.summary(job))));
   }
@@ -122,7 +122,7 @@ record JobQueries(ClusterSession session, JsonOption format) {
 
   void attemptIds(RemoteJob job, String type, String state) {
     Collection<RunState> states =
-        StateOptions.choose(
+        YarnStyleFailure.chooseStates(
                 "-list-attempt-ids",
                 List.of(state),
                 ATTEMPT_STATES,
@@ -130,7 +130,7 @@ record JobQueries(ClusterSession session, JsonOption format) {
             .values();
     List<String> ids = new ArrayList<>();
     for (TaskKind kind :
-        StateOptions.choose(
+        YarnStyleFailure.chooseStates(
                 "-list-attempt-ids", List.of(type), KINDS, "Error: Invalid task-type: " + type)
             .values()) {
       job.forEachTask(

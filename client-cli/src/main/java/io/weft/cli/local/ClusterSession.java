@@ -2,7 +2,6 @@ package io.weft.cli.local;
 
 import com.google.common.base.Suppliers;
 import io.weft.cli.frame.SettingOptions;
-import io.weft.cli.ids.ShortIds;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.reports.ApplicationJson;
 import io.weft.common.reports.WebLinks;

@@ -32,7 +32,7 @@ public final class EmbeddedCluster {
   private static final Duration SIGNAL_CHECK_INTERVAL = Duration.ofMillis(250);
   private static final Duration SILENT_WAIT = SIGNAL_CHECK_INTERVAL.multipliedBy(12);
 
-  private static final Duration CLEARING_PATIENCE = Duration.ofMinutes(1);
+  private static final Duration CLEANUP_TIMEOUT = Duration.ofMinutes(1);
 
   private EmbeddedCluster() {}
 
@@ -117,13 +117,13 @@ public final class EmbeddedCluster {
    */
   private static void clearAbandoned(Path homes) {
     try {
-      if (!new AbandonedClusters(homes).homes().isEmpty()) {
+      if (!EmbeddedClusterCommand.abandonedHomes(homes).isEmpty()) {
         Process clearing =
             command(EmbeddedClusterCommand.CLEAR, homes.toString())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .start();
-        if (!hasEndedWithin(clearing, CLEARING_PATIENCE) || clearing.exitValue() != 0) {
+        if (!hasEndedWithin(clearing, CLEANUP_TIMEOUT) || clearing.exitValue() != 0) {
           FailureHandler.say(
               "containers of a killed embedded cluster may still run. See " + homes + ".");
         }

@@ -1,23 +1,27 @@
 package io.weft.cli.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.weft.cli.frame.ExitHooks;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.PassThroughCommand;
-import io.weft.cli.frame.TemporaryFolders;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.PrivateFiles;
+import io.weft.nm.PermanentStop;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.ListApplicationsRequest;
 import io.weft.sdk.client.WeftClient;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 /**
@@ -34,11 +38,11 @@ public final class EmbeddedClusterCommand implements PassThroughCommand {
   @Override
   public void run(List<String> arguments) throws IOException {
     if (arguments.get(0).equals(CLEAR)) {
-      new AbandonedClusters(Path.of(arguments.get(1))).clear();
+      clearAbandoned(Path.of(arguments.get(1)));
       System.exit(0);
     }
     WeftHome home = new WeftHome(Path.of(arguments.get(0)));
-    ExitHooks.onExit(() -> TemporaryFolders.remove(home.root()));
+    ExitHooks.onExit(() -> ExitHooks.removeFolder(home.root()));
     ExitHooks.onExit(() -> keepLogs(home));
     LocalCluster cluster =
         LocalCluster.start(
@@ -87,6 +91,31 @@ public final class EmbeddedClusterCommand implements PassThroughCommand {
     }
     if (anythingFailed) {
       FailureHandler.say("the containers' logs are in " + kept);
+    }
+  }
+
+  /**
+   * Those of killed clusters, which leave containers and cgroups too. The folder has every embedded
+   * cluster's home.
+   */
+  static List<Path> abandonedHomes(Path folder) throws IOException {
+    try (Stream<Path> homes = Files.list(folder)) {
+      return homes
+          .filter(Files::isDirectory)
+          .filter(home -> PermanentStop.isAbandoned(new WeftHome(home)))
+          .toList();
+    }
+  }
+
+  /** One process at a time, since each becomes the node of the home that it clears. */
+  private static void clearAbandoned(Path folder) throws IOException {
+    Path lock = folder.resolveSibling(folder.getFileName() + ".lock");
+    try (FileChannel channel = FileChannel.open(lock, CREATE, WRITE)) {
+      var unused = channel.lock();
+      for (Path home : abandonedHomes(folder)) {
+        LocalCluster.retire(new WeftHome(home), SettingsFiles.current());
+        ExitHooks.removeFolder(home);
+      }
     }
   }
 }

@@ -4,24 +4,45 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.Terminal;
+import io.weft.cli.local.ShortIds;
 import io.weft.cli.output.ContainerOutput;
 import io.weft.cli.output.LocalTimes;
 import io.weft.cli.output.TerminalColours;
+import io.weft.cli.output.TerminalTable;
+import io.weft.cli.output.YarnTable;
+import io.weft.common.ids.ContainerId;
 import io.weft.common.text.PlainText;
+import io.weft.common.web.DisplayFormats;
 import io.weft.sdk.client.ApplicationLogs;
 import io.weft.sdk.client.ApplicationLogs.Entry;
 import io.weft.sdk.client.LogName;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
- * Prints whole logs, one after the other.
+ * Prints whole logs, one after the other, or lists of them, as {@code yarn logs} does or for a
+ * terminal.
  *
  * @param size how many bytes of each; negative counts from the end
  * @param named whether each comes with its name, or only what it holds is printed
  */
 public record LogPrinter(ApplicationLogs logs, long size, boolean named) {
+  record FileJson(
+      String containerId,
+      String nodeId,
+      String fileName,
+      long fileSize,
+      long lastModifiedTime,
+      String logAggregationType) {}
+
+  private static final int TABLE_RULE_WIDTH = 136;
+
   /** On a terminal each has one line above it, and those that are empty are left out. */
   public void show(List<Entry> entries) throws IOException {
     boolean headed = named && Terminal.showsStdout();
@@ -45,7 +66,7 @@ public record LogPrinter(ApplicationLogs logs, long size, boolean named) {
   void print(Entry entry, OutputStream out) throws IOException {
     String file = PlainText.oneLine(entry.name().file());
     if (named) {
-      String title = LogListings.title(entry);
+      String title = title(entry);
       out.write(
           """
           %s
@@ -58,7 +79,7 @@ public record LogPrinter(ApplicationLogs logs, long size, boolean named) {
           """
               .formatted(
                   title,
-                  LogListings.whereabouts(entry),
+                  aggregationType(entry),
                   "=".repeat(title.length()),
                   file,
                   LocalTimes.yarn(entry.modifiedAtMs()),
@@ -79,5 +100,63 @@ public record LogPrinter(ApplicationLogs logs, long size, boolean named) {
     if (length > 0) {
       logs.read(entry.name(), offset, length, ContainerOutput.direct(out)).join();
     }
+  }
+
+  private static String title(Entry entry) {
+    return "Container: " + entry.name().container() + " on " + entry.name().node();
+  }
+
+  private static String aggregationType(Entry entry) {
+    return entry.aggregated() ? "AGGREGATED" : "LOCAL";
+  }
+
+  static String listContainers(List<Entry> entries, boolean applicationEnded) {
+    return "Application State: "
+        + (applicationEnded ? "Completed.\n" : "Running.\n")
+        + entries.stream().map(LogPrinter::title).distinct().collect(Collectors.joining("\n"));
+  }
+
+  static String listFiles(List<Entry> entries) {
+    YarnTable<Entry> table =
+        new YarnTable<Entry>()
+            .column("LogFile", 30, entry -> entry.name().file())
+            .column("LogLength", 30, Entry::sizeBytes)
+            .column("LastModificationTime", 30, entry -> LocalTimes.yarn(entry.modifiedAtMs()))
+            .column("LogAggregationType", 30, LogPrinter::aggregationType);
+    List<String> lines = new ArrayList<>();
+    entries.stream()
+        .collect(Collectors.groupingBy(LogPrinter::title, LinkedHashMap::new, Collectors.toList()))
+        .forEach(
+            (title, files) ->
+                Collections.addAll(
+                    lines,
+                    title,
+                    "=".repeat(title.length()),
+                    table
+                        .of(files)
+                        .replaceFirst("\n", "\n" + "=".repeat(TABLE_RULE_WIDTH) + "\n")));
+    return String.join("\n", lines);
+  }
+
+  static String terminalTable(List<Entry> entries, ShortIds ids) {
+    Function<ContainerId, String> shortId =
+        ids.shortenerAmong(entries.stream().map(entry -> entry.name().container()));
+    return new TerminalTable<Entry>()
+        .text("CONTAINER", entry -> shortId.apply(entry.name().container()))
+        .text("NODE", entry -> entry.name().node())
+        .name("FILE", entry -> entry.name().file())
+        .number("SIZE", entry -> DisplayFormats.bytes(entry.sizeBytes()))
+        .text("CHANGED", entry -> LocalTimes.readable(entry.modifiedAtMs()))
+        .of(entries, "");
+  }
+
+  static FileJson json(Entry entry) {
+    return new FileJson(
+        entry.name().container().toString(),
+        entry.name().node().toString(),
+        entry.name().file(),
+        entry.sizeBytes(),
+        entry.modifiedAtMs(),
+        aggregationType(entry));
   }
 }

@@ -2,6 +2,7 @@ package io.weft.cli.logs;
 
 import com.google.common.primitives.Ints;
 import io.weft.cli.frame.CommonArguments;
+import io.weft.cli.local.ShortIds;
 import io.weft.common.containers.ContainerIndex;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
@@ -125,7 +126,7 @@ final class LogSelection {
   }
 
   boolean isOneContainer() {
-    return ids().stream().anyMatch(LogSelection::isContainer);
+    return ids().stream().anyMatch(ShortIds::isContainer);
   }
 
   /** Keeps the order, in which each attempt's first container is its ApplicationMaster. */
@@ -142,27 +143,19 @@ final class LogSelection {
   }
 
   private static ApplicationId applicationOf(String id) {
-    if (isContainer(id)) {
+    if (ShortIds.isContainer(id)) {
       return ContainerId.parse(id).application();
     }
-    return isAttempt(id) ? AttemptId.parse(id).application() : ApplicationId.parse(id);
-  }
-
-  private static boolean isContainer(String id) {
-    return id.startsWith("container_");
-  }
-
-  private static boolean isAttempt(String id) {
-    return id.startsWith("appattempt_");
+    return ShortIds.isAttempt(id) ? AttemptId.parse(id).application() : ApplicationId.parse(id);
   }
 
   private Predicate<LogName> byId() {
     Predicate<LogName> wanted = log -> true;
     for (String id : ids()) {
-      if (isContainer(id)) {
+      if (ShortIds.isContainer(id)) {
         ContainerId only = ContainerId.parse(id);
         wanted = wanted.and(log -> log.container().equals(only));
-      } else if (isAttempt(id)) {
+      } else if (ShortIds.isAttempt(id)) {
         AttemptId only = AttemptId.parse(id);
         wanted = wanted.and(log -> log.container().attempt().equals(only));
       }

@@ -6,8 +6,8 @@ import com.google.common.io.MoreFiles;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.SettingOptions;
 import io.weft.cli.frame.YarnStyleFailure;
-import io.weft.cli.ids.ShortIds;
 import io.weft.cli.local.ClusterSession;
+import io.weft.cli.local.ShortIds;
 import io.weft.cli.output.ContainerOutput;
 import io.weft.cli.output.JsonOption;
 import io.weft.common.errors.WeftException;
@@ -166,11 +166,11 @@ public final class LogsCommand implements Callable<Integer> {
       format.print(
           () ->
               listFiles
-                  ? LogListings.files(entries)
-                  : LogListings.containers(
+                  ? LogPrinter.listFiles(entries)
+                  : LogPrinter.listContainers(
                       entries, Reports.isFinal(session.client().report(selection.application()))),
-          () -> LogListings.grid(entries, session.ids()),
-          () -> Lists.transform(entries, LogListings::json));
+          () -> LogPrinter.terminalTable(entries, session.ids()),
+          () -> Lists.transform(entries, LogPrinter::json));
     } else if (folder == null) {
       new LogPrinter(logs, size, !raw).show(entries);
     } else {

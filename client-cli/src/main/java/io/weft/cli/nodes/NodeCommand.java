@@ -6,7 +6,6 @@ import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.YarnStyleFailure;
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.local.SessionCommand;
-import io.weft.cli.output.StateOptions;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;
 import io.weft.common.reports.NodeJson;
@@ -65,17 +64,17 @@ public final class NodeCommand extends SessionCommand {
   protected void run(ClusterSession session) {
     if (action.list) {
       Map<String, NodeState> wanted =
-          StateOptions.choose(
+          YarnStyleFailure.chooseStates(
               "-states", "node", all ? List.of("ALL") : states, YarnNames.NODE_STATES);
       List<NodeReport> nodes = session.client().nodes(wanted.values());
       format.print(
-          () -> NodeViews.table(nodes, showDetails),
-          () -> NodeViews.grid(nodes),
+          () -> NodeLayouts.yarnTable(nodes, showDetails),
+          () -> NodeLayouts.terminalTable(nodes),
           () -> Lists.transform(nodes, NodeJson::of));
     } else {
       NodeId id = NodeId.parse(action.status);
       session.client().nodes(List.of()).stream()
-          .filter(node -> NodeViews.id(node).equals(id))
+          .filter(node -> NodeLayouts.id(node).equals(id))
           .findFirst()
           .ifPresentOrElse(this::status, () -> missing(id));
     }
@@ -83,7 +82,9 @@ public final class NodeCommand extends SessionCommand {
 
   private void status(NodeReport node) {
     format.print(
-        () -> NodeViews.details(node), () -> NodeViews.sheet(node), () -> NodeJson.of(node));
+        () -> NodeLayouts.yarnDetails(node),
+        () -> NodeLayouts.terminalDetails(node),
+        () -> NodeJson.of(node));
   }
 
   /** YARN's command succeeds all the same, and scripts that stop at any failure rely on that. */

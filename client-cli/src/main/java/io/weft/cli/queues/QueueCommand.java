@@ -51,8 +51,8 @@ public final class QueueCommand extends SessionCommand {
     } else if (action.status != null) {
       QueueStatus queue = find(session.client().queues(), action.status);
       format.print(
-          () -> QueueViews.details(queue, SchedulerJson.name(session.cluster())),
-          () -> QueueViews.sheet(queue),
+          () -> QueueLayouts.yarnDetails(queue, SchedulerJson.name(session.cluster())),
+          () -> QueueLayouts.terminalDetails(queue),
           () -> QueueJson.of(queue));
     } else {
       List<QueueStatus> all = session.client().queues();
@@ -65,8 +65,8 @@ public final class QueueCommand extends SessionCommand {
   /** YARN's table leaves out the queue at the top. */
   private void printTree(List<QueueStatus> queues) {
     format.print(
-        () -> QueueViews.table(queues.subList(1, queues.size())),
-        () -> QueueViews.grid(queues),
+        () -> QueueLayouts.yarnTable(queues.subList(1, queues.size())),
+        () -> QueueLayouts.terminalTable(queues),
         () -> Lists.transform(queues, QueueJson::of));
   }
 

@@ -13,6 +13,7 @@ import io.weft.proto.LocalResource;
 import io.weft.proto.NewApplicationResponse;
 import io.weft.proto.Submission;
 import io.weft.proto.shell.ShellJob;
+import io.weft.sdk.client.ApplicationLogs;
 import io.weft.sdk.client.WeftClient;
 import io.weft.shell.client.ShellSubmissions;
 import java.io.File;
@@ -63,7 +64,7 @@ public final class RunCommand implements Callable<Integer> {
       arity = "1..*",
       paramLabel = "CMD",
       hidden = true,
-      parameterConsumer = AllTheRest.class)
+      parameterConsumer = RemainingArguments.class)
   private List<String> command = new ArrayList<>();
 
   @Override
@@ -82,8 +83,7 @@ public final class RunCommand implements Callable<Integer> {
       ApplicationId id = ApplicationId.from(offer.getId());
       job.putAllFileSystemSettings(
           ShellSubmissions.fileSystemSettings(offer.getCluster(), SettingsFiles::current));
-      ForegroundJob attendance = new ForegroundJob(access, id);
-      ExitHooks.onSignal(() -> attendance.kill("Its client was interrupted."));
+      ExitHooks.onSignal(() -> ForegroundJob.kill(access, id, "Its client was interrupted."));
       if (attachments.isEmpty()) {
         client.submit(submission(id, job));
       } else {
@@ -94,7 +94,9 @@ public final class RunCommand implements Callable<Integer> {
         return 0;
       }
       FailureHandler.say("submitted " + id);
-      return attendance.follow(client, job.getCount(), tagOutput);
+      try (ApplicationLogs logs = client.logs(id)) {
+        return new ForegroundJob(access, id, logs, job.getCount(), tagOutput).follow(client);
+      }
     }
   }
 
@@ -121,7 +123,7 @@ public final class RunCommand implements Callable<Integer> {
   }
 
   /** Lets the command have options of its own, even without "--" before it. */
-  static final class AllTheRest implements IParameterConsumer {
+  static final class RemainingArguments implements IParameterConsumer {
     @Override
     @SuppressWarnings("JdkObsolete") // The type is picocli's.
     public void consumeParameters(Stack<String> arguments, ArgSpec command, CommandSpec run) {

@@ -29,8 +29,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads credentials, and tells what they are without showing a secret. */
-final class CredentialsDescription {
-  private record Part(CredentialFile file, String text, Object json) {}
+record CredentialsDescription(List<Part> parts) {
+  record Part(CredentialFile file, String text, Object json) {}
 
   /** The token itself, or the file that has it, is given only by the commands that hand it out. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -45,12 +45,6 @@ final class CredentialsDescription {
   record AuthorityJson(String subject, long expiryTime) {}
 
   record CertificateJson(long expiryTime, List<String> hosts) {}
-
-  private final List<Part> parts;
-
-  private CredentialsDescription(List<Part> parts) {
-    this.parts = parts;
-  }
 
   /** From a file, or from stdin for "-". */
   static CredentialsBundle read(Path file) {

@@ -33,8 +33,8 @@ final class IssueCommands {
       description = "Make a ResourceManager's file: the root secret, a certificate and the CA's.")
   static final class ResourceManager extends ForHosts {
     @Override
-    CredentialsBundle issue(CredentialsIssuer issuer, List<String> names, Bundles bundles) {
-      return issuer.resourceManager(names, bundles.life.duration());
+    CredentialsBundle issue(CredentialsIssuer issuer, List<String> names) {
+      return issuer.resourceManager(names, life.duration());
     }
   }
 
@@ -45,8 +45,8 @@ final class IssueCommands {
               + " ResourceManagers' addresses.")
   static final class Node extends ForHosts {
     @Override
-    CredentialsBundle issue(CredentialsIssuer issuer, List<String> names, Bundles bundles) {
-      return issuer.node(names, bundles.resourceManagers(issuer), bundles.life.duration());
+    CredentialsBundle issue(CredentialsIssuer issuer, List<String> names) {
+      return issuer.node(names, resourceManagers(issuer), life.duration());
     }
   }
 
@@ -55,24 +55,21 @@ final class IssueCommands {
       description =
           "Make a user's file, which is all that their client needs: a token, the CA's"
               + " certificate and the ResourceManagers' addresses.")
-  static final class User implements Runnable {
+  static final class User extends IssueCommand {
     @Parameters(arity = "1..*", paramLabel = "USER", description = "Who the holder acts as.")
     private List<String> users = new ArrayList<>();
 
     @Option(names = "--admin", description = "Make the holder a cluster administrator.")
     private boolean administrator;
 
-    @Mixin private Bundles bundles = new Bundles();
-
     @Override
     public void run() {
       CredentialsIssuer issuer = issuer();
-      List<Endpoint> addresses = bundles.resourceManagers(issuer);
+      List<Endpoint> addresses = resourceManagers(issuer);
       for (String user : users) {
-        bundles.add(
-            "user-" + user, issuer.user(user, administrator, addresses, bundles.life.duration()));
+        add("user-" + user, issuer.user(user, administrator, addresses, life.duration()));
       }
-      bundles.deliver(
+      deliver(
           "Its user runs 'weft credentials install FILE', or points WEFT_TOKEN_FILE at it."
               + " Whoever holds it acts as them.");
     }
@@ -83,8 +80,8 @@ final class IssueCommands {
       description = "Make a ZooKeeper server's file: a certificate and the CA's.")
   static final class ZooKeeper extends ForHosts {
     @Override
-    CredentialsBundle issue(CredentialsIssuer issuer, List<String> names, Bundles bundles) {
-      return issuer.zooKeeper(names, bundles.life.duration());
+    CredentialsBundle issue(CredentialsIssuer issuer, List<String> names) {
+      return issuer.zooKeeper(names, life.duration());
     }
   }
 
@@ -93,24 +90,7 @@ final class IssueCommands {
   }
 
   /** Makes a file for each host, which is named after the command and the host. */
-  abstract static class ForHosts implements Runnable {
-    @Mixin private Hosts hosts = new Hosts();
-    @Mixin private Bundles bundles = new Bundles();
-
-    abstract CredentialsBundle issue(CredentialsIssuer issuer, List<String> names, Bundles bundles);
-
-    @Override
-    public void run() {
-      CredentialsIssuer issuer = issuer();
-      String kind = getClass().getAnnotation(Command.class).name();
-      for (List<String> names : hosts.each()) {
-        bundles.add(kind + "-" + names.get(0), issue(issuer, names, bundles));
-      }
-      bundles.deliver(INSTALL_ON_HOSTS);
-    }
-  }
-
-  static final class Hosts {
+  abstract static class ForHosts extends IssueCommand {
     @Parameters(
         arity = "1..*",
         paramLabel = "HOST",
@@ -125,24 +105,34 @@ final class IssueCommands {
         description = "For one host: further names for its certificate.")
     private List<String> aliases = new ArrayList<>();
 
-    /** Each host's names, its own first. */
-    List<List<String>> each() {
+    /** The host's own name comes first. */
+    abstract CredentialsBundle issue(CredentialsIssuer issuer, List<String> names);
+
+    @Override
+    public void run() {
+      CredentialsIssuer issuer = issuer();
       if (hosts.size() > 1 && !aliases.isEmpty()) {
         throw WeftException.invalidRequest(
             "--alias is for one host, or each could pose as the others. Run the command for each.");
       }
-      return hosts.stream()
-          .map(host -> Stream.concat(Stream.of(host), aliases.stream()))
-          .map(names -> names.map(HostNames::requireDialable).distinct().toList())
-          .toList();
+      String kind = getClass().getAnnotation(Command.class).name();
+      for (String host : hosts) {
+        List<String> names =
+            Stream.concat(Stream.of(host), aliases.stream())
+                .map(HostNames::requireDialable)
+                .distinct()
+                .toList();
+        add(kind + "-" + names.get(0), issue(issuer, names));
+      }
+      deliver(INSTALL_ON_HOSTS);
     }
   }
 
   /** What has been made, and the options for all of it. */
-  static final class Bundles {
+  abstract static class IssueCommand implements Runnable {
     private final Map<String, CredentialsBundle> made = new LinkedHashMap<>();
 
-    @Mixin private LifetimeOption life = new LifetimeOption();
+    @Mixin LifetimeOption life = new LifetimeOption();
     @Mixin private DestinationOptions destination = new DestinationOptions();
     @Mixin private JsonOption format = new JsonOption();
 
@@ -184,7 +174,7 @@ final class IssueCommands {
                 texts.put(name, bundle.encode("For " + bundle + " of a weft cluster. Secret.")));
         destination.deliver(texts, nextStep, format);
       } else if (made.size() == 1 && !destination.isGiven()) {
-        made.values().forEach(bundle -> InstallCommand.install(bundle, format));
+        made.values().forEach(bundle -> CredentialsCommand.Install.install(bundle, format));
       } else {
         throw WeftException.invalidRequest("--install is for one name, and writes no other file.");
       }

@@ -1,5 +1,6 @@
 package io.weft.cli.why;
 
+import com.google.common.base.Ascii;
 import com.google.protobuf.ByteString;
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.output.ContainerOutput;
@@ -40,10 +41,10 @@ record FailureDiagnosis(String cause, Optional<LogExcerpt> excerpt, List<String>
       Pattern.compile("container_(?:e\\d+_)?\\d+_\\d+_\\d+_\\d+");
 
   /** The container to blame, and what is known of its end. */
-  private record Suspect(Optional<ContainerId> container, String diagnostics) {}
+  private record FailedContainer(Optional<ContainerId> container, String diagnostics) {}
 
   static FailureDiagnosis of(ClusterSession session, ApplicationReport report) throws IOException {
-    Suspect suspect = failedTask(session, report).orElseGet(() -> named(report));
+    FailedContainer failed = failedTask(session, report).orElseGet(() -> named(report));
     List<String> problems = new ArrayList<>();
     List<LogExcerpt> excerpts = new ArrayList<>();
     try (ApplicationLogs logs = session.client().logs(ApplicationId.from(report.getId()))) {
@@ -51,15 +52,15 @@ record FailureDiagnosis(String cause, Optional<LogExcerpt> excerpt, List<String>
       listing
           .failures()
           .forEach((node, why) -> problems.add("The logs on " + node + " cannot be read: " + why));
-      for (Entry entry : logsOf(suspect, listing.entries())) {
+      for (Entry entry : logsOf(failed, listing.entries())) {
         excerpts.add(LogExcerpt.of(entry.name(), tail(logs, entry)));
       }
     } catch (WeftException | CompletionException failure) {
       problems.add(RpcErrors.fromWire(failure).getMessage());
     }
-    Optional<LogExcerpt> best = excerpts.stream().reduce(FailureDiagnosis::moreTelling);
+    Optional<LogExcerpt> best = excerpts.stream().reduce(FailureDiagnosis::withStrongerError);
     return new FailureDiagnosis(
-        cause(suspect.diagnostics(), best.flatMap(LogExcerpt::symptom)), best, problems);
+        cause(failed.diagnostics(), best.flatMap(LogExcerpt::error)), best, problems);
   }
 
   /**
@@ -70,14 +71,14 @@ record FailureDiagnosis(String cause, Optional<LogExcerpt> excerpt, List<String>
     List<String> lines = diagnostics.lines().toList();
     return ErrorLine.in(lines)
         .map(stated -> logged.filter(stated::isWeakerThan).orElse(stated))
-        .or(() -> logged.filter(symptom -> diagnostics.contains("exited with code")))
+        .or(() -> logged.filter(error -> diagnostics.contains("exited with code")))
         .map(ErrorLine::text)
         .orElseGet(() -> lines.stream().findFirst().orElse("It gave no reason."));
   }
 
   /** Of a MapReduce job that ran to its end: the last attempt of the task that failed it. */
-  private static Optional<Suspect> failedTask(ClusterSession session, ApplicationReport report)
-      throws IOException {
+  private static Optional<FailedContainer> failedTask(
+      ClusterSession session, ApplicationReport report) throws IOException {
     if (report.getState() != ApplicationState.FINISHED
         || !report.getType().equals(JobSubmission.APPLICATION_TYPE)) {
       return Optional.empty();
@@ -95,7 +96,7 @@ record FailureDiagnosis(String cause, Optional<LogExcerpt> excerpt, List<String>
           .reduce((earlier, later) -> later)
           .map(
               attempt ->
-                  new Suspect(
+                  new FailedContainer(
                       Optional.of(ContainerId.from(attempt.getContainer())),
                       attempt.getDiagnostics()));
     } catch (WeftException historyUnreadable) {
@@ -104,21 +105,21 @@ record FailureDiagnosis(String cause, Optional<LogExcerpt> excerpt, List<String>
   }
 
   /** The container that the diagnostics name, or else the ApplicationMaster's. */
-  private static Suspect named(ApplicationReport report) {
+  private static FailedContainer named(ApplicationReport report) {
     Optional<ContainerId> master =
         Optional.of(ContainerId.from(report.getMasterContainer()))
             .filter(unused -> report.hasMasterContainer());
     Matcher named = CONTAINER_ID.matcher(report.getDiagnostics());
-    return new Suspect(
+    return new FailedContainer(
         named.find() ? Optional.of(ContainerId.parse(named.group())) : master,
         report.getDiagnostics());
   }
 
   /** With stderr first, which wins where no log says more than another. */
-  private static List<Entry> logsOf(Suspect suspect, List<Entry> all) {
+  private static List<Entry> logsOf(FailedContainer failed, List<Entry> all) {
     return all.stream()
         .filter(entry -> entry.sizeBytes() > 0)
-        .filter(entry -> suspect.container().equals(Optional.of(entry.name().container())))
+        .filter(entry -> failed.container().equals(Optional.of(entry.name().container())))
         .sorted(Comparator.comparing(entry -> !entry.name().file().endsWith(LogName.STDERR)))
         .limit(MAX_LOGS)
         .toList();
@@ -130,13 +131,34 @@ record FailureDiagnosis(String cause, Optional<LogExcerpt> excerpt, List<String>
     return bytes.toByteString().toStringUtf8().lines().toList();
   }
 
-  private static LogExcerpt moreTelling(LogExcerpt first, LogExcerpt second) {
+  private static LogExcerpt withStrongerError(LogExcerpt first, LogExcerpt second) {
     boolean stronger =
-        second.symptom().isPresent()
-            && first
-                .symptom()
-                .map(symptom -> symptom.isWeakerThan(second.symptom().get()))
-                .orElse(true);
+        second.error().isPresent()
+            && first.error().map(error -> error.isWeakerThan(second.error().get())).orElse(true);
     return stronger ? second : first;
+  }
+
+  /** The lines of a log around its error or, if it shows none, its last. */
+  record LogExcerpt(LogName log, List<String> lines, Optional<ErrorLine> error) {
+    private static final int LINES_BEFORE = 8;
+    private static final int LINES_AFTER = 4;
+    private static final int MAX_LINE_CHARS = 500;
+
+    static LogExcerpt of(LogName log, List<String> all) {
+      Optional<ErrorLine> error = ErrorLine.in(all);
+      int centre = error.map(ErrorLine::line).orElse(all.size() - 1);
+      List<String> lines =
+          all.subList(
+              Math.max(0, centre - LINES_BEFORE), Math.min(all.size(), centre + 1 + LINES_AFTER));
+      return new LogExcerpt(
+          log,
+          lines.stream().map(line -> Ascii.truncate(line, MAX_LINE_CHARS, "...")).toList(),
+          error);
+    }
+
+    /** Whether the line at this index of {@link #lines} is the error's. */
+    boolean isError(int index) {
+      return error.filter(found -> Math.min(found.line(), LINES_BEFORE) == index).isPresent();
+    }
   }
 }

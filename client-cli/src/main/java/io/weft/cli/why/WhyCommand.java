@@ -6,6 +6,7 @@ import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.local.SessionCommand;
 import io.weft.cli.output.TerminalColours;
+import io.weft.cli.why.FailureDiagnosis.LogExcerpt;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.reports.ApplicationJson;
 import io.weft.common.text.PlainText;
@@ -51,7 +52,7 @@ public final class WhyCommand extends SessionCommand {
     ApplicationReport report = explanation.getReport();
     Optional<LogExcerpt> excerpt = diagnosis.flatMap(FailureDiagnosis::excerpt);
     StringBuilder text =
-        new StringBuilder(ApplicationId.from(report.getId()) + " " + standing(report) + ".");
+        new StringBuilder(ApplicationId.from(report.getId()) + " " + stateInWords(report) + ".");
     for (String reason : explanation.getReasonsList()) {
       text.append("\n\t")
           .append(PlainText.indented(excerpt.isPresent() ? start(reason) : reason.strip()));
@@ -78,7 +79,7 @@ public final class WhyCommand extends SessionCommand {
     StringBuilder text = new StringBuilder(TerminalColours.BOLD.on(PlainText.oneLine(heading)));
     for (int i = 0; i < excerpt.lines().size(); i++) {
       String line = PlainText.indented(excerpt.lines().get(i));
-      text.append(excerpt.isSymptom(i) ? "\n> " + TerminalColours.RED.on(line) : "\n  " + line);
+      text.append(excerpt.isError(i) ? "\n> " + TerminalColours.RED.on(line) : "\n  " + line);
     }
     return text.append("\n\n'weft logs " + log.container() + "' has the rest.").toString();
   }
@@ -98,7 +99,7 @@ public final class WhyCommand extends SessionCommand {
         log.container().toString(), log.node().toString(), log.file(), excerpt.lines());
   }
 
-  private static String standing(ApplicationReport report) {
+  private static String stateInWords(ApplicationReport report) {
     if (!Reports.isFinal(report)) {
       return "is " + report.getState().name() + " in queue " + PlainText.oneLine(report.getQueue());
     }

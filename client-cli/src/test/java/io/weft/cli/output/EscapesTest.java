@@ -30,17 +30,17 @@ class EscapesTest {
 
   @Test
   void columnsStayAlignedAroundAnEscapedName() {
-    String grid =
+    String table =
         new TerminalTable<String>()
             .text("NAME", name -> name)
             .number("N", String::length)
             .of(List.of("\u001b", "ab"), "");
 
-    assertThat(grid).isEqualTo("NAME  N\n\\x1b  1\nab    2");
+    assertThat(table).isEqualTo("NAME  N\n\\x1b  1\nab    2");
   }
 
   @Test
-  void aSheetsValueCannotPassAsAnotherLine() {
+  void aDetailsValueCannotPassAsAnotherLine() {
     assertThat(new TerminalDetails(HOSTILE).add("Name", "x\nState  FAILED"))
         .hasToString(SHOWN + "\n  Name  x\n        State  FAILED");
   }

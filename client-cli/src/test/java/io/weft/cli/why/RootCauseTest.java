@@ -2,6 +2,7 @@ package io.weft.cli.why;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.cli.why.FailureDiagnosis.LogExcerpt;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.sdk.client.LogName;
@@ -48,19 +49,19 @@ class RootCauseTest {
         """
             + STREAMING;
 
-    assertThat(FailureDiagnosis.cause(STREAMING, symptomIn(log))).isEqualTo("KeyError: 'price'");
+    assertThat(FailureDiagnosis.cause(STREAMING, errorIn(log))).isEqualTo("KeyError: 'price'");
   }
 
   @Test
   void anErrorThatWasSurvivedIsNotBlamedForAKill() {
     String killed = "It used 2.1 GiB of 2 GiB of memory.";
 
-    assertThat(FailureDiagnosis.cause(killed, symptomIn("WARN java.io.IOException: retrying")))
+    assertThat(FailureDiagnosis.cause(killed, errorIn("WARN java.io.IOException: retrying")))
         .isEqualTo(killed);
   }
 
   @Test
-  void anExcerptIsAroundTheSymptomOrElseTheEnd() {
+  void anExcerptIsAroundTheErrorOrElseTheEnd() {
     List<String> lines =
         new ArrayList<>(IntStream.range(0, 100).mapToObj(n -> "line " + n).toList());
     LogName log =
@@ -74,12 +75,12 @@ class RootCauseTest {
     assertThat(excerpt.lines()).contains("line 49", "line 51").doesNotContain("line 99");
     assertThat(
             IntStream.range(0, excerpt.lines().size())
-                .filter(excerpt::isSymptom)
+                .filter(excerpt::isError)
                 .mapToObj(excerpt.lines()::get))
         .containsExactly("sh: 1: sorter: not found");
   }
 
-  private static Optional<ErrorLine> symptomIn(String log) {
+  private static Optional<ErrorLine> errorIn(String log) {
     return ErrorLine.in(log.lines().toList());
   }
 }

@@ -1,6 +1,8 @@
 package io.weft.cli.queues;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Strings;
+import com.google.common.collect.Streams;
 import io.weft.cli.output.TerminalDetails;
 import io.weft.cli.output.TerminalTable;
 import io.weft.cli.output.UsageBars;
@@ -10,6 +12,7 @@ import io.weft.common.reports.SchedulerJson;
 import io.weft.common.reports.YarnNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
+import io.weft.common.text.PlainText;
 import io.weft.proto.LabelShare;
 import io.weft.proto.QueueRules;
 import io.weft.proto.QueueStatus;
@@ -17,10 +20,12 @@ import io.weft.proto.ResourcesProto;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Queues in the layouts of {@code yarn queue}, and in those for a terminal. */
-public final class QueueViews {
-  private QueueViews() {}
+public final class QueueLayouts {
+  private QueueLayouts() {}
 
   /** A queue's share of one label, or of the nodes that have none. */
   private record Line(QueueStatus queue, LabelShare share) {
@@ -38,7 +43,7 @@ public final class QueueViews {
   }
 
   /** The bar shows memory in use against the queue's maximum. */
-  public static String grid(List<QueueStatus> queues) {
+  public static String terminalTable(List<QueueStatus> queues) {
     List<Line> lines = new ArrayList<>();
     for (QueueStatus queue : queues) {
       new QueueFigures(queue).shares().forEach(share -> lines.add(new Line(queue, share)));
@@ -56,8 +61,8 @@ public final class QueueViews {
         .of(lines, "");
   }
 
-  static String table(List<QueueStatus> queues) {
-    return FramedTable.draw(
+  static String yarnTable(List<QueueStatus> queues) {
+    return framed(
         queues.size() + " queues were found",
         List.of(
             "Queue Name",
@@ -68,10 +73,10 @@ public final class QueueViews {
             "Maximum Capacity",
             "Weight",
             "Maximum Parallel Apps"),
-        queues.stream().map(QueueViews::row).toList());
+        queues.stream().map(QueueLayouts::row).toList());
   }
 
-  static String details(QueueStatus queue, String scheduler) {
+  static String yarnDetails(QueueStatus queue, String scheduler) {
     YarnDetails details =
         scheduler.equals(SchedulerJson.FAIR)
             ? fairDetails(queue)
@@ -115,8 +120,8 @@ public final class QueueViews {
     return "<memory : " + amount.getMemoryMb() + ", vCores:" + amount.getVcores() + ">";
   }
 
-  static TerminalDetails sheet(QueueStatus queue) {
-    TerminalDetails sheet =
+  static TerminalDetails terminalDetails(QueueStatus queue) {
+    TerminalDetails details =
         new TerminalDetails(queue.getPath())
             .state(queue.getState().name())
             .add("Configured", queue.getShares())
@@ -132,8 +137,8 @@ public final class QueueViews {
                     + queue.getWaitingApplications()
                     + " waiting")
             .add("Node labels", String.join(", ", queue.getLabelsList()));
-    queue.getLabelSharesList().forEach(share -> sheet.add(subject(share), amounts(share)));
-    return sheet;
+    queue.getLabelSharesList().forEach(share -> details.add(subject(share), amounts(share)));
+    return details;
   }
 
   private static List<String> row(QueueStatus queue) {
@@ -177,5 +182,40 @@ public final class QueueViews {
   /** YARN writes no zero before the point. */
   private static String decimal(float number) {
     return String.format(Locale.ROOT, "%.2f", number).replaceFirst("^0", "");
+  }
+
+  /** The table of {@code yarn queue -list}, whose cells are centred. */
+  private static String framed(String title, List<String> headings, List<List<String>> rows) {
+    List<List<String>> plain =
+        rows.stream().map(row -> row.stream().map(PlainText::oneLine).toList()).toList();
+    List<Integer> widths =
+        IntStream.range(0, headings.size())
+            .mapToObj(
+                column ->
+                    plain.stream()
+                        .map(row -> row.get(column).length())
+                        .reduce(headings.get(column).length(), Math::max))
+            .toList();
+    String rule = rule(widths);
+    List<Integer> whole = List.of(rule.length() - "+--+".length());
+    List<String> lines = new ArrayList<>();
+    lines.addAll(
+        List.of(rule(whole), line(List.of(title), whole), rule, line(headings, widths), rule));
+    plain.forEach(row -> lines.add(line(row, widths)));
+    lines.add(rule);
+    return String.join("\n", lines);
+  }
+
+  private static String rule(List<Integer> widths) {
+    return widths.stream().map("-"::repeat).collect(Collectors.joining("-+-", "+-", "-+"));
+  }
+
+  private static String line(List<String> cells, List<Integer> widths) {
+    return Streams.zip(cells.stream(), widths.stream(), QueueLayouts::centred)
+        .collect(Collectors.joining(" | ", "| ", " |"));
+  }
+
+  private static String centred(String text, int width) {
+    return Strings.padEnd(" ".repeat((width - text.length()) / 2) + text, width, ' ');
   }
 }

@@ -19,17 +19,17 @@ import java.util.List;
 import java.util.TreeMap;
 
 /** Nodes in the layouts of {@code yarn node}, and in those for a terminal. */
-public final class NodeViews {
-  private NodeViews() {}
+public final class NodeLayouts {
+  private NodeLayouts() {}
 
-  static NodeId id(NodeReport node) {
+  public static NodeId id(NodeReport node) {
     return NodeId.from(node.getAddress().getId());
   }
 
-  public static String grid(List<NodeReport> nodes) {
+  public static String terminalTable(List<NodeReport> nodes) {
     return new TerminalTable<NodeReport>()
-        .text("NODE", NodeViews::id)
-        .state("STATE", NodeViews::condition)
+        .text("NODE", NodeLayouts::id)
+        .state("STATE", NodeLayouts::condition)
         .text("RACK", node -> node.getAddress().getRack())
         .text("LABEL", NodeReport::getLabel)
         .number("CONTAINERS", NodeReport::getRunningContainers)
@@ -39,19 +39,19 @@ public final class NodeViews {
         .of(nodes, "No node matches. 'weft node -list -all' includes those that have left.");
   }
 
-  static String table(List<NodeReport> nodes, boolean withDetails) {
+  static String yarnTable(List<NodeReport> nodes, boolean withDetails) {
     return "Total Nodes:"
         + nodes.size()
         + "\n"
         + new YarnTable<NodeReport>()
-            .column("Node-Id", 16, NodeViews::id)
-            .column("Node-State", 15, NodeViews::state)
-            .column("Node-Http-Address", 17, NodeViews::httpAddress)
+            .column("Node-Id", 16, NodeLayouts::id)
+            .column("Node-State", 15, NodeLayouts::state)
+            .column("Node-Http-Address", 17, NodeLayouts::httpAddress)
             .column("Number-of-Running-Containers", 28, NodeReport::getRunningContainers)
             .of(nodes, node -> withDetails ? "\n" + resources(node) : "");
   }
 
-  static String details(NodeReport node) {
+  static String yarnDetails(NodeReport node) {
     YarnDetails details =
         new YarnDetails("Node Report")
             .add("Node-Id", id(node))
@@ -74,8 +74,8 @@ public final class NodeViews {
     return details + "\n";
   }
 
-  static TerminalDetails sheet(NodeReport node) {
-    TerminalDetails sheet =
+  static TerminalDetails terminalDetails(NodeReport node) {
+    TerminalDetails details =
         new TerminalDetails(id(node))
             .state(condition(node))
             .add("Health", node.getHealthReport())
@@ -88,8 +88,8 @@ public final class NodeViews {
             .add("Allocated", Resources.from(node.getAllocated()))
             .add("Containers", node.getRunningContainers())
             .add("Usage", UsageMeasure.describe(node.getUsage()));
-    node.getEnforcementList().forEach(limit -> sheet.add(subject(limit), treatment(limit)));
-    return sheet;
+    node.getEnforcementList().forEach(limit -> details.add(subject(limit), treatment(limit)));
+    return details;
   }
 
   private static String resources(NodeReport node) {

@@ -8,7 +8,7 @@ import io.weft.proto.QueueStatus;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class QueueViewsTest {
+class QueueLayoutsTest {
   @Test
   void eachLabelHasALineUnderItsQueueAndAnEntryInTheJson() {
     QueueStatus queue =
@@ -21,7 +21,7 @@ class QueueViewsTest {
                     .setPending(Resources.of(2048, 1).toProto()))
             .build();
 
-    assertThat(QueueViews.grid(List.of(queue)))
+    assertThat(QueueLayouts.terminalTable(List.of(queue)))
         .containsPattern("etl +RUNNING.*\n +\\[gpu].* 4 GiB +2 GiB");
     assertThat(QueueJson.of(queue).labelShares().get(0).pending()).containsEntry("memory", 2048L);
   }

@@ -19,8 +19,8 @@ import java.math.BigDecimal;
 import java.util.List;
 
 /** Applications in the layouts of {@code yarn application}, and in those for a terminal. */
-public record ApplicationViews(ClusterSession session) {
-  public TerminalTable<ApplicationReport> grid() {
+public record ApplicationLayouts(ClusterSession session) {
+  public TerminalTable<ApplicationReport> terminalTable() {
     return new TerminalTable<ApplicationReport>()
         .text("ID", report -> session.ids().shorten(id(report)))
         .name("NAME", ApplicationReport::getName)
@@ -32,21 +32,21 @@ public record ApplicationViews(ClusterSession session) {
         .number("TIME", report -> new ApplicationView(report).elapsed());
   }
 
-  String table(List<ApplicationReport> reports) {
+  String yarnTable(List<ApplicationReport> reports) {
     return new YarnTable<ApplicationReport>()
-        .column("Application-Id", 30, ApplicationViews::id)
+        .column("Application-Id", 30, ApplicationLayouts::id)
         .column("Application-Name", 20, ApplicationReport::getName)
         .column("Application-Type", 20, ApplicationReport::getType)
         .column("User", 10, ApplicationReport::getUser)
         .column("Queue", 10, ApplicationReport::getQueue)
         .column("State", 18, ApplicationReport::getState)
         .column("Final-State", 18, report -> YarnNames.of(report.getFinalStatus()))
-        .column("Progress", 15, ApplicationViews::progress)
+        .column("Progress", 15, ApplicationLayouts::progress)
         .column("Tracking-URL", 35, report -> YarnNames.orNotAvailable(trackingUrl(report)))
         .of(reports);
   }
 
-  String details(ApplicationReport report) {
+  String yarnDetails(ApplicationReport report) {
     ApplicationView view = new ApplicationView(report);
     ApplicationView.Timeout lifetime = view.lifetime();
     Preemptions preempted = report.getPreemptions();
@@ -80,9 +80,9 @@ public record ApplicationViews(ClusterSession session) {
             .formatted(lifetime.expiryTime(), lifetime.remainingTimeInSeconds());
   }
 
-  TerminalDetails sheet(ApplicationReport report) {
+  TerminalDetails terminalDetails(ApplicationReport report) {
     ApplicationView view = new ApplicationView(report);
-    TerminalDetails sheet =
+    TerminalDetails details =
         new TerminalDetails(id(report))
             .add("Name", report.getName())
             .state(stateOrResult(view))
@@ -95,7 +95,7 @@ public record ApplicationViews(ClusterSession session) {
             .add("Time", view.elapsed())
             .add("Killed at", LocalTimes.readable(report.getExpiresAtMs()));
     if (report.hasMasterNode()) {
-      sheet.add(
+      details.add(
           "Master",
           "attempt "
               + report.getAttempt().getNumber()
@@ -103,17 +103,17 @@ public record ApplicationViews(ClusterSession session) {
               + NodeId.from(report.getMasterNode()));
     }
     if (report.getRunningContainers() > 0) {
-      sheet.add(
+      details.add(
           "Holds",
           Resources.from(report.getAllocated())
               + " in "
               + DisplayFormats.count(report.getRunningContainers(), "container"));
     }
     if (report.getBacklog().getContainers() > 0) {
-      sheet.add(
+      details.add(
           "Waits for", DisplayFormats.count(report.getBacklog().getContainers(), "container"));
     }
-    return sheet
+    return details
         .add("Charged", seconds(report.getMemoryMbSeconds(), report.getVcoreSeconds()))
         .add("Usage", UsageMeasure.describe(report.getUsage()))
         .add("Page", session.links().tracking(id(report)))

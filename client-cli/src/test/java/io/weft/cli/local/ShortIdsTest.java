@@ -1,4 +1,4 @@
-package io.weft.cli.ids;
+package io.weft.cli.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package io.weft.cli.web;
+package io.weft.cli.setup;
 
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.local.SessionCommand;

@@ -1,4 +1,4 @@
-package io.weft.cli.ids;
+package io.weft.cli.local;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
