@@ -2,6 +2,7 @@ package io.weft.rm;
 
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
+import io.weft.common.loop.Clock;
 import io.weft.common.security.SigningKey;
 import io.weft.proto.StoredRecord;
 import io.weft.rm.keys.KeyStateFile;
@@ -53,16 +54,23 @@ public record StoreAdministration(Settings settings, WeftHome home) {
     StoredKeys.in(latest).ifPresent(keys::learn);
     StoredKeys.in(target.records()).ifPresent(keys::learn);
     Set<StoredRecord> unchanged = Set.copyOf(latest);
-    return keys.updated(exported.stream().map(record -> asRestored(record, unchanged)).toList());
+    long nowMs = Clock.SYSTEM.wallMs();
+    return keys.updated(exported).stream().map(each -> asRestored(each, unchanged, nowMs)).toList();
   }
 
   /**
    * Any session may have ended since the export, and so may an application that is not in the set.
+   * Any sign-in link that was made until now may have been used.
    */
-  private static StoredRecord asRestored(StoredRecord record, Set<StoredRecord> unchanged) {
+  private static StoredRecord asRestored(
+      StoredRecord record, Set<StoredRecord> unchanged, long nowMs) {
     StoredRecord.Builder restored = record.toBuilder();
     if (record.hasSessions()) {
       restored.setSessions(record.getSessions().toBuilder().clearSessions());
+    } else if (record.hasKeys()) {
+      restored.setKeys(record.getKeys().toBuilder().setRestoredAtMs(nowMs));
+    } else if (record.hasSpareKeys()) {
+      restored.setSpareKeys(record.getSpareKeys().toBuilder().setRestoredAtMs(nowMs));
     } else if (isLiveApplication(record) && !unchanged.contains(record)) {
       restored.setApplication(record.getApplication().toBuilder().setRestored(true));
     }

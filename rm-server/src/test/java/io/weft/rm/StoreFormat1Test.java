@@ -100,6 +100,14 @@ class StoreFormat1Test {
   }
 
   private static StoredRecord withoutMarkOfRestore(StoredRecord record) {
+    if (record.hasKeys()) {
+      return record.toBuilder().setKeys(record.getKeys().toBuilder().clearRestoredAtMs()).build();
+    }
+    if (record.hasSpareKeys()) {
+      return record.toBuilder()
+          .setSpareKeys(record.getSpareKeys().toBuilder().clearRestoredAtMs())
+          .build();
+    }
     return record.hasApplication()
         ? record.toBuilder()
             .setApplication(record.getApplication().toBuilder().clearRestored())

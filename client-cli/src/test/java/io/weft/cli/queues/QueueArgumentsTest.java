@@ -22,7 +22,7 @@ class QueueArgumentsTest {
   @Test
   void commasInsideValuesAreKept() {
     QueueEdit edit =
-        QueueEdits.parse(
+        QueueCommand.QueueEdits.parse(
             QueueEdit.Kind.UPDATE,
             "root.etl:capacity=[memory=1024,vcores=2],acl_submit_applications=ada,bob staff, state=");
 
@@ -41,7 +41,7 @@ class QueueArgumentsTest {
   @ParameterizedTest
   @ValueSource(strings = {"root.etl", "root.etl:", "root.etl:capacity"})
   void anUpdateThatSetsNothingIsRefused(String text) {
-    assertThatThrownBy(() -> QueueEdits.parse(QueueEdit.Kind.UPDATE, text))
+    assertThatThrownBy(() -> QueueCommand.QueueEdits.parse(QueueEdit.Kind.UPDATE, text))
         .hasMessageContaining("is not a queue with properties");
   }
 

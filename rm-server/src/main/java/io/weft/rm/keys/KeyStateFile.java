@@ -110,6 +110,7 @@ public final class KeyStateFile {
     return (one.getGeneration() >= other.getGeneration() ? one : other)
         .toBuilder()
             .setOldestGeneration(Math.max(one.getOldestGeneration(), other.getOldestGeneration()))
+            .setRestoredAtMs(Math.max(one.getRestoredAtMs(), other.getRestoredAtMs()))
             .clearRevocations()
             .addAllRevocations(
                 RevocationList.union(one.getRevocationsList(), other.getRevocationsList()))

@@ -2,12 +2,15 @@ package io.weft.rm.users;
 
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.EventLoop;
+import io.weft.common.web.SignInProof;
 import io.weft.proto.ErrorCode;
+import io.weft.proto.KeyState;
 import io.weft.proto.StoredRecord;
 import io.weft.proto.StoredSession;
 import io.weft.proto.StoredSessions;
 import io.weft.proto.UsedLink;
 import io.weft.rm.store.StateStore;
+import io.weft.rm.store.StoredKeys;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -31,6 +34,7 @@ public final class SessionRegistry {
 
   private final EventLoop loop;
   private final StateStore store;
+  private final long restoredAtMs;
 
   /** By user, with the changes that are still being written. */
   private final Map<String, StoredSessions> latest = new HashMap<>();
@@ -41,6 +45,7 @@ public final class SessionRegistry {
   public SessionRegistry(EventLoop loop, StateStore store, List<StoredRecord> records) {
     this.loop = loop;
     this.store = store;
+    this.restoredAtMs = StoredKeys.in(records).map(KeyState::getRestoredAtMs).orElse(0L);
     records.stream()
         .filter(StoredRecord::hasSessions)
         .map(StoredRecord::getSessions)
@@ -108,6 +113,13 @@ public final class SessionRegistry {
     StoredSessions.Builder next = current(user);
     if (next.getUsedLinksList().stream().anyMatch(used -> used.getNonce() == link.getNonce())) {
       throw new WeftException(ErrorCode.UNAUTHENTICATED, "The sign-in link has been used already.");
+    }
+    // The export does not know which links were used after it was made.
+    long madeAtMs = link.getExpiresAtMs() - SignInProof.SIGN_IN_LIFE.toMillis();
+    if (restoredAtMs > 0 && madeAtMs < restoredAtMs) {
+      throw new WeftException(
+          ErrorCode.UNAUTHENTICATED,
+          "The sign-in link was made before the cluster's store was restored. Run 'weft ui' again.");
     }
     if (next.getUsedLinksCount() >= MAX_USED_LINKS_PER_USER) {
       throw new WeftException(

@@ -6,11 +6,9 @@ import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.rpc.Binding;
-import io.weft.common.rpc.ServerLimits;
 import io.weft.rm.service.FrontEnd;
 import io.weft.rm.service.FrontEndContext;
 import io.weft.rm.web.http.WebKeys;
-import io.weft.rm.web.pages.UseHistory;
 import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
@@ -25,17 +23,8 @@ public final class WebFrontEnd implements FrontEnd {
   private static final String PORT_FILE = "web.port";
   private static final int BACKLOG = 256;
 
-  /** What runs until the daemon stops. */
-  record Serving(WebServer server, UseHistory history, SiteRoutes site) implements AutoCloseable {
-    @Override
-    public void close() {
-      history.close();
-      server.close();
-    }
-  }
-
   @Override
-  public Serving start(FrontEndContext daemon) {
+  public WebServer start(FrontEndContext daemon) {
     Settings settings = daemon.settings();
     Binding binding =
         new ServerBindings(settings, daemon.home().credentials())
@@ -45,15 +34,13 @@ public final class WebFrontEnd implements FrontEnd {
             ? bindLastOrFreePort(binding, daemon.stateFolder().resolve(PORT_FILE))
             : bind(binding);
     int port = socket.socket().getLocalPort();
-    UseHistory history = new UseHistory(daemon.service());
-    SiteRoutes site = new SiteRoutes(daemon, port, history);
-    WebServer server = new WebServer(site, socket, binding.identity(), ServerLimits.from(settings));
+    WebServer server = new WebServer(daemon, socket, binding.identity());
     String url =
         (binding.identity().isPresent() ? "https://" : "http://")
             + new Endpoint(binding.advertised().host(), port);
     daemon.knownLeader().advertise(self -> self.setWebUrl(url));
     LOG.info("The web UI is at {}", url);
-    return new Serving(server, history, site);
+    return server;
   }
 
   private static ServerSocketChannel bind(Binding binding) {

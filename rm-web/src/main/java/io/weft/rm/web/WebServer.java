@@ -1,13 +1,43 @@
 package io.weft.rm.web;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import io.javalin.Javalin;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.NotFoundResponse;
 import io.weft.common.rpc.ServerLimits;
 import io.weft.common.tls.ServerIdentity;
+import io.weft.common.tls.Trust;
+import io.weft.rm.service.FrontEndContext;
+import io.weft.rm.web.files.NodeFiles;
+import io.weft.rm.web.http.Route;
+import io.weft.rm.web.http.RouteAccess;
 import io.weft.rm.web.http.RouteDispatcher;
+import io.weft.rm.web.http.RouteGroup;
+import io.weft.rm.web.http.WebRequest;
+import io.weft.rm.web.http.WebSessions;
+import io.weft.rm.web.metrics.MonitoringRoutes;
+import io.weft.rm.web.pages.ApplicationPages;
+import io.weft.rm.web.pages.Assets;
+import io.weft.rm.web.pages.ClusterPages;
+import io.weft.rm.web.pages.LogPages;
+import io.weft.rm.web.pages.PageRouteGroup;
+import io.weft.rm.web.pages.UseHistory;
+import io.weft.rm.web.pages.YarnAddresses;
+import io.weft.rm.web.proxy.ApplicationProxy;
+import io.weft.rm.web.rest.RestApi;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.nio.channels.SelectableChannel;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToIntFunction;
+import org.eclipse.jetty.io.SelectorManager;
 import org.eclipse.jetty.server.AbstractConnectionFactory;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -15,22 +45,27 @@ import org.eclipse.jetty.server.NetworkConnectionLimit;
 import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.IO;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
-/** Javalin on a socket that is already bound. */
+/** Everything that the ResourceManager serves over HTTP, on a socket that is already bound. */
 final class WebServer implements AutoCloseable {
   private static final int LEAST_THREADS = 3;
   private static final int MOST_CONNECTIONS = 2048;
   private static final int MAX_BODY_BYTES = 1 << 20;
 
+  private final UseHistory history;
+  private final List<RouteGroup> groups;
+  private final RouteDispatcher dispatcher;
   private final Javalin javalin;
 
-  WebServer(
-      SiteRoutes site,
-      ServerSocketChannel socket,
-      Optional<ServerIdentity> identity,
-      ServerLimits limits) {
+  WebServer(FrontEndContext daemon, ServerSocketChannel socket, Optional<ServerIdentity> identity) {
+    ServerLimits limits = ServerLimits.from(daemon.settings());
+    WebSessions sessions = new WebSessions(daemon, socket.socket().getLocalPort());
+    history = new UseHistory(daemon.service());
+    groups = groups(daemon, sessions, history);
+    dispatcher = new RouteDispatcher(daemon, sessions);
     QueuedThreadPool threads = new QueuedThreadPool(RouteDispatcher.MOST_REQUESTS, LEAST_THREADS);
     threads.setName("weft web");
     threads.setDaemon(true);
@@ -47,13 +82,54 @@ final class WebServer implements AutoCloseable {
               config.jetty.threadPool = threads;
               config.jetty.addConnector(
                   (server, http) -> connector(server, http, socket, identity, limits));
-              site.addTo(config.routes);
+              addRoutes(config.routes);
             });
   }
 
   @Override
   public void close() {
+    history.close();
     javalin.stop();
+  }
+
+  List<Route> routes() {
+    return groups.stream().flatMap(group -> group.routes().stream()).toList();
+  }
+
+  private static List<RouteGroup> groups(
+      FrontEndContext daemon, WebSessions sessions, UseHistory history) {
+    Trust trust = daemon.home().credentials().trust(daemon.settings());
+    NodeFiles files = new NodeFiles(trust);
+    ApplicationPages application = new ApplicationPages(files);
+    PageRouteGroup notFound =
+        () -> List.of(Route.get("/<unknown>", RouteAccess.USERS, WebServer::refuseUnknown));
+    return List.of(
+        sessions,
+        new RestApi(daemon),
+        new MonitoringRoutes(daemon),
+        new Assets(),
+        // The first route that matches is taken, and "lost" would pass for a node's id.
+        new YarnAddresses(),
+        new ClusterPages(history),
+        // And "logs" would pass for a framework's tab.
+        new LogPages(application, files),
+        application,
+        new ApplicationProxy(trust),
+        notFound);
+  }
+
+  private void addRoutes(RoutesConfig router) {
+    router.before(RouteDispatcher::protect);
+    for (RouteGroup group : groups) {
+      for (Route route : group.routes()) {
+        router.addHttpHandler(
+            route.method(), route.path(), http -> dispatcher.serve(group, route, http));
+      }
+    }
+  }
+
+  private static void refuseUnknown(WebRequest call) {
+    throw new NotFoundResponse("There is no page at " + call.http().path() + ".");
   }
 
   private static ServerConnector connector(
@@ -84,5 +160,37 @@ final class WebServer implements AutoCloseable {
       throw new UncheckedIOException(e);
     }
     return connector;
+  }
+
+  /** Hangs up on an address that already holds its share of the connections. */
+  private static final class AddressLimit implements SelectorManager.AcceptListener {
+    private final ToIntFunction<InetAddress> share;
+    private final Map<SelectableChannel, InetAddress> peers = new HashMap<>();
+    private final Multiset<InetAddress> held = HashMultiset.create();
+
+    AddressLimit(ToIntFunction<InetAddress> share) {
+      this.share = share;
+    }
+
+    @Override
+    public synchronized void onAccepting(SelectableChannel channel) {
+      InetAddress peer = ((SocketChannel) channel).socket().getInetAddress();
+      if (held.count(peer) < share.applyAsInt(peer)) {
+        peers.put(channel, peer);
+        held.add(peer);
+      } else {
+        IO.close(channel);
+      }
+    }
+
+    @Override
+    public void onAcceptFailed(SelectableChannel channel, Throwable cause) {
+      onClosed(channel);
+    }
+
+    @Override
+    public synchronized void onClosed(SelectableChannel channel) {
+      held.remove(peers.remove(channel));
+    }
   }
 }

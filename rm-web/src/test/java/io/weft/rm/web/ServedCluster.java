@@ -48,7 +48,7 @@ final class ServedCluster implements AutoCloseable {
   final WeftHome home;
   private final ResourceManager resourceManager;
   private FrontEndContext daemon;
-  private WebFrontEnd.Serving serving;
+  private WebServer server;
 
   ServedCluster(Path folder, Map<String, String> settings) {
     home = new WeftHome(folder);
@@ -61,8 +61,8 @@ final class ServedCluster implements AutoCloseable {
             List.of(
                 started -> {
                   daemon = started;
-                  serving = new WebFrontEnd().start(started);
-                  return serving;
+                  server = new WebFrontEnd().start(started);
+                  return server;
                 }));
   }
 
@@ -88,7 +88,7 @@ final class ServedCluster implements AutoCloseable {
   }
 
   List<Route> routes() {
-    return serving.site().routes();
+    return server.routes();
   }
 
   Token token(Role role, String subject) {

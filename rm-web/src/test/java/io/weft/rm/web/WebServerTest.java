@@ -112,17 +112,43 @@ class WebServerTest {
       session = before.signIn(link);
     }
     var unused = backups.export(export);
-    try (Stream<Path> files = Files.list(state)) {
-      for (Path store : files.filter(Files::isDirectory).toList()) {
-        MoreFiles.deleteRecursively(store);
-      }
-    }
+    deleteStore(state);
     unused = backups.restore(export);
 
     try (ServedCluster after = new ServedCluster(folder, Map.of())) {
       assertThat(after.admits(session)).isFalse();
       assertThat(after.use(link).body()).contains("used already");
     }
+  }
+
+  @Test
+  void aRestoreLetsNoLinkWorkAgain(@TempDir Path folder, @TempDir Path elsewhere)
+      throws IOException {
+    Path export = elsewhere.resolve("export");
+    StoreAdministration backups = new StoreAdministration(Settings.NONE, new WeftHome(folder));
+    new ServedCluster(folder, Map.of()).close();
+    var unused = backups.export(export);
+    Path state;
+    String link;
+    try (ServedCluster later = new ServedCluster(folder, Map.of())) {
+      state = later.daemon().stateFolder();
+      link = link(later.token(Role.USER, "ada"));
+      assertThat(later.admits(later.signIn(link))).isTrue();
+    }
+    deleteStore(state);
+    unused = backups.restore(export);
+
+    try (ServedCluster after = new ServedCluster(folder, Map.of())) {
+      assertThat(after.use(link).body()).contains("before the cluster's store was restored");
+      assertThat(after.admits(after.signIn(after.token(Role.USER, "ada")))).isTrue();
+    }
+  }
+
+  @Test
+  void onlyThePagesOwnFilesAreAssets() {
+    assertThat(cluster.get("/assets/main.js").statusCode()).isEqualTo(200);
+    assertThat(List.of("missing.js", "Assets.class", "..%2Fpages%2Fmain.js"))
+        .allMatch(name -> cluster.get("/assets/" + name).statusCode() >= 400);
   }
 
   @Test
@@ -318,5 +344,13 @@ class WebServerTest {
     ApplicationId id = ApplicationId.from(service.call(NEW_APPLICATION, caller).join().getId());
     service.call(SUBMIT_APPLICATION, caller, Submissions.of(id).setName(name).build()).join();
     return id;
+  }
+
+  private static void deleteStore(Path state) throws IOException {
+    try (Stream<Path> files = Files.list(state)) {
+      for (Path store : files.filter(Files::isDirectory).toList()) {
+        MoreFiles.deleteRecursively(store);
+      }
+    }
   }
 }
