@@ -176,6 +176,13 @@ class UsersTest extends OnANode {
   }
 
   @Test
+  void aUsersLockedLogsAreUnlockedWithTheirOwnRights() {
+    start(NO_ROOT);
+
+    assertLockedLogsAreServed();
+  }
+
+  @Test
   void aFolderThatTheUserCannotReachIsNamedWithItsKey() throws IOException {
     start(NO_ROOT);
     Sources.run(rig.folder(), "chmod 700 home");
@@ -207,11 +214,20 @@ class UsersTest extends OnANode {
             rig, "setpriv", "--reuid", ann.name(), "--regid", ann.name(), "--clear-groups");
     try {
       assertThat(rig.application(ann.name()).start("id -un").output()).isEqualTo(ann.name() + "\n");
+      assertLockedLogsAreServed();
       assertThat(rig.application(bob.name()).start("true").exit().getDiagnostics())
           .contains("cannot keep users apart", "weft.nodemanager.share-account");
     } finally {
       node.getOutputStream().close();
       node.waitFor();
     }
+  }
+
+  private void assertLockedLogsAreServed() {
+    TestContainer container =
+        rig.application(ann.name())
+            .start("cd $LOG_DIRS; mkdir a; echo kept >a/log; chmod 0 a/log a .");
+    container.output();
+    assertThat(container.log("a/log")).isEqualTo("kept\n");
   }
 }
