@@ -8,7 +8,6 @@ import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
-import io.weft.common.loop.BoundedThreadPool;
 import io.weft.common.loop.DaemonThreads;
 import io.weft.common.loop.ThreadEventLoop;
 import io.weft.common.rpc.Binding;
@@ -179,6 +178,7 @@ public final class ResourceManager implements AutoCloseable {
             terms);
 
     frontEnds.forEach(frontEnd -> parts.push(frontEnd.start(daemon)));
+    knownLeader.finishAdvertising();
     lead(self, ensemble.join(), recovery);
   }
 
@@ -228,7 +228,7 @@ public final class ResourceManager implements AutoCloseable {
   }
 
   private Executor workers(String purpose, int threads) {
-    ExecutorService pool = BoundedThreadPool.start(purpose, threads);
+    ExecutorService pool = DaemonThreads.boundedPool(purpose, threads);
     parts.push(pool::shutdownNow);
     return pool;
   }

@@ -11,6 +11,8 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.resources.Resources;
+import io.weft.common.rpc.GrpcFutures;
+import io.weft.common.rpc.RpcChannel;
 import io.weft.common.security.SigningKey;
 import io.weft.common.security.Token;
 import io.weft.common.testing.StoredFormats;
@@ -21,17 +23,22 @@ import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
 import io.weft.proto.Ask;
 import io.weft.proto.ClusterReport;
+import io.weft.proto.ElectionServiceGrpc;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.GetClusterRequest;
+import io.weft.proto.GetLeaderRequest;
 import io.weft.proto.MasterBootstrap;
 import io.weft.proto.MasterServiceGrpc;
 import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.Role;
+import io.weft.proto.Standing;
 import io.weft.proto.StartMaster;
+import io.weft.proto.WatchStandingRequest;
+import io.weft.rm.service.FrontEnd;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -40,6 +47,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -61,6 +69,35 @@ class ResourceManagerTest {
   @AfterAll
   static void stop() {
     daemon.close();
+  }
+
+  @Test
+  void oneWhoAsksDuringTheStartIsToldEveryAddress(@TempDir Path folder) {
+    TestResourceManager starting = new TestResourceManager(folder);
+    CompletableFuture<Standing> told = new CompletableFuture<>();
+    FrontEnd bridge =
+        started -> {
+          RpcChannel channel = new RpcChannel(started.endpoint());
+          Channel user = channel.as(starting.token(Role.USER, "ada"));
+          ElectionServiceGrpc.newStub(user)
+              .watchStanding(
+                  WatchStandingRequest.getDefaultInstance(),
+                  GrpcFutures.observer(told::complete, told::completeExceptionally, () -> {}));
+          // Once these two have been answered, the first call has gone as far as it can.
+          assertThatThrownBy(
+                  () ->
+                      ElectionServiceGrpc.newBlockingStub(user)
+                          .getLeader(GetLeaderRequest.getDefaultInstance()))
+              .hasMessageContaining("starting");
+          started.access().loop().query(() -> true).join();
+          started.knownLeader().advertise(self -> self.setBridgeAddress("127.0.0.1:8030"));
+          return channel;
+        };
+
+    try (ResourceManager unused =
+        ResourceManager.start(starting.settings(), starting.home, List.of(bridge))) {
+      assertThat(told.join().getSelf().getBridgeAddress()).isEqualTo("127.0.0.1:8030");
+    }
   }
 
   @Test

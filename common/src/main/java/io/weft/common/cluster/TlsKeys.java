@@ -49,7 +49,7 @@ public final class TlsKeys {
       Key.list(
           ListenerCheck.KEY_NAME,
           "",
-          "The accounts, by name or uid, that may run a ResourceManager or NodeManager on loopback,"
+          "The accounts, by name or uid, that may run a daemon or ZooKeeper on loopback,"
               + " besides root, system accounts and the caller's own.");
 
   private TlsKeys() {}

@@ -47,6 +47,17 @@ public final class ListenerCheck extends ChannelDuplexHandler {
     check.check(Sockets.listenersAt(remote));
   }
 
+  /** For a library that makes its own connections, just before it makes one. */
+  public static void requireTrusted(InetSocketAddress remote, List<String> trustedAccounts)
+      throws IOException {
+    ListenerCheck check = new ListenerCheck(trustedAccounts);
+    check.before = Sockets.listenersAt(remote);
+    if (check.before.isEmpty()) {
+      throw new IOException("/proc/net shows no listener on port " + remote.getPort());
+    }
+    check.check(check.before);
+  }
+
   @Override
   public void connect(
       ChannelHandlerContext context, SocketAddress remote, SocketAddress local, ChannelPromise done)
@@ -70,7 +81,9 @@ public final class ListenerCheck extends ChannelDuplexHandler {
 
   private void check(List<Listener> after) throws IOException {
     if (after.isEmpty() || !inodes(after).equals(inodes(before))) {
-      throw new IOException("/proc/net does not show which account took the connection");
+      throw new IOException(
+          "/proc/net does not show which account took the connection. If a firewall rule forwards"
+              + " that port, use a tunnel that listens on it instead");
     }
     for (Listener listener : after) {
       if (!isTrusted(listener.userId())) {

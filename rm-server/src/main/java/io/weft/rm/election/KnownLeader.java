@@ -7,6 +7,8 @@ import io.weft.proto.Standing;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -22,6 +24,8 @@ public final class KnownLeader {
   private final Set<Consumer<Standing>> watchers = new HashSet<>();
 
   private final AtomicLong takeovers = new AtomicLong();
+
+  private final CompletableFuture<Void> advertised = new CompletableFuture<>();
 
   private volatile Standing current = Standing.getDefaultInstance();
 
@@ -47,6 +51,15 @@ public final class KnownLeader {
           addition.accept(self);
           standing.setSelf(self);
         });
+  }
+
+  public void finishAdvertising() {
+    advertised.complete(null);
+  }
+
+  /** Until then the standing may lack an address, and a client would take that port to be off. */
+  public CompletionStage<Void> whenAdvertised() {
+    return advertised;
   }
 
   /**

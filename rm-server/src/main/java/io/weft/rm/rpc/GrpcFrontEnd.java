@@ -123,9 +123,9 @@ public final class GrpcFrontEnd {
     CompletableFuture<Void> cancelled = new CompletableFuture<>();
     ((ServerCallStreamObserver<Standing>) peer).setOnCancelHandler(() -> cancelled.complete(null));
     var unused =
-        access
-            .loop()
-            .query(() -> knownLeader.watch(peer::onNext))
+        knownLeader
+            .whenAdvertised()
+            .thenCompose(ready -> access.loop().query(() -> knownLeader.watch(peer::onNext)))
             .whenComplete(
                 (unwatch, failure) -> {
                   if (failure == null) {

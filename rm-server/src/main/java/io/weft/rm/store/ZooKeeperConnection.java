@@ -25,6 +25,7 @@ import org.apache.curator.framework.api.ACLProvider;
 import org.apache.curator.retry.RetryNTimes;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ConnectStringParser;
+import org.apache.zookeeper.client.HostProvider;
 import org.apache.zookeeper.client.ZKClientConfig;
 import org.apache.zookeeper.data.ACL;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,7 @@ public final class ZooKeeperConnection implements AutoCloseable {
       String address,
       int timeoutMs,
       ZKClientConfig config,
+      HostProvider servers,
       @Nullable EmbeddedZooKeeper embedded) {
     this.layout = layout;
     this.place = place;
@@ -61,7 +63,9 @@ public final class ZooKeeperConnection implements AutoCloseable {
     this.client =
         CuratorFrameworkFactory.builder()
             .connectString(address)
-            .zkClientConfig(config)
+            .zookeeperFactory(
+                (named, sessionMs, watcher, readOnly) ->
+                    new ZooKeeper(named, sessionMs, watcher, readOnly, servers, config))
             .sessionTimeoutMs(timeoutMs)
             .connectionTimeoutMs(timeoutMs)
             .authorization(ZnodeLayout.AUTH_SCHEME, layout.login())
@@ -107,9 +111,10 @@ public final class ZooKeeperConnection implements AutoCloseable {
     if (!address.isEmpty()) {
       ZooKeeperTls tls = new ZooKeeperTls(settings, credentials);
       ZKClientConfig config = tls.clientConfig(address);
+      var servers = new CheckedServers(address, tls.isEnabled(), settings);
       return new ZooKeeperConnection(
-              layout, "ZooKeeper at " + address, address, timeoutMs, config, null)
-          .start(() -> tls.likelyCause(address));
+              layout, "ZooKeeper at " + address, address, timeoutMs, config, servers, null)
+          .start(() -> tls.likelyCause(address) + servers.lastRefusal());
     }
     Path folder = embeddedFolder(stateFolder, rootKey);
     EmbeddedZooKeeper server =
@@ -121,14 +126,11 @@ public final class ZooKeeperConnection implements AutoCloseable {
               Files.writeString(stateFolder.resolve(ADDRESS_FILE), started.endpoint().toString());
               return started;
             });
+    String own = server.endpoint().toString();
+    var servers = new CheckedServers(own, /* usesTls= */ false, settings);
     return new ZooKeeperConnection(
-            layout,
-            folder.toString(),
-            server.endpoint().toString(),
-            timeoutMs,
-            new ZKClientConfig(),
-            server)
-        .start(() -> "");
+            layout, folder.toString(), own, timeoutMs, new ZKClientConfig(), servers, server)
+        .start(servers::lastRefusal);
   }
 
   /** Where an embedded ZooKeeper keeps this cluster's data. */

@@ -63,7 +63,7 @@ record ZooKeeperTls(Settings settings, Credentials credentials) {
     }
   }
 
-  private boolean isEnabled() {
+  boolean isEnabled() {
     return settings.get(StoreKeys.TLS_ENABLED).orElse(settings.get(StoreKeys.YARN_TLS_ENABLED));
   }
 

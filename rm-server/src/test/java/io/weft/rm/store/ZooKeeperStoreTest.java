@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.weft.common.cluster.Credentials;
+import io.weft.common.cluster.TlsKeys;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.loop.Clock;
 import io.weft.common.security.SigningKey;
+import io.weft.common.testing.OtherAccountsListener;
 import io.weft.proto.StoreHeader;
 import io.weft.proto.StoredApplication;
 import io.weft.proto.StoredRecord;
@@ -18,6 +20,7 @@ import io.weft.proto.Submission;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -213,12 +216,40 @@ class ZooKeeperStoreTest {
                   StoreKeys.SESSION_TIMEOUT.name(),
                   "100"));
 
-      try (ZooKeeperConnection lonely =
-          ZooKeeperConnection.connect(
-              settings, new Credentials(folder), layout.rootKey(), folder, fault::complete)) {
+      try (ZooKeeperConnection lonely = connect(settings)) {
         assertThatThrownBy(lonely::prepareStore).hasMessageContainingAll(address, "did not answer");
       }
     }
+  }
+
+  @Test
+  void anotherAccountsListenerIsSentNoLoginUnlessItIsTrusted() throws IOException {
+    try (OtherAccountsListener other = new OtherAccountsListener()) {
+      Settings wary =
+          Settings.of(
+              Map.of(
+                  StoreKeys.ADDRESS.name(),
+                  Endpoint.LOOPBACK + ":" + other.port(),
+                  StoreKeys.SESSION_TIMEOUT.name(),
+                  "500"));
+      try (ZooKeeperConnection refused = connect(wary)) {
+        assertThat(refused.whySilent()).contains("uid " + other.userId());
+      }
+      // The listener's first caller is this one, which sends nothing.
+      new Socket(InetAddress.getLoopbackAddress(), other.port()).close();
+      assertThat(other.nextCallerSendsAnything()).isFalse();
+
+      try (ZooKeeperConnection trusting =
+          connect(wary.with(Map.of(TlsKeys.TRUSTED_ACCOUNTS.name(), other.account())))) {
+        assertThat(other.nextCallerSendsAnything()).isTrue();
+        assertThat(trusting.whySilent()).doesNotContain("uid ");
+      }
+    }
+  }
+
+  private ZooKeeperConnection connect(Settings settings) {
+    return ZooKeeperConnection.connect(
+        settings, new Credentials(folder), layout.rootKey(), folder, fault::complete);
   }
 
   private StoredState open(Endpoint address) {
@@ -229,9 +260,7 @@ class ZooKeeperStoreTest {
 
   private ZooKeeperConnection connect(Endpoint address) {
     Settings settings = Settings.of(Map.of(StoreKeys.ADDRESS.name(), address.toString()));
-    ZooKeeperConnection ensemble =
-        ZooKeeperConnection.connect(
-            settings, new Credentials(folder), layout.rootKey(), folder, fault::complete);
+    ZooKeeperConnection ensemble = connect(settings);
     opened.add(ensemble);
     return ensemble;
   }
