@@ -4,7 +4,6 @@ import com.google.common.math.LongMath;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
-import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
 import io.weft.nm.cgroups.CgroupMount;
@@ -54,7 +53,7 @@ public final class MachineCapacity {
       }
     }
     // A count of GPUs is of no use to the node, which must know each one.
-    return offered.with(ResourceNames.GPU, 0);
+    return offered.with(Resources.GPU, 0);
   }
 
   private static long memoryMb() {

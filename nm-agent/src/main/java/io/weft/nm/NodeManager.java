@@ -14,7 +14,6 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.loop.DaemonThreads;
 import io.weft.common.loop.ThreadEventLoop;
 import io.weft.common.metrics.LoopHealthCheck;
-import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.rpc.Binding;
 import io.weft.common.rpc.CallAuthorizer;
@@ -153,7 +152,7 @@ public final class NodeManager implements AutoCloseable {
     NodeRecord former = state.read();
     this.formerAddress = former.getAddress();
     GpuAllocator gpus = GpuAllocator.find(settings, state.isFirst());
-    this.capacity = MachineCapacity.of(settings).with(ResourceNames.GPU, gpus.count());
+    this.capacity = MachineCapacity.of(settings).with(Resources.GPU, gpus.count());
     this.applications = new ApplicationRecords(state);
     this.stateStore = new FileNodeStateStore(state, workers);
     RecoveredState recovered = stateStore.read(List.copyOf(applications.running().keySet()));

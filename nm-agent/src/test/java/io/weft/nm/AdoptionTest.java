@@ -6,7 +6,6 @@ import static io.weft.nm.rig.TestApplication.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
-import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
 import io.weft.nm.rig.LoneNode;
 import io.weft.nm.rig.OnANode;
@@ -36,7 +35,7 @@ class AdoptionTest extends OnANode {
             "yarn.nodemanager.resource-plugins.gpu.allowed-gpu-devices", "0:200,1:201",
             "weft.nodemanager.container.max-log-mb", "1");
     TestApplication application = start(settings);
-    Resources oneGpu = Resources.of(32, 1).with(ResourceNames.GPU, 1);
+    Resources oneGpu = Resources.of(32, 1).with(Resources.GPU, 1);
     TestContainer greedy =
         application.start(
             shell("echo up; " + awaiting("go") + "; yes | head -c 3M; tail /dev/zero"), oneGpu);

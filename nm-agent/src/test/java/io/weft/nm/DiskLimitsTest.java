@@ -4,7 +4,6 @@ import static io.weft.nm.rig.TestApplication.USUAL;
 import static io.weft.nm.rig.TestApplication.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
 import io.weft.nm.rig.OnANode;
@@ -18,13 +17,13 @@ class DiskLimitsTest extends OnANode {
   @Test
   void directWritesAreThrottledAndCounted() {
     TestApplication application = start();
-    rig.requireEnforced(ResourceNames.DISK_IO);
+    rig.requireEnforced(Resources.DISK_IO);
     long startNanos = System.nanoTime();
 
     TestContainer container =
         application.start(
             shell("dd if=/dev/zero of=out bs=64k count=32 oflag=direct"),
-            USUAL.with(ResourceNames.DISK_IO, 2));
+            USUAL.with(Resources.DISK_IO, 2));
 
     assertThat(container.exit().getUsage().getDiskWrittenBytes()).isGreaterThan(Sizes.MEBIBYTE);
     assertThat((System.nanoTime() - startNanos) / 1_000_000).isGreaterThan(700);
@@ -33,7 +32,7 @@ class DiskLimitsTest extends OnANode {
   @Test
   void whatAContainerWritesToItsApplicationsFoldersCountsAgainstItAlone() {
     TestApplication application = start();
-    Resources twoMebibytes = USUAL.with(ResourceNames.DISK_SPACE, 2);
+    Resources twoMebibytes = USUAL.with(Resources.DISK_SPACE, 2);
 
     TestContainer hoarder =
         application.start(
@@ -49,13 +48,13 @@ class DiskLimitsTest extends OnANode {
   void aSiblingsWritesGetOnlyTheSiblingKilled() {
     TestApplication application = start();
     TestContainer modest =
-        application.start(shell("echo up; sleep 600"), USUAL.with(ResourceNames.DISK_SPACE, 1));
+        application.start(shell("echo up; sleep 600"), USUAL.with(Resources.DISK_SPACE, 1));
     modest.firstLine();
 
     TestContainer hoarder =
         application.start(
             shell("while sleep 0.1; do head -c 3M /dev/zero >>$LOCAL_DIRS/hoard; done"),
-            USUAL.with(ResourceNames.DISK_SPACE, 10));
+            USUAL.with(Resources.DISK_SPACE, 10));
 
     assertThat(hoarder.exit().getReason()).isEqualTo(ExitReason.DISK_LIMIT);
     assertThat(modest.stop().getReason()).isEqualTo(ExitReason.STOPPED_BY_MASTER);
@@ -64,7 +63,7 @@ class DiskLimitsTest extends OnANode {
   @Test
   void pageCacheDoesNotGetAContainerKilled() {
     TestApplication application = start();
-    rig.requireEnforced(ResourceNames.DISK_IO);
+    rig.requireEnforced(Resources.DISK_IO);
 
     TestContainer container =
         application.start(

@@ -4,7 +4,6 @@ import static io.weft.nm.rig.TestApplication.USUAL;
 import static io.weft.nm.rig.TestApplication.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.testing.Prerequisites;
 import io.weft.nm.rig.OnANode;
@@ -34,7 +33,7 @@ class GpusTest extends OnANode {
                 "yarn.nodemanager.resource-plugins.gpu.path-to-discovery-executables",
                 rig.folder().toString()));
     assertThat(rig.resourceManager().registration().getCapacity().getOthersMap())
-        .containsEntry(ResourceNames.GPU, 3L);
+        .containsEntry(Resources.GPU, 3L);
 
     TestContainer holder = application.start(shell(SHOW + "; sleep 600"), gpus(2));
     assertThat(holder.firstLine()).isEqualTo("[0,1]");
@@ -50,7 +49,7 @@ class GpusTest extends OnANode {
   void aContainerCannotUseAGpuThatItWasNotGiven() {
     Prerequisites.requireRoot();
     TestApplication application = start(Map.of(LISTED, "0:200, 1:201"));
-    rig.requireEnforced(ResourceNames.GPU);
+    rig.requireEnforced(Resources.GPU);
 
     TestContainer container =
         application.start(
@@ -61,6 +60,6 @@ class GpusTest extends OnANode {
   }
 
   private static Resources gpus(int count) {
-    return USUAL.with(ResourceNames.GPU, count);
+    return USUAL.with(Resources.GPU, count);
   }
 }

@@ -5,7 +5,6 @@ import static io.weft.nm.rig.TestApplication.USUAL;
 import static io.weft.nm.rig.TestApplication.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
 import io.weft.nm.rig.OnANode;
@@ -116,7 +115,7 @@ class LimitsTest extends OnANode {
         start()
             .start(
                 shell("head -c 3M /dev/zero >tmp/big; sleep 600"),
-                USUAL.with(ResourceNames.DISK_SPACE, 2))
+                USUAL.with(Resources.DISK_SPACE, 2))
             .exit();
 
     assertThat(exit.getReason()).isEqualTo(ExitReason.DISK_LIMIT);
@@ -157,7 +156,7 @@ class LimitsTest extends OnANode {
     assertThat(total.getPeakMemoryBytes()).isBetween(20 * Sizes.MEBIBYTE, 60 * Sizes.MEBIBYTE);
     assertThat(total.getCpuMs()).isGreaterThan(50);
     assertThat(total.hasNetworkSentBytes()).isFalse();
-    assertThat(rig.enforcement(ResourceNames.NETWORK).getNotMeasured()).contains("no interface");
+    assertThat(rig.enforcement(Resources.NETWORK).getNotMeasured()).contains("no interface");
   }
 
   @Test

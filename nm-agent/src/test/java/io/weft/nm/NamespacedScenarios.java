@@ -4,7 +4,7 @@ import static io.weft.nm.rig.TestApplication.USUAL;
 import static io.weft.nm.rig.TestApplication.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.common.resources.ResourceNames;
+import io.weft.common.resources.Resources;
 import io.weft.nm.rig.OnANode;
 import io.weft.nm.rig.PlainRunner.Scenario;
 import io.weft.nm.rig.Rig;
@@ -42,12 +42,12 @@ class NamespacedScenarios extends OnANode {
   void onlyAContainersOwnTrafficIsLimitedAndItsRulesLastAsLongAsItDoes() throws IOException {
     Map<String, String> shaping = Map.of("yarn.nodemanager.resource.network.interface", "lo");
     TestApplication application = start(shaping);
-    rig.requireEnforced(ResourceNames.NETWORK);
+    rig.requireEnforced(Resources.NETWORK);
     try (ServerSocket sink = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String send =
           "head -c %d /dev/zero >/dev/tcp/127.0.0.1/%d; sleep 600"
               .formatted(SENT_BYTES, sink.getLocalPort());
-      TestContainer limited = application.start(shell(send), USUAL.with(ResourceNames.NETWORK, 16));
+      TestContainer limited = application.start(shell(send), USUAL.with(Resources.NETWORK, 16));
       assertThat(receiveMs(sink)).isGreaterThan(700);
       long queuedBytes = queuedBytes();
 

@@ -6,8 +6,8 @@ import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.cluster.ClusterKeys;
 import io.weft.common.cluster.ObjectStores;
 import io.weft.common.cluster.WeftHome;
-import io.weft.common.config.HadoopConfigurations;
 import io.weft.common.config.Settings;
+import io.weft.common.config.SettingsFiles;
 import io.weft.common.errors.WeftException;
 import java.io.IOException;
 import java.net.URI;
@@ -86,7 +86,7 @@ final class ClusterDirectoryCreator {
   private static void prepareThroughHadoop(
       ClusterDirectory directory, String clusterId, Settings settings) throws IOException {
     try (FileSystem files =
-        FileSystem.newInstance(directory.root().toUri(), HadoopConfigurations.from(settings))) {
+        FileSystem.newInstance(directory.root().toUri(), SettingsFiles.toHadoop(settings))) {
       var marker = directory.marker(clusterId);
       boolean marked = files.exists(marker);
       if (marked) {

@@ -3,8 +3,8 @@ package io.weft.rm;
 import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.cluster.ClusterKeys;
 import io.weft.common.cluster.WeftHome;
-import io.weft.common.config.HadoopConfigurations;
 import io.weft.common.config.Settings;
+import io.weft.common.config.SettingsFiles;
 import io.weft.common.errors.WeftException;
 import io.weft.common.security.PrivateFiles;
 import io.weft.common.security.SigningKey;
@@ -106,6 +106,6 @@ record SharedKeyFile(Path file, SigningKey rootKey, Settings settings) {
   }
 
   private FileSystem connect() throws IOException {
-    return FileSystem.newInstance(file.toUri(), HadoopConfigurations.from(settings));
+    return FileSystem.newInstance(file.toUri(), SettingsFiles.toHadoop(settings));
   }
 }

@@ -9,7 +9,7 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import com.google.common.io.Closer;
 import com.google.common.primitives.Bytes;
-import io.weft.bridge.records.DelegationSource;
+import io.weft.bridge.records.HadoopTokens.Delegation;
 import io.weft.bridge.rig.BridgedCluster;
 import io.weft.bridge.rig.Master;
 import io.weft.bridge.rig.Peer;
@@ -104,10 +104,10 @@ class AuthenticationTest {
   @Test
   void aGatewaysTokenActsForOneUserAndOnlyIfTheGatewayMay() throws Exception {
     Token livy = cluster.tokenOf("livy");
-    Credentials forAda = cluster.credentials(new DelegationSource(livy, "ada", Long.MAX_VALUE));
-    Credentials forBob = cluster.credentials(new DelegationSource(livy, "bob", Long.MAX_VALUE));
+    Credentials forAda = cluster.credentials(new Delegation(livy, "ada", Long.MAX_VALUE));
+    Credentials forBob = cluster.credentials(new Delegation(livy, "bob", Long.MAX_VALUE));
     // Ada's containers get her token, and must not be able to make the gateway's own from it.
-    Credentials widened = cluster.credentials(new DelegationSource(livy, "", Long.MAX_VALUE));
+    Credentials widened = cluster.credentials(new Delegation(livy, "", Long.MAX_VALUE));
     only(widened).setPassword(only(forAda).getPassword());
     YarnClient client = cluster.peer("livy", forAda).yarnClient();
 
@@ -183,8 +183,7 @@ class AuthenticationTest {
   @Test
   void aGatewaySubmitsAsItselfOnlyIfItSaysSo() throws Exception {
     YarnClient own = cluster.user("livy").yarnClient();
-    DelegationSource forItself =
-        new DelegationSource(cluster.tokenOf("livy"), "livy", Long.MAX_VALUE);
+    Delegation forItself = new Delegation(cluster.tokenOf("livy"), "livy", Long.MAX_VALUE);
     YarnClient declared = cluster.peer("livy", cluster.credentials(forItself)).yarnClient();
 
     assertThatThrownBy(() -> submit(own, asSparkDoesFor("ada")))

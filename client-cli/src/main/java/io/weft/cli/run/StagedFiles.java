@@ -2,7 +2,6 @@ package io.weft.cli.run;
 
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.run.FileOptions.Attachment;
-import io.weft.common.config.HadoopConfigurations;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
@@ -22,7 +21,7 @@ final class StagedFiles {
   private volatile boolean handedOver;
 
   StagedFiles(ClusterReport cluster, ApplicationId application) {
-    this.configuration = HadoopConfigurations.from(SettingsFiles.current());
+    this.configuration = SettingsFiles.toHadoop(SettingsFiles.current());
     try {
       this.folder = StagingFolder.create(configuration, cluster, application);
     } catch (IOException e) {

@@ -7,7 +7,7 @@ import com.google.common.io.Resources;
 import io.weft.bridge.BridgeKeys;
 import io.weft.bridge.client.ClientFolder;
 import io.weft.bridge.client.ClientSettings;
-import io.weft.bridge.records.DelegationSource;
+import io.weft.bridge.records.HadoopTokens.Delegation;
 import io.weft.cli.frame.DistributionFiles;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.SettingOptions;
@@ -83,8 +83,8 @@ public final class EnvCommand implements Runnable {
       if (settings.bridges().isEmpty()) {
         FailureHandler.say(NO_BRIDGE);
       } else {
-        DelegationSource token =
-            new DelegationSource(access.token(), OnBehalfOf.fromEnvironment(), expiresAtMs);
+        Delegation token =
+            new Delegation(access.token(), OnBehalfOf.fromEnvironment(), expiresAtMs);
         variables.put(
             "HADOOP_TOKEN_FILE_LOCATION", folder.writeToken(settings, token).toAbsolutePath());
       }

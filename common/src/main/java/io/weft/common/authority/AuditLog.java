@@ -64,7 +64,8 @@ public final class AuditLog {
   }
 
   /** Records the refusal of someone who has shown no valid token. */
-  public void turnedAway(String operation, String transport, String address, WeftException why) {
+  public void refusedUnknown(
+      String operation, String transport, String address, WeftException why) {
     if (REFUSALS.contains(why.code()) && hasRoomFor("address " + address)) {
       write(
           new AuditLine(why.code().name(), operation)

@@ -40,7 +40,7 @@ public final class ResourceManagerConnections implements AutoCloseable {
   private final List<Link> links;
   private final List<Runnable> termListeners = new ArrayList<>();
   private Token token;
-  private Link guess;
+  private Link presumedLeader;
   private long highestEpoch;
   private boolean watching;
   private boolean closed;
@@ -49,7 +49,7 @@ public final class ResourceManagerConnections implements AutoCloseable {
     this.access = access;
     this.token = access.token();
     this.links = access.resourceManagers().stream().map(Link::new).toList();
-    this.guess = links.get(0);
+    this.presumedLeader = links.get(0);
   }
 
   public synchronized Channel leader() {
@@ -57,7 +57,7 @@ public final class ResourceManagerConnections implements AutoCloseable {
       watching = true;
       links.forEach(Link::watchSoon);
     }
-    return links.size() == 1 ? guess.connected() : guess.counted();
+    return links.size() == 1 ? presumedLeader.connected() : presumedLeader.counted();
   }
 
   /** Runs on a network thread whenever a new term begins, so that a retry need not wait. */
@@ -77,8 +77,8 @@ public final class ResourceManagerConnections implements AutoCloseable {
 
   /** After a failure. The guess stands for as long as that one says that it leads. */
   public synchronized void tryNext() {
-    if (!guess.leads) {
-      guess = links.get((links.indexOf(guess) + 1) % links.size());
+    if (!presumedLeader.leads) {
+      presumedLeader = links.get((links.indexOf(presumedLeader) + 1) % links.size());
     }
   }
 
@@ -98,7 +98,7 @@ public final class ResourceManagerConnections implements AutoCloseable {
     if (from.leads && !closed) {
       boolean isNewTerm = standing.getEpoch() > highestEpoch;
       highestEpoch = standing.getEpoch();
-      guess = from;
+      presumedLeader = from;
       links.stream().filter(other -> !other.equals(from)).forEach(Link::abandon);
       if (isNewTerm) {
         termListeners.forEach(Runnable::run);
@@ -143,7 +143,7 @@ public final class ResourceManagerConnections implements AutoCloseable {
     /** The leader may have changed since the caller asked for it. */
     private void called() {
       synchronized (ResourceManagerConnections.this) {
-        if (guess.leads && !guess.equals(this) && !closed) {
+        if (presumedLeader.leads && !presumedLeader.equals(this) && !closed) {
           abandon();
         }
       }

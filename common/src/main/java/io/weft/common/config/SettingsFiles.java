@@ -72,6 +72,13 @@ public final class SettingsFiles {
     return new Settings(file.toAbsolutePath().getParent(), read(List.of(file)));
   }
 
+  /** For Hadoop's clients: its defaults, overlaid with these. Slow enough to be worth keeping. */
+  public static Configuration toHadoop(Settings settings) {
+    Configuration configuration = new Configuration();
+    settings.entries().forEach((name, entry) -> configuration.set(name, entry.value()));
+    return configuration;
+  }
+
   private static List<Path> siteFilesIn(Path folder) {
     return SITE_FILES.stream().map(folder::resolve).filter(Files::exists).toList();
   }

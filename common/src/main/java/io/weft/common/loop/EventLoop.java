@@ -1,7 +1,7 @@
 package io.weft.common.loop;
 
 import io.weft.common.errors.WeftException;
-import io.weft.common.metrics.Latencies;
+import io.weft.common.metrics.LatencyHistogram;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -35,8 +35,8 @@ public interface EventLoop extends Executor {
   Clock clock();
 
   /** How long events have waited for their turn. In simulated time they never do. */
-  default Latencies lag() {
-    return new Latencies();
+  default LatencyHistogram lag() {
+    return new LatencyHistogram();
   }
 
   /**

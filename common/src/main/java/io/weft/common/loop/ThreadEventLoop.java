@@ -1,7 +1,7 @@
 package io.weft.common.loop;
 
 import io.weft.common.errors.WeftException;
-import io.weft.common.metrics.Latencies;
+import io.weft.common.metrics.LatencyHistogram;
 import io.weft.proto.ErrorCode;
 import java.time.Duration;
 import java.util.concurrent.ScheduledFuture;
@@ -17,7 +17,7 @@ public final class ThreadEventLoop implements EventLoop, AutoCloseable {
   private final int capacity;
   private final Consumer<Throwable> onFault;
   private final AtomicInteger admitted = new AtomicInteger();
-  private final Latencies lag = new Latencies();
+  private final LatencyHistogram lag = new LatencyHistogram();
   private final ScheduledThreadPoolExecutor thread;
 
   /**
@@ -77,7 +77,7 @@ public final class ThreadEventLoop implements EventLoop, AutoCloseable {
   }
 
   @Override
-  public Latencies lag() {
+  public LatencyHistogram lag() {
     return lag;
   }
 

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Tells whether an event loop still runs events. However many ask, it queues one at a time. */
 public final class LoopHealthCheck {
-  public static final Duration PATIENCE = Duration.ofSeconds(5);
+  public static final Duration TIMEOUT = Duration.ofSeconds(5);
 
   private final Executor loop;
   private CompletableFuture<Boolean> latest = CompletableFuture.completedFuture(true);
@@ -16,11 +16,11 @@ public final class LoopHealthCheck {
     this.loop = loop;
   }
 
-  /** Blocks for up to {@link #PATIENCE}. */
-  public boolean beats() {
+  /** Blocks for up to {@link #TIMEOUT}. */
+  public boolean responds() {
     return probe()
         .copy()
-        .completeOnTimeout(false, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+        .completeOnTimeout(false, TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
         .join();
   }
 

@@ -98,7 +98,8 @@ public final class MetricsExposition {
   public void histogram(String name, String help, LatenciesProto latencies) {
     ClassicHistogramBuckets buckets =
         ClassicHistogramBuckets.of(
-            Doubles.concat(Latencies.BOUNDS_SECONDS, new double[] {Double.POSITIVE_INFINITY}),
+            Doubles.concat(
+                LatencyHistogram.BOUNDS_SECONDS, new double[] {Double.POSITIVE_INFINITY}),
             Longs.toArray(latencies.getCountsList()));
     var point =
         HistogramDataPointSnapshot.builder()

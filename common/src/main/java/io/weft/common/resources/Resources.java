@@ -15,6 +15,19 @@ import java.util.function.LongBinaryOperator;
 public record Resources(long memoryMb, long vcores, Map<String, Long> others) {
   public static final String MEMORY = "memory-mb";
   public static final String VCORES = "vcores";
+
+  // The further resources that a NodeManager can hold containers to.
+  public static final String GPU = "yarn.io/gpu";
+
+  /** Space in the container's working folder, in MiB. */
+  public static final String DISK_SPACE = "disk-mb";
+
+  /** Reading, and likewise writing, on each of the node's local disks, in MiB a second. */
+  public static final String DISK_IO = "disk-io-mb-per-second";
+
+  /** Outgoing traffic, in megabits a second. */
+  public static final String NETWORK = "network-mbit-per-second";
+
   public static final Resources NONE = of(0, 0);
 
   public Resources {

@@ -42,7 +42,7 @@ record AuthenticationInterceptor(TokenVerifier verifier, Rules rules) implements
         caller = new Caller(verifier.verify(token), TRANSPORT, addressOf(call), onBehalfOf);
       }
     } catch (WeftException refusal) {
-      AuditLog.LOG.turnedAway(rule.operation(), TRANSPORT, addressOf(call), refusal);
+      AuditLog.LOG.refusedUnknown(rule.operation(), TRANSPORT, addressOf(call), refusal);
       return refuse(call, refusal);
     }
     try {

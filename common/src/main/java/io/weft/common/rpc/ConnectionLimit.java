@@ -62,7 +62,7 @@ public final class ConnectionLimit extends ChannelInboundHandlerAdapter {
                   ServerLimits.MAX_CONNECTIONS,
                   allowed,
                   CallerLimitKeys.CONNECTIONS_PER_ADDRESS.name());
-      AuditLog.LOG.turnedAway(
+      AuditLog.LOG.refusedUnknown(
           "Connect",
           transport,
           peer.getHostAddress(),

@@ -87,7 +87,7 @@ public final class Keyring implements TokenVerifier {
     if (identifier.hasApplication() && generation < now.oldestGeneration()) {
       throw retired();
     }
-    now.revoked().requireStanding(identifier);
+    now.revoked().requireUnrevoked(identifier);
     return identifier;
   }
 

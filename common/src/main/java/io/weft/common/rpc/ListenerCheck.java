@@ -3,7 +3,7 @@ package io.weft.common.rpc;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
-import io.weft.common.rpc.Sockets.Listener;
+import io.weft.common.rpc.ListeningSockets.Listener;
 import io.weft.common.tls.Trust;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -42,16 +42,16 @@ public final class ListenerCheck extends ChannelDuplexHandler {
   public static void connect(Socket socket, InetSocketAddress remote, int timeoutMs, Trust trust)
       throws IOException {
     ListenerCheck check = new ListenerCheck(trust.accounts());
-    check.before = Sockets.listenersAt(remote);
+    check.before = ListeningSockets.listenersAt(remote);
     socket.connect(remote, timeoutMs);
-    check.check(Sockets.listenersAt(remote));
+    check.check(ListeningSockets.listenersAt(remote));
   }
 
   /** For a library that makes its own connections, just before it makes one. */
   public static void requireTrusted(InetSocketAddress remote, List<String> trustedAccounts)
       throws IOException {
     ListenerCheck check = new ListenerCheck(trustedAccounts);
-    check.before = Sockets.listenersAt(remote);
+    check.before = ListeningSockets.listenersAt(remote);
     if (check.before.isEmpty()) {
       throw new IOException("/proc/net shows no listener on port " + remote.getPort());
     }
@@ -62,14 +62,14 @@ public final class ListenerCheck extends ChannelDuplexHandler {
   public void connect(
       ChannelHandlerContext context, SocketAddress remote, SocketAddress local, ChannelPromise done)
       throws IOException {
-    before = Sockets.listenersAt((InetSocketAddress) remote);
+    before = ListeningSockets.listenersAt((InetSocketAddress) remote);
     var unused = context.connect(remote, local, done);
   }
 
   @Override
   public void channelActive(ChannelHandlerContext context) {
     try {
-      check(Sockets.listenersAt((InetSocketAddress) context.channel().remoteAddress()));
+      check(ListeningSockets.listenersAt((InetSocketAddress) context.channel().remoteAddress()));
     } catch (IOException refused) {
       context.fireExceptionCaught(refused);
       var unused = context.close();

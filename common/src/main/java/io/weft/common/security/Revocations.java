@@ -77,7 +77,7 @@ public final class Revocations {
   }
 
   /** Throws {@code UNAUTHENTICATED} if the token is revoked. */
-  public void requireStanding(TokenIdentifier token) {
+  public void requireUnrevoked(TokenIdentifier token) {
     if (!token.hasApplication()) {
       requireUnlisted(token);
     } else if (!token.hasAttempt() && lastAtMs != 0 && token.getIssuedAtMs() <= lastAtMs) {

@@ -45,7 +45,7 @@ public record SignInProof(VoucherProto proto) {
         draft.setProof(ByteString.copyFrom(proof(token, draft.build()))).build());
   }
 
-  /** The voucher is in the fragment, which a browser sends to no server, proxy or log. */
+  /** The proof is in the fragment, which a browser sends to no server, proxy or log. */
   public static String signInLink(Token token, String url, long nowMs) {
     long expiresAtMs = nowMs + SIGN_IN_LIFE.toMillis();
     return url + "#sign-in=" + issue(token, Purpose.SIGN_IN, "", expiresAtMs).encode();
@@ -73,7 +73,7 @@ public record SignInProof(VoucherProto proto) {
 
   @Override
   public String toString() {
-    return "Voucher[hidden]";
+    return "SignInProof[hidden]";
   }
 
   private static byte[] proof(Token token, VoucherProto voucher) {

@@ -83,7 +83,7 @@ class AuditLogTest {
   @Test
   void aFloodFromManyAddressesIsBoundedToo() {
     IntStream.range(0, 10_000)
-        .forEach(each -> audit.turnedAway("GetCluster", "grpc", "2001:db8::" + each, noToken));
+        .forEach(each -> audit.refusedUnknown("GetCluster", "grpc", "2001:db8::" + each, noToken));
 
     assertThat(lines).hasSize(AuditLog.MAX_SOURCES + AuditLog.LINES_PER_SOURCE);
   }

@@ -105,7 +105,7 @@ final class FetchHandler extends SimpleChannelInboundHandler<ByteBuf> {
 
   private static void refuse(Channel connection, String reason) {
     String peer = ((InetSocketAddress) connection.remoteAddress()).getAddress().getHostAddress();
-    AuditLog.LOG.turnedAway(
+    AuditLog.LOG.refusedUnknown(
         "Fetch", TRANSPORT, peer, new WeftException(ErrorCode.ACCESS_DENIED, reason));
     send(connection, FetchReply.newBuilder().setRefused(reason))
         .addListener(ChannelFutureListener.CLOSE);

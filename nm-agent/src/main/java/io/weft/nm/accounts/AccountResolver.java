@@ -6,7 +6,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.errorprone.annotations.FormatMethod;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
-import io.weft.common.rpc.Sockets;
+import io.weft.common.rpc.ListeningSockets;
 import io.weft.common.security.UserNames;
 import io.weft.nm.system.KernelFiles;
 import io.weft.nm.system.SystemPrograms;
@@ -60,7 +60,7 @@ public final class AccountResolver {
 
   /** Whether the account that acts for this user listens on the port, and no other does. */
   public boolean listensAlone(String user, int port) throws IOException {
-    return Sockets.listenersOn(port).equals(Set.of(actingFor(user).uid()));
+    return ListeningSockets.listenersOn(port).equals(Set.of(actingFor(user).uid()));
   }
 
   /** Whether one account acts for all users. */

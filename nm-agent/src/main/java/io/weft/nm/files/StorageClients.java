@@ -1,8 +1,8 @@
 package io.weft.nm.files;
 
 import com.google.common.base.Suppliers;
-import io.weft.common.config.HadoopConfigurations;
 import io.weft.common.config.Settings;
+import io.weft.common.config.SettingsFiles;
 import java.net.URI;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,7 +19,7 @@ public final class StorageClients {
   private final Supplier<Configuration> configuration;
 
   public StorageClients(Settings settings) {
-    this.configuration = Suppliers.memoize(() -> HadoopConfigurations.from(settings));
+    this.configuration = Suppliers.memoize(() -> SettingsFiles.toHadoop(settings));
   }
 
   public StorageClient of(URI uri, String user) {

@@ -1,6 +1,6 @@
 package io.weft.nm.frontend;
 
-import io.weft.common.metrics.Latencies;
+import io.weft.common.metrics.LatencyHistogram;
 import io.weft.common.metrics.LoopHealthCheck;
 import io.weft.nm.core.NodeStatistics;
 import java.util.concurrent.CompletableFuture;
@@ -15,7 +15,7 @@ import java.util.function.Supplier;
  */
 public record NodeCondition(
     LoopHealthCheck loopHealth,
-    Latencies loopLag,
+    LatencyHistogram loopLag,
     BooleanSupplier ready,
     Supplier<CompletableFuture<NodeStatistics>> statistics,
     Supplier<String> webUrl) {}

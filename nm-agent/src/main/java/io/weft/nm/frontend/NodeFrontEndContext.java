@@ -4,7 +4,7 @@ import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.config.Settings;
 import io.weft.common.rpc.Binding;
 import io.weft.common.rpc.Keyring;
-import io.weft.common.services.ContainerApi;
+import io.weft.nm.services.ContainerService;
 import io.weft.proto.NodeAddress;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +22,7 @@ public record NodeFrontEndContext(
     Map<String, Integer> formerPorts,
     ClusterAccess access,
     Keyring keyring,
-    ContainerApi containers,
+    ContainerService containers,
     NodeCondition condition,
     CompletableFuture<NodeAddress> address) {
   /** Zero if there was none. */

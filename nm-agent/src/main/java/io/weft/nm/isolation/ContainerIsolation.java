@@ -2,7 +2,6 @@ package io.weft.nm.isolation;
 
 import io.weft.common.config.Settings;
 import io.weft.common.ids.ContainerId;
-import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
 import io.weft.nm.cgroups.Cgroup;
@@ -97,7 +96,7 @@ public final class ContainerIsolation implements AutoCloseable {
 
   public ContainerProcesses isolate(ContainerPlan plan) throws IOException {
     Resources resources = plan.resources();
-    List<Gpu> granted = gpus.take(resources.get(ResourceNames.GPU));
+    List<Gpu> granted = gpus.take(resources.get(Resources.GPU));
     Cgroups cgroups = node.cgroups().child(plan.id().toString());
     ContainerProcesses containerProcesses = containerProcesses(cgroups, resources, granted);
     try {
@@ -106,7 +105,7 @@ public final class ContainerIsolation implements AutoCloseable {
         limit(cgroup, resources, granted);
       }
       if (network.isPresent()) {
-        network.get().attach(cgroups, resources.get(ResourceNames.NETWORK));
+        network.get().attach(cgroups, resources.get(Resources.NETWORK));
       }
     } catch (IOException e) {
       containerProcesses.close();
@@ -185,7 +184,7 @@ public final class ContainerIsolation implements AutoCloseable {
     if (cgroup.has(CgroupController.PROCESSES)) {
       cgroup.limitProcesses(maxProcesses);
     }
-    long diskRate = resources.get(ResourceNames.DISK_IO) * Sizes.MEBIBYTE;
+    long diskRate = resources.get(Resources.DISK_IO) * Sizes.MEBIBYTE;
     if (cgroup.has(CgroupController.DISK_IO) && diskRate > 0) {
       for (String disk : disks) {
         cgroup.throttleDisk(disk, diskRate);

@@ -1,6 +1,5 @@
 package io.weft.nm.isolation;
 
-import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
 import io.weft.nm.cgroups.Cgroup;
 import io.weft.nm.cgroups.CgroupController;
@@ -17,7 +16,7 @@ record EnforcementReport(
         through(CgroupController.CPU, Resources.VCORES, capCpu ? "weight and hard cap" : "weight")
             .build(),
         through(CgroupController.PROCESSES, "processes", "a limit for each container").build(),
-        line(ResourceNames.DISK_SPACE, true, "the working folder is measured at intervals").build(),
+        line(Resources.DISK_SPACE, true, "the working folder is measured at intervals").build(),
         diskIo(),
         outgoingTraffic(),
         gpus());
@@ -38,21 +37,21 @@ record EnforcementReport(
         hasDisks
             ? through(
                 CgroupController.DISK_IO,
-                ResourceNames.DISK_IO,
+                Resources.DISK_IO,
                 unified ? "reads and writes" : "reads and direct writes only")
-            : line(ResourceNames.DISK_IO, false, "the local folders are not on a block device");
+            : line(Resources.DISK_IO, false, "the local folders are not on a block device");
     return line.setNotMeasured(line.getEnforced() ? "" : line.getDetail()).build();
   }
 
   private Enforcement outgoingTraffic() {
     boolean shaped = networkObstacle.isEmpty();
-    return line(ResourceNames.NETWORK, shaped, shaped ? "nftables and HTB" : networkObstacle)
+    return line(Resources.NETWORK, shaped, shaped ? "nftables and HTB" : networkObstacle)
         .setNotMeasured(networkObstacle)
         .build();
   }
 
   private Enforcement gpus() {
-    Enforcement.Builder line = through(CgroupController.DEVICES, ResourceNames.GPU, "devices");
+    Enforcement.Builder line = through(CgroupController.DEVICES, Resources.GPU, "devices");
     return line.getEnforced()
         ? line.build()
         : line.setDetail("named in CUDA_VISIBLE_DEVICES; fencing needs cgroup v1's devices")

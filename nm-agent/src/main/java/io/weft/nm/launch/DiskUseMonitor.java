@@ -3,7 +3,6 @@ package io.weft.nm.launch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.common.ids.ContainerId;
-import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
 import io.weft.nm.accounts.OwnedFiles;
@@ -59,7 +58,7 @@ final class DiskUseMonitor {
     this.account = UnixAccount.from(launch.getAccount());
     this.logs = Path.of(launch.getLogFolder());
     this.limitBytes =
-        Resources.from(launch.getResources()).get(ResourceNames.DISK_SPACE) * Sizes.MEBIBYTE;
+        Resources.from(launch.getResources()).get(Resources.DISK_SPACE) * Sizes.MEBIBYTE;
     this.shared = shared;
     this.logCap = logCap;
     this.files = files;

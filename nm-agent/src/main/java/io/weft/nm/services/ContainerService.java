@@ -16,7 +16,6 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.rpc.CallAuthorizer;
 import io.weft.common.rpc.GrpcFutures;
-import io.weft.common.services.ContainerApi;
 import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.core.ContainerRegistry;
 import io.weft.nm.core.Launcher.ExitCause;
@@ -36,8 +35,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** Checks ApplicationMasters' calls, whatever carried them, and hands them to the loop. */
-public final class ContainerService extends ContainerServiceGrpc.ContainerServiceImplBase
-    implements ContainerApi {
+public final class ContainerService extends ContainerServiceGrpc.ContainerServiceImplBase {
   public static final Rules RULES =
       Rules.DENY_ALL
           .changes(MASTERS, "StartContainer", "StopContainer")
@@ -83,7 +81,6 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
     GrpcFutures.serve(reply, caller -> getContainer(caller, ContainerId.from(id)));
   }
 
-  @Override
   public CompletableFuture<StartContainerResponse> startContainer(
       Caller caller, StartContainerRequest request) {
     return authorizer.pass(
@@ -109,7 +106,6 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
     return containers.start(new ContainerPlan(grant, request.getSpec()));
   }
 
-  @Override
   public CompletableFuture<StopContainerResponse> stopContainer(
       Caller caller, StopContainerRequest request) {
     ContainerId id = ContainerId.from(request.getContainer());
@@ -124,7 +120,6 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
         .thenApply(recorded -> StopContainerResponse.getDefaultInstance());
   }
 
-  @Override
   public CompletableFuture<ContainerStatus> getContainer(Caller caller, ContainerId id) {
     return actOn(
         id, "GetContainer", caller, () -> CompletableFuture.completedFuture(containers.status(id)));

@@ -84,13 +84,14 @@ record NodeRoutes(NodeCondition condition, Consumer<String> readerCheck) {
         readerCheck.accept(request.headers().get("Authorization", ""));
       }
       return switch (route.get()) {
-        case HEALTH -> status(condition.loopHealth().beats(), "stalled");
+        case HEALTH -> status(condition.loopHealth().responds(), "stalled");
         case READINESS -> status(condition.ready().getAsBoolean(), "not taking work");
         case METRICS -> reply(OK, MetricsExposition.CONTENT_TYPE, metrics());
         case LOGS -> redirect(request.uri());
       };
     } catch (WeftException refusal) {
-      AuditLog.LOG.turnedAway("GET " + route.get().path, TRANSPORT, peer.getHostAddress(), refusal);
+      AuditLog.LOG.refusedUnknown(
+          "GET " + route.get().path, TRANSPORT, peer.getHostAddress(), refusal);
       return refuse(refusal);
     } catch (IOException | RuntimeException failure) {
       LoggerFactory.getLogger(NodeRoutes.class).warn("Cannot serve {}", route.get().path, failure);
@@ -151,7 +152,7 @@ record NodeRoutes(NodeCondition condition, Consumer<String> readerCheck) {
         "How long events waited for the event loop.",
         condition.loopLag().toProto());
     // A loop that is stuck must not hide its own lag.
-    if (condition.loopHealth().beats()) {
+    if (condition.loopHealth().responds()) {
       addStatistics(metrics, condition.statistics().get().join());
     }
     return metrics.toBytes();

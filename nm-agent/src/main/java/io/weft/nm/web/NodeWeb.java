@@ -48,7 +48,7 @@ public final class NodeWeb implements NodeFrontEnd {
       try (RpcChannel channel = cluster.channelTo(resourceManager)) {
         var unused =
             ClientServiceGrpc.newBlockingStub(channel.as(token))
-                .withDeadlineAfter(LoopHealthCheck.PATIENCE.toMillis() / 2, TimeUnit.MILLISECONDS)
+                .withDeadlineAfter(LoopHealthCheck.TIMEOUT.toMillis() / 2, TimeUnit.MILLISECONDS)
                 .getCluster(GetClusterRequest.getDefaultInstance());
         return;
       } catch (StatusRuntimeException wire) {

@@ -3,7 +3,6 @@ package io.weft.rm.scheduler;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
-import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.testing.SimulatedLoop;
 import io.weft.proto.QueueStatus;
@@ -61,7 +60,7 @@ public final class SchedulerBenchmark {
     this.queues = queues;
     this.scheduler = new SchedulingEngine(configuration(queues), clock);
     for (int i = 0; i < nodes; i++) {
-      Resources capacity = NODE.with(ResourceNames.GPU, i == 1 ? 1 : 0);
+      Resources capacity = NODE.with(Resources.GPU, i == 1 ? 1 : 0);
       scheduler.putNode(
           new NodeSpec(
               new NodeId("host" + i, 1),
@@ -144,11 +143,10 @@ public final class SchedulerBenchmark {
       submit(
           i % 4 == 3
               ? new Ask(KEY, size, 1, Map.of("absent" + i, 1), Map.of(), true, "", false)
-              : Ask.anywhere(KEY, size.with(ResourceNames.GPU, 1), 1));
+              : Ask.anywhere(KEY, size.with(Resources.GPU, 1), 1));
     }
     ContainerId hog = ContainerId.of(new ApplicationId(0, 1).attempt(1), 0, 1);
-    scheduler.recover(
-        hog, new NodeId("host1", 1), Resources.NONE.with(ResourceNames.GPU, 1), false);
+    scheduler.recover(hog, new NodeId("host1", 1), Resources.NONE.with(Resources.GPU, 1), false);
   }
 
   private void submit(Ask ask) {

@@ -5,7 +5,7 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.CoalescedEvent;
 import io.weft.common.loop.Timer;
-import io.weft.common.metrics.Latencies;
+import io.weft.common.metrics.LatencyHistogram;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.LatenciesProto;
@@ -30,7 +30,7 @@ final class SchedulerDriver {
   private final ContainerRegistry containers;
   private final NodeTracker nodes;
   private final ReportWatchers watchers;
-  private final Latencies waits = new Latencies();
+  private final LatencyHistogram waits = new LatencyHistogram();
   private Timer wakeUp = Timer.NONE;
 
   SchedulerDriver(

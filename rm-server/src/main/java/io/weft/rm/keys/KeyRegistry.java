@@ -111,8 +111,8 @@ public final class KeyRegistry {
   }
 
   /** For a call that was verified before it reached the loop, perhaps before this term began. */
-  public void requireStanding(TokenIdentifier token) {
-    revoked.requireStanding(token);
+  public void requireUnrevoked(TokenIdentifier token) {
+    revoked.requireUnrevoked(token);
   }
 
   /** Tells a node all that it needs to verify its callers. */

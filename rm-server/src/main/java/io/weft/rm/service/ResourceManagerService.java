@@ -121,7 +121,7 @@ public final class ResourceManagerService {
                 callQueue.request(
                     caller,
                     core -> {
-                      core.keys().requireStanding(caller.token());
+                      core.keys().requireUnrevoked(caller.token());
                       return handler.apply(user);
                     }));
   }

@@ -1,6 +1,6 @@
 package io.weft.rm.store;
 
-import io.weft.common.metrics.Latencies;
+import io.weft.common.metrics.LatencyHistogram;
 import io.weft.proto.LatenciesProto;
 import io.weft.proto.StoredNodeSettings;
 import io.weft.proto.StoredRecord;
@@ -31,6 +31,6 @@ public interface StateStore {
 
   /** How long the writes so far took to call back. */
   default LatenciesProto writeTimes() {
-    return new Latencies().toProto();
+    return new LatencyHistogram().toProto();
   }
 }

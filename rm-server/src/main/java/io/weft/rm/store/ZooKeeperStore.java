@@ -4,7 +4,7 @@ import com.google.common.base.Preconditions;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.common.loop.Clock;
 import io.weft.common.loop.DaemonThreads;
-import io.weft.common.metrics.Latencies;
+import io.weft.common.metrics.LatencyHistogram;
 import io.weft.proto.LatenciesProto;
 import io.weft.proto.StoredRecord;
 import io.weft.rm.store.FencedWriter.Write;
@@ -33,7 +33,7 @@ public final class ZooKeeperStore implements StateStore, AutoCloseable {
   /** Bounded by the limits on applications, and on operators' changes in flight. */
   private final BlockingDeque<Job> waiting = new LinkedBlockingDeque<>();
 
-  private final Latencies writeTimes = new Latencies();
+  private final LatencyHistogram writeTimes = new LatencyHistogram();
   private volatile boolean closed;
 
   private ZooKeeperStore(FencedWriter writer, Executor loop, Consumer<Throwable> onLoss) {

@@ -3,8 +3,8 @@ package io.weft.rm.users;
 import com.google.common.base.Suppliers;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.weft.common.authority.Caller;
-import io.weft.common.config.HadoopConfigurations;
 import io.weft.common.config.Settings;
+import io.weft.common.config.SettingsFiles;
 import io.weft.common.errors.WeftException;
 import io.weft.common.rpc.Keyring;
 import io.weft.common.security.TokenLifetimes;
@@ -40,7 +40,7 @@ public final class UserResolver {
       Supplier<Groups> mapping, AccessList administrators, ProxyUsers gateways) {
     static Snapshot from(Settings settings) {
       return new Snapshot(
-          Suppliers.memoize(() -> new Groups(HadoopConfigurations.from(settings))),
+          Suppliers.memoize(() -> new Groups(SettingsFiles.toHadoop(settings))),
           AccessList.parse(settings.verbatim(ResourceManagerKeys.ADMINISTRATORS).replace("*", "")),
           new ProxyUsers(settings));
     }

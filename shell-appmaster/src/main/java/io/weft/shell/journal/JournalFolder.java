@@ -1,8 +1,8 @@
 package io.weft.shell.journal;
 
 import io.weft.common.cluster.ClusterDirectory;
-import io.weft.common.config.HadoopConfigurations;
 import io.weft.common.config.Settings;
+import io.weft.common.config.SettingsFiles;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.security.PrivateFiles;
@@ -89,7 +89,7 @@ interface JournalFolder {
         throws IOException {
       FileSystem files;
       try {
-        files = FileSystem.get(folder, HadoopConfigurations.from(Settings.of(settings)), user);
+        files = FileSystem.get(folder, SettingsFiles.toHadoop(Settings.of(settings)), user);
       } catch (InterruptedException e) {
         throw new InterruptedIOException("interrupted while connecting to " + folder);
       }

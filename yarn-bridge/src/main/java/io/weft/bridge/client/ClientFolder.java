@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.escape.Escaper;
 import com.google.common.xml.XmlEscapers;
 import io.weft.bridge.records.CredentialsFormat;
-import io.weft.bridge.records.DelegationSource;
 import io.weft.bridge.records.HadoopTokens;
+import io.weft.bridge.records.HadoopTokens.Delegation;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.security.PrivateFiles;
 import io.weft.common.security.UserNames;
@@ -93,7 +93,7 @@ public record ClientFolder(Path root) {
    * Returns the file for HADOOP_TOKEN_FILE_LOCATION. It lies apart from the configuration, all of
    * which Spark uploads. A gateway has one for each of its users.
    */
-  public Path writeToken(ClientSettings settings, DelegationSource delegation) throws IOException {
+  public Path writeToken(ClientSettings settings, Delegation delegation) throws IOException {
     PrivateFiles.createFolders(root);
     var token = HadoopTokens.forClient(delegation, settings.tokenService());
     Credentials credentials = new Credentials();

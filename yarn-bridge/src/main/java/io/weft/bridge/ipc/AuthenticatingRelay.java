@@ -207,7 +207,7 @@ final class AuthenticatingRelay implements Closeable {
     }
 
     void refuse(String why) {
-      AuditLog.LOG.turnedAway(
+      AuditLog.LOG.refusedUnknown(
           "Connect",
           CallContext.TRANSPORT,
           address,

@@ -73,7 +73,7 @@ public record CallContext(
               .actingFor(token.get().onBehalfOf())
           : claimed(Server.getRemoteUser(), address);
     } catch (WeftException refusal) {
-      AuditLog.LOG.turnedAway("YarnCall", TRANSPORT, address, refusal);
+      AuditLog.LOG.refusedUnknown("YarnCall", TRANSPORT, address, refusal);
       throw refusal;
     }
   }

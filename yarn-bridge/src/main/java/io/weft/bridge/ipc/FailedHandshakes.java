@@ -38,7 +38,7 @@ final class FailedHandshakes extends AppenderBase<ILoggingEvent> {
     String line = event.getFormattedMessage();
     Matcher parts = LINE.matcher(line);
     boolean known = parts.matches();
-    AuditLog.LOG.turnedAway(
+    AuditLog.LOG.refusedUnknown(
         "Connect",
         CallContext.TRANSPORT,
         known

@@ -11,8 +11,8 @@ import io.weft.bridge.records.YarnResources;
 import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
 import io.weft.common.rpc.RpcErrors;
-import io.weft.common.services.ContainerApi;
 import io.weft.nm.frontend.NodeFrontEndContext;
+import io.weft.nm.services.ContainerService;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.LaunchSpec;
@@ -41,7 +41,7 @@ import org.apache.hadoop.yarn.api.records.SerializedException;
 /** Starts, stops and describes containers for YARN's ApplicationMasters. */
 final class ContainerProtocol {
   private final CallContext callContext;
-  private final ContainerApi containers;
+  private final ContainerService containers;
   private final Supplier<NodeAddress> node;
 
   private ContainerProtocol(CallContext callContext, NodeFrontEndContext daemon) {

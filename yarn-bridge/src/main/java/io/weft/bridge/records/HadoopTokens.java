@@ -29,6 +29,13 @@ public final class HadoopTokens {
   /** No terms beyond those of the token that it is made from. */
   private static final BridgedIdentifier PLAIN = BridgedIdentifier.getDefaultInstance();
 
+  /**
+   * What a client's token is made from.
+   *
+   * @param onBehalfOf the one user whom a gateway's token is to act for, or empty
+   */
+  public record Delegation(Token user, String onBehalfOf, long expiresAtMs) {}
+
   private HadoopTokens() {}
 
   /**
@@ -37,7 +44,7 @@ public final class HadoopTokens {
    * @param service the addresses at which a client is to offer it
    */
   public static org.apache.hadoop.security.token.Token<TokenIdentifier> forClient(
-      DelegationSource delegation, String service) {
+      Delegation delegation, String service) {
     Token user = delegation.user();
     String actingFor = delegation.onBehalfOf();
     RMDelegationTokenIdentifier shown = new RMDelegationTokenIdentifier();

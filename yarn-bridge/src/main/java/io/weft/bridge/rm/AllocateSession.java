@@ -6,33 +6,54 @@ import com.google.common.base.Strings;
 import io.weft.bridge.ipc.CallContext;
 import io.weft.bridge.records.HadoopTokens;
 import io.weft.bridge.records.YarnExceptions;
+import io.weft.bridge.records.YarnExits;
 import io.weft.bridge.records.YarnIds;
 import io.weft.bridge.records.YarnNodes;
 import io.weft.bridge.records.YarnResources;
 import io.weft.common.authority.Caller;
+import io.weft.common.containers.NodeEndpoints;
 import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
+import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerIdProto;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.Grant;
+import io.weft.proto.NodeAddress;
+import io.weft.proto.NodeIdProto;
+import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedAsk;
+import io.weft.proto.RegisterMasterResponse;
 import io.weft.proto.Renewal;
+import io.weft.proto.ResourcesProto;
+import io.weft.proto.SignedProto;
 import io.weft.rm.service.ResourceManagerService;
 import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.NMToken;
+import org.apache.hadoop.yarn.api.records.NodeReport;
 import org.apache.hadoop.yarn.api.records.PreemptionContainer;
 import org.apache.hadoop.yarn.api.records.PreemptionMessage;
+import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.ResourceBlacklistRequest;
 import org.apache.hadoop.yarn.api.records.StrictPreemptionContract;
 import org.apache.hadoop.yarn.exceptions.InvalidApplicationMasterRequestException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.proto.YarnServiceProtos.SchedulerResourceTypes;
 import org.apache.hadoop.yarn.util.Records;
+import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,13 +67,17 @@ final class AllocateSession {
 
   private final CallContext callContext;
   private final ResourceManagerService service;
-  private final AllocationReports allocationReports;
   private final AskTable asks = new AskTable();
 
   /** Grants on nodes that this master could not talk to, which are to be given back. */
   private final List<Grant> declined = new ArrayList<>();
 
   private final Set<ContainerIdProto> hiddenExits = new HashSet<>();
+  // What the grants said, since YARN repeats that in later news and weft does not.
+  private final Map<NodeId, NodeAddress> nodes = new HashMap<>();
+  private final Map<ContainerId, ResourcesProto> sizes = new HashMap<>();
+  private final Map<NodeId, SignedProto> unsentTokens = new HashMap<>();
+
   private long sequence;
   private long acknowledged;
   private int refusalsTold;
@@ -60,17 +85,24 @@ final class AllocateSession {
   private @Nullable AllocateResponse lastResponse;
 
   /** YARN's reply to a registration has no place for one, so it goes with the first allocation. */
-  private Renewal renewal;
+  private Renewal renewal = Renewal.getDefaultInstance();
 
-  AllocateSession(
-      CallContext callContext,
-      ResourceManagerService service,
-      AllocationReports allocationReports,
-      Renewal renewal) {
+  AllocateSession(CallContext callContext, ResourceManagerService service) {
     this.callContext = callContext;
     this.service = service;
-    this.allocationReports = allocationReports;
-    this.renewal = renewal;
+  }
+
+  /** Returns YARN's form of the reply to the registration. */
+  synchronized RegisterApplicationMasterResponse begin(RegisterMasterResponse registered) {
+    renewal = registered.getRenewal();
+    var response = Records.newRecord(RegisterApplicationMasterResponse.class);
+    response.setQueue(registered.getQueue());
+    response.setMaximumResourceCapability(YarnResources.toYarn(registered.getMaximumAllocation()));
+    response.setSchedulerResourceTypes(EnumSet.allOf(SchedulerResourceTypes.class));
+    response.setResourceTypes(ResourceUtils.getResourcesTypeInfo());
+    response.setContainersFromPreviousAttempts(adopt(registered.getContainersList()));
+    response.setNMTokensFromPreviousAttempts(takeNodeTokens());
+    return response;
   }
 
   synchronized AllocateResponse allocate(Caller caller, AllocateRequest request)
@@ -146,14 +178,13 @@ final class AllocateSession {
     AllocateResponse response = Records.newRecord(AllocateResponse.class);
     response.setResponseId(responseId);
     response.setAllocatedContainers(accept(news.getGrantsList()));
-    response.setContainersFromPreviousAttempts(allocationReports.adopt(news.getFoundList()));
+    response.setContainersFromPreviousAttempts(adopt(news.getFoundList()));
     response.setCompletedContainersStatuses(
         news.getExitsList().stream()
             .filter(exit -> !hiddenExits.remove(exit.getContainer()))
-            .map(allocationReports::remove)
+            .map(this::removeContainer)
             .toList());
-    response.setUpdatedNodes(
-        news.getNodeUpdatesList().stream().map(allocationReports::describe).toList());
+    response.setUpdatedNodes(news.getNodeUpdatesList().stream().map(this::describe).toList());
     response.setAvailableResources(YarnResources.toYarn(news.getOutlook().getHeadroom()));
     response.setNumClusterNodes(news.getOutlook().getActiveNodes());
     if (news.getPreemptionWarningsCount() > 0) {
@@ -166,9 +197,9 @@ final class AllocateSession {
       response.setAMRMToken(HadoopTokens.asRecord(HadoopTokens.forMaster(renewal.getToken())));
       renewal
           .getNodeTokensList()
-          .forEach(each -> allocationReports.renew(each.getNode(), each.getToken()));
+          .forEach(each -> unsentTokens.put(NodeId.from(each.getNode()), each.getToken()));
     }
-    response.setNMTokens(allocationReports.takeNodeTokens());
+    response.setNMTokens(takeNodeTokens());
     return response;
   }
 
@@ -177,7 +208,7 @@ final class AllocateSession {
     for (Grant grant : grants) {
       if (YarnNodes.isBridged(grant.getNode())) {
         asks.granted(grant);
-        accepted.add(allocationReports.add(grant));
+        accepted.add(addContainer(grant));
       } else {
         LOG.warn(
             "Node {} can run no containers for YARN's applications. Set weft.bridge.enabled there.",
@@ -188,6 +219,61 @@ final class AllocateSession {
       }
     }
     return accepted;
+  }
+
+  private Container addContainer(Grant grant) {
+    NodeAddress address = grant.getNode();
+    nodes.put(NodeId.from(address.getId()), address);
+    sizes.put(ContainerId.from(grant.getContainer()), grant.getResources());
+    unsentTokens.put(NodeId.from(address.getId()), grant.getNodeToken());
+    var node = YarnNodes.id(address);
+    Container container =
+        Container.newInstance(
+            YarnIds.toYarn(grant.getContainer()),
+            node,
+            NodeEndpoints.httpAddress(address),
+            YarnResources.toYarn(grant.getResources()),
+            Priority.newInstance(grant.getPriority()),
+            HadoopTokens.forContainer(node, grant.getSigned()));
+    container.setAllocationRequestId(grant.getRequestId());
+    return container;
+  }
+
+  /** Notes all of them, and returns those that earlier attempts left. */
+  private List<Container> adopt(List<Grant> running) {
+    running.stream().filter(grant -> !grant.getInherited()).forEach(this::addContainer);
+    return running.stream().filter(Grant::getInherited).map(this::addContainer).toList();
+  }
+
+  private ContainerStatus removeContainer(ContainerExit exit) {
+    ResourcesProto size = sizes.remove(ContainerId.from(exit.getContainer()));
+    return YarnExits.toYarn(
+        exit, Objects.requireNonNullElse(size, ResourcesProto.getDefaultInstance()));
+  }
+
+  private NodeReport describe(NodeUpdate update) {
+    return YarnNodes.toYarn(
+        io.weft.proto.NodeReport.newBuilder()
+            .setAddress(address(update.getNode()))
+            .setState(update.getState())
+            .build());
+  }
+
+  /** A token for each node that has been named since the last call. */
+  private List<NMToken> takeNodeTokens() {
+    List<NMToken> tokens =
+        unsentTokens.entrySet().stream()
+            .map(
+                token ->
+                    HadoopTokens.forNode(
+                        YarnNodes.id(address(token.getKey().toProto())), token.getValue()))
+            .toList();
+    unsentTokens.clear();
+    return tokens;
+  }
+
+  private NodeAddress address(NodeIdProto node) {
+    return nodes.getOrDefault(NodeId.from(node), NodeAddress.newBuilder().setId(node).build());
   }
 
   private static PreemptionMessage preemption(List<ContainerIdProto> warned) {

@@ -11,7 +11,6 @@ import io.weft.bridge.ipc.CallTable;
 import io.weft.bridge.records.YarnApplications;
 import io.weft.bridge.records.YarnExceptions;
 import io.weft.bridge.records.YarnIds;
-import io.weft.bridge.records.YarnResources;
 import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
 import io.weft.common.rpc.RpcErrors;
@@ -22,7 +21,6 @@ import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
 import io.weft.rm.service.ResourceManagerService;
 import java.time.Duration;
-import java.util.EnumSet;
 import java.util.concurrent.CompletionException;
 import org.apache.hadoop.yarn.api.ApplicationMasterProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
@@ -32,9 +30,6 @@ import org.apache.hadoop.yarn.api.protocolrecords.FinishApplicationMasterRespons
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
 import org.apache.hadoop.yarn.exceptions.YarnException;
-import org.apache.hadoop.yarn.proto.YarnServiceProtos.SchedulerResourceTypes;
-import org.apache.hadoop.yarn.util.Records;
-import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /** Answers YARN's ApplicationMasters. */
 final class MasterProtocol {
@@ -107,18 +102,9 @@ final class MasterProtocol {
             .build();
     RegisterMasterResponse registered = service.call(REGISTER_MASTER, caller, registration).join();
 
-    AllocationReports allocationReports = new AllocationReports();
-    var response = Records.newRecord(RegisterApplicationMasterResponse.class);
-    response.setQueue(registered.getQueue());
-    response.setMaximumResourceCapability(YarnResources.toYarn(registered.getMaximumAllocation()));
-    response.setSchedulerResourceTypes(EnumSet.allOf(SchedulerResourceTypes.class));
-    response.setResourceTypes(ResourceUtils.getResourcesTypeInfo());
-    response.setContainersFromPreviousAttempts(
-        allocationReports.adopt(registered.getContainersList()));
-    response.setNMTokensFromPreviousAttempts(allocationReports.takeNodeTokens());
-    sessions.put(
-        caller.principal(),
-        new AllocateSession(callContext, service, allocationReports, registered.getRenewal()));
+    AllocateSession session = new AllocateSession(callContext, service);
+    RegisterApplicationMasterResponse response = session.begin(registered);
+    sessions.put(caller.principal(), session);
     return response;
   }
 }

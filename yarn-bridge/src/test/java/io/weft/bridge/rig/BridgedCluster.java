@@ -5,7 +5,7 @@ import com.google.common.io.RecursiveDeleteOption;
 import io.weft.bridge.client.ClientFolder;
 import io.weft.bridge.client.ClientSettings;
 import io.weft.bridge.nm.NodeBridge;
-import io.weft.bridge.records.DelegationSource;
+import io.weft.bridge.records.HadoopTokens.Delegation;
 import io.weft.bridge.rm.ResourceManagerBridge;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.cluster.WeftHome;
@@ -104,10 +104,10 @@ public final class BridgedCluster implements AutoCloseable {
 
   /** What {@code weft env} would give the holder of the token. */
   public Credentials credentials(Token token, Duration life) throws IOException {
-    return credentials(new DelegationSource(token, "", Clock.SYSTEM.wallMs() + life.toMillis()));
+    return credentials(new Delegation(token, "", Clock.SYSTEM.wallMs() + life.toMillis()));
   }
 
-  public Credentials credentials(DelegationSource delegation) throws IOException {
+  public Credentials credentials(Delegation delegation) throws IOException {
     return Peer.readCredentials(
         new ClientFolder(newFolder()).writeToken(clientSettings(), delegation));
   }

@@ -1,6 +1,5 @@
 package io.weft.rm.scheduler.policy;
 
-import io.weft.common.resources.ResourceNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
 import java.util.ArrayList;
@@ -33,7 +32,7 @@ public final class Amounts {
     return switch (resource) {
       case Resources.MEMORY -> Sizes.ofMebibytes(amount);
       case Resources.VCORES -> count(amount, "vcore");
-      case ResourceNames.GPU -> count(amount, "GPU");
+      case Resources.GPU -> count(amount, "GPU");
       default -> amount + " " + resource;
     };
   }

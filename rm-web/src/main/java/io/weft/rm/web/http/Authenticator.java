@@ -51,7 +51,7 @@ final class Authenticator {
               && http.header(Header.AUTHORIZATION) == null
               && http.header(WebSessions.KEY_HEADER) == null;
       if (!bare || !isNavigation(http)) {
-        AuditLog.LOG.turnedAway(route.toString(), TRANSPORT, address, refusal);
+        AuditLog.LOG.refusedUnknown(route.toString(), TRANSPORT, address, refusal);
       }
       throw refusal;
     }

@@ -45,7 +45,7 @@ public final class MonitoringRoutes implements RouteGroup {
         Route.get(
                 "/healthz",
                 RouteAccess.ANYONE,
-                call -> answerCheck(call, loopHealth.beats(), "stalled"))
+                call -> answerCheck(call, loopHealth.responds(), "stalled"))
             .alsoOnStandby(),
         Route.get(
                 "/readyz",
@@ -76,7 +76,7 @@ public final class MonitoringRoutes implements RouteGroup {
         "How long events waited for the event loop.",
         daemon.access().loop().lag().toProto());
     // A loop that is stuck must not hide its own lag.
-    if (leads && loopHealth.beats()) {
+    if (leads && loopHealth.responds()) {
       new ClusterMetrics(metrics)
           .add(
               call.ask(GET_CLUSTER),

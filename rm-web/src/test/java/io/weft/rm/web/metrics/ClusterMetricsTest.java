@@ -3,7 +3,7 @@ package io.weft.rm.web.metrics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.common.metrics.Latencies;
+import io.weft.common.metrics.LatencyHistogram;
 import io.weft.common.metrics.MetricsExposition;
 import io.weft.proto.ClusterReport;
 import io.weft.proto.ClusterStatistics;
@@ -27,7 +27,7 @@ class ClusterMetricsTest {
             .map(path -> QueueStatus.newBuilder().setPath(path).build())
             .toList();
 
-    List<String> lines = scrape(new Latencies(), queues);
+    List<String> lines = scrape(new LatencyHistogram(), queues);
 
     assertThat(lines)
         .filteredOn(line -> line.startsWith("weft_queue_used_vcores{"))
@@ -40,7 +40,7 @@ class ClusterMetricsTest {
 
   @Test
   void bucketsAreCumulativeAndIncludeTheirBound() throws IOException {
-    Latencies waits = new Latencies();
+    LatencyHistogram waits = new LatencyHistogram();
     LongStream.of(1, 2, 1000, 3_600_000).forEach(waits::recordMs);
 
     assertThat(scrape(waits, List.of()))
@@ -52,11 +52,11 @@ class ClusterMetricsTest {
             "weft_rm_allocation_latency_seconds_sum 3601.003");
   }
 
-  private List<String> scrape(Latencies waits, List<QueueStatus> queues) throws IOException {
+  private List<String> scrape(LatencyHistogram waits, List<QueueStatus> queues) throws IOException {
     ClusterStatistics statistics =
         ClusterStatistics.newBuilder()
             .setAllocations(waits.toProto())
-            .setStoreWrites(new Latencies().toProto())
+            .setStoreWrites(new LatencyHistogram().toProto())
             .build();
     new ClusterMetrics(metrics).add(ClusterReport.getDefaultInstance(), statistics, queues);
     return new String(metrics.toBytes(), UTF_8).lines().toList();

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** YARN's applications carry on while masters, daemons and keys change. */
-class ContinuityTest {
+class MasterRecoveryTest {
   @AutoClose private BridgedCluster cluster;
   private YarnClient alice;
 

@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.DoubleAdder;
 
 /** Counts durations in fixed buckets. Recording allocates nothing, and any thread may read. */
-public final class Latencies {
+public final class LatencyHistogram {
   /** The upper bounds of all buckets but the last, which has none. */
   static final double[] BOUNDS_SECONDS = {
     0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30, 120, 600

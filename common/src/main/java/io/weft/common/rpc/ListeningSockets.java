@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The listeners in the kernel's tables of TCP sockets. */
-public final class Sockets {
+public final class ListeningSockets {
   private static final int LOCAL_ADDRESS = 1;
   private static final int STATE = 3;
   private static final int USER_ID = 7;
@@ -32,7 +32,7 @@ public final class Sockets {
 
   record Listener(InetAddress address, long userId, String inode) {}
 
-  private Sockets() {}
+  private ListeningSockets() {}
 
   /** The ids of the accounts that listen on this port, at any address. */
   public static Set<Long> listenersOn(int port) throws IOException {
