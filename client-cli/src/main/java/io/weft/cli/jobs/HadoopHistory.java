@@ -1,21 +1,22 @@
 package io.weft.cli.jobs;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.weft.cli.output.Json;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.google.common.collect.ImmutableMap;
+import io.weft.cli.jobs.JobDetails.TaskSummary;
 import io.weft.cli.output.LocalTimes;
 import io.weft.common.text.PlainText;
 import io.weft.common.web.DisplayFormats;
 import io.weft.mr.counters.CounterTotals;
-import io.weft.mr.ids.TaskAttemptId;
 import io.weft.proto.mr.AttemptReport;
 import io.weft.proto.mr.JobSummary;
 import io.weft.proto.mr.RunState;
 import io.weft.proto.mr.TaskKind;
-import io.weft.proto.mr.TaskReport;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.hadoop.mapreduce.Counter;
 import org.apache.hadoop.mapreduce.CounterGroup;
 import org.apache.hadoop.mapreduce.Counters;
@@ -25,13 +26,26 @@ import org.apache.hadoop.util.StringUtils;
 final class HadoopHistory {
   private static final String COUNTER_ROW = "|%-30s|%-30s|%-10s|%-10s|%-10s";
 
-  private record CounterRow(CounterGroup group, Counter counter, long maps, long reducers) {}
+  record HistoryJson(
+      String hadoopJob,
+      String user,
+      String jobName,
+      String jobConf,
+      long submittedAt,
+      long launchedAt,
+      long finishedAt,
+      String status,
+      Map<String, List<CounterRow>> counters,
+      Map<String, TaskSummary> taskSummary,
+      List<JobJson.Task> tasks) {}
 
-  private record Phase(String name, AttemptTotals attempts) {
-    long count(RunState state) {
-      return attempts.states.count(state);
-    }
-  }
+  record CounterRow(
+      @JsonIgnore CounterGroup group,
+      @JsonIgnore Counter counter,
+      String counterName,
+      long mapValue,
+      long reduceValue,
+      long totalValue) {}
 
   private HadoopHistory() {}
 
@@ -64,10 +78,13 @@ final class HadoopHistory {
         "=".repeat(28),
         "Kind\tTotal\tSuccessful\tFailed\tKilled\tStartTime\tFinishTime",
         "");
-    phases(job).forEach(phase -> lines.add(line(phase)));
+    phases(job).forEach((name, phase) -> lines.add(line(name, phase)));
     lines.add("=".repeat(28));
     for (TaskKind kind : List.of(TaskKind.MAP, TaskKind.REDUCE)) {
-      List<AttemptReport> listed = listed(job.attempts(kind), allAttempts);
+      List<AttemptReport> listed =
+          job.attempts(allAttempts).stream()
+              .filter(attempt -> attempt.getId().getTask().getKind() == kind)
+              .toList();
       if (!listed.isEmpty()) {
         Collections.addAll(
             lines,
@@ -81,62 +98,45 @@ final class HadoopHistory {
     return String.join("\n", lines);
   }
 
-  static ObjectNode json(JobDetails job, boolean allAttempts) {
+  static HistoryJson json(JobDetails job, boolean allAttempts) {
     JobSummary summary = job.summary();
-    ObjectNode json =
-        Json.object()
-            .put("hadoopJob", JobText.id(summary))
-            .put("user", summary.getUser())
-            .put("jobName", summary.getName())
-            .put("jobConf", job.configurationFile())
-            .put("submittedAt", summary.getSubmittedAtMs())
-            .put("launchedAt", summary.getStartedAtMs())
-            .put("finishedAt", summary.getFinishedAtMs())
-            .put("status", JobText.state(summary));
-    ObjectNode groups = json.putObject("counters");
-    for (CounterRow row : counters(job)) {
-      groups
-          .withArrayProperty(row.group().getName())
-          .addObject()
-          .put("counterName", row.counter().getName())
-          .put("mapValue", row.maps())
-          .put("reduceValue", row.reducers())
-          .put("totalValue", row.counter().getValue());
-    }
-    ObjectNode phases = json.putObject("taskSummary");
-    for (Phase phase : phases(job)) {
-      phases
-          .putObject(phase.name().toLowerCase(Locale.ROOT))
-          .put("total", phase.attempts().states.size())
-          .put("successful", phase.count(RunState.RUN_SUCCEEDED))
-          .put("failed", phase.count(RunState.RUN_FAILED))
-          .put("killed", phase.count(RunState.RUN_KILLED))
-          .put("startTime", phase.attempts().startMs)
-          .put("finishTime", phase.attempts().finishMs);
-    }
-    List<TaskReport> tasks =
+    return new HistoryJson(
+        JobText.id(summary),
+        summary.getUser(),
+        summary.getName(),
+        job.configurationFile(),
+        summary.getSubmittedAtMs(),
+        summary.getStartedAtMs(),
+        summary.getFinishedAtMs(),
+        JobText.state(summary),
+        counters(job).stream()
+            .collect(
+                Collectors.groupingBy(
+                    row -> row.group().getName(), LinkedHashMap::new, Collectors.toList())),
+        phases(job),
         job.tasks().stream()
             .filter(task -> allAttempts || task.getState() != RunState.RUN_SUCCEEDED)
-            .toList();
-    return json.set("tasks", Json.array(tasks, JobJson::task));
+            .map(JobJson::task)
+            .toList());
   }
 
   /** No job has tasks to set up or clean up, on YARN either. */
-  private static List<Phase> phases(JobDetails job) {
-    return List.of(
-        new Phase("Setup", new AttemptTotals()),
-        new Phase("Map", job.maps()),
-        new Phase("Reduce", job.reducers()),
-        new Phase("Cleanup", new AttemptTotals()));
-  }
-
-  private static List<AttemptReport> listed(List<AttemptReport> attempts, boolean all) {
-    return attempts.stream().filter(attempt -> all || !attempt.getDiagnostics().isEmpty()).toList();
+  private static Map<String, TaskSummary> phases(JobDetails job) {
+    TaskSummary none = new TaskSummary(0, 0, 0, 0, 0, 0);
+    return ImmutableMap.of(
+        "setup",
+        none,
+        "map",
+        job.maps().summary(),
+        "reduce",
+        job.reducers().summary(),
+        "cleanup",
+        none);
   }
 
   private static List<CounterRow> counters(JobDetails job) {
-    Counters maps = CounterTotals.toHadoop(job.maps().counters.toProto());
-    Counters reducers = CounterTotals.toHadoop(job.reducers().counters.toProto());
+    Counters maps = job.maps().counters();
+    Counters reducers = job.reducers().counters();
     List<CounterRow> rows = new ArrayList<>();
     for (CounterGroup group : CounterTotals.toHadoop(job.counters())) {
       for (Counter counter : group) {
@@ -144,8 +144,10 @@ final class HadoopHistory {
             new CounterRow(
                 group,
                 counter,
+                counter.getName(),
                 maps.findCounter(group.getName(), counter.getName()).getValue(),
-                reducers.findCounter(group.getName(), counter.getName()).getValue()));
+                reducers.findCounter(group.getName(), counter.getName()).getValue(),
+                counter.getValue()));
       }
     }
     return rows;
@@ -156,27 +158,27 @@ final class HadoopHistory {
         COUNTER_ROW.formatted(
             row.group().getDisplayName(),
             row.counter().getDisplayName(),
-            DisplayFormats.count(row.maps()),
-            DisplayFormats.count(row.reducers()),
-            DisplayFormats.count(row.counter().getValue())));
+            DisplayFormats.count(row.mapValue()),
+            DisplayFormats.count(row.reduceValue()),
+            DisplayFormats.count(row.totalValue())));
   }
 
-  private static String line(Phase phase) {
+  private static String line(String name, TaskSummary phase) {
     return "%s\t%s\t%s\t\t%s\t%s\t%s\t%s"
         .formatted(
-            phase.name(),
-            phase.attempts().states.size(),
-            phase.count(RunState.RUN_SUCCEEDED),
-            phase.count(RunState.RUN_FAILED),
-            phase.count(RunState.RUN_KILLED),
-            time(phase.attempts().startMs, 0),
-            time(phase.attempts().finishMs, phase.attempts().startMs));
+            StringUtils.camelize(name),
+            phase.total(),
+            phase.successful(),
+            phase.failed(),
+            phase.killed(),
+            time(phase.startTime(), 0),
+            time(phase.finishTime(), phase.startTime()));
   }
 
   private static String line(AttemptReport attempt) {
     return String.join(
         "\t",
-        TaskAttemptId.from(attempt.getId()).toString(),
+        JobText.id(attempt),
         time(attempt.getStartedAtMs(), 0),
         time(attempt.getFinishedAtMs(), attempt.getStartedAtMs()),
         attempt.getNode().getHost(),

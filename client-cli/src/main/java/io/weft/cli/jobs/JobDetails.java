@@ -1,6 +1,11 @@
 package io.weft.cli.jobs;
 
+import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.Multiset;
+import io.weft.common.web.DisplayFormats;
 import io.weft.mr.client.RemoteJob;
+import io.weft.mr.counters.CounterTotals;
+import io.weft.mr.ids.TaskAttemptId;
 import io.weft.proto.mr.AttemptReport;
 import io.weft.proto.mr.CountersProto;
 import io.weft.proto.mr.JobSummary;
@@ -9,6 +14,7 @@ import io.weft.proto.mr.TaskKind;
 import io.weft.proto.mr.TaskReport;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.hadoop.mapreduce.Counters;
 
 /**
  * What is known of a job.
@@ -22,6 +28,10 @@ record JobDetails(
     AttemptTotals maps,
     AttemptTotals reducers,
     List<TaskReport> tasks) {
+
+  /** Counts attempts, and has the field names of Hadoop's JSON. */
+  record TaskSummary(
+      int total, int successful, int failed, int killed, long startTime, long finishTime) {}
 
   /**
    * @param allTasks if not, a task that succeeded without incident is only added to the totals
@@ -54,13 +64,66 @@ record JobDetails(
     return copy.build();
   }
 
-  List<AttemptReport> attempts() {
-    return tasks.stream().flatMap(task -> task.getAttemptsList().stream()).toList();
+  /** All of them, or those that have something to explain. */
+  List<AttemptReport> attempts(boolean all) {
+    return tasks.stream()
+        .flatMap(task -> task.getAttemptsList().stream())
+        .filter(attempt -> all || !attempt.getDiagnostics().isEmpty())
+        .toList();
   }
 
-  List<AttemptReport> attempts(TaskKind kind) {
-    return attempts().stream()
-        .filter(attempt -> attempt.getId().getTask().getKind() == kind)
-        .toList();
+  /** What became of the attempts of one kind of task, added up as they go by. */
+  static final class AttemptTotals {
+    private final Multiset<RunState> states = EnumMultiset.create(RunState.class);
+    private final CounterTotals counters = new CounterTotals();
+    private final List<Long> successesMs = new ArrayList<>();
+    private String slowestSuccess = "";
+    private long slowestMs;
+    private long startMs;
+    private long finishMs;
+
+    private void add(AttemptReport attempt) {
+      startMs =
+          states.isEmpty() ? attempt.getStartedAtMs() : Math.min(startMs, attempt.getStartedAtMs());
+      finishMs = Math.max(finishMs, attempt.getFinishedAtMs());
+      states.add(attempt.getState());
+      counters.add(attempt.getCounters());
+      if (attempt.getState() == RunState.RUN_SUCCEEDED) {
+        long elapsedMs = Math.max(0, attempt.getFinishedAtMs() - attempt.getStartedAtMs());
+        successesMs.add(elapsedMs);
+        if (elapsedMs >= slowestMs) {
+          slowestMs = elapsedMs;
+          slowestSuccess = TaskAttemptId.from(attempt.getId()).toString();
+        }
+      }
+    }
+
+    TaskSummary summary() {
+      return new TaskSummary(
+          states.size(),
+          states.count(RunState.RUN_SUCCEEDED),
+          states.count(RunState.RUN_FAILED),
+          states.count(RunState.RUN_KILLED),
+          startMs,
+          finishMs);
+    }
+
+    Counters counters() {
+      return CounterTotals.toHadoop(counters.toProto());
+    }
+
+    /** Empty if none has succeeded. */
+    String timings() {
+      List<Long> fastestFirst = successesMs.stream().sorted().toList();
+      if (fastestFirst.isEmpty()) {
+        return "";
+      }
+      return "fastest %s, median %s, slowest %s (%s)"
+          .formatted(
+              DisplayFormats.duration(fastestFirst.get(0)),
+              DisplayFormats.duration(fastestFirst.get(fastestFirst.size() / 2)),
+              DisplayFormats.duration(slowestMs),
+              slowestSuccess);
+    }
   }
 }

@@ -3,8 +3,11 @@ package io.weft.cli.jobs;
 import com.google.common.base.Ascii;
 import io.weft.cli.output.LocalTimes;
 import io.weft.cli.output.TerminalDetails;
+import io.weft.cli.output.TerminalTable;
 import io.weft.cli.output.YarnTable;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.NodeId;
 import io.weft.common.reports.WebLinks;
 import io.weft.common.reports.YarnNames;
 import io.weft.common.text.PlainText;
@@ -13,10 +16,13 @@ import io.weft.mr.client.ReportedJobs;
 import io.weft.mr.client.submission.JobPriorities;
 import io.weft.mr.counters.CounterTotals;
 import io.weft.mr.ids.HadoopIds;
+import io.weft.mr.ids.TaskAttemptId;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.ApplicationReport;
+import io.weft.proto.mr.AttemptReport;
 import io.weft.proto.mr.CountersProto;
 import io.weft.proto.mr.JobSummary;
+import io.weft.proto.mr.RunState;
 import io.weft.proto.mr.TaskTotals;
 import io.weft.sdk.client.Reports;
 import java.util.ArrayList;
@@ -29,7 +35,7 @@ import org.apache.hadoop.mapreduce.Counter;
 import org.apache.hadoop.mapreduce.CounterGroup;
 import org.apache.hadoop.mapreduce.Counters;
 
-/** Jobs in the layouts of {@code mapred job}, which scripts read. */
+/** Jobs as text: in the layouts of {@code mapred job} for scripts, and in our own for people. */
 final class JobText {
   private JobText() {}
 
@@ -39,6 +45,14 @@ final class JobText {
 
   static String state(JobSummary job) {
     return HadoopReports.state(job.getState()).name();
+  }
+
+  static String id(AttemptReport attempt) {
+    return TaskAttemptId.from(attempt.getId()).toString();
+  }
+
+  static String state(RunState state) {
+    return state.name().replace("RUN_", "");
   }
 
   static String list(List<ApplicationReport> jobs, WebLinks links) {
@@ -98,6 +112,39 @@ final class JobText {
         .add("Reducers", totals(job.getReduces()))
         .add("Diagnostics", job.getDiagnostics())
         .add("Notices", String.join("\n", job.getNoticesList()));
+  }
+
+  static String history(JobDetails job, boolean allAttempts) {
+    List<AttemptReport> listed = job.attempts(allAttempts);
+    List<String> sections = new ArrayList<>();
+    sections.add(
+        sheet(job.summary())
+            .add("Map times", job.maps().timings())
+            .add("Reducer times", job.reducers().timings())
+            .toString());
+    sections.add(counters(job.counters()));
+    if (!listed.isEmpty()) {
+      sections.add(grid(listed));
+    }
+    for (AttemptReport attempt : listed) {
+      if (!attempt.getDiagnostics().isEmpty()) {
+        sections.add(id(attempt) + ": " + PlainText.indented(attempt.getDiagnostics().strip()));
+      }
+    }
+    return String.join("\n\n", sections);
+  }
+
+  static String grid(List<AttemptReport> attempts) {
+    return new TerminalTable<AttemptReport>()
+        .text("ATTEMPT", JobText::id)
+        .state("STATE", attempt -> state(attempt.getState()))
+        .text("STARTED", attempt -> LocalTimes.readable(attempt.getStartedAtMs()))
+        .number(
+            "TIME",
+            attempt -> LocalTimes.elapsed(attempt.getStartedAtMs(), attempt.getFinishedAtMs()))
+        .text("NODE", attempt -> NodeId.from(attempt.getNode()))
+        .text("CONTAINER", attempt -> ContainerId.from(attempt.getContainer()))
+        .of(attempts, "No attempt has ended.");
   }
 
   static String counters(CountersProto proto) {

@@ -55,6 +55,9 @@ public final class AttemptHistory {
     }
   }
 
+  /** The most progress that is told of anything still at work, so that none rounds to 100%. */
+  public static final float ALMOST_DONE = 0.99f;
+
   /** The part of a reducer's progress that its shuffle makes. Its records make the rest. */
   static final float SHUFFLE_WEIGHT = 0.1f;
 
@@ -168,7 +171,7 @@ public final class AttemptHistory {
       return 1;
     }
     return Math.min(
-        JobHistory.ALMOST_DONE,
+        ALMOST_DONE,
         placement.kind() == TaskKind.MAP
             ? fraction
             : SHUFFLE_WEIGHT * shareFetched() + (1 - SHUFFLE_WEIGHT) * shareReduced());

@@ -42,21 +42,11 @@ import org.jspecify.annotations.Nullable;
  * ignored, because a job can write anything into its own journal. Not thread-safe.
  */
 public final class JobHistory {
-  /**
-   * A task's last success that has not been taken back.
-   *
-   * @param confirmedBy the last master that saw it succeed, or recovered it
-   */
-  public record Success(AttemptStarted start, int confirmedBy) {}
-
   /** The most maps, and the most reducers, that a job may have. */
   public static final int MAX_TASKS = 1_000_000;
 
   /** How a master's notice of skew begins. */
   public static final String SKEW_NOTICE = "The data is skewed";
-
-  /** The most progress that is told of anything still at work, so that none rounds to 100%. */
-  public static final float ALMOST_DONE = 0.99f;
 
   /** A task's attempts are searched one by one, so a journal must not claim any number of them. */
   private static final int MAX_ATTEMPTS_OF_A_TASK = 2_000;
@@ -128,7 +118,7 @@ public final class JobHistory {
         .ifPresent(attempt -> update(attempt, () -> attempt.advance(progress)));
   }
 
-  public List<Success> successes() {
+  public List<TaskHistory.Success> successes() {
     return allTasks().flatMap(task -> task.lastSuccess().stream()).toList();
   }
 
@@ -240,7 +230,9 @@ public final class JobHistory {
   }
 
   private static TaskTotals unfinished(TaskTotals tasks) {
-    return tasks.toBuilder().setProgress(Math.min(ALMOST_DONE, tasks.getProgress())).build();
+    return tasks.toBuilder()
+        .setProgress(Math.min(AttemptHistory.ALMOST_DONE, tasks.getProgress()))
+        .build();
   }
 
   private CounterTotals countEnded() {

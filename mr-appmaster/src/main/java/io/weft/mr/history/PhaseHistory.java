@@ -118,7 +118,8 @@ final class PhaseHistory {
         .setSucceeded(succeeded)
         .setFailedAttempts(failedAttempts)
         .setKilledAttempts(killedAttempts)
-        .setProgress(isDone ? 1 : Math.max(0, Math.min(JobHistory.ALMOST_DONE, (float) progress)))
+        .setProgress(
+            isDone ? 1 : Math.max(0, Math.min(AttemptHistory.ALMOST_DONE, (float) progress)))
         .build();
   }
 

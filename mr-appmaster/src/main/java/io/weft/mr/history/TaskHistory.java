@@ -1,6 +1,7 @@
 package io.weft.mr.history;
 
 import io.weft.mr.ids.TaskId;
+import io.weft.proto.mr.JournalRecord.AttemptStarted;
 import io.weft.proto.mr.RunState;
 import io.weft.proto.mr.TaskReport;
 import java.util.ArrayList;
@@ -11,7 +12,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One task's attempts, and which of them counts. */
-final class TaskHistory {
+public final class TaskHistory {
+  /**
+   * A task's last success that has not been taken back.
+   *
+   * @param confirmedBy the last master that saw it succeed, or recovered it
+   */
+  public record Success(AttemptStarted start, int confirmedBy) {}
+
   private @Nullable AttemptHistory latest;
   private @Nullable AttemptHistory success;
 
@@ -68,9 +76,8 @@ final class TaskHistory {
     return success != null && confirmedBy == master;
   }
 
-  Optional<JobHistory.Success> lastSuccess() {
-    return Optional.ofNullable(success)
-        .map(attempt -> new JobHistory.Success(attempt.start(), confirmedBy));
+  Optional<Success> lastSuccess() {
+    return Optional.ofNullable(success).map(attempt -> new Success(attempt.start(), confirmedBy));
   }
 
   /** The attempt whose progress and counters stand for the task's. */

@@ -123,8 +123,8 @@ public final class JobMaster {
             configuration, new JobClasses(localJob.classLoader(), localJob.ownEntries()));
     JobPlan plan =
         planner.plan(
-            SplitIndex.read(
-                localJob.folder().resolve(SplitIndex.FILE_NAME), context.container().node().host()),
+            JobPlanner.readSplits(
+                new Path(localJob.folder().toUri()), context.container().node().host()),
             ownContainer());
     List<LocalResource> files = JobFiles.resources(configuration, staging);
 

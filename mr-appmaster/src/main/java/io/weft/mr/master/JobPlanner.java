@@ -1,6 +1,7 @@
 package io.weft.mr.master;
 
 import com.google.common.collect.Streams;
+import com.google.common.net.InetAddresses;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.ContainerId;
@@ -18,13 +19,25 @@ import io.weft.mr.worker.WorkerProcess;
 import io.weft.mr.worker.WorkerProfile;
 import io.weft.proto.Grant;
 import io.weft.proto.mr.TaskKind;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.split.SplitMetaInfoReader;
 
 /** Reads a job's configuration into its {@link JobPlan}. */
 final class JobPlanner {
@@ -56,6 +69,31 @@ final class JobPlanner {
 
   private WorkerProfile profile(TaskKind kind) {
     return kind == TaskKind.MAP ? mapProfile : reduceProfile;
+  }
+
+  /**
+   * From the index in which Hadoop's client says how large each split is, and where.
+   *
+   * @param ownHost shows whether this cluster's nodes go by name or by address
+   */
+  static List<Split> readSplits(Path folder, String ownHost) throws IOException {
+    Configuration anySize = new Configuration(false);
+    anySize.setLong(MRJobConfig.SPLIT_METAINFO_MAXSIZE, -1);
+    FileSystem files = new RawLocalFileSystem();
+    files.initialize(files.getUri(), anySize);
+    boolean byAddress = InetAddresses.isInetAddress(ownHost);
+    Map<String, String> hosts = new HashMap<>();
+    List<Split> splits = new ArrayList<>();
+    for (var split : SplitMetaInfoReader.readSplitMetaInfo(new JobID(), files, anySize, folder)) {
+      List<String> locations =
+          Stream.of(split.getLocations())
+              .map(name -> hosts.computeIfAbsent(name, host -> byAddress ? address(host) : host))
+              .distinct()
+              .toList();
+      splits.add(
+          new Split(split.getStartOffset(), Math.max(0, split.getInputDataLength()), locations));
+    }
+    return splits;
   }
 
   /**
@@ -172,5 +210,13 @@ final class JobPlanner {
     return JobDefaults.isChosen(job, key.name())
         ? Settings.of(Map.of(key.name(), job.get(key.name()))).get(key)
         : key.defaultValue();
+  }
+
+  private static String address(String host) {
+    try {
+      return InetAddress.getByName(host).getHostAddress();
+    } catch (UnknownHostException e) {
+      return host;
+    }
   }
 }

@@ -117,7 +117,7 @@ class JobHistoryTest {
     assertThat(taskStates()).containsExactly(RUN_SUCCEEDED, RUN_PENDING, RUN_PENDING, RUN_PENDING);
     assertThat(history.attempt(map(2, 0).toProto()).orElseThrow().getState()).isEqualTo(RUN_KILLED);
     assertThat(history.successes())
-        .extracting(JobHistory.Success::confirmedBy)
+        .extracting(TaskHistory.Success::confirmedBy)
         .containsExactly(2, 1);
   }
 

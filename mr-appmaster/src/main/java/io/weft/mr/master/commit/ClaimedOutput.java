@@ -3,6 +3,7 @@ package io.weft.mr.master.commit;
 import static io.weft.mr.master.job.JobOutput.ended;
 
 import io.weft.mr.history.JobHistory;
+import io.weft.mr.history.TaskHistory;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.master.commit.CommitClaim.Purpose;
 import io.weft.mr.master.job.JobOutput;
@@ -43,7 +44,7 @@ public final class ClaimedOutput implements JobOutput {
 
   // Taken from the history at once, since that is about to belong to the loop.
   private final JobSummary earlierSummary;
-  private final List<JobHistory.Success> earlierSuccesses;
+  private final List<TaskHistory.Success> earlierSuccesses;
   private final boolean everyTaskIsJournaled;
 
   /** Of the latest commit that any master has begun. */
@@ -139,7 +140,7 @@ public final class ClaimedOutput implements JobOutput {
     }
   }
 
-  private List<JobHistory.Success> successesSince(int earlier) {
+  private List<TaskHistory.Success> successesSince(int earlier) {
     return earlierSuccesses.stream().filter(success -> success.confirmedBy() >= earlier).toList();
   }
 
@@ -165,7 +166,7 @@ public final class ClaimedOutput implements JobOutput {
         outputFolder, successesSince(master - 1).stream().filter(this::recover).toList());
   }
 
-  private boolean recover(JobHistory.Success success) {
+  private boolean recover(TaskHistory.Success success) {
     TaskAttemptId attempt = TaskAttemptId.from(success.start().getAttempt());
     try {
       committer.recoverTask(attempt);

@@ -2,6 +2,7 @@ package io.weft.mr.master.job;
 
 import io.weft.common.loop.EventLoop;
 import io.weft.common.text.PlainText;
+import io.weft.mr.history.AttemptHistory;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.proto.mr.AttemptProgress;
@@ -105,7 +106,7 @@ public final class JobEventLog {
     float maps = summary.getMaps().getProgress();
     TaskTotals reducers = summary.getReduces();
     float both = reducers.getTotal() == 0 ? maps : (maps + reducers.getProgress()) / 2;
-    return Math.min(both, JobHistory.ALMOST_DONE);
+    return Math.min(both, AttemptHistory.ALMOST_DONE);
   }
 
   void commitStarted() {

@@ -1,6 +1,6 @@
 package io.weft.mr.master.job;
 
-import io.weft.mr.history.JobHistory;
+import io.weft.mr.history.TaskHistory;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JournalRecord.JobEnded;
@@ -18,10 +18,10 @@ public interface JobOutput {
    * @param outputFolder a folder that every task must be able to see, or empty
    * @param recovered what the previous master finished, and this one keeps
    */
-  record Ready(String outputFolder, List<JobHistory.Success> recovered) implements Beginning {}
+  record Ready(String outputFolder, List<TaskHistory.Success> recovered) implements Beginning {}
 
   /** An earlier master has settled the job's fate, and these tasks count toward it. */
-  record Decided(JobEnded result, List<JobHistory.Success> recovered) implements Beginning {}
+  record Decided(JobEnded result, List<TaskHistory.Success> recovered) implements Beginning {}
 
   /** This master no longer has the job, so it begins no commit or abort. */
   final class ReplacedException extends Exception {

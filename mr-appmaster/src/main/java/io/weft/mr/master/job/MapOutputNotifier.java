@@ -5,9 +5,9 @@ import io.weft.proto.mr.MapOutputChange;
 import io.weft.proto.mr.MapOutputs;
 import io.weft.proto.mr.MasterMessage;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +18,7 @@ final class MapOutputNotifier {
   private static final int CHANGES_PER_MESSAGE = 2_000;
 
   private final List<MapOutputChange> changes = new ArrayList<>();
-  private final Map<TaskAttempt, Integer> changesSent = new HashMap<>();
-  private final Set<TaskAttempt> readers = new LinkedHashSet<>();
+  private final Map<TaskAttempt, Integer> changesSent = new LinkedHashMap<>();
   private final Set<TaskAttempt> behind = new LinkedHashSet<>();
   private final Set<TaskAttempt> toldOfRevocations = new HashSet<>();
   private Map<String, Long> nodesRevokedAtMs = Map.of();
@@ -42,16 +41,15 @@ final class MapOutputNotifier {
   void nodesRevoked(Map<String, Long> atMsByHost) {
     nodesRevokedAtMs = atMsByHost;
     toldOfRevocations.clear();
-    behind.addAll(readers);
+    behind.addAll(changesSent.keySet());
   }
 
   void subscribe(TaskAttempt reducer) {
-    readers.add(reducer);
+    changesSent.put(reducer, 0);
     behind.add(reducer);
   }
 
   void unsubscribe(TaskAttempt reducer) {
-    readers.remove(reducer);
     behind.remove(reducer);
     changesSent.remove(reducer);
     toldOfRevocations.remove(reducer);
@@ -83,7 +81,7 @@ final class MapOutputNotifier {
 
   private void add(MapOutputChange.Builder change) {
     changes.add(change.build());
-    behind.addAll(readers);
+    behind.addAll(changesSent.keySet());
   }
 
   private static MapOutputChange.Builder change(MapOutputChange.Kind kind, TaskAttemptId map) {

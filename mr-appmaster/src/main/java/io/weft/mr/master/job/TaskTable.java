@@ -2,7 +2,7 @@ package io.weft.mr.master.job;
 
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.Clock;
-import io.weft.mr.history.JobHistory;
+import io.weft.mr.history.TaskHistory;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.ids.TaskId;
 import io.weft.mr.master.job.TaskLifecycle.Effect;
@@ -68,7 +68,7 @@ final class TaskTable {
         : Optional.empty();
   }
 
-  void recover(JobHistory.Success earlier) {
+  void recover(TaskHistory.Success earlier) {
     AttemptStarted start = earlier.start();
     TaskAttemptId id = TaskAttemptId.from(start.getAttempt());
     log.attemptRecovered(id);
