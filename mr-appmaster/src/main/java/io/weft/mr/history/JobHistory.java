@@ -177,8 +177,8 @@ public final class JobHistory {
     }
     CounterTotals totals = new CounterTotals().add(countersOfEnded.toProto());
     running.forEach(attempt -> JobCounters.count(attempt, totals));
-    Stream.concat(maps.leaders(), reduces.leaders())
-        .forEach(leader -> leader.readCounters(totals::add));
+    Stream.concat(maps.bestAttempts(), reduces.bestAttempts())
+        .forEach(bestAttempt -> bestAttempt.readCounters(totals::add));
     return totals.toProto();
   }
 
@@ -225,7 +225,7 @@ public final class JobHistory {
   boolean counts(TaskAttemptIdProto id) {
     return find(id)
         .filter(attempt -> attempt.state() == RunState.RUN_SUCCEEDED)
-        .filter(attempt -> taskOf(attempt).leader(master()).equals(Optional.of(attempt)))
+        .filter(attempt -> taskOf(attempt).bestAttempt(master()).equals(Optional.of(attempt)))
         .isPresent();
   }
 
@@ -242,7 +242,7 @@ public final class JobHistory {
         .forEach(attempt -> JobCounters.count(attempt, totals));
     allTasks()
         .filter(task -> task.hasSucceeded(master()))
-        .flatMap(task -> task.leader(master()).stream())
+        .flatMap(task -> task.bestAttempt(master()).stream())
         .forEach(success -> success.readCounters(totals::add));
     return totals;
   }

@@ -14,9 +14,10 @@ public record JobTotals(JobSummary summary, CountersProto counters) {
   /**
    * Reads the journals once, or twice if a success was taken back after it had been added up.
    *
-   * @param epilogue records that follow the journals' own
+   * @param closingRecords records that follow the journals' own
    */
-  public static JobTotals read(JobFolder folder, List<JournalRecord> epilogue) throws IOException {
+  public static JobTotals read(JobFolder folder, List<JournalRecord> closingRecords)
+      throws IOException {
     HeapBudget budget = HeapBudget.ofClient();
     JobHistory outline = JobHistory.outline(folder.application());
     Sum first = new Sum(outline, budget);
@@ -26,7 +27,7 @@ public record JobTotals(JobSummary summary, CountersProto counters) {
           outline.apply(record);
           first.add(record);
         });
-    epilogue.forEach(outline::apply);
+    closingRecords.forEach(outline::apply);
     JobSummary summary = outline.summary();
     Sum sum = first;
     if (first.successes != summary.getMaps().getSucceeded() + summary.getReduces().getSucceeded()) {

@@ -63,8 +63,8 @@ final class PhaseHistory {
   }
 
   /** The furthest attempt of each task that is running. */
-  Stream<AttemptHistory> leaders() {
-    return running.stream().flatMap(task -> task.leader(master).stream());
+  Stream<AttemptHistory> bestAttempts() {
+    return running.stream().flatMap(task -> task.bestAttempt(master).stream());
   }
 
   TaskHistory taskToRead(int index) {
@@ -81,7 +81,7 @@ final class PhaseHistory {
     count(task, -1);
     change.accept(task);
     count(task, 1);
-    if (!task.hasSucceeded(master) && task.leader(master).isPresent()) {
+    if (!task.hasSucceeded(master) && task.bestAttempt(master).isPresent()) {
       running.add(task);
     } else {
       running.remove(task);
@@ -103,7 +103,9 @@ final class PhaseHistory {
         allRecords <= 0
             ? average(AttemptHistory::shareReduced)
             : ((double) records
-                    + sum(leader -> (double) leader.shuffledRecords() * leader.shareReduced()))
+                    + sum(
+                        bestAttempt ->
+                            (double) bestAttempt.shuffledRecords() * bestAttempt.shareReduced()))
                 / (double) allRecords;
     return totals(
         AttemptHistory.SHUFFLE_WEIGHT * average(AttemptHistory::shareFetched)
@@ -129,13 +131,13 @@ final class PhaseHistory {
   }
 
   private double sum(ToDoubleFunction<AttemptHistory> figure) {
-    return leaders().mapToDouble(figure).sum();
+    return bestAttempts().mapToDouble(figure).sum();
   }
 
   private void count(TaskHistory task, int sign) {
     if (task.hasSucceeded(master)) {
       succeeded += sign;
-      records += sign * task.leader(master).orElseThrow().shuffledRecords();
+      records += sign * task.bestAttempt(master).orElseThrow().shuffledRecords();
       mostRecords = Math.max(mostRecords, records);
     }
   }

@@ -81,7 +81,7 @@ public final class TaskHistory {
   }
 
   /** The attempt whose progress and counters stand for the task's. */
-  Optional<AttemptHistory> leader(int master) {
+  Optional<AttemptHistory> bestAttempt(int master) {
     return hasSucceeded(master)
         ? Optional.ofNullable(success)
         : attempts().stream()
@@ -90,18 +90,18 @@ public final class TaskHistory {
   }
 
   TaskReport report(TaskId id, int master, boolean jobEnded) {
-    Optional<AttemptHistory> leader = leader(master);
+    Optional<AttemptHistory> bestAttempt = bestAttempt(master);
     RunState idle = jobEnded ? RunState.RUN_KILLED : RunState.RUN_PENDING;
     TaskReport.Builder report =
         TaskReport.newBuilder()
             .setId(id.toProto())
             .setState(
-                leader
+                bestAttempt
                     .map(AttemptHistory::state)
                     .orElse(failedForGood ? RunState.RUN_FAILED : idle))
-            .setProgress(leader.map(AttemptHistory::progress).orElse(0f));
+            .setProgress(bestAttempt.map(AttemptHistory::progress).orElse(0f));
     for (AttemptHistory attempt : attempts()) {
-      report.addAttempts(attempt.report(leader.filter(attempt::equals).isPresent()));
+      report.addAttempts(attempt.report(bestAttempt.filter(attempt::equals).isPresent()));
     }
     return report.build();
   }

@@ -118,34 +118,34 @@ public final class HadoopReports {
 
   private static final class Task extends org.apache.hadoop.mapreduce.TaskReport {
     Task(TaskReport task) {
-      this(task, leader(task));
+      this(task, bestAttempt(task));
     }
 
-    private Task(TaskReport task, AttemptReport leader) {
+    private Task(TaskReport task, AttemptReport bestAttempt) {
       super(
           HadoopIds.of(TaskId.from(task.getId())),
           task.getProgress(),
-          leader.getStatus(),
+          bestAttempt.getStatus(),
           task.getAttemptsList().stream()
               .map(AttemptReport::getDiagnostics)
               .filter(text -> !text.isEmpty())
               .toArray(String[]::new),
           status(task.getState()),
-          leader.getStartedAtMs(),
-          leader.getFinishedAtMs(),
-          CounterTotals.toHadoop(leader.getCounters()));
+          bestAttempt.getStartedAtMs(),
+          bestAttempt.getFinishedAtMs(),
+          CounterTotals.toHadoop(bestAttempt.getCounters()));
       setRunningTaskAttemptIds(
           task.getAttemptsList().stream()
               .filter(attempt -> attempt.getState() == RunState.RUN_RUNNING)
               .map(Task::id)
               .toList());
       if (task.getState() == RunState.RUN_SUCCEEDED) {
-        setSuccessfulAttemptId(id(leader));
+        setSuccessfulAttemptId(id(bestAttempt));
       }
     }
 
     /** The attempt that has the task's counters, or else the latest. */
-    private static AttemptReport leader(TaskReport task) {
+    private static AttemptReport bestAttempt(TaskReport task) {
       return task.getAttemptsList().stream()
           .reduce((earlier, later) -> earlier.hasCounters() ? earlier : later)
           .orElse(AttemptReport.getDefaultInstance());

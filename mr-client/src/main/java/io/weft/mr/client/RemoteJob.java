@@ -264,7 +264,7 @@ public final class RemoteJob implements AutoCloseable {
     }
     try {
       JobHistory history = folder.read();
-      epilogue().forEach(history::apply);
+      closingRecords().forEach(history::apply);
       finalHistory = hasEnded() ? history : null;
       return history;
     } catch (IOException e) {
@@ -280,7 +280,7 @@ public final class RemoteJob implements AutoCloseable {
       return finalTotals;
     }
     try {
-      JobTotals totals = JobTotals.read(folder, epilogue());
+      JobTotals totals = JobTotals.read(folder, closingRecords());
       finalTotals = hasEnded() ? totals : null;
       return totals;
     } catch (IOException e) {
@@ -289,7 +289,7 @@ public final class RemoteJob implements AutoCloseable {
   }
 
   /** What the journal of a job that has ended may lack. */
-  private synchronized List<JournalRecord> epilogue() throws IOException {
+  private synchronized List<JournalRecord> closingRecords() throws IOException {
     if (!hasEnded()) {
       return List.of();
     }

@@ -6,8 +6,8 @@ import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.master.job.WorkerLink;
 import io.weft.mr.master.simulation.Script;
 import io.weft.mr.master.simulation.ScriptedWorker;
-import io.weft.mr.master.simulation.ScriptedWorker.Employer;
 import io.weft.mr.master.simulation.ScriptedWorker.Fetch;
+import io.weft.mr.master.simulation.ScriptedWorker.JobSetting;
 import io.weft.proto.ExitReason;
 import io.weft.proto.mr.MasterMessage;
 import io.weft.proto.mr.WorkerMessage;
@@ -40,7 +40,7 @@ final class SimulatedWorker implements ScriptedWorker.Environment {
     int number = container.plan.id().attempt().number();
     this.actor =
         new ScriptedWorker(
-            container.process.loop, new Employer(number, job.maps, job.reducers, job.disk), this);
+            container.process.loop, new JobSetting(number, job.maps, job.reducers, job.disk), this);
   }
 
   /** A worker exits when its stream ends, so only a real fault may end it where none may rerun. */

@@ -69,7 +69,7 @@ public final class ClaimedOutput implements JobOutput {
   }
 
   @Override
-  public CompletableFuture<Beginning> setUp() {
+  public CompletableFuture<SetUpResult> setUp() {
     return call(this::begin);
   }
 
@@ -99,7 +99,7 @@ public final class ClaimedOutput implements JobOutput {
         });
   }
 
-  private Beginning begin() throws Exception {
+  private SetUpResult begin() throws Exception {
     if (JobHistory.isFinal(earlierSummary.getState())) {
       return new Decided(
           ended(earlierSummary.getState(), earlierSummary.getDiagnostics()), List.of());

@@ -143,13 +143,13 @@ public final class Job {
     outside.loop().execute(() -> received(link, message));
   }
 
-  private void begin(JobOutput.Beginning beginning) {
-    if (beginning instanceof JobOutput.Ready ready) {
+  private void begin(JobOutput.SetUpResult setUp) {
+    if (setUp instanceof JobOutput.Ready ready) {
       attempts.setOutputFolder(ready.outputFolder());
       ready.recovered().forEach(tasks::recover);
       scaler.begin();
       fire(Event.OUTPUT_SET_UP);
-    } else if (beginning instanceof JobOutput.Decided decided) {
+    } else if (setUp instanceof JobOutput.Decided decided) {
       decided.recovered().forEach(tasks::recover);
       result = decided.result();
       fire(Event.ALREADY_DECIDED);

@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 /** The job's output. The work runs the job's own code, so it is done off the loop. */
 public interface JobOutput {
   /** How this master begins. */
-  sealed interface Beginning {}
+  sealed interface SetUpResult {}
 
   /**
    * There is work to do.
@@ -18,10 +18,10 @@ public interface JobOutput {
    * @param outputFolder a folder that every task must be able to see, or empty
    * @param recovered what the previous master finished, and this one keeps
    */
-  record Ready(String outputFolder, List<TaskHistory.Success> recovered) implements Beginning {}
+  record Ready(String outputFolder, List<TaskHistory.Success> recovered) implements SetUpResult {}
 
   /** An earlier master has settled the job's fate, and these tasks count toward it. */
-  record Decided(JobEnded result, List<TaskHistory.Success> recovered) implements Beginning {}
+  record Decided(JobEnded result, List<TaskHistory.Success> recovered) implements SetUpResult {}
 
   /** This master no longer has the job, so it begins no commit or abort. */
   final class ReplacedException extends Exception {
@@ -34,7 +34,7 @@ public interface JobOutput {
     return JobEnded.newBuilder().setState(state).setDiagnostics(diagnostics).build();
   }
 
-  CompletableFuture<Beginning> setUp();
+  CompletableFuture<SetUpResult> setUp();
 
   /** Removes what an attempt wrote, when the attempt has not. */
   CompletableFuture<Void> discard(TaskAttemptId attempt);

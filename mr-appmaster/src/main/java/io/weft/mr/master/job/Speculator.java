@@ -37,11 +37,12 @@ final class Speculator {
   }
 
   /** Sums over attempts that succeeded. */
-  private record Usual(int count, long elapsedMs, long bytes, long records) {
-    static final Usual UNKNOWN = new Usual(0, 0, 0, 0);
+  private record SuccessTotals(int count, long elapsedMs, long bytes, long records) {
+    static final SuccessTotals UNKNOWN = new SuccessTotals(0, 0, 0, 0);
 
-    Usual with(Load load, long tookMs) {
-      return new Usual(count + 1, elapsedMs + tookMs, bytes + load.bytes, records + load.records);
+    SuccessTotals with(Load load, long tookMs) {
+      return new SuccessTotals(
+          count + 1, elapsedMs + tookMs, bytes + load.bytes, records + load.records);
     }
 
     double timesUsual(Load load) {
@@ -54,8 +55,8 @@ final class Speculator {
 
   private final TaskTable tasks;
   private final JobEventLog log;
-  private Usual usualMap = Usual.UNKNOWN;
-  private Usual usualReducer = Usual.UNKNOWN;
+  private SuccessTotals usualMap = SuccessTotals.UNKNOWN;
+  private SuccessTotals usualReducer = SuccessTotals.UNKNOWN;
   private long reportedSkewRecords;
 
   Speculator(TaskTable tasks, JobEventLog log) {
@@ -98,7 +99,7 @@ final class Speculator {
     review(tasks.reducers, usualReducer, nowMs);
   }
 
-  private void review(JobPhase phase, Usual usual, long nowMs) {
+  private void review(JobPhase phase, SuccessTotals usual, long nowMs) {
     phase.pending.dropStaleBackups(nowMs);
     if (usual.count == 0 || phase.pending.needed() > 0) {
       return;

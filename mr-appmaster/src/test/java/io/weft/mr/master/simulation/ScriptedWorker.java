@@ -31,7 +31,7 @@ public final class ScriptedWorker {
   private static final long COMMIT_MS = 20;
 
   /** The job, and which of its masters the worker serves. */
-  public record Employer(int master, int maps, int reducers, SimulatedDisk disk) {}
+  public record JobSetting(int master, int maps, int reducers, SimulatedDisk disk) {}
 
   /** How one try to fetch a map's output goes. */
   public enum Fetch {
@@ -55,13 +55,13 @@ public final class ScriptedWorker {
   }
 
   private final ProcessLoop loop;
-  private final Employer job;
+  private final JobSetting job;
   private final Environment outside;
   private Run current;
   private boolean hasWorked;
   private boolean isOwnJvm;
 
-  public ScriptedWorker(ProcessLoop loop, Employer job, Environment outside) {
+  public ScriptedWorker(ProcessLoop loop, JobSetting job, Environment outside) {
     this.loop = loop;
     this.job = job;
     this.outside = outside;

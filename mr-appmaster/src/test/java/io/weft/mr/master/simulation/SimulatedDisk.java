@@ -24,8 +24,8 @@ import java.util.TreeMap;
 /** The shared file system: journals, claims, and output laid out as commit algorithm 1 has it. */
 public final class SimulatedDisk implements CommitClaims {
   /** Something that happens halfway through a step, and may end it. */
-  public interface Mishap {
-    void strike() throws IOException;
+  public interface Fault {
+    void inject() throws IOException;
   }
 
   public final Map<TaskId, TaskAttemptId> output = new TreeMap<>();
@@ -36,9 +36,9 @@ public final class SimulatedDisk implements CommitClaims {
   boolean commitIsRepeatable;
   boolean commitCanBeFinished = true;
   boolean recoveryIsSupported = true;
-  public Mishap duringCommit = () -> {};
-  Mishap duringRecovery = () -> {};
-  Mishap duringAbort = () -> {};
+  public Fault duringCommit = () -> {};
+  Fault duringRecovery = () -> {};
+  Fault duringAbort = () -> {};
 
   private boolean journalsAreWhole = true;
   private final Map<Integer, List<JournalRecord>> journals = new TreeMap<>();
@@ -106,7 +106,7 @@ public final class SimulatedDisk implements CommitClaims {
         if (files != null) {
           committedBy(master).put(attempt.task(), files);
         }
-        duringRecovery.strike();
+        duringRecovery.inject();
       }
 
       @Override
@@ -129,7 +129,7 @@ public final class SimulatedDisk implements CommitClaims {
         Map<TaskId, TaskAttemptId> pending = committedBy(files.master());
         for (TaskId task : List.copyOf(pending.keySet())) {
           output.put(task, pending.remove(task));
-          duringCommit.strike();
+          duringCommit.inject();
         }
         successMarks++;
       }
@@ -157,7 +157,7 @@ public final class SimulatedDisk implements CommitClaims {
 
       @Override
       public void abortJob(boolean killed) throws IOException {
-        duringAbort.strike();
+        duringAbort.inject();
         aborts++;
         assertThat(successMarks).as("commits before an abort").isZero();
         committedTasks.clear();

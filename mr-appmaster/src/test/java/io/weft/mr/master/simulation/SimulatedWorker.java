@@ -5,8 +5,8 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.testing.ProcessLoop;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.master.job.WorkerLink;
-import io.weft.mr.master.simulation.ScriptedWorker.Employer;
 import io.weft.mr.master.simulation.ScriptedWorker.Fetch;
+import io.weft.mr.master.simulation.ScriptedWorker.JobSetting;
 import io.weft.proto.ExitReason;
 import io.weft.proto.mr.MasterMessage;
 import io.weft.proto.mr.WorkerMessage;
@@ -30,7 +30,7 @@ final class SimulatedWorker implements WorkerLink, ScriptedWorker.Environment {
     this.loop = new ProcessLoop(world.loop);
     this.actor =
         new ScriptedWorker(
-            loop, new Employer(master.number, world.maps, world.reducers, world.disk), this);
+            loop, new JobSetting(master.number, world.maps, world.reducers, world.disk), this);
   }
 
   void startAfter(long delayMs) {
