@@ -144,7 +144,7 @@ public final class NodeManager implements AutoCloseable {
     this.parts = parts;
     parts.register(AuditLog.LOG::endPeriod);
     Binding binding = NodeAddresses.choose(settings, home.credentials(), access);
-    parts.register(new ExpiryWarnings(binding, Optional.of(access.token()))::close);
+    parts.register(new ExpiryWarnings(binding.identity(), Optional.of(access.token()))::close);
 
     this.state = StateFolder.claim(home);
     parts.register(state::close);

@@ -242,7 +242,7 @@ public final class ResourceManager implements AutoCloseable {
     Binding binding =
         new ServerBindings(settings, self.home().credentials())
             .resourceManager(ClusterFinder.listenAddress(settings));
-    parts.push(new ExpiryWarnings(binding, Optional.empty()));
+    parts.push(new ExpiryWarnings(binding.identity(), Optional.empty()));
     RpcServer.Builder port = RpcServer.on(binding).within(ServerLimits.from(settings));
     RpcServer server =
         new GrpcFrontEnd(service, access, knownLeader)

@@ -16,6 +16,7 @@ import io.weft.common.rpc.RpcChannel;
 import io.weft.common.security.SigningKey;
 import io.weft.common.security.Token;
 import io.weft.common.testing.StoredFormats;
+import io.weft.common.tls.Trust;
 import io.weft.proto.AllocateRequest;
 import io.weft.proto.AllocateResponse;
 import io.weft.proto.ApplicationIdProto;
@@ -77,7 +78,7 @@ class ResourceManagerTest {
     CompletableFuture<Standing> told = new CompletableFuture<>();
     FrontEnd bridge =
         started -> {
-          RpcChannel channel = new RpcChannel(started.endpoint());
+          RpcChannel channel = new RpcChannel(started.endpoint(), Trust.NONE);
           Channel user = channel.as(starting.token(Role.USER, "ada"));
           ElectionServiceGrpc.newStub(user)
               .watchStanding(

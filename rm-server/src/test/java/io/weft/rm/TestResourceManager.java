@@ -13,6 +13,7 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
 import io.weft.common.rpc.RpcChannel;
 import io.weft.common.security.Token;
+import io.weft.common.tls.Trust;
 import io.weft.proto.AdminServiceGrpc;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.ApplicationReport;
@@ -67,7 +68,7 @@ final class TestResourceManager implements AutoCloseable {
   void start() {
     close();
     running = ResourceManager.start(settings(), home, List.of());
-    channel = new RpcChannel(running.endpoint());
+    channel = new RpcChannel(running.endpoint(), Trust.NONE);
   }
 
   Token token(Role role, String subject) {

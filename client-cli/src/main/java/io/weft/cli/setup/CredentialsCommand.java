@@ -236,10 +236,11 @@ public final class CredentialsCommand implements Runnable {
     static void install(CredentialsBundle bundle, JsonOption format) {
       Credentials credentials = WeftHome.current().credentials();
       CredentialsDescription contents = CredentialsDescription.of(bundle);
-      if (Files.exists(credentials.rootKeyFile()) && !belongsTo(credentials.rootKey(), bundle)) {
+      if (Files.exists(credentials.path(CredentialFile.ROOT_KEY))
+          && !belongsTo(credentials.rootKey(), bundle)) {
         throw WeftException.invalidRequest(
             "%s is the secret of another cluster, perhaps of 'weft dev', so nothing was installed."
-                    .formatted(credentials.rootKeyFile())
+                    .formatted(credentials.path(CredentialFile.ROOT_KEY))
                 + " Choose another WEFT_HOME, or move that folder away if you no longer need it.");
       }
       credentials.install(bundle);

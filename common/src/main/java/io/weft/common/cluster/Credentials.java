@@ -1,5 +1,8 @@
 package io.weft.common.cluster;
 
+import static io.weft.common.cluster.CredentialFile.NODE_TOKEN;
+import static io.weft.common.cluster.CredentialFile.ROOT_KEY;
+import static io.weft.common.cluster.CredentialFile.USER_TOKEN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.common.config.Settings;
@@ -37,20 +40,21 @@ public record Credentials(Path folder) {
   public boolean initialize(String administrator) {
     try {
       PrivateFiles.createFolders(folder);
-      if ((Files.exists(userTokenFile()) || Files.exists(nodeTokenFile()))
-          && !Files.exists(rootKeyFile())) {
+      if ((Files.exists(path(USER_TOKEN)) || Files.exists(path(NODE_TOKEN)))
+          && !Files.exists(path(ROOT_KEY))) {
         throw WeftException.invalidConfiguration(
             folder
                 + " has tokens but no root.key, so it belongs to a cluster that was set up elsewhere."
                 + " Restore that file, or choose another WEFT_HOME for a new cluster.");
       }
       boolean made =
-          !Files.exists(rootKeyFile())
-              && PrivateFiles.createOnce(rootKeyFile(), line(SigningKey.generate().encode()));
+          !Files.exists(path(ROOT_KEY))
+              && PrivateFiles.createOnce(path(ROOT_KEY), line(SigningKey.generate().encode()));
       SigningKey root = rootKey();
       made |=
-          provide(userTokenFile(), root, Role.ADMINISTRATOR, UserNames.requirePlain(administrator));
-      made |= provide(nodeTokenFile(), root, Role.NODE, ANY_HOST);
+          provide(
+              path(USER_TOKEN), root, Role.ADMINISTRATOR, UserNames.requirePlain(administrator));
+      made |= provide(path(NODE_TOKEN), root, Role.NODE, ANY_HOST);
       return made;
     } catch (IOException e) {
       throw unwritable(e);
@@ -73,7 +77,7 @@ public record Credentials(Path folder) {
     String remedy =
         "Run 'weft init' for a new cluster, or install a ResourceManager's credentials.";
     return SigningKey.decode(
-        CredentialsText.require(rootKeyFile(), remedy), rootKeyFile().toString());
+        CredentialsText.require(path(ROOT_KEY), remedy), path(ROOT_KEY).toString());
   }
 
   /** A client's access, by the file that $WEFT_TOKEN_FILE names, else by this folder. */
@@ -127,14 +131,14 @@ public record Credentials(Path folder) {
   /** The user's token in this folder, whatever the environment says. */
   public Token ownToken() {
     return readToken(
-        userTokenFile(),
+        path(USER_TOKEN),
         "Ask the cluster's administrator for your file (weft credentials user), and run"
             + " 'weft credentials install FILE'.");
   }
 
   public Token nodeToken() {
     return readToken(
-        nodeTokenFile(),
+        path(NODE_TOKEN),
         "Run 'weft init' for a new cluster, or install a node's file (weft credentials node).");
   }
 
@@ -146,18 +150,6 @@ public record Credentials(Path folder) {
     return folder.resolve(file.fileName());
   }
 
-  public Path rootKeyFile() {
-    return path(CredentialFile.ROOT_KEY);
-  }
-
-  public Path userTokenFile() {
-    return path(CredentialFile.USER_TOKEN);
-  }
-
-  public Path nodeTokenFile() {
-    return path(CredentialFile.NODE_TOKEN);
-  }
-
   /** The file that $WEFT_TOKEN_FILE names, if it names one. */
   public static Optional<CredentialsBundle> namedUserFile() {
     return Optional.ofNullable(System.getenv(USER_FILE_VARIABLE))
@@ -167,7 +159,7 @@ public record Credentials(Path folder) {
 
   private static Token userTokenIn(CredentialsBundle file) {
     String text =
-        file.get(CredentialFile.USER_TOKEN)
+        file.get(USER_TOKEN)
             .orElseThrow(
                 () ->
                     WeftException.invalidConfiguration(

@@ -2,7 +2,6 @@ package io.weft.common.cluster;
 
 import io.weft.common.loop.Clock;
 import io.weft.common.loop.ThreadFailures;
-import io.weft.common.rpc.Binding;
 import io.weft.common.rpc.NetworkThreads;
 import io.weft.common.security.Token;
 import io.weft.common.security.TokenLifetimes;
@@ -18,15 +17,7 @@ import org.slf4j.LoggerFactory;
 public final class ExpiryWarnings implements AutoCloseable {
   private final Future<?> daily;
 
-  public ExpiryWarnings(Binding binding, Optional<Token> token) {
-    this(binding.identity(), token);
-  }
-
-  public ExpiryWarnings(ServerIdentity identity) {
-    this(Optional.of(identity), Optional.empty());
-  }
-
-  private ExpiryWarnings(Optional<ServerIdentity> identity, Optional<Token> token) {
+  public ExpiryWarnings(Optional<ServerIdentity> identity, Optional<Token> token) {
     Runnable review =
         () -> {
           long nowMs = Clock.SYSTEM.wallMs();

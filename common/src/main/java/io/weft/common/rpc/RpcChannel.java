@@ -30,11 +30,6 @@ public final class RpcChannel implements AutoCloseable {
   private final Endpoint peer;
   private final ManagedChannel channel;
 
-  /** For a peer on loopback. Any other is refused before a token is sent. */
-  public RpcChannel(Endpoint peer) {
-    this(peer, Trust.NONE);
-  }
-
   /** Off loopback it speaks TLS, and only to a server that it can believe. */
   public RpcChannel(Endpoint peer, Trust trust) {
     this(peer, trust, Duration.ofSeconds(KEEP_ALIVE_SECONDS));

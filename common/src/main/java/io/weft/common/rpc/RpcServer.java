@@ -31,11 +31,6 @@ public final class RpcServer implements AutoCloseable {
     return new Builder(binding);
   }
 
-  /** For a loopback address. */
-  public static Builder on(Endpoint endpoint) {
-    return on(Binding.loopback(endpoint));
-  }
-
   /** With the real port, if the system chose it. */
   public Endpoint endpoint() {
     return binding.advertised();

@@ -154,7 +154,7 @@ class CredentialsIssuerTest {
         .allMatch(token -> token.claims().getExpiresAtMs() > 0);
     Token stale =
         origin.rootKey().issue(TokenLifetimes.personal(Role.ADMINISTRATOR, "ann", 1, YEAR));
-    Files.writeString(origin.userTokenFile(), stale.encode());
+    Files.writeString(origin.path(CredentialFile.USER_TOKEN), stale.encode());
 
     assertThat(origin.initialize("root")).isTrue();
 

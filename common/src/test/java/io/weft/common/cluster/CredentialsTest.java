@@ -27,7 +27,9 @@ class CredentialsTest {
 
     for (Path file :
         List.of(
-            credentials.rootKeyFile(), credentials.userTokenFile(), credentials.nodeTokenFile())) {
+            credentials.path(CredentialFile.ROOT_KEY),
+            credentials.path(CredentialFile.USER_TOKEN),
+            credentials.path(CredentialFile.NODE_TOKEN))) {
       assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
           .isEqualTo("rw-------");
     }
@@ -50,10 +52,10 @@ class CredentialsTest {
   @Test
   void aHomeWithAnotherClustersTokenIsNotGivenARootKey() throws IOException {
     credentials.initialize("operator");
-    Files.delete(credentials.rootKeyFile());
+    Files.delete(credentials.path(CredentialFile.ROOT_KEY));
 
     assertThatThrownBy(() -> credentials.initialize("operator")).hasMessageContaining("root.key");
-    assertThat(credentials.rootKeyFile()).doesNotExist();
+    assertThat(credentials.path(CredentialFile.ROOT_KEY)).doesNotExist();
   }
 
   @Test
@@ -61,10 +63,11 @@ class CredentialsTest {
     credentials.initialize("operator");
     String token = credentials.ownToken().encode();
 
-    Files.writeString(credentials.userTokenFile(), "\uFEFF " + token + " \r\n");
+    Files.writeString(credentials.path(CredentialFile.USER_TOKEN), "\uFEFF " + token + " \r\n");
     assertThat(credentials.ownToken().encode()).isEqualTo(token);
 
-    Files.writeString(credentials.userTokenFile(), token.substring(0, token.length() - 8));
+    Files.writeString(
+        credentials.path(CredentialFile.USER_TOKEN), token.substring(0, token.length() - 8));
     assertThatThrownBy(credentials::ownToken).hasMessageContainingAll("user.token", "not a whole");
   }
 
@@ -73,7 +76,8 @@ class CredentialsTest {
     credentials.initialize("operator");
     String token = credentials.ownToken().encode();
 
-    Files.writeString(credentials.userTokenFile(), token.replace("weft1.", "weft2."));
+    Files.writeString(
+        credentials.path(CredentialFile.USER_TOKEN), token.replace("weft1.", "weft2."));
 
     assertThatThrownBy(credentials::ownToken).hasMessageContainingAll("user.token", "newer weft");
   }
@@ -81,10 +85,10 @@ class CredentialsTest {
   @Test
   void aNewerWeftsRootKeyIsCalledThatAndLeftAlone() throws IOException {
     credentials.initialize("operator");
-    Files.writeString(credentials.rootKeyFile(), "weft-root-key2.abcd");
+    Files.writeString(credentials.path(CredentialFile.ROOT_KEY), "weft-root-key2.abcd");
 
     assertThatThrownBy(() -> credentials.initialize("operator"))
         .hasMessageContaining("root.key is from a newer weft");
-    assertThat(credentials.rootKeyFile()).hasContent("weft-root-key2.abcd");
+    assertThat(credentials.path(CredentialFile.ROOT_KEY)).hasContent("weft-root-key2.abcd");
   }
 }

@@ -36,13 +36,13 @@ class RpcServerTest {
   private final SigningKey key = SigningKey.generate();
 
   private final RpcServer server =
-      RpcServer.on(Endpoint.ANY_LOOPBACK_PORT)
+      RpcServer.on(Binding.loopback(Endpoint.ANY_LOOPBACK_PORT))
           .serve(
               new WhoAmI(),
               TokenVerifier.signedBy(key),
               Rules.DENY_ALL.reads(Rule.USERS, "GetCluster"))
           .start();
-  private final RpcChannel channel = new RpcChannel(server.endpoint());
+  private final RpcChannel channel = new RpcChannel(server.endpoint(), Trust.NONE);
 
   private static final class WhoAmI extends ClientServiceGrpc.ClientServiceImplBase {
     @Override
@@ -139,13 +139,13 @@ class RpcServerTest {
 
   @Test
   void listensOnLoopbackOnlyWithoutACertificate() {
-    assertThatThrownBy(() -> RpcServer.on(new Endpoint("0.0.0.0", 0)))
+    assertThatThrownBy(() -> RpcServer.on(Binding.loopback(new Endpoint("0.0.0.0", 0))))
         .hasMessageContaining("without a certificate");
   }
 
   @Test
   void aPortInUseIsNamed() {
-    assertThatThrownBy(() -> RpcServer.on(server.endpoint()).start())
+    assertThatThrownBy(() -> RpcServer.on(Binding.loopback(server.endpoint())).start())
         .isInstanceOf(WeftException.class)
         .hasMessageContaining(server.endpoint().toString());
   }

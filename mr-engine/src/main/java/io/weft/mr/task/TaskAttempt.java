@@ -9,10 +9,12 @@ import io.weft.mr.fs.FastLocalFileSystem;
 import io.weft.mr.ids.HadoopIds;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.job.JobFiles;
+import io.weft.mr.job.LocalJob;
 import io.weft.mr.records.Combiner;
 import io.weft.mr.records.DataPathContext;
 import io.weft.mr.records.SortedRecords;
 import io.weft.mr.shuffle.ReduceInput;
+import io.weft.mr.shuffle.ShuffleSecret;
 import io.weft.mr.sort.MapOutputCollector;
 import io.weft.proto.mr.AttemptProgress;
 import io.weft.proto.mr.MapOutputs;
@@ -32,6 +34,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.Text;
@@ -49,7 +52,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a map or a reducer, from setting it up to committing its output. */
 public final class TaskAttempt {
-  private final TaskHost host;
+  /**
+   * What a worker gives to all of its attempts.
+   *
+   * @param master takes requests and reports for the ApplicationMaster, from any thread
+   */
+  public record Host(
+      LocalJob job, ShuffleSecret shuffleSecret, Consumer<WorkerMessage.Builder> master) {}
+
+  private final Host host;
   private final RunAttempt order;
   private final TaskAttemptId id;
   private final JobConf job;
@@ -65,7 +76,7 @@ public final class TaskAttempt {
    *
    * @param job a copy for this attempt alone
    */
-  public TaskAttempt(TaskHost host, RunAttempt order, JobConf job) {
+  public TaskAttempt(Host host, RunAttempt order, JobConf job) {
     this.host = host;
     this.order = order;
     this.id = TaskAttemptId.from(order.getAttempt());

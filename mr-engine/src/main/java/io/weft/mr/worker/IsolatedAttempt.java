@@ -3,7 +3,6 @@ package io.weft.mr.worker;
 import io.weft.mr.job.LocalJob;
 import io.weft.mr.reuse.JobClasses;
 import io.weft.mr.task.TaskAttempt;
-import io.weft.mr.task.TaskHost;
 import io.weft.proto.mr.AttemptEnded;
 import io.weft.proto.mr.AttemptEnded.Outcome;
 import io.weft.proto.mr.RunAttempt;
@@ -43,7 +42,8 @@ final class IsolatedAttempt {
   private volatile @Nullable Throwable failure;
   private volatile String reuseHazard = "";
 
-  IsolatedAttempt(TaskHost host, JobClasses jobClasses, RunAttempt order) throws IOException {
+  IsolatedAttempt(TaskAttempt.Host host, JobClasses jobClasses, RunAttempt order)
+      throws IOException {
     this.jvm = order.getJvm();
     LocalJob job = host.job();
     this.classes = hasOwnJvm() ? job.classLoader() : jobClasses.newTaskLoader(hazards::tell);

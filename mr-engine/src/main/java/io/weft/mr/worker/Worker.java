@@ -6,7 +6,7 @@ import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.job.LocalJob;
 import io.weft.mr.reuse.JobClasses;
 import io.weft.mr.shuffle.ShuffleSecret;
-import io.weft.mr.task.TaskHost;
+import io.weft.mr.task.TaskAttempt;
 import io.weft.proto.mr.AttemptEnded;
 import io.weft.proto.mr.AttemptProgress;
 import io.weft.proto.mr.MasterMessage;
@@ -49,7 +49,7 @@ public final class Worker implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("worker"));
   private final CompletableFuture<Void> finished = new CompletableFuture<>();
   private final Consumer<WorkerMessage> master;
-  private final TaskHost host;
+  private final TaskAttempt.Host host;
   private final JobClasses jobClasses;
   private final PinnedClasses pinnedClasses = new PinnedClasses();
   private @Nullable IsolatedAttempt current;
@@ -64,7 +64,7 @@ public final class Worker implements AutoCloseable {
     this.master = master;
     this.jobClasses = new JobClasses(job.classLoader(), job.ownEntries());
     this.host =
-        new TaskHost(
+        new TaskAttempt.Host(
             job,
             new ShuffleSecret(ByteString.copyFrom(shuffleSecret)),
             message -> execute(() -> send(message)));

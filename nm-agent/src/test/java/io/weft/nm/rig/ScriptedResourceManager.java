@@ -6,6 +6,7 @@ import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.ids.NodeId;
+import io.weft.common.rpc.Binding;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.common.rpc.RpcServer;
 import io.weft.common.rpc.TokenVerifier;
@@ -53,7 +54,7 @@ public final class ScriptedResourceManager extends NodeServiceGrpc.NodeServiceIm
         PosixFilePermissions.fromString("rwxrwxrwx"));
     Files.createFile(marker());
     this.server =
-        RpcServer.on(Endpoint.ANY_LOOPBACK_PORT)
+        RpcServer.on(Binding.loopback(Endpoint.ANY_LOOPBACK_PORT))
             .serve(
                 this,
                 TokenVerifier.signedBy(rootKey),

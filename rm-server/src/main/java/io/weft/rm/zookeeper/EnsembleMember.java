@@ -19,6 +19,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import org.apache.zookeeper.server.DatadirCleanupManager;
 import org.apache.zookeeper.server.NettyServerCnxnFactory;
@@ -66,7 +67,7 @@ public final class EnsembleMember implements AutoCloseable {
       throw WeftException.invalidConfiguration(
           "Cannot set up ZooKeeper in %s (%s).".formatted(folder, e));
     }
-    this.expiryWatch = new ExpiryWarnings(identity);
+    this.expiryWatch = new ExpiryWarnings(Optional.of(identity), Optional.empty());
   }
 
   public Endpoint endpoint() {

@@ -14,6 +14,7 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.ids.NodeId;
+import io.weft.common.rpc.Binding;
 import io.weft.common.rpc.GrpcFutures;
 import io.weft.common.rpc.RpcServer;
 import io.weft.common.rpc.TokenVerifier;
@@ -55,7 +56,7 @@ class WeftClientTest {
 
   private final AtomicInteger watches = new AtomicInteger();
   private final RpcServer server =
-      RpcServer.on(Endpoint.ANY_LOOPBACK_PORT)
+      RpcServer.on(Binding.loopback(Endpoint.ANY_LOOPBACK_PORT))
           .serve(new FlakyResourceManager(), TokenVerifier.signedBy(KEY), RULES)
           .serve(new FlakyNode(), TokenVerifier.signedBy(KEY), RULES)
           .start();

@@ -11,6 +11,7 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
 import io.weft.common.rpc.RpcChannel;
 import io.weft.common.security.Token;
+import io.weft.common.tls.Trust;
 import io.weft.proto.AllocateRequest;
 import io.weft.proto.AllocateResponse;
 import io.weft.proto.ApplicationReport;
@@ -82,7 +83,8 @@ record Errand(ClusterAccess access, WeftClient client, LaunchSpec command) {
   }
 
   private void launch(Grant grant) {
-    try (RpcChannel node = new RpcChannel(NodeId.from(grant.getNode().getId()).endpoint())) {
+    try (RpcChannel node =
+        new RpcChannel(NodeId.from(grant.getNode().getId()).endpoint(), Trust.NONE)) {
 
       ContainerServiceGrpc.newBlockingStub(node.as(new Token(grant.getNodeToken())))
           .startContainer(

@@ -3,6 +3,7 @@ package io.weft.system.hosts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.common.cluster.ClusterAccess;
+import io.weft.common.cluster.CredentialFile;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.Token;
 import io.weft.proto.ApplicationState;
@@ -47,7 +48,8 @@ class CredentialsCommandTest {
         Workspace theirs = new Workspace()) {
       ours.weft("init").succeeded();
       theirs.home().credentials().initialize("root");
-      String theirSecret = Files.readString(theirs.home().credentials().rootKeyFile());
+      String theirSecret =
+          Files.readString(theirs.home().credentials().path(CredentialFile.ROOT_KEY));
       Path file = ours.root().resolve("resourcemanager-rm2.weft");
 
       ours.weft("credentials", "node", "n1", "n2", "--alias=rm1", ADDRESS).refusedWith("--alias");
@@ -56,10 +58,11 @@ class CredentialsCommandTest {
       ours.weft("credentials", "resourcemanager", "RM2").succeeded();
       theirs.weft("credentials", "install", file).refusedWith("the secret of another cluster");
 
-      assertThat(theirs.home().credentials().rootKeyFile()).hasContent(theirSecret);
+      assertThat(theirs.home().credentials().path(CredentialFile.ROOT_KEY)).hasContent(theirSecret);
       assertThat(theirs.weft("credentials", "show", file).succeeded().stdout())
           .contains("a certificate for rm2, until")
-          .doesNotContain(Files.readString(ours.home().credentials().rootKeyFile()).strip());
+          .doesNotContain(
+              Files.readString(ours.home().credentials().path(CredentialFile.ROOT_KEY)).strip());
     }
   }
 }

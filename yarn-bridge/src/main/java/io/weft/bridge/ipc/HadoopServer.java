@@ -102,7 +102,7 @@ public final class HadoopServer implements Closeable {
               .setBindAddress(InetAddress.getLoopbackAddress().getHostAddress())
               .setPort(0)
               .setNumHandlers(capacity.handlers())
-              .setSecretManager(new SaslSecretManager(callContext))
+              .setSecretManager(new PresentedToken.Passwords(callContext))
               .build();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

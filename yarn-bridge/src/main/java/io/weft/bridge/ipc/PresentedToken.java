@@ -1,6 +1,7 @@
 package io.weft.bridge.ipc;
 
 import io.weft.bridge.records.HadoopTokens;
+import io.weft.bridge.records.YarnExceptions;
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.Clock;
 import io.weft.common.rpc.Keyring;
@@ -15,6 +16,8 @@ import java.time.Instant;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.token.SecretManager;
+import org.apache.hadoop.security.token.SecretManager.InvalidToken;
 import org.apache.hadoop.security.token.TokenIdentifier;
 
 /**
@@ -79,5 +82,40 @@ final class PresentedToken extends TokenIdentifier {
   @Override
   public void readFields(DataInput in) throws IOException {
     identifier = BridgedIdentifier.parseFrom(IOUtils.readFullyToByteArray(in));
+  }
+
+  /** Tells Hadoop's SASL server which password goes with an identifier. It issues none. */
+  static final class Passwords extends SecretManager<PresentedToken> {
+    private final CallContext context;
+
+    Passwords(CallContext context) {
+      this.context = context;
+    }
+
+    @Override
+    public PresentedToken createIdentifier() {
+      return new PresentedToken();
+    }
+
+    @Override
+    public byte[] retriableRetrievePassword(PresentedToken token) throws IOException {
+      try {
+        return token.password(context.keys());
+      } catch (WeftException refusal) {
+        throw refusal.isRetryable()
+            ? YarnExceptions.bare(context.tryAgain().apply(refusal.getMessage()))
+            : new InvalidToken(refusal.getMessage());
+      }
+    }
+
+    @Override
+    public byte[] retrievePassword(PresentedToken token) {
+      return token.password(context.keys());
+    }
+
+    @Override
+    protected byte[] createPassword(PresentedToken token) {
+      return token.password(context.keys());
+    }
   }
 }

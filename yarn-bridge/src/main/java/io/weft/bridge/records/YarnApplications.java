@@ -1,5 +1,6 @@
 package io.weft.bridge.records;
 
+import com.google.common.base.Enums;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.reports.ApplicationView;
@@ -103,15 +104,8 @@ public record YarnApplications(WebLinks links) {
   }
 
   public static YarnApplicationState toYarn(ApplicationState state) {
-    return switch (state) {
-      case APPLICATION_STATE_UNSPECIFIED, UNRECOGNIZED -> YarnApplicationState.NEW;
-      case SUBMITTED -> YarnApplicationState.SUBMITTED;
-      case ACCEPTED -> YarnApplicationState.ACCEPTED;
-      case RUNNING -> YarnApplicationState.RUNNING;
-      case FINISHED -> YarnApplicationState.FINISHED;
-      case FAILED -> YarnApplicationState.FAILED;
-      case KILLED -> YarnApplicationState.KILLED;
-    };
+    return Enums.getIfPresent(YarnApplicationState.class, state.name())
+        .or(YarnApplicationState.NEW);
   }
 
   /** weft's applications end with a verdict, so one that gives none has not succeeded. */
@@ -124,12 +118,8 @@ public record YarnApplications(WebLinks links) {
   }
 
   private static FinalApplicationStatus toYarn(FinalStatus status) {
-    return switch (status) {
-      case FINAL_UNDEFINED, UNRECOGNIZED -> FinalApplicationStatus.UNDEFINED;
-      case FINAL_SUCCEEDED -> FinalApplicationStatus.SUCCEEDED;
-      case FINAL_FAILED -> FinalApplicationStatus.FAILED;
-      case FINAL_KILLED -> FinalApplicationStatus.KILLED;
-    };
+    return Enums.getIfPresent(FinalApplicationStatus.class, YarnNames.of(status))
+        .or(FinalApplicationStatus.UNDEFINED);
   }
 
   private static ApplicationResourceUsageReport usage(io.weft.proto.ApplicationReport application) {

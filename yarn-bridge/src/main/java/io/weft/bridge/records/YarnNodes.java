@@ -1,6 +1,8 @@
 package io.weft.bridge.records;
 
+import com.google.common.base.Enums;
 import io.weft.common.containers.NodeEndpoints;
+import io.weft.common.reports.YarnNames;
 import io.weft.proto.NodeAddress;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.records.NodeId;
@@ -41,14 +43,6 @@ public final class YarnNodes {
   }
 
   public static NodeState toYarn(io.weft.proto.NodeState state) {
-    return switch (state) {
-      case NODE_STATE_UNSPECIFIED, UNRECOGNIZED -> NodeState.NEW;
-      case NODE_RUNNING -> NodeState.RUNNING;
-      case NODE_UNHEALTHY -> NodeState.UNHEALTHY;
-      case NODE_DECOMMISSIONING -> NodeState.DECOMMISSIONING;
-      case NODE_DECOMMISSIONED -> NodeState.DECOMMISSIONED;
-      case NODE_LOST_CONTACT -> NodeState.LOST;
-      case NODE_SHUTDOWN -> NodeState.SHUTDOWN;
-    };
+    return Enums.getIfPresent(NodeState.class, YarnNames.of(state)).or(NodeState.NEW);
   }
 }

@@ -14,6 +14,7 @@ import io.weft.common.loop.Clock;
 import io.weft.common.rpc.RpcChannel;
 import io.weft.common.security.Token;
 import io.weft.common.security.TokenLifetimes;
+import io.weft.common.tls.Trust;
 import io.weft.nm.NodeManager;
 import io.weft.proto.KeyServiceGrpc;
 import io.weft.proto.KeyState;
@@ -62,7 +63,7 @@ public final class BridgedCluster implements AutoCloseable {
 
   /** As the administrator. */
   public void keys(Function<KeyServiceGrpc.KeyServiceBlockingStub, KeyState> change) {
-    try (RpcChannel channel = new RpcChannel(resourceManager.endpoint())) {
+    try (RpcChannel channel = new RpcChannel(resourceManager.endpoint(), Trust.NONE)) {
       var unused =
           change.apply(KeyServiceGrpc.newBlockingStub(channel.as(home.credentials().ownToken())));
     }

@@ -11,6 +11,7 @@ import io.weft.common.config.Settings;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.rpc.RpcChannel;
 import io.weft.common.testing.SiteFiles;
+import io.weft.common.tls.Trust;
 import io.weft.proto.ClientServiceGrpc;
 import io.weft.proto.GetClusterRequest;
 import io.weft.rm.ResourceManager;
@@ -117,7 +118,7 @@ public final class RestServer implements AutoCloseable {
             .with(more);
     issuer = new CredentialsIssuer(home.credentials(), settings);
     daemon = ResourceManager.start(settings, home, List.of(new WebFrontEnd()));
-    try (RpcChannel channel = new RpcChannel(daemon.endpoint())) {
+    try (RpcChannel channel = new RpcChannel(daemon.endpoint(), Trust.NONE)) {
       url =
           ClientServiceGrpc.newBlockingStub(channel.as(home.credentials().ownToken()))
                   .getCluster(GetClusterRequest.getDefaultInstance())
