@@ -5,7 +5,6 @@ import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.rm.hosts.HostConfiguration;
-import io.weft.rm.scheduler.ConfigurationCheck;
 import io.weft.rm.scheduler.SchedulerConfiguration;
 import io.weft.rm.term.ResourceManagerLimits;
 import java.util.ArrayList;
@@ -28,7 +27,7 @@ record ConfigurationReview(
     declared.values().forEach(key -> failureOf(() -> settings.get(key)).ifPresent(errors::add));
     failureOf(() -> ResourceManagerLimits.from(settings)).ifPresent(errors::add);
     failureOf(() -> HighAvailability.in(settings)).ifPresent(errors::add);
-    ConfigurationCheck scheduler = SchedulerConfiguration.check(settings);
+    SchedulerConfiguration.Check scheduler = SchedulerConfiguration.check(settings);
     errors.addAll(scheduler.errors());
 
     UndeclaredSettings undeclared = UndeclaredSettings.in(settings, declared.keySet());

@@ -1,6 +1,7 @@
 package io.weft.common.resources;
 
 import io.weft.proto.ResourcesProto;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -11,6 +12,9 @@ import java.util.function.LongBinaryOperator;
 /**
  * An immutable vector of whole amounts. Memory and vcores are fields because every container has
  * them; any other resource is in {@code others}, where absent means zero.
+ *
+ * <p>Where an operand is already the answer, arithmetic returns it. The scheduler relies on that
+ * for its speed.
  */
 public record Resources(long memoryMb, long vcores, Map<String, Long> others) {
   public static final String MEMORY = "memory-mb";
@@ -69,25 +73,56 @@ public record Resources(long memoryMb, long vcores, Map<String, Long> others) {
   }
 
   public Resources plus(Resources other) {
-    return combine(other, Math::addExact);
+    if (other.isNone()) {
+      return this;
+    }
+    return isNone() ? other : combine(other, Math::addExact);
   }
 
   public Resources minus(Resources other) {
-    return combine(other, Math::subtractExact);
+    return other.isNone() ? this : combine(other, Math::subtractExact);
+  }
+
+  /** What is left of it, and never less than nothing. */
+  public Resources remainderAfter(Resources taken) {
+    return taken.isNone() ? this : minus(taken).max(NONE);
   }
 
   public Resources times(long factor) {
-    return combine(NONE, (amount, unused) -> Math.multiplyExact(amount, factor));
+    return isNone() ? this : combine(NONE, (amount, unused) -> Math.multiplyExact(amount, factor));
+  }
+
+  /** Each amount times the factor, to the nearest unit. */
+  public Resources scaled(double factor) {
+    return combine(NONE, (amount, unused) -> Math.round((double) amount * factor));
+  }
+
+  /** How many containers of the given need, which has some memory, this much room would hold. */
+  public long slotsFor(Resources need) {
+    long slots = memoryMb / need.memoryMb;
+    if (need.vcores > 0) {
+      slots = Math.min(slots, vcores / need.vcores);
+    }
+    for (Map.Entry<String, Long> other : need.others.entrySet()) {
+      slots = Math.min(slots, get(other.getKey()) / other.getValue());
+    }
+    return slots;
   }
 
   /** The smaller amount of each resource. */
   public Resources min(Resources other) {
-    return combine(other, Math::min);
+    if (isAtMost(other)) {
+      return this;
+    }
+    return other.isAtMost(this) ? other : combine(other, Math::min);
   }
 
   /** The larger amount of each resource. */
   public Resources max(Resources other) {
-    return combine(other, Math::max);
+    if (other.isAtMost(this)) {
+      return this;
+    }
+    return isAtMost(other) ? other : combine(other, Math::max);
   }
 
   /** Whether {@code room} has at least this much of every resource. */
@@ -112,6 +147,13 @@ public record Resources(long memoryMb, long vcores, Map<String, Long> others) {
 
   public boolean hasNegative() {
     return memoryMb < 0 || vcores < 0 || others.values().stream().anyMatch(amount -> amount < 0);
+  }
+
+  /**
+   * Unlike {@link #fitsIn}, it does not overlook a debt in a resource that only the other names.
+   */
+  private boolean isAtMost(Resources other) {
+    return fitsIn(other) && (other.others.isEmpty() || Collections.min(other.others.values()) > 0);
   }
 
   private Resources combine(Resources other, LongBinaryOperator operator) {

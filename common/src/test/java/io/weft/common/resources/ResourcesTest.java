@@ -27,6 +27,15 @@ class ResourcesTest {
   }
 
   @Test
+  void aRemainderIsNeverLessThanNothingOfAnyResource() {
+    Resources node = Resources.of(4096, 4);
+
+    assertThat(node.remainderAfter(Resources.of(1024, 8))).isEqualTo(Resources.of(3072, 0));
+    assertThat(node.remainderAfter(Resources.of(0, 1).with(GPU, 1)))
+        .isEqualTo(Resources.of(4096, 3));
+  }
+
+  @Test
   void readsAsAPersonWouldSayIt() {
     assertThat(Resources.of(1536, 1).with(GPU, 2)).hasToString("1.5 GiB, 1 vcore, 2 yarn.io/gpu");
     assertThat(Resources.of(100, 2)).hasToString("100 MiB, 2 vcores");

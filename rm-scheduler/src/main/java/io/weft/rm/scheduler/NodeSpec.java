@@ -10,8 +10,4 @@ import io.weft.common.resources.Resources;
  */
 public record NodeSpec(NodeId id, String rack, String label, Resources capacity) {
   public static final String DEFAULT_RACK = "/default-rack";
-
-  public static NodeSpec of(NodeId id, Resources capacity) {
-    return new NodeSpec(id, DEFAULT_RACK, "", capacity);
-  }
 }

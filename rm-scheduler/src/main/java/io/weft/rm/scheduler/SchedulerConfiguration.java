@@ -14,24 +14,30 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** All that the scheduler is configured with, read and checked. */
-public final class SchedulerConfiguration {
-  private final SchedulingPolicy policy;
-  private final PolicyInput input;
-  private final QueueLayout layout;
-  private final ContainerSizes sizes;
-  private final int highestPriority;
-  private final Duration localityWait;
-  private final Duration refusalDelay;
+public record SchedulerConfiguration(
+    SchedulingPolicy policy,
+    PolicyInput input,
+    QueueLayout layout,
+    ContainerSizes sizes,
+    int highestPriority,
+    Duration localityWait,
+    Duration refusalDelay) {
+  /**
+   * What an offline look at the configuration found.
+   *
+   * @param queues a line for each: its full path and its shares
+   */
+  public record Check(List<String> queues, List<String> errors, List<String> warnings) {}
 
   private SchedulerConfiguration(SchedulingPolicy policy, PolicyInput input) {
-    Settings settings = input.settings();
-    this.policy = policy;
-    this.input = input;
-    this.layout = policy.read(input);
-    this.sizes = ContainerSizes.read(settings);
-    this.highestPriority = settings.get(SchedulerKeys.HIGHEST_PRIORITY);
-    this.localityWait = Duration.ofMillis(settings.get(SchedulerKeys.LOCALITY_WAIT));
-    this.refusalDelay = settings.get(SchedulerKeys.REFUSAL_DELAY);
+    this(
+        policy,
+        input,
+        policy.read(input),
+        ContainerSizes.read(input.settings()),
+        input.settings().get(SchedulerKeys.HIGHEST_PRIORITY),
+        Duration.ofMillis(input.settings().get(SchedulerKeys.LOCALITY_WAIT)),
+        input.settings().get(SchedulerKeys.REFUSAL_DELAY));
   }
 
   /**
@@ -83,7 +89,7 @@ public final class SchedulerConfiguration {
   }
 
   /** Checks all that {@link #load} does, and contacts no host. */
-  public static ConfigurationCheck check(Settings settings) {
+  public static Check check(Settings settings) {
     PolicyInput input = new PolicyInput(settings, List.of());
     List<String> queues = new ArrayList<>();
     try {
@@ -93,7 +99,7 @@ public final class SchedulerConfiguration {
     } catch (WeftException e) {
       input.error(e.getMessage());
     }
-    return new ConfigurationCheck(queues, input.errors(), input.warnings());
+    return new Check(queues, input.errors(), input.warnings());
   }
 
   private static String describe(QueueDefinition queue) {
@@ -102,33 +108,8 @@ public final class SchedulerConfiguration {
   }
 
   /** The name of the policy's class. */
-  public String policy() {
+  public String policyName() {
     return policy.getClass().getName();
-  }
-
-  public QueueLayout layout() {
-    return layout;
-  }
-
-  /** If not, a {@link User} needs no groups. */
-  public boolean usesGroups() {
-    return layout.usesGroups();
-  }
-
-  public ContainerSizes sizes() {
-    return sizes;
-  }
-
-  public int highestPriority() {
-    return highestPriority;
-  }
-
-  public Duration localityWait() {
-    return localityWait;
-  }
-
-  public Duration refusalDelay() {
-    return refusalDelay;
   }
 
   /** What was ignored or read generously, for the operator. */

@@ -160,11 +160,11 @@ class PlacementOnNodesTest {
     NodeId node = rig.node("/rack0", "", gib(2));
     Job job = rig.submit("ann", "").wants(2, gib(1));
     rig.settle();
-    rig.put(NodeSpec.of(node, gib(1)));
+    rig.put(new NodeSpec(node, NodeSpec.DEFAULT_RACK, "", gib(1)));
     job.wants(2, gib(1));
     rig.settle();
     rig.scheduler.setNodeUsable(node, false);
-    rig.put(NodeSpec.of(node, gib(3)));
+    rig.put(new NodeSpec(node, NodeSpec.DEFAULT_RACK, "", gib(3)));
     rig.settle();
     assertThat(job.running()).hasSize(2);
     assertThat(job.why()).contains("silent, unhealthy or draining");

@@ -30,7 +30,7 @@ class QueueFilesTest {
   void noFileMeansOneQueue() {
     assertThat(SchedulerConfiguration.check(SettingsFiles.readFolder(folder)))
         .isEqualTo(
-            new ConfigurationCheck(
+            new SchedulerConfiguration.Check(
                 List.of(
                     "root: capacity 100%, maximum 100%",
                     "root.default: capacity 100%, maximum 100%"),
@@ -40,7 +40,7 @@ class QueueFilesTest {
 
   @Test
   void aCapacityFileLoadsAsPeopleSaveItAndSlipsAreNamed() throws IOException {
-    ConfigurationCheck check =
+    SchedulerConfiguration.Check check =
         SchedulerConfiguration.check(
             capacityFile(
                 "root.queues= dev,\r\n  Prod ",
@@ -70,7 +70,7 @@ class QueueFilesTest {
 
   @Test
   void everyErrorIsNamedByKeyAndFile() throws IOException {
-    ConfigurationCheck check =
+    SchedulerConfiguration.Check check =
         SchedulerConfiguration.check(
             capacityFile(
                 "root.queues=a,b,a",
@@ -101,7 +101,7 @@ class QueueFilesTest {
   void anAclThatStartsWithASpaceNamesGroups() throws IOException {
     SchedulerConfiguration configuration =
         SchedulerConfiguration.load(capacityFile("root.acl_submit_applications= staff"), List.of());
-    assertThat(configuration.usesGroups()).isTrue();
+    assertThat(configuration.layout().usesGroups()).isTrue();
     assertThat(configuration.layout().root().access().submitters())
         .isEqualTo(new AccessList(Set.of(), Set.of("staff")));
     assertThat(AccessList.parse("\n    ann, bob staff\n  "))
@@ -137,7 +137,7 @@ class QueueFilesTest {
 
   @Test
   void aFairFileLoadsWithOldNamesStrayTextAndMisplacedSettings() throws IOException {
-    ConfigurationCheck check =
+    SchedulerConfiguration.Check check =
         checkFair(
             """
             \uFEFF<?xml version="1.0"?>
@@ -183,7 +183,7 @@ class QueueFilesTest {
   @Test
   void aFairFileCannotPullInOtherFiles() throws IOException {
     Path other = Files.writeString(folder.resolve("other"), "<queue name='smuggled'/>");
-    ConfigurationCheck check =
+    SchedulerConfiguration.Check check =
         checkFair(
             "<!DOCTYPE allocations [<!ENTITY e SYSTEM '%s'>]><allocations>&e;</allocations>"
                 .formatted(other.toUri()));
@@ -233,7 +233,7 @@ class QueueFilesTest {
     return SettingsFiles.readFolder(folder);
   }
 
-  private ConfigurationCheck checkFair(String xml) throws IOException {
+  private SchedulerConfiguration.Check checkFair(String xml) throws IOException {
     Files.writeString(folder.resolve("fair-scheduler.xml"), xml);
     return SchedulerConfiguration.check(
         SettingsFiles.readFolder(folder).with(Map.of(SchedulerKeys.POLICY.name(), YARN_FAIR)));

@@ -23,12 +23,11 @@ import io.weft.rm.apps.ApplicationLifecycle.Effect;
 import io.weft.rm.apps.ApplicationLifecycle.Event;
 import io.weft.rm.apps.ApplicationLifecycle.State;
 import io.weft.rm.containers.Container;
-import io.weft.rm.containers.ContainerOwner;
 import io.weft.rm.containers.ContainerRegistry;
 import io.weft.rm.keys.KeyRegistry;
-import io.weft.rm.nodes.CapacityTotals;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.nodes.NodeTracker;
+import io.weft.rm.nodes.NodeTracker.CapacityTotals;
 import io.weft.rm.scheduler.Outlook;
 import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
@@ -45,7 +44,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One submission, through its attempts to its outcome. */
-final class Application implements ContainerOwner {
+final class Application implements Container.Owner {
   interface Listener {
     /** Its report may be different now. */
     void changed(Application application);

@@ -1,17 +1,23 @@
 package io.weft.rm.apps;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import io.weft.common.config.Key;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.resources.Sizes;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.Submission;
 import io.weft.rm.scheduler.User;
+import io.weft.rm.term.ResourceManagerKeys;
 import io.weft.rm.term.ResourceManagerLimits;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -19,21 +25,28 @@ import java.util.stream.Stream;
  * The applications that are known: all that are live, and the latest that have been cleared away.
  */
 final class ApplicationRegistry {
+  /** A live application's submission stays in memory, for its next attempt. */
+  private static final long MAX_BYTES_PER_USER = 256 << 20;
+
   private final ResourceManagerLimits limits;
   private final Map<ApplicationId, Application> live = new LinkedHashMap<>();
   private final Map<ApplicationId, Application> finished = new LinkedHashMap<>();
   private final Map<String, Long> forgottenByState = new HashMap<>();
-  private final AdmissionLimits admissionLimits;
+  private final Map<ApplicationId, Integer> liveBytes = new HashMap<>();
+  private final Multiset<String> liveByUser = HashMultiset.create();
+  private final Multiset<String> liveBytesByUser = HashMultiset.create();
   private volatile boolean aclsNameGroups;
 
   ApplicationRegistry(ResourceManagerLimits limits) {
     this.limits = limits;
-    this.admissionLimits = new AdmissionLimits(limits);
   }
 
   void add(Application application) {
     live.put(application.id(), application);
-    admissionLimits.add(application);
+    int bytes = application.record().submission().getSerializedSize();
+    liveBytes.put(application.id(), bytes);
+    liveByUser.add(application.user());
+    liveBytesByUser.add(application.user(), bytes);
     if (application.record().aclsNameGroups()) {
       aclsNameGroups = true;
     }
@@ -71,8 +84,19 @@ final class ApplicationRegistry {
     return application;
   }
 
-  void requireRoom(User user, Submission submission) {
-    admissionLimits.requireRoom(user.name(), submission);
+  /** Checks the cluster's limit on live applications, and the user's, so that none takes all. */
+  void requireRoom(String user, Submission submission) {
+    if (live.size() >= limits.maxLiveApplications()) {
+      throw full("The cluster", live.size(), ResourceManagerKeys.MAX_LIVE_APPLICATIONS);
+    }
+    if (liveByUser.count(user) >= limits.maxLiveApplicationsPerUser()) {
+      throw full(user, liveByUser.count(user), ResourceManagerKeys.MAX_LIVE_APPLICATIONS_PER_USER);
+    }
+    if (liveBytesByUser.count(user) + submission.getSerializedSize() > MAX_BYTES_PER_USER) {
+      throw WeftException.invalidRequest(
+          "The submissions of %s's live applications may take %s in all. Submit once some have ended."
+              .formatted(user, Sizes.ofBytes(MAX_BYTES_PER_USER)));
+    }
   }
 
   boolean aclsNameGroups() {
@@ -96,7 +120,9 @@ final class ApplicationRegistry {
 
   void retire(Application application) {
     live.remove(application.id());
-    admissionLimits.remove(application);
+    liveByUser.remove(application.user());
+    liveBytesByUser.remove(
+        application.user(), Objects.requireNonNull(liveBytes.remove(application.id())));
     finished.put(application.id(), application);
     if (finished.size() > limits.maxFinishedApplications()) {
       Application oldest = finished.values().iterator().next();
@@ -104,5 +130,11 @@ final class ApplicationRegistry {
       forgottenByState.merge(oldest.announcedState().name(), 1L, Long::sum);
       oldest.record().forget();
     }
+  }
+
+  private static WeftException full(String holder, int count, Key<Integer> limit) {
+    return WeftException.invalidRequest(
+        "%s has %d live applications, which is the limit (%s). Submit once some have ended."
+            .formatted(holder, count, limit.name()));
   }
 }

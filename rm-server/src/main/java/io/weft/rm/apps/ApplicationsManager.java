@@ -317,7 +317,7 @@ public final class ApplicationsManager {
     Submission submission = SubmissionLimits.requireValid(request);
     ApplicationId id = ApplicationId.from(submission.getId());
     ids.require(user.name(), id);
-    registry.requireRoom(user, submission);
+    registry.requireRoom(user.name(), submission);
     StoredApplication record =
         StoredApplication.newBuilder()
             .setSubmission(submission)

@@ -1,5 +1,7 @@
 package io.weft.rm.apps;
 
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Multimap;
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.EventLoop;
 import io.weft.proto.ApplicationReport;
@@ -9,11 +11,8 @@ import io.weft.rm.scheduler.User;
 import io.weft.rm.term.StreamSender;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Pushes an application's report to the clients that watch it, whenever it has changed. */
@@ -38,7 +37,7 @@ final class ReportWatchers {
 
   private final EventLoop loop;
   private final ApplicationReports reports;
-  private final Map<Application, List<Watcher>> byApplication = new LinkedHashMap<>();
+  private final Multimap<Application, Watcher> byApplication = LinkedHashMultimap.create();
   private final Deque<Application> awaitingReasons = new ArrayDeque<>();
   private boolean reasonsStale;
   private boolean refreshDue;
@@ -50,8 +49,7 @@ final class ReportWatchers {
 
   /** Returns what ends the watch. */
   Runnable add(Application application, User viewer, StreamSender<ApplicationReport> sender) {
-    List<Watcher> watchers =
-        byApplication.computeIfAbsent(application, unused -> new ArrayList<>());
+    Collection<Watcher> watchers = byApplication.get(application);
     if (watchers.stream().filter(each -> each.viewer.name().equals(viewer.name())).count()
         >= MAX_PER_VIEWER) {
       throw new WeftException(
@@ -62,16 +60,11 @@ final class ReportWatchers {
     Watcher watcher = new Watcher(viewer, sender);
     watchers.add(watcher);
     changed(application);
-    return () -> {
-      watchers.remove(watcher);
-      if (watchers.isEmpty()) {
-        byApplication.remove(application, watchers);
-      }
-    };
+    return () -> byApplication.remove(application, watcher);
   }
 
   void changed(Application application) {
-    for (Watcher watcher : byApplication.getOrDefault(application, List.of())) {
+    for (Watcher watcher : byApplication.get(application)) {
       ApplicationReport report = reports.full(application, watcher.viewer);
       ApplicationReport essence = withoutMeters(report);
       if (!essence.equals(watcher.lastSeen)) {

@@ -22,6 +22,29 @@ import org.jspecify.annotations.Nullable;
 
 /** Room on a node, from its grant to its exit. */
 public final class Container {
+  /** The application that a container is for, as far as containers need to know it. */
+  public interface Owner {
+    /** Whether its containers may be ones that end when their node's lease does. */
+    boolean leasesContainers();
+
+    /** The container has been granted, or is known from an earlier leader. */
+    void containerAdded(Container container);
+
+    void containerMeasured(Usage earlier, Usage later);
+
+    /** Its node has registered again without having started it. */
+    void containerNotStarted(Container container);
+
+    /**
+     * The owner must have the exit {@linkplain ContainerRegistry#acknowledgeExit acknowledged} in
+     * time.
+     */
+    void containerExited(Container container, ContainerExit exit);
+
+    /** No node will report this usage to a new leader, so from now on the store must count it. */
+    void usageSettled(Usage usage);
+  }
+
   private static final int MAX_DIAGNOSTICS_CHARS = 8192;
 
   private final ContainerRegistry registry;
@@ -33,7 +56,7 @@ public final class Container {
   private final long grantedAtMs;
 
   /** Null for a leftover that nobody waits for. */
-  private final @Nullable ContainerOwner owner;
+  private final @Nullable Owner owner;
 
   private final StateMachine<State, Event, Effect> machine =
       new StateMachine<>(ContainerLifecycle.TABLE);
@@ -48,7 +71,7 @@ public final class Container {
       ContainerId id,
       Node node,
       GrantIdentifier grant,
-      @Nullable ContainerOwner owner,
+      @Nullable Owner owner,
       long nowMs) {
     this.registry = registry;
     this.node = node;

@@ -9,6 +9,7 @@ import io.weft.proto.ContainerIdProto;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.Usage;
+import io.weft.rm.containers.Container.Owner;
 import io.weft.rm.containers.ContainerLifecycle.Event;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.nodes.NodeTracker;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Every container that has not exited, by id and by node, and the exits that nodes still keep. */
 public final class ContainerRegistry {
-  private record KeptExit(Node node, @Nullable ContainerOwner owner, Usage usage) {}
+  private record KeptExit(Node node, @Nullable Owner owner, Usage usage) {}
 
   private final Term term;
   private final Scheduler scheduler;
@@ -69,13 +70,12 @@ public final class ContainerRegistry {
     return List.copyOf(byNode.getOrDefault(node, Set.of()));
   }
 
-  public Container add(GrantIdentifier grant, @Nullable ContainerOwner owner) {
+  public Container add(GrantIdentifier grant, @Nullable Owner owner) {
     Node node = nodes.expect(NodeId.from(grant.getNode()));
     return add(ContainerId.from(grant.getContainer()), node, grant, owner);
   }
 
-  public Container add(
-      ContainerId id, Node node, GrantIdentifier grant, @Nullable ContainerOwner owner) {
+  public Container add(ContainerId id, Node node, GrantIdentifier grant, @Nullable Owner owner) {
     Container container = new Container(this, id, node, grant, owner, term.wallMs());
     byId.put(container.id(), container);
     byNode.computeIfAbsent(node, unused -> new LinkedHashSet<>()).add(container);
@@ -86,7 +86,7 @@ public final class ContainerRegistry {
   }
 
   /** Takes on a container of an earlier ResourceManager that no node has reported so far. */
-  public Container expect(GrantIdentifier grant, ContainerOwner owner) {
+  public Container expect(GrantIdentifier grant, Owner owner) {
     Container container = add(grant, owner);
     container.fire(Event.EXPECT);
     if (container.node().isGone()) {
@@ -125,7 +125,7 @@ public final class ContainerRegistry {
     byNode.remove(node);
   }
 
-  public void keepExit(ContainerId id, Node node, @Nullable ContainerOwner owner, Usage usage) {
+  public void keepExit(ContainerId id, Node node, @Nullable Owner owner, Usage usage) {
     unacknowledgedExits.put(id, new KeptExit(node, owner, usage));
   }
 
@@ -136,7 +136,7 @@ public final class ContainerRegistry {
       return;
     }
     kept.node().orders().acknowledgeExit(id);
-    ContainerOwner owner = kept.owner();
+    Owner owner = kept.owner();
     if (owner != null) {
       owner.usageSettled(kept.usage());
     }

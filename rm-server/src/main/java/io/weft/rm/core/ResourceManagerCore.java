@@ -104,7 +104,7 @@ public final class ResourceManagerCore {
         .setAllocated(nodes.allocated().toProto())
         .setActiveNodes(nodes.active().nodes())
         .setWebUrl(leader().getWebUrl())
-        .setPolicy(queues.plan().configuration().policy())
+        .setPolicy(queues.plan().configuration().policyName())
         .setStartedAtMs(term.clusterTimestamp())
         .build();
   }

@@ -31,6 +31,7 @@ import io.weft.rm.keys.KeyRegistry;
 import io.weft.rm.nodes.NodeLifecycle.Effect;
 import io.weft.rm.nodes.NodeLifecycle.Event;
 import io.weft.rm.nodes.NodeLifecycle.State;
+import io.weft.rm.nodes.NodeTracker.CapacityTotals;
 import io.weft.rm.scheduler.NodeSpec;
 import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.term.ResourceManagerLimits;
@@ -158,12 +159,10 @@ public final class Node {
   public void book(Resources resources) {
     allocated = allocated.plus(resources);
     containers++;
-    nodes.book(resources);
   }
 
   public void unbook(Resources resources) {
     allocated = allocated.minus(resources);
-    nodes.unbook(resources);
     if (--containers == 0) {
       usage = Usage.getDefaultInstance();
     }

@@ -47,6 +47,21 @@ import org.slf4j.LoggerFactory;
  * effect at once, and is answered once it is stored.
  */
 public final class NodeTracker {
+  /** What some nodes that take work add to the cluster. */
+  public record CapacityTotals(int nodes, int processors, Resources capacity) {
+    static final CapacityTotals NONE = new CapacityTotals(0, 0, Resources.NONE);
+
+    CapacityTotals plus(CapacityTotals other) {
+      return new CapacityTotals(
+          nodes + other.nodes, processors + other.processors, capacity.plus(other.capacity));
+    }
+
+    CapacityTotals minus(CapacityTotals other) {
+      return new CapacityTotals(
+          nodes - other.nodes, processors - other.processors, capacity.minus(other.capacity));
+    }
+  }
+
   private static final Logger LOG = LoggerFactory.getLogger(NodeTracker.class);
 
   /** Thousands of nodes expire at once, and must not each count all the others. */
@@ -62,7 +77,6 @@ public final class NodeTracker {
   private final NodeRecords records;
   private Node.@Nullable Listener listener;
   private CapacityTotals active = CapacityTotals.NONE;
-  private Resources allocated = Resources.NONE;
   private long recountAtMs = Long.MIN_VALUE;
   private boolean mostAreSilent;
   private boolean mostAreSuspect;
@@ -178,7 +192,7 @@ public final class NodeTracker {
   }
 
   public Resources allocated() {
-    return allocated;
+    return byId.values().stream().map(Node::allocated).reduce(Resources.NONE, Resources::plus);
   }
 
   /** All of each node that takes work, and of any other only what is still allocated there. */
@@ -292,14 +306,6 @@ public final class NodeTracker {
 
   void replaceShare(CapacityTotals previous, CapacityTotals next) {
     active = active.minus(previous).plus(next);
-  }
-
-  void book(Resources resources) {
-    allocated = allocated.plus(resources);
-  }
-
-  void unbook(Resources resources) {
-    allocated = allocated.minus(resources);
   }
 
   private Stream<Node> all() {

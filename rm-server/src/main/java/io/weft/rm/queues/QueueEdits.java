@@ -28,10 +28,6 @@ public record QueueEdits(List<QueueEdit> edits, List<Long> requestIds) {
     requestIds = List.copyOf(requestIds);
   }
 
-  public QueueEdits(List<QueueEdit> edits) {
-    this(edits, List.of());
-  }
-
   static QueueEdits storedIn(List<StoredRecord> records) {
     List<StoredQueueEdits> stored = records.stream().map(StoredRecord::getQueueEdits).toList();
     return new QueueEdits(

@@ -73,7 +73,7 @@ public final class UserResolver {
 
   /** Call it before the queues take effect. It never turns lookups off, in case they do not. */
   public void prepareFor(SchedulerConfiguration queues) {
-    if (queues.usesGroups()) {
+    if (queues.layout().usesGroups()) {
       lookUpGroups();
     }
   }

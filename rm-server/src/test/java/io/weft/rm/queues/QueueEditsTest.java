@@ -55,7 +55,8 @@ class QueueEditsTest {
             List.of(
                 edit(UPDATE, "root", Map.of("acl_submit_applications", "ada")),
                 edit(UPDATE, "root.a", Map.of("capacity", "70", "state", "STOPPED")),
-                edit(REMOVE, "root.c")));
+                edit(REMOVE, "root.c")),
+            List.of());
     QueueDefinition root =
         EditedQueueFiles.recovered(
                 SchedulerConfiguration.load(file, List.of()), List.of(stored.toRecord()))
@@ -72,7 +73,7 @@ class QueueEditsTest {
   }
 
   private static List<QueueEdit> folded(QueueEdit... edits) {
-    return new QueueEdits(List.of()).followedBy(List.of(edits)).edits();
+    return new QueueEdits(List.of(), List.of()).followedBy(List.of(edits)).edits();
   }
 
   private static QueueEdit edit(QueueEdit.Kind kind, String path) {

@@ -2,6 +2,7 @@ package io.weft.rm.scheduler.capacity;
 
 import io.weft.common.config.Key;
 import io.weft.rm.scheduler.policy.Access;
+import io.weft.rm.scheduler.policy.Claim;
 import io.weft.rm.scheduler.policy.FairOrdering;
 import io.weft.rm.scheduler.policy.FirstComeOrdering;
 import io.weft.rm.scheduler.policy.Measure;
@@ -14,6 +15,7 @@ import io.weft.rm.scheduler.policy.QueueDefinition.ChildFactory;
 import io.weft.rm.scheduler.policy.QueueFileRules;
 import io.weft.rm.scheduler.policy.QueuePaths;
 import io.weft.rm.scheduler.policy.Quota;
+import io.weft.rm.scheduler.policy.Rank;
 import io.weft.rm.scheduler.policy.Shares;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -98,11 +100,11 @@ final class CapacityQueues {
     Set<String> names = new LinkedHashSet<>();
     for (String name : file.children(queue.path())) {
       if (!QueuePaths.isValidName(name)) {
-        file.error(queue.key("queues"), "lists '" + name + "', but a name has no dot or space");
+        queue.error("queues", "lists '" + name + "', but a name has no dot or space");
       } else if (QueuePaths.isTooDeep(QueuePaths.child(queue.path(), name))) {
-        file.error(queue.key("queues"), "nests queues deeper than " + QueuePaths.MAX_DEPTH);
+        queue.error("queues", "nests queues deeper than " + QueuePaths.MAX_DEPTH);
       } else if (!names.add(name)) {
-        file.error(queue.key("queues"), "lists '" + name + "' twice");
+        queue.error("queues", "lists '" + name + "' twice");
       }
     }
     return List.copyOf(names);
@@ -201,8 +203,8 @@ final class CapacityQueues {
     usesGroups |= access.usesGroups();
     if (!access.mayUse(access.defaultLabel())) {
       if (file.has(queue.key("default-node-label-expression"))) {
-        file.error(
-            queue.key("default-node-label-expression"),
+        queue.error(
+            "default-node-label-expression",
             "is '%s', which is not among the queue's accessible-node-labels"
                 .formatted(access.defaultLabel()));
       }
@@ -212,8 +214,7 @@ final class CapacityQueues {
     }
     Set<String> above = parent == null ? unset.labels() : labels(parent);
     if (!above.contains(Access.ANY_LABEL) && !above.containsAll(access.labels())) {
-      file.error(
-          queue.key("accessible-node-labels"), "names labels that the queue's parent may not use");
+      queue.error("accessible-node-labels", "names labels that the queue's parent may not use");
     }
     return QueueFileRules.withSafeAdministrators(
         access, file.where(queue.key("acl_administer_queue")), input);
@@ -228,5 +229,29 @@ final class CapacityQueues {
       return Access.OPEN.labels();
     }
     return hasOwn ? Set.copyOf(file.get(key, Key::parseList).orElse(List.of())) : labels(parent);
+  }
+
+  /**
+   * The queue that uses the least of its guarantee goes first, so idle capacity is lent in
+   * proportion to guarantees. Priority counts only among those on the same side of their
+   * guarantees.
+   */
+  private record CapacityOrdering(Measure measure) implements Ordering {
+    private static final long TIER = 1L << 33;
+
+    @Override
+    public Rank rank(Claim claim) {
+      if (claim.guarantee() == 0) {
+        return Rank.of(2 * TIER - claim.priority(), claim.used());
+      }
+      double utilization = claim.used() / claim.guarantee();
+      return new Rank(
+          (utilization < 1 ? 0 : TIER) - claim.priority(), utilization, -claim.guarantee());
+    }
+
+    @Override
+    public double weight(Claim claim) {
+      return claim.guarantee();
+    }
   }
 }

@@ -81,23 +81,18 @@ final class CapacityShares {
       String detail = " (" + String.join(", ", parts) + ")";
       if (fraction > 1 + TOLERANCE || (fraction < 1 - TOLERANCE && !mayFallShort)) {
         String sum = Quota.format(100 * fraction);
-        parent
-            .file()
-            .error(
-                parent.key("queues"),
-                "%s %s%% of %s, not 100%%%s".formatted(subject, sum, parent.path(), detail));
+        parent.error(
+            "queues", "%s %s%% of %s, not 100%%%s".formatted(subject, sum, parent.path(), detail));
       } else if (whole.basis() == Basis.CARVED && carvedMb > whole.value()) {
-        parent
-            .file()
-            .error(
-                parent.key("queues"),
-                "%s %s MB, but %s has %s MB%s"
-                    .formatted(
-                        subject,
-                        Quota.format(carvedMb),
-                        parent.path(),
-                        Quota.format(whole.value()),
-                        detail));
+        parent.error(
+            "queues",
+            "%s %s MB, but %s has %s MB%s"
+                .formatted(
+                    subject,
+                    Quota.format(carvedMb),
+                    parent.path(),
+                    Quota.format(whole.value()),
+                    detail));
       }
     }
   }
@@ -109,12 +104,10 @@ final class CapacityShares {
     if (least.basis() == Basis.CARVED
         && most.basis() == Basis.FIXED
         && least.value() > most.value()) {
-      queue
-          .file()
-          .error(
-              queue.key(prefix + "maximum-capacity"),
-              "is %s, below the queue's capacity of %s"
-                  .formatted(maximum.describe(), guarantee.describe()));
+      queue.error(
+          prefix + "maximum-capacity",
+          "is %s, below the queue's capacity of %s"
+              .formatted(maximum.describe(), guarantee.describe()));
     }
   }
 

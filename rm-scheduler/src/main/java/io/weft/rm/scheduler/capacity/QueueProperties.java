@@ -59,4 +59,8 @@ record QueueProperties(
     prefixes.forEach(prefix -> names.addAll(file.namesBetween(prefix + start, end)));
     return names;
   }
+
+  void error(String property, String problem) {
+    file.error(key(property), problem);
+  }
 }

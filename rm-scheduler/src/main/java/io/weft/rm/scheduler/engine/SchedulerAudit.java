@@ -14,7 +14,6 @@ import io.weft.rm.scheduler.engine.placement.PlacedContainers;
 import io.weft.rm.scheduler.engine.placement.Reservation;
 import io.weft.rm.scheduler.engine.placement.Reservations;
 import io.weft.rm.scheduler.engine.queues.QueueTree;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -90,7 +89,7 @@ final class SchedulerAudit {
       compare(
           "Room on node " + node.id(),
           node.room().available(),
-          ResourceMath.remainder(usableFree, reserved));
+          usableFree.remainderAfter(reserved));
       free = free.plus(usableFree);
     }
     compare("Free room under label '" + partition.label() + "'", partition.free(), free);

@@ -38,7 +38,6 @@ import io.weft.rm.scheduler.engine.queues.MasterLimits;
 import io.weft.rm.scheduler.engine.queues.QueueTree;
 import io.weft.rm.scheduler.engine.queues.QueuedApplications;
 import io.weft.rm.scheduler.engine.queues.RunningAppLimits;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
 import io.weft.rm.scheduler.policy.QueuePaths;
 import java.time.Duration;
@@ -321,7 +320,7 @@ public final class SchedulingEngine implements Scheduler {
   private Outlook outlook(SchedulerApplication application) {
     Resources surplus = Resources.NONE;
     for (ApplicationAccount account : application.accounts()) {
-      surplus = ResourceMath.sum(surplus, rebalancer(account.partition()).surplusOf(account));
+      surplus = surplus.plus(rebalancer(account.partition()).surplusOf(account));
     }
     ApplicationAccount account = application.account(nodes.partition(application.labelFor("")));
     return new Outlook(reports.headroom(account), surplus);
@@ -414,7 +413,7 @@ public final class SchedulingEngine implements Scheduler {
 
   @Override
   public void checkRefresh(SchedulerConfiguration configuration) {
-    if (!configuration.policy().equals(context.configuration().policy())
+    if (!configuration.policyName().equals(context.configuration().policyName())
         || configuration.layout().countsVcores() != context.layout().countsVcores()) {
       throw WeftException.invalidConfiguration(
           "A refresh cannot change the scheduling policy or its resource calculator."

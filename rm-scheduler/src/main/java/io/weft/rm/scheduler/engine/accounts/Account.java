@@ -5,7 +5,6 @@ import io.weft.rm.scheduler.engine.nodes.Partition;
 import io.weft.rm.scheduler.engine.nodes.Shape;
 import io.weft.rm.scheduler.engine.nodes.ShapeSet;
 import io.weft.rm.scheduler.engine.support.OrderedIndex;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,10 +78,8 @@ public abstract class Account extends Schedulable {
    * @param sparingPromises less what preemption is clearing for queues below it
    */
   public final Resources room(boolean sparingPromises) {
-    Resources room = ResourceMath.remainder(maximum(), usage.used());
-    return sparingPromises && hasChildQueues()
-        ? ResourceMath.remainder(room, usage.promised())
-        : room;
+    Resources room = maximum().remainderAfter(usage.used());
+    return sparingPromises && hasChildQueues() ? room.remainderAfter(usage.promised()) : room;
   }
 
   public boolean hasChildQueues() {

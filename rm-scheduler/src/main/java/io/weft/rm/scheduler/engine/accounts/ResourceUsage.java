@@ -1,11 +1,8 @@
 package io.weft.rm.scheduler.engine.accounts;
 
 import static io.weft.common.resources.Resources.NONE;
-import static io.weft.rm.scheduler.engine.support.ResourceMath.negated;
-import static io.weft.rm.scheduler.engine.support.ResourceMath.sum;
 
 import io.weft.common.resources.Resources;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 
 /**
  * The totals of an account, or a change to them.
@@ -46,28 +43,28 @@ public record ResourceUsage(
 
   public ResourceUsage plus(ResourceUsage other) {
     return new ResourceUsage(
-        sum(used, other.used),
+        used.plus(other.used),
         tasks + other.tasks,
-        sum(pending, other.pending),
-        sum(masters, other.masters),
-        sum(reserved, other.reserved),
-        sum(promised, other.promised),
-        sum(marked, other.marked));
+        pending.plus(other.pending),
+        masters.plus(other.masters),
+        reserved.plus(other.reserved),
+        promised.plus(other.promised),
+        marked.plus(other.marked));
   }
 
   public ResourceUsage reversed() {
     return new ResourceUsage(
-        negated(used),
+        used.times(-1),
         -tasks,
-        negated(pending),
-        negated(masters),
-        negated(reserved),
-        negated(promised),
-        negated(marked));
+        pending.times(-1),
+        masters.times(-1),
+        reserved.times(-1),
+        promised.times(-1),
+        marked.times(-1));
   }
 
   /** What will be held once the preemptions under way are through. */
   public Resources eventual() {
-    return ResourceMath.remainder(sum(used, promised), marked);
+    return used.plus(promised).remainderAfter(marked);
   }
 }

@@ -2,7 +2,6 @@ package io.weft.rm.scheduler.engine.accounts;
 
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.engine.nodes.Partition;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import io.weft.rm.scheduler.policy.Claim;
 import io.weft.rm.scheduler.policy.Ordering;
 import java.time.Duration;
@@ -65,9 +64,9 @@ public abstract class ShareAccount extends Account {
 
   public final Claim claim() {
     ResourceUsage usage = usage();
-    Resources demand = ResourceMath.sum(usage.used(), usage.pending());
+    Resources demand = usage.used().plus(usage.pending());
     return new Claim(
-        size(ResourceMath.sum(usage.used(), usage.reserved())),
+        size(usage.used().plus(usage.reserved())),
         size(demand),
         demand.memoryMb(),
         size(guarantee()),

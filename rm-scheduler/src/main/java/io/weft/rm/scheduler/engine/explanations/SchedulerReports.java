@@ -17,7 +17,6 @@ import io.weft.rm.scheduler.engine.nodes.Partition;
 import io.weft.rm.scheduler.engine.placement.Reservations;
 import io.weft.rm.scheduler.engine.preemption.FairShares;
 import io.weft.rm.scheduler.engine.queues.MasterLimits;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
 import io.weft.rm.scheduler.policy.Limits;
 import io.weft.rm.scheduler.policy.Measure;
@@ -27,16 +26,8 @@ import java.util.Comparator;
 import java.util.List;
 
 /** Where the applications and the queues stand, and what the queues are set to. */
-public final class SchedulerReports {
-  private final SchedulerContext context;
-  private final ClusterNodes nodes;
-  private final Reservations reservations;
-
-  public SchedulerReports(SchedulerContext context, ClusterNodes nodes, Reservations reservations) {
-    this.context = context;
-    this.nodes = nodes;
-    this.reservations = reservations;
-  }
+public record SchedulerReports(
+    SchedulerContext context, ClusterNodes nodes, Reservations reservations) {
 
   /** What the applications have asked for and not yet been granted. */
   public BacklogProto backlog(List<SchedulerApplication> applications) {
@@ -74,8 +65,8 @@ public final class SchedulerReports {
     UserLimits.UserAccount user = account.user();
     double limit = user.limit();
     if (limit < 1 && user.usage().tasks() > 0) {
-      Resources allowed = ResourceMath.scaled(account.partition().total(), limit);
-      headroom = headroom.min(ResourceMath.remainder(allowed, user.usage().used()));
+      Resources allowed = account.partition().total().scaled(limit);
+      headroom = headroom.min(allowed.remainderAfter(user.usage().used()));
     }
     if (context.layout().countsVcores()) {
       return headroom;
@@ -105,7 +96,7 @@ public final class SchedulerReports {
                 .count();
     QueueStatus.State closed =
         queue.applications() > 0 ? QueueStatus.State.DRAINING : QueueStatus.State.STOPPED;
-    Resources fairShare = ResourceMath.scaled(account.partition().total(), shares.of(account));
+    Resources fairShare = account.partition().total().scaled(shares.of(account));
     return QueueStatus.newBuilder()
         .setPath(queue.path())
         .setLeaf(queue.definition().leaf())

@@ -4,7 +4,6 @@ import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.nodes.SchedulerNode;
 import io.weft.rm.scheduler.engine.nodes.Shape;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import io.weft.rm.scheduler.policy.Amounts;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -67,8 +66,7 @@ final class ShortageExplainer {
 
   private static Optional<String> among(List<SchedulerNode> nodes, Shape shape) {
     Resources need = shape.need();
-    long slots =
-        nodes.stream().mapToLong(node -> ResourceMath.slots(need, node.room().available())).sum();
+    long slots = nodes.stream().mapToLong(node -> node.room().available().slotsFor(need)).sum();
     if (slots >= shape.containers()) {
       return Optional.empty();
     }

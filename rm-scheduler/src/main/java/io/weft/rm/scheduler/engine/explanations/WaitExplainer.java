@@ -14,7 +14,6 @@ import io.weft.rm.scheduler.engine.queues.Feasibility;
 import io.weft.rm.scheduler.engine.queues.MasterLimits;
 import io.weft.rm.scheduler.engine.queues.QueueLimits;
 import io.weft.rm.scheduler.engine.queues.RunningAppLimits;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
 import io.weft.rm.scheduler.policy.Amounts;
 import io.weft.rm.scheduler.policy.Quota;
@@ -218,7 +217,7 @@ public final class WaitExplainer {
             .formatted(
                 demand.application().user(),
                 leaf.queue().path(),
-                Amounts.describePart(resource, used, ResourceMath.scaled(total, user.limit())),
+                Amounts.describePart(resource, used, total.scaled(user.limit())),
                 leaf.users().isLimitedByFactor()
                     ? "the queue's capacity times its user-limit-factor"
                     : Amounts.count(leaf.users().competitors(), "user") + " share it"));

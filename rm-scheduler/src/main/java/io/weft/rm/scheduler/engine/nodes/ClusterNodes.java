@@ -3,7 +3,6 @@ package io.weft.rm.scheduler.engine.nodes;
 import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.NodeSpec;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -66,6 +65,6 @@ public final class ClusterNodes {
   public Resources largestNode() {
     return partitions.values().stream()
         .flatMap(partition -> partition.nodesByCapacity().keySet().stream())
-        .reduce(Resources.NONE, ResourceMath::larger);
+        .reduce(Resources.NONE, Resources::max);
   }
 }

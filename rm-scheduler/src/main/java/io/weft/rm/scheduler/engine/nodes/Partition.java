@@ -2,7 +2,6 @@ package io.weft.rm.scheduler.engine.nodes;
 
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.engine.support.OrderedIndex;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -106,7 +105,7 @@ public final class Partition {
   public boolean mustRescaleNow() {
     return !isRescaled()
         && (!total.fitsIn(usableCapacity)
-            || !usableCapacity.fitsIn(ResourceMath.scaled(total, 1 + NOTABLE_GROWTH)));
+            || !usableCapacity.fitsIn(total.scaled(1 + NOTABLE_GROWTH)));
   }
 
   public void rescale() {

@@ -4,7 +4,6 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.NodeSpec;
 import io.weft.rm.scheduler.engine.support.OrderedIndex;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import java.util.Comparator;
 import java.util.List;
 
@@ -25,9 +24,7 @@ public final class SchedulerNode {
       }
       return fitsIn(other)
           ? other
-          : new Room(
-              ResourceMath.larger(available, other.available),
-              ResourceMath.larger(potential, other.potential));
+          : new Room(available.max(other.available), potential.max(other.potential));
     }
 
     private boolean fitsIn(Room other) {
@@ -98,7 +95,7 @@ public final class SchedulerNode {
   }
 
   public Resources free() {
-    return ResourceMath.remainder(capacity(), used);
+    return capacity().remainderAfter(used);
   }
 
   /** None while it is unusable. */
@@ -175,7 +172,6 @@ public final class SchedulerNode {
 
   private Room currentRoom() {
     return new Room(
-        ResourceMath.remainder(free(), reserved),
-        ResourceMath.remainder(capacity(), ResourceMath.sum(lasting, reserved)));
+        free().remainderAfter(reserved), capacity().remainderAfter(lasting.plus(reserved)));
   }
 }

@@ -2,7 +2,6 @@ package io.weft.rm.scheduler.engine.nodes;
 
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.engine.support.OrderedIndex;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -40,7 +39,7 @@ public final class ShapeTable {
               .thenComparingLong(entry -> entry.shape.need().memoryMb())
               .thenComparingInt(entry -> entry.shape.number()),
           entry -> entry.shape.need(),
-          ResourceMath::smaller);
+          Resources::min);
   private ShapeSet unfit = ShapeSet.EMPTY;
 
   public Shape acquire(Resources need, int containers) {
@@ -93,7 +92,7 @@ public final class ShapeTable {
         need -> need.fitsIn(after) || need.fitsIn(before),
         entry -> {
           Resources need = entry.shape.need();
-          entry.missing -= ResourceMath.slots(need, after) - ResourceMath.slots(need, before);
+          entry.missing -= after.slotsFor(need) - before.slotsFor(need);
           if (entry.missing <= 0) {
             fitting.add(entry);
           }

@@ -4,7 +4,6 @@ import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.nodes.LocalityPreference;
 import io.weft.rm.scheduler.engine.nodes.SchedulerNode;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -15,14 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Chooses nodes: a preferred host, then its rack, then anywhere, with a short wait at each step.
  */
-final class NodeSelector {
-  private final SchedulerContext context;
-  private final Reservations reservations;
-
-  NodeSelector(SchedulerContext context, Reservations reservations) {
-    this.context = context;
-    this.reservations = reservations;
-  }
+record NodeSelector(SchedulerContext context, Reservations reservations) {
 
   /**
    * Chooses a node for each container of the demand's shape. If there are none to be had now, it
@@ -100,7 +92,7 @@ final class NodeSelector {
     Map<SchedulerNode, Long> slots = new LinkedHashMap<>();
     for (Reservation reservation : held) {
       for (SchedulerNode node : reservation.nodes()) {
-        slots.put(node, ResourceMath.slots(need, reservations.availableTo(reservation, node)));
+        slots.put(node, reservations.availableTo(reservation, node).slotsFor(need));
       }
     }
     slots.values().removeIf(left -> left == 0);
@@ -109,7 +101,7 @@ final class NodeSelector {
         preference.withRoom(
             node -> {
               if (demand.permits(node)) {
-                slots.putIfAbsent(node, ResourceMath.slots(need, node.room().available()));
+                slots.putIfAbsent(node, node.room().available().slotsFor(need));
               }
               return slots.size() == wanted;
             });

@@ -12,7 +12,6 @@ import io.weft.rm.scheduler.engine.nodes.Partition;
 import io.weft.rm.scheduler.engine.nodes.SchedulerNode;
 import io.weft.rm.scheduler.engine.nodes.Shape;
 import io.weft.rm.scheduler.engine.nodes.ShapeSet;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -91,7 +90,7 @@ public final class Reservations {
     List<Reservation> all = byNode.get(node);
     Resources available = node.free();
     for (Reservation earlier : all.subList(0, all.indexOf(reservation))) {
-      available = ResourceMath.remainder(available, earlier.demand().shape().need());
+      available = available.remainderAfter(earlier.demand().shape().need());
     }
     return available;
   }
@@ -149,7 +148,7 @@ public final class Reservations {
     Shape shape = demand.shape();
     if (!node.isReserved() && demand.permits(node)) {
       while (chosen.size() < shape.containers()
-          && taken.count(node) < ResourceMath.slots(shape.need(), room)) {
+          && taken.count(node) < room.slotsFor(shape.need())) {
         taken.add(node);
         chosen.add(node);
       }

@@ -19,21 +19,11 @@ import java.util.function.BooleanSupplier;
  * Takes room for a demand: reserves it, warns the victims, waits, and then stops those that are
  * still in the way. The reservation is what keeps the room from going back to them.
  */
-final class Evictor {
+record Evictor(SchedulerContext context, Reservations reservations, VictimSelector selector) {
   private static final int NODES_TO_COMPARE = 8;
 
   /** How long stopped containers may take to go before the room is given up. */
   private static final long STOPPING_MS = 60_000;
-
-  private final SchedulerContext context;
-  private final Reservations reservations;
-  private final VictimSelector selector;
-
-  Evictor(SchedulerContext context, Reservations reservations, VictimSelector selector) {
-    this.context = context;
-    this.reservations = reservations;
-    this.selector = selector;
-  }
 
   /**
    * Starts to clear room for one container, or for a whole gang, and returns whether it could.

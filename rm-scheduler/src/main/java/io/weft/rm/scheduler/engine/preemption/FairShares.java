@@ -7,7 +7,6 @@ import io.weft.rm.scheduler.engine.accounts.QueueAccount;
 import io.weft.rm.scheduler.engine.accounts.Schedulable;
 import io.weft.rm.scheduler.engine.accounts.ShareAccount;
 import io.weft.rm.scheduler.engine.accounts.UserLimits.UserAccount;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import io.weft.rm.scheduler.policy.Measure;
 import io.weft.rm.scheduler.policy.Ordering;
 import java.util.ArrayList;
@@ -64,7 +63,7 @@ public final class FairShares {
     Resources wish = Resources.NONE;
     for (QueueAccount child : queue.children()) {
       sumWishes(child);
-      wish = ResourceMath.sum(wish, wishOf(child));
+      wish = wish.plus(wishOf(child));
     }
     Map<UserAccount, List<ApplicationAccount>> byUser = new LinkedHashMap<>();
     for (ApplicationAccount account : queue.applications()) {
@@ -96,8 +95,7 @@ public final class FairShares {
       share(limit, accounts, leaf.definition().ordering());
       for (ApplicationAccount account : accounts) {
         double size = account.size(wishOf(account));
-        wishes.put(
-            account, ResourceMath.scaled(wishOf(account), size == 0 ? 1 : of(account) / size));
+        wishes.put(account, wishOf(account).scaled(size == 0 ? 1 : of(account) / size));
       }
     }
   }

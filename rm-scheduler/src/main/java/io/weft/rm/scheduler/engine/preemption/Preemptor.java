@@ -15,7 +15,6 @@ import io.weft.rm.scheduler.engine.nodes.Shape;
 import io.weft.rm.scheduler.engine.placement.Reservation;
 import io.weft.rm.scheduler.engine.placement.Reservations;
 import io.weft.rm.scheduler.engine.queues.QueueLimits;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import io.weft.rm.scheduler.policy.Measure;
 import io.weft.rm.scheduler.policy.PreemptionRules;
 import io.weft.rm.scheduler.policy.QueueLayout;
@@ -104,8 +103,7 @@ final class Preemptor {
         account.application().containers().forEach(this::countAsObtainable);
       }
     }
-    Resources mostOnANode =
-        obtainable.values().stream().reduce(Resources.NONE, ResourceMath::larger);
+    Resources mostOnANode = obtainable.values().stream().reduce(Resources.NONE, Resources::max);
     for (ApplicationAccount account : starved) {
       for (Demand demand : account.application().demands()) {
         if (demand.account().equals(account) && demand.shape().need().fitsIn(mostOnANode)) {
@@ -249,6 +247,6 @@ final class Preemptor {
   private boolean isAboveShare(ShareAccount account, Resources less) {
     double guaranteed = Math.min(shareOf(account), account.size(account.guarantee()));
     double share = Math.max(guaranteed, shareOf(account) - discount);
-    return account.size(ResourceMath.remainder(account.usage().eventual(), less)) > share + NOISE;
+    return account.size(account.usage().eventual().remainderAfter(less)) > share + NOISE;
   }
 }

@@ -3,11 +3,18 @@ package io.weft.rm.scheduler.engine.preemption;
 import io.weft.common.loop.Timer;
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.engine.accounts.ApplicationAccount;
+import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.accounts.QueueAccount;
+import io.weft.rm.scheduler.engine.accounts.SchedulerApplication;
+import io.weft.rm.scheduler.engine.nodes.SchedulerNode;
 import io.weft.rm.scheduler.engine.placement.PlacedContainers;
 import io.weft.rm.scheduler.engine.placement.Reservations;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
 import io.weft.rm.scheduler.policy.QueueLayout;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,6 +28,9 @@ public final class Rebalancer {
 
   /** Spaces the sweeps so that they take only a few percent of the event loop at any size. */
   private static final int APPLICATIONS_PER_MS = 10;
+
+  /** Long enough for an ApplicationMaster that is working by itself to withdraw its asks. */
+  private static final long DEADLOCK_TIMEOUT_MS = 15_000;
 
   private final SchedulerContext context;
   private final Reservations reservations;
@@ -92,13 +102,53 @@ public final class Rebalancer {
       nextPreemptionMs = nowMs + timing.get().interval().toMillis();
       new Preemptor(root, () -> shares, reservations, evictor, timing.get(), nowMs).run();
     }
-    if (!MasterDeadlock.exists(root, applications)) {
+    if (!isDeadlocked(root, applications)) {
       deadlockEndsMs = NEVER;
     } else if (deadlockEndsMs == NEVER) {
-      deadlockEndsMs = nowMs + MasterDeadlock.TIMEOUT_MS;
+      deadlockEndsMs = nowMs + DEADLOCK_TIMEOUT_MS;
     } else if (nowMs >= deadlockEndsMs) {
       deadlockEndsMs = NEVER;
-      MasterDeadlock.end(applications, evictor);
+      endDeadlock(applications);
     }
+  }
+
+  /** Whether several applications hold only their ApplicationMasters, and each waits for more. */
+  private static boolean isDeadlocked(QueueAccount root, List<ApplicationAccount> applications) {
+    if (root.usage().tasks() > 0 || !root.usage().promised().isNone()) {
+      return false;
+    }
+    List<ApplicationAccount> holders = holders(applications);
+    return holders.size() > 1
+        && holders.stream().noneMatch(account -> account.usage().pending().isNone());
+  }
+
+  /**
+   * Ends the one deadlock that limits cannot prevent: ApplicationMasters that are placed so that
+   * none of them has room for a task. The younger make way for the oldest, even if preemption is
+   * off.
+   */
+  private void endDeadlock(List<ApplicationAccount> applications) {
+    List<ApplicationAccount> holders = holders(applications);
+    ApplicationAccount oldest =
+        Collections.min(
+            holders,
+            Comparator.comparing(
+                ApplicationAccount::application, SchedulerApplication.START_ORDER));
+    String reason =
+        "Preempted for %s: ApplicationMasters left no room for any task."
+            .formatted(oldest.application().id());
+    for (Demand demand : List.copyOf(oldest.demands())) {
+      List<SchedulerNode> nodes = new ArrayList<>(oldest.partition().nodes());
+      nodes.removeIf(node -> !node.isUsable() || !demand.permits(node));
+      VictimSelector.Eligibility ofOthers = (victim, taken) -> !victim.account().equals(oldest);
+      if (demand.isAdmitted()
+          && evictor.claim(demand, nodes, ofOthers, Duration.ZERO, reason, () -> true)) {
+        return;
+      }
+    }
+  }
+
+  private static List<ApplicationAccount> holders(List<ApplicationAccount> applications) {
+    return applications.stream().filter(account -> !account.usage().used().isNone()).toList();
   }
 }

@@ -8,7 +8,6 @@ import io.weft.rm.scheduler.engine.accounts.ApplicationAccount;
 import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.accounts.ResourceUsage;
 import io.weft.rm.scheduler.engine.support.PendingDecisions;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -89,7 +88,7 @@ final class SurplusTracker {
     if (above <= 0 || each == 0) {
       return Resources.NONE;
     }
-    Resources tasks = ResourceMath.remainder(usage.used(), usage.masters());
+    Resources tasks = usage.used().remainderAfter(usage.masters());
     return account.taskSize().times((long) Math.ceil(above / each)).min(tasks);
   }
 }

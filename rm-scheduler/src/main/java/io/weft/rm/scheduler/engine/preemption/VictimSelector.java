@@ -1,5 +1,6 @@
 package io.weft.rm.scheduler.engine.preemption;
 
+import com.google.common.collect.Maps;
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.accounts.SchedulerContainer;
@@ -8,15 +9,15 @@ import io.weft.rm.scheduler.engine.nodes.SchedulerNode;
 import io.weft.rm.scheduler.engine.placement.PlacedContainers;
 import io.weft.rm.scheduler.engine.placement.Reservation;
 import io.weft.rm.scheduler.engine.placement.Reservations;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Finds the least that must go from a node for one container of a demand to run there. */
-final class VictimSelector {
+record VictimSelector(PlacedContainers containers, Reservations reservations) {
   interface Eligibility {
     /** Whether the victim may be taken on top of those already taken. */
     boolean allows(SchedulerContainer victim, List<SchedulerContainer> taken);
@@ -41,14 +42,6 @@ final class VictimSelector {
           .thenComparingLong(container -> container.size().memoryMb())
           .thenComparing(SchedulerContainer::grantedAtMs, Comparator.reverseOrder())
           .thenComparing(SchedulerContainer::id, Comparator.reverseOrder());
-
-  private final PlacedContainers containers;
-  private final Reservations reservations;
-
-  VictimSelector(PlacedContainers containers, Reservations reservations) {
-    this.containers = containers;
-    this.reservations = reservations;
-  }
 
   Optional<Plan> plan(SchedulerNode node, Demand demand, Eligibility eligibility) {
     if (!demand.shape().need().fitsIn(node.capacity())) {
@@ -88,13 +81,13 @@ final class VictimSelector {
     SchedulerNode node = victim.node();
     Resources need = demand.shape().need();
     Resources others = eventualUse(node).plus(victim.size()).minus(need);
-    boolean inTheWay = !ResourceMath.excess(need, others, node.capacity()).isNone();
+    boolean inTheWay = !excess(need, others, node.capacity()).isNone();
     for (ShareAccount account = demand.account(); account != null; account = account.above()) {
       Resources held = account.usage().eventual().plus(victim.size()).minus(need);
       inTheWay |=
           account.isCapped()
               && victim.account().isWithin(account)
-              && !ResourceMath.excess(need, held, account.maximum()).isNone();
+              && !excess(need, held, account.maximum()).isNone();
     }
     return inTheWay;
   }
@@ -106,14 +99,14 @@ final class VictimSelector {
     for (SchedulerContainer victim : victims) {
       taken = taken.minus(victim.size());
     }
-    Resources lack = ResourceMath.excess(need, taken, node.capacity());
+    Resources lack = excess(need, taken, node.capacity());
     for (ShareAccount account = demand.account(); account != null; account = account.above()) {
       if (account.isCapped()) {
         // One node may not undo all of an excess over a lowered maximum. Later claims take the
         // rest.
         Resources withinMaximum = account.usage().eventual().min(account.maximum());
         Resources held = withinMaximum.minus(sizeWithin(account, victims));
-        lack = lack.plus(ResourceMath.excess(need, held, account.maximum()));
+        lack = lack.plus(excess(need, held, account.maximum()));
       }
     }
     return lack;
@@ -138,5 +131,12 @@ final class VictimSelector {
       size = container.account().isWithin(account) ? size.plus(container.size()) : size;
     }
     return size;
+  }
+
+  /** By how much the need and what is taken exceed the limit, in the resources that are needed. */
+  private static Resources excess(Resources need, Resources taken, Resources limit) {
+    Resources excess = taken.plus(need).remainderAfter(limit);
+    Map<String, Long> others = Maps.filterKeys(excess.others(), need.others()::containsKey);
+    return new Resources(excess.memoryMb(), need.vcores() == 0 ? 0 : excess.vcores(), others);
   }
 }

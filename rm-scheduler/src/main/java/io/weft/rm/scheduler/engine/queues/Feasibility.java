@@ -7,7 +7,6 @@ import io.weft.rm.scheduler.engine.accounts.SchedulerContainer;
 import io.weft.rm.scheduler.engine.accounts.SchedulerQueue;
 import io.weft.rm.scheduler.engine.nodes.ClusterNodes;
 import io.weft.rm.scheduler.engine.nodes.Partition;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
 import io.weft.rm.scheduler.policy.Amounts;
 import io.weft.rm.scheduler.policy.Quota;
@@ -132,8 +131,8 @@ public final class Feasibility {
     Resources largest = Resources.NONE;
     long slots = 0;
     for (Map.Entry<Resources, Integer> kind : partition.nodesByCapacity().entrySet()) {
-      largest = ResourceMath.larger(largest, kind.getKey());
-      slots += ResourceMath.slots(need, kind.getKey()) * kind.getValue();
+      largest = largest.max(kind.getKey());
+      slots += kind.getKey().slotsFor(need) * kind.getValue();
     }
     if (!request.size().fitsIn(largest)) {
       return excess(request.size(), largest, "the largest node has");
@@ -145,8 +144,8 @@ public final class Feasibility {
     String beside = "";
     if (master != null && !request.masterSize().isNone()) {
       Resources capacity = master.node().capacity();
-      Resources left = ResourceMath.remainder(capacity, master.size());
-      slots -= ResourceMath.slots(need, capacity) - ResourceMath.slots(need, left);
+      Resources left = capacity.remainderAfter(master.size());
+      slots -= capacity.slotsFor(need) - left.slotsFor(need);
       beside = " beside its ApplicationMaster";
       if (slots == 0) {
         return excess(need, left, "beside its ApplicationMaster the only node large enough has");

@@ -4,7 +4,6 @@ import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.accounts.QueueAccount;
 import io.weft.rm.scheduler.engine.accounts.SchedulerApplication;
-import io.weft.rm.scheduler.engine.support.ResourceMath;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
 import io.weft.rm.scheduler.policy.Limits;
 import java.util.ArrayDeque;
@@ -91,10 +90,10 @@ public final class MasterLimits {
     Limits.MasterShare share = leaf.definition().limits().masterShare();
     Resources base = leaf.maximum();
     if (share.ofFairShare()) {
-      Resources fair = ResourceMath.scaled(leaf.partition().total(), leaf.queue().shareAmongBusy());
+      Resources fair = leaf.partition().total().scaled(leaf.queue().shareAmongBusy());
       base = base.min(fair.max(leaf.guarantee()));
     }
-    return ResourceMath.scaled(base, share.fraction());
+    return base.scaled(share.fraction());
   }
 
   /** The memory and vcores that the queue's ApplicationMasters would hold, with one more. */
@@ -110,7 +109,7 @@ public final class MasterLimits {
       return true;
     }
     QueueAccount root = leaf.root();
-    Resources mostForAll = ResourceMath.scaled(leaf.partition().total(), MOST_FOR_ALL_MASTERS);
+    Resources mostForAll = leaf.partition().total().scaled(MOST_FOR_ALL_MASTERS);
     return root.usage().masters().isNone()
         || (leaf.usage().masters().isNone() && mastersWith(master, root).fitsIn(mostForAll));
   }

@@ -1,5 +1,7 @@
 package io.weft.rm.scheduler.engine.queues;
 
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.SetMultimap;
 import io.weft.common.errors.WeftException;
 import io.weft.proto.ErrorCode;
 import io.weft.rm.scheduler.engine.accounts.QueueAccount;
@@ -18,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The queues of one layout, with those that were made on demand. */
@@ -28,7 +29,8 @@ public final class QueueTree implements Placement.Directory {
 
   private final Collection<Partition> partitions;
   private final Map<String, SchedulerQueue> byPath = new HashMap<>();
-  private final Map<String, Set<String>> pathsByName = new HashMap<>();
+  private final SetMultimap<String, String> pathsByName =
+      MultimapBuilder.hashKeys().treeSetValues().build();
   private final Map<String, SchedulerQueue> leftOvers = new HashMap<>();
   private SchedulerQueue root;
   private long sequence;
@@ -66,7 +68,7 @@ public final class QueueTree implements Placement.Directory {
     if (exists(name)) {
       return Optional.of(name);
     }
-    Set<String> paths = pathsByName.getOrDefault(name, Set.of());
+    Set<String> paths = pathsByName.get(name);
     if (paths.size() == 1) {
       return paths.stream().findFirst();
     }
@@ -169,9 +171,7 @@ public final class QueueTree implements Placement.Directory {
     parent.removeChild(queue);
     leftOvers.remove(queue.path(), queue);
     if (byPath.remove(queue.path(), queue)) {
-      pathsByName.computeIfPresent(
-          QueuePaths.name(queue.path()),
-          (name, paths) -> paths.remove(queue.path()) && paths.isEmpty() ? null : paths);
+      pathsByName.remove(QueuePaths.name(queue.path()), queue.path());
     }
     rescaleAround(queue, parent);
     prune(parent);
@@ -196,15 +196,13 @@ public final class QueueTree implements Placement.Directory {
       QueueDefinition definition, @Nullable SchedulerQueue parent, SchedulerQueue.Origin origin) {
     SchedulerQueue queue = new SchedulerQueue(definition, parent, origin, sequence++);
     byPath.put(queue.path(), queue);
-    pathsByName
-        .computeIfAbsent(QueuePaths.name(queue.path()), name -> new TreeSet<>())
-        .add(queue.path());
+    pathsByName.put(QueuePaths.name(queue.path()), queue.path());
     definition.children().forEach(child -> add(child, queue, origin));
     return queue;
   }
 
   private WeftException notALeaf(String path) {
-    Set<String> namesakes = pathsByName.getOrDefault(path, Set.of());
+    Set<String> namesakes = pathsByName.get(path);
     String problem =
         exists(path)
             ? "Queue " + path + " is a parent, and applications run in leaves."

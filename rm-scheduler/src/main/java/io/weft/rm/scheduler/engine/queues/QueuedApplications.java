@@ -3,9 +3,13 @@ package io.weft.rm.scheduler.engine.queues;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.loop.Timer;
+import io.weft.common.resources.Resources;
 import io.weft.proto.ErrorCode;
 import io.weft.rm.scheduler.ApplicationSpec;
 import io.weft.rm.scheduler.User;
+import io.weft.rm.scheduler.engine.accounts.ApplicationAccount;
+import io.weft.rm.scheduler.engine.accounts.Demand;
+import io.weft.rm.scheduler.engine.accounts.QueueAccount;
 import io.weft.rm.scheduler.engine.accounts.SchedulerApplication;
 import io.weft.rm.scheduler.engine.accounts.SchedulerQueue;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
@@ -24,14 +28,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Admits applications to queues, moves them between queues, and lets them go. */
+/** Admits applications to the queues that may take them, moves them, and lets them go. */
 public final class QueuedApplications {
   private record Expiry(long atMs, Timer timer) {}
 
   private final SchedulerContext context;
   private final QueueTree queues;
   private final RunningAppLimits runningLimits;
-  private final AdmissionChecks checks;
+  private final Feasibility feasibility;
   private final Map<ApplicationId, SchedulerApplication> byId = new LinkedHashMap<>();
   private final Map<ApplicationId, Expiry> expiries = new HashMap<>();
   private long sequence;
@@ -44,7 +48,7 @@ public final class QueuedApplications {
     this.context = context;
     this.queues = queues;
     this.runningLimits = runningLimits;
-    this.checks = new AdmissionChecks(context, queues, feasibility);
+    this.feasibility = feasibility;
   }
 
   /** Including removed ones that still hold containers. */
@@ -71,7 +75,8 @@ public final class QueuedApplications {
         new Placement.Applicant(user.name(), user.groups(), spec.queue().strip(), spec.name());
     SchedulerQueue queue = queues.leaf(context.layout().placement().place(applicant, queues));
     try {
-      checks.checkSubmission(spec, queue);
+      checkAccepts(queue, user, user.name(), List.of());
+      checkMaster(spec, queue);
     } catch (WeftException refusal) {
       queues.prune(queue);
       throw refusal;
@@ -149,7 +154,7 @@ public final class QueuedApplications {
     SchedulerQueue source = application.queue();
     SchedulerQueue target = queues.existingLeaf(queues.find(name).orElse(name));
     if (!target.equals(source)) {
-      checks.checkMove(application, target, actor);
+      checkMove(application, target, actor);
       requeue(application, target, application.priority());
       queues.prune(source);
     }
@@ -208,5 +213,109 @@ public final class QueuedApplications {
 
   private int capped(int priority) {
     return Math.min(priority, context.configuration().highestPriority());
+  }
+
+  private void checkMove(SchedulerApplication application, SchedulerQueue target, User actor) {
+    checkAccepts(target, actor, application.user(), application.queue().lineage());
+    for (ApplicationAccount account : application.accounts()) {
+      checkFits(account, target);
+    }
+    for (Demand demand : application.demands()) {
+      Optional<String> obstacle = feasibility.obstacle(demand, target);
+      if (obstacle.isPresent()) {
+        throw cannotMove(application, target, obstacle.get());
+      }
+    }
+  }
+
+  /**
+   * Refuses unless the leaf takes one more application.
+   *
+   * @param alreadyIn the queues that count the application already
+   */
+  private void checkAccepts(
+      SchedulerQueue leaf, User actor, String owner, List<SchedulerQueue> alreadyIn) {
+    if (!leaf.acceptsFrom(actor)) {
+      throw new WeftException(
+          ErrorCode.ACCESS_DENIED,
+          "User %s may not submit to queue %s: no ACL of it or of a queue above it lists them."
+              .formatted(actor.name(), leaf.path()));
+    }
+    if (leaf.isStopped()) {
+      throw WeftException.invalidRequest(
+          "Queue " + leaf.path() + " is stopped, and takes no new applications.");
+    }
+    queues.checkRoomFor(leaf);
+    for (SchedulerQueue queue : leaf.lineage()) {
+      int limit = counts(queue).applications();
+      if (queue.applications() >= limit && !alreadyIn.contains(queue)) {
+        throw WeftException.invalidRequest(
+            "Queue %s is at its maximum-applications, %d of %d."
+                .formatted(queue.path(), queue.applications(), limit));
+      }
+    }
+    int limit = counts(leaf).applicationsPerUser();
+    if (leaf.applicationsOf(owner) >= limit) {
+      throw WeftException.invalidRequest(
+          "User %s is at their limit of applications in queue %s, %d of %d."
+              .formatted(owner, leaf.path(), leaf.applicationsOf(owner), limit));
+    }
+    if (context.layout().runningLimitOfUser().applyAsInt(owner) == 0
+        || leaf.lineage().stream().anyMatch(queue -> counts(queue).running() == 0)) {
+      throw WeftException.invalidRequest(
+          "It could never run: user %s in queue %s is limited to 0 running applications."
+              .formatted(owner, leaf.path()));
+    }
+  }
+
+  private static Limits.Counts counts(SchedulerQueue queue) {
+    return queue.definition().limits().counts();
+  }
+
+  private void checkMaster(ApplicationSpec spec, SchedulerQueue queue) {
+    if (spec.masterResources().hasNegative()) {
+      throw WeftException.invalidRequest("An ApplicationMaster cannot have a negative size.");
+    }
+    if (spec.masterResources().isNone()) {
+      return;
+    }
+    Resources size = context.sizes().normalize(spec.masterResources());
+    String label =
+        spec.masterLabel().isEmpty()
+            ? queue.definition().access().defaultLabel()
+            : spec.masterLabel();
+    Optional<String> obstacle =
+        feasibility.obstacle(new Feasibility.Request(queue, label, size, 1, null));
+    if (obstacle.isPresent()) {
+      throw new WeftException(
+          ErrorCode.INVALID_RESOURCE_REQUEST, Feasibility.masterRefusal(obstacle.get()));
+    }
+  }
+
+  private void checkFits(ApplicationAccount account, SchedulerQueue target) {
+    SchedulerApplication application = account.application();
+    String label = account.partition().label();
+    Resources used = context.needOf(account.usage().used());
+    if (!used.isNone() && !target.definition().access().mayUse(label)) {
+      throw cannotMove(application, target, "it may not use nodes labelled '" + label + "'");
+    }
+    for (SchedulerQueue queue : target.lineage()) {
+      QueueAccount taking = queue.account(account.partition());
+      Optional<String> lacking = Amounts.lacking(used, taking.room(false));
+      if (taking.isCapped()
+          && lacking.isPresent()
+          && !application.queue().lineage().contains(queue)) {
+        String numbers =
+            Amounts.describePart(lacking.get(), taking.usage().used().plus(used), taking.maximum());
+        throw cannotMove(
+            application, target, queue.path() + " would be over its maximum, with " + numbers);
+      }
+    }
+  }
+
+  private static WeftException cannotMove(
+      SchedulerApplication application, SchedulerQueue target, String why) {
+    return WeftException.invalidRequest(
+        "%s cannot move to queue %s: %s.".formatted(application.id(), target.path(), why));
   }
 }
