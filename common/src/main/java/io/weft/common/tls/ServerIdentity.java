@@ -1,6 +1,5 @@
 package io.weft.common.tls;
 
-
 import com.google.common.base.Suppliers;
 import io.weft.common.errors.WeftException;
 import java.io.IOException;

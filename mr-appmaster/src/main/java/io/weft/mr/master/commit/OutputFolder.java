@@ -13,14 +13,15 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobContext;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
+import org.apache.hadoop.security.UserGroupInformation;
 
 /**
  * Keeps two jobs out of one output folder. A client checks the folder only as it submits, so each
@@ -163,8 +164,12 @@ final class OutputFolder {
         || names.stream().anyMatch(TASK_OUTPUT.asMatchPredicate())) {
       return true;
     }
-    return names.stream().anyMatch(name -> !name.startsWith("_") && !name.startsWith("."))
-        && anotherJobHasRunHere();
+    List<FileStatus> visible =
+        list(folder).stream().filter(file -> !file.getPath().getName().matches("[_.].*")).toList();
+    // Another user's job is not in this user's history.
+    String account = UserGroupInformation.getCurrentUser().getShortUserName();
+    return visible.stream().anyMatch(file -> !file.getOwner().equals(account))
+        || (!visible.isEmpty() && anotherJobHasRunHere());
   }
 
   private boolean anotherJobHasRunHere() throws IOException {
@@ -184,8 +189,12 @@ final class OutputFolder {
   }
 
   private List<String> names(Path parent) throws IOException {
+    return list(parent).stream().map(each -> each.getPath().getName()).toList();
+  }
+
+  private List<FileStatus> list(Path parent) throws IOException {
     try {
-      return Stream.of(files().listStatus(parent)).map(each -> each.getPath().getName()).toList();
+      return List.of(files().listStatus(parent));
     } catch (FileNotFoundException absent) {
       return List.of();
     }

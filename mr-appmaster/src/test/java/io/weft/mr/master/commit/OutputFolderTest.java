@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.io.MoreFiles;
 import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.testing.Prerequisites;
 import io.weft.mr.fs.FastLocalFileSystem;
 import io.weft.mr.history.JobFolder;
 import java.io.FileNotFoundException;
@@ -131,6 +132,16 @@ class OutputFolderTest {
       ranAt(1, SUBMITTED_AT_MS + 1_000);
     }
     Files.createFile(Files.createDirectories(out).resolve(name));
+
+    assertThatThrownBy(() -> started(2)).hasMessageContaining("already exists");
+  }
+
+  @Test
+  void anotherAccountsFileIsAnotherJobsOutputWhateverItsName() throws IOException {
+    Prerequisites.requireRoot();
+    Files.setOwner(
+        Files.createFile(Files.createDirectories(out).resolve("by-key.txt")),
+        out.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
 
     assertThatThrownBy(() -> started(2)).hasMessageContaining("already exists");
   }
