@@ -22,8 +22,8 @@ import io.weft.common.rpc.RpcServer;
 import io.weft.common.rpc.ServerLimits;
 import io.weft.common.rpc.TokenVerifier;
 import io.weft.common.security.ProtectionKeys;
-import io.weft.nm.core.CoreIntervals;
 import io.weft.nm.core.NodeCore;
+import io.weft.nm.core.NodeTimeouts;
 import io.weft.nm.core.RecoveredState;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.frontend.NodeCondition;
@@ -180,7 +180,7 @@ public final class NodeManager implements AutoCloseable {
     this.core =
         new NodeCore(
             loop,
-            new CoreIntervals(
+            new NodeTimeouts(
                 Duration.ofMillis(settings.get(NodeKeys.GRACE_MS)),
                 settings.get(NodeKeys.INSPECTION_INTERVAL),
                 settings.get(HealthKeys.CHECK_INTERVAL),
@@ -207,9 +207,7 @@ public final class NodeManager implements AutoCloseable {
     return start(settings, home, access, frontEnds, Purpose.SERVE);
   }
 
-  /**
-   * For {@link PermanentStop}. Even if the cluster refuses it, it leaves nothing to a successor.
-   */
+  /** For {@link NodeShutdown}. Even if the cluster refuses it, it leaves nothing to a successor. */
   public static NodeManager startToRetire(
       Settings settings, WeftHome home, ClusterAccess access, List<NodeFrontEnd> frontEnds) {
     return start(settings, home, access, frontEnds, Purpose.RETIRE);

@@ -172,7 +172,7 @@ class AdoptionTest extends OnANode {
     Path record = rig.home().state("nodemanager-1").resolve("state/node");
     List<String> cgroups = NodeRecord.parseFrom(Files.readAllBytes(record)).getCgroupsList();
 
-    PermanentStop.stopAll(
+    NodeShutdown.stopAll(
         rig.home(),
         () ->
             NodeManager.startToRetire(
@@ -182,7 +182,7 @@ class AdoptionTest extends OnANode {
     assertThat(runs(pid)).isFalse();
     assertThat(cgroups).noneMatch(folder -> Files.exists(Path.of(folder)));
     assertThat(rig.localFiles("applications")).isEmpty();
-    assertThat(PermanentStop.isNeeded(rig.home())).isFalse();
+    assertThat(NodeShutdown.isNeeded(rig.home())).isFalse();
   }
 
   private TestApplication restart(TestApplication application, Map<String, String> settings) {

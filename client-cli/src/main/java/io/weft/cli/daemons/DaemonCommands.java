@@ -9,7 +9,7 @@ import io.weft.common.config.Settings;
 import io.weft.common.ids.NodeId;
 import io.weft.common.logging.DaemonLog;
 import io.weft.nm.NodeManager;
-import io.weft.nm.PermanentStop;
+import io.weft.nm.NodeShutdown;
 import io.weft.rm.ResourceManager;
 import io.weft.rm.zookeeper.EnsembleMember;
 import java.util.List;
@@ -75,7 +75,7 @@ public final class DaemonCommands {
       ClusterFinder cluster = new ClusterFinder(home);
       if (stop) {
         List<NodeId> stopped =
-            PermanentStop.stopAll(
+            NodeShutdown.stopAll(
                 home,
                 () ->
                     NodeManager.startToRetire(

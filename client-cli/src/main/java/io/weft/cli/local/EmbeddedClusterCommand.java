@@ -11,7 +11,7 @@ import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.PrivateFiles;
-import io.weft.nm.PermanentStop;
+import io.weft.nm.NodeShutdown;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.ListApplicationsRequest;
@@ -102,7 +102,7 @@ public final class EmbeddedClusterCommand implements PassThroughCommand {
     try (Stream<Path> homes = Files.list(folder)) {
       return homes
           .filter(Files::isDirectory)
-          .filter(home -> PermanentStop.isAbandoned(new WeftHome(home)))
+          .filter(home -> NodeShutdown.isAbandoned(new WeftHome(home)))
           .toList();
     }
   }

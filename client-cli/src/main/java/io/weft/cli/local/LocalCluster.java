@@ -13,7 +13,7 @@ import io.weft.common.resources.Resources;
 import io.weft.nm.MachineCapacity;
 import io.weft.nm.NodeKeys;
 import io.weft.nm.NodeManager;
-import io.weft.nm.PermanentStop;
+import io.weft.nm.NodeShutdown;
 import io.weft.nm.accounts.AccountKeys;
 import io.weft.nm.frontend.NodeFrontEnd;
 import io.weft.nm.logs.LogKeys;
@@ -121,7 +121,7 @@ record LocalCluster(
     ClusterAccess nobody =
         new ClusterAccess(List.of(Endpoint.ANY_LOOPBACK_PORT), home.credentials().nodeToken());
     var unused =
-        PermanentStop.stopAll(
+        NodeShutdown.stopAll(
             home, () -> NodeManager.startToRetire(settings, home, nobody, List.of()));
   }
 

@@ -166,7 +166,7 @@ final class IsolatedAttempt {
     if (!leakedThreads.isEmpty()) {
       return Optional.of("a task left threads running: " + leakedThreads);
     }
-    PinnedClasses.removeFromHadoopCaches(classes);
+    ClassLeakMonitor.removeFromHadoopCaches(classes);
     return folder.restore();
   }
 

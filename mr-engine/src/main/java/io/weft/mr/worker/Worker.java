@@ -51,7 +51,7 @@ public final class Worker implements AutoCloseable {
   private final Consumer<WorkerMessage> master;
   private final TaskAttempt.Host host;
   private final JobClasses jobClasses;
-  private final PinnedClasses pinnedClasses = new PinnedClasses();
+  private final ClassLeakMonitor pinnedClasses = new ClassLeakMonitor();
   private @Nullable IsolatedAttempt current;
 
   /** The attempt whose end the master is waiting to hear of. */

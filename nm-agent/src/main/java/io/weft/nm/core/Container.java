@@ -38,7 +38,7 @@ final class Container {
   private final ContainerPlan plan;
   private final EventLoop loop;
   private final NodeCore.NodeServices services;
-  private final CoreIntervals timing;
+  private final NodeTimeouts timing;
   private final Consumer<LocalContainerRecord> onExit;
   private CompletableFuture<Void> recorded = CompletableFuture.completedFuture(null);
   private CompletableFuture<Void> accepted = recorded;
@@ -54,7 +54,7 @@ final class Container {
       ContainerPlan plan,
       EventLoop loop,
       NodeCore.NodeServices services,
-      CoreIntervals timing,
+      NodeTimeouts timing,
       Consumer<LocalContainerRecord> onExit) {
     this.plan = plan;
     this.loop = loop;

@@ -44,7 +44,7 @@ public final class ContainerRegistry {
   private final List<Container> inherited = new ArrayList<>();
   private final EventLoop loop;
   private final NodeCore.NodeServices services;
-  private final CoreIntervals timing;
+  private final NodeTimeouts timing;
   private final Consumer<GrantIdentifier> onStart;
   private final EndedContainers exits;
   private long startCount;
@@ -55,7 +55,7 @@ public final class ContainerRegistry {
   ContainerRegistry(
       EventLoop loop,
       NodeCore.NodeServices services,
-      CoreIntervals timing,
+      NodeTimeouts timing,
       Consumer<GrantIdentifier> onStart,
       Consumer<ContainerExit> onExit) {
     this.loop = loop;

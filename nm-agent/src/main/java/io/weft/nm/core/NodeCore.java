@@ -62,7 +62,7 @@ public final class NodeCore {
 
   private final CompletableFuture<Void> ready = new CompletableFuture<>();
   private final EventLoop loop;
-  private final CoreIntervals timing;
+  private final NodeTimeouts timing;
   private final NodeServices services;
   private final ContainerRegistry containers;
   private final ResourceManagerLink link;
@@ -77,7 +77,7 @@ public final class NodeCore {
   /** Null until the first check is done. */
   private volatile @Nullable String healthProblem;
 
-  public NodeCore(EventLoop loop, CoreIntervals timing, NodeServices services) {
+  public NodeCore(EventLoop loop, NodeTimeouts timing, NodeServices services) {
     this.loop = loop;
     this.timing = timing;
     this.services = services;

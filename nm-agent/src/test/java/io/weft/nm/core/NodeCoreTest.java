@@ -352,7 +352,7 @@ class NodeCoreTest {
     core =
         new NodeCore(
             loop,
-            new CoreIntervals(
+            new NodeTimeouts(
                 GRACE, Duration.ofSeconds(1), Duration.ofSeconds(10), Duration.ofMinutes(15)),
             new NodeCore.NodeServices(world, world, world, world, world, world));
     core.inherit(world.recovered());

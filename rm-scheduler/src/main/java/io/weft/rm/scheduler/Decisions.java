@@ -12,7 +12,8 @@ import java.util.OptionalLong;
  * @param preemptions containers to stop now, and to release once they are gone
  * @param refusals asks that have turned out to be impossible, and are dropped
  * @param terminations applications to end, such as one that has outlived its queue's limit
- * @param surplusChanged applications whose ApplicationMaster should be sent a new {@link Outlook}
+ * @param surplusChanged applications whose ApplicationMaster should be sent a new {@link
+ *     ApplicationOutlook}
  * @param roomWanted whether an ask is left that cannot be met now
  * @param wakeAfterMs when to schedule again even if nothing happens; zero if work is left over
  */

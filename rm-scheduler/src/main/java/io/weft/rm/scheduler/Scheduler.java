@@ -80,7 +80,7 @@ public interface Scheduler {
    */
   Decisions schedule(Function<ApplicationId, ContainerId> nextContainerId);
 
-  Outlook outlook(ApplicationId application);
+  ApplicationOutlook outlook(ApplicationId application);
 
   BacklogProto backlog(ApplicationId application);
 

@@ -28,7 +28,7 @@ import io.weft.rm.keys.KeyRegistry;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.nodes.NodeTracker;
 import io.weft.rm.nodes.NodeTracker.CapacityTotals;
-import io.weft.rm.scheduler.Outlook;
+import io.weft.rm.scheduler.ApplicationOutlook;
 import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.term.ResourceManagerKeys;
@@ -223,7 +223,7 @@ final class Application implements Container.Owner {
     if (isOver()) {
       return Optional.empty();
     }
-    Outlook standing = scheduler.outlook(id);
+    ApplicationOutlook standing = scheduler.outlook(id);
     CapacityTotals active = nodes.active();
     return Optional.of(
         ClusterOutlook.newBuilder()

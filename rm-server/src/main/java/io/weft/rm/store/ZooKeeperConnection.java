@@ -111,7 +111,7 @@ public final class ZooKeeperConnection implements AutoCloseable {
     if (!address.isEmpty()) {
       ZooKeeperTls tls = new ZooKeeperTls(settings, credentials);
       ZKClientConfig config = tls.clientConfig(address);
-      var servers = new CheckedServers(address, tls.isEnabled(), settings);
+      var servers = new TrustedZooKeeperHosts(address, tls.isEnabled(), settings);
       return new ZooKeeperConnection(
               layout, "ZooKeeper at " + address, address, timeoutMs, config, servers, null)
           .start(() -> tls.likelyCause(address) + servers.lastRefusal());
@@ -127,7 +127,7 @@ public final class ZooKeeperConnection implements AutoCloseable {
               return started;
             });
     String own = server.endpoint().toString();
-    var servers = new CheckedServers(own, /* usesTls= */ false, settings);
+    var servers = new TrustedZooKeeperHosts(own, /* usesTls= */ false, settings);
     return new ZooKeeperConnection(
             layout, folder.toString(), own, timeoutMs, new ZKClientConfig(), servers, server)
         .start(servers::lastRefusal);

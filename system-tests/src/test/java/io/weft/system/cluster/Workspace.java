@@ -7,7 +7,7 @@ import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.xml.XmlEscapers;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.weft.common.cluster.WeftHome;
-import io.weft.nm.PermanentStop;
+import io.weft.nm.NodeShutdown;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -180,7 +180,7 @@ public final class Workspace implements AutoCloseable {
 
   /** A node that was killed, or got SIGTERM, has left containers and cgroups to a successor. */
   private void retireLeftovers(ProcessBuilder stop) {
-    if (PermanentStop.isNeeded(new WeftHome(Path.of(stop.environment().get("WEFT_HOME"))))) {
+    if (NodeShutdown.isNeeded(new WeftHome(Path.of(stop.environment().get("WEFT_HOME"))))) {
       start(stop).awaitExit();
     }
   }

@@ -31,7 +31,7 @@ final class Cluster {
   private static final int PREEMPTION_STEP_MS = 500;
 
   final World world;
-  final Weather weather;
+  final FaultSet faultSet;
   final String policy;
   final boolean preempts;
   final Map<String, String> site;
@@ -50,7 +50,7 @@ final class Cluster {
 
   Cluster(World world) {
     this.world = world;
-    this.weather = world.anyOf(List.of(Weather.values()));
+    this.faultSet = world.anyOf(List.of(FaultSet.values()));
     this.policy = world.anyOf(List.of("capacity", "capacity", "fair", "fair", "fifo"));
     boolean hasQueueFile = !policy.equals("fifo") && !world.oneIn(8);
     this.preempts = hasQueueFile && !world.oneIn(4);
@@ -68,7 +68,7 @@ final class Cluster {
     }
     this.administrator = new Administrator(this, hasQueueFile);
     world.note(
-        weather + ", " + policy + (preempts ? " with preemption, " : ", ") + resourceManagers);
+        faultSet + ", " + policy + (preempts ? " with preemption, " : ", ") + resourceManagers);
   }
 
   Machine machine(NodeId id) {

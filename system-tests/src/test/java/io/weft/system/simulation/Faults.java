@@ -29,10 +29,10 @@ final class Faults {
     addFaultsOfResourceManagers();
     addBriefFaultsOfNodeManagers();
     addFullFolder(ClusterFolder.PATIENCE_MS / 2);
-    if (cluster.weather != Weather.DAEMONS_FAIL) {
+    if (cluster.faultSet != FaultSet.DAEMONS_FAIL) {
       addFaultsOfContainers(SimulatedContainer::isMaster);
     }
-    if (cluster.weather == Weather.ANYTHING_FAILS) {
+    if (cluster.faultSet == FaultSet.ANYTHING_FAILS) {
       addFaultsOfContainers(container -> true);
       addFaultsOfMachines();
       addFullFolder(LONG_MS);
@@ -48,14 +48,14 @@ final class Faults {
 
   /** This and the next two are for moments so short that random times would hardly hit them. */
   void asAMasterDecidesToCommit(Machine machine) {
-    if (cluster.weather == Weather.ANYTHING_FAILS && world.isStormy() && world.oneIn(4)) {
+    if (cluster.faultSet == FaultSet.ANYTHING_FAILS && world.isStormy() && world.oneIn(4)) {
       world.note("FAULT: freeze " + machine + " as its master commits");
       machine.freeze(world.upToMs(2 * LONG_MS));
     }
   }
 
   void duringACommit() {
-    if (cluster.weather == Weather.ANYTHING_FAILS && world.isStormy() && world.oneIn(10)) {
+    if (cluster.faultSet == FaultSet.ANYTHING_FAILS && world.isStormy() && world.oneIn(10)) {
       world.note("FAULT: fill the cluster's folder during a commit");
       cluster.folder.fillFor(world.upToMs(LONG_MS));
     }

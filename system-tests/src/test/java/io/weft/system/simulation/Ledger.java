@@ -60,7 +60,7 @@ final class Ledger {
         Invariant.AN_OUTCOME_NEVER_CHANGES,
         id);
     world.require(
-        cluster.weather != Weather.DAEMONS_FAIL || next.getFailedAtMsCount() == 0,
+        cluster.faultSet != FaultSet.DAEMONS_FAIL || next.getFailedAtMsCount() == 0,
         Invariant.PREEMPTION_AND_FULL_NODES_COST_NO_ATTEMPT,
         "a master of " + id);
     if (isRunning(next) && !isRunning(previous)) {

@@ -97,13 +97,16 @@ final class MapReduceWorkload implements Workload {
     return maps + " maps and " + reducers + " reducers";
   }
 
-  /** A task fails if the folder that it writes to is full, in the weather that allows for that. */
+  /**
+   * A task fails if the folder that it writes to is full, in the set of faults that allows for
+   * that.
+   */
   Script scriptFor(TaskAttemptId attempt, Machine machine) {
     boolean staysOnNode = attempt.task().isMap() && reducers > 0;
     boolean isFull = staysOnNode ? machine.disk.isFull : cluster.folder.isFull();
     int longestMs = isLarge && world.isStormy() ? LONGEST_LARGE_TASK_MS : LONGEST_TASK_MS;
     Script script = Script.taking(world.between(SHORTEST_TASK_MS, longestMs));
-    return isFull && cluster.weather == Weather.ANYTHING_FAILS ? script.thenThrowing() : script;
+    return isFull && cluster.faultSet == FaultSet.ANYTHING_FAILS ? script.thenThrowing() : script;
   }
 
   @Override
@@ -139,7 +142,7 @@ final class MapReduceWorkload implements Workload {
           Invariant.A_FAILED_JOB_NAMES_THE_CAUSE,
           diagnostics);
     }
-    if (cluster.weather == Weather.DAEMONS_FAIL) {
+    if (cluster.faultSet == FaultSet.DAEMONS_FAIL) {
       checkNothingWasLost(ApplicationId.from(report.getId()));
     }
   }

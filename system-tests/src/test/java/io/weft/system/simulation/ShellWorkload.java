@@ -53,7 +53,7 @@ final class ShellWorkload implements Workload {
     this.isLarge = isLarge;
     this.cluster = cluster;
     this.world = cluster.world;
-    boolean mayRerun = cluster.weather == Weather.ANYTHING_FAILS;
+    boolean mayRerun = cluster.faultSet == FaultSet.ANYTHING_FAILS;
     boolean isGang = !mayRerun && !isLarge && world.oneIn(3);
     this.firstMembersCode = !mayRerun && !isGang && world.oneIn(3) ? FAILURE_CODE : 0;
     this.job =

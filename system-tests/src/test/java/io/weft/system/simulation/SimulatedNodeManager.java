@@ -8,7 +8,6 @@ import io.weft.nm.NodeKeys;
 import io.weft.nm.accounts.UnixAccount;
 import io.weft.nm.core.ContainerFolders;
 import io.weft.nm.core.ContainerPlan;
-import io.weft.nm.core.CoreIntervals;
 import io.weft.nm.core.HealthCheck;
 import io.weft.nm.core.Launcher;
 import io.weft.nm.core.Launcher.ExitCause;
@@ -16,6 +15,7 @@ import io.weft.nm.core.Launcher.LaunchedContainer;
 import io.weft.nm.core.Localizer;
 import io.weft.nm.core.NodeCore;
 import io.weft.nm.core.NodeStateStore;
+import io.weft.nm.core.NodeTimeouts;
 import io.weft.nm.core.ResourceManagerConnector;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
@@ -49,8 +49,8 @@ final class SimulatedNodeManager
         NodeStateStore,
         HealthCheck,
         NodeCore.Host {
-  private static final CoreIntervals TIMING =
-      new CoreIntervals(
+  private static final NodeTimeouts TIMING =
+      new NodeTimeouts(
           Duration.ofMillis(250),
           Duration.ofSeconds(3),
           Duration.ofSeconds(3),

@@ -49,7 +49,7 @@ final class SimulatedWorker implements ScriptedWorker.Environment {
         cluster.network.open(
             container.process,
             master.process(),
-            cluster.weather == Weather.ANYTHING_FAILS,
+            cluster.faultSet == FaultSet.ANYTHING_FAILS,
             MastersEnd::new,
             actor::obey,
             reason -> container.exitWith(0));

@@ -9,11 +9,11 @@ import io.weft.common.loop.Timer;
 import io.weft.common.resources.Resources;
 import io.weft.proto.BacklogProto;
 import io.weft.proto.QueueStatus;
+import io.weft.rm.scheduler.ApplicationOutlook;
 import io.weft.rm.scheduler.ApplicationSpec;
 import io.weft.rm.scheduler.Ask;
 import io.weft.rm.scheduler.Decisions;
 import io.weft.rm.scheduler.NodeSpec;
-import io.weft.rm.scheduler.Outlook;
 import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.SchedulerConfiguration;
 import io.weft.rm.scheduler.User;
@@ -309,21 +309,21 @@ public final class SchedulingEngine implements Scheduler {
   }
 
   @Override
-  public Outlook outlook(ApplicationId id) {
+  public ApplicationOutlook outlook(ApplicationId id) {
     followCapacity();
     return applications
         .find(id)
         .map(this::outlook)
-        .orElse(new Outlook(Resources.NONE, Resources.NONE));
+        .orElse(new ApplicationOutlook(Resources.NONE, Resources.NONE));
   }
 
-  private Outlook outlook(SchedulerApplication application) {
+  private ApplicationOutlook outlook(SchedulerApplication application) {
     Resources surplus = Resources.NONE;
     for (ApplicationAccount account : application.accounts()) {
       surplus = surplus.plus(rebalancer(account.partition()).surplusOf(account));
     }
     ApplicationAccount account = application.account(nodes.partition(application.labelFor("")));
-    return new Outlook(reports.headroom(account), surplus);
+    return new ApplicationOutlook(reports.headroom(account), surplus);
   }
 
   @Override

@@ -18,11 +18,11 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Stops the nodes of a home for good, whether they run or have left containers to a successor. */
-public final class PermanentStop {
+public final class NodeShutdown {
   /** The ResourceManager should hear of it, but need not be there. */
   private static final Duration REGISTRATION_PATIENCE = Duration.ofSeconds(2);
 
-  private PermanentStop() {}
+  private NodeShutdown() {}
 
   public static boolean isNeeded(WeftHome home) {
     return StateFolder.holders(home).stream().anyMatch(Optional::isPresent);

@@ -16,7 +16,7 @@ import org.apache.zookeeper.client.StaticHostProvider;
  * Without TLS, gives ZooKeeper's client a server on loopback only while a trusted account holds its
  * port. The client sends its login as soon as it has connected, and that opens the whole store.
  */
-final class CheckedServers implements HostProvider {
+final class TrustedZooKeeperHosts implements HostProvider {
   /** Nothing can listen on port 0, so the client treats the server as one that is down. */
   private static final InetSocketAddress NOWHERE =
       new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
@@ -26,7 +26,7 @@ final class CheckedServers implements HostProvider {
   private final List<String> trustedAccounts;
   private volatile String refusal = "";
 
-  CheckedServers(String address, boolean usesTls, Settings settings) {
+  TrustedZooKeeperHosts(String address, boolean usesTls, Settings settings) {
     this.servers = new StaticHostProvider(new ConnectStringParser(address).getServerAddresses());
     this.usesTls = usesTls;
     this.trustedAccounts = settings.get(TlsKeys.TRUSTED_ACCOUNTS);

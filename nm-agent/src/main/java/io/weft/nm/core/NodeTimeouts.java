@@ -8,5 +8,5 @@ import java.time.Duration;
  * @param grace from SIGTERM to SIGKILL
  * @param memory how long ended containers and finished applications are remembered
  */
-public record CoreIntervals(
+public record NodeTimeouts(
     Duration grace, Duration inspectionInterval, Duration healthInterval, Duration memory) {}

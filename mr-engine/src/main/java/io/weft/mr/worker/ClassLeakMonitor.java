@@ -16,7 +16,7 @@ import org.apache.hadoop.util.ReflectionUtils;
  * Frees the classes of finished tasks, and so their static data, and watches for those that stay.
  * It takes no more than a library's cache that has one of those classes as a key.
  */
-final class PinnedClasses {
+final class ClassLeakMonitor {
   private static final long MAX_METASPACE_GROWTH_BYTES = 48 * Sizes.MEBIBYTE;
 
   /**

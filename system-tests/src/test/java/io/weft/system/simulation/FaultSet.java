@@ -1,7 +1,7 @@
 package io.weft.system.simulation;
 
 /** How much goes wrong in one run. The less does, the more is promised. */
-enum Weather {
+enum FaultSet {
   /** Daemons fail, nodes only briefly. Nothing may run twice. */
   DAEMONS_FAIL,
 

@@ -8,4 +8,4 @@ import io.weft.common.resources.Resources;
  * @param headroom what it could be granted now, on top of what it holds
  * @param surplus what it holds above its share while others wait
  */
-public record Outlook(Resources headroom, Resources surplus) {}
+public record ApplicationOutlook(Resources headroom, Resources surplus) {}
