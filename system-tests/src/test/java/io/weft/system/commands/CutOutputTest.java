@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.Workspace;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class CutOutputTest {
   @Test
   void aRunWhoseOutputPassedTheLogCapDoesNotReportSuccess() {

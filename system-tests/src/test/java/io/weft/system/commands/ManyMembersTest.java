@@ -15,8 +15,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class ManyMembersTest {
   /** Connections and lazily opened jars come and go, but a leak would cost one for each member. */
   private static final int SPARE_DESCRIPTORS = 50;

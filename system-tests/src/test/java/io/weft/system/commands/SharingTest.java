@@ -20,9 +20,11 @@ import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** One node of 4 GiB, split evenly between two queues. A member takes 512 MiB, and a master 256. */
+@Tag("slow")
 class SharingTest {
   private static final String QUEUE_FILE = "capacity-scheduler.xml";
   private static final String PREEMPTION = "yarn.resourcemanager.monitor.capacity.preemption.";

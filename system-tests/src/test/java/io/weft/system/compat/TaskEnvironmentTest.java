@@ -34,6 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.Logger;
 
 /** What a task finds around it, and what it cannot do to the others. */
+@Tag("slow")
 class TaskEnvironmentTest {
   private static final String IN_WORKERS = "-Dmapreduce.job.ubertask.enable=false";
 
@@ -204,7 +205,6 @@ class TaskEnvironmentTest {
   }
 
   @Test
-  @Tag("slow")
   void thousandsOfTasksWithACustomKeyAndStaticDataShareAFewSmallJvms() {
     int tasks = 2000;
     for (int i = 0; i < tasks; i++) {
@@ -224,7 +224,6 @@ class TaskEnvironmentTest {
   }
 
   @Test
-  @Tag("slow")
   void staticDataThatCannotBeFreedNeverCostsALaterTaskItsHeap() {
     int tasks = 8;
     for (int i = 0; i < tasks; i++) {

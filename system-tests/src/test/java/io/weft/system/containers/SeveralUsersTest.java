@@ -9,8 +9,10 @@ import io.weft.system.cluster.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class SeveralUsersTest {
   @Test
   void aJobRunsAsItsUserAndItsLogsAreClosedToOthers() throws IOException {

@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Test;
  * Hadoop's own programs give on weft what they give on Hadoop. The expected digests and counts are
  * those of Hadoop's LocalJobRunner: with WEFT_TEST_ON_HADOOP set, these tests run there instead.
  */
+@Tag("slow")
 class HadoopProgramsTest {
   private static final boolean ON_HADOOP = System.getenv("WEFT_TEST_ON_HADOOP") != null;
   private static final String TWO_REDUCERS = "-Dmapreduce.job.reduces=2";
@@ -76,7 +77,6 @@ class HadoopProgramsTest {
   }
 
   @Test
-  @Tag("slow")
   void sort() throws IOException {
     Outcome job =
         run(
@@ -129,7 +129,6 @@ class HadoopProgramsTest {
   }
 
   @Test
-  @Tag("slow")
   void pi() {
     Outcome job = run(EXAMPLES, "pi", 4, 1000);
 
@@ -138,7 +137,6 @@ class HadoopProgramsTest {
   }
 
   @Test
-  @Tag("slow")
   void multifilewc() throws IOException {
     assertThat(result(run(EXAMPLES, "multifilewc", text, output)))
         .isEqualTo("b45ab86c24f7f04f map 3000>16787, reduce 1641>1641");
@@ -152,7 +150,6 @@ class HadoopProgramsTest {
   }
 
   @Test
-  @Tag("slow")
   void wordmedianWhichReadsTheJobsCounters() {
     Outcome job = run(EXAMPLES, "wordmedian", text, output);
 
@@ -161,7 +158,6 @@ class HadoopProgramsTest {
   }
 
   @Test
-  @Tag("slow")
   void randomtextwriterWhichHasNoInputAndNoReducer() {
     String key = "-Dmapreduce.randomtextwriter.";
     Outcome job =
@@ -191,7 +187,6 @@ class HadoopProgramsTest {
   }
 
   @Test
-  @Tag("slow")
   void streaming() throws IOException {
     Outcome job =
         run(

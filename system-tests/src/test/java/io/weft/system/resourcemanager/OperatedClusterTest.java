@@ -14,9 +14,11 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** One node of 4 GiB, split evenly between two queues, with preemption off. */
+@Tag("slow")
 class OperatedClusterTest {
   private static final String ROOT = "yarn.scheduler.capacity.root.";
 

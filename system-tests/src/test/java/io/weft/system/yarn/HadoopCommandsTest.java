@@ -13,9 +13,11 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.examples.WordCount;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Scripts and programs that were written for Hadoop, on a cluster whose bridge is off. */
+@Tag("slow")
 class HadoopCommandsTest {
   private static final Workspace WORKSPACE = TestCluster.shared().workspace();
   private static final YarnShell SHELL = new YarnShell(WORKSPACE);
