@@ -69,6 +69,7 @@ public final class NodeCore {
   private final Set<ApplicationId> discarding = new HashSet<>();
   private NodeHeartbeat.Builder heartbeat = NodeHeartbeat.newBuilder();
   private NodeRegistration description = NodeRegistration.getDefaultInstance();
+  private Set<GrantIdentifier> registered = Set.of();
   private NodeWelcome cluster = NodeWelcome.getDefaultInstance();
   private TermsRecord formerTerms = TermsRecord.getDefaultInstance();
   private Timer heartbeatTimer = Timer.NONE;
@@ -166,6 +167,10 @@ public final class NodeCore {
   private void welcomed(long epoch, NodeWelcome welcome) {
     accept(epoch, welcome);
     containers.reportedTo(epoch);
+    // The first heartbeat opens the node to new grants, so it cannot wait for these to be recorded.
+    containers.grants().stream()
+        .filter(grant -> !registered.contains(grant))
+        .forEach(heartbeat::addStarted);
     boolean first = !cluster.hasNodeKey();
     cluster = welcome;
     if (first) {
@@ -267,6 +272,7 @@ public final class NodeCore {
 
   private NodeRegistration.Builder registration() {
     heartbeat = NodeHeartbeat.newBuilder();
+    registered = Set.copyOf(containers.grants());
     return description.toBuilder()
         .addAllContainers(containers.grants())
         .addAllExits(containers.exits().unacknowledged())

@@ -9,6 +9,7 @@ import io.weft.nm.core.Launcher.Inspection;
 import io.weft.nm.core.Launcher.LaunchedContainer;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.LocalContainerRecord;
+import io.weft.proto.NodeHeartbeat;
 import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeRegistration;
@@ -101,6 +102,10 @@ final class FakeNodeServices
   /** In the latest stream's heartbeats. */
   String reportedHealthProblem() {
     return sent.get(sent.size() - 1).getHeartbeat().getHealthProblem();
+  }
+
+  NodeHeartbeat firstHeartbeat() {
+    return sent.get(1).getHeartbeat();
   }
 
   List<ContainerExit> exits() {

@@ -337,6 +337,20 @@ class NodeCoreTest {
   }
 
   @Test
+  void aContainerTakenOnDuringARegistrationIsInTheFirstHeartbeatEvenIfTheDiskIsSlow() {
+    world.breakStream(new WeftException(ErrorCode.NOT_LEADER, "It stepped down."));
+    loop.advance(Duration.ofSeconds(1));
+    world.disk = new CompletableFuture<>();
+    core.containers().start(PLAN);
+
+    world.welcome(3);
+    loop.settle();
+
+    assertThat(world.registration().getContainersList()).isEmpty();
+    assertThat(world.firstHeartbeat().getStartedList()).containsExactly(PLAN.grant());
+  }
+
+  @Test
   void aSuccessorGetsTheKeysAndRevocationsThatCameLast() {
     NodeWelcome amended = NodeWelcome.newBuilder().setClusterId("amended").build();
 
