@@ -33,6 +33,9 @@ final class WorkerPool {
   /** How long to wait, after a worker falls silent, for its node to say what became of it. */
   private static final Duration EXIT_GRACE = Duration.ofSeconds(10);
 
+  /** A ResourceManager that is there answers every second. */
+  private static final Duration LONGEST_CONTACT_GAP = Duration.ofSeconds(3);
+
   private static final Duration LAST_MESSAGE_GRACE = Duration.ofSeconds(1);
   private static final Set<TaskKind> BOTH_KINDS = Set.of(TaskKind.MAP, TaskKind.REDUCE);
 
@@ -120,17 +123,28 @@ final class WorkerPool {
     } else if (worker.exit != null) {
       lose(worker, AttemptFailure.of(worker.exit));
     } else {
-      worker.deadline.cancel();
-      worker.deadline = loop.after(EXIT_GRACE, () -> lose(worker, failureWithoutExit(worker)));
+      awaitExit(worker, EXIT_GRACE, false);
+    }
+  }
+
+  private void awaitExit(Worker worker, Duration left, boolean wasAway) {
+    boolean hasBeenAway = wasAway || cluster.sinceContact().compareTo(LONGEST_CONTACT_GAP) > 0;
+    worker.deadline.cancel();
+    if (left.isZero()) {
+      lose(worker, failureWithoutExit(worker, hasBeenAway));
+    } else {
+      worker.deadline =
+          loop.after(
+              Duration.ofSeconds(1), () -> awaitExit(worker, left.minusSeconds(1), hasBeenAway));
     }
   }
 
   /** A node's word comes by way of the ResourceManager, whose absence is not the task's fault. */
-  private AttemptFailure failureWithoutExit(Worker worker) {
+  private static AttemptFailure failureWithoutExit(Worker worker, boolean hasBeenAway) {
     if (worker.isToBePreempted) {
       return AttemptFailure.killed("The worker's connection broke after a warning of preemption.");
     }
-    return cluster.sinceContact().compareTo(EXIT_GRACE) >= 0
+    return hasBeenAway
         ? AttemptFailure.killed("The worker's connection broke while the ResourceManager was away.")
         : AttemptFailure.crashed("The worker's connection broke, and its node did not say why.");
   }

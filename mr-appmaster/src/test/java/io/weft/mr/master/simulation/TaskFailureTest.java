@@ -152,6 +152,21 @@ class TaskFailureTest {
   }
 
   @Test
+  void aWorkerThatEndsUnexplainedIsNotBlamedIfTheResourceManagerHasOnlyJustComeBack() {
+    Simulation job = new Simulation(1, 1, 0);
+    job.runUntil(() -> job.now().getMaps().getRunning() == 1);
+    SimulatedWorker worker = job.master.workers.values().iterator().next();
+    job.master.cutOff();
+    job.master.beyondReach.add(worker.container());
+    worker.loop.kill();
+    job.master.job.disconnected(worker);
+    job.loop.advance(Duration.ofSeconds(9));
+    job.master.reconnect();
+
+    assertThat(job.succeed().getMaps().getFailedAttempts()).isZero();
+  }
+
+  @Test
   void aNodeOnWhichTasksKeepFailingIsAvoided() {
     Simulation job = new Simulation(3, 60, 0);
     job.reuse = Reuse.NOTHING;
