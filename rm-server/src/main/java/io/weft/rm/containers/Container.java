@@ -18,6 +18,7 @@ import io.weft.rm.containers.ContainerLifecycle.Event;
 import io.weft.rm.containers.ContainerLifecycle.State;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.nodes.UsageTotals;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Room on a node, from its grant to its exit. */
@@ -46,6 +47,7 @@ public final class Container {
   }
 
   private static final int MAX_DIAGNOSTICS_CHARS = 8192;
+  private static final Set<Integer> SIGTERM_OR_SIGKILL = Set.of(128 + 15, 128 + 9);
 
   private final ContainerRegistry registry;
   private final Node node;
@@ -204,12 +206,15 @@ public final class Container {
     }
   }
 
-  /** A NodeManager that restarts while it preempts a container finds only its exit code. */
+  /**
+   * A NodeManager that could not record a preemption, and then restarted, finds only the exit code.
+   * Any code but a signal's may be that of a command which had ended before the order came.
+   */
   private ContainerExit asOrdered(ContainerExit exit) {
     boolean diedOfPreemption =
         stopReason == ExitReason.PREEMPTED
             && exit.getReason() == ExitReason.EXITED
-            && exit.getExitCode() != 0;
+            && SIGTERM_OR_SIGKILL.contains(exit.getExitCode());
     return diedOfPreemption
         ? exit.toBuilder().setReason(stopReason).setDiagnostics(stopDiagnostics).build()
         : exit;

@@ -27,6 +27,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Two queues with half of one node each. */
 class SharingTest {
@@ -77,8 +79,10 @@ class SharingTest {
     assertThat(scenario.report(starved).hasMasterContainer()).isTrue();
   }
 
-  @Test
-  void aContainerCountsAsPreemptedThoughItsNodeRestartedAndKnowsOnlyTheExitCode() {
+  @ParameterizedTest
+  @CsvSource({"143, PREEMPTED", "137, PREEMPTED", "3, EXITED"})
+  void ifItsNodeKnowsOnlyTheExitCodeAContainerCountsAsPreemptedIfASignalEndedIt(
+      int code, ExitReason reason) {
     Scenario scenario = new Scenario(PREEMPTING);
     Scenario.Master greedy = fill(scenario);
     SimulatedNode node = scenario.cluster.node(scenario.report(greedy.application).getMasterNode());
@@ -89,14 +93,12 @@ class SharingTest {
 
     node.freeze();
     scenario.pass(Duration.ofSeconds(5));
-    node.exit(warned, ExitReason.EXITED, 143);
+    node.exit(warned, ExitReason.EXITED, code);
     node.thaw();
     node.breakStream();
     scenario.pass(Duration.ofSeconds(1));
 
-    assertThat(greedy.exits())
-        .extracting(ContainerExit::getReason)
-        .containsExactly(ExitReason.PREEMPTED);
+    assertThat(greedy.exits()).extracting(ContainerExit::getReason).containsExactly(reason);
   }
 
   @Test
