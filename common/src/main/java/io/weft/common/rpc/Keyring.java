@@ -101,9 +101,9 @@ public final class Keyring implements TokenVerifier {
     return token;
   }
 
-  public GrantIdentifier verifyGrant(SignedProto signed, long nowMs) {
+  public GrantIdentifier verifyGrant(SignedProto signed) {
     try {
-      return accepted.keys().apply(signed.getKeyId()).verifyGrant(signed, nowMs);
+      return accepted.keys().apply(signed.getKeyId()).verifyGrant(signed);
     } catch (WeftException e) {
       throw e.code() == ErrorCode.UNAUTHENTICATED
           ? new WeftException(ErrorCode.INVALID_GRANT, "The grant's key has been retired.", e)

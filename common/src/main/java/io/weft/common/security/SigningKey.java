@@ -15,7 +15,6 @@ import io.weft.proto.TokenIdentifier;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
-import java.time.Instant;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 import javax.crypto.Mac;
@@ -141,25 +140,16 @@ public final class SigningKey {
     return identifier;
   }
 
-  /** Returns what the grant permits, or throws {@code INVALID_GRANT}. */
-  public GrantIdentifier verifyGrant(SignedProto signed, long nowMs) {
+  /** Returns what the grant permits, even if it has expired, or throws {@code INVALID_GRANT}. */
+  public GrantIdentifier verifyGrant(SignedProto signed) {
     if (!isSigned("grant", signed)) {
       throw new WeftException(ErrorCode.INVALID_GRANT, "The grant was not issued for this node.");
     }
-    GrantIdentifier grant;
     try {
-      grant = GrantIdentifier.parseFrom(signed.getIdentifier());
+      return GrantIdentifier.parseFrom(signed.getIdentifier());
     } catch (InvalidProtocolBufferException e) {
       throw new WeftException(ErrorCode.INVALID_GRANT, "The grant cannot be read.", e);
     }
-    if (grant.getExpiresAtMs() <= nowMs) {
-      throw new WeftException(
-          ErrorCode.INVALID_GRANT,
-          "The grant expired at "
-              + Instant.ofEpochMilli(grant.getExpiresAtMs())
-              + ". If it is new, the node's clock and the ResourceManager's disagree.");
-    }
-    return grant;
   }
 
   private SignedProto sign(String label, ByteString identifier) {

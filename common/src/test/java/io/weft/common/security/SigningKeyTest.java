@@ -53,12 +53,10 @@ class SigningKeyTest {
   void aGrantIsNotATokenNorATokenAGrant() {
     GrantIdentifier grant = GrantIdentifier.newBuilder().setExpiresAtMs(1000).build();
 
-    assertThat(root.verifyGrant(root.sign(grant), 999)).isEqualTo(grant);
-    assertThatThrownBy(() -> root.verifyGrant(root.sign(grant), 1000))
-        .hasMessageContaining("expired");
+    assertThat(root.verifyGrant(root.sign(grant))).isEqualTo(grant);
     assertThatThrownBy(() -> root.verify(new Token(root.sign(grant)), 0))
         .hasMessageContaining("not issued");
-    assertThatThrownBy(() -> root.verifyGrant(root.issue(ANALYST).signed(), 0))
+    assertThatThrownBy(() -> root.verifyGrant(root.issue(ANALYST).signed()))
         .hasMessageContaining("not issued");
   }
 }

@@ -102,7 +102,7 @@ class TokenFuzzTest {
       try {
         if (damage.oneIn(4)) {
           SignedProto spoilt = damage.message(key.sign(grant));
-          assertThat(verifier.verifyGrant(spoilt, 0)).isEqualTo(grant);
+          assertThat(verifier.verifyGrant(spoilt)).isEqualTo(grant);
         } else {
           Token spoilt = Token.decode(spoil(key.issue(identity), damage));
           var unused = spoilt.claims();

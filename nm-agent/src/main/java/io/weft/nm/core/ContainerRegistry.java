@@ -17,6 +17,7 @@ import io.weft.proto.LocalContainerRecord;
 import io.weft.proto.SignalContainerRequest;
 import io.weft.proto.StartContainerResponse;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -66,12 +67,27 @@ public final class ContainerRegistry {
   }
 
   /**
+   * For an ApplicationMaster. It may repeat a start whose answer it never got, and that holds even
+   * once the grant has expired.
+   */
+  public CompletableFuture<StartContainerResponse> startUnlessExpired(ContainerPlan plan) {
+    long expiresAtMs = plan.grant().getExpiresAtMs();
+    if (expiresAtMs <= loop.clock().wallMs() && !isLive(plan.id())) {
+      throw new WeftException(
+          ErrorCode.INVALID_GRANT,
+          "The grant expired at %s. If it is new, the node's clock and the ResourceManager's disagree."
+              .formatted(Instant.ofEpochMilli(expiresAtMs)));
+    }
+    return start(plan);
+  }
+
+  /**
    * Takes on a container whose grant has been verified. For a live one it does nothing.
    *
    * @return completes once a restart of the node would not lose the container
    */
   @CanIgnoreReturnValue
-  public CompletableFuture<StartContainerResponse> start(ContainerPlan plan) {
+  CompletableFuture<StartContainerResponse> start(ContainerPlan plan) {
     ContainerId id = plan.id();
     Container known = live.get(id);
     if (known != null) {

@@ -88,22 +88,15 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
         caller,
         claimedContainer(request),
         () -> {
-          GrantIdentifier grant =
-              registration.keyring().verifyGrant(request.getGrant(), loop.clock().wallMs());
+          GrantIdentifier grant = registration.keyring().verifyGrant(request.getGrant());
           requireOwn(caller, ContainerId.from(grant.getContainer()));
           if (grant.getMaster() || !NodeId.from(grant.getNode()).equals(registration.node())) {
             throw new WeftException(
                 ErrorCode.INVALID_GRANT, "The grant is not for a container on this node.");
           }
-          return loop.request(() -> start(request));
+          return loop.request(
+              () -> containers.startUnlessExpired(new ContainerPlan(grant, request.getSpec())));
         });
-  }
-
-  /** Verified again, since a used grant may be forgotten as it expires, while this call waits. */
-  private CompletableFuture<StartContainerResponse> start(StartContainerRequest request) {
-    GrantIdentifier grant =
-        registration.keyring().verifyGrant(request.getGrant(), loop.clock().wallMs());
-    return containers.start(new ContainerPlan(grant, request.getSpec()));
   }
 
   public CompletableFuture<StopContainerResponse> stopContainer(

@@ -351,6 +351,17 @@ class NodeCoreTest {
   }
 
   @Test
+  void anExpiredGrantStartsNothingButAStartCanBeRepeatedWithIt() {
+    assertThatThrownBy(() -> core.containers().startUnlessExpired(PLAN))
+        .hasMessageContaining("expired");
+    core.containers().start(PLAN);
+    loop.settle();
+
+    assertThat(core.containers().startUnlessExpired(PLAN)).isCompleted();
+    assertThat(world.calls).containsExactly("localize");
+  }
+
+  @Test
   void aSuccessorGetsTheKeysAndRevocationsThatCameLast() {
     NodeWelcome amended = NodeWelcome.newBuilder().setClusterId("amended").build();
 

@@ -60,8 +60,7 @@ final class GrantSigner {
     } catch (InvalidProtocolBufferException e) {
       throw new WeftException(ErrorCode.INVALID_GRANT, "The grant cannot be read.", e);
     }
-    GrantIdentifier grant =
-        keys.generation(signed.getKeyId()).forNode(node).verifyGrant(signed, Long.MIN_VALUE);
+    GrantIdentifier grant = keys.generation(signed.getKeyId()).forNode(node).verifyGrant(signed);
     if (!ContainerId.from(grant.getContainer()).application().equals(attempt.application())) {
       throw new WeftException(ErrorCode.INVALID_GRANT, "The grant is another application's.");
     }

@@ -112,7 +112,7 @@ public final class SimulatedNode {
             .rootKey()
             .generation(grant.getSigned().getKeyId())
             .forNode(id)
-            .verifyGrant(grant.getSigned(), 0));
+            .verifyGrant(grant.getSigned()));
   }
 
   public void exit(ContainerId container, ExitReason reason, int code) {

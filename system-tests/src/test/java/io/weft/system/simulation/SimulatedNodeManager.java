@@ -88,8 +88,8 @@ final class SimulatedNodeManager
   }
 
   CompletableFuture<StartContainerResponse> startContainer(Grant grant, LaunchSpec spec) {
-    GrantIdentifier verified = requireKey().verifyGrant(grant.getSigned(), world.time.wallMs());
-    return core.containers().start(new ContainerPlan(verified, spec));
+    GrantIdentifier verified = requireKey().verifyGrant(grant.getSigned());
+    return core.containers().startUnlessExpired(new ContainerPlan(verified, spec));
   }
 
   CompletableFuture<Void> stopContainer(Grant grant, String reason) {
