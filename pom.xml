@@ -45,7 +45,7 @@
     <netty.version>4.2.21.Final</netty.version>
     <protobuf.version>4.36.2</protobuf.version>
     <!-- .ci/run runs these too. -->
-    <excludedGroups>slow,docker</excludedGroups>
+    <excludedGroups>slow,docker,frameworks,kerberos-long</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
     <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.weft -XepOpt:NullAway:UnannotatedSubPackages=io.weft.proto,io.weft.generated</nullaway>
   </properties>
