@@ -64,10 +64,12 @@ public final class RmAdminCommand implements Runnable {
     @Option(
         names = {
           "-refreshAdminAcls",
+          "-refreshServiceAcl",
+          "--refreshServiceAcl",
           "-refreshSuperUserGroupsConfiguration",
           "-refreshUserToGroupsMappings"
         },
-        description = "Read yarn.admin.acl and hadoop.proxyuser.* again, and forget cached groups.")
+        description = "Read yarn.admin.acl, hadoop.proxyuser.* and hadoop-policy.xml again, and forget cached groups.")
     boolean refreshAccess;
 
     @Option(

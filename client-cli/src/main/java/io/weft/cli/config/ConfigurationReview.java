@@ -1,5 +1,6 @@
 package io.weft.cli.config;
 
+import io.weft.common.authority.ServicePolicy;
 import io.weft.common.cluster.HighAvailability;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
@@ -33,6 +34,7 @@ record ConfigurationReview(
     UndeclaredSettings undeclared = UndeclaredSettings.in(settings, declared.keySet());
     List<String> warnings = new ArrayList<>(undeclared.suspects());
     warnings.addAll(scheduler.warnings());
+    failureOf(() -> warnings.addAll(ServicePolicy.check(settings))).ifPresent(errors::add);
     // The folder may be meant for another machine, where these files exist.
     failureOf(() -> new HostConfiguration(settings, Runnable::run).read())
         .ifPresent(problem -> warnings.add(problem + " A ResourceManager would not start here."));

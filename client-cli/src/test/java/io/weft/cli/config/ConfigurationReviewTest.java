@@ -105,6 +105,27 @@ class ConfigurationReviewTest {
             warning -> assertThat(warning).contains("acl_submit_applications", "'bob carl'"));
   }
 
+  @Test
+  void theServiceAclsAreCheckedOnceTheyApply() throws IOException {
+    String clients = "security.applicationclient.protocol";
+    write("core-site.xml", "hadoop.security.authorization=true");
+    assertThat(review().warnings()).singleElement().asString().contains("no hadoop-policy.xml");
+
+    write(
+        "hadoop-policy.xml",
+        "security.client.protocol.acl=*",
+        clients + ".hosts=gateway.invalid, 10.0.0.0/24",
+        clients + ".acl.bloked=eve");
+    assertThat(review().errors()).isEmpty();
+    assertThat(review().warnings()).singleElement().asString().endsWith(".acl.blocked?");
+
+    write("hadoop-policy.xml", clients + ".hosts.blocked=one two");
+    assertThat(review().errors()).singleElement().asString().contains(clients, "commas");
+
+    write("core-site.xml");
+    assertThat(review().errors()).isEmpty();
+  }
+
   private ConfigurationReview review() {
     return ConfigurationReview.of(SettingsFiles.readFolder(folder));
   }

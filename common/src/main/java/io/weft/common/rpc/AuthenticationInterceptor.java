@@ -1,5 +1,6 @@
 package io.weft.common.rpc;
 
+import java.util.function.Consumer;
 import io.grpc.Context;
 import io.grpc.Contexts;
 import io.grpc.Grpc;
@@ -19,7 +20,7 @@ import java.net.InetSocketAddress;
 import java.util.Objects;
 
 /** Lets a call reach its service only with a valid token that the method's rule allows. */
-record AuthenticationInterceptor(TokenVerifier verifier, Rules rules) implements ServerInterceptor {
+record AuthenticationInterceptor(TokenVerifier verifier, Rules rules, Consumer<Caller> policy) implements ServerInterceptor {
   static final Metadata.Key<String> AUTHORIZATION =
       Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
   static final String SCHEME = "Bearer ";
@@ -47,6 +48,7 @@ record AuthenticationInterceptor(TokenVerifier verifier, Rules rules) implements
     }
     try {
       rule.require(caller);
+      policy.accept(caller);
       OpenCallLimiter.METER.get().admit(rule, caller, unary);
     } catch (WeftException refusal) {
       AuditLog.LOG.failed(rule, caller, "", refusal);

@@ -1,5 +1,7 @@
 package io.weft.common.rpc;
 
+import io.weft.common.authority.Caller;
+import java.util.function.Consumer;
 import com.google.common.base.Throwables;
 import io.grpc.BindableService;
 import io.grpc.Server;
@@ -77,8 +79,14 @@ public final class RpcServer implements AutoCloseable {
     }
 
     public Builder serve(BindableService service, TokenVerifier verifier, Rules rules) {
+      return serve(service, verifier, rules, anyone -> {});
+    }
+
+    /** The policy sees each caller whom the rules admit, and refuses one by throwing. */
+    public Builder serve(
+        BindableService service, TokenVerifier verifier, Rules rules, Consumer<Caller> policy) {
       netty.addService(
-          ServerInterceptors.intercept(service, new AuthenticationInterceptor(verifier, rules)));
+          ServerInterceptors.intercept(service, new AuthenticationInterceptor(verifier, rules, policy)));
       return this;
     }
 

@@ -13,9 +13,6 @@ public final class ProtectionKeys {
   public static final Key<String> AUTHENTICATION =
       only("hadoop.security.authentication", "simple", "Kerberos");
 
-  public static final Key<String> SERVICE_AUTHORIZATION =
-      only("hadoop.security.authorization", "false", "the service ACLs of hadoop-policy.xml");
-
   public static final Key<String> SPILL_ENCRYPTION =
       only(
           "mapreduce.job.encrypted-intermediate-data", "false", "encryption of intermediate files");
@@ -23,7 +20,7 @@ public final class ProtectionKeys {
   private ProtectionKeys() {}
 
   public static void requireNoneAskedFor(Settings settings) {
-    Stream.of(AUTHENTICATION, SERVICE_AUTHORIZATION, SPILL_ENCRYPTION).forEach(settings::get);
+    Stream.of(AUTHENTICATION, SPILL_ENCRYPTION).forEach(settings::get);
   }
 
   private static Key<String> only(String name, String harmless, String protection) {

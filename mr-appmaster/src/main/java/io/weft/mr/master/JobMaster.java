@@ -62,6 +62,7 @@ public final class JobMaster {
   private final MasterContext context = MasterContext.current();
   private final EventLoop loop = new ThreadEventLoop("job", MAX_WAITING_CALLS, JobMaster::crash);
   private final CompletableFuture<Job> started = new CompletableFuture<>();
+  private final JobServicePolicy policy = new JobServicePolicy();
 
   private JobMaster() {}
 
@@ -111,12 +112,13 @@ public final class JobMaster {
 
   private Network connect() {
     MasterSession cluster = context.connect(loop);
-    return new Network(new MasterServer(context, loop, started::join), cluster);
+    return new Network(new MasterServer(context, loop, started::join, policy), cluster);
   }
 
   private Job start(
       LocalJob localJob, JobConf configuration, Path staging, CompletableFuture<Network> network)
       throws IOException {
+    policy.load(configuration);
     AttemptId self = context.attempt();
     JobPlanner planner =
         new JobPlanner(

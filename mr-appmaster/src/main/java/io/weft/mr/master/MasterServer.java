@@ -1,5 +1,6 @@
 package io.weft.mr.master;
 
+import io.weft.common.authority.Service;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.rpc.RpcServer;
@@ -23,17 +24,17 @@ final class MasterServer implements AutoCloseable {
   /**
    * @param job is not needed until somebody has been told of the port
    */
-  MasterServer(MasterContext context, EventLoop loop, Supplier<Job> job) {
+  MasterServer(MasterContext context, EventLoop loop, Supplier<Job> job, JobServicePolicy policy) {
     this.context = context;
     this.workerKey = SigningKey.from(context.bootstrap().getAttemptKey()).derive("workers");
     this.clients = new JobClientService(loop, job);
     this.server =
         RpcServer.on(context.newBinding())
-            .serve(clients, context.clientVerifier(), JobClientService.RULES)
+            .serve(clients, context.clientVerifier(), JobClientService.RULES, caller -> policy.require(Service.JOB_CLIENTS, caller))
             .serve(
                 new WorkerService(loop, job),
                 TokenVerifier.signedBy(workerKey),
-                WorkerService.RULES)
+                WorkerService.RULES, caller -> policy.require(Service.JOB_TASKS, caller))
             .start();
   }
 

@@ -1,5 +1,6 @@
 package io.weft.rm.service;
 
+import io.weft.common.authority.Service;
 import io.grpc.MethodDescriptor;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.Rule;
@@ -22,12 +23,14 @@ import java.util.function.Function;
  * them all.
  *
  * @param method its name and its messages, from the .proto file that describes it
+ * @param services those of hadoop-policy.xml whose ACLs must admit a user
  * @param target what a request is about, for the audit log
  */
 public record Operation<Q, A>(
     MethodDescriptor<Q, A> method,
     Rule rule,
     Callers callers,
+    Set<Service> services,
     Function<Q, ?> target,
     BiFunction<Call, Q, CompletableFuture<A>> handler) {
 

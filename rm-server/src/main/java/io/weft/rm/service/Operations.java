@@ -1,5 +1,6 @@
 package io.weft.rm.service;
 
+import io.weft.common.authority.Service;
 import static io.weft.common.authority.Rule.Kind.CHANGE;
 import static io.weft.common.authority.Rule.Kind.READ;
 import static io.weft.common.authority.Rule.Kind.ROUTINE;
@@ -94,7 +95,7 @@ public final class Operations {
   // The cluster
 
   public static final Operation<GetClusterRequest, ClusterReport> GET_CLUSTER =
-      row(ClientServiceGrpc.getGetClusterMethod(), READ, USERS)
+      row(ClientServiceGrpc.getGetClusterMethod(), READ, USERS).underNoService()
           .answers((call, none) -> call.core().describe(call.user()));
 
   public static final Operation<GetClusterRequest, ClusterStatistics> GET_STATISTICS =
@@ -102,12 +103,12 @@ public final class Operations {
           .answers((call, none) -> call.core().statistics());
 
   public static final Operation<GetLeaderRequest, Candidate> GET_LEADER =
-      row(ElectionServiceGrpc.getGetLeaderMethod(), READ, USERS)
+      row(ElectionServiceGrpc.getGetLeaderMethod(), READ, USERS).underNoService()
           .answers((call, none) -> call.core().leader());
 
   /** Off the loop, since its answer comes after the end of the term. */
   public static final Operation<HandOverRequest, HandOverResponse> HAND_OVER =
-      row(ElectionServiceGrpc.getHandOverMethod(), CHANGE, USERS_AT_ANY_RESOURCE_MANAGER)
+      row(ElectionServiceGrpc.getHandOverMethod(), CHANGE, USERS_AT_ANY_RESOURCE_MANAGER).under(Service.FAILOVER)
           .about(HandOverRequest::getTo)
           .answersLater((call, request) -> call.leadership().handOver(call.user(), request));
 
@@ -253,11 +254,11 @@ public final class Operations {
   // Users and keys
 
   public static final Operation<RefreshAccessRequest, RefreshAccessResponse> REFRESH_ACCESS =
-      row(AdminServiceGrpc.getRefreshAccessMethod(), CHANGE, USERS_AT_ANY_RESOURCE_MANAGER)
+      row(AdminServiceGrpc.getRefreshAccessMethod(), CHANGE, USERS_AT_ANY_RESOURCE_MANAGER).under(Service.ADMINISTRATION)
           .answersLater((call, none) -> call.reloader().refreshAccess(call.user()));
 
   public static final Operation<GetGroupsRequest, GetGroupsResponse> GET_GROUPS =
-      row(AdminServiceGrpc.getGetGroupsMethod(), READ, USERS_AT_ANY_RESOURCE_MANAGER)
+      row(AdminServiceGrpc.getGetGroupsMethod(), READ, USERS_AT_ANY_RESOURCE_MANAGER).under(Service.ADMINISTRATION)
           .about(GetGroupsRequest::getUser)
           .answersLater(
               (call, request) -> call.users().describeGroups(call.user(), request.getUser()));
@@ -303,9 +304,19 @@ public final class Operations {
       MethodDescriptor<Q, A> method,
       Rule.Kind kind,
       Operation.Callers callers,
+      Set<Service> services,
       Function<Q, ?> target) {
+    Row<Q, A> under(Service... others) {
+      return new Row<>(method, kind, callers, Set.of(others), target);
+    }
+
+    /** Every client asks it on connecting, whichever service it goes on to call. */
+    Row<Q, A> underNoService() {
+      return under();
+    }
+
     Row<Q, A> about(Function<Q, ?> subject) {
-      return new Row<>(method, kind, callers, subject);
+      return new Row<>(method, kind, callers, services, subject);
     }
 
     Operation<Q, A> answers(BiFunction<Call, Q, A> handler) {
@@ -314,7 +325,7 @@ public final class Operations {
 
     Operation<Q, A> answersLater(BiFunction<Call, Q, CompletableFuture<A>> handler) {
       Operation<Q, A> operation =
-          new Operation<>(method, rule(method, kind, callers.roles()), callers, target, handler);
+          new Operation<>(method, rule(method, kind, callers.roles()), callers, services, target, handler);
       ALL.add(operation);
       return operation;
     }
@@ -322,7 +333,8 @@ public final class Operations {
 
   private static <Q, A> Row<Q, A> row(
       MethodDescriptor<Q, A> method, Rule.Kind kind, Operation.Callers callers) {
-    return new Row<>(method, kind, callers, request -> "");
+    Service service = callers == ADMINISTRATORS ? Service.ADMINISTRATION : Service.CLIENTS;
+    return new Row<>(method, kind, callers, Set.of(service), request -> "");
   }
 
   private static Rule rule(MethodDescriptor<?, ?> method, Rule.Kind kind, Set<Role> roles) {

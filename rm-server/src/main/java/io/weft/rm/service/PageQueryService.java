@@ -1,5 +1,6 @@
 package io.weft.rm.service;
 
+import io.weft.common.authority.Service;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.Rule;
 import io.weft.common.ids.ApplicationId;
@@ -43,11 +44,12 @@ public record PageQueryService(ResourceManagerService service) {
 
   /** The token reads the history unmasked, so it must never leave the ResourceManager. */
   public CompletableFuture<LogLocations.Location> locateHistory(Caller caller, ApplicationId id) {
-    return service.query(
+    return service.request(
+        Service.JOB_HISTORY,
         Rule.read("LocateHistory", Rule.USERS),
         caller,
         id,
-        (core, user) -> core.applications().logLocator().locateHistory(user, id));
+        (core, user) -> CompletableFuture.completedFuture(core.applications().logLocator().locateHistory(user, id)));
   }
 
   /** Nor must this one. */

@@ -1,5 +1,7 @@
 package io.weft.rm.service;
 
+import java.util.Set;
+import io.weft.common.authority.Service;
 import io.weft.common.authority.AuditLog;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.Rule;
@@ -78,13 +80,13 @@ public final class ResourceManagerService {
         operation.target().apply(request),
         () ->
             switch (operation.callers()) {
-              case USERS -> onLoop(caller, handler);
+              case USERS -> onLoop(caller, operation.services(), handler);
               case ADMINISTRATORS ->
-                  onLoop(caller, handler.compose(UserResolver::requireAdministrator));
-              case USERS_AT_ANY_RESOURCE_MANAGER -> users.identify(caller).thenCompose(handler);
+                  onLoop(caller, operation.services(), handler.compose(UserResolver::requireAdministrator));
+              case USERS_AT_ANY_RESOURCE_MANAGER -> users.admit(caller, operation.services()).thenCompose(handler);
               case MASTERS ->
-                  callQueue.request(
-                      caller, core -> handler.apply(User.named(caller.token().getSubject())));
+                  users.admitMaster(caller).thenCompose(admitted -> callQueue.request(
+                      caller, core -> handler.apply(User.named(caller.token().getSubject()))));
             });
   }
 
@@ -99,8 +101,18 @@ public final class ResourceManagerService {
       Caller caller,
       Object target,
       BiFunction<ResourceManagerCore, User, CompletableFuture<T>> handler) {
+    return request(Service.CLIENTS, rule, caller, target, handler);
+  }
+
+  /** The same for a request that belongs to another service. */
+  <T> CompletableFuture<T> request(
+      Service service,
+      Rule rule,
+      Caller caller,
+      Object target,
+      BiFunction<ResourceManagerCore, User, CompletableFuture<T>> handler) {
     return authorizer.pass(
-        rule, caller, target, () -> onLoop(caller, user -> handler.apply(access.require(), user)));
+        rule, caller, target, () -> onLoop(caller, Set.of(service), user -> handler.apply(access.require(), user)));
   }
 
   /** Like {@link #request}, for an answer that is made at once. */
@@ -110,12 +122,12 @@ public final class ResourceManagerService {
   }
 
   private <T> CompletableFuture<T> onLoop(
-      Caller caller, Function<User, CompletableFuture<T>> handler) {
+      Caller caller, Set<Service> services, Function<User, CompletableFuture<T>> handler) {
     if (access.require().applications().aclsNameGroups()) {
       users.lookUpGroups();
     }
     return users
-        .identify(caller)
+        .admit(caller, services)
         .thenCompose(
             user ->
                 callQueue.request(
@@ -157,7 +169,7 @@ public final class ResourceManagerService {
         (core, sender) ->
             core.masters().negotiate(AttemptId.from(caller.token().getAttempt()), sender);
     return authorizer.pass(
-        Operations.NEGOTIATE, caller, "", () -> CompletableFuture.completedFuture(opener));
+        Operations.NEGOTIATE, caller, "", () -> users.admitMaster(caller).thenApply(admitted -> opener));
   }
 
   /** No rate limit applies, since a whole cluster registers at once with a new leader. */
@@ -166,6 +178,7 @@ public final class ResourceManagerService {
     NodeId node = NodeId.from(registration.getAddress().getId());
     try {
       Operations.ATTACH_NODE.require(caller);
+      users.admitNode(caller);
       NodeRules.requireAllowed(registration, caller.token().getSubject());
       leadership.heardOfEpoch(registration.getEpoch());
       return hosts

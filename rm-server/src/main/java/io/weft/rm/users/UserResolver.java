@@ -1,5 +1,8 @@
 package io.weft.rm.users;
 
+import io.weft.common.authority.ServicePolicy;
+import io.weft.common.authority.Service;
+import java.util.Set;
 import com.google.common.base.Suppliers;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.weft.common.authority.Caller;
@@ -34,15 +37,16 @@ import org.slf4j.LoggerFactory;
  */
 public final class UserResolver {
   private static final Logger LOG = LoggerFactory.getLogger(UserResolver.class);
+  private static final Set<Service> MASTERS_SERVICES = Set.of(Service.MASTERS, Service.CONTAINERS);
 
   /** All that one reading of the configuration says. */
   private record Snapshot(
-      Supplier<Groups> mapping, AccessList administrators, ProxyUsers gateways) {
+      Supplier<Groups> mapping, AccessList administrators, ProxyUsers gateways, ServicePolicy policy) {
     static Snapshot from(Settings settings) {
       return new Snapshot(
           Suppliers.memoize(() -> new Groups(SettingsFiles.toHadoop(settings))),
           AccessList.parse(settings.verbatim(ResourceManagerKeys.ADMINISTRATORS).replace("*", "")),
-          new ProxyUsers(settings));
+          new ProxyUsers(settings), ServicePolicy.read(settings));
     }
 
     List<String> groupsOf(String user) {
@@ -66,7 +70,7 @@ public final class UserResolver {
     this.snapshot = Snapshot.from(settings);
   }
 
-  /** Takes on new administrators and gateways, and forgets the groups looked up. It may block. */
+  /** Takes on new administrators, gateways and service ACLs, and forgets groups. It may block. */
   public void refresh(Settings settings) {
     snapshot = Snapshot.from(settings);
   }
@@ -122,6 +126,33 @@ public final class UserResolver {
               byToken || known.administrators().allows(name, groups),
               caller.token().getReadOnly());
         });
+  }
+
+  /** Like {@link #identify}, for a caller whom the ACLs of all these services must admit. */
+  public CompletableFuture<User> admit(Caller caller, Set<Service> services) {
+    return identify(caller)
+        .thenCompose(user -> requireAdmitted(caller, user.name(), services).thenApply(ok -> user));
+  }
+
+  /** Nodes launch only what was granted here, so their ACL for masters is applied here too. */
+  public CompletableFuture<Void> admitMaster(Caller caller) {
+    return requireAdmitted(caller, caller.token().getSubject(), MASTERS_SERVICES);
+  }
+
+  /** A node's token names a host and no user. */
+  public void admitNode(Caller caller) {
+    snapshot.policy().requireHost(Service.NODES, caller);
+  }
+
+  private CompletableFuture<Void> requireAdmitted(
+      Caller caller, String user, Set<Service> services) {
+    ServicePolicy policy = snapshot.policy();
+    CompletableFuture<List<String>> lookup =
+        services.stream().anyMatch(policy::namesGroups) && !caller.isAnonymous()
+            ? groupsOf(user)
+            : CompletableFuture.completedFuture(List.of());
+    return lookup.thenAccept(
+        groups -> services.forEach(service -> policy.require(service, caller, user, groups)));
   }
 
   /** Tells, on any thread, if a gateway's customer is revoked. Returns what ends that. */

@@ -41,7 +41,7 @@ public final class Administration {
     return call(stub -> stub.refreshQueues(RefreshQueuesRequest.getDefaultInstance()));
   }
 
-  /** Reads the administrators and the gateways again, and forgets the groups looked up. */
+  /** Reads the administrators, gateways and service ACLs again, and forgets the groups. */
   public void refreshAccess() {
     call(stub -> stub.refreshAccess(RefreshAccessRequest.getDefaultInstance()));
   }
