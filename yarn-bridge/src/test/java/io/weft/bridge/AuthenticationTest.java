@@ -32,10 +32,12 @@ import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.token.SecretManager.InvalidToken;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 import org.apache.hadoop.yarn.security.client.RMDelegationTokenIdentifier;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -205,6 +207,45 @@ class AuthenticationTest {
     assertThatThrownBy(cluster.peer("alice", expired).yarnClient()::getApplications)
         .isInstanceOf(InvalidToken.class)
         .hasMessageContaining("expired");
+  }
+
+  @Test
+  void aDriverFollowsItsApplicationPastItsTokensExpiryAndDoesNothingElse() throws Exception {
+    Token own = cluster.tokenOf("streamer");
+    Credentials shortLived = cluster.credentials(own, Duration.ofHours(1));
+    YarnClient driver = cluster.peer("streamer", shortLived).yarnClient();
+    YarnClient idle =
+        cluster.peer("streamer", cluster.credentials(own, Duration.ofHours(2))).yarnClient();
+    ApplicationId followed = submit(driver, it -> it.setUnmanagedAM(true));
+    ApplicationId other = submit(cluster.user("streamer").yarnClient(), it -> {});
+
+    cluster.setBridgeAhead(Duration.ofHours(3));
+    try {
+      assertThat(driver.getApplicationAttempts(followed)).hasSize(1);
+      cluster.restartResourceManager();
+      assertThat(driver.getApplicationReport(followed).getUser()).isEqualTo("streamer");
+      assertThat(driver.getAllQueues()).isNotEmpty();
+      for (ThrowingCallable refused :
+          List.<ThrowingCallable>of(
+              driver::createApplication,
+              () -> driver.getApplicationReport(other),
+              () -> driver.killApplication(other),
+              () -> idle.getApplicationReport(followed),
+              idle::getAllQueues)) {
+        assertThatThrownBy(refused)
+            .isInstanceOf(InvalidToken.class)
+            .hasMessageContaining("expired");
+      }
+
+      driver.killApplication(followed);
+      assertThat(driver.getApplicationReport(followed).getYarnApplicationState())
+          .isEqualTo(YarnApplicationState.KILLED);
+      cluster.keys(keys -> keys.revoke(Revocation.newBuilder().setSubject("streamer").build()));
+      assertThatThrownBy(() -> driver.getApplicationReport(followed))
+          .hasMessageContaining("revoked");
+    } finally {
+      cluster.setBridgeAhead(Duration.ZERO);
+    }
   }
 
   @Test

@@ -69,7 +69,8 @@ public final class RmAdminCommand implements Runnable {
           "-refreshSuperUserGroupsConfiguration",
           "-refreshUserToGroupsMappings"
         },
-        description = "Read yarn.admin.acl, hadoop.proxyuser.* and hadoop-policy.xml again, and forget cached groups.")
+        description =
+            "Read yarn.admin.acl, hadoop.proxyuser.* and hadoop-policy.xml again, and forget cached groups.")
     boolean refreshAccess;
 
     @Option(

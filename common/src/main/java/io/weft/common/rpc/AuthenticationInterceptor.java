@@ -1,6 +1,5 @@
 package io.weft.common.rpc;
 
-import java.util.function.Consumer;
 import io.grpc.Context;
 import io.grpc.Contexts;
 import io.grpc.Grpc;
@@ -18,9 +17,11 @@ import io.weft.common.security.Token;
 import io.weft.proto.ErrorCode;
 import java.net.InetSocketAddress;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /** Lets a call reach its service only with a valid token that the method's rule allows. */
-record AuthenticationInterceptor(TokenVerifier verifier, Rules rules, Consumer<Caller> policy) implements ServerInterceptor {
+record AuthenticationInterceptor(TokenVerifier verifier, Rules rules, Consumer<Caller> policy)
+    implements ServerInterceptor {
   static final Metadata.Key<String> AUTHORIZATION =
       Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
   static final String SCHEME = "Bearer ";

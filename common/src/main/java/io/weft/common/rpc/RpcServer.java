@@ -1,18 +1,18 @@
 package io.weft.common.rpc;
 
-import io.weft.common.authority.Caller;
-import java.util.function.Consumer;
 import com.google.common.base.Throwables;
 import io.grpc.BindableService;
 import io.grpc.Server;
 import io.grpc.ServerInterceptors;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.channel.EventLoopGroup;
+import io.weft.common.authority.Caller;
 import io.weft.common.authority.Rules;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /**
  * A gRPC server on which every call is authenticated. Services run on the network threads, so they
@@ -86,7 +86,8 @@ public final class RpcServer implements AutoCloseable {
     public Builder serve(
         BindableService service, TokenVerifier verifier, Rules rules, Consumer<Caller> policy) {
       netty.addService(
-          ServerInterceptors.intercept(service, new AuthenticationInterceptor(verifier, rules, policy)));
+          ServerInterceptors.intercept(
+              service, new AuthenticationInterceptor(verifier, rules, policy)));
       return this;
     }
 

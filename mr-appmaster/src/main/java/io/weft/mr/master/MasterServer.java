@@ -30,11 +30,16 @@ final class MasterServer implements AutoCloseable {
     this.clients = new JobClientService(loop, job);
     this.server =
         RpcServer.on(context.newBinding())
-            .serve(clients, context.clientVerifier(), JobClientService.RULES, caller -> policy.require(Service.JOB_CLIENTS, caller))
+            .serve(
+                clients,
+                context.clientVerifier(),
+                JobClientService.RULES,
+                caller -> policy.require(Service.JOB_CLIENTS, caller))
             .serve(
                 new WorkerService(loop, job),
                 TokenVerifier.signedBy(workerKey),
-                WorkerService.RULES, caller -> policy.require(Service.JOB_TASKS, caller))
+                WorkerService.RULES,
+                caller -> policy.require(Service.JOB_TASKS, caller))
             .start();
   }
 

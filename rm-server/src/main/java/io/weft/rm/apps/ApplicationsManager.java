@@ -37,8 +37,10 @@ import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.term.StreamSender;
 import io.weft.rm.term.Term;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
@@ -49,6 +51,7 @@ import org.slf4j.LoggerFactory;
 /** Takes applications in, shows them to anyone, and changes them for those who have the right. */
 public final class ApplicationsManager {
   private static final Logger LOG = LoggerFactory.getLogger(ApplicationsManager.class);
+  private static final Duration TIME_TO_READ_RESULT = Duration.ofHours(1);
 
   private final Term term;
   private final Scheduler scheduler;
@@ -171,6 +174,22 @@ public final class ApplicationsManager {
   /** Whether any application so far has been shared with a group. Any thread may ask. */
   public boolean aclsNameGroups() {
     return registry.aclsNameGroups();
+  }
+
+  /**
+   * Whether the user submitted it with that token, and it runs or has only just ended.
+   *
+   * @param id empty for any application
+   */
+  public boolean isFollowedWith(User user, long token, Optional<ApplicationId> id) {
+    long endedSinceMs = term.wallMs() - TIME_TO_READ_RESULT.toMillis();
+    return id.map(one -> registry.find(one).stream())
+        .orElseGet(registry::all)
+        .map(application -> application.record().proto())
+        .filter(record -> record.getSubmission().getSubmittersToken() == token)
+        .filter(record -> token != 0 && record.getUser().equals(user.name()))
+        .anyMatch(
+            record -> !record.hasOutcome() || record.getOutcome().getFinishedAtMs() > endedSinceMs);
   }
 
   public ApplicationReport get(User user, ApplicationId id) {

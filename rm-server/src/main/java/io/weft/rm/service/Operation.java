@@ -1,9 +1,9 @@
 package io.weft.rm.service;
 
-import io.weft.common.authority.Service;
 import io.grpc.MethodDescriptor;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.Rule;
+import io.weft.common.authority.Service;
 import io.weft.common.ids.AttemptId;
 import io.weft.proto.Role;
 import io.weft.rm.apps.ApplicationsManager;

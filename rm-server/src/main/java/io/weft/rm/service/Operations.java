@@ -1,6 +1,5 @@
 package io.weft.rm.service;
 
-import io.weft.common.authority.Service;
 import static io.weft.common.authority.Rule.Kind.CHANGE;
 import static io.weft.common.authority.Rule.Kind.READ;
 import static io.weft.common.authority.Rule.Kind.ROUTINE;
@@ -11,6 +10,7 @@ import static io.weft.rm.service.Operation.Callers.USERS_AT_ANY_RESOURCE_MANAGER
 
 import io.grpc.MethodDescriptor;
 import io.weft.common.authority.Rule;
+import io.weft.common.authority.Service;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
@@ -95,7 +95,8 @@ public final class Operations {
   // The cluster
 
   public static final Operation<GetClusterRequest, ClusterReport> GET_CLUSTER =
-      row(ClientServiceGrpc.getGetClusterMethod(), READ, USERS).underNoService()
+      row(ClientServiceGrpc.getGetClusterMethod(), READ, USERS)
+          .underNoService()
           .answers((call, none) -> call.core().describe(call.user()));
 
   public static final Operation<GetClusterRequest, ClusterStatistics> GET_STATISTICS =
@@ -103,12 +104,14 @@ public final class Operations {
           .answers((call, none) -> call.core().statistics());
 
   public static final Operation<GetLeaderRequest, Candidate> GET_LEADER =
-      row(ElectionServiceGrpc.getGetLeaderMethod(), READ, USERS).underNoService()
+      row(ElectionServiceGrpc.getGetLeaderMethod(), READ, USERS)
+          .underNoService()
           .answers((call, none) -> call.core().leader());
 
   /** Off the loop, since its answer comes after the end of the term. */
   public static final Operation<HandOverRequest, HandOverResponse> HAND_OVER =
-      row(ElectionServiceGrpc.getHandOverMethod(), CHANGE, USERS_AT_ANY_RESOURCE_MANAGER).under(Service.FAILOVER)
+      row(ElectionServiceGrpc.getHandOverMethod(), CHANGE, USERS_AT_ANY_RESOURCE_MANAGER)
+          .under(Service.FAILOVER)
           .about(HandOverRequest::getTo)
           .answersLater((call, request) -> call.leadership().handOver(call.user(), request));
 
@@ -254,11 +257,13 @@ public final class Operations {
   // Users and keys
 
   public static final Operation<RefreshAccessRequest, RefreshAccessResponse> REFRESH_ACCESS =
-      row(AdminServiceGrpc.getRefreshAccessMethod(), CHANGE, USERS_AT_ANY_RESOURCE_MANAGER).under(Service.ADMINISTRATION)
+      row(AdminServiceGrpc.getRefreshAccessMethod(), CHANGE, USERS_AT_ANY_RESOURCE_MANAGER)
+          .under(Service.ADMINISTRATION)
           .answersLater((call, none) -> call.reloader().refreshAccess(call.user()));
 
   public static final Operation<GetGroupsRequest, GetGroupsResponse> GET_GROUPS =
-      row(AdminServiceGrpc.getGetGroupsMethod(), READ, USERS_AT_ANY_RESOURCE_MANAGER).under(Service.ADMINISTRATION)
+      row(AdminServiceGrpc.getGetGroupsMethod(), READ, USERS_AT_ANY_RESOURCE_MANAGER)
+          .under(Service.ADMINISTRATION)
           .about(GetGroupsRequest::getUser)
           .answersLater(
               (call, request) -> call.users().describeGroups(call.user(), request.getUser()));
@@ -325,7 +330,8 @@ public final class Operations {
 
     Operation<Q, A> answersLater(BiFunction<Call, Q, CompletableFuture<A>> handler) {
       Operation<Q, A> operation =
-          new Operation<>(method, rule(method, kind, callers.roles()), callers, services, target, handler);
+          new Operation<>(
+              method, rule(method, kind, callers.roles()), callers, services, target, handler);
       ALL.add(operation);
       return operation;
     }

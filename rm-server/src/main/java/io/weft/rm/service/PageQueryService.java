@@ -1,8 +1,8 @@
 package io.weft.rm.service;
 
-import io.weft.common.authority.Service;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.Rule;
+import io.weft.common.authority.Service;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.web.Paging;
@@ -49,7 +49,9 @@ public record PageQueryService(ResourceManagerService service) {
         Rule.read("LocateHistory", Rule.USERS),
         caller,
         id,
-        (core, user) -> CompletableFuture.completedFuture(core.applications().logLocator().locateHistory(user, id)));
+        (core, user) ->
+            CompletableFuture.completedFuture(
+                core.applications().logLocator().locateHistory(user, id)));
   }
 
   /** Nor must this one. */

@@ -1,10 +1,9 @@
 package io.weft.rm.service;
 
-import java.util.Set;
-import io.weft.common.authority.Service;
 import io.weft.common.authority.AuditLog;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.Rule;
+import io.weft.common.authority.Service;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
@@ -26,6 +25,7 @@ import io.weft.rm.scheduler.User;
 import io.weft.rm.term.StreamReceiver;
 import io.weft.rm.term.StreamSender;
 import io.weft.rm.users.UserResolver;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
@@ -82,11 +82,20 @@ public final class ResourceManagerService {
             switch (operation.callers()) {
               case USERS -> onLoop(caller, operation.services(), handler);
               case ADMINISTRATORS ->
-                  onLoop(caller, operation.services(), handler.compose(UserResolver::requireAdministrator));
-              case USERS_AT_ANY_RESOURCE_MANAGER -> users.admit(caller, operation.services()).thenCompose(handler);
+                  onLoop(
+                      caller,
+                      operation.services(),
+                      handler.compose(UserResolver::requireAdministrator));
+              case USERS_AT_ANY_RESOURCE_MANAGER ->
+                  users.admit(caller, operation.services()).thenCompose(handler);
               case MASTERS ->
-                  users.admitMaster(caller).thenCompose(admitted -> callQueue.request(
-                      caller, core -> handler.apply(User.named(caller.token().getSubject()))));
+                  users
+                      .admitMaster(caller)
+                      .thenCompose(
+                          admitted ->
+                              callQueue.request(
+                                  caller,
+                                  core -> handler.apply(User.named(caller.token().getSubject()))));
             });
   }
 
@@ -112,7 +121,10 @@ public final class ResourceManagerService {
       Object target,
       BiFunction<ResourceManagerCore, User, CompletableFuture<T>> handler) {
     return authorizer.pass(
-        rule, caller, target, () -> onLoop(caller, Set.of(service), user -> handler.apply(access.require(), user)));
+        rule,
+        caller,
+        target,
+        () -> onLoop(caller, Set.of(service), user -> handler.apply(access.require(), user)));
   }
 
   /** Like {@link #request}, for an answer that is made at once. */
@@ -169,7 +181,10 @@ public final class ResourceManagerService {
         (core, sender) ->
             core.masters().negotiate(AttemptId.from(caller.token().getAttempt()), sender);
     return authorizer.pass(
-        Operations.NEGOTIATE, caller, "", () -> users.admitMaster(caller).thenApply(admitted -> opener));
+        Operations.NEGOTIATE,
+        caller,
+        "",
+        () -> users.admitMaster(caller).thenApply(admitted -> opener));
   }
 
   /** No rate limit applies, since a whole cluster registers at once with a new leader. */

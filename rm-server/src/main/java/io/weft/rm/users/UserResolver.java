@@ -1,11 +1,10 @@
 package io.weft.rm.users;
 
-import io.weft.common.authority.ServicePolicy;
-import io.weft.common.authority.Service;
-import java.util.Set;
 import com.google.common.base.Suppliers;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.weft.common.authority.Caller;
+import io.weft.common.authority.Service;
+import io.weft.common.authority.ServicePolicy;
 import io.weft.common.config.Settings;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.errors.WeftException;
@@ -22,6 +21,7 @@ import io.weft.rm.term.ResourceManagerKeys;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -41,12 +41,16 @@ public final class UserResolver {
 
   /** All that one reading of the configuration says. */
   private record Snapshot(
-      Supplier<Groups> mapping, AccessList administrators, ProxyUsers gateways, ServicePolicy policy) {
+      Supplier<Groups> mapping,
+      AccessList administrators,
+      ProxyUsers gateways,
+      ServicePolicy policy) {
     static Snapshot from(Settings settings) {
       return new Snapshot(
           Suppliers.memoize(() -> new Groups(SettingsFiles.toHadoop(settings))),
           AccessList.parse(settings.verbatim(ResourceManagerKeys.ADMINISTRATORS).replace("*", "")),
-          new ProxyUsers(settings), ServicePolicy.read(settings));
+          new ProxyUsers(settings),
+          ServicePolicy.read(settings));
     }
 
     List<String> groupsOf(String user) {

@@ -5,6 +5,7 @@ import io.weft.bridge.records.YarnExceptions;
 import io.weft.common.authority.AuditLog;
 import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
+import io.weft.common.loop.Clock;
 import io.weft.common.rpc.Keyring;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.common.security.UserNames;
@@ -13,6 +14,7 @@ import io.weft.proto.Role;
 import io.weft.proto.SignedProto;
 import io.weft.proto.TokenIdentifier;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.hadoop.ipc.Server;
@@ -28,13 +30,16 @@ import org.slf4j.LoggerFactory;
  * @param tryAgain makes the exception at which this protocol's clients try again
  */
 public record CallContext(
-    Keyring keys, boolean trustsClaimedUsers, Function<String, IOException> tryAgain) {
+    Keyring keys, boolean trustsClaimedUsers, Function<String, IOException> tryAgain, Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(CallContext.class);
   static final String TRANSPORT = "hadoop-rpc";
 
-  <Q> Object answer(CallTable.Handler<Q> handler, Q request) throws YarnException, IOException {
+  <Q> Object answer(CallTable.Handler<Q> handler, CallTable.AfterExpiry afterExpiry, Q request)
+      throws YarnException, IOException {
     try {
-      return handler.reply(caller(), request);
+      Caller caller = caller();
+      presentedToken().ifPresent(token -> requireInForce(token, afterExpiry, caller, request));
+      return handler.reply(caller, request);
     } catch (RuntimeException failure) {
       Exception refusal = refusal(failure);
       Throwables.throwIfInstanceOf(refusal, YarnException.class);
@@ -57,6 +62,27 @@ public record CallContext(
    */
   public void renewConnection(SignedProto renewed) {
     presentedToken().ifPresent(token -> token.replaceWith(renewed));
+  }
+
+  /** Of the token that the caller has shown, or zero if it has shown none. */
+  public long tokenFingerprint() {
+    return presentedToken().map(PresentedToken::fingerprint).orElse(0L);
+  }
+
+  private void requireInForce(
+      PresentedToken token, CallTable.AfterExpiry afterExpiry, Caller caller, Object request) {
+    long expiresAtMs = token.expiresAtMs();
+    if (expiresAtMs != 0
+        && expiresAtMs <= clock.wallMs()
+        && !afterExpiry.allows(caller, token.fingerprint(), request)) {
+      WeftException refusal =
+          new WeftException(
+              ErrorCode.UNAUTHENTICATED,
+              "The token expired at %s. Run eval \"$(weft env)\" for a new one."
+                  .formatted(Instant.ofEpochMilli(expiresAtMs)));
+      AuditLog.LOG.refusedUnknown("YarnCall", TRANSPORT, caller.address(), refusal);
+      throw refusal;
+    }
   }
 
   private Caller caller() {

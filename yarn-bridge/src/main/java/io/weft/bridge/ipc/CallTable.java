@@ -19,9 +19,15 @@ public final class CallTable extends AbstractInvocationHandler {
     Object reply(Caller caller, Q request) throws YarnException;
   }
 
+  /** Says whether a token that has expired is still good for a request. */
+  public interface AfterExpiry {
+    boolean allows(Caller caller, long tokenFingerprint, Object request);
+  }
+
   private final CallContext context;
   private final Map<Class<?>, Handler<Object>> handlersByRequest = new HashMap<>();
   private final Map<String, String> missingFeaturesByMethod = new HashMap<>();
+  private AfterExpiry afterExpiry = (caller, token, request) -> false;
 
   public CallTable(CallContext context) {
     this.context = context;
@@ -40,6 +46,12 @@ public final class CallTable extends AbstractInvocationHandler {
     for (String method : methods) {
       missingFeaturesByMethod.put(method, feature);
     }
+    return this;
+  }
+
+  @CanIgnoreReturnValue
+  public CallTable afterExpiry(AfterExpiry exceptions) {
+    afterExpiry = exceptions;
     return this;
   }
 
@@ -62,6 +74,6 @@ public final class CallTable extends AbstractInvocationHandler {
       throw YarnExceptions.unsupportedCall(
           Objects.requireNonNull(missingFeaturesByMethod.get(method.getName())));
     }
-    return context.answer(handler, arguments[0]);
+    return context.answer(handler, afterExpiry, arguments[0]);
   }
 }

@@ -1,9 +1,9 @@
 package io.weft.bridge.ipc;
 
+import com.google.common.hash.Hashing;
 import io.weft.bridge.records.HadoopTokens;
 import io.weft.bridge.records.YarnExceptions;
 import io.weft.common.errors.WeftException;
-import io.weft.common.loop.Clock;
 import io.weft.common.rpc.Keyring;
 import io.weft.common.security.Token;
 import io.weft.proto.BridgedIdentifier;
@@ -12,7 +12,6 @@ import io.weft.proto.SignedProto;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.time.Instant;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -27,16 +26,19 @@ import org.apache.hadoop.security.token.TokenIdentifier;
 final class PresentedToken extends TokenIdentifier {
   private volatile BridgedIdentifier identifier = BridgedIdentifier.getDefaultInstance();
 
-  /** Whom the token names, unless it has expired or been revoked since the peer connected. */
+  /** Whom the token names, unless what it was made from has expired or been revoked. */
   io.weft.proto.TokenIdentifier verify(Keyring keys) {
-    long expiresAtMs = identifier.getExpiresAtMs();
-    if (expiresAtMs != 0 && expiresAtMs <= Clock.SYSTEM.wallMs()) {
-      throw new WeftException(
-          ErrorCode.UNAUTHENTICATED,
-          "The token expired at %s. Run eval \"$(weft env)\" for a new one."
-              .formatted(Instant.ofEpochMilli(expiresAtMs)));
-    }
     return original(keys).claims();
+  }
+
+  /** Its own expiry, or zero if it lasts as long as what it was made from. */
+  long expiresAtMs() {
+    return identifier.getExpiresAtMs();
+  }
+
+  /** Tells it from every other token, and is no secret. */
+  long fingerprint() {
+    return Hashing.sha256().hashBytes(identifier.toByteArray()).asLong();
   }
 
   String onBehalfOf() {

@@ -4,6 +4,7 @@ import io.weft.bridge.BridgeKeys;
 import io.weft.bridge.ipc.CallContext;
 import io.weft.bridge.ipc.HadoopServer;
 import io.weft.bridge.records.YarnNodes;
+import io.weft.common.loop.Clock;
 import io.weft.common.rpc.Binding;
 import io.weft.nm.frontend.NodeFrontEnd;
 import io.weft.nm.frontend.NodeFrontEndContext;
@@ -34,7 +35,8 @@ public final class NodeBridge implements NodeFrontEnd {
   }
 
   private static HadoopServer serve(NodeFrontEndContext node, Binding at) {
-    CallContext context = new CallContext(node.keyring(), false, RetriableException::new);
+    CallContext context =
+        new CallContext(node.keyring(), false, RetriableException::new, Clock.SYSTEM);
     var protocol =
         new HadoopServer.Protocol(
             ContainerManagementProtocolPB.class,

@@ -48,6 +48,7 @@ import io.weft.proto.NodeState;
 import io.weft.proto.SetExpiryRequest;
 import io.weft.proto.SetPriorityRequest;
 import io.weft.proto.SignalContainerRequest.Signal;
+import io.weft.proto.Submission;
 import io.weft.rm.service.ResourceManagerService;
 import java.text.ParseException;
 import java.time.DateTimeException;
@@ -115,18 +116,22 @@ final class ClientProtocol {
   /** In its master's environment, Spark names the user as whom it submits. */
   private static final String SPARK_USER = "SPARK_USER";
 
+  private final CallContext callContext;
   private final ResourceManagerService service;
   private final Supplier<String> webUrl;
 
-  private ClientProtocol(ResourceManagerService service, Supplier<String> webUrl) {
+  private ClientProtocol(
+      CallContext callContext, ResourceManagerService service, Supplier<String> webUrl) {
+    this.callContext = callContext;
     this.service = service;
     this.webUrl = webUrl;
   }
 
   static ApplicationClientProtocol of(
       CallContext context, ResourceManagerService service, Supplier<String> webUrl) {
-    ClientProtocol calls = new ClientProtocol(service, webUrl);
+    ClientProtocol calls = new ClientProtocol(context, service, webUrl);
     return new CallTable(context)
+        .afterExpiry(new ExpiredTokenRights(service))
         .answer(GetNewApplicationRequest.class, (caller, unused) -> calls.create(caller))
         .answer(SubmitApplicationRequest.class, calls::submit)
         .answer(KillApplicationRequest.class, calls::kill)
@@ -183,7 +188,10 @@ final class ClientProtocol {
   private SubmitApplicationResponse submit(Caller caller, SubmitApplicationRequest request) {
     var context = YarnIds.required(request.getApplicationSubmissionContext(), "a submission");
     requireIntendedUser(caller, context.getAMContainerSpec());
-    service.call(SUBMIT_APPLICATION, caller, YarnLaunches.fromYarn(context)).join();
+    Submission.Builder submission =
+        YarnLaunches.fromYarn(context).toBuilder()
+            .setSubmittersToken(callContext.tokenFingerprint());
+    service.call(SUBMIT_APPLICATION, caller, submission.build()).join();
     return SubmitApplicationResponse.newInstance();
   }
 

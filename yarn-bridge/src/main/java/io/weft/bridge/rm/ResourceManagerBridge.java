@@ -7,6 +7,7 @@ import io.weft.bridge.ipc.HadoopServer.Protocol;
 import io.weft.common.cluster.ServerBindings;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.Endpoint;
+import io.weft.common.loop.Clock;
 import io.weft.rm.service.FrontEnd;
 import io.weft.rm.service.FrontEndContext;
 import java.net.InetSocketAddress;
@@ -24,6 +25,17 @@ import org.slf4j.LoggerFactory;
 /** The ResourceManager's port for YARN's clients and ApplicationMasters, if it is enabled. */
 public final class ResourceManagerBridge implements FrontEnd {
   private static final HadoopServer.Capacity CAPACITY = new HadoopServer.Capacity(32, 2 << 20);
+
+  private final Clock clock;
+
+  public ResourceManagerBridge() {
+    this(Clock.SYSTEM);
+  }
+
+  /** The clock says when the tokens of {@code weft env} expire. */
+  public ResourceManagerBridge(Clock clock) {
+    this.clock = clock;
+  }
 
   @Override
   public AutoCloseable start(FrontEndContext daemon) {
@@ -47,7 +59,8 @@ public final class ResourceManagerBridge implements FrontEnd {
     }
 
     // At this exception a client turns to the next ResourceManager, or waits if there is only one.
-    var context = new CallContext(daemon.verifier(), trustsClaimedUsers, StandbyException::new);
+    var context =
+        new CallContext(daemon.verifier(), trustsClaimedUsers, StandbyException::new, clock);
     HadoopServer server =
         new HadoopServer(
             settings, socket, BridgeKeys.ADDRESS, context, CAPACITY, protocols(daemon, context));

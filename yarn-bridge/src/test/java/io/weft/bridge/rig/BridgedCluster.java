@@ -51,6 +51,19 @@ public final class BridgedCluster implements AutoCloseable {
   private final WeftHome home = new WeftHome(root.resolve("home"));
   private final List<NodeManager> nodes = new ArrayList<>();
   private final List<Peer> peers = new ArrayList<>();
+  private volatile long bridgeAheadMs;
+  private final Clock bridgesClock =
+      new Clock() {
+        @Override
+        public long wallMs() {
+          return SYSTEM.wallMs() + bridgeAheadMs;
+        }
+
+        @Override
+        public long monotonicMs() {
+          return SYSTEM.monotonicMs();
+        }
+      };
   private Settings settings;
   private ResourceManager resourceManager;
   private FrontEndContext daemon;
@@ -67,6 +80,11 @@ public final class BridgedCluster implements AutoCloseable {
       var unused =
           change.apply(KeyServiceGrpc.newBlockingStub(channel.as(home.credentials().ownToken())));
     }
+  }
+
+  /** Sets the clock by which the tokens of {@code weft env} expire so far ahead. */
+  public void setBridgeAhead(Duration lead) {
+    bridgeAheadMs = lead.toMillis();
   }
 
   public Path newFolder() throws IOException {
@@ -161,7 +179,7 @@ public final class BridgedCluster implements AutoCloseable {
             List.of(
                 started -> {
                   daemon = started;
-                  return new ResourceManagerBridge().start(started);
+                  return new ResourceManagerBridge(bridgesClock).start(started);
                 }));
   }
 }
