@@ -22,7 +22,9 @@
     <nav class="choices" aria-label="State">
       @template.parts.link(href = paging.with("status", ""), label = "all", current = chosen.isEmpty())
       @for(Status status : Status.values())
-        <a href="${paging.with("status", status.word())}" aria-current="${String.valueOf(chosen.equalsIgnoreCase(status.word()))}">${status.word()} <small>${DisplayFormats.count(found.count(status))}</small></a>
+        @if(status != Status.FINISHED || found.count(status) > 0)
+          <a href="${paging.with("status", status.word())}" aria-current="${String.valueOf(chosen.equalsIgnoreCase(status.word()))}">${status.word()} <small>${DisplayFormats.count(found.count(status))}</small></a>
+        @endif
       @endfor
     </nav>
   </header>

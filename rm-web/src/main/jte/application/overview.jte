@@ -11,6 +11,9 @@
 @for(String reason : overview.explanation().getReasonsList())
   <p class="callout ${status.isLive() ? "waiting" : status.word()}" tabindex="0">@template.parts.reason(text = reason.strip())</p>
 @endfor
+@for(String problem : overview.explanation().getNodeProblemsList())
+  <p class="callout failed" tabindex="0">@template.parts.reason(text = problem)</p>
+@endfor
 <div class="figures">
   @template.parts.figure(title = "Progress", value = DisplayFormats.percent(report.getProgress()), of = "after " + new ApplicationView(report).elapsed(), share = report.getProgress(), style = status.word(), note = "Waited " + StateLabels.elapsed(report.getSubmittedAtMs(), report.getLaunchedAtMs() == 0 ? report.getFinishedAtMs() : report.getLaunchedAtMs()) + " for its first container")
   @if(measured > 0)
@@ -54,7 +57,7 @@
 <section class="card" id="containers">
   <header>
     <h2>Containers</h2>
-    <p class="muted">Those that run, and up to ${ApplicationEvents.KEPT} that have ended. The Logs tab has them all.</p>
+    <p class="muted">Those that run, and up to ${ApplicationEvents.KEPT} workers that have ended. The Logs tab has them all.</p>
   </header>
   @if(overview.paging().total() == 0)
     <p class="empty">None.</p>

@@ -19,6 +19,8 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.AccessControlException;
+import org.apache.hadoop.yarn.api.protocolrecords.ApplicationsRequestScope;
+import org.apache.hadoop.yarn.api.protocolrecords.GetApplicationsRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.UpdateApplicationTimeoutsRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
@@ -202,6 +204,37 @@ class ClientsTest {
   }
 
   @Test
+  void aListingCanBeOfTheCallersOwnOrOfThoseThatTheCallerMayView() throws Exception {
+    YarnClient dan = cluster.user("dan").yarnClient();
+    Map<ApplicationAccessType, String> acls = Map.of(ApplicationAccessType.VIEW_APP, "dan");
+    ApplicationId own = submit(dan, context -> {});
+    ApplicationId shared = submit(alice, it -> it.getAMContainerSpec().setApplicationACLs(acls));
+    ApplicationId closed = submit(alice, context -> {});
+    dan.killApplication(own);
+    alice.killApplication(shared);
+    alice.killApplication(closed);
+
+    assertThat(list(dan, ApplicationsRequestScope.OWN)).containsExactly(own);
+    assertThat(list(dan, ApplicationsRequestScope.VIEWABLE)).containsExactly(own, shared);
+    assertThat(list(dan, ApplicationsRequestScope.ALL)).contains(own, shared, closed);
+  }
+
+  @Test
+  void aMasterWithNoSizeAndALabelWithNoNodeIsAcceptedAndWaits() throws Exception {
+    ApplicationId id =
+        submit(
+            alice,
+            context -> {
+              context.setResource(Resource.newInstance(0, 0));
+              context.setNodeLabelExpression("gpu");
+            });
+
+    assertThat(alice.getApplicationReport(id).getDiagnostics())
+        .contains("container (128 MiB, 1 vcore)", "no node labelled 'gpu'");
+    alice.killApplication(id);
+  }
+
+  @Test
   void refusalsHaveTheClassesThatSteerClientsAndNoStackTrace() {
     assertThatThrownBy(() -> alice.getApplicationReport(ApplicationId.newInstance(1, 1)))
         .isInstanceOf(ApplicationNotFoundException.class)
@@ -238,6 +271,13 @@ class ClientsTest {
           .isInstanceOf(YARNFeatureNotEnabledException.class)
           .hasMessageContaining("is not supported by weft");
     }
+  }
+
+  private static List<ApplicationId> list(YarnClient client, ApplicationsRequestScope scope)
+      throws Exception {
+    return client.getApplications(GetApplicationsRequest.newInstance(scope)).stream()
+        .map(ApplicationReport::getApplicationId)
+        .toList();
   }
 
   private static String yarn(String... arguments) throws Exception {

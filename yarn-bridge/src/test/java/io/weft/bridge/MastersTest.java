@@ -25,13 +25,19 @@ import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.api.ApplicationMasterProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
+import org.apache.hadoop.yarn.api.records.ContainerReport;
+import org.apache.hadoop.yarn.api.records.ContainerRetryContext;
+import org.apache.hadoop.yarn.api.records.ContainerRetryPolicy;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.apache.hadoop.yarn.api.records.ExecutionTypeRequest;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.LocalResource;
 import org.apache.hadoop.yarn.api.records.LocalResourceType;
@@ -51,11 +57,14 @@ import org.apache.hadoop.yarn.exceptions.ApplicationAttemptNotFoundException;
 import org.apache.hadoop.yarn.exceptions.InvalidApplicationMasterRequestException;
 import org.apache.hadoop.yarn.exceptions.InvalidContainerException;
 import org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What Hadoop's AMRMClient and NMClient can do. */
 class MastersTest {
@@ -103,6 +112,101 @@ class MastersTest {
     assertThat(finished)
         .extracting("yarnApplicationState", "finalApplicationStatus", "diagnostics")
         .containsExactly(YarnApplicationState.FINISHED, FinalApplicationStatus.SUCCEEDED, "Done.");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void everyFinalStatusIsKeptAsItWasGiven(FinalApplicationStatus status) throws Exception {
+    master.scheduler.unregisterApplicationMaster(status, "", null);
+
+    assertThat(alice.getApplicationReport(id))
+        .extracting("yarnApplicationState", "finalApplicationStatus", "progress")
+        .containsExactly(YarnApplicationState.FINISHED, status, 1f);
+  }
+
+  @Test
+  void anAskForALabelWithNoNodeWaitsWhileOthersAreServed() throws Exception {
+    master.scheduler.addContainerRequest(
+        new ContainerRequest(small(), null, null, Priority.newInstance(0), true, "gpu"));
+
+    assertThat(master.obtain().getPriority()).isEqualTo(FIRST);
+    assertThat(cluster.explain("alice", id).getReasonsList())
+        .singleElement()
+        .asString()
+        .contains("no node labelled 'gpu'");
+  }
+
+  @Test
+  void theMasterIsToldItsAclsAndPriorityAndItsAsksGetTheApplicationsLabel() throws Exception {
+    Map<ApplicationAccessType, String> acls = Map.of(ApplicationAccessType.VIEW_APP, "bob");
+    ApplicationId labelled =
+        submit(
+            alice,
+            context -> {
+              context.setUnmanagedAM(true);
+              context.setNodeLabelExpression("ssd");
+              context.setPriority(Priority.newInstance(4));
+              context.getAMContainerSpec().setApplicationACLs(acls);
+            });
+    Master its = new Master(cluster, Master.credentialsOf(alice, labelled));
+
+    its.scheduler.addContainerRequest(new ContainerRequest(small(), null, null, FIRST));
+
+    assertThat(its.welcome.getApplicationACLs()).isEqualTo(acls);
+    assertThat(its.allocate().getApplicationPriority().getPriority()).isEqualTo(4);
+    assertThat(cluster.explain("alice", labelled).getReasons(0)).contains("labelled 'ssd'");
+    assertThat(alice.getApplicationReport(labelled).getAppNodeLabelExpression()).isEqualTo("ssd");
+    alice.killApplication(labelled);
+  }
+
+  @Test
+  void anOpportunisticAskGetsAnOrdinaryContainerAsWhereYarnHasThemOff() {
+    ContainerRequest request =
+        ContainerRequest.newBuilder()
+            .capability(small())
+            .priority(FIRST)
+            .executionTypeRequest(
+                ExecutionTypeRequest.newInstance(ExecutionType.OPPORTUNISTIC, true))
+            .build();
+
+    assertThat(master.obtain(request).getExecutionType()).isEqualTo(ExecutionType.GUARANTEED);
+  }
+
+  @Test
+  void launchesThatTheBridgeOrTheNodeRefusesShowInTheApplicationsReport() throws Exception {
+    ContainerLaunchContext restarting = launch("true");
+    restarting.setContainerRetryContext(
+        ContainerRetryContext.newInstance(ContainerRetryPolicy.RETRY_ON_ALL_ERRORS, null, 1, 0));
+    ContainerLaunchContext misnamed = launch("true");
+    misnamed.setEnvironment(Map.of("A=B", ""));
+
+    for (ContainerLaunchContext refused : List.of(restarting, misnamed)) {
+      Container container = master.obtain();
+      assertThatThrownBy(() -> master.nodes.startContainer(container, refused))
+          .isInstanceOf(YarnException.class);
+    }
+
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(alice.getApplicationReport(id).getDiagnostics())
+                    .contains("2 launches of containers were refused", "cannot name a variable"));
+  }
+
+  @Test
+  void aContainerThatHasEndedIsStillReported() throws Exception {
+    Container container = master.run("echo broken >&2; exit 3");
+    master.exitOf(container);
+    alice.killApplication(id);
+
+    ContainerReport report = alice.getContainerReport(container.getId());
+
+    assertThat(report.getContainerState()).isEqualTo(ContainerState.COMPLETE);
+    assertThat(report.getContainerExitStatus()).isEqualTo(3);
+    assertThat(report.getDiagnosticsInfo()).contains("broken");
+    assertThat(report.getFinishTime()).isGreaterThanOrEqualTo(report.getCreationTime());
+    assertThat(alice.getContainers(container.getId().getApplicationAttemptId()))
+        .containsExactly(report);
   }
 
   @Test

@@ -14,6 +14,7 @@ import io.weft.common.resources.Resources;
 import io.weft.common.resources.UsageMeasure;
 import io.weft.common.web.DisplayFormats;
 import io.weft.proto.ApplicationReport;
+import io.weft.proto.FinalStatus;
 import io.weft.proto.Preemptions;
 import java.math.BigDecimal;
 import java.util.List;
@@ -133,7 +134,9 @@ public record ApplicationLayouts(ClusterSession session) {
 
   /** Its result once it has one, since FINISHED does not say whether it succeeded. */
   private static String stateOrResult(ApplicationView view) {
-    return view.hasEnded() ? view.finalStatus() : view.report().getState().name();
+    return view.report().getFinalStatus() == FinalStatus.FINAL_UNDEFINED
+        ? view.report().getState().name()
+        : view.finalStatus();
   }
 
   private static String seconds(long memoryMbSeconds, long vcoreSeconds) {

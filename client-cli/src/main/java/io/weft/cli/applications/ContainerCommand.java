@@ -34,7 +34,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "container",
     customSynopsis = "weft container ACTION [OPTIONS]",
-    description = "List, inspect and signal the containers that have not ended.",
+    description = "List, inspect and signal containers.",
     exitCodeOnInvalidInput = YarnStyleFailure.EXIT_CODE)
 public final class ContainerCommand extends SessionCommand {
   record SignalJson(String containerId, String signal) {}
@@ -110,10 +110,10 @@ public final class ContainerCommand extends SessionCommand {
 
   private static List<ContainerReport> list(ClusterSession session, String id) {
     if (!ShortIds.isAttempt(id)) {
-      return session.client().containers(session.ids().application(id));
+      return session.client().containersWithEnded(session.ids().application(id));
     }
     AttemptId attempt = session.ids().attempt(id);
-    return session.client().containers(attempt.application()).stream()
+    return session.client().containersWithEnded(attempt.application()).stream()
         .filter(container -> id(container).attempt().equals(attempt))
         .toList();
   }
@@ -121,13 +121,16 @@ public final class ContainerCommand extends SessionCommand {
   private static ContainerId read(ClusterSession session, String text) {
     return session
         .ids()
-        .container(text, id -> session.client().containers(id).stream().map(ContainerCommand::id));
+        .container(
+            text,
+            id -> session.client().containersWithEnded(id).stream().map(ContainerCommand::id));
   }
 
   private static ContainerReport find(ClusterSession session, ContainerId id) {
     String missing = "Container with id '" + id + "' doesn't exist in RM or Timeline Server.";
     return YarnStyleFailure.ifMissing(
-            "Application for " + missing, () -> session.client().containers(id.application()))
+            "Application for " + missing,
+            () -> session.client().containersWithEnded(id.application()))
         .stream()
         .filter(container -> id(container).equals(id))
         .findFirst()
@@ -137,7 +140,7 @@ public final class ContainerCommand extends SessionCommand {
                     missing,
                     WeftException.invalidRequest(
                         id
-                            + " has ended, or never was. 'weft logs "
+                            + " is not running, nor among the latest that have ended. 'weft logs "
                             + id
                             + "' has what it wrote.")));
   }
@@ -153,7 +156,7 @@ public final class ContainerCommand extends SessionCommand {
         + new YarnTable<ContainerReport>()
             .column("Container-Id", 30, ContainerCommand::id)
             .column("Start Time", 20, container -> LocalTimes.yarn(container.getGrantedAtMs()))
-            .column("Finish Time", 20, container -> LocalTimes.yarn(0))
+            .column("Finish Time", 20, container -> LocalTimes.yarn(container.getEndedAtMs()))
             .column("State", 20, container -> YarnNames.of(container.getState()))
             .column("Host", 20, ContainerCommand::node)
             .column("Node Http Address", 20, container -> nodeUrl(container, session))
@@ -169,7 +172,9 @@ public final class ContainerCommand extends SessionCommand {
         .text("ROLE", ContainerCommand::role)
         .state("STATE", ContainerReport::getState)
         .text("NODE", ContainerCommand::node)
-        .number("TIME", container -> LocalTimes.elapsed(container.getGrantedAtMs(), 0))
+        .number(
+            "TIME",
+            container -> LocalTimes.elapsed(container.getGrantedAtMs(), container.getEndedAtMs()))
         .text("SIZE", container -> Resources.from(container.getResources()))
         .number("IN USE", container -> DisplayFormats.bytes(container.getUsage().getMemoryBytes()))
         .number("CPU", container -> DisplayFormats.duration(container.getUsage().getCpuMs()))
@@ -180,14 +185,14 @@ public final class ContainerCommand extends SessionCommand {
     return new YarnDetails("Container Report")
         .add("Container-Id", id(container))
         .add("Start-Time", container.getGrantedAtMs())
-        .add("Finish-Time", 0)
+        .add("Finish-Time", container.getEndedAtMs())
         .add("State", YarnNames.of(container.getState()))
         .add("Execution-Type", "GUARANTEED")
         .add("LOG-URL", logUrl(container, session))
         .add("Host", node(container))
         .add("NodeHttpAddress", nodeUrl(container, session))
         .add("ExposedPorts", "")
-        .add("Diagnostics", "");
+        .add("Diagnostics", container.getExit().getDiagnostics());
   }
 
   private static TerminalDetails terminalDetails(
@@ -199,6 +204,8 @@ public final class ContainerCommand extends SessionCommand {
         .add("Granted", LocalTimes.readable(container.getGrantedAtMs()))
         .add("Size", Resources.from(container.getResources()))
         .add("Usage", UsageMeasure.describe(container.getUsage()))
+        .add("Exit status", container.hasExit() ? YarnNames.exitStatus(container.getExit()) : "")
+        .add("Diagnostics", container.getExit().getDiagnostics())
         .add("Logs", session.links().logs(id(container)));
   }
 

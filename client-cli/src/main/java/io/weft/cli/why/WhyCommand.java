@@ -9,6 +9,7 @@ import io.weft.cli.output.TerminalColours;
 import io.weft.cli.why.FailureDiagnosis.LogExcerpt;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.reports.ApplicationJson;
+import io.weft.common.reports.YarnNames;
 import io.weft.common.text.PlainText;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.Explanation;
@@ -18,6 +19,7 @@ import io.weft.sdk.client.Reports;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -57,7 +59,11 @@ public final class WhyCommand extends SessionCommand {
       text.append("\n\t")
           .append(PlainText.indented(excerpt.isPresent() ? start(reason) : reason.strip()));
     }
-    if (explanation.getReasonsCount() == 0 && !Reports.isFinal(report)) {
+    for (String problem : explanation.getNodeProblemsList()) {
+      text.append("\n\t")
+          .append(PlainText.indented(excerpt.isPresent() ? start(problem) : problem));
+    }
+    if (allReasons(explanation).isEmpty() && !Reports.isFinal(report)) {
       text.append(" It waits for nothing.");
     }
     diagnosis.ifPresent(
@@ -88,9 +94,15 @@ public final class WhyCommand extends SessionCommand {
       ClusterSession session, Explanation explanation, Optional<FailureDiagnosis> diagnosis) {
     return new ExplanationJson(
         session.json().application(explanation.getReport()),
-        explanation.getReasonsList(),
+        allReasons(explanation),
         diagnosis.map(FailureDiagnosis::cause).orElse(null),
         diagnosis.flatMap(FailureDiagnosis::excerpt).map(WhyCommand::json).orElse(null));
+  }
+
+  private static List<String> allReasons(Explanation explanation) {
+    return Stream.concat(
+            explanation.getReasonsList().stream(), explanation.getNodeProblemsList().stream())
+        .toList();
   }
 
   private static LogJson json(LogExcerpt excerpt) {
@@ -107,7 +119,7 @@ public final class WhyCommand extends SessionCommand {
       case FINAL_SUCCEEDED -> "succeeded";
       case FINAL_FAILED -> "failed";
       case FINAL_KILLED -> "was killed";
-      default -> "finished";
+      default -> "finished with the final status " + YarnNames.of(report.getFinalStatus());
     };
   }
 }

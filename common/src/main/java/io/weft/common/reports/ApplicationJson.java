@@ -96,6 +96,7 @@ public final class ApplicationJson {
       long startedTime,
       long finishedTime,
       long elapsedTime,
+      @JsonInclude(NON_EMPTY) String diagnosticsInfo,
       String logUrl,
       int containerExitStatus,
       String containerState,
@@ -168,6 +169,7 @@ public final class ApplicationJson {
   public Container container(ContainerReport container) {
     ContainerId id = ContainerId.from(container.getId());
     String node = NodeId.from(container.getNode()).toString();
+    long untilMs = container.hasExit() ? container.getEndedAtMs() : Clock.SYSTEM.wallMs();
     return new Container(
         id.toString(),
         container.getResources().getMemoryMb(),
@@ -175,10 +177,11 @@ public final class ApplicationJson {
         node,
         container.getPriority(),
         container.getGrantedAtMs(),
-        /* finishedTime= */ 0,
-        Math.max(0, Clock.SYSTEM.wallMs() - container.getGrantedAtMs()),
+        container.getEndedAtMs(),
+        Math.max(0, untilMs - container.getGrantedAtMs()),
+        container.getExit().getDiagnostics(),
         links.logs(id),
-        /* containerExitStatus= */ 0,
+        container.hasExit() ? YarnNames.exitStatus(container.getExit()) : 0,
         YarnNames.of(container.getState()),
         links.node(container.getNodeHttpAddress()),
         node,

@@ -5,7 +5,6 @@ import io.weft.common.loop.Clock;
 import io.weft.common.web.DisplayFormats;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
-import io.weft.proto.FinalStatus;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -26,7 +25,10 @@ public record ApplicationView(ApplicationReport report) {
   }
 
   public boolean hasEnded() {
-    return report.getFinalStatus() != FinalStatus.FINAL_UNDEFINED;
+    return switch (report.getState()) {
+      case FINISHED, FAILED, KILLED -> true;
+      default -> false;
+    };
   }
 
   public String finalStatus() {

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.weft.common.errors.WeftException;
 import io.weft.proto.ApplicationState;
+import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerReport;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.NodeState;
@@ -31,7 +32,8 @@ public final class YarnNames {
           "UNDEFINED", FinalStatus.FINAL_UNDEFINED,
           "SUCCEEDED", FinalStatus.FINAL_SUCCEEDED,
           "FAILED", FinalStatus.FINAL_FAILED,
-          "KILLED", FinalStatus.FINAL_KILLED);
+          "KILLED", FinalStatus.FINAL_KILLED,
+          "ENDED", FinalStatus.FINAL_ENDED);
 
   public static final ImmutableMap<String, NodeState> NODE_STATES =
       ImmutableMap.of(
@@ -43,6 +45,8 @@ public final class YarnNames {
           "REBOOTED", NodeState.NODE_STATE_UNSPECIFIED,
           "DECOMMISSIONING", NodeState.NODE_DECOMMISSIONING,
           "SHUTDOWN", NodeState.NODE_SHUTDOWN);
+
+  private static final int NO_EXIT_STATUS = -1000;
 
   private YarnNames() {}
 
@@ -63,9 +67,30 @@ public final class YarnNames {
     return nameIn(NODE_STATES, state);
   }
 
-  /** YARN tells only a container that has yet to start from one that has. */
+  /** YARN does not tell a container that is being stopped from one that runs. */
   public static String of(ContainerReport.State state) {
-    return state == ContainerReport.State.GRANTED ? "NEW" : "RUNNING";
+    return switch (state) {
+      case GRANTED -> "NEW";
+      case COMPLETE -> "COMPLETE";
+      case RUNNING, STOPPING, UNRECOGNIZED -> "RUNNING";
+    };
+  }
+
+  /** The command's exit code, or the number that YARN's ContainerExitStatus has for the reason. */
+  public static int exitStatus(ContainerExit exit) {
+    return switch (exit.getReason()) {
+      case EXITED -> exit.hasExitCode() ? exit.getExitCode() : NO_EXIT_STATUS;
+      case LOCALIZATION_FAILED, LAUNCH_FAILED, UNRECOGNIZED -> NO_EXIT_STATUS;
+      case RELEASED, GRANT_EXPIRED, NODE_LOST -> -100;
+      case DISKS_FAILED -> -101;
+      case PREEMPTED -> -102;
+      case VIRTUAL_MEMORY_LIMIT -> -103;
+      case MEMORY_LIMIT -> -104;
+      case STOPPED_BY_MASTER -> -105;
+      case STOPPED_BY_RESOURCE_MANAGER -> -106;
+      case APPLICATION_FINISHED -> -107;
+      case DISK_LIMIT -> -109;
+    };
   }
 
   /**

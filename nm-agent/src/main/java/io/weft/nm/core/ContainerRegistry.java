@@ -43,6 +43,7 @@ public final class ContainerRegistry {
   private final Map<ApplicationId, Set<ContainerId>> liveByApplication = new LinkedHashMap<>();
   private final Set<ApplicationId> finished = new HashSet<>();
   private final List<Container> inherited = new ArrayList<>();
+  private final LaunchRefusals refusals = new LaunchRefusals();
   private final EventLoop loop;
   private final NodeCore.NodeServices services;
   private final NodeTimeouts timing;
@@ -191,6 +192,10 @@ public final class ContainerRegistry {
         live.size(),
         startCount,
         Map.copyOf(exitsByReason));
+  }
+
+  public LaunchRefusals refusals() {
+    return refusals;
   }
 
   EndedContainers exits() {

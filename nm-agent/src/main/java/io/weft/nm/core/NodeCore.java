@@ -192,6 +192,7 @@ public final class NodeCore {
       return;
     }
     heartbeat.setClusterFolderProblem(services.health().clusterFolderProblem());
+    heartbeat.addAllRefusedLaunches(containers.refusals().take());
     link.send(NodeMessage.newBuilder().setHeartbeat(heartbeat.setHealthProblem(healthProblem)));
     heartbeat = NodeHeartbeat.newBuilder();
     if (healthProblem.isEmpty()) {

@@ -16,6 +16,7 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.rpc.CallAuthorizer;
 import io.weft.common.rpc.GrpcFutures;
+import io.weft.common.rpc.RpcErrors;
 import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.core.ContainerRegistry;
 import io.weft.nm.core.Launcher.ExitCause;
@@ -26,6 +27,8 @@ import io.weft.proto.ContainerStatus;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
+import io.weft.proto.LaunchSpec;
+import io.weft.proto.SignedProto;
 import io.weft.proto.StartContainerRequest;
 import io.weft.proto.StartContainerResponse;
 import io.weft.proto.StopContainerRequest;
@@ -67,7 +70,8 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
   @Override
   public void startContainer(
       StartContainerRequest request, StreamObserver<StartContainerResponse> reply) {
-    GrpcFutures.serve(reply, caller -> startContainer(caller, request));
+    GrpcFutures.serve(
+        reply, caller -> startContainer(caller, request.getGrant(), request::getSpec));
   }
 
   @Override
@@ -81,22 +85,45 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
     GrpcFutures.serve(reply, caller -> getContainer(caller, ContainerId.from(id)));
   }
 
+  /**
+   * Whatever refuses the launch, the ResourceManager hears of it, and tells those who ask why.
+   *
+   * @param spec may throw a refusal of its own
+   */
   public CompletableFuture<StartContainerResponse> startContainer(
-      Caller caller, StartContainerRequest request) {
+      Caller caller, SignedProto signedGrant, Supplier<LaunchSpec> spec) {
     return authorizer.pass(
         RULES.of("StartContainer"),
         caller,
-        claimedContainer(request),
-        () -> {
-          GrantIdentifier grant = registration.keyring().verifyGrant(request.getGrant());
-          requireOwn(caller, ContainerId.from(grant.getContainer()));
-          if (grant.getMaster() || !NodeId.from(grant.getNode()).equals(registration.node())) {
-            throw new WeftException(
-                ErrorCode.INVALID_GRANT, "The grant is not for a container on this node.");
-          }
-          return loop.request(
-              () -> containers.startUnlessExpired(new ContainerPlan(grant, request.getSpec())));
-        });
+        claimedContainer(signedGrant),
+        () ->
+            CompletableFuture.completedFuture(signedGrant)
+                .thenApply(signed -> new ContainerPlan(verify(caller, signed), spec.get()))
+                .thenCompose(plan -> loop.request(() -> containers.startUnlessExpired(plan)))
+                .whenComplete(
+                    (started, failure) -> {
+                      if (failure != null) {
+                        noteRefusal(caller, RpcErrors.fromWire(failure));
+                      }
+                    }));
+  }
+
+  private GrantIdentifier verify(Caller caller, SignedProto signedGrant) {
+    GrantIdentifier grant = registration.keyring().verifyGrant(signedGrant);
+    requireOwn(caller, ContainerId.from(grant.getContainer()));
+    if (grant.getMaster() || !NodeId.from(grant.getNode()).equals(registration.node())) {
+      throw new WeftException(
+          ErrorCode.INVALID_GRANT, "The grant is not for a container on this node.");
+    }
+    return grant;
+  }
+
+  /** Under the caller's application, since the grant may be forged or another's. */
+  private void noteRefusal(Caller caller, WeftException refusal) {
+    if (!refusal.isRetryable()) {
+      ApplicationId application = ApplicationId.from(caller.token().getAttempt().getApplication());
+      loop.execute(() -> containers.refusals().add(application, refusal.getMessage()));
+    }
   }
 
   public CompletableFuture<StopContainerResponse> stopContainer(
@@ -154,10 +181,9 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
   }
 
   /** For the audit log only, since the grant has yet to be verified. */
-  private static Object claimedContainer(StartContainerRequest request) {
+  private static Object claimedContainer(SignedProto grant) {
     try {
-      return ContainerId.from(
-          GrantIdentifier.parseFrom(request.getGrant().getIdentifier()).getContainer());
+      return ContainerId.from(GrantIdentifier.parseFrom(grant.getIdentifier()).getContainer());
     } catch (InvalidProtocolBufferException unreadable) {
       return "";
     }

@@ -11,6 +11,7 @@ import io.weft.common.resources.Resources;
  * @param masterResources {@link Resources#NONE} if the client runs the ApplicationMaster itself
  * @param masterLabel empty for the queue's default
  * @param submittedAtMs wall-clock time, from which a queue's limit on lifetime counts
+ * @param waitsForCapacity it is refused only what YARN refuses, and waits for all else
  */
 public record ApplicationSpec(
     ApplicationId id,
@@ -20,4 +21,5 @@ public record ApplicationSpec(
     int priority,
     Resources masterResources,
     String masterLabel,
-    long submittedAtMs) {}
+    long submittedAtMs,
+    boolean waitsForCapacity) {}

@@ -44,6 +44,10 @@ public record Ask(
     return gang ? count : 1;
   }
 
+  public boolean allowsNoNode() {
+    return strict && hosts.isEmpty() && racks.isEmpty();
+  }
+
   public Ask withoutPlaces() {
     return new Ask(key, resources, count, Map.of(), Map.of(), strict, label, gang);
   }

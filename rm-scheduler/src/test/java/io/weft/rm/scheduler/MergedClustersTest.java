@@ -116,7 +116,8 @@ class MergedClustersTest {
   private ApplicationId submit(String queue, String label, int count) {
     ApplicationId id = new ApplicationId(1, ++applications);
     scheduler.admit(
-        new ApplicationSpec(id, "job", User.named("analyst"), queue, 0, Resources.NONE, "", 0));
+        new ApplicationSpec(
+            id, "job", User.named("analyst"), queue, 0, Resources.NONE, "", 0, false));
     scheduler.ask(
         id, new Ask(new Ask.Key(1, 0), WHOLE_NODE, count, Map.of(), Map.of(), false, label, false));
     return id;

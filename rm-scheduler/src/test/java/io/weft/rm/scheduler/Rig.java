@@ -26,6 +26,10 @@ final class Rig {
   final List<Allocation> preempted = new ArrayList<>();
   final List<String> refusals = new ArrayList<>();
   Runnable afterEachPass = () -> {};
+
+  /** For the jobs that are submitted from now on. */
+  boolean waitsForCapacity;
+
   private Timer wake = () -> {};
   private int applications;
   private long containers;
@@ -79,7 +83,8 @@ final class Rig {
 
   private ApplicationSpec spec(User user, String queue, Resources master) {
     ApplicationId id = new ApplicationId(1, ++applications);
-    return new ApplicationSpec(id, "job", user, queue, 0, master, "", loop.wallMs());
+    return new ApplicationSpec(
+        id, "job", user, queue, 0, master, "", loop.wallMs(), waitsForCapacity);
   }
 
   private Job track(ApplicationSpec spec, String queue) {

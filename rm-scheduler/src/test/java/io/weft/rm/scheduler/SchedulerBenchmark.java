@@ -154,7 +154,7 @@ public final class SchedulerBenchmark {
     ApplicationId id = new ApplicationId(1, index);
     String queue = "root.p%d.q%d".formatted(index % queues / 10, index % 10);
     User user = User.named("user" + random.nextInt(4));
-    scheduler.admit(new ApplicationSpec(id, "job", user, queue, 0, Resources.NONE, "", 0));
+    scheduler.admit(new ApplicationSpec(id, "job", user, queue, 0, Resources.NONE, "", 0, false));
     scheduler.ask(id, ask);
     asks.add(ask);
   }

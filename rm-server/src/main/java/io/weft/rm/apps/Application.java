@@ -15,6 +15,7 @@ import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.GrantIdentifier;
+import io.weft.proto.RefusedLaunches;
 import io.weft.proto.StoredApplication;
 import io.weft.proto.StoredAttempt;
 import io.weft.proto.StoredOutcome;
@@ -76,6 +77,7 @@ final class Application implements Container.Owner {
   private final boolean endedInEarlierTerm;
 
   private final ApplicationEvents history = new ApplicationEvents();
+  private final NodeProblems nodeProblems = new NodeProblems();
   private final StateMachine<State, Event, Effect> machine =
       new StateMachine<>(ApplicationLifecycle.TABLE);
   private final CompletableFuture<Void> stored = new CompletableFuture<>();
@@ -218,6 +220,21 @@ final class Application implements Container.Owner {
     return reasons;
   }
 
+  /** What goes wrong with its containers now or, unless it succeeded, did as it ended. */
+  List<String> nodeProblems() {
+    StoredOutcome outcome = record.proto().getOutcome();
+    if (outcome.getFinalStatus() == FinalStatus.FINAL_SUCCEEDED) {
+      return List.of();
+    }
+    return nodeProblems.describe(isOver() ? outcome.getFinishedAtMs() : term.wallMs());
+  }
+
+  void launchesRefused(NodeId node, RefusedLaunches refused) {
+    if (!isOver()) {
+      nodeProblems.refused(term.wallMs(), node, refused);
+    }
+  }
+
   /** Empty once it has left the scheduler. */
   Optional<ClusterOutlook> outlook() {
     if (isOver()) {
@@ -231,6 +248,7 @@ final class Application implements Container.Owner {
             .setSurplus(standing.surplus().toProto())
             .setActiveNodes(active.nodes())
             .setProcessors(active.processors())
+            .setPriority(record.submission().getPriority())
             .build());
   }
 
@@ -389,6 +407,7 @@ final class Application implements Container.Owner {
       containers.acknowledgeExit(exit.getContainer());
       attemptOf(container.id()).ifPresent(its -> its.masterExited(exit, container.node().id()));
     } else {
+      nodeProblems.exited(term.wallMs(), container.node().id(), exit);
       deliver(exit);
     }
   }

@@ -25,13 +25,25 @@ public final class ApplicationEvents {
         default -> true;
       };
     }
+
+    ContainerReport report() {
+      return container.toBuilder()
+          .setState(ContainerReport.State.COMPLETE)
+          .setEndedAtMs(atMs)
+          .setExit(exit)
+          .build();
+    }
   }
 
-  public static final int KEPT = 20;
+  /** How many endings of workers are kept. */
+  public static final int KEPT = 50;
+
+  private static final int MASTERS_KEPT = 8;
+  private static final int EVENTS_KEPT = 20;
 
   private static final int MAX_DIAGNOSTICS_CHARS = 300;
 
-  private final Queue<Event> events = EvictingQueue.create(KEPT);
+  private final Queue<Event> events = EvictingQueue.create(EVENTS_KEPT);
   private final List<Ending> endings = new ArrayList<>();
 
   ApplicationEvents() {}
@@ -48,12 +60,20 @@ public final class ApplicationEvents {
     String diagnostics = PlainText.shortened(exit.getDiagnostics(), MAX_DIAGNOSTICS_CHARS);
     endings.add(
         new Ending(atMs, container.report(), exit.toBuilder().setDiagnostics(diagnostics).build()));
-    if (endings.size() > KEPT) {
+    List<Ending> alike =
+        endings.stream()
+            .filter(ending -> ending.container().getMaster() == container.isMaster())
+            .toList();
+    if (container.isMaster() && alike.size() > MASTERS_KEPT) {
+      endings.remove(alike.get(0));
+    } else if (alike.size() > KEPT) {
+      // Never the latest, which is the one that its ApplicationMaster's client may now ask about.
       endings.remove(
-          endings.stream()
+          alike.stream()
+              .limit(KEPT)
               .filter(ending -> !ending.isTrouble())
               .findFirst()
-              .orElse(endings.get(0)));
+              .orElse(alike.get(0)));
     }
   }
 

@@ -82,6 +82,7 @@ record ApplicationReports(Scheduler scheduler, NodeTracker nodes) {
             .setPriority(submission.getPriority())
             .setUnmanaged(submission.getUnmanaged())
             .setLabel(submission.getLabel())
+            .setWorkerLabel(submission.getWorkerLabel())
             .setState(application.announcedState())
             .setSubmittedAtMs(record.getSubmittedAtMs())
             .setLaunchedAtMs(record.getLaunchedAtMs());
@@ -125,7 +126,9 @@ record ApplicationReports(Scheduler scheduler, NodeTracker nodes) {
                   .setTrackingUrl(attempt.trackingUrl());
               attempt.master().ifPresent(master -> describeMaster(report, master.grant()));
               if (report.getState() == ApplicationState.RUNNING) {
-                report.setMaster(attempt.endpoint());
+                report
+                    .setMaster(attempt.endpoint())
+                    .setDiagnostics(String.join("\n", application.nodeProblems()));
               }
             });
   }

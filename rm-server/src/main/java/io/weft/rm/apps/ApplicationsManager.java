@@ -229,6 +229,7 @@ public final class ApplicationsManager {
                 .all()
                 .filter(each -> states.isEmpty() || states.contains(each.announcedState()))
                 .filter(each -> matches.test(each.record().submission()))
+                .filter(each -> isInScope(each, user, filter.getScope()))
                 .sorted(Comparator.comparing(Application::id))
                 .map(each -> reports.listed(each, user))
                 .toList())
@@ -301,8 +302,9 @@ public final class ApplicationsManager {
     Application application =
         registry.require(user, id, ApplicationRights.VIEW, "see the reasons of");
     ApplicationReport report = reports.full(application, user);
-    Explanation.Builder explanation = Explanation.newBuilder().setReport(report);
-    if (!report.getDiagnostics().isEmpty()) {
+    Explanation.Builder explanation =
+        Explanation.newBuilder().setReport(report).addAllNodeProblems(application.nodeProblems());
+    if (report.getState() != ApplicationState.RUNNING && !report.getDiagnostics().isEmpty()) {
       explanation.addReasons(report.getDiagnostics());
     } else if (!application.isOver()) {
       explanation.addAllReasons(application.schedulingReasons());
@@ -323,12 +325,12 @@ public final class ApplicationsManager {
   }
 
   public ListContainersResponse listContainers(User user, ApplicationIdProto id) {
+    Application application =
+        registry.require(user, id, ApplicationRights.VIEW, "list the containers of");
     return ListContainersResponse.newBuilder()
-        .addAllContainers(
-            registry
-                .require(user, id, ApplicationRights.VIEW, "list the containers of")
-                .held()
-                .reports())
+        .addAllContainers(application.held().reports())
+        .addAllEnded(
+            application.history().endings().stream().map(ApplicationEvents.Ending::report).toList())
         .build();
   }
 
@@ -372,7 +374,17 @@ public final class ApplicationsManager {
             ? Resources.NONE
             : Resources.from(submission.getMasterResources()),
         submission.getLabel(),
-        record.getSubmittedAtMs());
+        record.getSubmittedAtMs(),
+        submission.getWaitsForCapacity());
+  }
+
+  private static boolean isInScope(
+      Application application, User user, ListApplicationsRequest.Scope scope) {
+    return switch (scope) {
+      case OWN -> application.user().equals(user.name());
+      case VIEWABLE -> application.rightsOf(user).include(ApplicationRights.VIEW);
+      case ALL, UNRECOGNIZED -> true;
+    };
   }
 
   private static Set<String> folded(List<String> words) {

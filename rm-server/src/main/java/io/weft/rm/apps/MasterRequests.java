@@ -20,6 +20,7 @@ import io.weft.proto.Grant;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
+import io.weft.proto.Submission;
 import io.weft.rm.containers.Container;
 import io.weft.rm.containers.ContainerRegistry;
 import io.weft.rm.scheduler.Ask;
@@ -83,10 +84,14 @@ public final class MasterRequests {
     }
     application.suspectNodes().forEach(node -> attempt.outbox().post(node.update()));
     attempt.registered(request);
+    Submission submission = application.record().submission();
     return RegisterMasterResponse.newBuilder()
         .setEpoch(term.epoch())
         .setRegistration(attempt.outbox().registration())
-        .setQueue(application.record().submission().getQueue())
+        .setQueue(submission.getQueue())
+        .setWorkerLabel(submission.getWorkerLabel())
+        .setViewAcl(submission.getViewAcl())
+        .setModifyAcl(submission.getModifyAcl())
         .setMinimumAllocation(scheduler.minimumAllocation().toProto())
         .setMaximumAllocation(maximum.toProto())
         .setHeartbeatIntervalMs(term.limits().masterHeartbeatMs())
@@ -133,8 +138,8 @@ public final class MasterRequests {
   public CompletableFuture<FinishMasterResponse> finish(
       AttemptId caller, FinishMasterRequest request) {
     FinalStatus status = request.getStatus();
-    if (status == FinalStatus.FINAL_UNDEFINED || status == FinalStatus.UNRECOGNIZED) {
-      throw WeftException.invalidRequest("Finishing needs a status: succeeded, failed or killed.");
+    if (status == FinalStatus.UNRECOGNIZED) {
+      throw WeftException.invalidRequest("This ResourceManager does not know that final status.");
     }
     Optional<Application> repeated =
         registry.find(caller.application()).filter(it -> gaveResult(caller, it));

@@ -10,6 +10,7 @@ import io.weft.proto.GrantIdentifier;
 import io.weft.proto.NodeHeartbeat;
 import io.weft.proto.NodeRegistration;
 import io.weft.proto.NodeUpdate;
+import io.weft.proto.RefusedLaunches;
 import io.weft.proto.Usage;
 import io.weft.rm.containers.Container;
 import io.weft.rm.containers.ContainerLifecycle.Event;
@@ -51,6 +52,11 @@ record NodeReportHandler(
     for (ContainerUsage usage : heartbeat.getUsageList()) {
       findOn(node, ContainerId.from(usage.getContainer()))
           .ifPresent(container -> container.measured(usage.getUsage()));
+    }
+    for (RefusedLaunches refused : heartbeat.getRefusedLaunchesList()) {
+      registry
+          .find(ApplicationId.from(refused.getApplication()))
+          .ifPresent(application -> application.launchesRefused(node.id(), refused));
     }
     heartbeat.getExitsList().forEach(exit -> exited(node, exit, true));
     heartbeat.getDiscardedStagingList().forEach(id -> staging.settle(ApplicationId.from(id)));

@@ -32,7 +32,9 @@ public final class PageQueries {
     RUNNING,
     SUCCEEDED,
     FAILED,
-    KILLED;
+    KILLED,
+    /** Its ApplicationMaster gave neither success nor failure as the result. */
+    FINISHED;
 
     public static Status of(ApplicationState state, FinalStatus result) {
       return switch (state) {
@@ -43,7 +45,8 @@ public final class PageQueries {
             switch (result) {
               case FINAL_FAILED -> FAILED;
               case FINAL_KILLED -> KILLED;
-              default -> SUCCEEDED;
+              case FINAL_SUCCEEDED -> SUCCEEDED;
+              default -> FINISHED;
             };
         default -> WAITING;
       };

@@ -37,6 +37,7 @@ final class SubmissionLimits {
     requireQueueName(submission.getQueue());
     TextLimits.requireAtMost(MAX_WORD_CHARS, "The application's type", submission.getType());
     TextLimits.requireAtMost(MAX_WORD_CHARS, "The node label", submission.getLabel());
+    TextLimits.requireAtMost(MAX_WORD_CHARS, "The node label", submission.getWorkerLabel());
     TextLimits.requireAtMost(MAX_ACL_CHARS, "The view ACL", submission.getViewAcl());
     TextLimits.requireAtMost(MAX_ACL_CHARS, "The modify ACL", submission.getModifyAcl());
     submission.getTagsList().forEach(tag -> TextLimits.requireAtMost(MAX_WORD_CHARS, "A tag", tag));

@@ -14,6 +14,8 @@ import io.weft.proto.AllocateResponse;
 import io.weft.proto.ApplicationState;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
+import io.weft.proto.FinalStatus;
+import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.Grant;
 import io.weft.proto.LogLocations;
 import io.weft.proto.NodeState;
@@ -27,6 +29,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What becomes of running work when the ResourceManager restarts or a node goes away. */
 class RecoveryTest {
@@ -37,6 +41,21 @@ class RecoveryTest {
   private final SimulatedNode masterNode = scenario.addNode(1);
   private final Scenario.Master master = scenario.run(scenario.submission());
   private final SimulatedNode workerNode = scenario.addNode(4);
+
+  @ParameterizedTest
+  @EnumSource(names = {"FINAL_UNDEFINED", "FINAL_ENDED"})
+  void aFinalStatusThatIsNeitherSuccessNorFailureIsKept(FinalStatus status) {
+    Scenario own = new Scenario(Map.of());
+    own.addNode(4);
+    Scenario.Master finishing = own.run(own.submission());
+    FinishMasterRequest result = FinishMasterRequest.newBuilder().setStatus(status).build();
+    own.await(own.cluster.core().masters().finish(finishing.attempt, result));
+
+    own.restart();
+
+    assertThat(own.report(finishing.application).getState()).isEqualTo(ApplicationState.FINISHED);
+    assertThat(own.report(finishing.application).getFinalStatus()).isEqualTo(status);
+  }
 
   @Test
   void aRestartStopsNothingAndKeepsTheRoomTaken() {

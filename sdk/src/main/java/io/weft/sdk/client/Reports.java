@@ -1,5 +1,6 @@
 package io.weft.sdk.client;
 
+import io.weft.common.reports.ApplicationView;
 import io.weft.proto.ApplicationReport;
 
 /** Questions about an application's report, fit for {@link WeftClient#watch}. */
@@ -7,10 +8,7 @@ public final class Reports {
   private Reports() {}
 
   public static boolean isFinal(ApplicationReport report) {
-    return switch (report.getState()) {
-      case FINISHED, FAILED, KILLED -> true;
-      default -> false;
-    };
+    return new ApplicationView(report).hasEnded();
   }
 
   /** Whether a {@link MasterChannel} can be opened. */

@@ -10,6 +10,7 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.Clock;
+import io.weft.common.reports.ContainerReports;
 import io.weft.common.rpc.OnBehalfOf;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.proto.ApplicationAttemptReport;
@@ -130,6 +131,11 @@ public final class WeftClient implements AutoCloseable {
   /** Those that have not ended. */
   public List<ContainerReport> containers(ApplicationId id) {
     return call(stub -> stub.listContainers(id.toProto())).getContainersList();
+  }
+
+  /** As {@link #containers}, together with the latest that have ended. */
+  public List<ContainerReport> containersWithEnded(ApplicationId id) {
+    return ContainerReports.allIn(call(stub -> stub.listContainers(id.toProto())));
   }
 
   /** The latest few, oldest first. */

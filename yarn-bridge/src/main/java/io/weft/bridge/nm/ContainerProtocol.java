@@ -93,13 +93,14 @@ final class ContainerProtocol {
 
   private ContainerId start(
       Caller caller, ContainerId id, SignedProto grant, StartContainerRequest launch) {
-    LaunchSpec spec = YarnLaunches.fromYarn(launch.getContainerLaunchContext());
-    var request =
-        io.weft.proto.StartContainerRequest.newBuilder()
-            .setGrant(grant)
-            .setSpec(spec.toBuilder().putAllEnvironment(YarnConvention.portsOf(node.get())));
-    containers.startContainer(caller, request.build()).join();
+    containers.startContainer(caller, grant, () -> specOf(launch)).join();
     return id;
+  }
+
+  private LaunchSpec specOf(StartContainerRequest launch) {
+    return YarnLaunches.fromYarn(launch.getContainerLaunchContext()).toBuilder()
+        .putAllEnvironment(YarnConvention.portsOf(node.get()))
+        .build();
   }
 
   private ContainerId stop(Caller caller, ContainerId id) {

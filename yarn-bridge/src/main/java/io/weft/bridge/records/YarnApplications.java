@@ -14,12 +14,12 @@ import io.weft.proto.MasterEndpoint;
 import io.weft.proto.NodeAddress;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptReport;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.ApplicationResourceUsageReport;
 import org.apache.hadoop.yarn.api.records.ApplicationTimeout;
 import org.apache.hadoop.yarn.api.records.ApplicationTimeoutType;
-import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerReport;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
@@ -43,12 +43,13 @@ public record YarnApplications(WebLinks links) {
     report.setQueue(application.getQueue());
     report.setPriority(Priority.newInstance(application.getPriority()));
     report.setUnmanagedApp(application.getUnmanaged());
-    report.setAppNodeLabelExpression("<Not set>");
+    report.setAppNodeLabelExpression(
+        application.getWorkerLabel().isEmpty() ? "<Not set>" : application.getWorkerLabel());
     report.setAmNodeLabelExpression(YarnNames.label(application.getLabel()));
 
     report.setYarnApplicationState(toYarn(application.getState()));
     report.setFinalApplicationStatus(toYarn(application.getFinalStatus()));
-    report.setProgress(application.getProgress());
+    report.setProgress(view.progress());
     report.setDiagnostics(application.getDiagnostics());
     report.setSubmitTime(application.getSubmittedAtMs());
     report.setStartTime(application.getSubmittedAtMs());
@@ -95,10 +96,10 @@ public record YarnApplications(WebLinks links) {
         YarnNodes.id(node),
         Priority.newInstance(container.getPriority()),
         container.getGrantedAtMs(),
-        0,
-        "",
+        container.getEndedAtMs(),
+        container.getExit().getDiagnostics(),
         YarnNames.orNotAvailable(links.to(logs)),
-        ContainerExitStatus.INVALID,
+        YarnNames.exitStatus(container.getExit()),
         ContainerState.valueOf(YarnNames.of(container.getState())),
         YarnNames.orNotAvailable(links.node(container.getNodeHttpAddress())));
   }
@@ -108,13 +109,8 @@ public record YarnApplications(WebLinks links) {
         .or(YarnApplicationState.NEW);
   }
 
-  /** weft's applications end with a verdict, so one that gives none has not succeeded. */
   public static FinalStatus fromYarn(FinalApplicationStatus status) {
-    return switch (status) {
-      case SUCCEEDED, ENDED -> FinalStatus.FINAL_SUCCEEDED;
-      case FAILED, UNDEFINED -> FinalStatus.FINAL_FAILED;
-      case KILLED -> FinalStatus.FINAL_KILLED;
-    };
+    return Objects.requireNonNull(YarnNames.FINAL_STATUSES.get(status.name()));
   }
 
   private static FinalApplicationStatus toYarn(FinalStatus status) {

@@ -1,10 +1,10 @@
 package io.weft.bridge.records;
 
+import io.weft.common.reports.YarnNames;
 import io.weft.common.resources.Sizes;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.ResourcesProto;
-import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 
@@ -22,23 +22,7 @@ public final class YarnExits {
         YarnIds.toYarn(exit.getContainer()),
         ContainerState.COMPLETE,
         memoryUsed(exit, size) + exit.getDiagnostics(),
-        status(exit));
-  }
-
-  private static int status(ContainerExit exit) {
-    return switch (exit.getReason()) {
-      case EXITED -> exit.hasExitCode() ? exit.getExitCode() : ContainerExitStatus.INVALID;
-      case LOCALIZATION_FAILED, LAUNCH_FAILED, UNRECOGNIZED -> ContainerExitStatus.INVALID;
-      case MEMORY_LIMIT -> ContainerExitStatus.KILLED_EXCEEDED_PMEM;
-      case VIRTUAL_MEMORY_LIMIT -> ContainerExitStatus.KILLED_EXCEEDED_VMEM;
-      case DISK_LIMIT -> ContainerExitStatus.KILLED_FOR_EXCESS_LOGS;
-      case DISKS_FAILED -> ContainerExitStatus.DISKS_FAILED;
-      case STOPPED_BY_MASTER -> ContainerExitStatus.KILLED_BY_APPMASTER;
-      case STOPPED_BY_RESOURCE_MANAGER -> ContainerExitStatus.KILLED_BY_RESOURCEMANAGER;
-      case APPLICATION_FINISHED -> ContainerExitStatus.KILLED_AFTER_APP_COMPLETION;
-      case RELEASED, GRANT_EXPIRED, NODE_LOST -> ContainerExitStatus.ABORTED;
-      case PREEMPTED -> ContainerExitStatus.PREEMPTED;
-    };
+        YarnNames.exitStatus(exit));
   }
 
   /** Spark shows its user only the part of the diagnostics that has this shape. */

@@ -10,6 +10,7 @@ import io.weft.common.loop.Clock;
 import io.weft.common.text.PlainText;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.LocalResource;
+import io.weft.proto.ResourcesProto;
 import io.weft.proto.Submission;
 import java.net.URISyntaxException;
 import java.nio.ByteBuffer;
@@ -24,6 +25,7 @@ import org.apache.hadoop.yarn.api.records.ApplicationTimeoutType;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.ContainerRetryContext;
 import org.apache.hadoop.yarn.api.records.ContainerRetryPolicy;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +37,7 @@ public final class YarnLaunches {
     if (context.getReservationID() != null) {
       throw YarnExceptions.unsupported("Submitting to a reservation");
     }
+    String label = nullToEmpty(context.getNodeLabelExpression()).strip();
     Submission.Builder submission =
         Submission.newBuilder()
             .setId(YarnIds.fromYarn(context.getApplicationId()))
@@ -47,7 +50,9 @@ public final class YarnLaunches {
             .setAttemptFailuresValidityMs(Math.max(0, context.getAttemptFailuresValidityInterval()))
             .setKeepContainersAcrossAttempts(context.getKeepContainersAcrossApplicationAttempts())
             .setUnmanaged(context.getUnmanagedAM())
-            .setLabel(nullToEmpty(context.getNodeLabelExpression()).strip());
+            .setWaitsForCapacity(true)
+            .setWorkerLabel(label)
+            .setLabel(label);
     long lifeSeconds =
         context.getApplicationTimeouts().getOrDefault(ApplicationTimeoutType.LIFETIME, 0L);
     if (lifeSeconds > 0) {
@@ -90,14 +95,20 @@ public final class YarnLaunches {
         if (!row.getRelaxLocality()) {
           throw YarnExceptions.unsupported("Confining an ApplicationMaster to hosts or racks");
         }
-        submission.setMasterResources(YarnResources.fromYarn(row.getCapability()));
-        if (row.getNodeLabelExpression() != null) {
+        submission.setMasterResources(masterSize(row.getCapability()));
+        if (!nullToEmpty(row.getNodeLabelExpression()).isBlank()) {
           submission.setLabel(row.getNodeLabelExpression().strip());
         }
         return;
       }
     }
-    submission.setMasterResources(YarnResources.fromYarn(context.getResource()));
+    submission.setMasterResources(masterSize(context.getResource()));
+  }
+
+  /** To weft no size means no container, where YARN rounds it up to the smallest. */
+  private static ResourcesProto masterSize(@Nullable Resource given) {
+    ResourcesProto size = YarnResources.fromYarn(given);
+    return size.getMemoryMb() == 0 ? size.toBuilder().setMemoryMb(1).build() : size;
   }
 
   private static void requireSupported(ContainerLaunchContext context) {

@@ -3,6 +3,7 @@ package io.weft.bridge.rm;
 import static io.weft.rm.service.Operations.ALLOCATE;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Maps;
 import io.weft.bridge.ipc.CallContext;
 import io.weft.bridge.records.HadoopTokens;
 import io.weft.bridge.records.YarnExceptions;
@@ -40,6 +41,7 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
+import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.NMToken;
@@ -67,7 +69,7 @@ final class AllocateSession {
 
   private final CallContext callContext;
   private final ResourceManagerService service;
-  private final AskTable asks = new AskTable();
+  private final AskTable asks;
 
   /** Grants on nodes that this master could not talk to, which are to be given back. */
   private final List<Grant> declined = new ArrayList<>();
@@ -87,7 +89,8 @@ final class AllocateSession {
   /** YARN's reply to a registration has no place for one, so it goes with the first allocation. */
   private Renewal renewal = Renewal.getDefaultInstance();
 
-  AllocateSession(CallContext callContext, ResourceManagerService service) {
+  AllocateSession(CallContext callContext, ResourceManagerService service, String workerLabel) {
+    this.asks = new AskTable(workerLabel);
     this.callContext = callContext;
     this.service = service;
   }
@@ -97,6 +100,12 @@ final class AllocateSession {
     renewal = registered.getRenewal();
     var response = Records.newRecord(RegisterApplicationMasterResponse.class);
     response.setQueue(registered.getQueue());
+    response.setApplicationACLs(
+        Maps.filterValues(
+            Map.of(
+                ApplicationAccessType.VIEW_APP, registered.getViewAcl(),
+                ApplicationAccessType.MODIFY_APP, registered.getModifyAcl()),
+            acl -> !acl.isEmpty()));
     response.setMaximumResourceCapability(YarnResources.toYarn(registered.getMaximumAllocation()));
     response.setSchedulerResourceTypes(EnumSet.allOf(SchedulerResourceTypes.class));
     response.setResourceTypes(ResourceUtils.getResourcesTypeInfo());
@@ -187,6 +196,7 @@ final class AllocateSession {
     response.setUpdatedNodes(news.getNodeUpdatesList().stream().map(this::describe).toList());
     response.setAvailableResources(YarnResources.toYarn(news.getOutlook().getHeadroom()));
     response.setNumClusterNodes(news.getOutlook().getActiveNodes());
+    response.setApplicationPriority(Priority.newInstance(news.getOutlook().getPriority()));
     if (news.getPreemptionWarningsCount() > 0) {
       response.setPreemptionMessage(preemption(news.getPreemptionWarningsList()));
     }

@@ -1,7 +1,5 @@
 package io.weft.bridge.rm;
 
-import com.google.common.base.Strings;
-import io.weft.bridge.records.YarnExceptions;
 import io.weft.bridge.records.YarnIds;
 import io.weft.bridge.records.YarnResources;
 import io.weft.common.errors.WeftException;
@@ -14,9 +12,8 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import org.apache.hadoop.yarn.api.records.ExecutionType;
-import org.apache.hadoop.yarn.api.records.ExecutionTypeRequest;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 
 /**
@@ -32,7 +29,13 @@ final class AskTable {
 
   private final Map<Key, Ask.Builder> asks = new HashMap<>();
   private final Set<Key> changed = new LinkedHashSet<>();
+  private final String defaultLabel;
   private int rows;
+
+  /** The label is the application's, for the rows that name none. */
+  AskTable(String defaultLabel) {
+    this.defaultLabel = defaultLabel;
+  }
 
   void update(List<ResourceRequest> news) {
     if (rows + news.stream().filter(row -> row.getNumContainers() > 0).count() > MAX_ROWS) {
@@ -85,10 +88,10 @@ final class AskTable {
     Ask.Builder ask = asks.computeIfAbsent(key, AskTable::withdrawn);
     String place = row.getResourceName();
     if (ResourceRequest.isAnyLocation(place)) {
-      ask.setCount(row.getNumContainers())
+      ask.setCount(Math.max(0, row.getNumContainers()))
           .setResources(YarnResources.fromYarn(row.getCapability()))
           .setStrictLocality(!row.getRelaxLocality())
-          .setLabel(Strings.nullToEmpty(row.getNodeLabelExpression()).strip());
+          .setLabel(Objects.requireNonNullElse(row.getNodeLabelExpression(), defaultLabel).strip());
     } else if (place.startsWith("/")) {
       // A rack that does not relax is there only because one of its hosts is wanted.
       setRack(ask, place, row.getRelaxLocality() ? row.getNumContainers() : 0);
@@ -130,15 +133,6 @@ final class AskTable {
     YarnIds.required(row.getCapability(), "a container's size");
     if (YarnIds.required(row.getResourceName(), "a host, a rack or *").length() > MAX_PLACE_CHARS) {
       throw invalid("The name of a host or rack may have " + MAX_PLACE_CHARS + " characters.");
-    }
-    if (row.getNumContainers() < 0) {
-      throw invalid("The number of containers cannot be negative.");
-    }
-    ExecutionTypeRequest type = row.getExecutionTypeRequest();
-    if (type != null
-        && type.getExecutionType() == ExecutionType.OPPORTUNISTIC
-        && type.getEnforceExecutionType()) {
-      throw YarnExceptions.unsupported("An opportunistic container");
     }
   }
 

@@ -29,6 +29,7 @@ import io.weft.bridge.records.YarnResources;
 import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.AttemptId;
+import io.weft.common.reports.ContainerReports;
 import io.weft.common.reports.WebLinks;
 import io.weft.proto.ApplicationAttemptReport;
 import io.weft.proto.ApplicationIdProto;
@@ -296,6 +297,12 @@ final class ClientProtocol {
   private GetApplicationsResponse applications(Caller caller, GetApplicationsRequest filter) {
     ListApplicationsRequest.Builder request =
         ListApplicationsRequest.newBuilder()
+            .setScope(
+                switch (filter.getScope()) {
+                  case ALL -> ListApplicationsRequest.Scope.ALL;
+                  case VIEWABLE -> ListApplicationsRequest.Scope.VIEWABLE;
+                  case OWN -> ListApplicationsRequest.Scope.OWN;
+                })
             .addAllTypes(filter.getApplicationTypes())
             .addAllTags(filter.getApplicationTags());
     Stream.of(ApplicationState.values())
@@ -333,20 +340,27 @@ final class ClientProtocol {
                     ErrorCode.ATTEMPT_NOT_FOUND, AttemptId.from(id) + " is not known."));
   }
 
-  /** The latest attempt has what earlier ones left, too. */
+  /** The latest attempt has what earlier ones left running, too. */
   private GetContainersResponse containers(Caller caller, GetContainersRequest request) {
     AttemptIdProto attempt = YarnIds.fromYarn(request.getApplicationAttemptId());
     ApplicationReport application = report(caller, attempt.getApplication());
     return GetContainersResponse.newInstance(
-        containersOf(caller, application, unused -> application.getAttempt().equals(attempt)));
+        containersOf(
+            caller,
+            application,
+            each ->
+                attempt.equals(
+                    each.hasExit() ? each.getId().getAttempt() : application.getAttempt())));
   }
 
   private GetContainerReportResponse container(Caller caller, GetContainerReportRequest request) {
     ContainerIdProto id = YarnIds.fromYarn(request.getContainerId());
-    var found = containersOf(caller, report(caller, id.getAttempt().getApplication()), id::equals);
+    ApplicationReport application = report(caller, id.getAttempt().getApplication());
+    var found = containersOf(caller, application, each -> each.getId().equals(id));
     if (found.isEmpty()) {
       throw new WeftException(
-          ErrorCode.CONTAINER_NOT_FOUND, request.getContainerId() + " is not running.");
+          ErrorCode.CONTAINER_NOT_FOUND,
+          request.getContainerId() + " is not running, nor among the latest that have ended.");
     }
     return GetContainerReportResponse.newInstance(found.get(0));
   }
@@ -364,18 +378,17 @@ final class ClientProtocol {
   }
 
   private List<ContainerReport> containersOf(
-      Caller caller, ApplicationReport application, Predicate<ContainerIdProto> wanted) {
+      Caller caller,
+      ApplicationReport application,
+      Predicate<io.weft.proto.ContainerReport> wanted) {
     Map<NodeIdProto, NodeAddress> nodes =
         service.call(LIST_NODES, caller).join().getNodesList().stream()
             .map(NodeReport::getAddress)
             .collect(Collectors.toMap(NodeAddress::getId, address -> address));
     YarnApplications translation = records();
-    return service
-        .call(LIST_CONTAINERS, caller, application.getId())
-        .join()
-        .getContainersList()
+    return ContainerReports.allIn(service.call(LIST_CONTAINERS, caller, application.getId()).join())
         .stream()
-        .filter(container -> wanted.test(container.getId()))
+        .filter(wanted)
         .map(
             container -> {
               NodeAddress bare = NodeAddress.newBuilder().setId(container.getNode()).build();

@@ -102,7 +102,8 @@ final class MasterProtocol {
             .build();
     RegisterMasterResponse registered = service.call(REGISTER_MASTER, caller, registration).join();
 
-    AllocateSession session = new AllocateSession(callContext, service);
+    AllocateSession session =
+        new AllocateSession(callContext, service, registered.getWorkerLabel());
     RegisterApplicationMasterResponse response = session.begin(registered);
     sessions.put(caller.principal(), session);
     return response;

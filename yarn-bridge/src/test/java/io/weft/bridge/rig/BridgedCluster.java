@@ -6,6 +6,7 @@ import io.weft.bridge.client.ClientFolder;
 import io.weft.bridge.client.ClientSettings;
 import io.weft.bridge.nm.NodeBridge;
 import io.weft.bridge.records.HadoopTokens.Delegation;
+import io.weft.bridge.records.YarnIds;
 import io.weft.bridge.rm.ResourceManagerBridge;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.cluster.WeftHome;
@@ -16,6 +17,8 @@ import io.weft.common.security.Token;
 import io.weft.common.security.TokenLifetimes;
 import io.weft.common.tls.Trust;
 import io.weft.nm.NodeManager;
+import io.weft.proto.ClientServiceGrpc;
+import io.weft.proto.Explanation;
 import io.weft.proto.KeyServiceGrpc;
 import io.weft.proto.KeyState;
 import io.weft.proto.Role;
@@ -33,6 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** A ResourceManager and nodes in this JVM, with their bridges, which run real containers. */
@@ -85,6 +89,14 @@ public final class BridgedCluster implements AutoCloseable {
   /** Sets the clock by which the tokens of {@code weft env} expire so far ahead. */
   public void setBridgeAhead(Duration lead) {
     bridgeAheadMs = lead.toMillis();
+  }
+
+  /** What {@code weft why} is told. */
+  public Explanation explain(String user, ApplicationId id) {
+    try (RpcChannel channel = new RpcChannel(resourceManager.endpoint(), Trust.NONE)) {
+      return ClientServiceGrpc.newBlockingStub(channel.as(tokenOf(user)))
+          .explainApplication(YarnIds.fromYarn(id));
+    }
   }
 
   public Path newFolder() throws IOException {

@@ -257,7 +257,7 @@ public final class SchedulingEngine implements Scheduler {
   public void askForMaster(ApplicationId id, Collection<NodeId> avoiding) {
     SchedulerApplication application = applications.get(id);
     Demand demand = asks.askForMaster(application, avoiding);
-    if (feasibility.obstacle(demand, application.queue()).isPresent()) {
+    if (feasibility.refusalOfWaiting(demand, application.queue()).isPresent()) {
       reviewDemandsLater();
     }
   }

@@ -1,6 +1,7 @@
 package io.weft.rm.web.pages;
 
 import io.weft.common.ids.ContainerId;
+import io.weft.common.reports.YarnNames;
 import io.weft.common.resources.Sizes;
 import io.weft.common.web.DisplayFormats;
 import io.weft.common.web.Paging;
@@ -77,8 +78,11 @@ public record ApplicationOverview(
         .forEach(ending -> entries.add(entryOf(ending)));
     PageQueries.Status status = PageQueries.Status.of(report);
     if (!status.isLive()) {
-      entries.add(
-          new TimelineEntry(report.getFinishedAtMs(), status.word(), "Ended: " + status.word()));
+      String text =
+          status == PageQueries.Status.FINISHED
+              ? "Ended with the final status " + YarnNames.of(report.getFinalStatus())
+              : "Ended: " + status.word();
+      entries.add(new TimelineEntry(report.getFinishedAtMs(), status.word(), text));
     }
     entries.removeIf(entry -> entry.atMs() == 0);
     entries.sort(Comparator.comparingLong(TimelineEntry::atMs));

@@ -19,6 +19,7 @@ import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.reports.ApplicationJson;
 import io.weft.common.reports.ApplicationView;
+import io.weft.common.reports.ContainerReports;
 import io.weft.common.reports.JsonShapes;
 import io.weft.common.reports.QueueFigures;
 import io.weft.common.reports.YarnNames;
@@ -139,7 +140,9 @@ final class ApplicationResources {
         return Map.of("container", json(call).container(container));
       }
     }
-    throw new WeftException(ErrorCode.CONTAINER_NOT_FOUND, id + " has ended, or never was.");
+    throw new WeftException(
+        ErrorCode.CONTAINER_NOT_FOUND,
+        id + " is not running, nor among the latest that have ended.");
   }
 
   private static List<ApplicationAttemptReport> attemptsOf(WebRequest call) {
@@ -148,7 +151,7 @@ final class ApplicationResources {
 
   private static List<ContainerReport> containersOf(WebRequest call) {
     AttemptIdProto attempt = AttemptId.parse(call.http().pathParam("attempt")).toProto();
-    return call.ask(LIST_CONTAINERS, call.application().toProto()).getContainersList().stream()
+    return ContainerReports.allIn(call.ask(LIST_CONTAINERS, call.application().toProto())).stream()
         .filter(container -> container.getId().getAttempt().equals(attempt))
         .toList();
   }

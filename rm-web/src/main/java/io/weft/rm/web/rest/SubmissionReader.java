@@ -60,6 +60,8 @@ final class SubmissionReader {
             .setKeepContainersAcrossAttempts(
                 body.get("keep-containers-across-application-attempts").flag())
             .setUnmanaged(body.get("unmanaged-AM").flag())
+            .setWaitsForCapacity(true)
+            .setWorkerLabel(label)
             .setLabel(body.get("am-container-node-label-expression").text(label));
     Map<String, String> acls =
         Maps.transformValues(spec.get("application-acls").entries(), acl -> acl.text(""));

@@ -196,6 +196,8 @@ public final class SchedulerApplication {
 
   boolean hasBlacklisted(SchedulerNode node) {
     return !blacklist.isEmpty()
-        && (blacklist.contains(node.id().host()) || blacklist.contains(node.id().toString()));
+        && (blacklist.contains(node.id().host())
+            || blacklist.contains(node.id().toString())
+            || blacklist.contains(node.spec().rack()));
   }
 }

@@ -108,7 +108,7 @@ public final class WaitExplainer {
     String labelled = partition.label().isEmpty() ? "" : " labelled '" + partition.label() + "'";
     return Optional.of(
         partition.nodes().isEmpty()
-            ? "no node" + (labelled.isEmpty() ? "" : labelled) + " has registered yet"
+            ? "no node" + labelled + " has registered yet"
             : "none of the %s%s is usable; they are silent, unhealthy or draining"
                 .formatted(Amounts.count(partition.nodes().size(), "node"), labelled));
   }

@@ -62,12 +62,15 @@ public final class AskHandler {
     Ask ask = fits || wanted.strict() ? wanted : wanted.withoutPlaces();
     Resources size = context.sizes().normalize(ask.resources());
     String label = application.labelFor(ask.label());
-    boolean continues = demand != null && ask.count() > 0 && isSameKind(demand, ask, size, label);
+    // YARN's masters name the places in rows of their own, which may come later or run out first.
+    boolean withdrawn =
+        ask.count() == 0 || (ask.allowsNoNode() && application.spec().waitsForCapacity());
+    boolean continues = demand != null && !withdrawn && isSameKind(demand, ask, size, label);
     if (demand != null && !continues) {
       close(demand);
       demand = null;
     }
-    if (ask.count() == 0) {
+    if (withdrawn) {
       return;
     }
     Optional<WeftException> refusal =
@@ -120,7 +123,7 @@ public final class AskHandler {
   /** Drops the demands that changes to the nodes or queues have made impossible. */
   public void refuseImpossible(SchedulerApplication application) {
     for (Demand demand : application.demands()) {
-      Optional<String> obstacle = feasibility.obstacle(demand, application.queue());
+      Optional<String> obstacle = feasibility.refusalOfWaiting(demand, application.queue());
       if (obstacle.isEmpty()) {
         continue;
       }
@@ -149,7 +152,8 @@ public final class AskHandler {
   private Optional<WeftException> impossible(
       SchedulerApplication application, Ask ask, Resources size, String label) {
     return feasibility
-        .obstacle(
+        .refusalOfNew(
+            application.spec(),
             new Feasibility.Request(
                 application.queue(), label, size, ask.atOnce(), application.master()))
         .map(

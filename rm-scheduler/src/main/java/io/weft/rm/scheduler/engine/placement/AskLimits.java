@@ -72,7 +72,7 @@ final class AskLimits {
         || hasLongName(ask.hosts().keySet())
         || hasLongName(ask.racks().keySet())) {
       problem = LONG_NAME;
-    } else if (ask.strict() && ask.hosts().isEmpty() && ask.racks().isEmpty()) {
+    } else if (ask.allowsNoNode()) {
       problem = "An ask with strict locality must name a host or a rack.";
     }
     return Optional.ofNullable(problem).map(WeftException::invalidRequest);

@@ -1,6 +1,7 @@
 package io.weft.rm.scheduler.engine.queues;
 
 import io.weft.common.resources.Resources;
+import io.weft.rm.scheduler.ApplicationSpec;
 import io.weft.rm.scheduler.ContainerSizes;
 import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.accounts.SchedulerContainer;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** Tells a request that has to wait from one that can never be met. */
 public final class Feasibility {
   private static final int MAX_LABELS = 1_000;
+
+  /** Any ask can make up a label, and each label costs every scheduling pass some time. */
+  private static final int MAX_LABELS_WITHOUT_NODES = 100;
 
   /** Stands for a cluster of unknown size, in which only absolute limits and zero shares bite. */
   private static final long VAST = 1L << 52;
@@ -72,21 +76,67 @@ public final class Feasibility {
     return "The ApplicationMaster can never start: " + obstacle + ".";
   }
 
-  /** Why the demand could never be met in that queue, if so. */
-  public Optional<String> obstacle(Demand demand, SchedulerQueue queue) {
-    SchedulerContainer master = demand.isMaster() ? null : demand.application().master();
-    return obstacle(
-        new Request(
-            queue, demand.partition().label(), demand.size(), demand.shape().containers(), master));
+  /** Why the application may not make this request, if so, as the end of a sentence. */
+  public Optional<String> refusalOfNew(ApplicationSpec application, Request request) {
+    if (!application.waitsForCapacity()) {
+      return obstacle(request);
+    }
+    return forbidden(request).or(() -> overLargestNode(request)).or(() -> oneLabelTooMany(request));
   }
 
-  /** Why the request can never be met, if so, as the end of a sentence. */
-  public Optional<String> obstacle(Request request) {
-    Partition partition = nodes.findPartition(request.label());
-    if (!request.queue().definition().access().mayUse(request.label())) {
-      return because(
-          "queue %s may not use nodes labelled '%s'", request.queue().path(), request.label());
+  /** Why the demand may not go on waiting in that queue, if so. */
+  public Optional<String> refusalOfWaiting(Demand demand, SchedulerQueue queue) {
+    Request request = requestOf(demand, queue);
+    return demand.application().spec().waitsForCapacity() ? forbidden(request) : obstacle(request);
+  }
+
+  /** Why the demand could never be met in that queue, if so. */
+  public Optional<String> obstacle(Demand demand, SchedulerQueue queue) {
+    return obstacle(requestOf(demand, queue));
+  }
+
+  private static Request requestOf(Demand demand, SchedulerQueue queue) {
+    SchedulerContainer master = demand.isMaster() ? null : demand.application().master();
+    return new Request(
+        queue, demand.partition().label(), demand.size(), demand.shape().containers(), master);
+  }
+
+  /** What the configuration rules out, whatever nodes there are. */
+  private Optional<String> forbidden(Request request) {
+    return forbiddenLabel(request).or(() -> overContainerLimit(request));
+  }
+
+  private static Optional<String> forbiddenLabel(Request request) {
+    return request.queue().definition().access().mayUse(request.label())
+        ? Optional.empty()
+        : because(
+            "queue %s may not use nodes labelled '%s'", request.queue().path(), request.label());
+  }
+
+  private Optional<String> overLargestNode(Request request) {
+    return areNodesKnown()
+        ? excess(request.size(), nodes.largestNode(), "the largest node has")
+        : Optional.empty();
+  }
+
+  private Optional<String> oneLabelTooMany(Request request) {
+    if (request.label().isEmpty() || nodes.findPartition(request.label()) != null) {
+      return Optional.empty();
     }
+    long unused = nodes.partitions().stream().filter(each -> each.nodes().isEmpty()).count();
+    return unused < MAX_LABELS_WITHOUT_NODES
+        ? Optional.empty()
+        : because(
+            "no node has the label '%s', and the cluster has %d such labels already",
+            request.label(), unused);
+  }
+
+  private Optional<String> obstacle(Request request) {
+    return forbiddenLabel(request).or(() -> overCapacity(request));
+  }
+
+  private Optional<String> overCapacity(Request request) {
+    Partition partition = nodes.findPartition(request.label());
     boolean empty = partition == null || partition.nodes().isEmpty();
     if (empty
         && !request.label().isEmpty()

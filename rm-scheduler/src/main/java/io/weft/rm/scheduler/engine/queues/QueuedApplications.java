@@ -76,6 +76,7 @@ public final class QueuedApplications {
     SchedulerQueue queue = queues.leaf(context.layout().placement().place(applicant, queues));
     try {
       checkAccepts(queue, user, user.name(), List.of());
+      checkMayRun(spec, queue);
       checkMaster(spec, queue);
     } catch (WeftException refusal) {
       queues.prune(queue);
@@ -217,11 +218,12 @@ public final class QueuedApplications {
 
   private void checkMove(SchedulerApplication application, SchedulerQueue target, User actor) {
     checkAccepts(target, actor, application.user(), application.queue().lineage());
+    checkMayRun(application.spec(), target);
     for (ApplicationAccount account : application.accounts()) {
       checkFits(account, target);
     }
     for (Demand demand : application.demands()) {
-      Optional<String> obstacle = feasibility.obstacle(demand, target);
+      Optional<String> obstacle = feasibility.refusalOfWaiting(demand, target);
       if (obstacle.isPresent()) {
         throw cannotMove(application, target, obstacle.get());
       }
@@ -260,6 +262,13 @@ public final class QueuedApplications {
           "User %s is at their limit of applications in queue %s, %d of %d."
               .formatted(owner, leaf.path(), leaf.applicationsOf(owner), limit));
     }
+  }
+
+  private void checkMayRun(ApplicationSpec spec, SchedulerQueue leaf) {
+    if (spec.waitsForCapacity()) {
+      return;
+    }
+    String owner = spec.user().name();
     if (context.layout().runningLimitOfUser().applyAsInt(owner) == 0
         || leaf.lineage().stream().anyMatch(queue -> counts(queue).running() == 0)) {
       throw WeftException.invalidRequest(
@@ -285,7 +294,7 @@ public final class QueuedApplications {
             ? queue.definition().access().defaultLabel()
             : spec.masterLabel();
     Optional<String> obstacle =
-        feasibility.obstacle(new Feasibility.Request(queue, label, size, 1, null));
+        feasibility.refusalOfNew(spec, new Feasibility.Request(queue, label, size, 1, null));
     if (obstacle.isPresent()) {
       throw new WeftException(
           ErrorCode.INVALID_RESOURCE_REQUEST, Feasibility.masterRefusal(obstacle.get()));
