@@ -11,6 +11,9 @@ import io.weft.common.config.WeftVersion;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
+import io.weft.common.kerberos.DaemonLogin;
+import io.weft.common.kerberos.KerberosKeys;
+import io.weft.common.kerberos.ServicePrincipal;
 import io.weft.common.loop.DaemonThreads;
 import io.weft.common.loop.ThreadEventLoop;
 import io.weft.common.metrics.LoopHealthCheck;
@@ -144,6 +147,10 @@ public final class NodeManager implements AutoCloseable {
     this.parts = parts;
     parts.register(AuditLog.LOG::endPeriod);
     Binding binding = NodeAddresses.choose(settings, home.credentials(), access);
+    if (KerberosKeys.isEnabled(settings)) {
+      ServicePrincipal self = ServicePrincipal.ofNode(settings, binding.advertised().host());
+      parts.register(DaemonLogin.start(settings, self)::close);
+    }
     parts.register(new ExpiryWarnings(binding.identity(), Optional.of(access.token()))::close);
 
     this.state = StateFolder.claim(home);

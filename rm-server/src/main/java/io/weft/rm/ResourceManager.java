@@ -8,6 +8,9 @@ import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
+import io.weft.common.kerberos.DaemonLogin;
+import io.weft.common.kerberos.KerberosKeys;
+import io.weft.common.kerberos.ServicePrincipal;
 import io.weft.common.loop.DaemonThreads;
 import io.weft.common.loop.ThreadEventLoop;
 import io.weft.common.rpc.Binding;
@@ -132,8 +135,12 @@ public final class ResourceManager implements AutoCloseable {
     ProtectionKeys.requireNoneAskedFor(settings);
     ResourceManagerLimits limits = ResourceManagerLimits.from(settings);
     SigningKey rootKey = self.home().credentials().rootKey();
-    parts.push(HomeLock.acquire(self.home(), self.stateFolder()));
 
+    if (KerberosKeys.isEnabled(settings)) {
+      String host = ClusterFinder.listenAddress(settings).host();
+      parts.push(DaemonLogin.start(settings, ServicePrincipal.ofResourceManager(settings, host)));
+    }
+    parts.push(HomeLock.acquire(self.home(), self.stateFolder()));
     // Most of a start is loading classes, and ZooKeeper and gRPC have few in common.
     CompletableFuture<ZooKeeperConnection> ensemble = connectInBackground(self, rootKey);
     HostConfiguration hosts =

@@ -205,12 +205,13 @@ class ResourceManagerTest {
   }
 
   @Test
-  void aDemandForKerberosStopsIt() {
+  void kerberosTakesAPrincipal() {
     Settings kerberos = Settings.of(Map.of("hadoop.security.authentication", "kerberos"));
 
     assertThatThrownBy(() -> ResourceManager.start(kerberos, daemon.home, List.of()))
         .isInstanceOf(WeftException.class)
-        .hasMessageContainingAll("hadoop.security.authentication", "does not support Kerberos");
+        .hasMessageContainingAll(
+            "hadoop.security.authentication", "yarn.resourcemanager.principal");
   }
 
   private static ContainerId negotiateOne(Token token) throws InterruptedException {

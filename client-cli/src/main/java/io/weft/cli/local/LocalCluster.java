@@ -9,6 +9,7 @@ import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
+import io.weft.common.kerberos.KerberosKeys;
 import io.weft.common.resources.Resources;
 import io.weft.nm.MachineCapacity;
 import io.weft.nm.NodeKeys;
@@ -52,6 +53,7 @@ record LocalCluster(
               ClusterKeys.RESOURCE_MANAGER_ADDRESS.name(), Endpoint.ANY_LOOPBACK_PORT.toString()),
           Map.entry(ClusterKeys.HA_ENABLED.name(), "false"),
           Map.entry(ClusterKeys.CLUSTER_DIR.name(), ""),
+          Map.entry(KerberosKeys.AUTHENTICATION.name(), "simple"),
           Map.entry(StoreKeys.ADDRESS.name(), ""),
           Map.entry(StoreKeys.HADOOP_ADDRESS.name(), ""),
           Map.entry(NodeKeys.ADDRESS.name(), ""),

@@ -26,7 +26,7 @@ class ConfigurationReviewTest {
 
   @Test
   void everyErrorIsNamedByFileAndKey() throws IOException {
-    write("core-site.xml", "hadoop.security.authentication=Kerberos");
+    write("core-site.xml", "hadoop.security.authentication=Kerebros");
     write("yarn-site.xml", "yarn.resourcemanager.am.max-attempts=two");
     write(
         "capacity-scheduler.xml",
@@ -38,7 +38,7 @@ class ConfigurationReviewTest {
         .satisfiesExactly(
             error ->
                 assertThat(error)
-                    .contains("hadoop.security.authentication", "core-site.xml", "Kerberos"),
+                    .contains("hadoop.security.authentication", "core-site.xml", "or kerberos"),
             error -> assertThat(error).contains("am.max-attempts", "yarn-site.xml", "'two'"),
             error -> assertThat(error).contains("capacity-scheduler.xml", "root", "120"));
   }

@@ -3,16 +3,12 @@ package io.weft.common.security;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * Hadoop's settings that ask for a protection which weft lacks. To run on without it would leave an
  * operator believing in it, so each of them stops a daemon.
  */
 public final class ProtectionKeys {
-  public static final Key<String> AUTHENTICATION =
-      only("hadoop.security.authentication", "simple", "Kerberos");
-
   public static final Key<String> SPILL_ENCRYPTION =
       only(
           "mapreduce.job.encrypted-intermediate-data", "false", "encryption of intermediate files");
@@ -20,7 +16,7 @@ public final class ProtectionKeys {
   private ProtectionKeys() {}
 
   public static void requireNoneAskedFor(Settings settings) {
-    Stream.of(AUTHENTICATION, SPILL_ENCRYPTION).forEach(settings::get);
+    settings.get(SPILL_ENCRYPTION);
   }
 
   private static Key<String> only(String name, String harmless, String protection) {

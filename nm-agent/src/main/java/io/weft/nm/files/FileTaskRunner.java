@@ -59,7 +59,7 @@ final class FileTaskRunner {
         case EXPIRE_ARCHIVED_LOGS -> archives.expire(task.getExpireArchivedLogs());
         case DISCARD_STAGING -> discardStaging(task.getDiscardStaging(), user);
         case EXPIRE_HISTORY -> expireHistory(task.getExpireHistory(), user);
-        case LIST_USERS -> result.addAllNames(listUsers(task.getListUsers(), user));
+        case LIST_USERS -> result.addAllNames(listUsers(task.getListUsers()));
         case PROBE -> result.setWritable(Files.isWritable(Path.of(task.getProbe())));
         case LIST_FILES -> result.addAllNames(fileNames(URI.create(task.getListFiles()), user));
         case KIND_NOT_SET -> throw new IOException("the task is from another version of weft");
@@ -78,9 +78,9 @@ final class FileTaskRunner {
         .toList();
   }
 
-  private List<String> listUsers(String clusterDir, String user) throws IOException {
+  private List<String> listUsers(String clusterDir) throws IOException {
     URI users = ClusterDirectory.of(clusterDir).users().toUri();
-    return stores.of(users, user).list(users).stream()
+    return stores.ofNode(users).list(users).stream()
         .filter(StorageClient.Entry::isFolder)
         .map(StorageClient.Entry::name)
         .sorted()

@@ -32,9 +32,9 @@ final class HadoopStorageClient implements StorageClient {
     T on(FileSystem fileSystem, Path path) throws IOException;
   }
 
-  HadoopStorageClient(Configuration configuration, String user) {
+  HadoopStorageClient(Configuration configuration, UserGroupInformation user) {
     this.configuration = configuration;
-    this.user = UserGroupInformation.createRemoteUser(user);
+    this.user = user;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.weft.nm.files;
 
 import com.google.common.io.ByteStreams;
+import io.weft.common.kerberos.KerberosKeys;
 import io.weft.common.loop.DaemonThreads;
 import io.weft.nm.accounts.UnixAccount;
 import io.weft.nm.system.ProcessStatus;
@@ -47,10 +48,11 @@ final class HelperProcess {
             "-XX:TieredStopAtLevel=1",
             "-XX:-UsePerfData",
             "-XX:+DisplayVMOutputToStderr",
-            "-Xlog:disable",
-            "-cp",
-            System.getProperty("java.class.path"),
-            FileHelper.class.getName()));
+            "-Xlog:disable"));
+    KerberosKeys.configFile()
+        .ifPresent(file -> command.add("-D" + KerberosKeys.CONFIG_PROPERTY + "=" + file));
+    command.addAll(
+        List.of("-cp", System.getProperty("java.class.path"), FileHelper.class.getName()));
     ProcessBuilder builder = new ProcessBuilder(command).directory(new File("/"));
     builder.environment().keySet().retainAll(INHERITED);
     // Our own stderr is the daemon's log, which the account must not be able to write.

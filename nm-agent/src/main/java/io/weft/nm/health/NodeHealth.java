@@ -3,7 +3,6 @@ package io.weft.nm.health;
 import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.cluster.ClusterKeys;
 import io.weft.common.config.Settings;
-import io.weft.nm.accounts.UnixAccount;
 import io.weft.nm.core.HealthCheck;
 import io.weft.nm.files.StorageClients;
 import io.weft.nm.system.BlockingThreads;
@@ -89,7 +88,7 @@ public final class NodeHealth implements HealthCheck {
     URI marker =
         ClusterDirectory.of(cluster.getClusterDir()).marker(cluster.getClusterId()).toUri();
     try {
-      stores.of(marker, UnixAccount.OWN.name()).describe(marker);
+      stores.ofNode(marker).describe(marker);
       markerSeen = true;
     } catch (IOException e) {
       if (e instanceof NoSuchFileException) {

@@ -4,6 +4,7 @@ import io.weft.common.cluster.TlsKeys;
 import io.weft.common.config.Settings;
 import io.weft.common.containers.ContainerVariables;
 import io.weft.common.ids.NodeId;
+import io.weft.common.kerberos.KerberosKeys;
 import io.weft.nm.core.ContainerFolders;
 import io.weft.nm.core.ContainerPlan;
 import io.weft.proto.LaunchSpec;
@@ -43,6 +44,7 @@ final class LaunchScript {
         .filter(System.getenv()::containsKey)
         .forEach(name -> inherited.put(name, System.getenv(name)));
     inherited.putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
+    KerberosKeys.configFile().ifPresent(file -> inherited.put(KerberosKeys.CONFIG_VARIABLE, file));
     settings
         .get(TlsKeys.NODE_BIND_HOST)
         .ifPresent(host -> inherited.put(ContainerVariables.BIND_HOST, host));

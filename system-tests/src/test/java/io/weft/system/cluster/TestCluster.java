@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
  */
 public final class TestCluster implements AutoCloseable {
   private static final Pattern READY = Pattern.compile("is ready at (\\S+:\\d+)");
-  static final Map<String, String> DEFAULTS =
+  public static final Map<String, String> DEFAULTS =
       Map.of(
           "yarn.resourcemanager.address", "127.0.0.1:0",
           "yarn.nodemanager.resource.memory-mb", "4096",

@@ -15,7 +15,7 @@ public final class ZooKeeperProcess {
   private Path data;
   private RunningCommand server;
 
-  ZooKeeperProcess(Workspace workspace) {
+  public ZooKeeperProcess(Workspace workspace) {
     this.workspace = workspace;
     this.data = workspace.newPath("zookeeper");
   }

@@ -12,19 +12,19 @@ import org.apache.hadoop.streaming.HadoopStreaming;
 import org.apache.hadoop.tools.DistCp;
 
 /** The jars of Hadoop's own programs, as released. */
-final class HadoopPrograms {
+public final class HadoopPrograms {
   static final Path EXAMPLES = JobJar.sourceOf(WordCount.class);
   static final Path STREAMING = JobJar.sourceOf(HadoopStreaming.class);
   static final Path DISTCP = JobJar.sourceOf(DistCp.class);
 
   /** Hadoop's client and the libraries that it expects, with nothing of weft. */
-  static final String HADOOP_CLASS_PATH =
+  public static final String HADOOP_CLASS_PATH =
       Distribution.ROOT.resolve("lib/shared/*") + ":" + Distribution.ROOT.resolve("lib/borrowed/*");
 
   private HadoopPrograms() {}
 
   /** Plain {@code java}, in the workspace's folder and environment. */
-  static ProcessBuilder java(Workspace workspace, String classPath, Object... arguments) {
+  public static ProcessBuilder java(Workspace workspace, String classPath, Object... arguments) {
     List<String> words = new ArrayList<>();
     words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     words.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", classPath));

@@ -1,0 +1,76 @@
+package io.weft.common.kerberos;
+
+import io.weft.common.config.Key;
+import io.weft.common.config.Settings;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Whether the cluster uses Kerberos, and who its daemons are. */
+public final class KerberosKeys {
+  /** The system property that names the JDK's krb5.conf. */
+  public static final String CONFIG_PROPERTY = "java.security.krb5.conf";
+
+  /** The variable that does so for MIT's tools, and for every JVM that weft starts. */
+  public static final String CONFIG_VARIABLE = "KRB5_CONFIG";
+
+  private static final String DEFAULT_KEYTAB = "/etc/krb5.keytab";
+
+  public static final Key<Boolean> AUTHENTICATION =
+      Key.of(
+          "hadoop.security.authentication",
+          "simple",
+          KerberosKeys::parseAuthentication,
+          "With kerberos, daemons log in from their keytabs, and users sign in with their tickets.");
+
+  public static final Key<Optional<String>> RESOURCE_MANAGER_PRINCIPAL =
+      Key.optional(
+          "yarn.resourcemanager.principal",
+          "none",
+          Function.identity(),
+          "The ResourceManager's principal, such as `rm/_HOST@EXAMPLE.COM`. `_HOST` stands for the"
+              + " host of its address.");
+
+  public static final Key<Path> RESOURCE_MANAGER_KEYTAB =
+      Key.of(
+          "yarn.resourcemanager.keytab",
+          DEFAULT_KEYTAB,
+          Path::of,
+          "The keytab of the ResourceManager's principal.");
+
+  public static final Key<Optional<String>> NODE_PRINCIPAL =
+      Key.optional(
+          "yarn.nodemanager.principal",
+          "none",
+          Function.identity(),
+          "A NodeManager's principal, such as `nm/_HOST@EXAMPLE.COM`. `_HOST` stands for the"
+              + " node's host.");
+
+  public static final Key<Path> NODE_KEYTAB =
+      Key.of(
+          "yarn.nodemanager.keytab",
+          DEFAULT_KEYTAB,
+          Path::of,
+          "The keytab of a NodeManager's principal.");
+
+  private KerberosKeys() {}
+
+  public static boolean isEnabled(Settings settings) {
+    return settings.get(AUTHENTICATION);
+  }
+
+  /** This JVM's krb5.conf, for the processes that it starts. Empty if it is the system's. */
+  public static Optional<String> configFile() {
+    return Optional.ofNullable(System.getProperty(CONFIG_PROPERTY))
+        .map(file -> Path.of(file).toAbsolutePath().toString());
+  }
+
+  private static boolean parseAuthentication(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "kerberos" -> true;
+      case "simple" -> false;
+      default -> throw new IllegalArgumentException("simple or kerberos");
+    };
+  }
+}
