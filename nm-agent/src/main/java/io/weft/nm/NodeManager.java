@@ -4,6 +4,7 @@ import com.google.common.io.Closer;
 import com.google.common.util.concurrent.MoreExecutors;
 import io.weft.common.authority.AuditLog;
 import io.weft.common.cluster.ClusterAccess;
+import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.cluster.ExpiryWarnings;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
@@ -28,6 +29,9 @@ import io.weft.common.security.ProtectionKeys;
 import io.weft.nm.core.NodeCore;
 import io.weft.nm.core.NodeTimeouts;
 import io.weft.nm.core.RecoveredState;
+import io.weft.nm.files.ReceivedTokens;
+import io.weft.nm.files.RelayedStorageClient;
+import io.weft.nm.files.StorageClient;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.frontend.NodeCondition;
 import io.weft.nm.frontend.NodeFrontEnd;
@@ -38,6 +42,7 @@ import io.weft.nm.health.NodeHealth;
 import io.weft.nm.isolation.ContainerIsolation;
 import io.weft.nm.isolation.GpuAllocator;
 import io.weft.nm.launch.ShellLauncher;
+import io.weft.nm.localization.ContainerTokens;
 import io.weft.nm.localization.DiskLocalizer;
 import io.weft.nm.logs.ExpiredFileCleaner;
 import io.weft.nm.logs.HistoryServer;
@@ -56,6 +61,7 @@ import io.weft.nm.state.FileNodeStateStore;
 import io.weft.nm.state.StateFolder;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.FailureMessages;
+import io.weft.proto.ApplicationTokens;
 import io.weft.proto.Enforcement;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.FileTask;
@@ -64,6 +70,7 @@ import io.weft.proto.NodeRecord;
 import io.weft.proto.NodeRegistration;
 import io.weft.proto.NodeWelcome;
 import io.weft.proto.StagingFolderProto;
+import io.weft.proto.TokensInUse;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -119,6 +126,9 @@ public final class NodeManager implements AutoCloseable {
   private final Resources capacity;
   private final ApplicationRecords applications;
   private final FileNodeStateStore stateStore;
+  private final ReceivedTokens receivedTokens = new ReceivedTokens();
+  private final ContainerTokens containerTokens;
+  private final GrpcResourceManagerConnector connector;
   private final UserFiles files;
   private final LogAggregation aggregation;
   private final LocalLogs logs;
@@ -166,12 +176,15 @@ public final class NodeManager implements AutoCloseable {
 
     NodeFolders folders = NodeFolders.open(settings, state, home);
     NodeHealth health = new NodeHealth(settings, folders, workers);
-    this.files = new UserFiles(settings, workers);
+    this.files = new UserFiles(settings, receivedTokens, this::relay, workers);
     parts.register(files::close);
+    this.containerTokens =
+        new ContainerTokens(settings, receivedTokens, registration, files, workers);
     this.aggregation = new LogAggregation(settings, registration, files);
     this.logs = new LocalLogs(settings, folders.logs(), applications, aggregation, files, workers);
     this.localizer =
-        new DiskLocalizer(settings, folders, files, logs, services, workers, access.trust());
+        new DiskLocalizer(
+            settings, folders, files, logs, services, containerTokens, workers, access.trust());
     this.isolation =
         new ContainerIsolation(
             settings, state.uniqueName(), capacity.vcores(), gpus, folders.local().all());
@@ -182,7 +195,7 @@ public final class NodeManager implements AutoCloseable {
 
     this.loop = new ThreadEventLoop("NodeManager", MAX_WAITING_CALLS, this::crash);
     parts.register(loop::close);
-    GrpcResourceManagerConnector connector = new GrpcResourceManagerConnector(access);
+    this.connector = new GrpcResourceManagerConnector(access);
     parts.register(connector::close);
     this.core =
         new NodeCore(
@@ -276,6 +289,7 @@ public final class NodeManager implements AutoCloseable {
       NodeRecord former, ShellLauncher launcher, Set<ContainerId> unfinished) throws IOException {
     Set<ContainerId> launched = launcher.inherit(unfinished);
     occupied = !launched.isEmpty();
+    launcher.forEachAdoptable(containerTokens::inherit);
     List<Path> formerCgroups = former.getCgroupsList().stream().map(Path::of).toList();
     BlockingThreads.attempt(
         "remove the cgroups of an earlier run", () -> isolation.inherit(formerCgroups, launched));
@@ -391,6 +405,14 @@ public final class NodeManager implements AutoCloseable {
     loop.execute(() -> core.start(description));
   }
 
+  private Optional<StorageClient> relay() {
+    return registration.isClusterDirSecured()
+        ? Optional.of(
+            new RelayedStorageClient(
+                ClusterDirectory.of(registration.clusterDir()), connector::leader))
+        : Optional.empty();
+  }
+
   private void scheduleCleanUp() {
     Duration sweepInterval = settings.get(LogKeys.SWEEP_INTERVAL);
     ExpiredFileCleaner expiry = new ExpiredFileCleaner(settings, registration, files, workers);
@@ -399,6 +421,7 @@ public final class NodeManager implements AutoCloseable {
             .thenRun(
                 () -> {
                   repeat(sweepInterval, logs::beginSweep);
+                  repeat(sweepInterval, containerTokens::update);
                   repeat(sweepInterval, expiry::beginTurnIfDue);
                 });
     repeat(HELPER_IDLE_LIFE, files::retireIdleHelpers);
@@ -512,6 +535,17 @@ public final class NodeManager implements AutoCloseable {
     }
 
     @Override
+    public void tokensArrived(ApplicationTokens tokens) {
+      receivedTokens.arrived(tokens);
+      containerTokens.update();
+    }
+
+    @Override
+    public TokensInUse tokensInUse() {
+      return receivedTokens.report(applications.needingTokens(settings.get(LogKeys.AGGREGATE)));
+    }
+
+    @Override
     public void refused(WeftException refusal) {
       abandon(refusal);
     }
@@ -525,7 +559,9 @@ public final class NodeManager implements AutoCloseable {
       return CompletableFuture.runAsync(
           () -> {
             try {
-              files.performFor(folder.getUser(), FileTask.newBuilder().setDiscardStaging(discard));
+              files.performFor(
+                  folder.getUser(),
+                  UserFiles.taskWith(folder.getTokens()).setDiscardStaging(discard));
             } catch (IOException e) {
               throw FailureMessages.typed(e);
             }

@@ -24,6 +24,7 @@ import io.weft.common.security.SigningKey;
 import io.weft.proto.Standing;
 import io.weft.rm.core.CoreAccess;
 import io.weft.rm.core.CoreRecovery;
+import io.weft.rm.delegation.Delegation;
 import io.weft.rm.election.KnownLeader;
 import io.weft.rm.election.Leadership;
 import io.weft.rm.hosts.HostConfiguration;
@@ -153,6 +154,10 @@ public final class ResourceManager implements AutoCloseable {
     URI clusterDirectory =
         ClusterDirectoryCreator.prepare(settings, self.home(), rootKey.fingerprint());
     knownLeader.advertise(candidate -> candidate.setClusterDir(clusterDirectory.toString()));
+    Optional<Delegation> delegation =
+        KerberosKeys.isEnabled(settings)
+            ? Optional.of(Delegation.of(settings, clusterDirectory, this::workers))
+            : Optional.empty();
     CoreRecovery.TermFactory terms =
         (stored, termLoop, store) ->
             new Term(
@@ -164,7 +169,8 @@ public final class ResourceManager implements AutoCloseable {
                 () -> knownLeader.current().getSelf(),
                 limits,
                 termLoop,
-                store);
+                store,
+                delegation);
     KeyStateFile keyFile = new KeyStateFile(self.home());
     parts.push(keyFile::save);
     Optional<SharedKeyFile> sharedKeys = SharedKeyFile.of(settings, self.home());
@@ -234,7 +240,7 @@ public final class ResourceManager implements AutoCloseable {
     return ready;
   }
 
-  private Executor workers(String purpose, int threads) {
+  private ExecutorService workers(String purpose, int threads) {
     ExecutorService pool = DaemonThreads.boundedPool(purpose, threads);
     parts.push(pool::shutdownNow);
     return pool;

@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
-import io.weft.bridge.records.CredentialsFormat;
 import io.weft.bridge.rig.BridgedCluster;
 import io.weft.bridge.rig.Master;
 import io.weft.bridge.rig.Peer;
+import io.weft.common.delegation.CredentialsFormat;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -36,6 +36,22 @@ final class FileOptions {
       description = "Likewise, unpacked: zip, jar, tar, tar.gz, tar.bz2, tar.xz or tar.zst.")
   private List<String> archives = new ArrayList<>();
 
+  @Option(
+      names = "--file-system",
+      paramLabel = "URI",
+      description = "Under Kerberos, a further file system that the command needs a token for.")
+  private List<String> fileSystems = new ArrayList<>();
+
+  List<String> fileSystems() {
+    for (String uri : fileSystems) {
+      if (!URI.matcher(uri).matches()) {
+        throw WeftException.invalidRequest(
+            "--file-system: '" + uri + "' is not a URI such as hdfs://namenode:8020.");
+      }
+    }
+    return fileSystems;
+  }
+
   List<Attachment> attachments() {
     List<Attachment> all =
         Stream.concat(

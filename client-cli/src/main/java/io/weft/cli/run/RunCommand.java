@@ -15,6 +15,7 @@ import io.weft.proto.Submission;
 import io.weft.proto.shell.ShellJob;
 import io.weft.sdk.client.ApplicationLogs;
 import io.weft.sdk.client.WeftClient;
+import io.weft.sdk.files.SubmissionTokens;
 import io.weft.shell.client.ShellSubmissions;
 import java.io.File;
 import java.util.ArrayList;
@@ -76,6 +77,7 @@ public final class RunCommand implements Callable<Integer> {
     ShellJob.Builder job = members.job(command).setDetached(detach);
     ShellSubmissions.check(job.build());
     List<Attachment> attachments = files.attachments();
+    List<String> fileSystems = files.fileSystems();
     // An embedded cluster would end with this process.
     ClusterAccess access = detach ? ClusterChooser.existing() : ClusterChooser.existingOrEmbedded();
     try (WeftClient client = WeftClient.connect(access)) {
@@ -85,9 +87,9 @@ public final class RunCommand implements Callable<Integer> {
           ShellSubmissions.fileSystemSettings(offer.getCluster(), SettingsFiles::current));
       ExitHooks.onSignal(() -> ForegroundJob.kill(access, id, "Its client was interrupted."));
       if (attachments.isEmpty()) {
-        client.submit(submission(id, job));
+        client.submit(submission(offer, job, fileSystems));
       } else {
-        submitWithFiles(client, offer, job, attachments);
+        submitWithFiles(client, offer, job, attachments, fileSystems);
       }
       if (detach) {
         format.print(() -> id, () -> Map.of("id", id.toString()));
@@ -104,22 +106,32 @@ public final class RunCommand implements Callable<Integer> {
       WeftClient client,
       NewApplicationResponse offer,
       ShellJob.Builder job,
-      List<Attachment> attachments) {
+      List<Attachment> attachments,
+      List<String> fileSystems) {
     ApplicationId id = ApplicationId.from(offer.getId());
     StagedFiles staged = new StagedFiles(offer.getCluster(), id);
     ExitHooks.onExit(staged::deleteUnlessHandedOver);
     List<LocalResource> resources = attachments.stream().map(staged::add).toList();
-    client.submit(
-        submission(id, job.setLaunch(job.getLaunch().toBuilder().addAllResources(resources))));
+    job.setLaunch(job.getLaunch().toBuilder().addAllResources(resources));
+    client.submit(submission(offer, job, fileSystems));
     staged.handOver();
   }
 
-  private Submission submission(ApplicationId id, ShellJob.Builder job) {
-    return ShellSubmissions.of(id, job.build())
-        .setName(name.isEmpty() ? new File(command.get(0)).getName() : name)
-        .setQueue(queue)
-        .setPriority(priority)
-        .build();
+  private Submission submission(
+      NewApplicationResponse offer, ShellJob.Builder job, List<String> fileSystems) {
+    Submission submission =
+        ShellSubmissions.of(ApplicationId.from(offer.getId()), job.build())
+            .setName(name.isEmpty() ? new File(command.get(0)).getName() : name)
+            .setQueue(queue)
+            .setPriority(priority)
+            .build();
+    if (offer.getCluster().getTokenRenewer().isEmpty()) {
+      return submission;
+    }
+    List<String> further = new ArrayList<>(fileSystems);
+    job.getLaunch().getResourcesList().forEach(resource -> further.add(resource.getUri()));
+    return SubmissionTokens.addTo(
+        submission, offer.getCluster(), SettingsFiles.toHadoop(SettingsFiles.current()), further);
   }
 
   /** Lets the command have options of its own, even without "--" before it. */

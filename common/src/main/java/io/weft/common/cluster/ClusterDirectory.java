@@ -69,6 +69,11 @@ public record ClusterDirectory(Path root) {
     return new Path(home(user), "history");
   }
 
+  public Path history(String user, ApplicationId application) {
+    return new Path(
+        history(user), application.toString().replaceFirst("^application_", JOB_PREFIX));
+  }
+
   public Path logs(String user) {
     return new Path(home(user), "logs");
   }

@@ -13,6 +13,11 @@ public final class ContainerVariables {
   /** The container's folder for logs. Its stdout and stderr are files there. */
   public static final String LOG_DIRS = "LOG_DIRS";
 
+  /**
+   * Under Kerberos, the file with the container's delegation tokens, which the node keeps current.
+   */
+  public static final String TOKEN_FILE = "HADOOP_TOKEN_FILE_LOCATION";
+
   /** The folder with a file for each secret of the launch. */
   public static final String SECRETS_DIR = "WEFT_SECRETS_DIR";
 

@@ -1,16 +1,21 @@
 package io.weft.mr.job;
 
 import com.google.common.xml.XmlEscapers;
+import com.google.protobuf.ByteString;
+import io.weft.common.delegation.CredentialsFormat;
 import io.weft.mr.fs.FastLocalFileSystem;
 import io.weft.sdk.container.ContainerContext;
+import io.weft.sdk.container.TokenFile;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.statistics.IOStatisticsContext;
@@ -30,10 +35,14 @@ public final class LocalJob {
 
   private static final String SUBSTITUTE_SITE_FILE = "submitter-site.xml";
 
+  /** Those that may still be in use, and so must learn of new tokens. */
+  private final Set<UserGroupInformation> submitters =
+      Collections.newSetFromMap(new WeakHashMap<>());
+
   private final Path folder;
   private final ContainerContext container;
   private final JobConf template;
-  private final byte[] credentials;
+  private volatile byte[] credentials;
   private final ClassPathEntries ownEntries;
   private final ClassLoader classLoader;
 
@@ -64,6 +73,10 @@ public final class LocalJob {
     UserGroupInformation.setConfiguration(job.template);
     SecurityUtil.setConfiguration(job.template);
     UserGroupInformation.setLoginUser(job.newSubmitter());
+    if (UserGroupInformation.isSecurityEnabled()) {
+      TokenFile.follow(
+          job.container.secretFile(JobFiles.CREDENTIALS_SECRET), job::replaceCredentials);
+    }
     FileSystem.getLocal(job.newConfiguration());
     return job;
   }
@@ -118,17 +131,23 @@ public final class LocalJob {
   }
 
   /** The job's user with its credentials. Hadoop caches file systems for each such object. */
-  public UserGroupInformation newSubmitter() throws IOException {
+  public synchronized UserGroupInformation newSubmitter() throws IOException {
     UserGroupInformation submitter =
         UserGroupInformation.createRemoteUser(
             template.get(MRJobConfig.USER_NAME, container.user()));
     submitter.addCredentials(newCredentials());
+    submitters.add(submitter);
     return submitter;
   }
 
   /** The content of {@link JobFiles#CREDENTIALS_SECRET}, to pass on. */
   public byte[] credentials() {
     return credentials.clone();
+  }
+
+  private synchronized void replaceCredentials(ByteString file) {
+    credentials = file.toByteArray();
+    submitters.forEach(submitter -> submitter.addCredentials(CredentialsFormat.read(file)));
   }
 
   private Credentials newCredentials() throws IOException {

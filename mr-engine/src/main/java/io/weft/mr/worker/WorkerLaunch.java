@@ -81,7 +81,8 @@ public final class WorkerLaunch {
         .setShell(command)
         .addAllResources(resources)
         .putSecrets(BOOTSTRAP_SECRET, bootstrap.toByteString())
-        .putSecrets(JobFiles.CREDENTIALS_SECRET, ByteString.copyFrom(job.credentials()));
+        .putSecrets(JobFiles.CREDENTIALS_SECRET, ByteString.copyFrom(job.credentials()))
+        .setCredentialsSecret(JobFiles.CREDENTIALS_SECRET);
   }
 
   /** The job's variables and options reach the shell as written, as they do on Hadoop. */

@@ -36,6 +36,9 @@ final class LaunchRules {
     for (String name : spec.getEnvironmentMap().keySet()) {
       require(!name.isEmpty() && !name.contains("="), quoted(name) + " cannot name a variable.");
     }
+    require(
+        spec.getCredentialsSecret().isEmpty() || spec.containsSecrets(spec.getCredentialsSecret()),
+        "it has no secret " + quoted(spec.getCredentialsSecret()) + " for its credentials.");
     for (String name : spec.getSecretsMap().keySet()) {
       require(
           staysInside(name) && !name.contains("/"),

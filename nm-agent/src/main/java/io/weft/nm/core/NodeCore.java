@@ -9,6 +9,7 @@ import io.weft.common.loop.Timer;
 import io.weft.common.resources.Resources;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.nm.core.Launcher.ExitCause;
+import io.weft.proto.ApplicationTokens;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
@@ -22,6 +23,7 @@ import io.weft.proto.StagingFolderProto;
 import io.weft.proto.StartMaster;
 import io.weft.proto.StopOrder;
 import io.weft.proto.TermsRecord;
+import io.weft.proto.TokensInUse;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
@@ -49,6 +51,13 @@ public final class NodeCore {
 
     /** Deletes what an application left in its user's staging folder. Fails if any may remain. */
     CompletableFuture<Void> discardStaging(StagingFolderProto folder);
+
+    /** Like the next, it is called only under Kerberos. */
+    default void tokensArrived(ApplicationTokens tokens) {}
+
+    default TokensInUse tokensInUse() {
+      return TokensInUse.getDefaultInstance();
+    }
   }
 
   /** All that a simulation replaces. */
@@ -184,6 +193,9 @@ public final class NodeCore {
     heartbeatTimer =
         loop.after(Duration.ofMillis(cluster.getHeartbeatIntervalMs()), this::sendHeartbeat);
     heartbeat.clearUsage().addAllUsage(containers.usage());
+    if (cluster.getHandsOutTokens()) {
+      heartbeat.setTokensInUse(services.host().tokensInUse());
+    }
     report();
   }
 
@@ -294,6 +306,7 @@ public final class NodeCore {
     order
         .getAcknowledgedExitsList()
         .forEach(id -> containers.exits().acknowledged(ContainerId.from(id)));
+    order.getTokensList().forEach(services.host()::tokensArrived);
     order.getStartsList().forEach(this::startMaster);
     for (StopOrder stop : order.getStopsList()) {
       ContainerId id = ContainerId.from(stop.getContainer());

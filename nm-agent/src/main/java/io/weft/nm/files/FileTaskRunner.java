@@ -4,12 +4,15 @@ import com.google.common.io.MoreFiles;
 import com.google.protobuf.ByteString;
 import io.weft.common.cluster.ClusterDirectory;
 import io.weft.common.config.Settings;
+import io.weft.common.delegation.CredentialsFormat;
+import io.weft.common.delegation.DelegationTokens;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.PrivateFiles;
 import io.weft.nm.files.FetchedTree.Limits;
 import io.weft.nm.system.FailureMessages;
 import io.weft.nm.system.Folders;
 import io.weft.nm.system.SystemPrograms;
+import io.weft.proto.DelegationToken;
 import io.weft.proto.FileTask;
 import io.weft.proto.FileTaskResult;
 import java.io.IOException;
@@ -18,6 +21,7 @@ import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.List;
@@ -25,6 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import org.apache.hadoop.security.Credentials;
 
 /** Carries out file tasks with the rights of this process. */
 final class FileTaskRunner {
@@ -32,16 +37,27 @@ final class FileTaskRunner {
   private static final Duration FORCED_REMOVAL_LIMIT = Duration.ofMinutes(10);
 
   private final Settings settings;
-  private final StorageClients stores;
+  private final StorageClients plainStores;
   private final Limits limits;
 
   FileTaskRunner(Settings settings) {
     this.settings = settings;
-    this.stores = new StorageClients(settings);
+    this.plainStores = new StorageClients(settings);
     this.limits = Limits.from(settings);
   }
 
   FileTaskResult perform(FileTask task) {
+    return task.getTokensCount() == 0 || task.hasUpdateTokenFile()
+        ? perform(task, plainStores)
+        : plainStores.withTokens(
+            task.getUser(), task.getTokensList(), stores -> perform(task, stores));
+  }
+
+  FileTaskResult performThrough(StorageClient relay, FileTask task) {
+    return perform(task, plainStores.through(relay));
+  }
+
+  private FileTaskResult perform(FileTask task, StorageClients stores) {
     FileTaskResult.Builder result = FileTaskResult.newBuilder().setId(task.getId());
     String user = task.getUser();
     LogArchives archives = new LogArchives(settings, stores, user);
@@ -53,15 +69,22 @@ final class FileTaskRunner {
         case FURNISH -> furnish(task.getFurnish());
         case EMPTY -> empty(Path.of(task.getEmpty()));
         case MEASURE -> result.setSizeBytes(measure(Path.of(task.getMeasure())));
-        case ARCHIVE_LOGS -> result.setSizeBytes(archives.write(task.getArchiveLogs()));
+        case ARCHIVE_LOGS ->
+            result.setSizeBytes(archives.write(task.getArchiveLogs(), task.getFolderReader()));
         case LIST_ARCHIVED_LOGS -> result.addAllLogs(archives.list(task.getListArchivedLogs()));
         case READ_ARCHIVE -> result.setData(archives.read(task.getReadArchive()));
         case EXPIRE_ARCHIVED_LOGS -> archives.expire(task.getExpireArchivedLogs());
-        case DISCARD_STAGING -> discardStaging(task.getDiscardStaging(), user);
-        case EXPIRE_HISTORY -> expireHistory(task.getExpireHistory(), user);
+        case DISCARD_STAGING ->
+            discardStaging(task.getDiscardStaging(), stores, user, task.getFolderReader());
+        case EXPIRE_HISTORY -> expireHistory(task.getExpireHistory(), stores, user);
         case LIST_USERS -> result.addAllNames(listUsers(task.getListUsers()));
         case PROBE -> result.setWritable(Files.isWritable(Path.of(task.getProbe())));
-        case LIST_FILES -> result.addAllNames(fileNames(URI.create(task.getListFiles()), user));
+        case LIST_FILES ->
+            result.addAllNames(fileNames(URI.create(task.getListFiles()), stores, user));
+        case SHARE_HISTORY ->
+            shareHistory(task.getShareHistory(), stores, user, task.getFolderReader());
+        case UPDATE_TOKEN_FILE ->
+            updateTokenFile(Path.of(task.getUpdateTokenFile()), task.getTokensList());
         case KIND_NOT_SET -> throw new IOException("the task is from another version of weft");
       }
     } catch (IOException | RuntimeException | Error e) {
@@ -70,7 +93,8 @@ final class FileTaskRunner {
     return result.build();
   }
 
-  private List<String> fileNames(URI folder, String user) throws IOException {
+  private static List<String> fileNames(URI folder, StorageClients stores, String user)
+      throws IOException {
     return stores.of(folder, user).list(folder).stream()
         .filter(entry -> !entry.isFolder())
         .map(StorageClient.Entry::name)
@@ -80,14 +104,16 @@ final class FileTaskRunner {
 
   private List<String> listUsers(String clusterDir) throws IOException {
     URI users = ClusterDirectory.of(clusterDir).users().toUri();
-    return stores.ofNode(users).list(users).stream()
+    return plainStores.ofNode(users).list(users).stream()
         .filter(StorageClient.Entry::isFolder)
         .map(StorageClient.Entry::name)
         .sorted()
         .toList();
   }
 
-  private void discardStaging(FileTask.DiscardStaging task, String user) throws IOException {
+  private static void discardStaging(
+      FileTask.DiscardStaging task, StorageClients stores, String user, String reader)
+      throws IOException {
     ClusterDirectory cluster = ClusterDirectory.of(task.getClusterDir());
     URI users = cluster.users().toUri();
     StorageClient store = stores.of(users, user);
@@ -96,10 +122,14 @@ final class FileTaskRunner {
     for (var folder : cluster.stagingFolders(user, ApplicationId.from(task.getApplication()))) {
       store.deleteTree(folder.toUri());
     }
+    // The last use of the user's tokens, and the first if the application has never started.
+    new FolderSharing(store, cluster, user, reader)
+        .shareHistory(ApplicationId.from(task.getApplication()));
   }
 
   /** A job that has a staging folder has yet to end, however long it has waited or been quiet. */
-  private void expireHistory(FileTask.ExpireHistory task, String user) throws IOException {
+  private static void expireHistory(FileTask.ExpireHistory task, StorageClients stores, String user)
+      throws IOException {
     ClusterDirectory cluster = ClusterDirectory.of(task.getClusterDir());
     StorageClient store = stores.of(cluster.root().toUri(), user);
     List<StorageClient.Entry> histories = store.list(cluster.history(user).toUri());
@@ -113,6 +143,26 @@ final class FileTaskRunner {
           && store.isFolderOlderThan(job, task.getBeforeMs())) {
         store.deleteTree(job.uri());
       }
+    }
+  }
+
+  private static void shareHistory(
+      FileTask.ShareHistory task, StorageClients stores, String user, String reader)
+      throws IOException {
+    ClusterDirectory cluster = ClusterDirectory.of(task.getClusterDir());
+    new FolderSharing(stores.of(cluster.root().toUri(), user), cluster, user, reader)
+        .shareHistory(ApplicationId.from(task.getApplication()));
+  }
+
+  /** A reader sees the old file or the new one. A container may have removed it, or be gone. */
+  private static void updateTokenFile(Path file, List<DelegationToken> tokens) throws IOException {
+    if (Files.exists(file)) {
+      Credentials credentials =
+          CredentialsFormat.read(ByteString.copyFrom(Files.readAllBytes(file)));
+      DelegationTokens.putAll(tokens, credentials);
+      Path draft = Files.createTempFile(Folders.parent(file), ".tokens", null);
+      Files.write(draft, CredentialsFormat.write(credentials).toByteArray());
+      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     }
   }
 

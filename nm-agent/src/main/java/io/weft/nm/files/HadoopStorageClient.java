@@ -19,7 +19,9 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FsStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.AclEntry;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hdfs.protocol.AclException;
 import org.apache.hadoop.security.UserGroupInformation;
 
 /** Any file system that Hadoop has a client for, in one user's name. */
@@ -113,6 +115,24 @@ final class HadoopStorageClient implements StorageClient {
   @Override
   public void deleteTree(URI folder) throws IOException {
     call(folder, (fileSystem, path) -> fileSystem.delete(path, true));
+  }
+
+  @Override
+  public void setAcl(URI uri, String acl) throws IOException {
+    try {
+      call(
+          uri,
+          (fileSystem, path) -> {
+            fileSystem.setAcl(path, AclEntry.parseAclSpec(acl, /* includePermission= */ true));
+            return path;
+          });
+    } catch (AclException e) {
+      throw new IOException(
+          "HDFS refuses the ACL that lets the ResourceManager read "
+              + uri
+              + ". Set dfs.namenode.acls.enabled, or yarn.resourcemanager.proxy-user-privileges.enabled",
+          e);
+    }
   }
 
   private <T> T call(URI uri, Call<T> call) throws IOException {

@@ -40,7 +40,7 @@ record LogArchives(Settings settings, StorageClients stores, String user) {
   private static final long BYTES_BETWEEN_CHECKS = 16 << 20;
 
   /** Writes nothing unless all of it fits. Returns the room that the user has left. */
-  long write(FileTask.ArchiveLogs task) throws IOException {
+  long write(FileTask.ArchiveLogs task, String reader) throws IOException {
     Map<LogFile, Path> folders = new LinkedHashMap<>();
     for (String name : task.getContainerFoldersList()) {
       Path folder = Path.of(name);
@@ -66,6 +66,7 @@ record LogArchives(Settings settings, StorageClients stores, String user) {
             ? task.getKnownRoomBytes() - bytes
             : quota.makeRoom(ApplicationId.from(task.getApplication()).toString(), bytes);
     store.claimFolder(folder);
+    new FolderSharing(store, cluster, user, reader).shareLogs(folder);
     // The time keeps this apart from what the node archived for the application before a restart.
     String name =
         node.host().replace(':', '-') + "_" + node.port() + "_" + System.currentTimeMillis();

@@ -44,6 +44,11 @@ public interface StorageClient {
 
   void deleteTree(URI folder) throws IOException;
 
+  /** Replaces its whole ACL with one in the form of {@code setfacl}. */
+  default void setAcl(URI uri, String acl) throws IOException {
+    throw new IOException(uri + " can have no ACL");
+  }
+
   /** Whether it is a folder in which nothing has changed since then. */
   default boolean isFolderOlderThan(Entry folder, long beforeMs) throws IOException {
     if (!folder.isFolder() || folder.modifiedAtMs() >= beforeMs) {

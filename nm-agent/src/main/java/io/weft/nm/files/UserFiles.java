@@ -1,6 +1,7 @@
 package io.weft.nm.files;
 
 import io.weft.common.config.Settings;
+import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.PrivateFiles;
 import io.weft.nm.accounts.AccountResolver;
 import io.weft.nm.accounts.UnixAccount;
@@ -8,6 +9,7 @@ import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.FailureMessages;
 import io.weft.nm.system.Folders;
 import io.weft.nm.system.SystemPrograms;
+import io.weft.proto.ApplicationTokens;
 import io.weft.proto.FileHelperSetup;
 import io.weft.proto.FileTask;
 import io.weft.proto.FileTaskResult;
@@ -22,10 +24,12 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -42,12 +46,23 @@ public final class UserFiles implements AutoCloseable {
   private final Set<UnixAccount> recentlyUsed = new HashSet<>();
   private final AccountResolver accounts;
   private final FileTaskRunner own;
+  private final ReceivedTokens tokens;
+  private final Supplier<Optional<StorageClient>> relay;
   private final BlockingThreads workers;
   private final Duration readTimeout;
   private final FileHelperSetup setup;
   private boolean closed;
 
-  public UserFiles(Settings settings, BlockingThreads workers) {
+  /**
+   * @param relay present if the cluster's folder is secured
+   */
+  public UserFiles(
+      Settings settings,
+      ReceivedTokens tokens,
+      Supplier<Optional<StorageClient>> relay,
+      BlockingThreads workers) {
+    this.tokens = tokens;
+    this.relay = relay;
     this.workers = workers;
     this.readTimeout = settings.get(FileKeys.READ_TIMEOUT);
     this.accounts = new AccountResolver(settings);
@@ -65,22 +80,46 @@ public final class UserFiles implements AutoCloseable {
     this.setup = shared.build();
   }
 
+  public static FileTask.Builder taskWith(ApplicationTokens tokens) {
+    return FileTask.newBuilder()
+        .addAllTokens(tokens.getTokensList())
+        .setFolderReader(tokens.getFolderReader());
+  }
+
   public AccountResolver accounts() {
     return accounts;
   }
 
   public FileTaskResult perform(UnixAccount account, FileTask.Builder task) throws IOException {
-    FileTaskResult result =
-        account.isOwn() ? own.perform(task.build()) : helper(account).perform(task.build());
+    return requireSuccess(
+        account.isOwn() ? own.perform(task.build()) : helper(account).perform(task.build()));
+  }
+
+  private static FileTaskResult requireSuccess(FileTaskResult result) throws IOException {
     if (!result.getFailure().isEmpty()) {
       throw new IOException(result.getFailure());
     }
     return result;
   }
 
-  /** With the rights of the account that acts for this user, and in the user's name. */
+  /**
+   * Works in the cluster's folder, with the rights of the account that acts for this user and in
+   * the user's name. If the folder is secured, a task that has no tokens goes through the
+   * ResourceManager. The node's own principal is never used.
+   */
   public FileTaskResult performFor(String user, FileTask.Builder task) throws IOException {
-    return perform(accounts.actingFor(user), task.setUser(user));
+    task.setUser(user);
+    Optional<StorageClient> secured = relay.get();
+    if (secured.isPresent() && task.hasArchiveLogs()) {
+      ApplicationId application = ApplicationId.from(task.getArchiveLogs().getApplication());
+      task.mergeFrom(taskWith(tokens.forLogs(application)).build());
+      if (task.getTokensCount() == 0) {
+        throw new IOException("the node has no delegation token of " + application);
+      }
+    }
+    return secured.isPresent() && task.getTokensCount() == 0
+        ? requireSuccess(own.performThrough(secured.get(), task.build()))
+        : perform(accounts.actingFor(user), task);
   }
 
   /** As {@link #performFor}, for a read of the cluster's folder that a caller is waiting for. */

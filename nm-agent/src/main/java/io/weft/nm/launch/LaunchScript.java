@@ -29,6 +29,10 @@ final class LaunchScript {
   private static final List<String> ALWAYS_INHERITED =
       List.of("PATH", "JAVA_HOME", ContainerVariables.JAVA, ContainerVariables.CLASS_ARCHIVE);
 
+  /** They lead to the NodeManager's own tickets and keys, so no setting passes them on. */
+  private static final List<String> KERBEROS_IDENTITY =
+      List.of("KRB5CCNAME", "KRB5_KTNAME", "KRB5_CLIENT_KTNAME");
+
   private static final Pattern SHELL_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{?([A-Za-z_]\\w*)}?");
 
@@ -42,6 +46,7 @@ final class LaunchScript {
   LaunchScript(Settings settings) {
     Stream.concat(ALWAYS_INHERITED.stream(), settings.get(LaunchKeys.INHERITED_VARIABLES).stream())
         .filter(System.getenv()::containsKey)
+        .filter(name -> !KERBEROS_IDENTITY.contains(name))
         .forEach(name -> inherited.put(name, System.getenv(name)));
     inherited.putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
     KerberosKeys.configFile().ifPresent(file -> inherited.put(KerberosKeys.CONFIG_VARIABLE, file));
@@ -111,6 +116,11 @@ final class LaunchScript {
     SortedMap<String, String> variables = new TreeMap<>(inherited);
     variables.put("HOME", workspace.account().home());
     variables.put("TMPDIR", tmp.toString());
+    plan.tokenFileName()
+        .ifPresent(
+            name ->
+                variables.put(
+                    ContainerVariables.TOKEN_FILE, workspace.secrets().resolve(name).toString()));
     variables.putAll(plan.spec().getEnvironmentMap());
 
     NodeId node = NodeId.from(plan.grant().getNode());

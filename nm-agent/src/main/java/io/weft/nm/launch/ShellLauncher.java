@@ -37,6 +37,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -107,6 +108,10 @@ public final class ShellLauncher implements Launcher {
       }
     }
     return Set.copyOf(adoptable.keySet());
+  }
+
+  public void forEachAdoptable(BiConsumer<ContainerId, LaunchDescription> action) {
+    adoptable.forEach((id, found) -> action.accept(id, found.launch()));
   }
 
   /** Whether any that has yet to be adopted still runs, or has left an exit code. */
@@ -257,6 +262,8 @@ public final class ShellLauncher implements Launcher {
             .setLogFolder(workspace.logs().toString())
             .setSecretsFolder(workspace.secrets().toString())
             .addAllSharedFolders(workspace.shared().stream().map(Path::toString).toList());
+    plan.tokenFileName()
+        .ifPresent(name -> launch.setTokenFile(workspace.secrets().resolve(name).toString()));
     processes.describe(launch);
     return launch.build();
   }

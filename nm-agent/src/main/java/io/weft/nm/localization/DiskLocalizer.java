@@ -21,6 +21,7 @@ import io.weft.nm.logs.LocalLogs;
 import io.weft.nm.services.AuxiliaryServices;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.Folders;
+import io.weft.proto.DelegationToken;
 import io.weft.proto.FileTask;
 import io.weft.proto.LocalResource;
 import java.io.IOException;
@@ -58,6 +59,7 @@ public final class DiskLocalizer implements Localizer {
   private final ResourceCache cache;
   private final LocalLogs logs;
   private final AuxiliaryServices services;
+  private final ContainerTokens tokens;
   private final BlockingThreads workers;
   private final ByteString authorities;
 
@@ -67,6 +69,7 @@ public final class DiskLocalizer implements Localizer {
       UserFiles files,
       LocalLogs logs,
       AuxiliaryServices services,
+      ContainerTokens tokens,
       BlockingThreads workers,
       Trust trust)
       throws IOException {
@@ -77,6 +80,7 @@ public final class DiskLocalizer implements Localizer {
     this.cache = new ResourceCache(settings, disks, folders.state(), files, workers);
     this.logs = logs;
     this.services = services;
+    this.tokens = tokens;
     this.workers = workers;
     this.authorities = ByteString.copyFromUtf8(trust.pem());
   }
@@ -135,6 +139,7 @@ public final class DiskLocalizer implements Localizer {
             localization.workspace(),
             "remove the files of " + container,
             () -> {
+              tokens.release(container);
               cache.release(container);
               removeFolderOf(container);
             });
@@ -201,14 +206,17 @@ public final class DiskLocalizer implements Localizer {
     if (!authorities.isEmpty()) {
       furnish.putSecrets(ContainerVariables.AUTHORITIES_SECRET, authorities);
     }
+    List<DelegationToken> proof = tokens.prepare(plan, furnish, abandoned::get);
     for (LocalResource resource : plan.spec().getResourcesList()) {
-      furnish.putLinks(resource.getLinkName(), cache.acquire(resource, plan, account).toString());
+      furnish.putLinks(
+          resource.getLinkName(), cache.acquire(resource, plan, account, proof).toString());
       if (abandoned.get()) {
         throw new IOException("The container was stopped.");
       }
     }
     cache.recordHolds(plan.id());
     files.perform(account, FileTask.newBuilder().setFurnish(furnish));
+    tokens.furnished(plan, workspace);
     return workspace;
   }
 

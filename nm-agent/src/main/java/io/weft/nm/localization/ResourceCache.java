@@ -19,6 +19,7 @@ import io.weft.nm.system.Folders;
 import io.weft.nm.system.KernelFiles;
 import io.weft.proto.CacheHoldsRecord;
 import io.weft.proto.CachedCopyRecord;
+import io.weft.proto.DelegationToken;
 import io.weft.proto.FileTask;
 import io.weft.proto.FileTaskResult;
 import io.weft.proto.LocalResource;
@@ -91,8 +92,10 @@ final class ResourceCache {
    *
    * @param name the application or the user; empty for everyone
    * @param fetcher the account with whose rights it is fetched
+   * @param tokens what a secured file system is shown
    */
-  private record Scope(Visibility visibility, String name, UnixAccount fetcher) {
+  private record Scope(
+      Visibility visibility, String name, UnixAccount fetcher, List<DelegationToken> tokens) {
     CachedCopyRecord.Key keyOf(LocalResource resource) {
       return CachedCopyRecord.Key.newBuilder()
           .setResource(
@@ -196,13 +199,17 @@ final class ResourceCache {
   }
 
   /** The copy stays until the container is released. */
-  Path acquire(LocalResource resource, ContainerPlan plan, UnixAccount account) throws IOException {
+  Path acquire(
+      LocalResource resource, ContainerPlan plan, UnixAccount account, List<DelegationToken> tokens)
+      throws IOException {
     // Without a time, there is no telling whether an older copy is still good.
     Visibility visibility =
         resource.getModifiedAtMs() == 0 ? Visibility.APPLICATION : resource.getVisibility();
     try {
+      // A secured file system shows nothing to a caller without a token.
+      boolean isOpen = tokens.isEmpty() || resource.getUri().startsWith("file:");
       Optional<Path> shared =
-          visibility == Visibility.PUBLIC
+          visibility == Visibility.PUBLIC && isOpen
               ? acquirePublic(resource, plan, account)
               : Optional.empty();
       if (shared.isPresent()) {
@@ -210,8 +217,8 @@ final class ResourceCache {
       }
       Scope scope =
           visibility == Visibility.APPLICATION
-              ? new Scope(visibility, plan.id().application().toString(), account)
-              : new Scope(Visibility.PRIVATE, plan.user(), account);
+              ? new Scope(visibility, plan.id().application().toString(), account, tokens)
+              : new Scope(Visibility.PRIVATE, plan.user(), account, tokens);
       return acquire(resource, scope, plan.id(), plan.user());
     } catch (IOException e) {
       throw new IOException(
@@ -263,7 +270,7 @@ final class ResourceCache {
   private Optional<Path> acquirePublic(
       LocalResource resource, ContainerPlan plan, UnixAccount account) throws IOException {
     if (account.isOwn()) {
-      Scope scope = new Scope(Visibility.PUBLIC, "", account);
+      Scope scope = new Scope(Visibility.PUBLIC, "", account, List.of());
       return Optional.of(acquire(resource, scope, plan.id(), plan.user()));
     }
     Optional<UnixAccount> nobody = files.accounts().nobody();
@@ -271,7 +278,7 @@ final class ResourceCache {
       return Optional.empty();
     }
     try {
-      Scope scope = new Scope(Visibility.PUBLIC, "", nobody.get());
+      Scope scope = new Scope(Visibility.PUBLIC, "", nobody.get(), List.of());
       return Optional.of(acquire(resource, scope, plan.id(), nobody.get().name()));
     } catch (IOException notForEveryone) {
       return Optional.empty();
@@ -315,7 +322,8 @@ final class ResourceCache {
       }
       FileTask.Fetch.Builder fetch =
           FileTask.Fetch.newBuilder().setResource(resource).setTarget(target.toString());
-      FileTask.Builder task = FileTask.newBuilder().setUser(user).setFetch(fetch);
+      FileTask.Builder task =
+          FileTask.newBuilder().setUser(user).addAllTokens(scope.tokens()).setFetch(fetch);
       long sizeBytes = performUnlessStalled(task, copy, scope.fetcher()).getSizeBytes();
       synchronized (this) {
         copy.sizeBytes = Math.max(0, sizeBytes);

@@ -46,6 +46,11 @@ public final class GrpcResourceManagerConnector implements ResourceManagerConnec
     };
   }
 
+  /** For calls beside the stream. */
+  public Channel leader() {
+    return resourceManagers.leader();
+  }
+
   @Override
   public void onNewTerm(Runnable listener) {
     resourceManagers.onNewTerm(listener);

@@ -5,15 +5,17 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.nm.core.ContainerPlan;
 import io.weft.proto.LocalApplicationRecord;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 /** The applications that have files or logs on this node, in memory and on disk. */
 public final class ApplicationRecords {
-  private final Map<ApplicationId, LocalApplicationRecord> records = new HashMap<>();
+  private final Map<ApplicationId, LocalApplicationRecord> records = new ConcurrentHashMap<>();
   private final RecordFolder<LocalApplicationRecord> folder;
 
   public ApplicationRecords(StateFolder state) throws IOException {
@@ -71,6 +73,17 @@ public final class ApplicationRecords {
           }
         });
     return running;
+  }
+
+  /**
+   * Those that run, or whose logs are still to be aggregated. It takes no lock, so never blocks.
+   */
+  public Set<ApplicationId> needingTokens(boolean aggregates) {
+    return records.values().stream()
+        .filter(
+            record -> record.getFinishedAtMs() == 0 || (aggregates && !record.getLogsAggregated()))
+        .map(record -> ApplicationId.from(record.getId()))
+        .collect(Collectors.toSet());
   }
 
   public synchronized List<LocalApplicationRecord> finished() {

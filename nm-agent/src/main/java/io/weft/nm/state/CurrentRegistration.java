@@ -9,13 +9,15 @@ import org.jspecify.annotations.Nullable;
 
 /** What the node has learned by registering, for use off the loop. */
 public final class CurrentRegistration {
-  private record Terms(NodeId node, String clusterDir, String webUrl) {}
+  private record Terms(NodeId node, String clusterDir, boolean isSecured, String webUrl) {}
 
   private final Keyring keyring = Keyring.awaitingKeys();
   private volatile @Nullable Terms terms;
 
   public void welcomed(NodeId node, NodeWelcome welcome) {
-    terms = new Terms(node, welcome.getClusterDir(), welcome.getWebUrl());
+    terms =
+        new Terms(
+            node, welcome.getClusterDir(), welcome.getClusterDirIsSecured(), welcome.getWebUrl());
     keyring.update(welcome);
   }
 
@@ -34,6 +36,10 @@ public final class CurrentRegistration {
 
   public String clusterDir() {
     return terms().clusterDir();
+  }
+
+  public boolean isClusterDirSecured() {
+    return terms().isSecured();
   }
 
   /** Of the ResourceManager that it last registered with, or empty. */

@@ -52,6 +52,9 @@ final class Application implements Container.Owner {
 
     void consumptionChanged(Application application);
 
+    /** It has been granted its first container on that node. */
+    void arrivedOn(Application application, Node node);
+
     /** It has ended, and nothing of it runs. */
     void clearedAway(Application application);
   }
@@ -372,6 +375,7 @@ final class Application implements Container.Owner {
     held.add(container);
     if (container.node().host(id)) {
       held.ranOn(container.node().id());
+      listener.arrivedOn(this, container.node());
     }
   }
 

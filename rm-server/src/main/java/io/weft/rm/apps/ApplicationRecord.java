@@ -10,6 +10,7 @@ import io.weft.proto.StoredAttempt;
 import io.weft.proto.StoredConsumption;
 import io.weft.proto.StoredOutcome;
 import io.weft.proto.StoredRecord;
+import io.weft.proto.StoredToken;
 import io.weft.proto.Submission;
 import io.weft.proto.Usage;
 import io.weft.rm.nodes.UsageTotals;
@@ -212,11 +213,23 @@ final class ApplicationRecord {
     term.store().put(StoredRecord.newBuilder().setApplication(record).build(), whenDurable);
   }
 
-  /** It stays in the store for as long as a new leader must learn of its staging folder. */
+  /** It stays in the store for as long as a new leader must learn of its staging or its tokens. */
   void forget() {
     forgotten = true;
-    if (record.getStagingRemoved()) {
+    if (isSpent()) {
       erase();
+    }
+  }
+
+  void storeTokens(List<StoredToken> tokens) {
+    if (tokens.equals(record.getTokensList())) {
+      return;
+    }
+    record = record.toBuilder().clearTokens().addAllTokens(tokens).build();
+    if (isSpent()) {
+      erase();
+    } else {
+      store(() -> {});
     }
   }
 
@@ -225,11 +238,15 @@ final class ApplicationRecord {
       return;
     }
     record = record.toBuilder().setStagingRemoved(true).build();
-    if (forgotten) {
+    if (isSpent()) {
       erase();
     } else {
       storeFirstCopy(() -> {});
     }
+  }
+
+  private boolean isSpent() {
+    return forgotten && record.getStagingRemoved() && record.getTokensCount() == 0;
   }
 
   private void erase() {

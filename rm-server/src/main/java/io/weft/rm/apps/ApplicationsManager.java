@@ -27,6 +27,7 @@ import io.weft.proto.SignalContainerResponse;
 import io.weft.proto.StoredApplication;
 import io.weft.proto.StoredAttempt;
 import io.weft.proto.StoredRecord;
+import io.weft.proto.StoredToken;
 import io.weft.proto.Submission;
 import io.weft.rm.containers.ContainerRegistry;
 import io.weft.rm.keys.KeyRegistry;
@@ -63,6 +64,7 @@ public final class ApplicationsManager {
   private final ReportWatchers watchers;
   private final MasterRequests masters;
   private final NodeTracker nodes;
+  private final Optional<TokenDistributor> delegationTokens;
   private final StagingCleaner staging;
   private final ConsumptionWriter consumptionWriter;
   private final IssuedIds ids;
@@ -81,10 +83,16 @@ public final class ApplicationsManager {
         }
 
         @Override
+        public void arrivedOn(Application application, Node node) {
+          delegationTokens.ifPresent(tokens -> tokens.send(application.id(), node));
+        }
+
+        @Override
         public void clearedAway(Application application) {
           if (!application.record().proto().getStagingRemoved()) {
             staging.discard(application);
           }
+          delegationTokens.ifPresent(tokens -> tokens.clearedAway(application));
           registry.retire(application);
         }
       };
@@ -102,13 +110,16 @@ public final class ApplicationsManager {
     this.nodes = nodes;
     this.registry = new ApplicationRegistry(term.limits());
     this.containers = new ContainerRegistry(term, scheduler, scheduling, nodes);
-    this.staging = new StagingCleaner(term.loop(), nodes);
+    this.delegationTokens =
+        term.delegation().map(delegation -> new TokenDistributor(term, delegation));
+    this.staging = new StagingCleaner(term.loop(), nodes, delegationTokens);
     this.consumptionWriter = new ConsumptionWriter(term.loop());
     this.ids = new IssuedIds(term, staging);
     this.reports = new ApplicationReports(scheduler, nodes);
     this.watchers = new ReportWatchers(term.loop(), reports);
     this.masters = new MasterRequests(term, scheduler, scheduling, registry, containers);
-    nodes.reportTo(new NodeReportHandler(term.epoch(), registry, containers, staging));
+    nodes.reportTo(
+        new NodeReportHandler(term.epoch(), registry, containers, staging, delegationTokens));
     this.driver =
         new SchedulerDriver(term, scheduler, scheduling, registry, containers, nodes, watchers);
     scheduling.runs(driver::schedule);
@@ -160,10 +171,25 @@ public final class ApplicationsManager {
   }
 
   public CompletableFuture<ApplicationReport> submit(User user, Submission submission) {
+    ApplicationId id = ApplicationId.from(submission.getId());
+    if (delegationTokens.isEmpty() || registry.find(id).isPresent()) {
+      return submit(user, submission, List.of());
+    }
+    // What is refused anyway costs no call to a NameNode.
+    SubmissionLimits.requireValid(submission);
+    ids.require(user.name(), id);
+    return delegationTokens
+        .get()
+        .admit(user.name(), submission)
+        .thenCompose(tokens -> submit(user, submission, tokens));
+  }
+
+  private CompletableFuture<ApplicationReport> submit(
+      User user, Submission submission, List<StoredToken> tokens) {
     Application application =
         registry
             .find(ApplicationId.from(submission.getId()))
-            .orElseGet(() -> admit(user, submission));
+            .orElseGet(() -> admit(user, submission, tokens));
     if (!application.user().equals(user.name())) {
       throw new WeftException(
           ErrorCode.ACCESS_DENIED, application.id() + " is another user's. Ask for a new id.");
@@ -190,6 +216,10 @@ public final class ApplicationsManager {
         .filter(record -> token != 0 && record.getUser().equals(user.name()))
         .anyMatch(
             record -> !record.hasOutcome() || record.getOutcome().getFinishedAtMs() > endedSinceMs);
+  }
+
+  public boolean isLive(ApplicationId id) {
+    return registry.find(id).filter(application -> !application.isClearedAway()).isPresent();
   }
 
   public ApplicationReport get(User user, ApplicationId id) {
@@ -334,14 +364,15 @@ public final class ApplicationsManager {
         .build();
   }
 
-  private Application admit(User user, Submission request) {
+  private Application admit(User user, Submission request, List<StoredToken> tokens) {
     Submission submission = SubmissionLimits.requireValid(request);
     ApplicationId id = ApplicationId.from(submission.getId());
     ids.require(user.name(), id);
     registry.requireRoom(user.name(), submission);
     StoredApplication record =
         StoredApplication.newBuilder()
-            .setSubmission(submission)
+            .setSubmission(submission.toBuilder().clearTokens())
+            .addAllTokens(tokens)
             .setUser(user.name())
             .setSubmittedAtMs(term.wallMs())
             .build();
@@ -351,6 +382,9 @@ public final class ApplicationsManager {
     Application application = register(record);
     application.record().placed(queue, scheduler.priorityOf(id));
     application.submit();
+    if (!tokens.isEmpty()) {
+      staging.hurry(user.name());
+    }
     LOG.info("{} submitted {} to {}", user.name(), id, PlainText.oneLine(queue));
     return application;
   }
@@ -359,6 +393,7 @@ public final class ApplicationsManager {
     Application application =
         new Application(term, scheduler, scheduling, keys, containers, nodes, listener, record);
     registry.add(application);
+    delegationTokens.ifPresent(tokens -> tokens.hold(application));
     return application;
   }
 

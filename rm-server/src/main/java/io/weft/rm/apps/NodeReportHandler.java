@@ -27,7 +27,11 @@ import java.util.Set;
  * what rebuilds them.
  */
 record NodeReportHandler(
-    long epoch, ApplicationRegistry registry, ContainerRegistry containers, StagingCleaner staging)
+    long epoch,
+    ApplicationRegistry registry,
+    ContainerRegistry containers,
+    StagingCleaner staging,
+    Optional<TokenDistributor> tokens)
     implements Node.Listener {
   @Override
   public void registered(Node node, NodeRegistration registration, boolean writtenOff) {
@@ -60,6 +64,9 @@ record NodeReportHandler(
     }
     heartbeat.getExitsList().forEach(exit -> exited(node, exit, true));
     heartbeat.getDiscardedStagingList().forEach(id -> staging.settle(ApplicationId.from(id)));
+    if (heartbeat.hasTokensInUse()) {
+      tokens.ifPresent(held -> held.reported(node, heartbeat.getTokensInUse()));
+    }
   }
 
   @Override

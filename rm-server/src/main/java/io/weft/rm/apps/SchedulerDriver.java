@@ -108,6 +108,7 @@ final class SchedulerDriver {
             .setGrantedAtMs(term.wallMs())
             .setExpiresAtMs(
                 LongMath.saturatedAdd(term.wallMs(), term.limits().grantExpiry().toMillis()))
+            .setWithTokens(term.delegation().isPresent())
             .setMaster(allocation.master());
     if (!allocation.master()) {
       grant.setPriority(allocation.ask().priority()).setRequestId(allocation.ask().requestId());

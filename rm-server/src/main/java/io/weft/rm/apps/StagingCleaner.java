@@ -5,6 +5,7 @@ import com.google.common.collect.Multiset;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.loop.EventLoop;
+import io.weft.proto.ApplicationTokens;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.nodes.NodeTracker;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * The staging folders that must go. Each is ordered removed, from one node after another, until a
@@ -28,11 +30,13 @@ final class StagingCleaner {
 
   private final EventLoop loop;
   private final NodeTracker nodes;
+  private final Optional<TokenDistributor> tokens;
   private final Map<ApplicationId, PendingFolder> pending = new LinkedHashMap<>();
   private final Multiset<String> pendingUsers = HashMultiset.create();
   private boolean roundIsScheduled;
 
-  StagingCleaner(EventLoop loop, NodeTracker nodes) {
+  StagingCleaner(EventLoop loop, NodeTracker nodes, Optional<TokenDistributor> tokens) {
+    this.tokens = tokens;
     this.loop = loop;
     this.nodes = nodes;
   }
@@ -58,6 +62,17 @@ final class StagingCleaner {
     }
     nodes.anyRunning().ifPresent(node -> order(id, node));
     scheduleRound();
+  }
+
+  /** The user has delegation tokens again, for want of which folders may have had to wait. */
+  void hurry(String user) {
+    if (pendingUsers.contains(user)) {
+      pending.replaceAll(
+          (id, folder) ->
+              folder.user().equals(user)
+                  ? new PendingFolder(user, folder.whenSettled(), folder.tries(), nowMs())
+                  : folder);
+    }
   }
 
   void settle(ApplicationId id) {
@@ -93,7 +108,10 @@ final class StagingCleaner {
   /** It goes to the back, so that folders that cannot be removed hold up no others. */
   private void order(ApplicationId id, Node node) {
     PendingFolder folder = Objects.requireNonNull(pending.remove(id));
-    node.orders().discardStaging(id, folder.user());
+    tokens
+        .map(held -> held.forStaging(id, folder.user(), folder.tries()))
+        .orElse(Optional.of(ApplicationTokens.getDefaultInstance()))
+        .ifPresent(proof -> node.orders().discardStaging(id, folder.user(), proof));
     int tries = folder.tries() + 1;
     long pauseMs = Math.min(LONGEST_PAUSE.toMillis(), tries * ROUND.toMillis());
     pending.put(

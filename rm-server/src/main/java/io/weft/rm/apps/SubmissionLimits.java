@@ -21,6 +21,8 @@ final class SubmissionLimits {
   private static final int MAX_WORD_CHARS = 256;
   private static final int MAX_ACL_CHARS = 8192;
   private static final int MAX_TAGS = 64;
+  private static final int MAX_TOKENS = 64;
+  private static final int MAX_TOKEN_BYTES = 64 << 10;
   private static final int MAX_RESOURCE_KINDS = 64;
   private static final Instant LATEST_EXPIRY = Instant.parse("2200-01-01T00:00:00Z");
 
@@ -51,6 +53,7 @@ final class SubmissionLimits {
           "The number of attempts, and the time for which failures count, cannot be negative.");
     }
     requireExpiry(submission.getExpiresAtMs());
+    requireFewTokens(submission);
     if (!submission.getUnmanaged()) {
       requireLaunchable(submission);
     }
@@ -90,6 +93,25 @@ final class SubmissionLimits {
 
   static String folded(String word) {
     return word.strip().toLowerCase(Locale.ROOT);
+  }
+
+  /** They outlast the launch in the record, and travel to every node of the application. */
+  private static void requireFewTokens(Submission submission) {
+    int bytes =
+        Submission.newBuilder()
+            .addAllTokens(submission.getTokensList())
+            .putAllTokenSettings(submission.getTokenSettingsMap())
+            .build()
+            .getSerializedSize();
+    if (submission.getTokensCount() > MAX_TOKENS || bytes > MAX_TOKEN_BYTES) {
+      throw WeftException.invalidRequest(
+          "The submission has %d delegation tokens, which take %s with their settings. The limits are %d and %s."
+              .formatted(
+                  submission.getTokensCount(),
+                  Sizes.ofBytes(bytes),
+                  MAX_TOKENS,
+                  Sizes.ofBytes(MAX_TOKEN_BYTES)));
+    }
   }
 
   private static void requireLaunchable(Submission submission) {

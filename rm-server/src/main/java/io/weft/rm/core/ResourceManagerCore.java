@@ -1,5 +1,6 @@
 package io.weft.rm.core;
 
+import io.weft.common.errors.WeftException;
 import io.weft.common.loop.CoalescedEvent;
 import io.weft.proto.Candidate;
 import io.weft.proto.ClusterReport;
@@ -8,6 +9,8 @@ import io.weft.proto.NewApplicationResponse;
 import io.weft.proto.StoredRecord;
 import io.weft.rm.apps.ApplicationsManager;
 import io.weft.rm.apps.MasterRequests;
+import io.weft.rm.delegation.Delegation;
+import io.weft.rm.delegation.UserFileRelay;
 import io.weft.rm.hosts.HostLists;
 import io.weft.rm.keys.KeyRegistry;
 import io.weft.rm.nodes.NodeTracker;
@@ -106,7 +109,17 @@ public final class ResourceManagerCore {
         .setWebUrl(leader().getWebUrl())
         .setPolicy(queues.plan().configuration().policyName())
         .setStartedAtMs(term.clusterTimestamp())
+        .setTokenRenewer(term.delegation().map(it -> it.policy().principal()).orElse(""))
         .build();
+  }
+
+  public UserFileRelay userFiles() {
+    return term.delegation()
+        .map(Delegation::files)
+        .orElseThrow(
+            () ->
+                WeftException.invalidRequest(
+                    "Without Kerberos, nodes reach users' files by themselves."));
   }
 
   public ClusterStatistics statistics() {

@@ -6,6 +6,7 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.loop.Clock;
 import io.weft.common.loop.CoalescedEvent;
 import io.weft.common.loop.Timer;
+import io.weft.proto.ApplicationTokens;
 import io.weft.proto.ContainerIdProto;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.NodeOrder;
@@ -81,10 +82,22 @@ public final class NodeOrderQueue {
     batch().addSignals(signal);
   }
 
-  public void discardStaging(ApplicationId application, String user) {
-    batch()
-        .addDiscardStaging(
-            StagingFolderProto.newBuilder().setApplication(application.toProto()).setUser(user));
+  public void discardStaging(ApplicationId application, String user, ApplicationTokens tokens) {
+    StagingFolderProto.Builder folder =
+        StagingFolderProto.newBuilder().setApplication(application.toProto()).setUser(user);
+    if (tokens.getTokensCount() > 0) {
+      folder.setTokens(tokens);
+    }
+    batch().addDiscardStaging(folder);
+    if (folder.hasTokens()) {
+      // A thousand of these could pass the limit on a message.
+      send();
+    }
+  }
+
+  public void handTokens(ApplicationTokens tokens) {
+    batch().addTokens(tokens);
+    send();
   }
 
   public void acknowledgeExit(ContainerIdProto container) {
@@ -174,6 +187,9 @@ public final class NodeOrderQueue {
     return keys.describe(node)
         .setHeartbeatIntervalMs(term.limits().nodeHeartbeat().toMillis())
         .setClusterId(term.clusterId())
+        .setHandsOutTokens(term.delegation().isPresent())
+        .setClusterDirIsSecured(
+            term.delegation().filter(it -> it.policy().folderIsSecured()).isPresent())
         .setWebUrl(term.leader().get().getWebUrl())
         .setClusterDir(term.clusterDirectory().toString());
   }

@@ -42,10 +42,15 @@ public record Operation<Q, A>(
     /** Served off the event loop and with no core, so that a standby answers too. */
     USERS_AT_ANY_RESOURCE_MANAGER,
     /** Each acts on the attempt that its token names, and on no other. */
-    MASTERS;
+    MASTERS,
+    NODES;
 
     Set<Role> roles() {
-      return this == MASTERS ? Rule.MASTERS : Rule.USERS;
+      return switch (this) {
+        case MASTERS -> Rule.MASTERS;
+        case NODES -> Set.of(Role.NODE);
+        default -> Rule.USERS;
+      };
     }
   }
 

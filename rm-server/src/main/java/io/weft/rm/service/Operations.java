@@ -5,6 +5,7 @@ import static io.weft.common.authority.Rule.Kind.READ;
 import static io.weft.common.authority.Rule.Kind.ROUTINE;
 import static io.weft.rm.service.Operation.Callers.ADMINISTRATORS;
 import static io.weft.rm.service.Operation.Callers.MASTERS;
+import static io.weft.rm.service.Operation.Callers.NODES;
 import static io.weft.rm.service.Operation.Callers.USERS;
 import static io.weft.rm.service.Operation.Callers.USERS_AT_ANY_RESOURCE_MANAGER;
 
@@ -26,6 +27,7 @@ import io.weft.proto.ChangeQueuesRequest;
 import io.weft.proto.ClientServiceGrpc;
 import io.weft.proto.ClusterReport;
 import io.weft.proto.ClusterStatistics;
+import io.weft.proto.DeleteUserFilesResponse;
 import io.weft.proto.DescribeKeysRequest;
 import io.weft.proto.DrainNodeRequest;
 import io.weft.proto.ElectionServiceGrpc;
@@ -59,6 +61,8 @@ import io.weft.proto.NewApplicationResponse;
 import io.weft.proto.NodeReport;
 import io.weft.proto.NodeServiceGrpc;
 import io.weft.proto.QueueEdit;
+import io.weft.proto.ReadUserFilesRequest;
+import io.weft.proto.ReadUserFilesResponse;
 import io.weft.proto.RefreshAccessRequest;
 import io.weft.proto.RefreshAccessResponse;
 import io.weft.proto.RefreshNodesRequest;
@@ -75,6 +79,7 @@ import io.weft.proto.SignalContainerRequest;
 import io.weft.proto.SignalContainerResponse;
 import io.weft.proto.Submission;
 import io.weft.proto.UpdateNodeResourceRequest;
+import io.weft.proto.UserPath;
 import io.weft.rm.service.Operation.Call;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -253,6 +258,17 @@ public final class Operations {
       row(AdminServiceGrpc.getDrainNodeMethod(), CHANGE, ADMINISTRATORS)
           .about(request -> NodeId.from(request.getNode()) + " drained=" + request.getDrained())
           .answersLater((call, request) -> call.core().nodes().drain(request));
+
+  public static final Operation<ReadUserFilesRequest, ReadUserFilesResponse> READ_USER_FILES =
+      row(NodeServiceGrpc.getReadUserFilesMethod(), READ, NODES)
+          .about(request -> String.join("/", request.getPath().getNamesList()))
+          .answersLater((call, request) -> call.core().userFiles().read(request));
+
+  public static final Operation<UserPath, DeleteUserFilesResponse> DELETE_USER_FILES =
+      row(NodeServiceGrpc.getDeleteUserFilesMethod(), CHANGE, NODES)
+          .about(path -> String.join("/", path.getNamesList()))
+          .answersLater(
+              (call, path) -> call.core().userFiles().delete(path, call.applications()::isLive));
 
   // Users and keys
 

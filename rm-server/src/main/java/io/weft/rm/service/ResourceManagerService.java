@@ -88,6 +88,11 @@ public final class ResourceManagerService {
                       handler.compose(UserResolver::requireAdministrator));
               case USERS_AT_ANY_RESOURCE_MANAGER ->
                   users.admit(caller, operation.services()).thenCompose(handler);
+              case NODES -> {
+                users.admitNode(caller);
+                yield callQueue.request(
+                    caller, core -> handler.apply(User.named(caller.token().getSubject())));
+              }
               case MASTERS ->
                   users
                       .admitMaster(caller)

@@ -5,9 +5,11 @@ import io.weft.common.loop.EventLoop;
 import io.weft.common.security.SigningKey;
 import io.weft.proto.Candidate;
 import io.weft.proto.StoredRecord;
+import io.weft.rm.delegation.Delegation;
 import io.weft.rm.store.StateStore;
 import java.net.URI;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -17,6 +19,7 @@ import java.util.function.Supplier;
  * @param leader its addresses
  * @param loop runs nothing once the term is over
  * @param store writes nothing once another term has begun
+ * @param delegation present under Kerberos
  */
 public record Term(
     long epoch,
@@ -27,7 +30,8 @@ public record Term(
     Supplier<Candidate> leader,
     ResourceManagerLimits limits,
     EventLoop loop,
-    StateStore store) {
+    StateStore store,
+    Optional<Delegation> delegation) {
 
   public String clusterId() {
     return rootKey.fingerprint();

@@ -24,6 +24,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 
@@ -123,7 +124,8 @@ public final class SimulatedCluster {
             Candidate::getDefaultInstance,
             ResourceManagerLimits.from(settings),
             coreLoop,
-            store.writingFor(coreLoop));
+            store.writingFor(coreLoop),
+            Optional.empty());
     core =
         new ResourceManagerCore(
             term,

@@ -5,6 +5,7 @@ import io.grpc.StatusRuntimeException;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.cluster.MaxWait;
 import io.weft.common.cluster.ResourceManagerConnections;
+import io.weft.common.config.SettingsFiles;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
@@ -41,13 +42,16 @@ import io.weft.proto.SetPriorityRequest;
 import io.weft.proto.SignalContainerRequest;
 import io.weft.proto.Submission;
 import io.weft.sdk.connection.Backoff;
+import io.weft.sdk.files.SubmissionTokens;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cluster, as those who submit and watch applications see it. Calls block, may come from any
@@ -58,6 +62,9 @@ public final class WeftClient implements AutoCloseable {
   private static final Duration MASTER_PATIENCE = Duration.ofMinutes(1);
 
   private final RetryingCalls calls;
+
+  /** Known once an id has been asked for, and so as a rule before a submission. */
+  private volatile @Nullable ClusterReport lastOffer;
 
   private WeftClient(RetryingCalls calls) {
     this.calls = calls;
@@ -85,12 +92,24 @@ public final class WeftClient implements AutoCloseable {
 
   /** An id to submit under, with the cluster's limits and folders. */
   public NewApplicationResponse newApplication() {
-    return call(stub -> stub.newApplication(NewApplicationRequest.getDefaultInstance()));
+    NewApplicationResponse offer =
+        call(stub -> stub.newApplication(NewApplicationRequest.getDefaultInstance()));
+    lastOffer = offer.getCluster();
+    return offer;
   }
 
-  /** Returns once the application is stored. */
+  /**
+   * Returns once the application is stored. Under Kerberos, a submission that has no delegation
+   * tokens gets those of {@link SubmissionTokens#addTo}.
+   */
   public ApplicationReport submit(Submission submission) {
-    return call(stub -> stub.submitApplication(submission));
+    ClusterReport cluster = Objects.requireNonNullElseGet(lastOffer, this::cluster);
+    Submission complete =
+        cluster.getTokenRenewer().isEmpty() || submission.getTokensCount() > 0
+            ? submission
+            : SubmissionTokens.addTo(
+                submission, cluster, SettingsFiles.toHadoop(SettingsFiles.current()), List.of());
+    return call(stub -> stub.submitApplication(complete));
   }
 
   public ApplicationReport report(ApplicationId id) {

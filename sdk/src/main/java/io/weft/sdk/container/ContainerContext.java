@@ -64,7 +64,7 @@ public final class ContainerContext {
   public Trust trust() {
     String name = ContainerVariables.AUTHORITIES_SECRET;
     Trust authorities =
-        Files.exists(Path.of(variable(ContainerVariables.SECRETS_DIR), name))
+        Files.exists(secretFile(name))
             ? Trust.authorities(new String(secret(name), UTF_8), "the node's " + name)
             : Trust.NONE;
     String accounts = environment.getOrDefault(ContainerVariables.TRUSTED_ACCOUNTS, "");
@@ -76,9 +76,13 @@ public final class ContainerContext {
     return Optional.ofNullable(environment.get(ContainerVariables.BIND_HOST));
   }
 
+  public Path secretFile(String name) {
+    return Path.of(variable(ContainerVariables.SECRETS_DIR), name);
+  }
+
   /** An entry of the launch's {@code secrets}. */
   public byte[] secret(String name) {
-    Path file = Path.of(variable(ContainerVariables.SECRETS_DIR), name);
+    Path file = secretFile(name);
     try {
       return Files.readAllBytes(file);
     } catch (IOException e) {

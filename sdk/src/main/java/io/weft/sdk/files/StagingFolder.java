@@ -1,6 +1,7 @@
 package io.weft.sdk.files;
 
 import io.weft.common.cluster.ClusterDirectory;
+import io.weft.common.delegation.DelegationTokens;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.proto.ClusterReport;
@@ -24,6 +25,7 @@ import org.apache.hadoop.security.UserGroupInformation;
 /** Where an application's files wait for its nodes, inside its user's private folder. */
 public final class StagingFolder {
   private static final FsPermission PRIVATE = FsPermission.createImmutable((short) 0700);
+  private static final short PASSABLE = 0710;
 
   private final FileSystem files;
   private final Path path;
@@ -59,6 +61,7 @@ public final class StagingFolder {
    */
   public static Path prepareHome(Configuration configuration, ClusterReport cluster)
       throws IOException {
+    DelegationTokens.enableKerberosIfIn(configuration);
     ClusterDirectory directory = ClusterDirectory.of(cluster.getClusterDir());
     FileSystem files = directory.root().getFileSystem(configuration);
     if (!files.exists(directory.marker(cluster.getClusterId()))) {
@@ -81,7 +84,12 @@ public final class StagingFolder {
           ErrorCode.ACCESS_DENIED,
           home + " belongs to " + status.getOwner() + ". Ask an administrator to remove it.");
     }
-    if (!status.getPermission().equals(PRIVATE)) {
+    // Under Kerberos an ACL may let the ResourceManager pass through, which shows as the group's x.
+    boolean hasPassage =
+        !cluster.getTokenRenewer().isEmpty()
+            && status.hasAcl()
+            && status.getPermission().toShort() == PASSABLE;
+    if (!status.getPermission().equals(PRIVATE) && !hasPassage) {
       files.setPermission(home, PRIVATE);
     }
     return directory.staging(cluster.getUser());

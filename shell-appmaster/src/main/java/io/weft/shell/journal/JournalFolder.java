@@ -7,6 +7,7 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.security.PrivateFiles;
 import io.weft.proto.MasterBootstrap;
+import io.weft.sdk.container.TokenFile;
 import io.weft.sdk.files.WriteRetries;
 import io.weft.sdk.journal.HadoopJournalFile;
 import io.weft.sdk.journal.JournalFile;
@@ -18,8 +19,10 @@ import java.io.InterruptedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.security.PrivilegedExceptionAction;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
@@ -89,7 +92,9 @@ interface JournalFolder {
         throws IOException {
       FileSystem files;
       try {
-        files = FileSystem.get(folder, SettingsFiles.toHadoop(Settings.of(settings)), user);
+        Configuration site = SettingsFiles.toHadoop(Settings.of(settings));
+        PrivilegedExceptionAction<FileSystem> connect = () -> FileSystem.get(folder, site);
+        files = TokenFile.currentUser(user, site).doAs(connect);
       } catch (InterruptedException e) {
         throw new InterruptedIOException("interrupted while connecting to " + folder);
       }

@@ -143,6 +143,7 @@ public final class KerberizedCluster implements AutoCloseable {
     Map<String, String> yarn = new HashMap<>(TestCluster.DEFAULTS);
     yarn.putAll(site.yarnSite());
     yarn.put("weft.nodemanager.allow-root", "false");
+    yarn.put("weft.resourcemanager.delegation-token.cancel-delay-ms", "1000");
     yarn.put("weft.cluster.dir", site.hdfs().uri() + "/weft/" + workspace.root().getFileName());
     yarn.put("yarn.nodemanager.local-dirs", workspace.root().resolve("disk").toString());
     yarn.put("yarn.nodemanager.log-dirs", workspace.root().resolve("disk").toString());

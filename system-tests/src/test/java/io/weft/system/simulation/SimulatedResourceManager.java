@@ -194,7 +194,8 @@ final class SimulatedResourceManager {
               Candidate::getDefaultInstance,
               ResourceManagerLimits.from(Settings.of(cluster.site)),
               loop,
-              store),
+              store,
+              Optional.empty()),
           EditedQueueFiles.recovered(cluster.administrator.files(), stored.records()),
           HostLists.OPEN,
           stored.records());

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.escape.Escaper;
 import com.google.common.xml.XmlEscapers;
-import io.weft.bridge.records.CredentialsFormat;
 import io.weft.bridge.records.HadoopTokens;
 import io.weft.bridge.records.HadoopTokens.Delegation;
 import io.weft.common.config.SettingsFiles;
+import io.weft.common.delegation.CredentialsFormat;
 import io.weft.common.security.PrivateFiles;
 import io.weft.common.security.UserNames;
 import java.io.IOException;

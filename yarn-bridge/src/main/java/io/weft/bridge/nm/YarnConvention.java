@@ -2,11 +2,11 @@ package io.weft.bridge.nm;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
-import io.weft.bridge.records.CredentialsFormat;
 import io.weft.bridge.records.HadoopTokens;
 import io.weft.bridge.records.YarnNodes;
 import io.weft.common.containers.ContainerVariables;
 import io.weft.common.containers.NodeEndpoints;
+import io.weft.common.delegation.CredentialsFormat;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.launch.LaunchConvention;
 import io.weft.common.launch.YarnLaunch;

@@ -4,14 +4,19 @@ import static com.google.common.base.Strings.nullToEmpty;
 
 import com.google.common.math.LongMath;
 import com.google.protobuf.ByteString;
+import io.weft.common.delegation.CredentialsFormat;
+import io.weft.common.delegation.DelegationTokens;
 import io.weft.common.errors.WeftException;
 import io.weft.common.launch.YarnLaunch;
 import io.weft.common.loop.Clock;
 import io.weft.common.text.PlainText;
+import io.weft.proto.DelegationToken;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.LocalResource;
 import io.weft.proto.ResourcesProto;
 import io.weft.proto.Submission;
+import java.io.DataInputStream;
+import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -19,6 +24,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.WritableUtils;
+import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.ApplicationTimeoutType;
@@ -27,6 +35,7 @@ import org.apache.hadoop.yarn.api.records.ContainerRetryContext;
 import org.apache.hadoop.yarn.api.records.ContainerRetryPolicy;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /** What a client submits, and what a container is to run, with which files and tokens. */
@@ -64,6 +73,10 @@ public final class YarnLaunches {
       submission
           .setViewAcl(acls.getOrDefault(ApplicationAccessType.VIEW_APP, ""))
           .setModifyAcl(acls.getOrDefault(ApplicationAccessType.MODIFY_APP, ""));
+      submission
+          .addAllTokens(delegationTokens(context.getAMContainerSpec()))
+          .setKeepTokens(!context.getCancelTokensWhenComplete())
+          .putAllTokenSettings(tokenSettings(context.getAMContainerSpec()));
     }
     if (!context.getUnmanagedAM()) {
       submission.setMaster(fromYarn(context.getAMContainerSpec()));
@@ -78,11 +91,46 @@ public final class YarnLaunches {
     LaunchSpec.Builder launch = YarnLaunch.of(context.getCommands(), context.getEnvironment());
     new TreeMap<>(context.getLocalResources())
         .forEach((link, resource) -> launch.addResources(fromYarn(link, resource)));
-    ByteBuffer tokens = context.getTokens();
-    ByteString file = tokens == null ? ByteString.EMPTY : ByteString.copyFrom(tokens.duplicate());
+
     return launch
-        .putSecrets(YarnLaunch.CREDENTIALS, CredentialsFormat.write(CredentialsFormat.read(file)))
+        .putSecrets(YarnLaunch.CREDENTIALS, CredentialsFormat.write(credentials(context)))
         .build();
+  }
+
+  private static Credentials credentials(ContainerLaunchContext context) {
+    ByteBuffer tokens = context.getTokens();
+    return CredentialsFormat.read(
+        tokens == null ? ByteString.EMPTY : ByteString.copyFrom(tokens.duplicate()));
+  }
+
+  /** A master that submits another application passes on its own token too. */
+  private static List<DelegationToken> delegationTokens(ContainerLaunchContext context) {
+    return DelegationTokens.allIn(credentials(context)).stream()
+        .filter(token -> !token.getKind().equals(AMRMTokenIdentifier.KIND_NAME.toString()))
+        .toList();
+  }
+
+  /** In the form that {@code Configuration.write} gives them, with every length checked. */
+  private static Map<String, String> tokenSettings(ContainerLaunchContext context) {
+    Map<String, String> settings = new TreeMap<>();
+    ByteBuffer given = context.getTokensConf();
+    if (given == null || !given.hasRemaining()) {
+      return settings;
+    }
+    DataInputStream input = new DataInputStream(ByteString.copyFrom(given.duplicate()).newInput());
+    try {
+      for (int left = WritableUtils.readVInt(input); left > 0; left--) {
+        settings.put(
+            Text.readString(input, input.available()), Text.readString(input, input.available()));
+        // The files that the setting came from, each compressed.
+        for (int sources = input.readInt(); sources > 0; sources--) {
+          input.skipNBytes(input.readInt());
+        }
+      }
+    } catch (IOException | RuntimeException e) {
+      throw WeftException.invalidRequest("The launch's tokensConf is not a Hadoop configuration.");
+    }
+    return settings;
   }
 
   /** A request for the container, where there is one, wins over the plain size and label. */

@@ -1,6 +1,7 @@
 package io.weft.bridge.records;
 
 import com.google.protobuf.ByteString;
+import io.weft.common.delegation.CredentialsFormat;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.SigningKey;

@@ -1,6 +1,8 @@
 package io.weft.mr.client.submission;
 
 import com.google.protobuf.ByteString;
+import io.weft.common.delegation.CredentialsFormat;
+import io.weft.common.delegation.DelegationTokens;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.SecretRedaction;
@@ -14,7 +16,6 @@ import io.weft.proto.ClusterReport;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.Submission;
 import io.weft.sdk.files.LocalResources;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -43,7 +44,7 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
     requireFewEnough(MRJobConfig.NUM_REDUCES, "reducers");
     WorkerProfile master =
         WorkerProfile.ofMaster(job, masterMemoryMb(cluster.getMaximumAllocation().getMemoryMb()));
-    return Submission.newBuilder()
+    return tokens(cluster)
         .setId(id.toProto())
         .setName(job.get(MRJobConfig.JOB_NAME, "N/A"))
         .setType(APPLICATION_TYPE)
@@ -90,6 +91,22 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
     return Optional.of(copy);
   }
 
+  private Submission.Builder tokens(ClusterReport cluster) throws IOException {
+    Submission.Builder submission = Submission.newBuilder();
+    if (cluster.getTokenRenewer().isEmpty()) {
+      return submission;
+    }
+    boolean cancels = job.getBoolean(MRJobConfig.JOB_CANCEL_DELEGATION_TOKEN, true);
+    if (cancels) {
+      SpentTokens.replaceAndSpend(credentials, cluster, job);
+    }
+    String sent = job.getTrimmed(MRJobConfig.MR_JOB_SEND_TOKEN_CONF, "");
+    return submission
+        .addAllTokens(DelegationTokens.allIn(credentials))
+        .setKeepTokens(!cancels)
+        .putAllTokenSettings(sent.isEmpty() ? Map.of() : job.getValByRegex(sent));
+  }
+
   private void requireFewEnough(String key, String tasks) {
     int count = job.getInt(key, 0);
     if (count < 0 || count > JobHistory.MAX_TASKS) {
@@ -120,15 +137,10 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
         .addResources(
             LocalResources.describe(
                 splitIndex.getFileSystem(job).getFileStatus(splitIndex), splitIndex.getName()))
-        .putSecrets(JobFiles.CREDENTIALS_SECRET, serializedCredentials())
+        .putSecrets(JobFiles.CREDENTIALS_SECRET, CredentialsFormat.write(credentials))
+        .setCredentialsSecret(JobFiles.CREDENTIALS_SECRET)
         .putSecrets(ShuffleSecret.SERVICE_NAME, shuffleSecret)
         .putServiceData(ShuffleSecret.SERVICE_NAME, shuffleSecret)
         .build();
-  }
-
-  private ByteString serializedCredentials() throws IOException {
-    ByteString.Output bytes = ByteString.newOutput();
-    credentials.writeTokenStorageToStream(new DataOutputStream(bytes));
-    return bytes.toByteString();
   }
 }

@@ -1,4 +1,4 @@
-package io.weft.bridge.records;
+package io.weft.common.delegation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

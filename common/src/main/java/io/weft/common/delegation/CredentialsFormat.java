@@ -1,4 +1,4 @@
-package io.weft.bridge.records;
+package io.weft.common.delegation;
 
 import com.google.protobuf.ByteString;
 import io.weft.common.errors.WeftException;

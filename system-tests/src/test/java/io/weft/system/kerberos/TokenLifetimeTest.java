@@ -1,0 +1,151 @@
+package io.weft.system.kerberos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.common.ids.ApplicationId;
+import io.weft.common.testing.TemporaryAccount;
+import io.weft.system.cluster.Outcome;
+import io.weft.system.cluster.Patience;
+import io.weft.system.cluster.RunningCommand;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** With tokens that need renewal every 20 seconds, and die after 60. */
+@Tag("kerberos-long")
+class TokenLifetimeTest {
+  private static final int MAPS = 9;
+  private static final int SECONDS_FOR_A_MAP = 20;
+
+  @Test
+  @Timeout(value = 12, unit = TimeUnit.MINUTES)
+  void jobsOutliveTheirTokensThroughAFailoverAndANodesRestart() throws IOException {
+    try (KerberizedSite site = new KerberizedSite(TokenLives.SHORT);
+        SecuredHdfs second =
+            new SecuredHdfs(site.realm(), TokenLives.SHORT, List.of("/tmp:hdfs:1777"));
+        KerberizedCluster cluster =
+            new KerberizedCluster(
+                site, 2, Map.of("yarn.resourcemanager.proxy-user-privileges.enabled", "true"))) {
+      TemporaryAccount ann = site.ann();
+      Path marks = Files.createDirectory(cluster.folderOf(ann).resolve("marks"));
+      Files.setAttribute(marks, "unix:mode", 0777);
+
+      RunningCommand job = startJob(cluster, second, marks);
+      RunningCommand command = startCommand(cluster, second);
+      awaitMaps(2, marks, job);
+      cluster.resourceManager(0).kill();
+      awaitMaps(5, marks, job);
+      cluster.node().close();
+      cluster.startNode();
+
+      Outcome finished = job.awaitExit(Duration.ofMinutes(5)).succeeded();
+      assertThat(finished.counter("Launched map tasks")).isEqualTo(MAPS);
+      // The last map's copy is recent, so the NameNode would call it expired if it still knew it.
+      Patience.await()
+          .untilAsserted(
+              () ->
+                  assertThat(listWith(marks.resolve("tokens"), cluster).stderr())
+                      .contains("can't be found in cache"));
+      command.awaitExit(Duration.ofMinutes(2)).succeeded();
+
+      assertThat(second.fs("-cat", "/tmp/output/part-00000").succeeded().stdout().lines())
+          .hasSize(MAPS);
+      assertThat(second.fs("-stat", "%u", "/tmp/output", "/tmp/member-*").stdout().lines())
+          .containsExactly(ann.name(), ann.name(), ann.name());
+      for (RunningCommand client : List.of(job, command)) {
+        ApplicationId id = client.awaitApplication();
+        Patience.await()
+            .untilAsserted(
+                () -> site.hdfs().fs("-ls", "/weft/*/users/*/logs/" + id + "/*.logs").succeeded());
+        assertThat(cluster.as(ann, "logs", "-applicationId", id).succeeded().stdout())
+            .contains("at work");
+      }
+      assertThat(site.hdfs().fs("-ls", "/weft/*/users/*/staging").succeeded().stdout()).isEmpty();
+    }
+  }
+
+  /** One map after another reads from one HDFS, and the reducer writes to the other. */
+  private static RunningCommand startJob(
+      KerberizedCluster cluster, SecuredHdfs second, Path marks) {
+    TemporaryAccount ann = cluster.site().ann();
+    Path input = cluster.workspace().newPath("input");
+    IntStream.range(0, MAPS)
+        .forEach(i -> cluster.workspace().write(input.resolve("" + i), i + "\n"));
+    cluster.as(ann, "fs", "-put", input, "input").succeeded();
+    Path mapper =
+        cluster
+            .workspace()
+            .write(
+                cluster.workspace().newPath("mapper"),
+                """
+                echo at work >&2
+                sleep %2$d
+                cp "$HADOOP_TOKEN_FILE_LOCATION" %1$s/tokens
+                touch %1$s/map-$mapreduce_task_partition
+                cat
+                """
+                    .formatted(marks, SECONDS_FOR_A_MAP));
+    return cluster.start(
+        ann,
+        cluster.command(
+            "streaming",
+            "-Dmapreduce.job.ubertask.enable=false",
+            "-Dmapreduce.job.running.map.limit=1",
+            "-Dmapreduce.map.speculative=false",
+            "-Dmapreduce.job.reduce.slowstart.completedmaps=1",
+            "-Dyarn.app.mapreduce.am.resource.mb=768",
+            "-input",
+            "input",
+            "-output",
+            second.uri() + "/tmp/output",
+            "-mapper",
+            "sh " + mapper,
+            "-reducer",
+            "cat"));
+  }
+
+  /**
+   * Each member outlives the tokens that it starts with. The second also fetches its script late.
+   */
+  private static RunningCommand startCommand(KerberizedCluster cluster, SecuredHdfs second) {
+    Path script =
+        cluster
+            .workspace()
+            .write(
+                cluster.workspace().newPath("script"),
+                "echo at work; sleep 80; %s fs -put script %s/tmp/member-$WEFT_INDEX\n"
+                    .formatted(cluster.site().weft().resolve("bin/weft"), second.uri()));
+    return cluster.start(
+        cluster.site().ann(),
+        cluster.command(
+            "run",
+            "-n2",
+            "--max-parallel=1",
+            "--file-system",
+            second.uri(),
+            "-f",
+            script + "#script",
+            "sh",
+            "script"));
+  }
+
+  private static void awaitMaps(int count, Path marks, RunningCommand job) {
+    Patience.await().until(() -> marks.toFile().list().length > count || !job.handle().isAlive());
+    assertThat(job.handle().isAlive()).as(job::output).isTrue();
+  }
+
+  /** As a process that has the tokens and no ticket. */
+  private static Outcome listWith(Path tokens, KerberizedCluster cluster) {
+    ProcessBuilder command = cluster.command("fs", "-ls", "/");
+    command.environment().put("HADOOP_TOKEN_FILE_LOCATION", tokens.toString());
+    return cluster.workspace().start(command).awaitExit();
+  }
+}
