@@ -23,6 +23,10 @@
       <artifactId>weft-nm-agent</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.weft</groupId>
       <artifactId>weft-common</artifactId>
       <type>test-jar</type>

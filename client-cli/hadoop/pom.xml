@@ -54,6 +54,21 @@
       <version>${hadoop.version}</version>
     </dependency>
     <dependency>
+      <!-- Hadoop's own master and mapreduce_shuffle, less what only YARN's daemons use. -->
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-mapreduce-client-app</artifactId>
+      <version>${hadoop.version}</version>
+      <exclusions>
+        <exclusion><groupId>org.apache.hadoop</groupId><artifactId>hadoop-registry</artifactId></exclusion>
+        <exclusion><groupId>org.apache.hadoop</groupId><artifactId>hadoop-yarn-server-nodemanager</artifactId></exclusion>
+        <exclusion><groupId>com.github.ben-manes.caffeine</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>com.zaxxer</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>javax.cache</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.bouncycastle</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.ehcache</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <!-- Hadoop has it by way of the timeline service, and many jobs rely on that. -->
       <groupId>commons-lang</groupId>
       <artifactId>commons-lang</artifactId>

@@ -26,6 +26,8 @@ import io.weft.common.rpc.RpcServer;
 import io.weft.common.rpc.ServerLimits;
 import io.weft.common.rpc.TokenVerifier;
 import io.weft.common.security.ProtectionKeys;
+import io.weft.nm.auxiliary.AuxiliaryServices;
+import io.weft.nm.auxiliary.ServiceLauncher;
 import io.weft.nm.core.NodeCore;
 import io.weft.nm.core.NodeTimeouts;
 import io.weft.nm.core.RecoveredState;
@@ -50,7 +52,6 @@ import io.weft.nm.logs.LocalLogs;
 import io.weft.nm.logs.LogAggregation;
 import io.weft.nm.logs.LogKeys;
 import io.weft.nm.logs.LogServer;
-import io.weft.nm.services.AuxiliaryServices;
 import io.weft.nm.services.ContainerService;
 import io.weft.nm.services.GrpcResourceManagerConnector;
 import io.weft.nm.services.PortOwnerService;
@@ -113,8 +114,6 @@ public final class NodeManager implements AutoCloseable {
   /** One at a time, since a new leader may order a thousand at once. */
   private final Executor stagingDiscards = MoreExecutors.newSequentialExecutor(workers);
 
-  private final AuxiliaryServices services = new AuxiliaryServices();
-
   /** All that must be undone. */
   private final Closer parts;
 
@@ -130,6 +129,7 @@ public final class NodeManager implements AutoCloseable {
   private final ContainerTokens containerTokens;
   private final GrpcResourceManagerConnector connector;
   private final UserFiles files;
+  private final AuxiliaryServices services;
   private final LogAggregation aggregation;
   private final LocalLogs logs;
   private final DiskLocalizer localizer;
@@ -175,11 +175,19 @@ public final class NodeManager implements AutoCloseable {
     RecoveredState recovered = stateStore.read(List.copyOf(applications.running().keySet()));
 
     NodeFolders folders = NodeFolders.open(settings, state, home);
-    NodeHealth health = new NodeHealth(settings, folders, workers);
     this.files = new UserFiles(settings, receivedTokens, this::relay, workers);
     parts.register(files::close);
     this.containerTokens =
         new ContainerTokens(settings, receivedTokens, registration, files, workers);
+    this.services =
+        new AuxiliaryServices(
+            frontEnds.stream()
+                .filter(unused -> purpose == Purpose.SERVE)
+                .flatMap(frontEnd -> frontEnd.services(settings).stream())
+                .toList(),
+            new ServiceLauncher(state, folders.local(), files, home.logs()),
+            workers);
+    NodeHealth health = new NodeHealth(settings, folders, services::problem, workers);
     this.aggregation = new LogAggregation(settings, registration, files);
     this.logs = new LocalLogs(settings, folders.logs(), applications, aggregation, files, workers);
     this.localizer =
@@ -189,9 +197,10 @@ public final class NodeManager implements AutoCloseable {
         new ContainerIsolation(
             settings, state.uniqueName(), capacity.vcores(), gpus, folders.local().all());
     parts.register(this::closeIsolation);
-    ShellLauncher launcher = new ShellLauncher(settings, state, isolation, files, workers);
+    ShellLauncher launcher =
+        new ShellLauncher(settings, state, isolation, files, services::variables, workers);
     parts.register(services::close);
-    takeOverMachine(former, launcher, recovered.unfinished());
+    takeOverMachine(former, launcher, recovered);
 
     this.loop = new ThreadEventLoop("NodeManager", MAX_WAITING_CALLS, this::crash);
     parts.register(loop::close);
@@ -285,15 +294,15 @@ public final class NodeManager implements AutoCloseable {
   }
 
   /** Takes over what a predecessor left running, and removes whatever else it left. */
-  private void takeOverMachine(
-      NodeRecord former, ShellLauncher launcher, Set<ContainerId> unfinished) throws IOException {
-    Set<ContainerId> launched = launcher.inherit(unfinished);
+  private void takeOverMachine(NodeRecord former, ShellLauncher launcher, RecoveredState recovered)
+      throws IOException {
+    Set<ContainerId> launched = launcher.inherit(recovered.unfinished());
     occupied = !launched.isEmpty();
     launcher.forEachAdoptable(containerTokens::inherit);
     List<Path> formerCgroups = former.getCgroupsList().stream().map(Path::of).toList();
     BlockingThreads.attempt(
         "remove the cgroups of an earlier run", () -> isolation.inherit(formerCgroups, launched));
-    localizer.inherit(applications.running(), unfinished, launched);
+    localizer.inherit(applications.running(), recovered, launched);
   }
 
   private void inherit(RecoveredState recovered) {
@@ -365,6 +374,7 @@ public final class NodeManager implements AutoCloseable {
             access,
             registration.keyring(),
             containers,
+            services,
             condition,
             new CompletableFuture<>());
     NodeAddress.Builder address =
@@ -471,6 +481,7 @@ public final class NodeManager implements AutoCloseable {
     if (!closed) {
       await(core::stopContainers, CONTAINERS_PATIENCE);
       await(core::leave, LEAVING_PATIENCE);
+      services.stopProcesses();
       await(localizer::close, CONTAINERS_PATIENCE);
       await(stateStore::eraseTerms, CONTAINERS_PATIENCE);
       occupied = false;
@@ -493,6 +504,9 @@ public final class NodeManager implements AutoCloseable {
       occupied = true;
       await(this::leaveToSuccessor, LEAVING_PATIENCE);
       await(stateStore::flush, CONTAINERS_PATIENCE);
+      if (!occupied && applications.running().isEmpty()) {
+        services.stopProcesses();
+      }
       closeParts();
     }
   }

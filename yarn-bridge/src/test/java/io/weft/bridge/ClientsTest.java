@@ -258,13 +258,7 @@ class ClientsTest {
             alice::getResourceProfiles,
             alice::getClusterAttributes,
             () -> alice.getRMDelegationToken(new Text("renewer")),
-            () -> submit(alice, it -> it.setReservationID(ReservationId.newInstance(1, 1))),
-            () ->
-                submit(
-                    alice,
-                    it ->
-                        it.getAMContainerSpec()
-                            .setServiceData(Map.of("spark_shuffle", ByteBuffer.allocate(0)))));
+            () -> submit(alice, it -> it.setReservationID(ReservationId.newInstance(1, 1))));
 
     for (ThrowingCallable call : calls) {
       assertThatThrownBy(call)

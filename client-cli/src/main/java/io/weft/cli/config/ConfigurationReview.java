@@ -1,5 +1,7 @@
 package io.weft.cli.config;
 
+import io.weft.bridge.BridgeKeys;
+import io.weft.bridge.services.YarnServices;
 import io.weft.common.authority.ServicePolicy;
 import io.weft.common.cluster.HighAvailability;
 import io.weft.common.config.Key;
@@ -35,6 +37,13 @@ record ConfigurationReview(
     List<String> warnings = new ArrayList<>(undeclared.suspects());
     warnings.addAll(scheduler.warnings());
     failureOf(() -> warnings.addAll(ServicePolicy.check(settings))).ifPresent(errors::add);
+    failureOf(
+            () -> {
+              List<String> missing = YarnServices.missingClasses(settings);
+              // Without the bridge, no application could use them.
+              return (settings.get(BridgeKeys.ENABLED) ? errors : warnings).addAll(missing);
+            })
+        .ifPresent(errors::add);
     // The folder may be meant for another machine, where these files exist.
     failureOf(() -> new HostConfiguration(settings, Runnable::run).read())
         .ifPresent(problem -> warnings.add(problem + " A ResourceManager would not start here."));

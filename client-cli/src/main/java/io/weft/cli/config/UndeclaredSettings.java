@@ -24,12 +24,13 @@ import org.apache.hadoop.conf.Configuration;
  */
 record UndeclaredSettings(List<String> suspects, List<String> ignored) {
   /**
-   * Keys that are named after a queue, a resource, a variable or a script, and are checked where
-   * they are read.
+   * Keys that are named after a queue, a resource, a variable, a service or a script, and are
+   * checked where they are read.
    */
   private static final Pattern FAMILIES =
       Pattern.compile(
           "yarn\\.(scheduler\\.capacity|resource-types|nodemanager\\.resource-type)\\..+"
+              + "|yarn\\.nodemanager\\.aux-services\\.\\w+\\.(class|classpath|system-classes)"
               + "|yarn\\.nodemanager\\.admin-env\\..+"
               + "|yarn\\.nodemanager\\.health-checker\\.[^.]+\\.(path|opts)");
 

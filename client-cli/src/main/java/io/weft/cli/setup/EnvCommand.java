@@ -20,6 +20,7 @@ import io.weft.common.config.SettingsFiles;
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.Clock;
 import io.weft.common.rpc.OnBehalfOf;
+import io.weft.mr.client.HadoopEngine;
 import io.weft.mr.client.ProviderLoader;
 import io.weft.mr.client.WeftProtocolProvider;
 import io.weft.proto.Standing;
@@ -64,9 +65,8 @@ public final class EnvCommand implements Runnable {
     long expiresAtMs = Clock.SYSTEM.wallMs() + life.duration().toMillis();
     Settings own = overrides.settings();
     ClusterAccess access = ClusterChooser.existing();
-    ClientSettings settings =
-        ClientSettings.of(own, access.resourceManagers(), standing(access))
-            .with(mapReduceSettings(own));
+    ClientSettings forYarn = ClientSettings.of(own, access.resourceManagers(), standing(access));
+    ClientSettings settings = forYarn.with(mapReduceSettings(own, !forYarn.bridges().isEmpty()));
     ClientFolder folder = new ClientFolder(WeftHome.current().state("yarn"));
 
     Map<String, Path> variables = new LinkedHashMap<>();
@@ -95,8 +95,10 @@ public final class EnvCommand implements Runnable {
     format.print(() -> script(variables), () -> json(variables));
   }
 
-  private static Map<String, String> mapReduceSettings(Settings own) {
+  private static Map<String, String> mapReduceSettings(Settings own, boolean bridged) {
     return Map.of(
+        HadoopEngine.AVAILABLE_PROPERTY,
+        Boolean.toString(bridged),
         MRConfig.FRAMEWORK_NAME,
         WeftProtocolProvider.FRAMEWORK_NAME,
         SettingsFiles.FOLDER_PROPERTY,

@@ -156,7 +156,7 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .haveNameMatching(
             "org\\.apache\\.hadoop\\.(mapred\\.(MapTask|ReduceTask|IFile|Merger|LocalJobRunner|YarnChild)(\\$.*)?"
-                + "|(mapreduce\\.task\\.reduce|mapreduce\\.v2\\.app|yarn\\.server)\\..*)")
+                + "|(mapreduce\\.task\\.reduce|mapreduce\\.v2\\.app|yarn\\.server(?!\\.api\\.))\\..*)")
         .check(ProductClasses.ALL);
   }
 

@@ -36,9 +36,11 @@ public final class YarnLaunch {
       "script=$(<\"$%s/%s\") && eval \"${script//'<LOG_DIR>'/\"$%s\"}\""
           .formatted(ContainerVariables.SECRETS_DIR, SCRIPT, ContainerVariables.LOG_DIRS);
 
+  /** Auxiliary services read a container's files through their group. */
   private static final String PREAMBLE =
       """
       set -e -o pipefail
+      umask g+rx
       export NM_PORT="${%s:-$NM_PORT}" JVM_PID="$$" LOCAL_USER_DIRS="$LOCAL_DIRS"
       export HADOOP_TOKEN_FILE_LOCATION="$%s/%s"
       """

@@ -3,7 +3,6 @@ package io.weft.mr.master;
 import com.google.common.collect.Streams;
 import com.google.common.net.InetAddresses;
 import io.weft.common.config.Key;
-import io.weft.common.config.Settings;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.resources.Resources;
 import io.weft.mr.job.JobDefaults;
@@ -207,9 +206,7 @@ final class JobPlanner {
 
   /** job.xml also holds Hadoop's defaults, which give way to ours. */
   private <T> T get(Key<T> key) {
-    return JobDefaults.isChosen(job, key.name())
-        ? Settings.of(Map.of(key.name(), job.get(key.name()))).get(key)
-        : key.defaultValue();
+    return JobDefaults.get(job, key);
   }
 
   private static String address(String host) {

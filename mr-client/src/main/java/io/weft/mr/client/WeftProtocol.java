@@ -88,6 +88,7 @@ final class WeftProtocol implements ClientProtocol {
     return checked(
         () -> {
           JobDefaults.restoreFinalValues(configuration).forEach(listener::noticed);
+          HadoopEngine.requireNotChosen(configuration);
           MissingFeatures.refuse(configuration).forEach(listener::noticed);
           shipped.withhold(cluster().directory().root());
           return HadoopIds.of(ApplicationId.from(client().newApplication().getId()));

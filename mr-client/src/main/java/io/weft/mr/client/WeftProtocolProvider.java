@@ -8,6 +8,7 @@ import io.weft.common.config.SettingsFiles;
 import io.weft.common.ids.ApplicationId;
 import io.weft.mr.job.JobDefaults;
 import io.weft.proto.mr.JobSummary;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapred.YarnClientProtocolProvider;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.counters.Limits;
@@ -54,6 +56,10 @@ public final class WeftProtocolProvider extends ClientProtocolProvider {
       }
       job.set(MRConfig.FRAMEWORK_NAME, MRConfig.YARN_FRAMEWORK_NAME);
     }
+    Optional<ClientProtocol> hadoops = HadoopEngine.ifChosen(job);
+    if (hadoops.isPresent()) {
+      return hadoops.get();
+    }
     JobDefaults.apply(job);
     // Otherwise a job that raises its limits on counters would run, and then fail to print them.
     Limits.init(job);
@@ -72,7 +78,11 @@ public final class WeftProtocolProvider extends ClientProtocolProvider {
   }
 
   @Override
-  public void close(ClientProtocol protocol) {}
+  public void close(ClientProtocol protocol) throws IOException {
+    if (!(protocol instanceof WeftProtocol)) {
+      new YarnClientProtocolProvider().close(protocol);
+    }
+  }
 
   private static ClusterConnection connectionFor(Configuration job) {
     // The files of `weft env` name the user's own folder, since their addresses are the bridge's.

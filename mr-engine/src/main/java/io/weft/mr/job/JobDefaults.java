@@ -1,8 +1,11 @@
 package io.weft.mr.job;
 
+import io.weft.common.config.Key;
+import io.weft.common.config.Settings;
 import io.weft.mr.fs.FastLocalFileSystem;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -41,6 +44,13 @@ public final class JobDefaults {
     if (!isChosen(job, key)) {
       job.set(key, value, "weft's defaults");
     }
+  }
+
+  /** The value that somebody chose, or else the key's own default. */
+  public static <T> T get(Configuration job, Key<T> key) {
+    return isChosen(job, key.name())
+        ? Settings.of(Map.of(key.name(), job.get(key.name()))).get(key)
+        : key.defaultValue();
   }
 
   /** Whether the value comes from the operator or the user, and not from Hadoop's defaults. */

@@ -1,8 +1,10 @@
 package io.weft.mr.records;
 
+import com.google.common.base.Enums;
 import com.google.common.primitives.Doubles;
 import io.weft.common.config.Key;
 import java.time.Duration;
+import java.util.Locale;
 
 /** A job's settings for its workers, and for sorting and shuffling. */
 public final class EngineKeys {
@@ -64,7 +66,27 @@ public final class EngineKeys {
           true,
           "Whether a JVM may run several tasks of the job, one after another.");
 
+  /** Whose master and tasks run a job. */
+  public enum Engine {
+    WEFT,
+    HADOOP
+  }
+
+  public static final Key<Engine> ENGINE =
+      Key.of(
+          "weft.mapreduce.engine",
+          "weft",
+          EngineKeys::parseEngine,
+          "With hadoop, the job runs through the bridge on Hadoop's own master and tasks. That is"
+              + " slower, and has the features that weft's engine refuses.");
+
   private EngineKeys() {}
+
+  private static Engine parseEngine(String text) {
+    return Enums.getIfPresent(Engine.class, text.toUpperCase(Locale.ROOT))
+        .toJavaUtil()
+        .orElseThrow(() -> new IllegalArgumentException("weft or hadoop"));
+  }
 
   private static double parseFraction(String text) {
     Double number = Doubles.tryParse(text);

@@ -1,6 +1,8 @@
 package io.weft.nm.accounts;
 
 import io.weft.common.config.Key;
+import io.weft.common.security.UserNames;
+import java.util.Optional;
 
 /** Which accounts containers run as. */
 public final class AccountKeys {
@@ -23,6 +25,17 @@ public final class AccountKeys {
           false,
           "Whether every user's containers run as the NodeManager's own account. They can then read"
               + " each other's files and the node's credentials, so all users must be trusted.");
+
+  /** Debian, Red Hat and systemd all leave this id unused. */
+  static final long UNUSED_ID = 65_530;
+
+  public static final Key<Optional<String>> SERVICES_ACCOUNT =
+      Key.optional(
+          "weft.nodemanager.aux-services.account",
+          "the user and group id " + UNUSED_ID + ", which no account may have",
+          UserNames::requirePlain,
+          "The account under which a NodeManager that is root runs YARN's auxiliary services. Its"
+              + " group can read those applications' local files, so nobody else may be in it.");
 
   private AccountKeys() {}
 }

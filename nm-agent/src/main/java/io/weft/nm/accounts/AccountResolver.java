@@ -16,25 +16,31 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Decides which account acts for a user. Looking one up may block. */
 public final class AccountResolver {
   private static final Duration LOOKUP_LIMIT = Duration.ofSeconds(30);
   private static final String NOBODY = "nobody";
+  private static final long CAP_DAC_READ_SEARCH = 1L << 2;
 
   private final Cache<String, UnixAccount> known =
       CacheBuilder.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).build();
   private final boolean allowRoot;
   private final boolean shareAccount;
   private final int lowestUserId;
+  private final Optional<String> servicesAccount;
+  private volatile @Nullable UnixAccount forServices;
 
   public AccountResolver(Settings settings) {
     this.allowRoot = settings.get(AccountKeys.ALLOW_ROOT);
     this.shareAccount = settings.get(AccountKeys.SHARE_ACCOUNT);
     this.lowestUserId = settings.get(AccountKeys.LOWEST_USER_ID);
+    this.servicesAccount = settings.get(AccountKeys.SERVICES_ACCOUNT);
   }
 
   /**
@@ -48,7 +54,9 @@ public final class AccountResolver {
     boolean privileged =
         account.isRoot()
             || (!account.isOwn()
-                && (account.uid() < lowestUserId || account.name().equals(NOBODY)));
+                && (account.uid() < lowestUserId
+                    || account.name().equals(NOBODY)
+                    || servicesAccount.equals(Optional.of(account.name()))));
     if (privileged && !allowRoot) {
       throw refusal(
           "This node runs no container as '%s', which is root or a system account. Submit as an"
@@ -68,6 +76,37 @@ public final class AccountResolver {
     return shareAccount;
   }
 
+  /** Whether each user's containers run under an account of that user's name. */
+  public boolean keepsUsersApart() {
+    return UnixAccount.OWN.isRoot() && !shareAccount;
+  }
+
+  /** The account of auxiliary services' processes. It is never root. */
+  public UnixAccount forServices() throws IOException {
+    UnixAccount account = forServices;
+    if (account == null) {
+      account = UnixAccount.OWN.isRoot() ? findServicesAccount() : UnixAccount.OWN;
+      forServices = account;
+    }
+    return account;
+  }
+
+  /**
+   * Where all containers run as root, as under {@code sudo weft dev}, the node's files may lie in
+   * root's closed home. Services may then read and search every folder, if this process may.
+   */
+  public List<String> commandPrefixForServices() throws IOException {
+    List<String> prefix = new ArrayList<>(forServices().commandPrefix());
+    if (UnixAccount.OWN.isRoot() && shareAccount && mayReadEverything()) {
+      prefix.addAll(
+          List.of(
+              "--securebits=+no_setuid_fixup",
+              "--inh-caps=+dac_read_search",
+              "--ambient-caps=+dac_read_search"));
+    }
+    return prefix;
+  }
+
   /** An account with only the rights that everyone has, if this node can take one on. */
   public Optional<UnixAccount> nobody() throws IOException {
     return UnixAccount.OWN.isRoot() ? lookUp(NOBODY) : Optional.empty();
@@ -84,6 +123,38 @@ public final class AccountResolver {
             (int) Files.getAttribute(path, "unix:gid", LinkOption.NOFOLLOW_LINKS));
     return lookUp(Long.toString(uid))
         .orElseGet(() -> new UnixAccount(Long.toString(uid), uid, gid, List.of(gid), "/"));
+  }
+
+  private static boolean mayReadEverything() {
+    List<String> status = KernelFiles.words(KernelFiles.read(Path.of("/proc/self/status")));
+    String capabilities = status.get(status.indexOf("CapEff:") + 1);
+    return (Long.parseUnsignedLong(capabilities, 16) & CAP_DAC_READ_SEARCH) != 0;
+  }
+
+  private UnixAccount findServicesAccount() throws IOException {
+    String remedy =
+        " Set %s to an account of their own.".formatted(AccountKeys.SERVICES_ACCOUNT.name());
+    if (servicesAccount.isPresent()) {
+      // The node fetches public files as nobody, who must not be able to read applications' files.
+      return lookUp(servicesAccount.get())
+          .filter(
+              account -> !account.isRoot() && account.gid() != 0 && !account.name().equals(NOBODY))
+          .orElseThrow(
+              () ->
+                  refusal(
+                      "Auxiliary services cannot run as '%s', which is root, nobody or no account.%s",
+                      servicesAccount.get(), remedy));
+    }
+    long id = AccountKeys.UNUSED_ID;
+    for (String database : List.of("passwd", "group")) {
+      if (SystemPrograms.run(List.of("getent", database, Long.toString(id)), LOOKUP_LIMIT)
+              .exitCode()
+          == 0) {
+        throw refusal(
+            "Auxiliary services would run under the id %d, which is in use.%s", id, remedy);
+      }
+    }
+    return new UnixAccount(Long.toString(id), id, id, List.of(id), "/");
   }
 
   private UnixAccount other(String user) throws IOException {

@@ -12,4 +12,9 @@ public interface HealthCheck {
   default String clusterFolderProblem() {
     return "";
   }
+
+  /** Why some auxiliary services do not run, or empty. The node takes other work all the same. */
+  default String serviceProblem() {
+    return "";
+  }
 }

@@ -205,6 +205,7 @@ public final class NodeCore {
     }
     heartbeat.setClusterFolderProblem(services.health().clusterFolderProblem());
     heartbeat.addAllRefusedLaunches(containers.refusals().take());
+    heartbeat.setServiceProblem(services.health().serviceProblem());
     link.send(NodeMessage.newBuilder().setHeartbeat(heartbeat.setHealthProblem(healthProblem)));
     heartbeat = NodeHeartbeat.newBuilder();
     if (healthProblem.isEmpty()) {

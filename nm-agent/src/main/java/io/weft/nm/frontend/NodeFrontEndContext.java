@@ -4,6 +4,7 @@ import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.config.Settings;
 import io.weft.common.rpc.Binding;
 import io.weft.common.rpc.Keyring;
+import io.weft.nm.auxiliary.AuxiliaryServices;
 import io.weft.nm.services.ContainerService;
 import io.weft.proto.NodeAddress;
 import java.util.Map;
@@ -23,6 +24,7 @@ public record NodeFrontEndContext(
     ClusterAccess access,
     Keyring keyring,
     ContainerService containers,
+    AuxiliaryServices services,
     NodeCondition condition,
     CompletableFuture<NodeAddress> address) {
   /** Zero if there was none. */

@@ -58,9 +58,13 @@ public final class DiskSet {
     return folders;
   }
 
+  public boolean isUsable(Path folder) {
+    return !faults.containsKey(folder);
+  }
+
   /** Never empty. */
   public List<Path> usable() throws IOException {
-    List<Path> usable = folders.stream().filter(folder -> !faults.containsKey(folder)).toList();
+    List<Path> usable = folders.stream().filter(this::isUsable).toList();
     if (usable.isEmpty()) {
       throw new IOException(allFaults());
     }

@@ -30,14 +30,20 @@ public final class NodeHealth implements HealthCheck {
   private final List<Supplier<CompletableFuture<Optional<String>>>> checks = new ArrayList<>();
   private final TimedCheck clusterFolder;
   private final StorageClients stores;
+  private final Supplier<String> serviceProblem;
   private final BlockingThreads workers;
   private volatile boolean markerSeen;
 
   /** Empty unless the cluster's folder has worked here before, and now hangs or fails. */
   private volatile String clusterFolderOutage = "";
 
-  public NodeHealth(Settings settings, NodeFolders folders, BlockingThreads workers) {
+  public NodeHealth(
+      Settings settings,
+      NodeFolders folders,
+      Supplier<String> serviceProblem,
+      BlockingThreads workers) {
     Duration patience = settings.get(HealthKeys.FOLDER_TIMEOUT);
+    this.serviceProblem = serviceProblem;
     this.workers = workers;
     this.stores = new StorageClients(settings);
     this.clusterFolder =
@@ -64,6 +70,11 @@ public final class NodeHealth implements HealthCheck {
   @Override
   public String clusterFolderProblem() {
     return clusterFolderOutage;
+  }
+
+  @Override
+  public String serviceProblem() {
+    return serviceProblem.get();
   }
 
   private void add(String subject, Duration patience, Supplier<Optional<String>> problem) {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -41,9 +42,11 @@ final class LaunchScript {
 
   private final Map<String, String> inherited = new HashMap<>();
   private final Map<String, String> admin = new LinkedHashMap<>();
+  private final Supplier<Map<String, String>> serviceVariables;
   private final String forcedPath;
 
-  LaunchScript(Settings settings) {
+  LaunchScript(Settings settings, Supplier<Map<String, String>> serviceVariables) {
+    this.serviceVariables = serviceVariables;
     Stream.concat(ALWAYS_INHERITED.stream(), settings.get(LaunchKeys.INHERITED_VARIABLES).stream())
         .filter(System.getenv()::containsKey)
         .filter(name -> !KERBEROS_IDENTITY.contains(name))
@@ -123,6 +126,7 @@ final class LaunchScript {
                     ContainerVariables.TOKEN_FILE, workspace.secrets().resolve(name).toString()));
     variables.putAll(plan.spec().getEnvironmentMap());
 
+    variables.putAll(serviceVariables.get());
     NodeId node = NodeId.from(plan.grant().getNode());
     variables.put(ContainerVariables.CONTAINER_ID, plan.id().toString());
     variables.put(ContainerVariables.NODE_HOST, node.host());

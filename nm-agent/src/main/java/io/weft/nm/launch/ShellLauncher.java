@@ -38,6 +38,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -73,9 +74,10 @@ public final class ShellLauncher implements Launcher {
       StateFolder state,
       ContainerIsolation isolation,
       UserFiles files,
+      Supplier<Map<String, String>> serviceVariables,
       BlockingThreads workers)
       throws IOException {
-    this.launchScript = new LaunchScript(settings);
+    this.launchScript = new LaunchScript(settings, serviceVariables);
     this.logCap = LogCap.from(settings);
     this.records = state.folder("launches");
     this.tmpLinks = settings.get(LaunchKeys.TMP_LINKS_FOLDER);

@@ -1,5 +1,7 @@
 package io.weft.nm.localization;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.protobuf.ByteString;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
@@ -10,19 +12,23 @@ import io.weft.common.ids.ContainerId;
 import io.weft.common.tls.Trust;
 import io.weft.nm.accounts.OwnedFiles;
 import io.weft.nm.accounts.UnixAccount;
+import io.weft.nm.auxiliary.AuxiliaryServices;
 import io.weft.nm.core.ContainerFolders;
 import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.core.Localizer;
+import io.weft.nm.core.RecoveredState;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.health.DiskSet;
 import io.weft.nm.health.HealthKeys;
 import io.weft.nm.health.NodeFolders;
 import io.weft.nm.logs.LocalLogs;
-import io.weft.nm.services.AuxiliaryServices;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.Folders;
 import io.weft.proto.DelegationToken;
 import io.weft.proto.FileTask;
+import io.weft.proto.GrantIdentifier;
+import io.weft.proto.LocalApplicationRecord;
+import io.weft.proto.LocalContainerRecord;
 import io.weft.proto.LocalResource;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -89,20 +95,29 @@ public final class DiskLocalizer implements Localizer {
    * Takes over the folders of an earlier run of the node, and begins to remove those that nothing
    * will come back for. Blocks.
    *
-   * @param applications those that have not finished, with their data for auxiliary services
-   * @param unfinished the containers that the node will be asked to release or localize again
+   * @param applications those that have not finished
+   * @param recovered whose unfinished containers the node will be asked to release or localize
+   *     again
    * @param launched those of them whose commands have begun
    */
   public void inherit(
-      Map<ApplicationId, Map<String, ByteString>> applications,
-      Set<ContainerId> unfinished,
+      Map<ApplicationId, LocalApplicationRecord> applications,
+      RecoveredState recovered,
       Set<ContainerId> launched)
       throws IOException {
+    Set<ContainerId> unfinished = recovered.unfinished();
+    ListMultimap<ApplicationId, GrantIdentifier> grants = ArrayListMultimap.create();
+    for (LocalContainerRecord container : recovered.containers()) {
+      ContainerId id = ContainerId.from(container.getGrant().getContainer());
+      if (unfinished.contains(id)) {
+        grants.put(id.application(), container.getGrant());
+      }
+    }
     applications.forEach(
-        (id, data) ->
+        (id, record) ->
             BlockingThreads.attempt(
                 "tell the auxiliary services of " + id,
-                () -> services.applicationArrived(new SharedFolders(id, disks), data)));
+                () -> services.inherit(new SharedFolders(id, disks), record, grants.get(id))));
     cache.inherit(launched, applications.keySet());
     Set<String> kept = new HashSet<>(Set.of(SHARED));
     applications.keySet().forEach(id -> kept.add(id.toString()));
@@ -140,6 +155,7 @@ public final class DiskLocalizer implements Localizer {
             "remove the files of " + container,
             () -> {
               tokens.release(container);
+              services.containerEnded(container);
               cache.release(container);
               removeFolderOf(container);
             });
@@ -185,10 +201,9 @@ public final class DiskLocalizer implements Localizer {
     Path logFolder = logs.open(plan, account);
     List<Path> shared = new ArrayList<>();
     for (Path disk : disks.usable()) {
-      shared.add(files.createFor(folder(disk, application).resolve(SHARED), account));
+      shared.add(files.createFor(sharedFolder(disk, application), account));
     }
-    services.applicationArrived(
-        new SharedFolders(application, disks), plan.spec().getServiceDataMap());
+    services.containerArrived(new SharedFolders(application, disks), plan, shared);
     // An earlier run of the node may have begun to fill it.
     removeFolderOf(plan.id());
     Path own =
@@ -246,6 +261,11 @@ public final class DiskLocalizer implements Localizer {
     logs.applicationFinished(application);
   }
 
+  /** One of those that the application's containers find in {@code LOCAL_DIRS}. */
+  public static Path sharedFolder(Path disk, ApplicationId application) {
+    return folder(disk, application).resolve(SHARED);
+  }
+
   private static Path folder(Path disk, ApplicationId application) {
     return disk.resolve(APPLICATIONS).resolve(application.toString());
   }
@@ -256,7 +276,7 @@ public final class DiskLocalizer implements Localizer {
       IOException failure = new NoSuchFileException(relativePath);
       for (Path disk : disks.all()) {
         try {
-          return OwnedFiles.openToRead(folder(disk, id).resolve(SHARED), Path.of(relativePath));
+          return OwnedFiles.openToRead(sharedFolder(disk, id), Path.of(relativePath));
         } catch (IOException e) {
           failure = e instanceof NoSuchFileException ? failure : e;
         }

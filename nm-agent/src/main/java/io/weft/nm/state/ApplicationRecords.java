@@ -1,6 +1,5 @@
 package io.weft.nm.state;
 
-import com.google.protobuf.ByteString;
 import io.weft.common.ids.ApplicationId;
 import io.weft.nm.core.ContainerPlan;
 import io.weft.proto.LocalApplicationRecord;
@@ -63,13 +62,13 @@ public final class ApplicationRecords {
     }
   }
 
-  /** Each application that has not finished, with its data for auxiliary services. */
-  public synchronized SortedMap<ApplicationId, Map<String, ByteString>> running() {
-    SortedMap<ApplicationId, Map<String, ByteString>> running = new TreeMap<>();
+  /** The applications that have not finished. */
+  public synchronized SortedMap<ApplicationId, LocalApplicationRecord> running() {
+    SortedMap<ApplicationId, LocalApplicationRecord> running = new TreeMap<>();
     records.forEach(
         (id, record) -> {
           if (record.getFinishedAtMs() == 0) {
-            running.put(id, record.getServiceDataMap());
+            running.put(id, record);
           }
         });
     return running;

@@ -76,7 +76,8 @@ public final class Processes {
     step.run();
   }
 
-  private static void pause(int round) throws InterruptedIOException {
+  /** Twice as long in each round, from a millisecond up to a second. */
+  public static void pause(int round) throws InterruptedIOException {
     LockSupport.parkNanos(FIRST_PAUSE.toNanos() << Math.min(round, MAX_DOUBLINGS));
     if (Thread.currentThread().isInterrupted()) {
       throw new InterruptedIOException("the node is shutting down");

@@ -2,6 +2,7 @@ package io.weft.nm.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import io.weft.common.cluster.WeftHome;
@@ -82,7 +83,9 @@ class NodeStateFormat1Test {
   void itsApplicationsKeepTheirSecretsAndTheirLogs() throws IOException {
     ApplicationRecords applications = new ApplicationRecords(state);
 
-    assertThat(applications.running()).isEqualTo(Map.of(RUNNING, SERVICE_DATA));
+    assertThat(
+            Maps.transformValues(applications.running(), LocalApplicationRecord::getServiceDataMap))
+        .isEqualTo(Map.of(RUNNING, SERVICE_DATA));
     assertThat(applications.finished()).containsExactly(finished());
   }
 

@@ -173,6 +173,7 @@ class NodeWebTest {
                           node.access(),
                           node.keyring(),
                           node.containers(),
+                          node.services(),
                           node.condition(),
                           node.address()));
           port = listener.orElseThrow().port();

@@ -96,6 +96,7 @@ public final class Node {
   private Resources offered = Resources.NONE;
   private List<Enforcement> enforcement = List.of();
   private String healthProblem = "";
+  private String serviceProblem = "";
   private long heardAtMs;
   private boolean inScheduler;
   private boolean restarting;
@@ -279,6 +280,7 @@ public final class Node {
     }
     heardAtMs = term.wallMs();
     healthProblem = PlainText.shortened(problemIn(heartbeat), MAX_HEALTH_REPORT_CHARS);
+    serviceProblem = PlainText.shortened(heartbeat.getServiceProblem(), MAX_HEALTH_REPORT_CHARS);
     // Most heartbeats that are not on the timer carry no measurements.
     usage =
         heartbeat.getUsageList().stream()
@@ -361,6 +363,7 @@ public final class Node {
     return Stream.of(
             isSuspect() ? describeSilence("It") : "",
             healthProblem,
+            serviceProblem,
             objection.orElse(isDrained() ? "An administrator has drained it." : ""))
         .filter(sentence -> !sentence.isEmpty())
         .collect(Collectors.joining(" "));

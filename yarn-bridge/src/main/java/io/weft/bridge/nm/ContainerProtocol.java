@@ -11,6 +11,7 @@ import io.weft.bridge.records.YarnResources;
 import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
 import io.weft.common.rpc.RpcErrors;
+import io.weft.nm.auxiliary.AuxiliaryServices;
 import io.weft.nm.frontend.NodeFrontEndContext;
 import io.weft.nm.services.ContainerService;
 import io.weft.proto.ErrorCode;
@@ -19,6 +20,7 @@ import io.weft.proto.LaunchSpec;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.SignedProto;
 import io.weft.proto.StopContainerRequest;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -42,11 +44,13 @@ import org.apache.hadoop.yarn.api.records.SerializedException;
 final class ContainerProtocol {
   private final CallContext callContext;
   private final ContainerService containers;
+  private final AuxiliaryServices services;
   private final Supplier<NodeAddress> node;
 
   private ContainerProtocol(CallContext callContext, NodeFrontEndContext daemon) {
     this.callContext = callContext;
     this.containers = daemon.containers();
+    this.services = daemon.services();
     this.node = daemon.address()::join;
   }
 
@@ -75,7 +79,13 @@ final class ContainerProtocol {
       ContainerId id = containerNamedIn(grant);
       batch.attempt(id, () -> start(caller, id, grant, launch));
     }
-    return StartContainersResponse.newInstance(Map.of(), batch.done, batch.failed);
+    Map<String, ByteBuffer> metadata = new HashMap<>();
+    services
+        .running()
+        .forEach(
+            (name, answer) ->
+                metadata.put(name, ByteBuffer.wrap(answer.getMetadata().toByteArray())));
+    return StartContainersResponse.newInstance(metadata, batch.done, batch.failed);
   }
 
   private StopContainersResponse stopAll(Caller caller, StopContainersRequest request) {
@@ -98,9 +108,10 @@ final class ContainerProtocol {
   }
 
   private LaunchSpec specOf(StartContainerRequest launch) {
-    return YarnLaunches.fromYarn(launch.getContainerLaunchContext()).toBuilder()
-        .putAllEnvironment(YarnConvention.portsOf(node.get()))
-        .build();
+    LaunchSpec spec = YarnLaunches.fromYarn(launch.getContainerLaunchContext());
+    // The answer has their metadata, so they must be running by then.
+    services.require(spec.getServiceDataMap().keySet());
+    return spec.toBuilder().putAllEnvironment(YarnConvention.portsOf(node.get())).build();
   }
 
   private ContainerId stop(Caller caller, ContainerId id) {

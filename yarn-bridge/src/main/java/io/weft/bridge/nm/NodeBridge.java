@@ -4,8 +4,11 @@ import io.weft.bridge.BridgeKeys;
 import io.weft.bridge.ipc.CallContext;
 import io.weft.bridge.ipc.HadoopServer;
 import io.weft.bridge.records.YarnNodes;
+import io.weft.bridge.services.YarnServices;
+import io.weft.common.config.Settings;
 import io.weft.common.loop.Clock;
 import io.weft.common.rpc.Binding;
+import io.weft.nm.auxiliary.ServiceDefinition;
 import io.weft.nm.frontend.NodeFrontEnd;
 import io.weft.nm.frontend.NodeFrontEndContext;
 import io.weft.nm.services.StablePorts;
@@ -19,6 +22,11 @@ import org.apache.hadoop.yarn.proto.ContainerManagementProtocol.ContainerManagem
 /** A node's port for YARN's ApplicationMasters, if it is enabled. */
 public final class NodeBridge implements NodeFrontEnd {
   private static final HadoopServer.Capacity CAPACITY = new HadoopServer.Capacity(8, 4 << 20);
+
+  @Override
+  public List<ServiceDefinition> services(Settings settings) {
+    return settings.get(BridgeKeys.ENABLED) ? YarnServices.definedIn(settings) : List.of();
+  }
 
   @Override
   public Optional<Listener> start(NodeFrontEndContext node) {

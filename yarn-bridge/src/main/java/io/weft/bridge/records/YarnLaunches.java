@@ -91,7 +91,11 @@ public final class YarnLaunches {
     LaunchSpec.Builder launch = YarnLaunch.of(context.getCommands(), context.getEnvironment());
     new TreeMap<>(context.getLocalResources())
         .forEach((link, resource) -> launch.addResources(fromYarn(link, resource)));
-
+    context
+        .getServiceData()
+        .forEach(
+            (service, data) ->
+                launch.putServiceData(service, ByteString.copyFrom(data.duplicate())));
     return launch
         .putSecrets(YarnLaunch.CREDENTIALS, CredentialsFormat.write(credentials(context)))
         .build();
@@ -160,10 +164,6 @@ public final class YarnLaunches {
   }
 
   private static void requireSupported(ContainerLaunchContext context) {
-    if (!context.getServiceData().isEmpty()) {
-      String services = String.join(", ", context.getServiceData().keySet());
-      throw YarnExceptions.unsupported("YARN's auxiliary service " + PlainText.oneLine(services));
-    }
     ContainerRetryContext retries = context.getContainerRetryContext();
     if (retries != null && retries.getRetryPolicy() != ContainerRetryPolicy.NEVER_RETRY) {
       throw YarnExceptions.unsupported("Restarting a container on its node");

@@ -2,6 +2,7 @@ package io.weft.mr.client.submission;
 
 import io.weft.common.errors.WeftException;
 import io.weft.mr.job.JobDefaults;
+import io.weft.mr.records.EngineKeys;
 import io.weft.proto.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,6 +75,10 @@ public final class MissingFeatures {
       }
     }
     if (!refusals.isEmpty()) {
+      refusals.add(
+          "Or have Hadoop's own engine run the job, with -D "
+              + EngineKeys.ENGINE.name()
+              + "=hadoop");
       throw new WeftException(ErrorCode.NOT_SUPPORTED, String.join("\n", refusals));
     }
     return notices;
