@@ -84,17 +84,18 @@ record EnsembleMarkerFile(Settings settings, WeftHome home, ZooKeeperConnection 
   /** Tells a new host what this file tells an old one. It is written only once a store exists. */
   private Optional<String> sharedKeys() {
     return SharedKeyFile.of(settings, home)
-        .filter(SharedKeyFile::exists)
-        .map(shared -> shared.file().toString());
+        .map(SharedKeyFile::existing)
+        .filter(files -> !files.isEmpty())
+        .map(files -> String.join(" and ", files));
   }
 
   private Path file() {
-    return home.root().resolve("store-" + ensemble.rootKey().fingerprint());
+    return home.root().resolve("store-" + ensemble.secrets().clusterId());
   }
 
   private Path embeddedFolder() {
     return ZooKeeperConnection.embeddedFolder(
-        home.state(HaMembership.STATE_FOLDER), ensemble.rootKey());
+        home.state(HaMembership.STATE_FOLDER), ensemble.secrets());
   }
 
   @FormatMethod

@@ -20,7 +20,7 @@ import io.weft.common.rpc.RpcErrors;
 import io.weft.common.rpc.RpcServer;
 import io.weft.common.rpc.ServerLimits;
 import io.weft.common.security.ProtectionKeys;
-import io.weft.common.security.SigningKey;
+import io.weft.common.security.RootSecrets;
 import io.weft.proto.Standing;
 import io.weft.rm.core.CoreAccess;
 import io.weft.rm.core.CoreRecovery;
@@ -135,7 +135,7 @@ public final class ResourceManager implements AutoCloseable {
     Settings settings = self.settings();
     ProtectionKeys.requireNoneAskedFor(settings);
     ResourceManagerLimits limits = ResourceManagerLimits.from(settings);
-    SigningKey rootKey = self.home().credentials().rootKey();
+    RootSecrets secrets = KeyStateFile.unretiredSecrets(self.home());
 
     if (KerberosKeys.isEnabled(settings)) {
       String host = ClusterFinder.listenAddress(settings).host();
@@ -143,16 +143,16 @@ public final class ResourceManager implements AutoCloseable {
     }
     parts.push(HomeLock.acquire(self.home(), self.stateFolder()));
     // Most of a start is loading classes, and ZooKeeper and gRPC have few in common.
-    CompletableFuture<ZooKeeperConnection> ensemble = connectInBackground(self, rootKey);
+    CompletableFuture<ZooKeeperConnection> ensemble = connectInBackground(self, secrets);
     HostConfiguration hosts =
         new HostConfiguration(settings, workers("host lookups", LOOKUP_THREADS));
-    Keyring verifier = Keyring.rootedIn(rootKey);
+    Keyring verifier = Keyring.rootedIn(secrets);
     UserResolver users =
         new UserResolver(settings, verifier, workers("group lookups", LOOKUP_THREADS));
     knownLeader.advertise(candidate -> candidate.setId(self.id()));
     FrontEndContext daemon = listen(self, verifier, hosts, users);
     URI clusterDirectory =
-        ClusterDirectoryCreator.prepare(settings, self.home(), rootKey.fingerprint());
+        ClusterDirectoryCreator.prepare(settings, self.home(), secrets.clusterId());
     knownLeader.advertise(candidate -> candidate.setClusterDir(clusterDirectory.toString()));
     Optional<Delegation> delegation =
         KerberosKeys.isEnabled(settings)
@@ -163,7 +163,7 @@ public final class ResourceManager implements AutoCloseable {
             new Term(
                 stored.epoch(),
                 stored.clusterTimestamp(),
-                rootKey,
+                secrets,
                 clusterDirectory,
                 addresses,
                 () -> knownLeader.current().getSelf(),
@@ -211,14 +211,14 @@ public final class ResourceManager implements AutoCloseable {
   }
 
   private CompletableFuture<ZooKeeperConnection> connectInBackground(
-      HaMembership self, SigningKey rootKey) {
+      HaMembership self, RootSecrets secrets) {
     CompletableFuture<ZooKeeperConnection> connected =
         CompletableFuture.supplyAsync(
             () ->
                 ZooKeeperConnection.connect(
                     self.settings(),
                     self.home().credentials(),
-                    rootKey,
+                    secrets,
                     self.stateFolder(),
                     this::stopOnFault),
             background);

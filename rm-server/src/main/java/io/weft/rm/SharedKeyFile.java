@@ -7,6 +7,7 @@ import io.weft.common.config.Settings;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.errors.WeftException;
 import io.weft.common.security.PrivateFiles;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import io.weft.proto.KeyState;
 import io.weft.rm.keys.KeyStateFile;
@@ -16,6 +17,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -27,21 +29,54 @@ import org.slf4j.LoggerFactory;
  * home. It tells that one of the revocations, and that the cluster has had a store. Every method
  * blocks.
  */
-record SharedKeyFile(Path file, SigningKey rootKey, Settings settings) {
+record SharedKeyFile(ClusterDirectory directory, RootSecrets secrets, Settings settings) {
   private static final Logger LOG = LoggerFactory.getLogger(SharedKeyFile.class);
 
   /** Empty if no folder is configured: the default lies in the home, and is lost with it. */
   static Optional<SharedKeyFile> of(Settings settings, WeftHome home) {
-    SigningKey rootKey = home.credentials().rootKey();
     return settings
         .get(ClusterKeys.CLUSTER_DIR)
-        .map(root -> ClusterDirectory.of(root.toString()).keys(rootKey.fingerprint()))
-        .map(file -> new SharedKeyFile(file, rootKey, settings));
+        .map(root -> ClusterDirectory.of(root.toString()))
+        .map(
+            directory ->
+                new SharedKeyFile(directory, KeyStateFile.unretiredSecrets(home), settings));
   }
 
-  boolean exists() {
+  /** Each root secret has a file of its own. These are the ones that are there. */
+  List<String> existing() {
+    return secrets.all().stream()
+        .map(this::fileOf)
+        .filter(this::exists)
+        .map(Path::toString)
+        .toList();
+  }
+
+  /** A failure is only logged, since the store and the homes have the same. */
+  Optional<KeyState> read() {
+    return secrets.all().stream().map(this::read).flatMap(Optional::stream).findFirst();
+  }
+
+  /** Brings this copy and what the host knows up to date with each other. */
+  synchronized void merge(KeyStateFile own) {
+    Path file = fileOf(secrets.newest());
+    Optional<KeyState> stored = read(secrets.newest());
+    Optional<KeyState> all = stored.map(own::learn).or(own::known);
+    try {
+      if (all.isPresent() && !all.equals(stored)) {
+        write(file, KeyStateFile.encode(all.get(), secrets.newest()));
+      }
+    } catch (IOException e) {
+      LOG.warn("Cannot write the spare copy of the revocations to {} ({})", file, e.toString());
+    }
+  }
+
+  private Path fileOf(SigningKey secret) {
+    return directory.keys(secret.fingerprint());
+  }
+
+  private boolean exists(Path file) {
     if (isLocal()) {
-      return Files.exists(localFile());
+      return Files.exists(local(file));
     }
     try (FileSystem files = connect()) {
       return files.exists(file);
@@ -50,10 +85,10 @@ record SharedKeyFile(Path file, SigningKey rootKey, Settings settings) {
     }
   }
 
-  /** A failure is only logged, since the store and the homes have the same. */
-  Optional<KeyState> read() {
+  private Optional<KeyState> read(SigningKey secret) {
+    Path file = fileOf(secret);
     try {
-      return Optional.of(KeyStateFile.decode(readBytes(), rootKey, file.toString()));
+      return Optional.of(KeyStateFile.decode(readBytes(file), secret, file.toString()));
     } catch (NoSuchFileException | FileNotFoundException absent) {
       return Optional.empty();
     } catch (IOException e) {
@@ -62,22 +97,9 @@ record SharedKeyFile(Path file, SigningKey rootKey, Settings settings) {
     }
   }
 
-  /** Brings this copy and what the host knows up to date with each other. */
-  synchronized void merge(KeyStateFile own) {
-    Optional<KeyState> stored = read();
-    Optional<KeyState> all = stored.map(own::learn).or(own::known);
-    try {
-      if (all.isPresent() && !all.equals(stored)) {
-        write(KeyStateFile.encode(all.get(), rootKey));
-      }
-    } catch (IOException e) {
-      LOG.warn("Cannot write the spare copy of the revocations to {} ({})", file, e.toString());
-    }
-  }
-
-  private byte[] readBytes() throws IOException {
+  private byte[] readBytes(Path file) throws IOException {
     if (isLocal()) {
-      return Files.readAllBytes(localFile());
+      return Files.readAllBytes(local(file));
     }
     try (FileSystem files = connect();
         InputStream in = files.open(file)) {
@@ -85,9 +107,9 @@ record SharedKeyFile(Path file, SigningKey rootKey, Settings settings) {
     }
   }
 
-  private void write(byte[] bytes) throws IOException {
+  private void write(Path file, byte[] bytes) throws IOException {
     if (isLocal()) {
-      PrivateFiles.replace(localFile(), bytes);
+      PrivateFiles.replace(local(file), bytes);
       return;
     }
     try (FileSystem files = connect();
@@ -98,14 +120,14 @@ record SharedKeyFile(Path file, SigningKey rootKey, Settings settings) {
 
   /** Hadoop's local file system is slow to load. */
   private boolean isLocal() {
-    return file.toUri().getScheme().equals("file");
+    return directory.root().toUri().getScheme().equals("file");
   }
 
-  private java.nio.file.Path localFile() {
+  private static java.nio.file.Path local(Path file) {
     return java.nio.file.Path.of(file.toUri().getPath());
   }
 
   private FileSystem connect() throws IOException {
-    return FileSystem.newInstance(file.toUri(), SettingsFiles.toHadoop(settings));
+    return FileSystem.newInstance(directory.root().toUri(), SettingsFiles.toHadoop(settings));
   }
 }

@@ -3,7 +3,7 @@ package io.weft.rm;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
 import io.weft.common.loop.Clock;
-import io.weft.common.security.SigningKey;
+import io.weft.common.security.RootSecrets;
 import io.weft.proto.StoredRecord;
 import io.weft.rm.keys.KeyStateFile;
 import io.weft.rm.store.StoreBackup;
@@ -89,11 +89,11 @@ public record StoreAdministration(Settings settings, WeftHome home) {
   }
 
   private <T> T onStore(Function<ZooKeeperConnection, T> work) {
-    SigningKey rootKey = home.credentials().rootKey();
+    RootSecrets secrets = KeyStateFile.unretiredSecrets(home);
     try (HomeLock lock = isEmbedded() ? HomeLock.acquire(home, stateFolder()) : null;
         ZooKeeperConnection ensemble =
             ZooKeeperConnection.connect(
-                settings, home.credentials(), rootKey, stateFolder(), failsTheWorkToo -> {})) {
+                settings, home.credentials(), secrets, stateFolder(), failsTheWorkToo -> {})) {
       ensemble.requireConnection();
       return work.apply(ensemble);
     }

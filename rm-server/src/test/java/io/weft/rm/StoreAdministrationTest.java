@@ -155,11 +155,12 @@ class StoreAdministrationTest {
     HaGroup.eventually(
         () -> shared.read().filter(keys -> keys.getRevocationsCount() > 0).isPresent());
     loseTheStore();
-    Path ownCopy = daemon.home.root().resolve(shared.file().getName());
+    Path ownCopy =
+        daemon.home.root().resolve("keys-" + daemon.home.credentials().rootKey().fingerprint());
     Files.delete(ownCopy);
 
     assertThatThrownBy(daemon::start)
-        .hasMessageContainingAll("weft store restore", "delete " + shared.file());
+        .hasMessageContainingAll("weft store restore", "delete " + shared.existing().get(0));
 
     Files.deleteIfExists(ownCopy);
     backups.restore(file);

@@ -11,7 +11,7 @@ import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.Clock;
 import io.weft.common.resources.Resources;
-import io.weft.common.security.SigningKey;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.testing.StoredFormats;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
@@ -116,7 +116,7 @@ class StoreFormat1Test {
   }
 
   private StoredState takeOver() {
-    SigningKey key = home.credentials().rootKey();
+    RootSecrets key = home.credentials().rootSecrets();
     Path state = home.state(HaMembership.STATE_FOLDER);
     try (ZooKeeperConnection ensemble =
         ZooKeeperConnection.connect(Settings.NONE, home.credentials(), key, state, unused -> {})) {

@@ -71,6 +71,14 @@ final class TestResourceManager implements AutoCloseable {
     channel = new RpcChannel(running.endpoint(), Trust.NONE);
   }
 
+  /** Throws what has stopped it, once something has. */
+  void awaitFault() {
+    ResourceManager failing = running;
+    running = null;
+    channel.close();
+    failing.stopped().join();
+  }
+
   Token token(Role role, String subject) {
     return home.credentials()
         .rootKey()

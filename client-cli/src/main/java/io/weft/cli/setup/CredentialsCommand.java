@@ -15,7 +15,7 @@ import io.weft.common.cluster.CredentialsBundle;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
-import io.weft.common.security.SigningKey;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.Token;
 import io.weft.common.security.TokenLifetimes;
 import io.weft.proto.ApplicationState;
@@ -47,7 +47,8 @@ import picocli.CommandLine.Parameters;
       IssueCommands.ZooKeeper.class,
       CredentialsCommand.Install.class,
       CredentialsCommand.Show.class,
-      CredentialsCommand.Revoke.class
+      CredentialsCommand.Revoke.class,
+      SecretCommand.class
     },
     footer = {
       "%nFor example, where you ran 'weft init':",
@@ -236,23 +237,43 @@ public final class CredentialsCommand implements Runnable {
     static void install(CredentialsBundle bundle, JsonOption format) {
       Credentials credentials = WeftHome.current().credentials();
       CredentialsDescription contents = CredentialsDescription.of(bundle);
-      if (Files.exists(credentials.path(CredentialFile.ROOT_KEY))
-          && !belongsTo(credentials.rootKey(), bundle)) {
-        throw WeftException.invalidRequest(
-            "%s is the secret of another cluster, perhaps of 'weft dev', so nothing was installed."
-                    .formatted(credentials.path(CredentialFile.ROOT_KEY))
-                + " Choose another WEFT_HOME, or move that folder away if you no longer need it.");
+      if (Files.exists(credentials.path(CredentialFile.ROOT_KEY))) {
+        requireBelongsTo(credentials, bundle);
       }
       credentials.install(bundle);
       format.print(() -> contents.text("Installed in " + credentials.folder()), contents::json);
     }
 
-    private static boolean belongsTo(SigningKey root, CredentialsBundle bundle) {
-      return bundle.get(CredentialFile.ROOT_KEY).stream().allMatch(root.encode()::equalsIgnoreCase)
-          && Stream.of(CredentialFile.USER_TOKEN, CredentialFile.NODE_TOKEN)
-              .flatMap(file -> bundle.get(file).stream())
-              .map(Token::decode)
-              .allMatch(token -> root.issue(token.claims()).equals(token));
+    private static void requireBelongsTo(Credentials home, CredentialsBundle bundle) {
+      RootSecrets own = home.rootSecrets();
+      RootSecrets brought =
+          bundle
+              .get(CredentialFile.ROOT_KEY)
+              .map(text -> RootSecrets.decode(text, bundle.origin()))
+              .orElse(own);
+      if (!brought.clusterId().equals(own.clusterId()) || !signedItsTokens(own, bundle)) {
+        throw WeftException.invalidRequest(
+            ("%s is the secret of another cluster, perhaps of 'weft dev', or not the secret that"
+                    + " these credentials were made from, so nothing was installed. Choose another"
+                    + " WEFT_HOME, or move that folder away if you no longer need it.")
+                .formatted(home.path(CredentialFile.ROOT_KEY)));
+      }
+      if (!brought.follow(own)) {
+        throw WeftException.invalidRequest(
+            ("%s has %s, which does not follow this home's %s, so nothing was installed. Issue the"
+                    + " file where the newest secret was made. If this home's was made by mistake,"
+                    + " move %s away first.")
+                .formatted(bundle, brought, own, home.path(CredentialFile.ROOT_KEY)));
+      }
+    }
+
+    private static boolean signedItsTokens(RootSecrets secrets, CredentialsBundle bundle) {
+      return Stream.of(CredentialFile.USER_TOKEN, CredentialFile.NODE_TOKEN)
+          .flatMap(file -> bundle.get(file).stream())
+          .map(Token::decode)
+          .allMatch(
+              token ->
+                  secrets.all().stream().anyMatch(key -> key.issue(token.claims()).equals(token)));
     }
   }
 

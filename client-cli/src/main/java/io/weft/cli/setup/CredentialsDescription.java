@@ -10,7 +10,7 @@ import io.weft.common.cluster.Credentials;
 import io.weft.common.cluster.CredentialsBundle;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
-import io.weft.common.security.SigningKey;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.Token;
 import io.weft.common.security.TokenLifetimes;
 import io.weft.common.tls.ServerIdentity;
@@ -97,8 +97,12 @@ record CredentialsDescription(List<Part> parts) {
   private static Part part(CredentialFile file, String text, String origin) {
     return switch (file) {
       case ROOT_KEY -> {
-        String cluster = SigningKey.decode(text, origin).fingerprint();
-        yield new Part(file, "the secret of cluster " + cluster, Map.of("cluster", cluster));
+        RootSecrets secrets = RootSecrets.decode(text, origin);
+        String both = secrets.old().isPresent() ? ", and the one that it replaces" : "";
+        yield new Part(
+            file,
+            secrets + both,
+            Map.of("cluster", secrets.clusterId(), "secret", secrets.number()));
       }
       case USER_TOKEN, NODE_TOKEN -> {
         TokenIdentifier token = Token.decode(text, origin).claims();

@@ -10,6 +10,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.loop.Clock;
 import io.weft.common.security.PrivateFiles;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import io.weft.common.security.Token;
 import io.weft.common.security.TokenLifetimes;
@@ -22,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The secrets and certificates in a {@link WeftHome}. */
@@ -33,7 +35,7 @@ public record Credentials(Path folder) {
 
   /**
    * Makes the root secret, an administrator's token and the nodes' token. It replaces nothing but a
-   * token that is about to expire.
+   * token that is about to expire, or that was made from an earlier secret.
    *
    * @return whether anything was written
    */
@@ -49,7 +51,8 @@ public record Credentials(Path folder) {
       }
       boolean made =
           !Files.exists(path(ROOT_KEY))
-              && PrivateFiles.createOnce(path(ROOT_KEY), line(SigningKey.generate().encode()));
+              && PrivateFiles.createOnce(
+                  path(ROOT_KEY), line(RootSecrets.of(SigningKey.generate()).encode()));
       SigningKey root = rootKey();
       made |=
           provide(
@@ -73,11 +76,20 @@ public record Credentials(Path folder) {
     }
   }
 
-  public SigningKey rootKey() {
+  public RootSecrets rootSecrets() {
     String remedy =
         "Run 'weft init' for a new cluster, or install a ResourceManager's credentials.";
-    return SigningKey.decode(
+    return RootSecrets.decode(
         CredentialsText.require(path(ROOT_KEY), remedy), path(ROOT_KEY).toString());
+  }
+
+  /** Signs the tokens that are issued here. */
+  public SigningKey rootKey() {
+    return rootSecrets().newest();
+  }
+
+  public void replaceRootSecrets(RootSecrets next) {
+    install(new CredentialsBundle("the root secret", Map.of(ROOT_KEY, next.encode())));
   }
 
   /** A client's access, by the file that $WEFT_TOKEN_FILE names, else by this folder. */
@@ -180,8 +192,11 @@ public record Credentials(Path folder) {
           TokenLifetimes.personal(role, subject, nowMs, TokenLifetimes.DEFAULT_LIFE);
       return PrivateFiles.createOnce(file, line(root.issue(first).encode()));
     }
-    TokenIdentifier held = readToken(file, "").claims();
-    if (!TokenLifetimes.isRunningOut(held, nowMs) || held.getRole() != role) {
+    Token token = readToken(file, "");
+    TokenIdentifier held = token.claims();
+    boolean isDue =
+        TokenLifetimes.isRunningOut(held, nowMs) || token.signed().getKeyId() < root.id();
+    if (!isDue || held.getRole() != role) {
       return false;
     }
     TokenIdentifier next =

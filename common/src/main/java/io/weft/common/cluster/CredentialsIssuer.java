@@ -45,7 +45,7 @@ public record CredentialsIssuer(Credentials credentials, Settings settings) {
   /** The new CA signs from now on, and those before it stay trusted. */
   public void createAuthority() {
     CertificateAuthority authority =
-        CertificateAuthority.create(credentials.rootKey().fingerprint());
+        CertificateAuthority.create(credentials.rootSecrets().clusterId());
     String trusted =
         authority.trust().pem() + credentials.read(CredentialFile.AUTHORITIES).orElse("");
     credentials.install(
@@ -60,7 +60,7 @@ public record CredentialsIssuer(Credentials credentials, Settings settings) {
 
   public CredentialsBundle resourceManager(List<String> hosts, Duration life) {
     Map<CredentialFile, String> files = withAuthorities();
-    files.put(CredentialFile.ROOT_KEY, credentials.rootKey().encode());
+    files.put(CredentialFile.ROOT_KEY, credentials.rootSecrets().encode());
     daemonCertificate(Holder.RESOURCE_MANAGER, hosts, life)
         .ifPresent(pem -> files.put(CredentialFile.RESOURCE_MANAGER_CERTIFICATE, pem));
     return new CredentialsBundle("the ResourceManager " + hosts.get(0), files);

@@ -4,11 +4,15 @@ import com.google.protobuf.ByteString;
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.Clock;
 import io.weft.common.security.Revocations;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import io.weft.common.security.Token;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.GrantIdentifier;
+import io.weft.proto.KeyState;
 import io.weft.proto.NodeWelcome;
+import io.weft.proto.Renewal;
+import io.weft.proto.Role;
 import io.weft.proto.SignedProto;
 import io.weft.proto.TokenIdentifier;
 import java.util.Comparator;
@@ -24,23 +28,28 @@ import java.util.stream.Stream;
  */
 public final class Keyring implements TokenVerifier {
   private record Accepted(
-      IntFunction<SigningKey> keys, int oldestGeneration, Revocations revoked) {}
+      IntFunction<SigningKey> keys, KeyState generations, Revocations revoked) {}
 
   private final Set<Runnable> watchers = ConcurrentHashMap.newKeySet();
+
+  /** The number of the newest root secret. Only a ResourceManager knows of any but the first. */
+  private final int newestSecret;
+
   private volatile Accepted accepted;
 
-  private Keyring(IntFunction<SigningKey> keys) {
-    this.accepted = new Accepted(keys, SigningKey.FIRST_GENERATION, Revocations.NONE);
+  private Keyring(IntFunction<SigningKey> keys, int newestSecret) {
+    this.accepted = new Accepted(keys, KeyState.getDefaultInstance(), Revocations.NONE);
+    this.newestSecret = newestSecret;
   }
 
   /** A ResourceManager's, which can derive every generation. */
-  public static Keyring rootedIn(SigningKey root) {
-    return new Keyring(root::generation);
+  public static Keyring rootedIn(RootSecrets secrets) {
+    return new Keyring(id -> derived(secrets, id), secrets.number());
   }
 
   /** An ApplicationMaster's. */
   public static Keyring of(SigningKey key) {
-    return new Keyring(id -> key);
+    return new Keyring(only(key), 1);
   }
 
   /** A node's, which asks its callers to wait until it is told of its keys. */
@@ -49,7 +58,8 @@ public final class Keyring implements TokenVerifier {
         id -> {
           throw new WeftException(
               ErrorCode.UNAVAILABLE, "The node has not registered with a ResourceManager yet.");
-        });
+        },
+        1);
   }
 
   /** Accepts the keys that the ResourceManager has sent, and no others, from now on. */
@@ -59,20 +69,27 @@ public final class Keyring implements TokenVerifier {
             .map(SigningKey::from)
             .toList();
     Revocations revoked = Revocations.lastAt(welcome.getLastRevocationAtMs());
-    replace(new Accepted(id -> among(held, id), SigningKey.FIRST_GENERATION, revoked));
+    replace(new Accepted(id -> among(held, id), accepted.generations(), revoked));
   }
 
-  /** Users' and nodes' own tokens outlive rotations, so this retires only applications' tokens. */
-  public void update(int oldestGeneration, Revocations revoked) {
-    replace(new Accepted(accepted.keys(), oldestGeneration, revoked));
+  /** For an ApplicationMaster, whose key changes with the root secret. */
+  public void update(Renewal renewal) {
+    replace(
+        new Accepted(
+            renewal.hasAttemptKey()
+                ? only(SigningKey.from(renewal.getAttemptKey()))
+                : accepted.keys(),
+            accepted.generations(),
+            Revocations.lastAt(renewal.getLastRevocationAtMs())));
+  }
+
+  /** For a ResourceManager. */
+  public void update(KeyState state) {
+    replace(new Accepted(accepted.keys(), state, Revocations.of(state.getRevocationsList())));
   }
 
   public Revocations revoked() {
     return accepted.revoked();
-  }
-
-  public void update(Revocations revoked) {
-    update(accepted.oldestGeneration(), revoked);
   }
 
   @Override
@@ -84,11 +101,19 @@ public final class Keyring implements TokenVerifier {
     Accepted now = accepted;
     int generation = token.signed().getKeyId();
     TokenIdentifier identifier = now.keys().apply(generation).verify(token, nowMs);
-    if (identifier.hasApplication() && generation < now.oldestGeneration()) {
+    int secret = RootSecrets.numberOf(generation);
+    boolean isRetired = generation < now.generations().getOldestGeneration();
+    // Users' and nodes' own tokens outlive rotations, and end with their secret. Masters get the
+    // overlap in either case, since they need their old tokens to be given new ones.
+    if (secret < RootSecrets.numberOf(now.generations().getGeneration())
+        && (isRetired || identifier.getRole() != Role.APPLICATION_MASTER)) {
+      throw replaced();
+    }
+    if (identifier.hasApplication() && isRetired) {
       throw retired();
     }
     now.revoked().requireUnrevoked(identifier);
-    return identifier;
+    return secret < newestSecret ? identifier.toBuilder().setOfOldSecret(true).build() : identifier;
   }
 
   /**
@@ -122,9 +147,35 @@ public final class Keyring implements TokenVerifier {
     watchers.forEach(Runnable::run);
   }
 
+  private static SigningKey derived(RootSecrets secrets, int id) {
+    int number = RootSecrets.numberOf(id);
+    if (number == secrets.number() + 1) {
+      throw new WeftException(
+          ErrorCode.UNAUTHENTICATED,
+          "The token was made from a newer root secret than this ResourceManager has. Install that"
+              + " secret on the ResourceManagers first (weft credentials resourcemanager).");
+    }
+    boolean wasNeverOurs = number < 1 || number > secrets.number();
+    return wasNeverOurs ? secrets.newest() : secrets.generation(id).orElseThrow(Keyring::replaced);
+  }
+
+  private static IntFunction<SigningKey> only(SigningKey key) {
+    return id -> {
+      if (isOfNextSecret(id, key)) {
+        throw new WeftException(
+            ErrorCode.UNAVAILABLE, "The ApplicationMaster has yet to hear of its new key.");
+      }
+      return key;
+    };
+  }
+
+  private static boolean isOfNextSecret(int id, SigningKey held) {
+    return id == RootSecrets.firstGenerationOf(RootSecrets.numberOf(held.id()) + 1);
+  }
+
   private static SigningKey among(List<SigningKey> held, int id) {
     SigningKey newest = held.stream().max(Comparator.comparing(SigningKey::id)).orElseThrow();
-    if (id == newest.id() + 1) {
+    if (id == newest.id() + 1 || isOfNextSecret(id, newest)) {
       throw new WeftException(ErrorCode.UNAVAILABLE, "The node has yet to hear of the newest key.");
     }
     if (id > newest.id() || id < SigningKey.FIRST_GENERATION) {
@@ -132,6 +183,13 @@ public final class Keyring implements TokenVerifier {
       return newest;
     }
     return held.stream().filter(key -> key.id() == id).findAny().orElseThrow(Keyring::retired);
+  }
+
+  private static WeftException replaced() {
+    return new WeftException(
+        ErrorCode.UNAUTHENTICATED,
+        "The token was made from a root secret that has been replaced. Ask the cluster's"
+            + " administrator for new credentials (weft credentials user, or node).");
   }
 
   private static WeftException retired() {

@@ -16,7 +16,6 @@ import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.HexFormat;
-import java.util.regex.Pattern;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
@@ -28,12 +27,10 @@ import javax.crypto.spec.SecretKeySpec;
 public final class SigningKey {
   public static final int SECRET_BYTES = 32;
 
-  /** That of the root key itself, which signs the tokens that users and nodes keep. */
+  /** That of a cluster's first root key, which signs the tokens that users and nodes keep. */
   public static final int FIRST_GENERATION = 1;
 
   private static final String ALGORITHM = "HmacSHA256";
-  private static final String TEXT_PREFIX = "weft-root-key1.";
-  private static final Pattern ANY_VERSION = Pattern.compile("weft-root-key[1-9]\\d*\\.");
 
   private final int id;
   private final byte[] secret;
@@ -51,26 +48,13 @@ public final class SigningKey {
   }
 
   public static SigningKey generate() {
+    return generate(FIRST_GENERATION);
+  }
+
+  static SigningKey generate(int id) {
     byte[] secret = new byte[SECRET_BYTES];
     new SecureRandom().nextBytes(secret);
-    return new SigningKey(FIRST_GENERATION, secret);
-  }
-
-  /** Reads what {@link #encode} gave. */
-  public static SigningKey decode(String text, String origin) {
-    if (!text.startsWith(TEXT_PREFIX) && ANY_VERSION.matcher(text).lookingAt()) {
-      throw WeftException.invalidConfiguration(origin + " is from a newer weft. Upgrade this one.");
-    }
-    if (!text.matches(Pattern.quote(TEXT_PREFIX) + "\\p{XDigit}{" + 2 * SECRET_BYTES + "}")) {
-      throw WeftException.invalidConfiguration(origin + " is damaged. Restore it from a backup.");
-    }
-    return new SigningKey(
-        FIRST_GENERATION, HexFormat.of().parseHex(text, TEXT_PREFIX.length(), text.length()));
-  }
-
-  /** A root key as one line of text, which is secret. */
-  public String encode() {
-    return TEXT_PREFIX + HexFormat.of().formatHex(secret);
+    return new SigningKey(id, secret);
   }
 
   /** Its generation. */

@@ -85,10 +85,10 @@ class CredentialsTest {
   @Test
   void aNewerWeftsRootKeyIsCalledThatAndLeftAlone() throws IOException {
     credentials.initialize("operator");
-    Files.writeString(credentials.path(CredentialFile.ROOT_KEY), "weft-root-key2.abcd");
+    Files.writeString(credentials.path(CredentialFile.ROOT_KEY), "weft-root-key3.abcd");
 
     assertThatThrownBy(() -> credentials.initialize("operator"))
         .hasMessageContaining("root.key is from a newer weft");
-    assertThat(credentials.path(CredentialFile.ROOT_KEY)).hasContent("weft-root-key2.abcd");
+    assertThat(credentials.path(CredentialFile.ROOT_KEY)).hasContent("weft-root-key3.abcd");
   }
 }

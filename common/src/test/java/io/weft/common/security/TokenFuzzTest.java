@@ -82,7 +82,7 @@ class TokenFuzzTest {
         ContainerId.of(new ApplicationId(7, 1).attempt(1), 1, 2);
 
     private final SigningKey key = new SigningKey(1, new byte[SigningKey.SECRET_BYTES]);
-    private final Keyring verifier = Keyring.rootedIn(key);
+    private final Keyring verifier = Keyring.rootedIn(RootSecrets.of(key));
     private final TokenIdentifier identity =
         TokenIdentifier.newBuilder()
             .setRole(Role.APPLICATION_MASTER)

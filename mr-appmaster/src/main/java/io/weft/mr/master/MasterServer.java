@@ -17,7 +17,10 @@ import java.util.function.Supplier;
 /** The port at which clients and workers reach the master. */
 final class MasterServer implements AutoCloseable {
   private final MasterContext context;
-  private final SigningKey workerKey;
+
+  /** Known to this process alone, so that not even the root secret makes a worker's token. */
+  private final SigningKey workerKey = SigningKey.generate();
+
   private final JobClientService clients;
   private final RpcServer server;
 
@@ -26,7 +29,6 @@ final class MasterServer implements AutoCloseable {
    */
   MasterServer(MasterContext context, EventLoop loop, Supplier<Job> job, JobServicePolicy policy) {
     this.context = context;
-    this.workerKey = SigningKey.from(context.bootstrap().getAttemptKey()).derive("workers");
     this.clients = new JobClientService(loop, job);
     this.server =
         RpcServer.on(context.newBinding())

@@ -17,6 +17,9 @@ import io.weft.rm.keys.KeyRegistry;
 
 /** Signs one attempt's grants with their nodes' keys, and verifies those that it shows again. */
 final class GrantSigner {
+  /** A grant whose root secret has been retired is not proved: it is only its holder's word. */
+  record ShownGrant(GrantIdentifier grant, boolean isProved) {}
+
   private final KeyRegistry keys;
   private final AttemptId attempt;
   private final AttemptIdProto attemptProto;
@@ -53,17 +56,23 @@ final class GrantSigner {
   }
 
   /** What a grant of this application says, expired or not. */
-  GrantIdentifier verify(SignedProto signed) {
-    NodeId node;
+  ShownGrant verify(SignedProto signed, String user) {
+    GrantIdentifier grant;
     try {
-      node = NodeId.from(GrantIdentifier.parseFrom(signed.getIdentifier()).getNode());
+      grant = GrantIdentifier.parseFrom(signed.getIdentifier());
     } catch (InvalidProtocolBufferException e) {
       throw new WeftException(ErrorCode.INVALID_GRANT, "The grant cannot be read.", e);
     }
-    GrantIdentifier grant = keys.generation(signed.getKeyId()).forNode(node).verifyGrant(signed);
-    if (!ContainerId.from(grant.getContainer()).application().equals(attempt.application())) {
+    NodeId node = NodeId.from(grant.getNode());
+    boolean isProved =
+        keys.ofAcceptedSecret(signed.getKeyId())
+            .map(key -> key.forNode(node).verifyGrant(signed))
+            .isPresent();
+    // It will be signed again, so one that a leaked secret has signed must not name another user.
+    if (!ContainerId.from(grant.getContainer()).application().equals(attempt.application())
+        || !grant.getUser().equals(user)) {
       throw new WeftException(ErrorCode.INVALID_GRANT, "The grant is another application's.");
     }
-    return grant;
+    return new ShownGrant(grant, isProved);
   }
 }

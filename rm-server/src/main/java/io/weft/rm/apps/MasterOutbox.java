@@ -123,6 +123,10 @@ final class MasterOutbox {
     }
   }
 
+  boolean awaitsRenewal() {
+    return !registered || unseen().stream().anyMatch(AllocateResponse::hasRenewal);
+  }
+
   void outlookChanged() {
     sending.raise();
   }

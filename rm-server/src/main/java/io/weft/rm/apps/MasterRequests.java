@@ -1,6 +1,7 @@
 package io.weft.rm.apps;
 
 import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.CoalescedEvent;
@@ -17,7 +18,6 @@ import io.weft.proto.FinalStatus;
 import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.FinishMasterResponse;
 import io.weft.proto.Grant;
-import io.weft.proto.GrantIdentifier;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
 import io.weft.proto.Submission;
@@ -67,8 +67,10 @@ public final class MasterRequests {
     TextLimits.requireAtMost(MAX_HOST_CHARS, "The host", request.getEndpoint().getHost());
     TextLimits.requireAtMost(
         FINGERPRINT_CHARS, "The fingerprint", request.getEndpoint().getFingerprint());
-    List<GrantIdentifier> held =
-        request.getHeldList().stream().map(attempt.grants()::verify).toList();
+    List<GrantSigner.ShownGrant> held =
+        request.getHeldList().stream()
+            .map(signed -> attempt.grants().verify(signed, application.user()))
+            .toList();
 
     Resources maximum = scheduler.maximumAllocation();
     if (!application.isOver()) {
@@ -76,10 +78,15 @@ public final class MasterRequests {
       scheduler.clearAsks(application.id());
     }
     ClusterOutlook outlook = attempt.outbox().register();
-    for (GrantIdentifier grant : held) {
-      ContainerId id = ContainerId.from(grant.getContainer());
-      if (!containers.knows(id) && application.wants(id)) {
-        containers.expect(grant, application);
+    for (GrantSigner.ShownGrant shown : held) {
+      ContainerId id = ContainerId.from(shown.grant().getContainer());
+      if (containers.knows(id) || !application.wants(id)) {
+        continue;
+      }
+      if (shown.isProved()) {
+        containers.expect(shown.grant(), application);
+      } else {
+        containers.exitOfUnknown(shown.grant()).ifPresent(attempt.outbox()::post);
       }
     }
     application.suspectNodes().forEach(node -> attempt.outbox().post(node.update()));
@@ -159,6 +166,17 @@ public final class MasterRequests {
   private static boolean gaveResult(AttemptId caller, Application application) {
     return application.record().proto().getOutcome().getState() == ApplicationState.FINISHED
         && application.record().lastAttemptId().orElse(caller).equals(caller);
+  }
+
+  /** The applications whose ApplicationMasters have yet to confirm their latest tokens. */
+  public List<ApplicationId> awaitingRenewal() {
+    return registry
+        .all()
+        .flatMap(application -> application.attempt().stream())
+        .filter(attempt -> attempt.takesCalls() && attempt.outbox().awaitsRenewal())
+        .map(attempt -> attempt.id().application())
+        .sorted()
+        .toList();
   }
 
   void renewAll() {

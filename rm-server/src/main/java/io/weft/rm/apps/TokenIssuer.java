@@ -8,6 +8,7 @@ import io.weft.proto.AttemptIdProto;
 import io.weft.proto.MasterBootstrap;
 import io.weft.proto.Renewal;
 import io.weft.proto.Role;
+import io.weft.proto.SecretStatus;
 import io.weft.proto.SignedProto;
 import io.weft.proto.StartMaster;
 import io.weft.proto.TokenIdentifier;
@@ -47,7 +48,7 @@ final class TokenIssuer {
             .addAllResourceManagers(
                 term.resourceManagers().stream().map(Endpoint::toString).toList())
             .setToken(masterToken())
-            .setAttemptKey(term.rootKey().forAttempt(attempt).toProto())
+            .setAttemptKey(keys.attemptKey(attempt).toProto())
             .setLastAttempt(record.attemptsLeft() <= 1)
             .setClusterDir(term.clusterDirectory().toString())
             .setQueue(record.submission().getQueue())
@@ -80,11 +81,20 @@ final class TokenIssuer {
     Renewal.Builder renewal =
         Renewal.newBuilder()
             .setToken(masterToken())
+            .setAttemptKey(keys.attemptKey(attempt).toProto())
             .putAllNodesRevokedAtMs(keys.nodesRevokedAtMs())
             .setLastRevocationAtMs(keys.lastRevocationAtMs());
     for (Node node : held.stream().map(Container::node).distinct().toList()) {
       renewal.addNodeTokens(
           Renewal.NodeToken.newBuilder().setNode(node.id().toProto()).setToken(nodeToken(node)));
+    }
+    if (keys.secretStage() == SecretStatus.Stage.RETIRING) {
+      for (Container container : held) {
+        renewal.addGrants(
+            Renewal.SignedGrant.newBuilder()
+                .setContainer(container.grant().getContainer())
+                .setSigned(container.node().key().sign(container.grant())));
+      }
     }
     return renewal.build();
   }
@@ -97,7 +107,7 @@ final class TokenIssuer {
             .setSubject(client.name())
             .setReadOnly(!rights.include(ApplicationRights.MODIFY))
             .setApplication(attempt.application().toProto());
-    return term.rootKey().forAttempt(attempt).issue(keys.derived(identity)).signed();
+    return keys.attemptKey(attempt).issue(keys.derived(identity)).signed();
   }
 
   private ByteString masterIdentity() {

@@ -5,6 +5,7 @@ import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.CoalescedEvent;
 import io.weft.common.text.TextLimits;
+import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerIdProto;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
@@ -95,6 +96,23 @@ public final class ContainerRegistry {
       container.fire(Event.ABSENT);
     }
     return container;
+  }
+
+  /**
+   * For a container that no node has reported, and whose grant cannot be trusted enough to expect
+   * it. Empty if its node has yet to report, which will then tell of it.
+   */
+  public Optional<ContainerExit> exitOfUnknown(GrantIdentifier claimed) {
+    if (nodes.unreported().contains(NodeId.from(claimed.getNode()))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        ContainerExit.newBuilder()
+            .setContainer(claimed.getContainer())
+            .setReason(ExitReason.GRANT_EXPIRED)
+            .setDiagnostics(
+                "No node runs it, and its grant is of a root secret that has been retired.")
+            .build());
   }
 
   /** Since the term began. */

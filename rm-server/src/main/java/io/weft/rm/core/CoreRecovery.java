@@ -7,7 +7,6 @@ import io.weft.common.config.SettingsFiles;
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.rpc.Keyring;
-import io.weft.common.security.Revocations;
 import io.weft.common.text.PlainText;
 import io.weft.proto.KeyState;
 import io.weft.proto.StoredRecord;
@@ -68,6 +67,7 @@ public final class CoreRecovery {
     this.saveKeysInBackground = saveKeysInBackground;
     this.terms = terms;
     this.hostLists = hosts.read();
+    keyFile.known().ifPresent(keyring::update);
     this.queueFiles = readQueueFiles();
     this.filesAreFresh = !settings.get(ClusterKeys.HA_ENABLED);
   }
@@ -97,8 +97,7 @@ public final class CoreRecovery {
   public void applyKeys(KeyState keys) {
     if (!keys.equals(applied)) {
       applied = keys;
-      KeyState all = remember(keys);
-      keyring.update(all.getOldestGeneration(), Revocations.of(all.getRevocationsList()));
+      keyring.update(remember(keys));
     }
   }
 

@@ -41,6 +41,7 @@ public final class ResourceManagerCore {
   private final NodeTracker nodes;
   private final ApplicationsManager applications;
   private final SessionRegistry sessions;
+  private final SecretReplacement secretReplacement;
 
   public ResourceManagerCore(
       Term term, EditedQueueFiles queuePlan, HostLists hostLists, List<StoredRecord> records) {
@@ -58,6 +59,7 @@ public final class ResourceManagerCore {
     applications.recover(records);
     scheduler.awaitNodes(nodes.unreported(), term.limits().nodeSuspicion());
     sessions = new SessionRegistry(term.loop(), term.store(), records);
+    secretReplacement = new SecretReplacement(term, keys, nodes, applications.masters());
     auditLater();
   }
 
@@ -67,6 +69,10 @@ public final class ResourceManagerCore {
 
   public KeyRegistry keys() {
     return keys;
+  }
+
+  public SecretReplacement secretReplacement() {
+    return secretReplacement;
   }
 
   public SessionRegistry sessions() {

@@ -4,6 +4,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.text.PlainText;
 import io.weft.proto.Candidate;
+import io.weft.proto.ErrorCode;
 import io.weft.proto.HandOverRequest;
 import io.weft.rm.store.StoreReplica;
 import io.weft.rm.store.ZooKeeperConnection;
@@ -118,7 +119,8 @@ final class Election implements AutoCloseable {
         candidates.latch().ifPresentOrElse(this::checkPlace, this::join);
       }
     } catch (WeftException failure) {
-      if (!admitted && !failure.isRetryable()) {
+      // One that lacks the cluster's new secret can never lead, and would go on taking old tokens.
+      if (failure.code() == ErrorCode.ACCESS_DENIED || (!admitted && !failure.isRetryable())) {
         throw failure;
       }
       knownLeader.lineUp(List.of());
@@ -208,7 +210,7 @@ final class Election implements AutoCloseable {
 
   private StoreReplica emptyReplica() {
     return StoreReplica.following(
-        ensemble.znodes(), ensemble.rootKey(), () -> runner.within(FOLLOW_DELAY));
+        ensemble.znodes(), ensemble.secrets(), () -> runner.within(FOLLOW_DELAY));
   }
 
   /** Finding the cause may block for seconds, which must not prolong a short break. */

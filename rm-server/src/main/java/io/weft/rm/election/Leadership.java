@@ -57,7 +57,7 @@ public final class Leadership implements AutoCloseable {
           terms = new TermRunner(ensemble, access, knownLeader, recovery);
           return terms.begin(
               new TermRunner.RightToLead(Optional.empty(), () -> true, onFault),
-              StoreReplica.of(ensemble.znodes(), ensemble.rootKey()));
+              StoreReplica.of(ensemble.znodes(), ensemble.secrets()));
         });
   }
 

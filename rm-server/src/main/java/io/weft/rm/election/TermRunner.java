@@ -74,7 +74,7 @@ public final class TermRunner {
   /** As a standby. */
   void follow(StoreReplica replica) {
     ensemble.perform("follow the store", replica::catchUp);
-    replica.keys().ifPresent(recovery::applyKeys);
+    learnFrom(replica);
   }
 
   /** Takes the store over. What it returns completes once the term serves calls. */
@@ -111,7 +111,7 @@ public final class TermRunner {
       var unused =
           begin(
               behind.right(),
-              StoreReplica.of(ensemble.znodes(), ensemble.rootKey()),
+              StoreReplica.of(ensemble.znodes(), ensemble.secrets()),
               obeyed + StoreTakeover.SKIPPED_EPOCHS);
     } catch (RuntimeException failure) {
       behind.right().onLoss().accept(failure);
@@ -119,11 +119,11 @@ public final class TermRunner {
   }
 
   private CompletableFuture<Void> begin(RightToLead right, StoreReplica replica, long leastEpoch) {
-    StoreTakeover takeover = new StoreTakeover(ensemble.znodes(), ensemble.rootKey(), Clock.SYSTEM);
+    StoreTakeover takeover = new StoreTakeover(ensemble.znodes(), ensemble.secrets(), Clock.SYSTEM);
     StoreTakeover.Result taken =
         ensemble.attempt("take over", () -> takeover.run(right.ticket(), leastEpoch, replica));
     StoredState stored = taken.state();
-    replica.keys().ifPresent(recovery::applyKeys);
+    learnFrom(replica);
     BiFunction<EventLoop, StateStore, ResourceManagerCore> core = recovery.prepare(stored);
 
     TermLoop loop = new TermLoop(access.loop(), right.holds());
@@ -138,13 +138,20 @@ public final class TermRunner {
         .whenComplete((serving, failure) -> Optional.ofNullable(failure).ifPresent(onLoss));
   }
 
+  private void learnFrom(StoreReplica replica) {
+    replica.keys().ifPresent(recovery::applyKeys);
+    if (replica.isSealedWithNewestSecret()) {
+      ensemble.forgetOldSecret();
+    }
+  }
+
   private void serve(ResourceManagerCore core, TermLoop loop, StoredState stored) {
     access.open(core, loop);
     knownLeader.activate(stored.epoch());
     var unused = loop.onEnd(knownLeader::deactivate);
     LOG.info(
         "Leading cluster {} in epoch {}, with {} stored records",
-        ensemble.rootKey().fingerprint(),
+        ensemble.secrets().clusterId(),
         stored.epoch(),
         stored.records().size());
   }

@@ -1,15 +1,18 @@
 package io.weft.rm.keys;
 
 import io.weft.common.errors.WeftException;
+import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.Timer;
 import io.weft.common.rpc.Keyring;
 import io.weft.common.security.Revocations;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import io.weft.common.security.TokenLifetimes;
 import io.weft.proto.KeyState;
 import io.weft.proto.NodeWelcome;
 import io.weft.proto.Revocation;
+import io.weft.proto.SecretStatus;
 import io.weft.proto.SignedProto;
 import io.weft.proto.StoredRecord;
 import io.weft.proto.TokenIdentifier;
@@ -19,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
@@ -27,7 +31,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Which generation of keys signs, which are still accepted, and which tokens are revoked. A new
  * generation is stored, then given to the nodes, then used; the old one is retired only after
- * everything that it signed has been replaced or has expired.
+ * everything that it signed has been replaced or has expired. The step to a new root secret is such
+ * a rotation too.
  */
 public final class KeyRegistry {
   private static final Logger LOG = LoggerFactory.getLogger(KeyRegistry.class);
@@ -51,20 +56,16 @@ public final class KeyRegistry {
   private Revocations revoked;
   private SigningKey signing;
   private Timer nextRotation = Timer.NONE;
+  private long oldSecretRetiredAtMs;
 
   public KeyRegistry(Term term, List<StoredRecord> records) {
     this.term = term;
-    SigningKey root = term.rootKey();
     this.state =
-        StoredKeys.in(records)
-            .orElse(
-                KeyState.newBuilder()
-                    .setGeneration(root.id())
-                    .setOldestGeneration(root.id())
-                    .setRotatedAtMs(term.wallMs())
-                    .build());
+        withinHeldSecrets(
+            StoredKeys.in(records)
+                .orElse(KeyState.newBuilder().setRotatedAtMs(term.wallMs()).build()));
     this.revoked = Revocations.of(state.getRevocationsList());
-    this.signing = root.generation(state.getGeneration());
+    this.signing = generation(state.getGeneration());
     if (!StoredKeys.hasBothCopies(records, state)) {
       // Also before the first rotation, or each new leader would start its clock again.
       StoredKeys.put(term.store(), state, () -> {});
@@ -72,6 +73,7 @@ public final class KeyRegistry {
     if (state.getOldestGeneration() < state.getGeneration()) {
       // The whole overlap again: nobody could be renewed while there was no leader.
       retireLaterAllBefore(state.getGeneration());
+      oldSecretRetiredAtMs = term.wallMs() + term.limits().keyOverlap().toMillis();
     }
     rotateAfter(
         term.limits()
@@ -88,14 +90,37 @@ public final class KeyRegistry {
     return signing;
   }
 
-  /** The key of any generation, retired or not. */
-  public SigningKey generation(int number) {
-    return term.rootKey().generation(number);
+  /** The key of any generation, retired or not, unless its whole root secret has been retired. */
+  public Optional<SigningKey> ofAcceptedSecret(int generation) {
+    return RootSecrets.numberOf(generation) < RootSecrets.numberOf(state.getOldestGeneration())
+        ? Optional.empty()
+        : term.secrets().generation(generation);
+  }
+
+  /** Signs the tokens of that attempt's clients. It changes only with the root secret. */
+  public SigningKey attemptKey(AttemptId attempt) {
+    return generation(RootSecrets.firstGenerationOf(RootSecrets.numberOf(signing.id())))
+        .forAttempt(attempt);
+  }
+
+  public SecretStatus.Stage secretStage() {
+    int firstOfNewest = term.rootKey().id();
+    if (state.getGeneration() < firstOfNewest) {
+      return SecretStatus.Stage.BOTH_ACCEPTED;
+    }
+    return state.getOldestGeneration() < firstOfNewest
+        ? SecretStatus.Stage.RETIRING
+        : SecretStatus.Stage.FINISHED;
+  }
+
+  /** While the old secret is retiring, when that ends. */
+  public long oldSecretRetiredAtMs() {
+    return oldSecretRetiredAtMs;
   }
 
   /** Keeps the daemon's verifier up to date, from now on. */
   public void publishTo(Keyring keyring) {
-    Runnable publish = () -> keyring.update(state.getOldestGeneration(), revoked);
+    Runnable publish = () -> keyring.update(state);
     publish.run();
     verifiers.add(0, publish);
   }
@@ -118,7 +143,7 @@ public final class KeyRegistry {
   /** Tells a node all that it needs to verify its callers. */
   public NodeWelcome.Builder describe(NodeId node) {
     NodeWelcome.Builder welcome = NodeWelcome.newBuilder();
-    IntStream.range(state.getOldestGeneration(), state.getGeneration())
+    earlierGenerations()
         .forEach(number -> welcome.addEarlierKeys(generation(number).forNode(node).toProto()));
     return welcome
         .setNodeKey(generation(state.getGeneration()).forNode(node).toProto())
@@ -171,11 +196,28 @@ public final class KeyRegistry {
           "%d generations of keys are in use. The oldest is retired within %d s; rotate then."
               .formatted(MAX_GENERATIONS_IN_USE, term.limits().keyOverlap().toSeconds()));
     }
-    int number = state.getGeneration() + 1;
+    if (isLastOfItsSecret()) {
+      throw WeftException.invalidRequest(
+          "The root secret's generations are used up. Replace it (weft credentials secret new).");
+    }
+    return rotateTo(state.getGeneration() + 1, state.toBuilder());
+  }
+
+  /**
+   * Refuses users' and nodes' tokens of the old secret at once. So the new secret's keys reach no
+   * node but one that has shown a new token. Completes once they sign.
+   */
+  public CompletableFuture<KeyState> rotateToNewestSecret() {
+    oldSecretRetiredAtMs = term.wallMs() + HEAD_START.plus(term.limits().keyOverlap()).toMillis();
+    return rotateTo(
+        term.rootKey().id(), state.toBuilder().setLastGenerationOfOldSecret(state.getGeneration()));
+  }
+
+  private CompletableFuture<KeyState> rotateTo(int number, KeyState.Builder next) {
     CompletableFuture<KeyState> done = new CompletableFuture<>();
     rotateAfter(term.limits().keyInterval());
     change(
-        state.toBuilder().setGeneration(number).setRotatedAtMs(term.wallMs()),
+        next.setGeneration(number).setRotatedAtMs(term.wallMs()),
         () ->
             term.loop()
                 .after(
@@ -227,7 +269,7 @@ public final class KeyRegistry {
             .after(
                 delay.isNegative() ? Duration.ZERO : delay,
                 () -> {
-                  if (hasMostGenerations()) {
+                  if (hasMostGenerations() || isLastOfItsSecret()) {
                     rotateAfter(term.limits().keyInterval());
                   } else {
                     var unused = rotate();
@@ -236,7 +278,38 @@ public final class KeyRegistry {
   }
 
   private boolean hasMostGenerations() {
-    return state.getGeneration() - state.getOldestGeneration() + 1 >= MAX_GENERATIONS_IN_USE;
+    return earlierGenerations().count() + 1 >= MAX_GENERATIONS_IN_USE;
+  }
+
+  private boolean isLastOfItsSecret() {
+    int current = state.getGeneration();
+    return RootSecrets.numberOf(current + 1) != RootSecrets.numberOf(current);
+  }
+
+  /** Those before the current one that are still accepted. */
+  private IntStream earlierGenerations() {
+    int oldest = state.getOldestGeneration();
+    int first = RootSecrets.firstGenerationOf(RootSecrets.numberOf(state.getGeneration()));
+    return IntStream.concat(
+        IntStream.rangeClosed(oldest, state.getLastGenerationOfOldSecret()),
+        IntStream.range(Math.max(oldest, first), state.getGeneration()));
+  }
+
+  private SigningKey generation(int number) {
+    return term.secrets().generation(number).orElseThrow();
+  }
+
+  /** A secret that this ResourceManager lacks counts as retired, with all its generations. */
+  private KeyState withinHeldSecrets(KeyState stored) {
+    RootSecrets secrets = term.secrets();
+    int first = secrets.newest().id();
+    if (stored.getGeneration() == 0 || secrets.generation(stored.getGeneration()).isEmpty()) {
+      return stored.toBuilder().setGeneration(first).setOldestGeneration(first).build();
+    }
+    int firstHeld = secrets.old().orElse(secrets.newest()).id();
+    return stored.toBuilder()
+        .setOldestGeneration(Math.max(firstHeld, stored.getOldestGeneration()))
+        .build();
   }
 
   private void change(KeyState.Builder next, Runnable whenDurable) {

@@ -6,6 +6,7 @@ import com.google.common.primitives.Bytes;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.errors.WeftException;
 import io.weft.common.security.PrivateFiles;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import io.weft.proto.KeyState;
 import io.weft.proto.StoredRecord;
@@ -39,9 +40,26 @@ public final class KeyStateFile {
   private boolean unsaved;
 
   public KeyStateFile(WeftHome home) {
-    this.rootKey = home.credentials().rootKey();
-    this.file = home.root().resolve("keys-" + rootKey.fingerprint());
-    this.known = read(file, rootKey);
+    RootSecrets secrets = home.credentials().rootSecrets();
+    this.rootKey = secrets.newest();
+    this.file = fileOf(rootKey, home);
+    this.known =
+        secrets.all().stream()
+            .map(secret -> read(fileOf(secret, home), secret))
+            .flatMap(Optional::stream)
+            .findFirst();
+    this.unsaved = known.isPresent() && !Files.exists(file);
+  }
+
+  /** The home's secrets, without an old one that this host knows to have been retired. */
+  public static RootSecrets unretiredSecrets(WeftHome home) {
+    RootSecrets secrets = home.credentials().rootSecrets();
+    boolean isRetired =
+        secrets.old().isPresent()
+            && new KeyStateFile(home)
+                .known().stream()
+                    .anyMatch(state -> state.getOldestGeneration() >= secrets.newest().id());
+    return isRetired ? secrets.withoutOld() : secrets;
   }
 
   public synchronized Optional<KeyState> known() {
@@ -104,6 +122,10 @@ public final class KeyStateFile {
 
   private synchronized void markUnsaved() {
     unsaved = true;
+  }
+
+  private static Path fileOf(SigningKey secret, WeftHome home) {
+    return home.root().resolve("keys-" + secret.fingerprint());
   }
 
   private static KeyState merged(KeyState one, KeyState other) {

@@ -29,6 +29,7 @@ import io.weft.proto.ClusterReport;
 import io.weft.proto.ClusterStatistics;
 import io.weft.proto.DeleteUserFilesResponse;
 import io.weft.proto.DescribeKeysRequest;
+import io.weft.proto.DescribeSecretRequest;
 import io.weft.proto.DrainNodeRequest;
 import io.weft.proto.ElectionServiceGrpc;
 import io.weft.proto.Explanation;
@@ -70,9 +71,11 @@ import io.weft.proto.RefreshQueuesRequest;
 import io.weft.proto.RefreshQueuesResponse;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
+import io.weft.proto.RetireOldSecretRequest;
 import io.weft.proto.Revocation;
 import io.weft.proto.Role;
 import io.weft.proto.RotateKeysRequest;
+import io.weft.proto.SecretStatus;
 import io.weft.proto.SetExpiryRequest;
 import io.weft.proto.SetPriorityRequest;
 import io.weft.proto.SignalContainerRequest;
@@ -296,6 +299,16 @@ public final class Operations {
       row(KeyServiceGrpc.getRevokeMethod(), CHANGE, ADMINISTRATORS)
           .about(Operations::describe)
           .answersLater((call, revocation) -> call.core().keys().revoke(revocation));
+
+  public static final Operation<DescribeSecretRequest, SecretStatus> DESCRIBE_SECRET =
+      row(KeyServiceGrpc.getDescribeSecretMethod(), READ, ADMINISTRATORS)
+          .answers((call, none) -> call.core().secretReplacement().status());
+
+  public static final Operation<RetireOldSecretRequest, SecretStatus> RETIRE_OLD_SECRET =
+      row(KeyServiceGrpc.getRetireOldSecretMethod(), CHANGE, ADMINISTRATORS)
+          .answersLater(
+              (call, request) ->
+                  call.core().secretReplacement().retireOld(call.caller(), request.getForce()));
 
   // Streams have only their rules here.
 

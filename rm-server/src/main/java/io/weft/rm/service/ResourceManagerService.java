@@ -18,6 +18,7 @@ import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeRegistration;
 import io.weft.rm.core.CoreAccess;
 import io.weft.rm.core.ResourceManagerCore;
+import io.weft.rm.core.SecretReplacement;
 import io.weft.rm.election.Leadership;
 import io.weft.rm.hosts.HostConfiguration;
 import io.weft.rm.nodes.NodeRules;
@@ -151,6 +152,7 @@ public final class ResourceManagerService {
                     caller,
                     core -> {
                       core.keys().requireUnrevoked(caller.token());
+                      core.secretReplacement().userCalled(caller);
                       return handler.apply(user);
                     }));
   }
@@ -204,7 +206,13 @@ public final class ResourceManagerService {
       return hosts
           .locate(node.host())
           .thenApply(
-              place -> (core, sender) -> audited(caller, node, core.nodes().attach(place, sender)));
+              place ->
+                  (core, sender) ->
+                      audited(
+                          caller,
+                          node,
+                          core.nodes().attach(place, sender),
+                          core.secretReplacement()));
     } catch (WeftException refusal) {
       AuditLog.LOG.failed(Operations.ATTACH_NODE, caller, node, refusal);
       return CompletableFuture.failedFuture(refusal);
@@ -213,7 +221,7 @@ public final class ResourceManagerService {
 
   /** Only the core knows whether the node may join, and it says so on taking the registration. */
   private static StreamReceiver<NodeMessage> audited(
-      Caller caller, NodeId node, StreamReceiver<NodeMessage> core) {
+      Caller caller, NodeId node, StreamReceiver<NodeMessage> core, SecretReplacement secrets) {
     return new StreamReceiver<>() {
       @Override
       public void receive(NodeMessage message) {
@@ -225,6 +233,7 @@ public final class ResourceManagerService {
         }
         if (message.hasRegistration()) {
           AuditLog.LOG.changed(Operations.ATTACH_NODE, caller, node);
+          secrets.nodeRegistered(node, caller);
         }
       }
 

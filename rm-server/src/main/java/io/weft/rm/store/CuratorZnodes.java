@@ -19,6 +19,7 @@ import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Stat;
 
 /** ZooKeeper, through whichever session Curator has open. */
@@ -76,6 +77,20 @@ record CuratorZnodes(CuratorZookeeperClient client) implements Znodes {
       return connected().getChildren(path, false).stream().map(name -> path + "/" + name).toList();
     } catch (KeeperException.NoNodeException absent) {
       return List.of();
+    }
+  }
+
+  @Override
+  public List<ACL> acl(String path) throws KeeperException, InterruptedException {
+    return connected().getACL(path, new Stat());
+  }
+
+  @Override
+  public void setAcl(String path, List<ACL> acl) throws KeeperException, InterruptedException {
+    try {
+      connected().setACL(path, acl, -1);
+    } catch (KeeperException.NoNodeException absent) {
+      // Then nobody has rights to it.
     }
   }
 

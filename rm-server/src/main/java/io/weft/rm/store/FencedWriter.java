@@ -45,7 +45,7 @@ public final class FencedWriter {
   private FencedWriter(Znodes znodes, ZnodeLayout layout, int headerVersion, Set<String> existing) {
     this.znodes = znodes;
     this.layout = layout;
-    this.cipher = new RecordCipher(layout.rootKey());
+    this.cipher = new RecordCipher(layout.secrets());
     this.acl = layout.privateAcl();
     this.headerVersion = headerVersion;
     this.existing = existing;
@@ -68,6 +68,27 @@ public final class FencedWriter {
    */
   public void commit(List<Write> writes) throws KeeperException, InterruptedException {
     apply(writes.stream().map(this::change).toList());
+  }
+
+  /**
+   * Stores any number of records, in several transactions. Each gets a new znode, since that is the
+   * only way to change an ACL within one.
+   */
+  void createAnew(List<StoredRecord> records) throws KeeperException, InterruptedException {
+    List<Write> batch = new ArrayList<>();
+    int bytes = 0;
+    for (StoredRecord record : records) {
+      Write write = new Write(record, false);
+      if (bytes + write.bytes() > StateStore.MAX_RECORD_BYTES) {
+        commit(batch);
+        batch.clear();
+        bytes = 0;
+      }
+      batch.add(new Write(record, true));
+      batch.add(write);
+      bytes += write.bytes();
+    }
+    commit(batch);
   }
 
   void apply(List<Change> changes) throws KeeperException, InterruptedException {

@@ -10,7 +10,6 @@ import io.weft.proto.StoreHeader;
 import io.weft.proto.StoredRecord;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -34,9 +33,9 @@ public final class StoreBackup {
   public StoreBackup(ZooKeeperConnection ensemble) {
     this.ensemble = ensemble;
     this.znodes = ensemble.znodes();
-    this.layout = new ZnodeLayout(ensemble.rootKey());
+    this.layout = new ZnodeLayout(ensemble.secrets());
     this.header = new HeaderZnode(znodes, layout);
-    this.cipher = new RecordCipher(ensemble.rootKey());
+    this.cipher = new RecordCipher(ensemble.secrets());
   }
 
   /** A leader may be writing meanwhile: each record is whole, and none depends on another. */
@@ -44,7 +43,7 @@ public final class StoreBackup {
     if (!ensemble.hasStore()) {
       throw WeftException.invalidRequest(
           "There is no store of cluster %s in %s."
-              .formatted(layout.rootKey().fingerprint(), ensemble));
+              .formatted(layout.secrets().clusterId(), ensemble));
     }
     StoreReplica replica = read();
     StoreHeader stored = ensemble.attempt("read the store", header::readUsable).header();
@@ -55,8 +54,8 @@ public final class StoreBackup {
             .toList();
     BackupHeader.Builder top =
         BackupHeader.newBuilder()
-            .setClusterId(layout.rootKey().fingerprint())
-            .setStore(stored)
+            .setClusterId(layout.secrets().clusterId())
+            .setStore(stored.toBuilder().setSecret(layout.secrets().number()).clearResealing())
             .setExportedAtMs(Clock.SYSTEM.wallMs())
             .setRecords(records.size());
     new BackupFile(top.build(), records).writeTo(file);
@@ -71,11 +70,18 @@ public final class StoreBackup {
    */
   public Summary restore(Path file, UnaryOperator<List<StoredRecord>> update) {
     BackupFile backup = BackupFile.read(file);
-    String cluster = layout.rootKey().fingerprint();
+    String cluster = layout.secrets().clusterId();
     if (!backup.header().getClusterId().equals(cluster)) {
       throw WeftException.invalidRequest(
           "%s is not of this cluster (%s). Restore it with the root secret that it was exported with."
               .formatted(file, cluster));
+    }
+    int secret = HeaderZnode.secretOf(backup.header().getStore());
+    if (layout.secrets().numbered(secret).isEmpty()) {
+      throw WeftException.invalidRequest(
+          ("%s is sealed with root secret %d, which this home lacks or has retired. Use an export"
+                  + " that was made with secret %d.")
+              .formatted(file, secret, layout.secrets().number()));
     }
     List<StoredRecord> records =
         backup.records().stream()
@@ -96,7 +102,7 @@ public final class StoreBackup {
   }
 
   private StoreReplica read() {
-    StoreReplica replica = StoreReplica.of(znodes, layout.rootKey());
+    StoreReplica replica = StoreReplica.of(znodes, layout.secrets());
     ensemble.perform("read the store", replica::catchUp);
     return replica;
   }
@@ -110,11 +116,10 @@ public final class StoreBackup {
 
   private void write(BackupHeader backup, List<StoredRecord> records)
       throws KeeperException, InterruptedException {
-    StoreHeader unfinished =
-        StoreHeader.newBuilder().setFormat(HeaderZnode.FORMAT).setRestoring(true).build();
+    StoreHeader unfinished = header.first().setRestoring(true).build();
     header.createIfAbsent(unfinished, ensemble.parentAcl());
     HeaderZnode.Versioned found = header.read();
-    StoreReplica present = StoreReplica.of(znodes, layout.rootKey());
+    StoreReplica present = StoreReplica.of(znodes, layout.secrets());
     present.catchUp();
     if (!found.header().getRestoring() && !isUnused(present)) {
       throw WeftException.invalidRequest(
@@ -129,9 +134,10 @@ public final class StoreBackup {
       writer.apply(
           paths.stream().map(it -> new FencedWriter.Change(it, Optional.empty())).toList());
     }
-    putAll(writer, records);
+    writer.createAnew(records);
     replaceHeader(
-        backup.getStore().toBuilder()
+        header
+            .claimedForNewestSecret(found.header(), backup.getStore())
             .setEpoch(Math.max(found.header().getEpoch(), epochAfter(backup))),
         version);
   }
@@ -156,23 +162,6 @@ public final class StoreBackup {
     return backup.getStore().getEpoch()
         + StoreTakeover.SKIPPED_EPOCHS
         + Math.max(0, age.toMinutes());
-  }
-
-  private static void putAll(FencedWriter writer, List<StoredRecord> records)
-      throws KeeperException, InterruptedException {
-    List<FencedWriter.Write> batch = new ArrayList<>();
-    int bytes = 0;
-    for (StoredRecord record : records) {
-      FencedWriter.Write write = new FencedWriter.Write(record, false);
-      if (bytes + write.bytes() > StateStore.MAX_RECORD_BYTES) {
-        writer.commit(batch);
-        batch.clear();
-        bytes = 0;
-      }
-      batch.add(write);
-      bytes += write.bytes();
-    }
-    writer.commit(batch);
   }
 
   private int replaceHeader(StoreHeader.Builder next, int version)

@@ -1,7 +1,8 @@
 package io.weft.rm.store;
 
-import io.weft.common.security.SigningKey;
+import io.weft.common.security.RootSecrets;
 import io.weft.proto.KeyState;
+import io.weft.proto.StoreHeader;
 import io.weft.proto.StoredRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,8 +26,12 @@ import org.apache.zookeeper.Watcher;
 public final class StoreReplica implements AutoCloseable {
   private final Znodes znodes;
   private final ZnodeLayout layout;
-  private final RecordCipher cipher;
   private final Optional<Watcher> watcher;
+
+  /** Once the store is sealed with the newest secret, this opens nothing with the old one. */
+  private RecordCipher cipher;
+
+  private boolean isSealedWithNewest;
 
   /** Both by path. */
   private final Map<String, StoredRecord> records = new HashMap<>();
@@ -38,10 +43,10 @@ public final class StoreReplica implements AutoCloseable {
 
   private volatile boolean knowsAllChanges;
 
-  private StoreReplica(Znodes znodes, SigningKey rootKey, Optional<Runnable> onChange) {
+  private StoreReplica(Znodes znodes, RootSecrets secrets, Optional<Runnable> onChange) {
     this.znodes = znodes;
-    this.layout = new ZnodeLayout(rootKey);
-    this.cipher = new RecordCipher(rootKey);
+    this.layout = new ZnodeLayout(secrets);
+    this.cipher = new RecordCipher(secrets);
     this.watcher =
         onChange.map(
             listener ->
@@ -52,25 +57,29 @@ public final class StoreReplica implements AutoCloseable {
   }
 
   /** One that reads everything, each time that it catches up. */
-  public static StoreReplica of(Znodes znodes, SigningKey rootKey) {
-    return new StoreReplica(znodes, rootKey, Optional.empty());
+  public static StoreReplica of(Znodes znodes, RootSecrets secrets) {
+    return new StoreReplica(znodes, secrets, Optional.empty());
   }
 
   /** One that reads what has changed. {@code onChange} says, on any thread, that something has. */
-  public static StoreReplica following(Znodes znodes, SigningKey rootKey, Runnable onChange) {
-    return new StoreReplica(znodes, rootKey, Optional.of(onChange));
+  public static StoreReplica following(Znodes znodes, RootSecrets secrets, Runnable onChange) {
+    return new StoreReplica(znodes, secrets, Optional.of(onChange));
   }
 
   /** Takes in every write that was made before this call. */
   public void catchUp() throws KeeperException, InterruptedException {
     try {
       // Once this returns, the watcher has been told of all those writes.
-      var unused = znodes.read(layout.root());
+      znodes.read(layout.root()).map(HeaderZnode::parse).ifPresent(this::noteSecret);
       load(knowsAllChanges ? takeChanged() : startOver());
     } catch (KeeperException | InterruptedException e) {
       knowsAllChanges = false;
       throw e;
     }
+  }
+
+  public boolean isSealedWithNewestSecret() {
+    return isSealedWithNewest;
   }
 
   public Optional<KeyState> keys() {
@@ -104,6 +113,13 @@ public final class StoreReplica implements AutoCloseable {
 
   private Stream<String> keyPaths() {
     return StoredKeys.NAMES.stream().map(layout::record);
+  }
+
+  private void noteSecret(StoreHeader header) {
+    if (!isSealedWithNewest && HeaderZnode.isSealedWithNewest(header, layout.secrets())) {
+      isSealedWithNewest = true;
+      cipher = new RecordCipher(layout.secrets().withoutOld());
+    }
   }
 
   private void note(WatchedEvent event) {

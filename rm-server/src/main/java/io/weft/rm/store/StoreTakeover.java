@@ -2,7 +2,7 @@ package io.weft.rm.store;
 
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.Clock;
-import io.weft.common.security.SigningKey;
+import io.weft.common.security.RootSecrets;
 import io.weft.proto.StoreHeader;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,9 +27,9 @@ public final class StoreTakeover {
   private final ZnodeLayout layout;
   private final Clock clock;
 
-  public StoreTakeover(Znodes znodes, SigningKey rootKey, Clock clock) {
+  public StoreTakeover(Znodes znodes, RootSecrets secrets, Clock clock) {
     this.znodes = znodes;
-    this.layout = new ZnodeLayout(rootKey);
+    this.layout = new ZnodeLayout(secrets);
     this.clock = clock;
   }
 
@@ -46,12 +46,21 @@ public final class StoreTakeover {
    */
   public Result run(Optional<String> ticket, long leastEpoch, StoreReplica replica)
       throws KeeperException, InterruptedException {
-    HeaderZnode.Versioned previous = new HeaderZnode(znodes, layout).readUsable();
-    StoreHeader header = successor(previous.header(), leastEpoch);
+    HeaderZnode top = new HeaderZnode(znodes, layout);
+    HeaderZnode.Versioned previous = top.readUsable();
+    StoreHeader header =
+        top.claimedForNewestSecret(previous.header(), successor(previous.header(), leastEpoch))
+            .build();
     List<Op> operations = new ArrayList<>();
     ticket.ifPresent(path -> operations.add(Op.check(path, -1)));
     operations.add(Op.setData(layout.root(), header.toByteArray(), previous.version()));
     znodes.multi(operations);
+    int version = previous.version() + 1;
+    if (header.getResealing()) {
+      version =
+          new StoreResealer(znodes, layout)
+              .run(new HeaderZnode.Versioned(header, version), replica);
+    }
 
     replica.catchUp();
     if (replica.hasLostKeys()) {
@@ -61,7 +70,7 @@ public final class StoreTakeover {
                   + " into an empty ZooKeeper, which takes the revocations from this host's copy.")
               .formatted(layout.root()));
     }
-    FencedWriter writer = FencedWriter.over(replica, znodes, layout, previous.version() + 1);
+    FencedWriter writer = FencedWriter.over(replica, znodes, layout, version);
     for (Map.Entry<String, byte[]> corrupt : replica.corrupt().entrySet()) {
       String name = ZKPaths.getNodeFromPath(corrupt.getKey());
       String aside = layout.corrupt() + "/" + name + "-" + header.getEpoch();

@@ -1,5 +1,6 @@
 package io.weft.rm.store;
 
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import io.weft.proto.KeyState;
 import io.weft.proto.StoredRecord;
@@ -37,12 +38,14 @@ public final class StoredKeys {
 
   /** Encrypted and checked as in its znode. */
   public static byte[] seal(KeyState state, SigningKey rootKey) {
-    return new RecordCipher(rootKey).seal(first(state));
+    return new RecordCipher(RootSecrets.of(rootKey)).seal(first(state));
   }
 
   /** Empty if it is damaged. */
   public static Optional<KeyState> open(byte[] sealed, SigningKey rootKey) {
-    return new RecordCipher(rootKey).open(RecordNames.KEYS, sealed).map(StoredRecord::getKeys);
+    return new RecordCipher(RootSecrets.of(rootKey))
+        .open(RecordNames.KEYS, sealed)
+        .map(StoredRecord::getKeys);
   }
 
   public static StoredRecord first(KeyState state) {

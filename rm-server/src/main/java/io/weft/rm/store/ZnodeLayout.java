@@ -2,12 +2,15 @@ package io.weft.rm.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.zip.CRC32;
+import org.apache.curator.framework.AuthInfo;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
@@ -17,15 +20,16 @@ import org.apache.zookeeper.data.Id;
 import org.apache.zookeeper.server.auth.DigestAuthenticationProvider;
 
 /** Where one cluster's znodes are, and who may touch them. */
-record ZnodeLayout(SigningKey rootKey, String root) {
+record ZnodeLayout(RootSecrets secrets, String root) {
   static final String PARENT = "/weft";
+  static final String NAME_PREFIX = PARENT + "/name-";
   static final String AUTH_SCHEME = "digest";
 
   /** Spreads the records, because ZooKeeper cannot list a znode with very many children. */
   private static final int BUCKETS = 64;
 
-  ZnodeLayout(SigningKey rootKey) {
-    this(rootKey, PARENT + "/" + rootKey.fingerprint());
+  ZnodeLayout(RootSecrets secrets) {
+    this(secrets, PARENT + "/" + secrets.clusterId());
   }
 
   String records() {
@@ -53,7 +57,12 @@ record ZnodeLayout(SigningKey rootKey, String root) {
     return root() + "-election";
   }
 
-  byte[] login() {
+  /** One for each secret. */
+  List<AuthInfo> logins() {
+    return secrets.all().stream().map(key -> new AuthInfo(AUTH_SCHEME, login(key))).toList();
+  }
+
+  private static byte[] login(SigningKey rootKey) {
     byte[] password = rootKey.derive("store login").toProto().getSecret().toByteArray();
     return ("weft:" + HexFormat.of().formatHex(password)).getBytes(UTF_8);
   }
@@ -62,6 +71,19 @@ record ZnodeLayout(SigningKey rootKey, String root) {
   List<ACL> privateAcl() {
     // ZooKeeper asks an ACL list whether it contains null, which List.of() refuses to answer.
     return Arrays.asList(ownerEntry());
+  }
+
+  /** A ResourceManager that has only the old secret may still lead, and must see who waits. */
+  List<ACL> electionAcl() {
+    List<ACL> acl = new ArrayList<>(privateAcl());
+    secrets.old().ifPresent(old -> acl.add(new ACL(ZooDefs.Perms.READ, idOf(old))));
+    return acl;
+  }
+
+  boolean namesOldSecret(List<ACL> acl) {
+    return secrets.old().stream()
+        .map(ZnodeLayout::idOf)
+        .anyMatch(old -> acl.stream().map(ACL::getId).anyMatch(old::equals));
   }
 
   /** For the parent, below which other clusters keep their own znodes. */
@@ -89,9 +111,14 @@ record ZnodeLayout(SigningKey rootKey, String root) {
   }
 
   private ACL ownerEntry() {
+    return new ACL(ZooDefs.Perms.ALL, idOf(secrets.newest()));
+  }
+
+  private static Id idOf(SigningKey rootKey) {
     try {
-      String digest = DigestAuthenticationProvider.generateDigest(new String(login(), UTF_8));
-      return new ACL(ZooDefs.Perms.ALL, new Id(AUTH_SCHEME, digest));
+      String digest =
+          DigestAuthenticationProvider.generateDigest(new String(login(rootKey), UTF_8));
+      return new Id(AUTH_SCHEME, digest);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("ZooKeeper's digest algorithm is missing", e);
     }

@@ -8,6 +8,7 @@ import java.util.Optional;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.data.ACL;
 
 /** What the store needs of ZooKeeper. Each call blocks, and is tried once. */
 public interface Znodes {
@@ -25,6 +26,11 @@ public interface Znodes {
 
   /** Their whole paths. A znode that does not exist has none. */
   List<String> children(String path) throws KeeperException, InterruptedException;
+
+  List<ACL> acl(String path) throws KeeperException, InterruptedException;
+
+  /** It cannot be part of a transaction. A znode that does not exist is no error. */
+  void setAcl(String path, List<ACL> acl) throws KeeperException, InterruptedException;
 
   /** Tells of every change at or below the path, and of a lost connection, which may hide some. */
   void watch(String path, Watcher watcher) throws KeeperException, InterruptedException;

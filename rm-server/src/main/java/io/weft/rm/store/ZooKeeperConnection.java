@@ -7,7 +7,7 @@ import io.weft.common.cluster.Credentials;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
-import io.weft.common.security.SigningKey;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.text.PlainText;
 import io.weft.proto.ErrorCode;
 import java.net.URLEncoder;
@@ -23,6 +23,7 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.api.ACLProvider;
 import org.apache.curator.retry.RetryNTimes;
+import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ConnectStringParser;
 import org.apache.zookeeper.client.HostProvider;
@@ -39,11 +40,13 @@ public final class ZooKeeperConnection implements AutoCloseable {
 
   private static final String ADDRESS_FILE = "zookeeper.address";
 
-  private final ZnodeLayout layout;
   private final String place;
   private final CuratorFramework client;
   private final CuratorZnodes znodes;
   private final @Nullable EmbeddedZooKeeper embedded;
+
+  /** It loses the old secret once the store has. */
+  private volatile ZnodeLayout layout;
 
   /** Another likely cause of silence, if there is one. */
   private Supplier<String> likelyCause = () -> "";
@@ -68,7 +71,7 @@ public final class ZooKeeperConnection implements AutoCloseable {
                     new ZooKeeper(named, sessionMs, watcher, readOnly, servers, config))
             .sessionTimeoutMs(timeoutMs)
             .connectionTimeoutMs(timeoutMs)
-            .authorization(ZnodeLayout.AUTH_SCHEME, layout.login())
+            .authorization(layout.logins())
             .aclProvider(new Acls())
             .ensembleTracker(false)
             // A blind retry of a write that did succeed would fail, or be made twice.
@@ -101,10 +104,10 @@ public final class ZooKeeperConnection implements AutoCloseable {
   public static ZooKeeperConnection connect(
       Settings settings,
       Credentials credentials,
-      SigningKey rootKey,
+      RootSecrets secrets,
       Path stateFolder,
       Consumer<Throwable> onFault) {
-    ZnodeLayout layout = new ZnodeLayout(rootKey);
+    ZnodeLayout layout = new ZnodeLayout(secrets);
     String address = addressIn(settings);
     int timeoutMs =
         (int) Math.min(settings.get(StoreKeys.SESSION_TIMEOUT).toMillis(), Integer.MAX_VALUE);
@@ -116,7 +119,7 @@ public final class ZooKeeperConnection implements AutoCloseable {
               layout, "ZooKeeper at " + address, address, timeoutMs, config, servers, null)
           .start(() -> tls.likelyCause(address) + servers.lastRefusal());
     }
-    Path folder = embeddedFolder(stateFolder, rootKey);
+    Path folder = embeddedFolder(stateFolder, secrets);
     EmbeddedZooKeeper server =
         explaining(
             "open the store in " + folder,
@@ -134,8 +137,8 @@ public final class ZooKeeperConnection implements AutoCloseable {
   }
 
   /** Where an embedded ZooKeeper keeps this cluster's data. */
-  public static Path embeddedFolder(Path stateFolder, SigningKey rootKey) {
-    return stateFolder.resolve("zookeeper-" + rootKey.fingerprint());
+  public static Path embeddedFolder(Path stateFolder, RootSecrets secrets) {
+    return stateFolder.resolve("zookeeper-" + secrets.clusterId());
   }
 
   /** Where the ZooKeeper that was last embedded with this folder listens. */
@@ -174,8 +177,13 @@ public final class ZooKeeperConnection implements AutoCloseable {
         + likelyCause.get();
   }
 
-  public SigningKey rootKey() {
-    return layout.rootKey();
+  public RootSecrets secrets() {
+    return layout.secrets();
+  }
+
+  /** From now on nothing is opened with the old secret, whatever the store's header may claim. */
+  public void forgetOldSecret() {
+    layout = new ZnodeLayout(secrets().withoutOld());
   }
 
   public CuratorFramework curator() {
@@ -217,8 +225,8 @@ public final class ZooKeeperConnection implements AutoCloseable {
    * named for their keys, so one with the wrong key would quietly lead an empty cluster.
    */
   public void requireOwnerOf(String clusterName) {
-    String path = ZnodeLayout.PARENT + "/name-" + URLEncoder.encode(clusterName, UTF_8);
-    String own = rootKey().fingerprint();
+    String path = ZnodeLayout.NAME_PREFIX + URLEncoder.encode(clusterName, UTF_8);
+    String own = secrets().clusterId();
     String owner =
         attempt(
             "join the cluster",
@@ -271,6 +279,13 @@ public final class ZooKeeperConnection implements AutoCloseable {
       return action.call();
     } catch (WeftException explained) {
       throw explained;
+    } catch (KeeperException.NoAuthException e) {
+      throw new WeftException(
+          ErrorCode.ACCESS_DENIED,
+          ("Cannot %s (%s). If the cluster's root secret has been replaced, install the new one here"
+                  + " (weft credentials resourcemanager).")
+              .formatted(purpose, e.getMessage()),
+          e);
     } catch (Exception e) {
       if (e instanceof InterruptedException) {
         Thread.currentThread().interrupt();
@@ -295,12 +310,12 @@ public final class ZooKeeperConnection implements AutoCloseable {
   private final class Acls implements ACLProvider {
     @Override
     public List<ACL> getDefaultAcl() {
-      return layout.privateAcl();
+      return layout.electionAcl();
     }
 
     @Override
     public List<ACL> getAclForPath(String path) {
-      return path.equals(ZnodeLayout.PARENT) ? parentAcl() : layout.privateAcl();
+      return path.equals(ZnodeLayout.PARENT) ? parentAcl() : layout.electionAcl();
     }
   }
 }

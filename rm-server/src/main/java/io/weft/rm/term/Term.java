@@ -2,6 +2,7 @@ package io.weft.rm.term;
 
 import io.weft.common.ids.Endpoint;
 import io.weft.common.loop.EventLoop;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import io.weft.proto.Candidate;
 import io.weft.proto.StoredRecord;
@@ -24,7 +25,7 @@ import java.util.function.Supplier;
 public record Term(
     long epoch,
     long clusterTimestamp,
-    SigningKey rootKey,
+    RootSecrets secrets,
     URI clusterDirectory,
     List<Endpoint> resourceManagers,
     Supplier<Candidate> leader,
@@ -34,7 +35,15 @@ public record Term(
     Optional<Delegation> delegation) {
 
   public String clusterId() {
-    return rootKey.fingerprint();
+    return secrets.clusterId();
+  }
+
+  /**
+   * Signs users' tokens. What it signs outlasts the replacement of an old secret, so it is not for
+   * callers who have shown nothing but a token of that one.
+   */
+  public SigningKey rootKey() {
+    return secrets.newest();
   }
 
   public long wallMs() {

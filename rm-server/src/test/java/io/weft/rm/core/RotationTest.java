@@ -2,23 +2,30 @@ package io.weft.rm.core;
 
 import static io.weft.rm.core.Scenario.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.weft.common.rpc.Keyring;
-import io.weft.common.security.Revocations;
 import io.weft.common.security.SigningKey;
 import io.weft.common.security.Token;
 import io.weft.proto.AllocateResponse;
+import io.weft.proto.ContainerExit;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.Grant;
+import io.weft.proto.GrantIdentifier;
 import io.weft.proto.LogLocations;
 import io.weft.proto.Renewal;
 import io.weft.proto.Revocation;
+import io.weft.proto.Role;
+import io.weft.proto.SecretStatus;
 import io.weft.proto.SignedProto;
+import io.weft.proto.TokenIdentifier;
 import io.weft.rm.keys.KeyRegistry;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.simulation.SimulatedNode;
 import io.weft.rm.term.ResourceManagerKeys;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -89,7 +96,7 @@ class RotationTest {
     scenario.settle();
 
     Keyring atMaster = Keyring.of(SigningKey.from(node.masters().get(0).getAttemptKey()));
-    atMaster.update(Revocations.lastAt(lastRenewal().getLastRevocationAtMs()));
+    atMaster.update(lastRenewal());
     assertRefused(
         ErrorCode.UNAUTHENTICATED, () -> atMaster.verify(new Token(before), now()), "revoked");
     assertAccepted(atMaster, scenario.report(master.application).getMasterToken());
@@ -123,6 +130,120 @@ class RotationTest {
     assertThat(lastRenewal().getNodesRevokedAtMsMap()).containsOnly(Map.entry(host, atMs));
   }
 
+  @Test
+  void aNewRootSecretReachesNoNodeOrMasterWhileTheOldOneCanPoseAsThem() {
+    installNewSecret();
+    Renewal renewal = master.register(workers).getRenewal();
+    scenario.pass(INTERVAL);
+
+    assertThat(keys().secretStage()).isEqualTo(SecretStatus.Stage.BOTH_ACCEPTED);
+    assertThat(keys().describe(node.id()).getNodeKey().getKeyId()).isEqualTo(2);
+    assertThat(renewal.getAttemptKey()).isEqualTo(node.masters().get(0).getAttemptKey());
+  }
+
+  @Test
+  void aMasterAndItsContainersPassToANewRootSecretThroughFailovers() {
+    SignedProto clientsOldToken = scenario.report(master.application).getMasterToken();
+    Keyring atMaster = Keyring.of(SigningKey.from(node.masters().get(0).getAttemptKey()));
+    installNewSecret();
+    var unused = keys().rotateToNewestSecret();
+    scenario.settle();
+    scenario.restart();
+
+    assertAccepted(atResourceManager(), firstToken);
+    assertAccepted(atNode(), workers.get(0).getNodeToken());
+    assertThat(secretStatus().getApplicationsList()).containsExactly(master.application.toProto());
+    Renewal renewal = master.register(workers).getRenewal();
+    SignedProto clientsNewToken = scenario.report(master.application).getMasterToken();
+    assertRefused(ErrorCode.UNAVAILABLE, () -> atMaster.verify(new Token(clientsNewToken), now()));
+    atMaster.update(renewal);
+    assertThat(secretStatus().getApplicationsList()).isEmpty();
+
+    scenario.pass(OVERLAP);
+    scenario.cluster.install(scenario.cluster.secrets().withoutOld());
+    scenario.restart();
+    Grant signedAnew =
+        workers.get(0).toBuilder().setSigned(renewal.getGrants(0).getSigned()).build();
+    assertThat(master.register(List.of(signedAnew)).getContainersList()).hasSize(1);
+    assertThat(secretStatus().getStage()).isEqualTo(SecretStatus.Stage.FINISHED);
+    assertAccepted(atResourceManager(), renewal.getToken());
+    assertAccepted(atNode(), renewal.getNodeTokens(0).getToken());
+    assertAccepted(atMaster, clientsNewToken);
+    assertRefused(
+        ErrorCode.UNAUTHENTICATED, () -> atMaster.verify(new Token(clientsOldToken), now()));
+    assertRefused(
+        ErrorCode.UNAUTHENTICATED,
+        () -> atResourceManager().verify(new Token(firstToken), now()),
+        "replaced");
+    assertRetired(atNode(), workers.get(0).getNodeToken());
+    assertThat(node.stops()).isEmpty();
+  }
+
+  @Test
+  void inTheOverlapTheOldSecretMakesOnlyMastersTokensAndAfterItNothing() {
+    installNewSecret();
+    var unused = keys().rotateToNewestSecret();
+    scenario.settle();
+    assertThat(rolesThatTheOldSecretCanClaim()).containsOnly(Role.APPLICATION_MASTER);
+
+    scenario.pass(OVERLAP.plusSeconds(1));
+    assertThat(rolesThatTheOldSecretCanClaim()).isEmpty();
+  }
+
+  @Test
+  void aGrantMadeUpFromTheOldSecretIsNotSignedAnew() throws Exception {
+    GrantIdentifier real = GrantIdentifier.parseFrom(workers.get(0).getSigned().getIdentifier());
+    GrantIdentifier madeUp =
+        real.toBuilder().setContainer(real.getContainer().toBuilder().setNumber(77)).build();
+    installNewSecret();
+    var unused = keys().rotateToNewestSecret();
+    assertRefused(
+        ErrorCode.INVALID_GRANT,
+        () -> master.register(signedWithOldSecret(madeUp.toBuilder().setUser("root").build())));
+
+    scenario.pass(OVERLAP.plusSeconds(2));
+    assertThat(master.register(signedWithOldSecret(madeUp)).getContainersList())
+        .extracting(Grant::getContainer)
+        .containsExactly(real.getContainer());
+    master.send(master.request());
+    assertThat(master.exits())
+        .extracting(ContainerExit::getContainer)
+        .containsExactly(madeUp.getContainer());
+  }
+
+  private void installNewSecret() {
+    scenario.cluster.install(scenario.cluster.secrets().withNew());
+    scenario.restart();
+  }
+
+  private SecretStatus secretStatus() {
+    return scenario.cluster.core().secretReplacement().status();
+  }
+
+  private List<Grant> signedWithOldSecret(GrantIdentifier grant) {
+    SignedProto signed = scenario.cluster.rootKey().forNode(node.id()).sign(grant);
+    return List.of(Grant.newBuilder().setSigned(signed).build());
+  }
+
+  /** With and without an application, and in a past and a future generation. */
+  private List<Role> rolesThatTheOldSecretCanClaim() {
+    List<Role> accepted = new ArrayList<>();
+    for (Role role : EnumSet.range(Role.USER, Role.TASK)) {
+      TokenIdentifier plain = TokenIdentifier.newBuilder().setRole(role).setSubject("ada").build();
+      TokenIdentifier scoped =
+          plain.toBuilder().setApplication(master.application.toProto()).build();
+      for (TokenIdentifier claims : List.of(plain, scoped)) {
+        for (int generation : List.of(1, 500)) {
+          Token token = scenario.cluster.rootKey().generation(generation).issue(claims);
+          if (catchThrowable(() -> atResourceManager().verify(token, now())) == null) {
+            accepted.add(role);
+          }
+        }
+      }
+    }
+    return accepted;
+  }
+
   private KeyRegistry keys() {
     return scenario.cluster.core().keys();
   }
@@ -140,7 +261,7 @@ class RotationTest {
   }
 
   private Keyring atResourceManager() {
-    Keyring keyring = Keyring.rootedIn(scenario.cluster.rootKey());
+    Keyring keyring = Keyring.rootedIn(scenario.cluster.secrets());
     keys().publishTo(keyring);
     return keyring;
   }

@@ -6,6 +6,7 @@ import io.weft.common.ids.Endpoint;
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.resources.Resources;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import io.weft.common.testing.ProcessLoop;
 import io.weft.common.testing.SimulatedLoop;
@@ -40,6 +41,7 @@ public final class SimulatedCluster {
   private final List<SimulatedNode> nodes = new ArrayList<>();
   private final List<Runnable> connections = new ArrayList<>();
   private ProcessLoop coreLoop;
+  private RootSecrets secrets = RootSecrets.of(ROOT_KEY);
   private HostLists hostLists = HostLists.OPEN;
   private ResourceManagerCore core;
 
@@ -64,6 +66,15 @@ public final class SimulatedCluster {
 
   public SigningKey rootKey() {
     return ROOT_KEY;
+  }
+
+  public RootSecrets secrets() {
+    return secrets;
+  }
+
+  /** For the next start. */
+  public void install(RootSecrets next) {
+    secrets = next;
   }
 
   public List<SimulatedNode> nodes() {
@@ -116,7 +127,7 @@ public final class SimulatedCluster {
         new Term(
             stored.epoch(),
             stored.clusterTimestamp(),
-            ROOT_KEY,
+            secrets,
             URI.create("file:///cluster"),
             HighAvailability.in(settings)
                 .map(HighAvailability::addresses)

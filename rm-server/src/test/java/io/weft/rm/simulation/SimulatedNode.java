@@ -109,8 +109,9 @@ public final class SimulatedNode {
   public boolean launch(Grant grant) {
     return start(
         cluster
-            .rootKey()
+            .secrets()
             .generation(grant.getSigned().getKeyId())
+            .orElseThrow()
             .forNode(id)
             .verifyGrant(grant.getSigned()));
   }

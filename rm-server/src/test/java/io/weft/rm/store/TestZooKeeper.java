@@ -3,6 +3,7 @@ package io.weft.rm.store;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.Endpoint;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -18,7 +19,9 @@ public final class TestZooKeeper implements AutoCloseable {
     this.folder = folder;
     this.server =
         EmbeddedZooKeeper.start(
-            folder, new ZnodeLayout(SigningKey.generate()).sharedAcl(), unused -> {});
+            folder,
+            new ZnodeLayout(RootSecrets.of(SigningKey.generate())).sharedAcl(),
+            unused -> {});
   }
 
   public Endpoint endpoint() {
@@ -32,7 +35,7 @@ public final class TestZooKeeper implements AutoCloseable {
   /** Cuts a record short. */
   public void truncate(WeftHome home, String name) throws Exception {
     try (ZooKeeperConnection ensemble = connect(home)) {
-      String path = new ZnodeLayout(ensemble.rootKey()).record(name);
+      String path = new ZnodeLayout(ensemble.secrets()).record(name);
       byte[] whole = ensemble.curator().getData().forPath(path);
       ensemble.curator().setData().forPath(path, Arrays.copyOf(whole, whole.length / 2));
     }
@@ -41,7 +44,7 @@ public final class TestZooKeeper implements AutoCloseable {
   /** The znodes that have been set aside as corrupt. */
   public List<String> setAside(WeftHome home) throws Exception {
     try (ZooKeeperConnection ensemble = connect(home)) {
-      return ensemble.znodes().children(new ZnodeLayout(ensemble.rootKey()).corrupt());
+      return ensemble.znodes().children(new ZnodeLayout(ensemble.secrets()).corrupt());
     }
   }
 
@@ -52,6 +55,6 @@ public final class TestZooKeeper implements AutoCloseable {
 
   private ZooKeeperConnection connect(WeftHome home) {
     return ZooKeeperConnection.connect(
-        settings(), home.credentials(), home.credentials().rootKey(), folder, unused -> {});
+        settings(), home.credentials(), home.credentials().rootSecrets(), folder, unused -> {});
   }
 }

@@ -11,6 +11,7 @@ import io.weft.common.config.Settings;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.loop.Clock;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import io.weft.common.testing.OtherAccountsListener;
 import io.weft.proto.StoreHeader;
@@ -42,12 +43,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ZooKeeperStoreTest {
-  private static final ZnodeLayout SERVER_OWNER = new ZnodeLayout(SigningKey.generate());
+  private static final ZnodeLayout SERVER_OWNER =
+      new ZnodeLayout(RootSecrets.of(SigningKey.generate()));
 
   @TempDir static Path folder;
   private static EmbeddedZooKeeper server;
 
-  private final ZnodeLayout layout = new ZnodeLayout(SigningKey.generate());
+  private final ZnodeLayout layout = new ZnodeLayout(RootSecrets.of(SigningKey.generate()));
   private final CompletableFuture<Throwable> fault = new CompletableFuture<>();
   private final List<AutoCloseable> opened = new ArrayList<>();
   private ZooKeeperStore store;
@@ -119,7 +121,7 @@ class ZooKeeperStoreTest {
     LossyRelay relay = new LossyRelay(server.endpoint());
     ZooKeeperConnection standby = connect(relay.endpoint());
     opened.add(relay);
-    StoreReplica replica = StoreReplica.following(standby.znodes(), layout.rootKey(), () -> {});
+    StoreReplica replica = StoreReplica.following(standby.znodes(), layout.secrets(), () -> {});
     replica.catchUp();
 
     relay.goDown();
@@ -141,8 +143,8 @@ class ZooKeeperStoreTest {
 
     assertThatThrownBy(
             () ->
-                new StoreTakeover(slow.znodes(), layout.rootKey(), Clock.SYSTEM)
-                    .run(lapsed, 0, StoreReplica.of(slow.znodes(), layout.rootKey())))
+                new StoreTakeover(slow.znodes(), layout.secrets(), Clock.SYSTEM)
+                    .run(lapsed, 0, StoreReplica.of(slow.znodes(), layout.secrets())))
         .isInstanceOf(KeeperException.NoNodeException.class);
     put(record(1, "still the owner"));
   }
@@ -179,7 +181,7 @@ class ZooKeeperStoreTest {
     open(server.endpoint());
     put(record(1, "top secret"));
     String path = layout.record(RecordNames.of(record(1, "")));
-    CuratorFramework stranger = client(new ZnodeLayout(SigningKey.generate()));
+    CuratorFramework stranger = client(new ZnodeLayout(RootSecrets.of(SigningKey.generate())));
 
     assertThat(new String(client(layout).getData().forPath(path), ISO_8859_1))
         .doesNotContain("secret");
@@ -249,13 +251,13 @@ class ZooKeeperStoreTest {
 
   private ZooKeeperConnection connect(Settings settings) {
     return ZooKeeperConnection.connect(
-        settings, new Credentials(folder), layout.rootKey(), folder, fault::complete);
+        settings, new Credentials(folder), layout.secrets(), folder, fault::complete);
   }
 
   private StoredState open(Endpoint address) {
     ZooKeeperConnection ensemble = connect(address);
     ensemble.prepareStore();
-    return takeOver(ensemble, StoreReplica.of(ensemble.znodes(), layout.rootKey()));
+    return takeOver(ensemble, StoreReplica.of(ensemble.znodes(), layout.secrets()));
   }
 
   private ZooKeeperConnection connect(Endpoint address) {
@@ -266,7 +268,7 @@ class ZooKeeperStoreTest {
   }
 
   private StoredState takeOver(ZooKeeperConnection ensemble, StoreReplica replica) {
-    StoreTakeover takeover = new StoreTakeover(ensemble.znodes(), layout.rootKey(), Clock.SYSTEM);
+    StoreTakeover takeover = new StoreTakeover(ensemble.znodes(), layout.secrets(), Clock.SYSTEM);
     StoreTakeover.Result taken =
         ensemble.attempt("take over", () -> takeover.run(Optional.empty(), 0, replica));
     store = ZooKeeperStore.start(taken.writer(), Runnable::run, fault::complete);
@@ -284,7 +286,7 @@ class ZooKeeperStoreTest {
     CuratorFramework client =
         CuratorFrameworkFactory.builder()
             .connectString(server.endpoint().toString())
-            .authorization(ZnodeLayout.AUTH_SCHEME, as.login())
+            .authorization(as.logins())
             .retryPolicy(new RetryOneTime(1))
             .build();
     client.start();

@@ -139,7 +139,7 @@ class ZooKeeperTlsTest {
     return ZooKeeperConnection.connect(
         Settings.of(Map.of(StoreKeys.ADDRESS.name(), address)).with(settings),
         credentials,
-        credentials.rootKey(),
+        credentials.rootSecrets(),
         folder,
         fault -> {});
   }

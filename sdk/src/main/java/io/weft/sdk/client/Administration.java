@@ -5,6 +5,7 @@ import io.weft.proto.AdminServiceGrpc;
 import io.weft.proto.AdminServiceGrpc.AdminServiceBlockingStub;
 import io.weft.proto.Candidate;
 import io.weft.proto.DescribeKeysRequest;
+import io.weft.proto.DescribeSecretRequest;
 import io.weft.proto.DrainNodeRequest;
 import io.weft.proto.ElectionServiceGrpc;
 import io.weft.proto.GetGroupsRequest;
@@ -20,8 +21,10 @@ import io.weft.proto.RefreshNodesRequest;
 import io.weft.proto.RefreshQueuesRequest;
 import io.weft.proto.RefreshQueuesResponse;
 import io.weft.proto.ResourcesProto;
+import io.weft.proto.RetireOldSecretRequest;
 import io.weft.proto.Revocation;
 import io.weft.proto.RotateKeysRequest;
+import io.weft.proto.SecretStatus;
 import io.weft.proto.UpdateNodeResourceRequest;
 import java.util.List;
 import java.util.Map;
@@ -92,7 +95,18 @@ public final class Administration {
     return callKeys(stub -> stub.revoke(revocation));
   }
 
-  private KeyState callKeys(Function<KeyServiceBlockingStub, KeyState> call) {
+  /** How far the replacement of the root secret has come. */
+  public SecretStatus rootSecret() {
+    return callKeys(stub -> stub.describeSecret(DescribeSecretRequest.getDefaultInstance()));
+  }
+
+  /** Without {@code force}, it is refused while a node has no token of the new secret. */
+  public SecretStatus retireOldSecret(boolean force) {
+    RetireOldSecretRequest request = RetireOldSecretRequest.newBuilder().setForce(force).build();
+    return callKeys(stub -> stub.retireOldSecret(request));
+  }
+
+  private <T> T callKeys(Function<KeyServiceBlockingStub, T> call) {
     return calls.call(channel -> call.apply(KeyServiceGrpc.newBlockingStub(channel)));
   }
 

@@ -6,7 +6,6 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;
 import io.weft.common.rpc.GrpcFutures;
 import io.weft.common.rpc.Keyring;
-import io.weft.common.security.Revocations;
 import io.weft.common.security.Token;
 import io.weft.proto.AllocateRequest;
 import io.weft.proto.AllocateResponse;
@@ -146,7 +145,7 @@ final class GrpcTransport implements MasterTransport {
         .getNodeTokensList()
         .forEach(each -> renewed.put(NodeId.from(each.getNode()), each.getToken()));
     nodeTokens = renewed;
-    clients.update(Revocations.lastAt(renewal.getLastRevocationAtMs()));
+    clients.update(renewal);
   }
 
   private MasterServiceStub resourceManager() {

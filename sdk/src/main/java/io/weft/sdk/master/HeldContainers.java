@@ -10,6 +10,7 @@ import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
 import io.weft.proto.Grant;
 import io.weft.proto.LaunchSpec;
+import io.weft.proto.Renewal;
 import io.weft.proto.SignedProto;
 import io.weft.proto.StartContainerResponse;
 import io.weft.sdk.connection.Backoff;
@@ -177,6 +178,16 @@ final class HeldContainers {
   /** Proves to a ResourceManager which exits it still owes. */
   List<SignedProto> signedGrants() {
     return containers.values().stream().map(held -> held.grant.getSigned()).toList();
+  }
+
+  /** A signature from a root secret that has been replaced would prove nothing. */
+  void renewSignatures(Renewal renewal) {
+    for (Renewal.SignedGrant renewed : renewal.getGrantsList()) {
+      Held held = containers.get(ContainerId.from(renewed.getContainer()));
+      if (held != null) {
+        held.grant = held.grant.toBuilder().setSigned(renewed.getSigned()).build();
+      }
+    }
   }
 
   /** Gives back whatever a restarted ResourceManager thinks is wanted, and is not. */

@@ -281,6 +281,7 @@ public final class Negotiator implements MasterSession {
     }
     updateOutlook(answer.getOutlook());
     tellOfRevokedNodes(answer.getRenewal());
+    containers.renewSignatures(answer.getRenewal());
     proceed();
   }
 
@@ -329,6 +330,7 @@ public final class Negotiator implements MasterSession {
     news.getNodeUpdatesList().forEach(update -> tell(master -> master.nodeUpdated(update)));
     news.getGrantsList().forEach(this::onGrant);
     news.getFoundList().forEach(containers::found);
+    containers.renewSignatures(news.getRenewal());
     news.getExitsList().forEach(containers::onExit);
     suspectNodes(news).forEach(containers::withdrawFrom);
     news.getRefusedList().forEach(this::onRefusal);

@@ -26,10 +26,14 @@ import io.weft.proto.HealthGrpc;
 import io.weft.proto.Role;
 import io.weft.proto.SignedProto;
 import io.weft.proto.TokenIdentifier;
+import io.weft.proto.mr.WorkerBootstrap;
 import io.weft.sdk.client.WeftClient;
 import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.TestCluster;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -55,6 +59,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class EveryCallTest {
   private static final Set<Role> USERS = Set.of(USER, ADMINISTRATOR);
+  private static final String WORKERS = "WorkerService";
   private static final String OPEN = "grpc.health.v1.Health/Check";
 
   /** By service, unless the method has its own entry. */
@@ -72,7 +77,6 @@ class EveryCallTest {
           Map.entry("HistoryService", Set.of(ADMINISTRATOR)),
           Map.entry("PortService", Set.of(ADMINISTRATOR)),
           Map.entry("JobService", USERS),
-          Map.entry("WorkerService", Set.of(TASK)),
           Map.entry("ShellService", USERS));
 
   /** A user's token gets past their rules, and is then refused unless an ACL names the user. */
@@ -134,7 +138,7 @@ class EveryCallTest {
           "HistoryService",
           "PortService");
       serve(masterOf(job), root.forAttempt(attempt), attempt, "JobService");
-      serve(masterOf(job), root.forAttempt(attempt).derive("workers"), attempt, "WorkerService");
+      serve(masterOf(job), root.forAttempt(attempt).derive("workers"), attempt, WORKERS);
       AttemptId shell = AttemptId.from(command.getAttempt());
       serve(masterOf(command), root.forAttempt(shell), shell, "ShellService");
     }
@@ -180,10 +184,14 @@ class EveryCallTest {
     Patience.await().until(() -> shuffle.fetch(shuffle.secret()).hasRefused());
   }
 
-  private static void tryOut(MethodDescriptor<?, ?> method) {
+  private static void tryOut(MethodDescriptor<?, ?> method) throws IOException {
     String service = serviceOf(method);
     assertThat(SERVERS).as("the servers that this test knows").containsKey(service);
     Server server = SERVERS.get(service);
+    if (service.equals(WORKERS)) {
+      tryOutAsWorker(server, method);
+      return;
+    }
     Set<Role> callers = CALLERS.getOrDefault(method.getBareMethodName(), CALLERS.get(service));
 
     assertThat(server.probe().call(method, Optional.empty()).getCode()).isEqualTo(UNAUTHENTICATED);
@@ -206,6 +214,39 @@ class EveryCallTest {
           PERMISSION_DENIED,
           "not an administrator");
     }
+  }
+
+  /** Only the master has the key, so no key that comes from the root secret makes a token. */
+  private static void tryOutAsWorker(Server server, MethodDescriptor<?, ?> method)
+      throws IOException {
+    Token genuine = workersToken(server.attempt());
+    assertThat(server.probe().knock(method, genuine).getCode())
+        .isNotIn(UNAUTHENTICATED, PERMISSION_DENIED, UNIMPLEMENTED);
+
+    assertThat(server.probe().call(method, Optional.empty()).getCode()).isEqualTo(UNAUTHENTICATED);
+    SignedProto altered =
+        genuine.signed().toBuilder()
+            .setIdentifier(server.claims(TASK).build().toByteString())
+            .build();
+    assertRefused(server, method, new Token(altered), UNAUTHENTICATED, "not issued");
+    for (Server any : SERVERS.values()) {
+      assertRefused(
+          server, method, any.key().issue(genuine.claims()), UNAUTHENTICATED, "not issued");
+    }
+  }
+
+  private static Token workersToken(AttemptId attempt) throws IOException {
+    for (Path file : Traces.filesBelow(cluster.workspace().root())) {
+      if (file.endsWith(Path.of("secrets", "worker"))
+          && file.toString().contains(attempt.application().toString())) {
+        try {
+          return new Token(WorkerBootstrap.parseFrom(Files.readAllBytes(file)).getToken());
+        } catch (NoSuchFileException gone) {
+          // The map's worker has left, and the reducer's stays.
+        }
+      }
+    }
+    throw new AssertionError(attempt + " has no worker");
   }
 
   private static void tryCounterfeits(Server server, MethodDescriptor<?, ?> method, Role role) {

@@ -4,6 +4,7 @@ import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.loop.EventLoop;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import io.weft.proto.Candidate;
 import io.weft.proto.ErrorCode;
@@ -33,7 +34,8 @@ import org.apache.zookeeper.KeeperException;
  * Curator has threads, so the election and the lease that it gives are modelled here.
  */
 final class SimulatedResourceManager {
-  private static final SigningKey ROOT_KEY = new SigningKey(1, new byte[SigningKey.SECRET_BYTES]);
+  private static final RootSecrets SECRETS =
+      RootSecrets.of(new SigningKey(1, new byte[SigningKey.SECRET_BYTES]));
   private static final int PULSE_MS = SimulatedZooKeeper.SESSION_MS / 4;
 
   final String host;
@@ -107,7 +109,7 @@ final class SimulatedResourceManager {
             process, () -> new WeftException(ErrorCode.NOT_LEADER, host + " does not lead."));
 
     private final Znodes znodes = zooKeeper.connect();
-    private final StoreReplica replica = StoreReplica.following(znodes, ROOT_KEY, () -> {});
+    private final StoreReplica replica = StoreReplica.following(znodes, SECRETS, () -> {});
     private String ticket = "";
     private TermLoop term;
     private QueueChecks queueChecks;
@@ -166,7 +168,7 @@ final class SimulatedResourceManager {
       if (term != null) {
         return;
       }
-      StoreTakeover takeover = new StoreTakeover(znodes, ROOT_KEY, world.time);
+      StoreTakeover takeover = new StoreTakeover(znodes, SECRETS, world.time);
       takeover.prepare();
       StoreTakeover.Result taken = takeover.run(Optional.of(ticket), 0, replica);
       epoch = taken.state().epoch();
@@ -188,7 +190,7 @@ final class SimulatedResourceManager {
           new Term(
               stored.epoch(),
               stored.clusterTimestamp(),
-              ROOT_KEY,
+              SECRETS,
               URI.create("file:///cluster"),
               cluster.resourceManagers.stream().map(each -> new Endpoint(each.host, 8032)).toList(),
               Candidate::getDefaultInstance,

@@ -17,6 +17,7 @@ import org.apache.zookeeper.Op;
 import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.Watcher.Event.EventType;
+import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.proto.CheckVersionRequest;
 import org.apache.zookeeper.proto.CreateRequest;
 import org.apache.zookeeper.proto.DeleteRequest;
@@ -159,6 +160,16 @@ final class SimulatedZooKeeper {
       return tree.subMap(prefix, prefix + Character.MAX_VALUE).keySet().stream()
           .filter(below -> below.indexOf('/', prefix.length()) < 0)
           .toList();
+    }
+
+    @Override
+    public List<ACL> acl(String path) {
+      throw new UnsupportedOperationException("The simulation keeps its root secret");
+    }
+
+    @Override
+    public void setAcl(String path, List<ACL> acl) {
+      throw new UnsupportedOperationException("The simulation keeps its root secret");
     }
 
     @Override

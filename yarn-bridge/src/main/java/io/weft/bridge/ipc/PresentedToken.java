@@ -28,7 +28,7 @@ final class PresentedToken extends TokenIdentifier {
 
   /** Whom the token names, unless what it was made from has expired or been revoked. */
   io.weft.proto.TokenIdentifier verify(Keyring keys) {
-    return original(keys).claims();
+    return keys.verify(original(keys));
   }
 
   /** Its own expiry, or zero if it lasts as long as what it was made from. */
