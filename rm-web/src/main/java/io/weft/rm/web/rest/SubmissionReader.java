@@ -2,6 +2,8 @@ package io.weft.rm.web.rest;
 
 import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
+import io.weft.common.delegation.CredentialsFormat;
+import io.weft.common.delegation.DelegationTokens;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.launch.YarnLaunch;
@@ -12,10 +14,8 @@ import io.weft.proto.ResourcesProto;
 import io.weft.proto.Submission;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Map;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.WritableUtils;
@@ -68,10 +68,15 @@ final class SubmissionReader {
     submission
         .setViewAcl(acls.getOrDefault("VIEW_APP", ""))
         .setModifyAcl(acls.getOrDefault("MODIFY_APP", ""));
+    Credentials credentials = credentials(spec.get("credentials"));
+    RequestBody cancels = body.get("cancel-tokens-when-complete");
+    submission
+        .addAllTokens(DelegationTokens.allIn(credentials))
+        .setKeepTokens(cancels.isPresent() && !cancels.flag());
     if (!submission.getUnmanaged()) {
       submission
           .setMasterResources(resources(body.get("resource").required()))
-          .setMaster(launch(spec.required()));
+          .setMaster(launch(spec.required(), credentials));
     }
     return submission.build();
   }
@@ -89,7 +94,7 @@ final class SubmissionReader {
     return amounts.toProto();
   }
 
-  private static LaunchSpec launch(RequestBody spec) {
+  private static LaunchSpec launch(RequestBody spec, Credentials credentials) {
     LaunchSpec.Builder launch =
         YarnLaunch.of(
             spec.get("commands").texts("command"),
@@ -102,7 +107,7 @@ final class SubmissionReader {
         .forEach(
             (service, data) -> launch.putServiceData(service, ByteString.copyFrom(data.base64())));
     if (spec.get("credentials").isPresent()) {
-      launch.putSecrets(YarnLaunch.CREDENTIALS, credentials(spec.get("credentials")));
+      launch.putSecrets(YarnLaunch.CREDENTIALS, CredentialsFormat.write(credentials));
     }
     return launch.build();
   }
@@ -120,7 +125,7 @@ final class SubmissionReader {
         .build();
   }
 
-  private static ByteString credentials(RequestBody given) {
+  private static Credentials credentials(RequestBody given) {
     Credentials credentials = new Credentials();
     given
         .get("secrets")
@@ -130,13 +135,7 @@ final class SubmissionReader {
         .get("tokens")
         .entries()
         .forEach((alias, token) -> credentials.addToken(new Text(alias), token(token)));
-    ByteString.Output bytes = ByteString.newOutput();
-    try {
-      credentials.writeTokenStorageToStream(new DataOutputStream(bytes));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return bytes.toByteString();
+    return credentials;
   }
 
   /** Hadoop's own reader would allocate whatever length a token claims for its parts. */
