@@ -12,6 +12,7 @@ import ch.qos.logback.core.encoder.Encoder;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import io.weft.common.text.PlainText;
+import io.weft.common.text.UrlTokens;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -109,7 +110,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
           + " "
           + logger.substring(logger.lastIndexOf('.') + 1)
           + ": "
-          + PlainText.indented(message)
+          + PlainText.indented(UrlTokens.hide(message))
           + "\n";
     }
   }

@@ -3,6 +3,7 @@ package io.weft.mr.worker;
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import io.weft.common.errors.WeftException;
+import io.weft.common.text.UrlTokens;
 import io.weft.proto.mr.TaskFailure;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,11 +51,12 @@ final class TaskFailures {
     Matcher script = SCRIPT_FAILED.matcher(brief(Throwables.getRootCause(failure)));
     List<String> tail =
         stderr.subList(Math.max(0, stderr.size() - STDERR_LINES_SHOWN), stderr.size());
+    String summary = script.find() ? ofScript(script.group(1), stderr) : ofException(failure);
+    String trace = UrlTokens.hide(Throwables.getStackTraceAsString(failure));
     return TaskFailure.newBuilder()
-        .setSummary(script.find() ? ofScript(script.group(1), stderr) : ofException(failure))
-        .setStderrTail(String.join("\n", tail))
-        .setStackTrace(
-            Ascii.truncate(Throwables.getStackTraceAsString(failure), MAX_TRACE_CHARS, "..."));
+        .setSummary(UrlTokens.hide(summary))
+        .setStderrTail(UrlTokens.hide(String.join("\n", tail)))
+        .setStackTrace(Ascii.truncate(trace, MAX_TRACE_CHARS, "..."));
   }
 
   private static String ofScript(String exitCode, List<String> stderr) {

@@ -8,6 +8,7 @@ import io.weft.common.delegation.CredentialsFormat;
 import io.weft.common.delegation.DelegationTokens;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.PrivateFiles;
+import io.weft.common.text.UrlTokens;
 import io.weft.nm.files.FetchedTree.Limits;
 import io.weft.nm.system.FailureMessages;
 import io.weft.nm.system.Folders;
@@ -88,7 +89,7 @@ final class FileTaskRunner {
         case KIND_NOT_SET -> throw new IOException("the task is from another version of weft");
       }
     } catch (IOException | RuntimeException | Error e) {
-      result.setFailure(FailureMessages.describe(e));
+      result.setFailure(UrlTokens.hide(FailureMessages.describe(e)));
     }
     return result.build();
   }

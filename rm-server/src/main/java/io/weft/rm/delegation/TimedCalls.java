@@ -3,6 +3,7 @@ package io.weft.rm.delegation;
 import io.weft.common.errors.WeftException;
 import io.weft.common.text.PlainText;
 import io.weft.common.text.TextLimits;
+import io.weft.common.text.UrlTokens;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.security.PrivilegedExceptionAction;
 import java.time.Duration;
@@ -63,7 +64,7 @@ record TimedCalls(ExecutorService threads) {
     if (failure instanceof TimeoutException) {
       return "no answer within " + TextLimits.seconds(DEADLINE);
     }
-    String message = Objects.toString(failure.getMessage(), "");
+    String message = UrlTokens.hide(Objects.toString(failure.getMessage(), ""));
     return PlainText.shortened(
         PlainText.oneLine(message.lines().findFirst().orElse(failure.toString())), MAX_CAUSE_CHARS);
   }

@@ -6,6 +6,7 @@ import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.lifecycle.StateMachine;
 import io.weft.common.loop.Clock;
+import io.weft.common.text.UrlTokens;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.master.job.JobLifecycle.Effect;
@@ -319,7 +320,7 @@ public final class Job {
   private static String describe(Throwable failure) {
     return failure instanceof WeftException known
         ? known.getMessage()
-        : Throwables.getStackTraceAsString(failure).strip();
+        : UrlTokens.hide(Throwables.getStackTraceAsString(failure).strip());
   }
 
   private final class ClusterListener implements MasterListener {
