@@ -4,6 +4,7 @@ import io.weft.common.cluster.HighAvailability;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.ids.NodeId;
+import io.weft.common.kerberos.KerberosKeys;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.resources.Resources;
 import io.weft.common.security.RootSecrets;
@@ -15,6 +16,8 @@ import io.weft.proto.ListNodesResponse;
 import io.weft.proto.NodeIdProto;
 import io.weft.proto.RefreshNodesRequest;
 import io.weft.rm.core.ResourceManagerCore;
+import io.weft.rm.delegation.Delegation;
+import io.weft.rm.delegation.DelegationPolicy;
 import io.weft.rm.hosts.HostLists;
 import io.weft.rm.queues.EditedQueueFiles;
 import io.weft.rm.scheduler.SchedulerConfiguration;
@@ -38,6 +41,7 @@ public final class SimulatedCluster {
   private final Random random;
   private final Settings settings;
   private final SimulatedStore store;
+  private final SimulatedNameNode nameNode;
   private final List<SimulatedNode> nodes = new ArrayList<>();
   private final List<Runnable> connections = new ArrayList<>();
   private ProcessLoop coreLoop;
@@ -47,6 +51,7 @@ public final class SimulatedCluster {
 
   public SimulatedCluster(long seed, Settings settings) {
     this.random = new Random(seed);
+    this.nameNode = new SimulatedNameNode(time);
     this.settings = settings;
     this.store = new SimulatedStore(time, random);
     start();
@@ -58,6 +63,11 @@ public final class SimulatedCluster {
 
   public SimulatedStore store() {
     return store;
+  }
+
+  /** It is called only if the settings turn Kerberos on. */
+  public SimulatedNameNode nameNode() {
+    return nameNode;
   }
 
   public ResourceManagerCore core() {
@@ -120,6 +130,12 @@ public final class SimulatedCluster {
     connections.add(cut);
   }
 
+  private Delegation delegation() {
+    DelegationPolicy policy =
+        DelegationPolicy.of(settings, "rm/host@REALM", "rm", URI.create("hdfs://namenode/weft"));
+    return new Delegation(policy, nameNode, /* files= */ null);
+  }
+
   private void start() {
     coreLoop = new ProcessLoop(time);
     StoredState stored = store.takeOver();
@@ -136,7 +152,7 @@ public final class SimulatedCluster {
             ResourceManagerLimits.from(settings),
             coreLoop,
             store.writingFor(coreLoop),
-            Optional.empty());
+            KerberosKeys.isEnabled(settings) ? Optional.of(delegation()) : Optional.empty());
     core =
         new ResourceManagerCore(
             term,

@@ -8,7 +8,9 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.loop.Timer;
 import io.weft.common.resources.Resources;
 import io.weft.proto.ApplicationIdProto;
+import io.weft.proto.ApplicationTokens;
 import io.weft.proto.ContainerExit;
+import io.weft.proto.DelegationToken;
 import io.weft.proto.ExitReason;
 import io.weft.proto.Grant;
 import io.weft.proto.GrantIdentifier;
@@ -19,14 +21,17 @@ import io.weft.proto.NodeHeartbeat;
 import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeRegistration;
+import io.weft.proto.NodeWelcome;
 import io.weft.proto.StagingFolderProto;
 import io.weft.proto.StartMaster;
 import io.weft.proto.StopOrder;
+import io.weft.proto.TokensInUse;
 import io.weft.proto.Usage;
 import io.weft.rm.hosts.ResolvedHost;
 import io.weft.rm.scheduler.User;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -48,6 +53,9 @@ public final class SimulatedNode {
   private final List<MasterBootstrap> masters = new ArrayList<>();
   private final List<StopOrder> stops = new ArrayList<>();
   private final List<ApplicationId> discardedStaging = new ArrayList<>();
+  private final Map<ApplicationId, ApplicationTokens> tokens = new HashMap<>();
+  private final Set<ApplicationId> unaggregated = new LinkedHashSet<>();
+  private boolean aggregates = true;
   private Link<NodeMessage, NodeOrder> link;
   private Timer heartbeat = Timer.NONE;
   private String healthProblem = "";
@@ -94,6 +102,21 @@ public final class SimulatedNode {
 
   public void loseClusterFolder() {
     reachesClusterFolder = false;
+  }
+
+  public List<DelegationToken> tokensOf(ApplicationId application) {
+    return tokens.getOrDefault(application, ApplicationTokens.getDefaultInstance()).getTokensList();
+  }
+
+  /** While that is off, it needs the tokens of applications that have ended. */
+  public void setAggregatesLogs(boolean aggregates) {
+    this.aggregates = aggregates;
+  }
+
+  /** Keeps its containers and records, and loses what was in memory. */
+  public void restart() {
+    tokens.clear();
+    breakStream();
   }
 
   /** Why the ResourceManager sent it away, if it has. */
@@ -227,8 +250,9 @@ public final class SimulatedNode {
       return;
     }
     if (order.hasWelcome()) {
-      beat(Duration.ofMillis(order.getWelcome().getHeartbeatIntervalMs()));
+      beat(order.getWelcome());
     }
+    order.getTokensList().forEach(it -> tokens.put(ApplicationId.from(it.getApplication()), it));
     for (StartMaster start : order.getStartsList()) {
       if (start(start.getGrant())) {
         masters.add(bootstrapOf(start));
@@ -264,6 +288,7 @@ public final class SimulatedNode {
     }
     running.put(container, grant);
     applications.add(container.application());
+    unaggregated.add(container.application());
     report(NodeHeartbeat.newBuilder().addStarted(grant));
     return true;
   }
@@ -277,9 +302,26 @@ public final class SimulatedNode {
             .addExits(exits.computeIfAbsent(container, first -> exit.build())));
   }
 
-  private void beat(Duration interval) {
-    report(NodeHeartbeat.newBuilder());
-    heartbeat = cluster.time().after(interval, () -> beat(interval));
+  private void beat(NodeWelcome welcome) {
+    if (aggregates) {
+      unaggregated.retainAll(applications);
+    }
+    NodeHeartbeat.Builder news = NodeHeartbeat.newBuilder();
+    report(welcome.getHandsOutTokens() ? news.setTokensInUse(tokensInUse()) : news);
+    Duration interval = Duration.ofMillis(welcome.getHeartbeatIntervalMs());
+    heartbeat = cluster.time().after(interval, () -> beat(welcome));
+  }
+
+  private TokensInUse tokensInUse() {
+    TokensInUse.Builder inUse = TokensInUse.newBuilder();
+    for (ApplicationId application : unaggregated) {
+      inUse.addApplications(
+          TokensInUse.Entry.newBuilder()
+              .setApplication(application.toProto())
+              .setVersion(
+                  tokens.containsKey(application) ? tokens.get(application).getVersion() : 0));
+    }
+    return inUse.build();
   }
 
   private void send(NodeMessage.Builder message) {
