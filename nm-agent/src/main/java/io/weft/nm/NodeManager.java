@@ -50,7 +50,9 @@ import io.weft.nm.logs.ExpiredFileCleaner;
 import io.weft.nm.logs.HistoryServer;
 import io.weft.nm.logs.LocalLogs;
 import io.weft.nm.logs.LogAggregation;
+import io.weft.nm.logs.LogFinder;
 import io.weft.nm.logs.LogKeys;
+import io.weft.nm.logs.LogRolling;
 import io.weft.nm.logs.LogServer;
 import io.weft.nm.services.ContainerService;
 import io.weft.nm.services.GrpcResourceManagerConnector;
@@ -189,7 +191,10 @@ public final class NodeManager implements AutoCloseable {
             workers);
     NodeHealth health = new NodeHealth(settings, folders, services::problem, workers);
     this.aggregation = new LogAggregation(settings, registration, files);
-    this.logs = new LocalLogs(settings, folders.logs(), applications, aggregation, files, workers);
+    LogRolling rolling =
+        new LogRolling(settings, applications, aggregation, files, this::isRunning);
+    this.logs =
+        new LocalLogs(settings, folders.logs(), applications, aggregation, rolling, files, workers);
     this.localizer =
         new DiskLocalizer(
             settings, folders, files, logs, services, containerTokens, workers, access.trust());
@@ -305,6 +310,12 @@ public final class NodeManager implements AutoCloseable {
     localizer.inherit(applications.running(), recovered, launched);
   }
 
+  private boolean isRunning(ContainerId container) {
+    return loop.query(() -> core.containers().isLive(container))
+        .orTimeout(CONTAINERS_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
+  }
+
   private void inherit(RecoveredState recovered) {
     core.inherit(recovered);
     if (!recovers) {
@@ -318,8 +329,7 @@ public final class NodeManager implements AutoCloseable {
         parts.register(
             new LogServer(
                 settings,
-                logs,
-                aggregation,
+                new LogFinder(logs, aggregation),
                 container -> loop.query(() -> core.containers().milestones(container)),
                 workers));
     HistoryServer history = new HistoryServer(registration, files, workers);

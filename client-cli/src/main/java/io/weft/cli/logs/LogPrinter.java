@@ -1,7 +1,5 @@
 package io.weft.cli.logs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.Terminal;
 import io.weft.cli.local.ShortIds;
@@ -11,6 +9,7 @@ import io.weft.cli.output.TerminalColours;
 import io.weft.cli.output.TerminalTable;
 import io.weft.cli.output.YarnTable;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.reports.YarnLogFrame;
 import io.weft.common.text.PlainText;
 import io.weft.common.web.DisplayFormats;
 import io.weft.sdk.client.ApplicationLogs;
@@ -41,8 +40,6 @@ public record LogPrinter(ApplicationLogs logs, long size, boolean named) {
       long lastModifiedTime,
       String logAggregationType) {}
 
-  private static final int TABLE_RULE_WIDTH = 136;
-
   /** On a terminal each has one line above it, and those that are empty are left out. */
   public void show(List<Entry> entries) throws IOException {
     boolean headed = named && Terminal.showsStdout();
@@ -64,32 +61,14 @@ public record LogPrinter(ApplicationLogs logs, long size, boolean named) {
 
   /** Between the lines that {@code yarn logs} puts around it. */
   void print(Entry entry, OutputStream out) throws IOException {
-    String file = PlainText.oneLine(entry.name().file());
+    LogName log = entry.name();
+    YarnLogFrame frame = new YarnLogFrame(log.container(), log.node(), log.file());
     if (named) {
-      String title = title(entry);
-      out.write(
-          """
-          %s
-          LogAggregationType: %s
-          %s
-          LogType:%s
-          LogLastModifiedTime:%s
-          LogLength:%s
-          LogContents:
-          """
-              .formatted(
-                  title,
-                  aggregationType(entry),
-                  "=".repeat(title.length()),
-                  file,
-                  LocalTimes.yarn(entry.modifiedAtMs()),
-                  entry.sizeBytes())
-              .getBytes(UTF_8));
+      out.write(frame.head(entry.aggregated(), entry.modifiedAtMs(), entry.sizeBytes()));
     }
     copy(entry, out);
     if (named) {
-      String end = "End of LogType:" + file;
-      out.write(("\n" + end + "\n" + "*".repeat(end.length() + 50) + "\n\n").getBytes(UTF_8));
+      out.write(frame.foot());
     }
   }
 
@@ -98,16 +77,16 @@ public record LogPrinter(ApplicationLogs logs, long size, boolean named) {
     long offset = size < 0 ? Math.max(0, entry.sizeBytes() + size) : 0;
     long length = size < 0 ? entry.sizeBytes() - offset : Math.min(size, entry.sizeBytes());
     if (length > 0) {
-      logs.read(entry.name(), offset, length, ContainerOutput.direct(out)).join();
+      logs.read(entry, offset, length, ContainerOutput.direct(out)).join();
     }
   }
 
   private static String title(Entry entry) {
-    return "Container: " + entry.name().container() + " on " + entry.name().node();
+    return YarnLogFrame.title(entry.name().container(), entry.name().node());
   }
 
   private static String aggregationType(Entry entry) {
-    return entry.aggregated() ? "AGGREGATED" : "LOCAL";
+    return YarnLogFrame.aggregationType(entry.aggregated());
   }
 
   static String listContainers(List<Entry> entries, boolean applicationEnded) {
@@ -119,7 +98,7 @@ public record LogPrinter(ApplicationLogs logs, long size, boolean named) {
   static String listFiles(List<Entry> entries) {
     YarnTable<Entry> table =
         new YarnTable<Entry>()
-            .column("LogFile", 30, entry -> entry.name().file())
+            .column("LogFile", 30, entry -> entry.name().plain().file())
             .column("LogLength", 30, Entry::sizeBytes)
             .column("LastModificationTime", 30, entry -> LocalTimes.yarn(entry.modifiedAtMs()))
             .column("LogAggregationType", 30, LogPrinter::aggregationType);
@@ -134,7 +113,7 @@ public record LogPrinter(ApplicationLogs logs, long size, boolean named) {
                     "=".repeat(title.length()),
                     table
                         .of(files)
-                        .replaceFirst("\n", "\n" + "=".repeat(TABLE_RULE_WIDTH) + "\n")));
+                        .replaceFirst("\n", "\n" + "=".repeat(2 * title.length()) + "\n")));
     return String.join("\n", lines);
   }
 

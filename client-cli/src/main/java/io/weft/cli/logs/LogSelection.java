@@ -93,9 +93,16 @@ final class LogSelection {
       description = "Whose it was, if the cluster has forgotten it and it was not yours.")
   private String formerOwner = "";
 
-  /** Scripts pass these, but calls repeat by themselves. */
+  /** Scripts pass these, but calls repeat by themselves, and the settings name the cluster. */
   @Option(
-      names = {"-client_max_retries", "-client_retry_interval_ms", "-size_limit_mb"},
+      names = {
+        "-client_max_retries",
+        "-client_retry_interval_ms",
+        "-clusterId",
+        "--client_max_retries",
+        "--client_retry_interval_ms",
+        "--clusterId"
+      },
       hidden = true)
   @SuppressWarnings("UnusedVariable")
   private List<String> ignored = new ArrayList<>();
@@ -202,15 +209,17 @@ final class LogSelection {
   }
 
   private Predicate<LogName> byFile() {
-    boolean anyName = files.stream().anyMatch(ALL::equalsIgnoreCase);
+    boolean anyName = files.contains("*") || files.stream().anyMatch(ALL::equalsIgnoreCase);
     String filePattern = String.join("|", filePatterns);
     try {
       Predicate<String> matches = Pattern.compile(filePattern).asPredicate();
       // The index of containers is nobody's output, so it is printed only when named.
       Predicate<LogName> isOutput = log -> !ContainerIndex.isIn(log.container(), log.file());
       return log ->
-          (files.contains(log.file()) || (anyName && isOutput.test(log)))
-              && matches.test(log.file());
+          (files.contains(log.file())
+                  || files.contains(log.plain().file())
+                  || (anyName && isOutput.test(log)))
+              && matches.test(log.plain().file());
     } catch (PatternSyntaxException e) {
       throw WeftException.invalidRequest(
           "-log_files_pattern: '"

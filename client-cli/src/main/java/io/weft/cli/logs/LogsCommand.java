@@ -3,6 +3,7 @@ package io.weft.cli.logs;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import com.google.common.io.MoreFiles;
+import com.google.common.math.LongMath;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.SettingOptions;
 import io.weft.cli.frame.YarnStyleFailure;
@@ -13,7 +14,10 @@ import io.weft.cli.output.JsonOption;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.resources.Sizes;
 import io.weft.common.rpc.RpcErrors;
+import io.weft.proto.ApplicationReport;
+import io.weft.proto.ErrorCode;
 import io.weft.sdk.client.ApplicationLogs;
 import io.weft.sdk.client.ApplicationLogs.Entry;
 import io.weft.sdk.client.Reports;
@@ -24,9 +28,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +59,12 @@ public final class LogsCommand implements Callable<Integer> {
       paramLabel = "BYTES",
       description = "Only the first BYTES of each file or, if negative, the last.")
   private long size = Long.MAX_VALUE;
+
+  @Option(
+      names = {"-size_limit_mb", "--size_limit_mb"},
+      paramLabel = "MB",
+      description = "Print nothing if that would be more than this. Negative is no limit.")
+  private long limitMb = -1;
 
   @Option(names = "--raw", description = "Print only what the files hold, with no names.")
   private boolean raw;
@@ -106,7 +118,8 @@ public final class LogsCommand implements Callable<Integer> {
     try (ApplicationLogs logs = client.logs(id, selection.formerOwner())) {
       if (follow) {
         LogFollower follower = new LogFollower(logs, selection, Math.min(0, size), !raw);
-        if (follower.followUntil(CompletableFuture.supplyAsync(() -> client.awaitEnd(id)))) {
+        if (follower.followUntil(
+            CompletableFuture.supplyAsync(() -> unlessForgotten(() -> client.awaitEnd(id))))) {
           return true;
         }
         select(logs.list(), client, id);
@@ -150,8 +163,20 @@ public final class LogsCommand implements Callable<Integer> {
       throw WeftException.invalidRequest(
           "No log matches. 'weft logs " + id + " -show_container_log_info' lists them all.");
     }
+    Optional<ApplicationReport> report = unlessForgotten(() -> client.report(id));
+    if (report.isEmpty()) {
+      throw new WeftException(
+          ErrorCode.APPLICATION_NOT_FOUND,
+          ("There is no %s, and %s no logs under that id. An administrator can read another"
+                  + " user's forgotten application with -appOwner USER.")
+              .formatted(
+                  id,
+                  selection.formerOwner().isEmpty()
+                      ? "you have"
+                      : "'" + selection.formerOwner() + "' has"));
+    }
     throw WeftException.invalidRequest(
-        Reports.isFinal(client.report(id))
+        Reports.isFinal(report.get())
             ? id + " has no logs. It never ran, or they are no longer kept."
             : id + " has no logs yet. 'weft why " + id + "' says what it waits for.");
   }
@@ -167,14 +192,42 @@ public final class LogsCommand implements Callable<Integer> {
           () ->
               listFiles
                   ? LogPrinter.listFiles(entries)
-                  : LogPrinter.listContainers(
-                      entries, Reports.isFinal(session.client().report(selection.application()))),
+                  : LogPrinter.listContainers(entries, hasEnded(session.client())),
           () -> LogPrinter.terminalTable(entries, session.ids()),
           () -> Lists.transform(entries, LogPrinter::json));
     } else if (folder == null) {
+      requireWithinLimit(entries);
       new LogPrinter(logs, size, !raw).show(entries);
     } else {
+      requireWithinLimit(entries);
       save(entries, new LogPrinter(logs, size, !raw), folder);
+    }
+  }
+
+  private boolean hasEnded(WeftClient client) {
+    return unlessForgotten(() -> client.report(selection.application()))
+        .map(Reports::isFinal)
+        .orElse(true);
+  }
+
+  private static Optional<ApplicationReport> unlessForgotten(Supplier<ApplicationReport> report) {
+    try {
+      return Optional.of(report.get());
+    } catch (WeftException failure) {
+      if (failure.code() == ErrorCode.APPLICATION_NOT_FOUND) {
+        return Optional.empty();
+      }
+      throw failure;
+    }
+  }
+
+  private void requireWithinLimit(List<Entry> entries) {
+    long eachBytes = size < 0 ? LongMath.saturatedSubtract(0, size) : size;
+    long bytes = entries.stream().mapToLong(entry -> Math.min(entry.sizeBytes(), eachBytes)).sum();
+    if (limitMb >= 0 && bytes > LongMath.saturatedMultiply(limitMb, Sizes.MEBIBYTE)) {
+      throw WeftException.invalidRequest(
+          "Those logs hold %s. Choose fewer, cut them with -size, or raise -size_limit_mb."
+              .formatted(Sizes.ofBytes(bytes)));
     }
   }
 

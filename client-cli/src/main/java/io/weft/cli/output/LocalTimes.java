@@ -17,7 +17,7 @@ public final class LocalTimes {
 
   /** As most of YARN's commands print it. */
   public static String yarn(long atMs) {
-    return atMs == 0 ? "N/A" : as("EEE MMM dd HH:mm:ss Z yyyy", atMs);
+    return atMs == 0 ? "N/A" : DisplayFormats.yarnTime(atMs);
   }
 
   public static String as(String pattern, long atMs) {

@@ -4,11 +4,19 @@ import io.weft.common.resources.Sizes;
 import io.weft.proto.ResourcesProto;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 
 /** Figures as pages show them. */
 public final class DisplayFormats {
   private DisplayFormats() {}
+
+  /** A moment in this machine's zone, as most of YARN prints it. */
+  public static String yarnTime(long atMs) {
+    return DateTimeFormatter.ofPattern("EEE MMM dd HH:mm:ss Z yyyy", Locale.US)
+        .format(Instant.ofEpochMilli(atMs).atZone(ZoneId.systemDefault()));
+  }
 
   /** Such as "840 ms", "12.5 s", "3 min 20 s" or "2 h 5 min". */
   public static String duration(long ms) {

@@ -168,7 +168,7 @@ public final class ContainerRegistry {
     return live.isEmpty();
   }
 
-  boolean isLive(ContainerId id) {
+  public boolean isLive(ContainerId id) {
     return live.containsKey(id);
   }
 

@@ -73,6 +73,7 @@ final class FileTaskRunner {
         case ARCHIVE_LOGS ->
             result.setSizeBytes(archives.write(task.getArchiveLogs(), task.getFolderReader()));
         case LIST_ARCHIVED_LOGS -> result.addAllLogs(archives.list(task.getListArchivedLogs()));
+        case ROLL_LOGS -> RolledLogFiles.roll(task.getRollLogs());
         case READ_ARCHIVE -> result.setData(archives.read(task.getReadArchive()));
         case EXPIRE_ARCHIVED_LOGS -> archives.expire(task.getExpireArchivedLogs());
         case DISCARD_STAGING ->

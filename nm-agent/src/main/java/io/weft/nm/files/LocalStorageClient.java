@@ -15,6 +15,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -64,7 +65,14 @@ final class LocalStorageClient implements StorageClient {
     for (Path child : Folders.children(path(folder))) {
       String name = child.getFileName().toString();
       if (!(name.startsWith(".") && name.endsWith(".crc"))) {
-        entries.add(describe(child.toUri()));
+        try {
+          entries.add(describe(child.toUri()));
+        } catch (NoSuchFileException gone) {
+          if (Files.exists(child, LinkOption.NOFOLLOW_LINKS)) {
+            throw gone;
+          }
+          // A draft that has just got its name, or a file that has just expired.
+        }
       }
     }
     return entries;

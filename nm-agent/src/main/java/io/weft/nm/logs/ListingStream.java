@@ -35,7 +35,8 @@ final class ListingStream {
   }
 
   /** Blocks. */
-  void finish() throws IOException {
+  void finish(String problem) throws IOException {
+    page.setProblem(problem);
     send();
     reader.onCompleted();
   }

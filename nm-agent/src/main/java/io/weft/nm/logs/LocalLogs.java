@@ -47,6 +47,7 @@ public final class LocalLogs {
   private final DiskSet disks;
   private final ApplicationRecords records;
   private final LogAggregation aggregation;
+  private final LogRolling rolling;
   private final UserFiles files;
   private final BlockingThreads workers;
   private volatile boolean stopping;
@@ -56,6 +57,7 @@ public final class LocalLogs {
       DiskSet disks,
       ApplicationRecords records,
       LogAggregation aggregation,
+      LogRolling rolling,
       UserFiles files,
       BlockingThreads workers) {
     this.kept = new KeptLogs(settings.get(LogKeys.SWEEP_INTERVAL));
@@ -69,6 +71,7 @@ public final class LocalLogs {
     this.disks = disks;
     this.records = records;
     this.aggregation = aggregation;
+    this.rolling = rolling;
     this.files = files;
     this.workers = workers;
   }
@@ -87,8 +90,9 @@ public final class LocalLogs {
   /** Begins to move or remove what is due. Each user has a sweep, so none holds up another. */
   public synchronized void beginSweep() throws IOException {
     sweeps.values().removeIf(CompletableFuture::isDone);
-    for (LocalApplicationRecord record : records.finished()) {
-      if (!sweeps.containsKey(record.getUser())) {
+    for (LocalApplicationRecord record : records.all()) {
+      if ((record.getFinishedAtMs() != 0 || isToRoll(record))
+          && !sweeps.containsKey(record.getUser())) {
         sweeps.put(
             record.getUser(), CompletableFuture.runAsync(() -> sweep(record.getUser()), workers));
       }
@@ -104,6 +108,10 @@ public final class LocalLogs {
           beginSweep();
         };
     return workers.after(swept(), "move the last logs", lastSweep).thenCompose(begun -> swept());
+  }
+
+  LogRolling rolling() {
+    return rolling;
   }
 
   boolean isAnothers(ApplicationId application, String user) {
@@ -152,6 +160,18 @@ public final class LocalLogs {
         }
       }
     }
+    for (LocalApplicationRecord record : records.all()) {
+      if (record.getUser().equals(user) && isToRoll(record)) {
+        ApplicationId application = ApplicationId.from(record.getId());
+        BlockingThreads.attempt(
+            "roll the logs of " + application,
+            () -> rolling.advance(record, containerFolders(application)));
+      }
+    }
+  }
+
+  private boolean isToRoll(LocalApplicationRecord record) {
+    return !stopping && rolling.hasWork(record);
   }
 
   private void sweep(ApplicationId application, LocalApplicationRecord record, boolean isSurplus)
@@ -196,7 +216,7 @@ public final class LocalLogs {
     }
     LocalApplicationRecord latest = record;
     if (!dropped && !record.getLogsAggregated() && !folders.isEmpty()) {
-      aggregation.write(application, record.getUser(), folders);
+      aggregation.write(record, folders);
       latest = records.markAggregated(record);
     }
     for (Path folder : folders) {
@@ -209,6 +229,7 @@ public final class LocalLogs {
       }
     }
     records.forget(latest);
+    rolling.applicationFinished(application);
     kept.remove(application);
   }
 

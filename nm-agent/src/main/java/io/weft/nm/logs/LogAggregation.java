@@ -12,6 +12,7 @@ import io.weft.nm.state.CurrentRegistration;
 import io.weft.proto.ArchivedLog;
 import io.weft.proto.ContainerIdProto;
 import io.weft.proto.FileTask;
+import io.weft.proto.LocalApplicationRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -44,11 +45,13 @@ public final class LogAggregation {
 
   private final Map<String, Long> knownRoomBytes = new ConcurrentHashMap<>();
   private final boolean enabled;
+  private final int maxRolledArchives;
   private final CurrentRegistration registration;
   private final UserFiles files;
 
   public LogAggregation(Settings settings, CurrentRegistration registration, UserFiles files) {
     this.enabled = settings.get(LogKeys.AGGREGATE);
+    this.maxRolledArchives = settings.get(LogKeys.MAX_ROLLED_ARCHIVES);
     this.registration = registration;
     this.files = files;
   }
@@ -57,14 +60,32 @@ public final class LogAggregation {
     return enabled;
   }
 
-  void write(ApplicationId application, String user, List<Path> containerFolders)
+  void write(LocalApplicationRecord record, List<Path> containerFolders) throws IOException {
+    write(record, containerFolders, FileTask.ArchiveLogs.newBuilder());
+  }
+
+  /** For an application that runs. What is written leaves the node. */
+  void writeRolled(LocalApplicationRecord record, List<Path> ended, List<Path> running)
       throws IOException {
-    FileTask.ArchiveLogs.Builder archive =
+    write(
+        record,
+        ended,
         FileTask.ArchiveLogs.newBuilder()
-            .setClusterDir(registration.clusterDir())
-            .setApplication(application.toProto())
-            .setNode(registration.node().toProto())
-            .addAllContainerFolders(containerFolders.stream().map(Path::toString).toList());
+            .setRolling(true)
+            .addAllRunningFolders(running.stream().map(Path::toString).toList()));
+  }
+
+  private void write(
+      LocalApplicationRecord record, List<Path> ended, FileTask.ArchiveLogs.Builder archive)
+      throws IOException {
+    String user = record.getUser();
+    archive
+        .setClusterDir(registration.clusterDir())
+        .setApplication(record.getId())
+        .setNode(registration.node().toProto())
+        .addAllContainerFolders(ended.stream().map(Path::toString).toList())
+        .addAllLeftOut(new LogChoice(record).leftOut(ended))
+        .setMaxArchives(LogChoice.asksToRoll(record) ? maxRolledArchives : 0);
     archive.setKnownRoomBytes(knownRoomBytes.getOrDefault(user, 0L));
     long roomBytes =
         files.performFor(user, FileTask.newBuilder().setArchiveLogs(archive)).getSizeBytes();

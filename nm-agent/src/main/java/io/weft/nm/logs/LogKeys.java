@@ -33,6 +33,26 @@ public final class LogKeys {
           -1,
           "How often a node removes one user's expired logs and history. Below 1 is the default.");
 
+  public static final Key<Long> ROLL_INTERVAL_SECONDS =
+      Key.amount(
+          "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds",
+          -1,
+          -1,
+          "How often a node aggregates the logs of a running application that has a pattern for"
+              + " rolled logs. Below 1 is never.");
+  public static final Key<Long> MIN_ROLL_INTERVAL_SECONDS =
+      Key.amount(
+          "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds.min",
+          3600,
+          0,
+          "A shorter interval between rolls is raised to this.");
+  public static final Key<Integer> MAX_ROLLED_ARCHIVES =
+      Key.count(
+          "yarn.nodemanager.log-aggregation.num-log-files-per-app",
+          30,
+          1,
+          "How many files each node keeps in the cluster's folder for an application whose logs"
+              + " roll. The oldest go first.");
   public static final Key<Long> LOCAL_RETENTION_SECONDS =
       Key.amount(
           "yarn.nodemanager.log.retain-seconds",

@@ -12,15 +12,11 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.rpc.GrpcFutures;
 import io.weft.common.rpc.RpcErrors;
-import io.weft.common.text.PlainText;
 import io.weft.nm.core.ContainerMilestones;
-import io.weft.nm.files.LogFiles;
 import io.weft.nm.services.ContainerService;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.FailureMessages;
-import io.weft.nm.system.Folders;
 import io.weft.proto.ApplicationIdProto;
-import io.weft.proto.ArchivedLog;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.LogChunk;
 import io.weft.proto.LogListing;
@@ -29,9 +25,6 @@ import io.weft.proto.ReadLogRequest;
 import io.weft.proto.Role;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
@@ -47,20 +40,17 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
   private final Semaphore calls = new Semaphore(MAX_CALLS);
   private final FolderChanges changes = new FolderChanges();
   private final LogCap cap;
-  private final LocalLogs localLogs;
-  private final LogAggregation aggregation;
+  private final LogFinder finder;
   private final Function<ContainerId, CompletableFuture<ContainerMilestones>> milestones;
   private final BlockingThreads workers;
 
   public LogServer(
       Settings settings,
-      LocalLogs localLogs,
-      LogAggregation aggregation,
+      LogFinder finder,
       Function<ContainerId, CompletableFuture<ContainerMilestones>> milestones,
       BlockingThreads workers) {
     this.cap = LogCap.from(settings);
-    this.localLogs = localLogs;
-    this.aggregation = aggregation;
+    this.finder = finder;
     this.milestones = milestones;
     this.workers = workers;
   }
@@ -75,7 +65,7 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
       workers.execute(
           () -> {
             try (permit) {
-              list(application, owner, listing);
+              listing.finish(finder.list(application, owner, listing::addAll));
             } catch (IOException | RuntimeException e) {
               reply.onError(RpcErrors.toWire(explain(e)));
             }
@@ -140,20 +130,12 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
     String owner = caller.token().getSubject();
     try {
       ContainerService.requireTokenFor(caller, application);
-      requireNotAnothers(application, owner);
+      finder.requireNotAnothers(application, owner);
     } catch (WeftException refusal) {
       AuditLog.LOG.failed(RULES.of(operation), caller, application, refusal);
       throw refusal;
     }
     return owner;
-  }
-
-  private void requireNotAnothers(ApplicationId application, String owner) {
-    if (localLogs.isAnothers(application, owner)) {
-      throw new WeftException(
-          ErrorCode.ACCESS_DENIED,
-          "The logs of " + application + " on this node are another user's.");
-    }
   }
 
   private Closeable admit() {
@@ -165,55 +147,12 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
     return calls::release;
   }
 
-  /** Local logs are listed first, so that any that moves meanwhile is found where it went. */
-  private void list(ApplicationId application, String owner, ListingStream listing)
-      throws IOException {
-    List<Path> folders = localLogs.containerFolders(application);
-    for (Path folder : folders) {
-      listing.addAll(LogFiles.list(folder));
-    }
-    List<ArchivedLog> page = List.of();
-    try {
-      page = aggregation.nextPage(application, owner, page);
-    } catch (IOException e) {
-      // While the cluster's folder is away, logs stay on their nodes and must be readable there.
-      if (folders.isEmpty()) {
-        throw e;
-      }
-    }
-    while (!page.isEmpty()) {
-      listing.addAll(page.stream().map(ArchivedLog::getFile).toList());
-      page = aggregation.nextPage(application, owner, page);
-    }
-    listing.finish();
-  }
-
   private LogSource open(ReadLogRequest request, String owner, LogStream stream, Closer closer)
       throws IOException {
-    ContainerId container = ContainerId.from(request.getContainer());
-    Optional<Path> folder = localLogs.find(container);
-    if (folder.isPresent()) {
-      // The application may have reached this node only since the call began.
-      requireNotAnothers(container.application(), owner);
-      LogSource.Local local = new LogSource.Local(folder.get(), request.getName());
-      if (request.getFollow()) {
-        // That it exists shows that the way to it holds no link.
-        Path file =
-            local.exists() ? folder.get().resolve(LogFiles.pathOf(request.getName())) : null;
-        closer.register(
-            changes.watch(file == null ? folder.get() : Folders.parent(file), stream::wake));
-        return local;
-      }
-      if (local.exists()) {
-        return local;
-      }
+    LogSource log = finder.open(request, owner, closer);
+    if (request.getFollow() && log instanceof LogSource.Local local) {
+      closer.register(changes.watch(local.folderToWatch(), stream::wake));
     }
-    Optional<ArchivedLog> archived = aggregation.find(container, request.getName(), owner);
-    if (archived.isPresent()) {
-      return new LogSource.Archived(aggregation, archived.get(), owner);
-    }
-    throw new WeftException(
-        ErrorCode.CONTAINER_NOT_FOUND,
-        container + " has no log named '" + PlainText.oneLine(request.getName()) + "'.");
+    return log;
   }
 }

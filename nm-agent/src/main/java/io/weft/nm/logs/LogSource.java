@@ -1,8 +1,10 @@
 package io.weft.nm.logs;
 
 import com.google.protobuf.ByteString;
+import io.weft.common.containers.RolledLog;
 import io.weft.nm.accounts.OwnedFiles;
 import io.weft.nm.files.LogFiles;
+import io.weft.nm.system.Folders;
 import io.weft.proto.ArchivedLog;
 import java.io.Closeable;
 import java.io.IOException;
@@ -60,6 +62,14 @@ interface LogSource extends Closeable {
         }
       }
       return true;
+    }
+
+    /** Where a change to it shows. That it exists shows that the way to it holds no link. */
+    Path folderToWatch() throws IOException {
+      // A rolled log does not change, and its folder may be gone at any time.
+      return exists() && !RolledLog.isRolled(name)
+          ? Folders.parent(folder.resolve(LogFiles.pathOf(name)))
+          : folder;
     }
 
     @Override

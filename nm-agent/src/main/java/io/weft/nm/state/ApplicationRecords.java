@@ -6,6 +6,7 @@ import io.weft.proto.LocalApplicationRecord;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -29,8 +30,15 @@ public final class ApplicationRecords {
     if (isAnothers(id, plan.user())) {
       throw new IOException("this node has another user's logs under the id " + id);
     }
+    LocalApplicationRecord.Builder record =
+        records.getOrDefault(id, LocalApplicationRecord.getDefaultInstance()).toBuilder();
+    if (plan.grant().hasLogPatterns() && !record.hasLogPatterns()) {
+      record
+          .setLogPatterns(plan.grant().getLogPatterns())
+          .setRolledAtMs(System.currentTimeMillis());
+    }
     save(
-        records.getOrDefault(id, LocalApplicationRecord.getDefaultInstance()).toBuilder()
+        record
             .setId(id.toProto())
             .setUser(plan.user())
             .putAllServiceData(plan.spec().getServiceDataMap())
@@ -83,6 +91,21 @@ public final class ApplicationRecords {
             record -> record.getFinishedAtMs() == 0 || (aggregates && !record.getLogsAggregated()))
         .map(record -> ApplicationId.from(record.getId()))
         .collect(Collectors.toSet());
+  }
+
+  public synchronized List<LocalApplicationRecord> all() {
+    return List.copyOf(records.values());
+  }
+
+  public synchronized Optional<LocalApplicationRecord> find(ApplicationId id) {
+    return Optional.ofNullable(records.get(id));
+  }
+
+  public synchronized void markRolled(ApplicationId id, long atMs) throws IOException {
+    LocalApplicationRecord record = records.get(id);
+    if (record != null) {
+      save(record.toBuilder().setRolledAtMs(atMs).build());
+    }
   }
 
   public synchronized List<LocalApplicationRecord> finished() {

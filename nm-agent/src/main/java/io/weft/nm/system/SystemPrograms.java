@@ -3,7 +3,6 @@ package io.weft.nm.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.common.loop.DaemonThreads;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -40,12 +39,13 @@ public final class SystemPrograms {
 
   /** Past the limit, it kills the program and what that started, and throws. */
   public static Result run(List<String> command, Duration limit) throws IOException {
-    Process process =
-        new ProcessBuilder(command)
-            .redirectInput(new File("/dev/null"))
-            .redirectErrorStream(true)
-            .start();
-    FutureTask<Result> result = new FutureTask<>(() -> collect(process));
+    return run(command, new byte[0], limit);
+  }
+
+  /** For a program that reads all of its input before it writes much. */
+  public static Result run(List<String> command, byte[] input, Duration limit) throws IOException {
+    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    FutureTask<Result> result = new FutureTask<>(() -> collect(process, input));
     DaemonThreads.named("program").newThread(result).start();
     try {
       return result.get(limit.toMillis(), TimeUnit.MILLISECONDS);
@@ -61,7 +61,13 @@ public final class SystemPrograms {
     }
   }
 
-  private static Result collect(Process process) throws IOException, InterruptedException {
+  private static Result collect(Process process, byte[] input)
+      throws IOException, InterruptedException {
+    try (OutputStream stdin = process.getOutputStream()) {
+      stdin.write(input);
+    } catch (IOException endedEarly) {
+      // Its exit code says why.
+    }
     try (InputStream output = process.getInputStream()) {
       byte[] kept = output.readNBytes(MAX_OUTPUT_BYTES);
       output.transferTo(OutputStream.nullOutputStream());

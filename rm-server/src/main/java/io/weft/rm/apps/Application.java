@@ -15,6 +15,7 @@ import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.GrantIdentifier;
+import io.weft.proto.LogPatterns;
 import io.weft.proto.RefusedLaunches;
 import io.weft.proto.StoredApplication;
 import io.weft.proto.StoredAttempt;
@@ -564,6 +565,11 @@ final class Application implements Container.Owner {
 
   private boolean keepsContainers() {
     return record.submission().getKeepContainersAcrossAttempts();
+  }
+
+  Optional<LogPatterns> logPatterns() {
+    return Optional.of(record.submission().getLogPatterns())
+        .filter(patterns -> !patterns.equals(LogPatterns.getDefaultInstance()));
   }
 
   private static Event eventFor(ApplicationState outcome) {

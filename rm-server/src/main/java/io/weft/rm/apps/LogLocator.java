@@ -1,5 +1,6 @@
 package io.weft.rm.apps;
 
+import com.google.common.collect.Lists;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.NodeId;
@@ -14,7 +15,9 @@ import io.weft.rm.keys.KeyRegistry;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.nodes.NodeTracker;
 import io.weft.rm.scheduler.User;
+import java.util.Collection;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -34,6 +37,16 @@ public final class LogLocator {
   }
 
   public LogLocations locateLogs(User user, ApplicationIdProto id, String formerOwner) {
+    return find(user, id, formerOwner, false);
+  }
+
+  /** Names every node for a forgotten application, whose logs may never have been aggregated. */
+  public LogLocations locateLogsAnywhere(User user, ApplicationIdProto id, String formerOwner) {
+    return find(user, id, formerOwner, true);
+  }
+
+  private LogLocations find(
+      User user, ApplicationIdProto id, String formerOwner, boolean everyNode) {
     Optional<Node> anyNode =
         registry.find(ApplicationId.from(id)).isEmpty() ? nodes.anyRunning() : Optional.empty();
     if (anyNode.isPresent()) {
@@ -45,17 +58,18 @@ public final class LogLocator {
             "%s has been forgotten, so only its owner and administrators may read its logs."
                 .formatted(ApplicationId.from(id)));
       }
-      return locate(id, owner, Set.of(anyNode.get().id()));
+      List<Node> servers = everyNode ? nodes.running() : List.of(anyNode.get());
+      return locate(id, owner, Lists.transform(servers, Node::id)).setForgotten(true).build();
     }
     Application application =
         registry.require(user, id, ApplicationRights.VIEW, "read the logs of");
-    return locate(id, application.user(), logServers(application));
+    return locate(id, application.user(), logServers(application)).build();
   }
 
-  private LogLocations locate(ApplicationIdProto id, String owner, Set<NodeId> servers) {
+  private LogLocations.Builder locate(
+      ApplicationIdProto id, String owner, Collection<NodeId> servers) {
     return LogLocations.newBuilder()
-        .addAllLocations(servers.stream().map(node -> at(node, Role.USER, owner, id)).toList())
-        .build();
+        .addAllLocations(servers.stream().map(node -> at(node, Role.USER, owner, id)).toList());
   }
 
   /** Aggregated logs outlast their node, and any other can serve them. */

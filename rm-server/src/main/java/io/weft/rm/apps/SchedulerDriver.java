@@ -113,6 +113,7 @@ final class SchedulerDriver {
     if (!allocation.master()) {
       grant.setPriority(allocation.ask().priority()).setRequestId(allocation.ask().requestId());
     }
+    attempt.application().logPatterns().ifPresent(grant::setLogPatterns);
     Container container =
         containers.add(allocation.container(), node, grant.build(), attempt.application());
     container.fire(Event.GRANT);

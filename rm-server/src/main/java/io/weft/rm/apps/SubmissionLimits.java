@@ -3,13 +3,18 @@ package io.weft.rm.apps;
 import io.weft.common.errors.WeftException;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
+import io.weft.common.text.PlainText;
 import io.weft.common.text.TextLimits;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.LaunchSpec;
+import io.weft.proto.LogPatterns;
 import io.weft.proto.ResourcesProto;
 import io.weft.proto.Submission;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 
 /**
  * The limits on a submission. They keep its record, whatever is added later, within the store's.
@@ -54,6 +59,7 @@ final class SubmissionLimits {
     }
     requireExpiry(submission.getExpiresAtMs());
     requireFewTokens(submission);
+    requirePatterns(submission.getLogPatterns());
     if (!submission.getUnmanaged()) {
       requireLaunchable(submission);
     }
@@ -111,6 +117,24 @@ final class SubmissionLimits {
                   Sizes.ofBytes(bytes),
                   MAX_TOKENS,
                   Sizes.ofBytes(MAX_TOKEN_BYTES)));
+    }
+  }
+
+  private static void requirePatterns(LogPatterns logs) {
+    for (String pattern :
+        List.of(
+            logs.getInclude(),
+            logs.getExclude(),
+            logs.getRolledInclude(),
+            logs.getRolledExclude())) {
+      TextLimits.requireAtMost(MAX_NAME_CHARS, "A pattern for logs", pattern);
+      try {
+        Pattern.compile(pattern);
+      } catch (PatternSyntaxException e) {
+        throw WeftException.invalidRequest(
+            "The pattern for logs '%s' is not a Java regular expression: %s."
+                .formatted(PlainText.oneLine(pattern), PlainText.oneLine(e.getDescription())));
+      }
     }
   }
 

@@ -83,6 +83,7 @@ import io.weft.proto.SignalContainerResponse;
 import io.weft.proto.Submission;
 import io.weft.proto.UpdateNodeResourceRequest;
 import io.weft.proto.UserPath;
+import io.weft.rm.apps.LogLocator;
 import io.weft.rm.service.Operation.Call;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -163,10 +164,13 @@ public final class Operations {
       row(ClientServiceGrpc.getLocateLogsMethod(), READ, USERS)
           .about(request -> ApplicationId.from(request.getId()))
           .answers(
-              (call, request) ->
-                  call.applications()
-                      .logLocator()
-                      .locateLogs(call.user(), request.getId(), request.getFormerOwner()));
+              (call, request) -> {
+                LogLocator locator = call.applications().logLocator();
+                return request.getEveryNode()
+                    ? locator.locateLogsAnywhere(
+                        call.user(), request.getId(), request.getFormerOwner())
+                    : locator.locateLogs(call.user(), request.getId(), request.getFormerOwner());
+              });
 
   public static final Operation<KillApplicationRequest, ApplicationReport> KILL_APPLICATION =
       row(ClientServiceGrpc.getKillApplicationMethod(), CHANGE, USERS)

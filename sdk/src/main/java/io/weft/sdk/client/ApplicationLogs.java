@@ -2,9 +2,11 @@ package io.weft.sdk.client;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.ByteString;
 import io.grpc.stub.ClientCallStreamObserver;
 import io.grpc.stub.ClientResponseObserver;
+import io.weft.common.containers.RolledLog;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
@@ -30,6 +32,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -39,7 +42,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /**
  * The logs of one application's containers. Any number can be read at once. Their bytes are all
@@ -48,13 +51,40 @@ import java.util.function.Supplier;
 public final class ApplicationLogs implements AutoCloseable {
   private static final long LISTING_SECONDS = 30;
 
-  public record Entry(LogName name, long sizeBytes, long modifiedAtMs, boolean aggregated) {}
+  /**
+   * One log.
+   *
+   * @param afterRollMs present if it may yet be rolled: the latest roll before it was listed
+   */
+  public record Entry(
+      LogName name,
+      long sizeBytes,
+      long modifiedAtMs,
+      boolean aggregated,
+      OptionalLong afterRollMs) {
+    /** Whether the other is this log, or a later one of its name, after a roll. */
+    public boolean precedes(Entry other) {
+      return afterRollMs.isPresent()
+          && other.name().plain().equals(name)
+          && RolledLog.parse(other.name().file())
+              .filter(rolled -> rolled.rolledAtMs() > afterRollMs.getAsLong())
+              .isPresent();
+    }
+  }
+
+  /** A container's rolled logs come first, in the order in which they were written. */
+  private static final Comparator<Entry> ORDER =
+      Comparator.comparing((Entry entry) -> entry.name().container())
+          .thenComparingLong(entry -> RolledLog.order(entry.name().file()))
+          .thenComparingLong(
+              entry -> RolledLog.isRolled(entry.name().file()) ? entry.modifiedAtMs() : 0)
+          .thenComparing(entry -> entry.name().file());
 
   /** The logs by container and file, and why any node's are missing. */
   public record Listing(List<Entry> entries, Map<NodeId, String> failures) {}
 
   private final ApplicationId application;
-  private final Supplier<LogLocations> locator;
+  private final Function<Boolean, LogLocations> locator;
   private final Map<NodeId, SignedProto> tokens = new ConcurrentHashMap<>();
 
   /** Who serves the aggregated logs of a node that cannot be reached, or is not known. */
@@ -65,14 +95,27 @@ public final class ApplicationLogs implements AutoCloseable {
       new ScheduledThreadPoolExecutor(
           1, DaemonThreads.named("log reader"), new ThreadPoolExecutor.DiscardPolicy());
 
-  ApplicationLogs(ApplicationId application, Trust trust, Supplier<LogLocations> locator) {
+  private volatile boolean asksEveryNode;
+
+  /** The locator is told whether to name every node, if the application has been forgotten. */
+  ApplicationLogs(ApplicationId application, Trust trust, Function<Boolean, LogLocations> locator) {
     this.nodes = new NodeChannels(trust);
     this.application = application;
     this.locator = locator;
   }
 
   public Listing list() {
-    locate();
+    boolean isForgotten = locate().getForgotten();
+    Listing listing = askNodes();
+    if (isForgotten && listing.entries().isEmpty() && !asksEveryNode) {
+      // Logs that were never aggregated are still on their nodes.
+      asksEveryNode = true;
+      return list();
+    }
+    return listing;
+  }
+
+  private Listing askNodes() {
     Map<NodeId, CompletableFuture<List<LogListing>>> answers = new TreeMap<>();
     for (NodeId node : tokens.keySet()) {
       LogServiceStub stub = stub(node).withDeadlineAfter(LISTING_SECONDS, TimeUnit.SECONDS);
@@ -83,9 +126,13 @@ public final class ApplicationLogs implements AutoCloseable {
         new TreeMap<>(Comparator.comparing(LogName::container).thenComparing(LogName::file));
     Map<NodeId, NodeId> servers = new HashMap<>();
     Map<NodeId, String> failures = new TreeMap<>();
+    Map<NodeId, String> problems = new HashMap<>();
     answers.forEach(
         (node, answer) -> {
           try {
+            answer.join().stream()
+                .filter(page -> !page.getProblem().isEmpty())
+                .forEach(page -> problems.put(node, page.getProblem()));
             for (LogFile file :
                 Iterables.concat(Lists.transform(answer.join(), LogListing::getFilesList))) {
               Entry entry = entry(node, file);
@@ -101,7 +148,16 @@ public final class ApplicationLogs implements AutoCloseable {
         .removeIf(origin -> answers.containsKey(origin) && !failures.containsKey(origin));
     standIns.putAll(servers);
     failures.keySet().removeAll(servers.keySet());
-    return new Listing(List.copyOf(entries.values()), failures);
+    failures.putAll(problems);
+    return new Listing(inOrder(entries), failures);
+  }
+
+  /** A log that was rolled while the nodes were asked may have been listed under both names. */
+  private static List<Entry> inOrder(Map<LogName, Entry> entries) {
+    return entries.values().stream()
+        .filter(entry -> !entries.getOrDefault(entry.name().plain(), entry).precedes(entry))
+        .sorted(ORDER)
+        .toList();
   }
 
   /**
@@ -111,12 +167,31 @@ public final class ApplicationLogs implements AutoCloseable {
    */
   public CompletableFuture<Void> read(
       LogName log, long offset, long length, Consumer<ByteString> sink) {
-    return new Transfer(log, offset, length, false, sink).start();
+    return new Transfer(log, OptionalLong.empty(), offset, length, false, sink).start();
+  }
+
+  /** Reads the very file that was listed, even if it has been rolled since. */
+  public CompletableFuture<Void> read(
+      Entry log, long offset, long length, Consumer<ByteString> sink) {
+    return new Transfer(log.name(), log.afterRollMs(), offset, length, false, sink).start();
   }
 
   /** Hands over all from the offset on, until the container ends. The log need not exist yet. */
   public CompletableFuture<Void> follow(LogName log, long offset, Consumer<ByteString> sink) {
-    return new Transfer(log, offset, Long.MAX_VALUE, true, sink).start();
+    return new Transfer(log, OptionalLong.empty(), offset, Long.MAX_VALUE, true, sink).start();
+  }
+
+  /**
+   * Follows the very file that was listed.
+   *
+   * @param rolled once this completes, it waits for no more than the file holds
+   */
+  public CompletableFuture<Void> follow(
+      Entry log, long offset, Consumer<ByteString> sink, CompletableFuture<?> rolled) {
+    Transfer transfer =
+        new Transfer(log.name(), log.afterRollMs(), offset, Long.MAX_VALUE, true, sink);
+    var unused = rolled.thenRunAsync(transfer::stopFollowing, reader);
+    return transfer.start();
   }
 
   @Override
@@ -128,13 +203,21 @@ public final class ApplicationLogs implements AutoCloseable {
   private static Entry entry(NodeId node, LogFile file) {
     NodeId origin = file.hasOrigin() ? NodeId.from(file.getOrigin()) : node;
     LogName name = new LogName(origin, ContainerId.from(file.getContainer()), file.getName());
-    return new Entry(name, file.getSizeBytes(), file.getModifiedAtMs(), file.hasOrigin());
+    return new Entry(
+        name,
+        file.getSizeBytes(),
+        file.getModifiedAtMs(),
+        file.hasOrigin(),
+        file.hasAfterRollMs() ? OptionalLong.of(file.getAfterRollMs()) : OptionalLong.empty());
   }
 
-  private void locate() {
-    for (LogLocations.Location location : locator.get().getLocationsList()) {
+  @CanIgnoreReturnValue
+  private LogLocations locate() {
+    LogLocations locations = locator.apply(asksEveryNode);
+    for (LogLocations.Location location : locations.getLocationsList()) {
       tokens.put(NodeId.from(location.getNode()), location.getToken());
     }
+    return locations;
   }
 
   private LogServiceStub stub(NodeId node) {
@@ -153,16 +236,25 @@ public final class ApplicationLogs implements AutoCloseable {
   /** One log on its way. After a break it goes on from the last byte that it handed over. */
   private final class Transfer implements ClientResponseObserver<ReadLogRequest, LogChunk> {
     private final LogName log;
-    private final boolean follow;
+    private final OptionalLong afterRollMs;
     private final Consumer<ByteString> sink;
     private final Backoff backoff = new Backoff(Clock.SYSTEM);
     private final CompletableFuture<Void> done = new CompletableFuture<>();
+    private boolean follow;
+    private boolean callFollows;
     private long offset;
     private long wantedBytes;
     private Optional<SignedProto> lastToken = Optional.empty();
     private Runnable cancel = () -> {};
 
-    Transfer(LogName log, long offset, long length, boolean follow, Consumer<ByteString> sink) {
+    Transfer(
+        LogName log,
+        OptionalLong afterRollMs,
+        long offset,
+        long length,
+        boolean follow,
+        Consumer<ByteString> sink) {
+      this.afterRollMs = afterRollMs;
       this.wantedBytes = length;
       this.log = log;
       this.offset = offset;
@@ -175,18 +267,25 @@ public final class ApplicationLogs implements AutoCloseable {
       return done;
     }
 
+    /** A new call then fetches the rest. */
+    void stopFollowing() {
+      follow = false;
+      cancel.run();
+    }
+
     private NodeId server() {
       return standIns.getOrDefault(log.node(), log.node());
     }
 
     private void open() {
-      ReadLogRequest request =
+      ReadLogRequest.Builder request =
           ReadLogRequest.newBuilder()
               .setContainer(log.container().toProto())
               .setName(log.file())
               .setOffset(offset)
-              .setFollow(follow)
-              .build();
+              .setFollow(follow);
+      afterRollMs.ifPresent(request::setAfterRollMs);
+      callFollows = follow;
       try {
         LogServiceStub stub = stub(server());
         Optional<SignedProto> token = Optional.ofNullable(tokens.get(server()));
@@ -195,7 +294,7 @@ public final class ApplicationLogs implements AutoCloseable {
           backoff.succeeded();
           lastToken = token;
         }
-        stub.withExecutor(reader).readLog(request, this);
+        stub.withExecutor(reader).readLog(request.build(), this);
       } catch (WeftException failure) {
         // Only the ResourceManager has been called, so a token that it refuses is the user's own.
         retryOrFail(failure, failure.isRetryable());
@@ -236,6 +335,10 @@ public final class ApplicationLogs implements AutoCloseable {
 
     @Override
     public void onError(Throwable failure) {
+      if (callFollows && !follow && !done.isDone()) {
+        open();
+        return;
+      }
       WeftException error = RpcErrors.fromWire(failure);
       boolean tokenExpired = error.code() == ErrorCode.UNAUTHENTICATED;
       if (tokenExpired) {

@@ -271,7 +271,11 @@ public final class WeftClient implements AutoCloseable {
   public ApplicationLogs logs(ApplicationId id, String formerOwner) {
     LocateLogsRequest request =
         LocateLogsRequest.newBuilder().setId(id.toProto()).setFormerOwner(formerOwner).build();
-    return new ApplicationLogs(id, calls.trust(), () -> call(stub -> stub.locateLogs(request)));
+    return new ApplicationLogs(
+        id,
+        calls.trust(),
+        everyNode ->
+            call(stub -> stub.locateLogs(request.toBuilder().setEveryNode(everyNode).build())));
   }
 
   /** Calls in progress on other threads fail. */

@@ -13,6 +13,7 @@ import io.weft.common.text.PlainText;
 import io.weft.proto.DelegationToken;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.LocalResource;
+import io.weft.proto.LogPatterns;
 import io.weft.proto.ResourcesProto;
 import io.weft.proto.Submission;
 import java.io.DataInputStream;
@@ -33,6 +34,7 @@ import org.apache.hadoop.yarn.api.records.ApplicationTimeoutType;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.ContainerRetryContext;
 import org.apache.hadoop.yarn.api.records.ContainerRetryPolicy;
+import org.apache.hadoop.yarn.api.records.LogAggregationContext;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
@@ -62,6 +64,9 @@ public final class YarnLaunches {
             .setWaitsForCapacity(true)
             .setWorkerLabel(label)
             .setLabel(label);
+    if (context.getLogAggregationContext() != null) {
+      submission.setLogPatterns(fromYarn(context.getLogAggregationContext()));
+    }
     long lifeSeconds =
         context.getApplicationTimeouts().getOrDefault(ApplicationTimeoutType.LIFETIME, 0L);
     if (lifeSeconds > 0) {
@@ -135,6 +140,15 @@ public final class YarnLaunches {
       throw WeftException.invalidRequest("The launch's tokensConf is not a Hadoop configuration.");
     }
     return settings;
+  }
+
+  private static LogPatterns fromYarn(LogAggregationContext logs) {
+    return LogPatterns.newBuilder()
+        .setInclude(nullToEmpty(logs.getIncludePattern()))
+        .setExclude(nullToEmpty(logs.getExcludePattern()))
+        .setRolledInclude(nullToEmpty(logs.getRolledLogsIncludePattern()))
+        .setRolledExclude(nullToEmpty(logs.getRolledLogsExcludePattern()))
+        .build();
   }
 
   /** A request for the container, where there is one, wins over the plain size and label. */

@@ -6,6 +6,7 @@ import com.google.protobuf.ByteString;
 import io.grpc.Channel;
 import io.grpc.StatusRuntimeException;
 import io.weft.common.containers.ContainerIndex;
+import io.weft.common.containers.RolledLog;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
@@ -76,7 +77,9 @@ public final class RemoteLogs implements AutoCloseable {
   private static final long FRESH_MS_PER_NODE = 100;
 
   private static final Comparator<Log> ORDER =
-      Comparator.comparing(Log::container).thenComparing(Log::name);
+      Comparator.comparing(Log::container)
+          .thenComparingLong(log -> RolledLog.order(log.name()))
+          .thenComparing(Log::name);
 
   private final ApplicationId application;
   private final Trust trust;
@@ -143,12 +146,16 @@ public final class RemoteLogs implements AutoCloseable {
     }
     Set<Log> logs = new TreeSet<>(ORDER);
     Map<NodeId, String> failures = new TreeMap<>();
+    Set<String> problemsWithRolled = new TreeSet<>();
     answers.forEach(
         (node, answer) -> {
           try {
-            answer.join().stream()
-                .flatMap(page -> page.getFilesList().stream())
-                .forEach(file -> logs.add(log(node, file)));
+            for (LogListing page : answer.join()) {
+              page.getFilesList().forEach(file -> logs.add(log(node, file)));
+              if (!page.getProblem().isEmpty()) {
+                problemsWithRolled.add(page.getProblem());
+              }
+            }
           } catch (CompletionException e) {
             failures.put(
                 node, "Node " + node + " lists no logs: " + RpcErrors.fromWire(e).getMessage());
@@ -156,6 +163,7 @@ public final class RemoteLogs implements AutoCloseable {
         });
     logs.forEach(log -> failures.remove(log.origin()));
     List<String> problems = new ArrayList<>(failures.values());
+    problems.addAll(problemsWithRolled);
     List<Log> sources =
         logs.stream().filter(log -> ContainerIndex.isIn(log.container(), log.name())).toList();
     Index index =

@@ -1,7 +1,9 @@
 package io.weft.rm.web.pages;
 
+import com.google.common.collect.Streams;
 import io.weft.common.containers.ContainerIndex.Entry;
 import io.weft.common.containers.ContainerIndex.Status;
+import io.weft.common.containers.RolledLog;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.web.SearchTerms;
 import io.weft.rm.web.files.RemoteLogs.Listing;
@@ -79,12 +81,18 @@ public record ContainerLogs(
     long stderrBytes = named("stderr").map(Log::sizeBytes).orElse(0L);
     long stdoutBytes = named("stdout").map(Log::sizeBytes).orElse(0L);
     return named(name)
+        .or(() -> lastRolled(name))
         .or(() -> named(stderrBytes > (hasFailed() ? 0 : stdoutBytes) ? "stderr" : "stdout"))
         .or(() -> files.stream().findFirst());
   }
 
   private Optional<Log> named(String name) {
     return files.stream().filter(log -> log.name().equals(name)).findFirst();
+  }
+
+  private Optional<Log> lastRolled(String name) {
+    return Streams.findLast(
+        files.stream().filter(log -> RolledLog.plainName(log.name()).equals(name)));
   }
 
   private Status status() {

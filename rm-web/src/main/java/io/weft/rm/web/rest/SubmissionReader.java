@@ -10,6 +10,7 @@ import io.weft.common.launch.YarnLaunch;
 import io.weft.common.resources.Resources;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.LocalResource;
+import io.weft.proto.LogPatterns;
 import io.weft.proto.ResourcesProto;
 import io.weft.proto.Submission;
 import java.io.ByteArrayInputStream;
@@ -63,6 +64,9 @@ final class SubmissionReader {
             .setWaitsForCapacity(true)
             .setWorkerLabel(label)
             .setLabel(body.get("am-container-node-label-expression").text(label));
+    if (body.get("log-aggregation-context").isPresent()) {
+      submission.setLogPatterns(logPatterns(body.get("log-aggregation-context")));
+    }
     Map<String, String> acls =
         Maps.transformValues(spec.get("application-acls").entries(), acl -> acl.text(""));
     submission
@@ -79,6 +83,15 @@ final class SubmissionReader {
           .setMaster(launch(spec.required(), credentials));
     }
     return submission.build();
+  }
+
+  private static LogPatterns logPatterns(RequestBody logs) {
+    return LogPatterns.newBuilder()
+        .setInclude(logs.get("log-include-pattern").text(""))
+        .setExclude(logs.get("log-exclude-pattern").text(""))
+        .setRolledInclude(logs.get("rolled-log-include-pattern").text(""))
+        .setRolledExclude(logs.get("rolled-log-exclude-pattern").text(""))
+        .build();
   }
 
   private static ResourcesProto resources(RequestBody resource) {
