@@ -17,7 +17,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.yarn.api.protocolrecords.ApplicationsRequestScope;
 import org.apache.hadoop.yarn.api.protocolrecords.GetApplicationsRequest;
@@ -257,7 +256,6 @@ class ClientsTest {
             alice::createReservation,
             alice::getResourceProfiles,
             alice::getClusterAttributes,
-            () -> alice.getRMDelegationToken(new Text("renewer")),
             () -> submit(alice, it -> it.setReservationID(ReservationId.newInstance(1, 1))));
 
     for (ThrowingCallable call : calls) {

@@ -8,6 +8,7 @@ import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.loop.Clock;
+import io.weft.sdk.client.DelegatedAccess;
 
 /** The cluster that a command works on. */
 public final class ClusterChooser {
@@ -19,14 +20,19 @@ public final class ClusterChooser {
   }
 
   static ClusterAccess existing(Settings settings) {
-    return withNotice(new ClusterFinder(WeftHome.current()).requireAsUser(settings));
+    return DelegatedAccess.ofContainer(settings)
+        .orElseGet(() -> withNotice(new ClusterFinder(WeftHome.current()).requireAsUser(settings)));
   }
 
   /** The same or, if there is neither, a cluster that lasts as long as this process. */
   public static ClusterAccess existingOrEmbedded() {
-    return new ClusterFinder(WeftHome.current())
-        .findAsUser(SettingsFiles.current())
-        .map(ClusterChooser::withNotice)
+    Settings settings = SettingsFiles.current();
+    return DelegatedAccess.ofContainer(settings)
+        .or(
+            () ->
+                new ClusterFinder(WeftHome.current())
+                    .findAsUser(settings)
+                    .map(ClusterChooser::withNotice))
         .orElseGet(
             () -> {
               FailureHandler.say(

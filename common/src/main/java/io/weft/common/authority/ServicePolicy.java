@@ -103,8 +103,9 @@ public final class ServicePolicy {
         || (itself && caller.token().getRole() == Role.ADMINISTRATOR)) {
       return;
     }
-    List<String> names =
-        itself ? List.of(user) : List.of(user, THROUGH + caller.token().getSubject());
+    String gateway =
+        itself ? caller.token().getDelegation().getGateway() : caller.token().getSubject();
+    List<String> names = gateway.isEmpty() ? List.of(user) : List.of(user, THROUGH + gateway);
     if (!includes(lists.users().list(), names, groups)) {
       throw refusal(user, "is not in", lists.users());
     }

@@ -79,15 +79,18 @@ public final class Revocations {
   /** Throws {@code UNAUTHENTICATED} if the token is revoked. */
   public void requireUnrevoked(TokenIdentifier token) {
     if (!token.hasApplication()) {
-      requireUnlisted(token);
+      requireUnlisted(token, token.getSubject());
+      if (!token.getDelegation().getGateway().isEmpty()) {
+        requireUnlisted(token, token.getDelegation().getGateway());
+      }
     } else if (!token.hasAttempt() && lastAtMs != 0 && token.getIssuedAtMs() <= lastAtMs) {
       throw TokenLifetimes.revoked(token, lastAtMs);
     }
   }
 
-  private void requireUnlisted(TokenIdentifier token) {
+  private void requireUnlisted(TokenIdentifier token, String name) {
     boolean node = token.getRole() == Role.NODE;
-    for (Revocation revocation : bySubject.get(subject(node, token.getSubject()))) {
+    for (Revocation revocation : bySubject.get(subject(node, name))) {
       boolean covers =
           revocation.getSerial().isEmpty()
               ? token.getIssuedAtMs() <= revocation.getAtMs()

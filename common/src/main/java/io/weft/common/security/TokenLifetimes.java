@@ -44,6 +44,9 @@ public final class TokenLifetimes {
     if (token.hasApplication()) {
       return "The ResourceManager hands out new ones.";
     }
+    if (token.hasDelegation()) {
+      return "It is a delegation token, so submit the application again with a new one.";
+    }
     return token.getRole() == Role.NODE
         ? "Make another with 'weft credentials node', and install it on the node."
         : "Ask the cluster's administrator for another (weft credentials user).";

@@ -8,7 +8,11 @@ import io.weft.sdk.client.WeftClient;
 /** A cluster that has answered, and what it then said of itself and of the caller. */
 public record ClusterConnection(WeftClient client, ClusterReport report) implements AutoCloseable {
   public static ClusterConnection open(ClusterAccess access) {
-    WeftClient client = WeftClient.connect(access);
+    return open(WeftClient.connect(access));
+  }
+
+  /** Closes the client if the cluster does not answer it. */
+  static ClusterConnection open(WeftClient client) {
     try {
       return new ClusterConnection(client, client.cluster());
     } catch (RuntimeException e) {

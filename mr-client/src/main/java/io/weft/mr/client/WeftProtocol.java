@@ -1,6 +1,7 @@
 package io.weft.mr.client;
 
 import com.google.common.base.Suppliers;
+import io.weft.common.delegation.YarnDelegationTokens;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.NodeId;
@@ -51,6 +52,7 @@ import org.apache.hadoop.mapreduce.v2.LogParams;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.authorize.AccessControlList;
 import org.apache.hadoop.security.token.Token;
+import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -299,23 +301,31 @@ final class WeftProtocol implements ClientProtocol {
     throw unsupported("listing a user's rights to queues");
   }
 
+  /** As on YARN, it is the ResourceManager's, whatever its type says. */
   @Override
-  public Token<DelegationTokenIdentifier> getDelegationToken(Text renewer) throws IOException {
-    throw noDelegationTokens();
+  public Token<DelegationTokenIdentifier> getDelegationToken(Text renewer)
+      throws IOException, InterruptedException {
+    return checked(
+        () ->
+            YarnDelegationTokens.toHadoop(
+                client().delegationToken(YarnDelegationTokens.renewerNamed(renewer.toString())),
+                ClientRMProxy.getRMDelegationTokenService(configuration)));
   }
 
   @Override
-  public long renewDelegationToken(Token<DelegationTokenIdentifier> token) throws IOException {
-    throw noDelegationTokens();
+  public long renewDelegationToken(Token<DelegationTokenIdentifier> token)
+      throws IOException, InterruptedException {
+    return checked(() -> client().renew(YarnDelegationTokens.require(token)));
   }
 
   @Override
-  public void cancelDelegationToken(Token<DelegationTokenIdentifier> token) throws IOException {
-    throw noDelegationTokens();
-  }
-
-  private static IOException noDelegationTokens() {
-    return unsupported("delegation tokens; 'weft token' issues a user's credential");
+  public void cancelDelegationToken(Token<DelegationTokenIdentifier> token)
+      throws IOException, InterruptedException {
+    checked(
+        () -> {
+          client().cancel(YarnDelegationTokens.require(token));
+          return token;
+        });
   }
 
   @Override

@@ -6,8 +6,11 @@ import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.rpc.OnBehalfOf;
 import io.weft.mr.job.JobDefaults;
 import io.weft.proto.mr.JobSummary;
+import io.weft.sdk.client.DelegatedAccess;
+import io.weft.sdk.client.WeftClient;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -22,6 +25,7 @@ import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.counters.Limits;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,12 +38,14 @@ public final class WeftProtocolProvider extends ClientProtocolProvider {
   /** Unlike {@code yarn}, it selects weft wherever weft comes on the class path. */
   public static final String FRAMEWORK_NAME = "weft";
 
+  /** A way to a cluster, and the user for whom a gateway takes it, or empty. */
+  private record Route(ClusterAccess access, String onBehalfOf) {}
+
   /** Shared and never closed, since Hadoop makes a client for each job and seldom closes one. */
-  private static final Map<ClusterAccess, ClusterConnection> CONNECTIONS =
-      new ConcurrentHashMap<>();
+  private static final Map<Route, ClusterConnection> CONNECTIONS = new ConcurrentHashMap<>();
 
   @Override
-  public @Nullable ClientProtocol create(Configuration job) {
+  public @Nullable ClientProtocol create(Configuration job) throws IOException {
     Optional<MapReduceOnWeft.Installed> installed = MapReduceOnWeft.installed();
     String framework =
         JobDefaults.isChosen(job, MRConfig.FRAMEWORK_NAME)
@@ -64,7 +70,8 @@ public final class WeftProtocolProvider extends ClientProtocolProvider {
     // Otherwise a job that raises its limits on counters would run, and then fail to print them.
     Limits.init(job);
     if (installed.isEmpty()) {
-      return new WeftProtocol(() -> connectionFor(job), job, new LoggingListener());
+      UserGroupInformation user = UserGroupInformation.getCurrentUser();
+      return new WeftProtocol(() -> connectionFor(job, user), job, new LoggingListener());
     }
     // The listener shows failed attempts, and sooner than Hadoop's client would.
     JobDefaults.offer(job, Job.OUTPUT_FILTER, Job.TaskStatusFilter.NONE.name());
@@ -73,7 +80,8 @@ public final class WeftProtocolProvider extends ClientProtocolProvider {
 
   /** The address is a JobTracker's, which YARN ignores too. */
   @Override
-  public @Nullable ClientProtocol create(InetSocketAddress address, Configuration job) {
+  public @Nullable ClientProtocol create(InetSocketAddress address, Configuration job)
+      throws IOException {
     return create(job);
   }
 
@@ -84,7 +92,7 @@ public final class WeftProtocolProvider extends ClientProtocolProvider {
     }
   }
 
-  private static ClusterConnection connectionFor(Configuration job) {
+  private static ClusterConnection connectionFor(Configuration job, UserGroupInformation user) {
     // The files of `weft env` name the user's own folder, since their addresses are the bridge's.
     String folder = job.get(SettingsFiles.FOLDER_PROPERTY, "");
     Settings own =
@@ -96,8 +104,22 @@ public final class WeftProtocolProvider extends ClientProtocolProvider {
         chosen.put(key, job.get(key));
       }
     }
-    ClusterAccess access = new ClusterFinder(WeftHome.current()).requireAsUser(own.with(chosen));
-    return CONNECTIONS.computeIfAbsent(access, ClusterConnection::open);
+    Settings settings = own.with(chosen);
+    // As Hadoop's clients do, it prefers a token, and else acts for the user of a doAs.
+    Route route =
+        DelegatedAccess.from(user.getCredentials(), settings)
+            .map(access -> new Route(access, ""))
+            .orElseGet(
+                () ->
+                    new Route(
+                        new ClusterFinder(WeftHome.current()).requireAsUser(settings),
+                        user.getRealUser() == null
+                            ? OnBehalfOf.fromEnvironment()
+                            : user.getShortUserName()));
+    return CONNECTIONS.computeIfAbsent(
+        route,
+        unused ->
+            ClusterConnection.open(WeftClient.connectFor(route.onBehalfOf(), route.access())));
   }
 
   /** For a driver outside weft's command line: logs what Hadoop's client would not. */

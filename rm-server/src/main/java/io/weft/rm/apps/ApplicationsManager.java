@@ -38,6 +38,7 @@ import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.term.StreamSender;
 import io.weft.rm.term.Term;
+import io.weft.rm.users.DelegationTokenRegistry;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -58,6 +59,7 @@ public final class ApplicationsManager {
   private final Scheduler scheduler;
   private final CoalescedEvent scheduling;
   private final KeyRegistry keys;
+  private final DelegationTokenRegistry issuedTokens;
   private final ApplicationRegistry registry;
   private final ContainerRegistry containers;
   private final ApplicationReports reports;
@@ -93,6 +95,7 @@ public final class ApplicationsManager {
             staging.discard(application);
           }
           delegationTokens.ifPresent(tokens -> tokens.clearedAway(application));
+          issuedTokens.applicationEnded(application.record().submission());
           registry.retire(application);
         }
       };
@@ -102,11 +105,13 @@ public final class ApplicationsManager {
       Scheduler scheduler,
       CoalescedEvent scheduling,
       KeyRegistry keys,
+      DelegationTokenRegistry issuedTokens,
       NodeTracker nodes) {
     this.term = term;
     this.scheduler = scheduler;
     this.scheduling = scheduling;
     this.keys = keys;
+    this.issuedTokens = issuedTokens;
     this.nodes = nodes;
     this.registry = new ApplicationRegistry(term.limits());
     this.containers = new ContainerRegistry(term, scheduler, scheduling, nodes);
@@ -369,6 +374,7 @@ public final class ApplicationsManager {
     ApplicationId id = ApplicationId.from(submission.getId());
     ids.require(user.name(), id);
     registry.requireRoom(user.name(), submission);
+    issuedTokens.requireRenewable(user.name(), submission);
     StoredApplication record =
         StoredApplication.newBuilder()
             .setSubmission(submission.toBuilder().clearTokens())
@@ -394,6 +400,9 @@ public final class ApplicationsManager {
         new Application(term, scheduler, scheduling, keys, containers, nodes, listener, record);
     registry.add(application);
     delegationTokens.ifPresent(tokens -> tokens.hold(application));
+    if (!record.hasOutcome()) {
+      issuedTokens.applicationRuns(record.getSubmission());
+    }
     return application;
   }
 

@@ -53,6 +53,11 @@ final class SubmissionLimits {
           "The submission has %d tags, and the limit is %d."
               .formatted(submission.getTagsCount(), MAX_TAGS));
     }
+    if (submission.getIssuedTokensCount() > MAX_TOKENS) {
+      throw WeftException.invalidRequest(
+          "The submission carries %d of the ResourceManager's delegation tokens, and the limit is %d."
+              .formatted(submission.getIssuedTokensCount(), MAX_TOKENS));
+    }
     if (submission.getMaxAttempts() < 0 || submission.getAttemptFailuresValidityMs() < 0) {
       throw WeftException.invalidRequest(
           "The number of attempts, and the time for which failures count, cannot be negative.");

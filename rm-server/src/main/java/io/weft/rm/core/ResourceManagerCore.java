@@ -19,6 +19,7 @@ import io.weft.rm.queues.EditedQueueFiles;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.scheduler.engine.SchedulingEngine;
 import io.weft.rm.term.Term;
+import io.weft.rm.users.DelegationTokenRegistry;
 import io.weft.rm.users.SessionRegistry;
 import java.time.Duration;
 import java.util.List;
@@ -42,6 +43,7 @@ public final class ResourceManagerCore {
   private final ApplicationsManager applications;
   private final SessionRegistry sessions;
   private final SecretReplacement secretReplacement;
+  private final DelegationTokenRegistry issuedTokens;
 
   public ResourceManagerCore(
       Term term, EditedQueueFiles queuePlan, HostLists hostLists, List<StoredRecord> records) {
@@ -55,7 +57,8 @@ public final class ResourceManagerCore {
     keys = new KeyRegistry(term, records);
     queues = new ActiveQueues(term, scheduler, scheduling, queuePlan);
     nodes = new NodeTracker(term, scheduler, scheduling, keys, hostLists, records);
-    applications = new ApplicationsManager(term, scheduler, scheduling, keys, nodes);
+    issuedTokens = new DelegationTokenRegistry(term, keys, records);
+    applications = new ApplicationsManager(term, scheduler, scheduling, keys, issuedTokens, nodes);
     applications.recover(records);
     scheduler.awaitNodes(nodes.unreported(), term.limits().nodeSuspicion());
     sessions = new SessionRegistry(term.loop(), term.store(), records);
@@ -77,6 +80,10 @@ public final class ResourceManagerCore {
 
   public SessionRegistry sessions() {
     return sessions;
+  }
+
+  public DelegationTokenRegistry issuedTokens() {
+    return issuedTokens;
   }
 
   public ActiveQueues queues() {

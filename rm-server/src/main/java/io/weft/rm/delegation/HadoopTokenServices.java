@@ -2,6 +2,7 @@ package io.weft.rm.delegation;
 
 import com.google.common.base.Throwables;
 import io.weft.common.delegation.DelegationTokens;
+import io.weft.common.delegation.YarnDelegationTokens;
 import io.weft.common.text.PlainText;
 import io.weft.proto.DelegationToken;
 import io.weft.proto.StoredToken;
@@ -33,9 +34,6 @@ record HadoopTokenServices(
     URI clusterDirectory,
     TimedCalls calls)
     implements TokenServices {
-  /** The ResourceManager has issued these, and looks after them without any call. */
-  private static final String OWN_KIND = "RM_DELEGATION_TOKEN";
-
   /** They say where a NameNode is. Other keys could make the daemon load classes or read files. */
   private static final Pattern SETTINGS_OF_USERS =
       Pattern.compile(
@@ -175,7 +173,8 @@ record HadoopTokenServices(
       throws IOException, InterruptedException {
     StoredToken.Builder stored = StoredToken.newBuilder().setToken(given);
     Token<?> token = DelegationTokens.toHadoop(given);
-    if (given.getKind().equals(OWN_KIND) || !token.isManaged()) {
+    // The ResourceManager looks after its own without any call.
+    if (given.getKind().equals(YarnDelegationTokens.KIND) || !token.isManaged()) {
       return stored.build();
     }
     if (token.decodeIdentifier() instanceof AbstractDelegationTokenIdentifier identifier) {

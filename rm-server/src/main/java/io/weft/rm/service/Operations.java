@@ -12,16 +12,19 @@ import static io.weft.rm.service.Operation.Callers.USERS_AT_ANY_RESOURCE_MANAGER
 import io.grpc.MethodDescriptor;
 import io.weft.common.authority.Rule;
 import io.weft.common.authority.Service;
+import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
+import io.weft.common.security.Token;
 import io.weft.proto.AdminServiceGrpc;
 import io.weft.proto.AllocateRequest;
 import io.weft.proto.AllocateResponse;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.AttemptIdProto;
+import io.weft.proto.CancelDelegationTokenResponse;
 import io.weft.proto.Candidate;
 import io.weft.proto.ChangeQueuesRequest;
 import io.weft.proto.ClientServiceGrpc;
@@ -41,6 +44,7 @@ import io.weft.proto.GetGroupsResponse;
 import io.weft.proto.GetLeaderRequest;
 import io.weft.proto.HandOverRequest;
 import io.weft.proto.HandOverResponse;
+import io.weft.proto.IssueDelegationTokenRequest;
 import io.weft.proto.KeyServiceGrpc;
 import io.weft.proto.KeyState;
 import io.weft.proto.KillApplicationRequest;
@@ -71,6 +75,7 @@ import io.weft.proto.RefreshQueuesRequest;
 import io.weft.proto.RefreshQueuesResponse;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
+import io.weft.proto.RenewDelegationTokenResponse;
 import io.weft.proto.RetireOldSecretRequest;
 import io.weft.proto.Revocation;
 import io.weft.proto.Role;
@@ -80,6 +85,7 @@ import io.weft.proto.SetExpiryRequest;
 import io.weft.proto.SetPriorityRequest;
 import io.weft.proto.SignalContainerRequest;
 import io.weft.proto.SignalContainerResponse;
+import io.weft.proto.SignedProto;
 import io.weft.proto.Submission;
 import io.weft.proto.UpdateNodeResourceRequest;
 import io.weft.proto.UserPath;
@@ -314,6 +320,36 @@ public final class Operations {
               (call, request) ->
                   call.core().secretReplacement().retireOld(call.caller(), request.getForce()));
 
+  // Delegation tokens
+
+  public static final Operation<IssueDelegationTokenRequest, SignedProto> ISSUE_DELEGATION_TOKEN =
+      row(ClientServiceGrpc.getIssueDelegationTokenMethod(), CHANGE, USERS)
+          .about(request -> "renewer " + request.getRenewer())
+          .answersLater(
+              (call, request) ->
+                  call.core()
+                      .issuedTokens()
+                      .issue(call.caller().token(), call.user().name(), request));
+
+  public static final Operation<SignedProto, RenewDelegationTokenResponse> RENEW_DELEGATION_TOKEN =
+      row(ClientServiceGrpc.getRenewDelegationTokenMethod(), CHANGE, USERS)
+          .about(Operations::describe)
+          .answersLater(
+              (call, token) ->
+                  call.core()
+                      .issuedTokens()
+                      .renew(call.caller().token(), call.user().name(), token));
+
+  public static final Operation<SignedProto, CancelDelegationTokenResponse>
+      CANCEL_DELEGATION_TOKEN =
+          row(ClientServiceGrpc.getCancelDelegationTokenMethod(), CHANGE, USERS)
+              .about(Operations::describe)
+              .answersLater(
+                  (call, token) ->
+                      call.core()
+                          .issuedTokens()
+                          .cancel(call.caller().token(), call.user().name(), token));
+
   // Streams have only their rules here.
 
   public static final Rule WATCH_APPLICATION =
@@ -382,6 +418,14 @@ public final class Operations {
 
   private static String describe(QueueEdit edit) {
     return edit.getKind().name() + " " + edit.getPath() + " " + edit.getPropertiesMap();
+  }
+
+  private static String describe(SignedProto delegationToken) {
+    try {
+      return "a token of " + new Token(delegationToken).claims().getSubject();
+    } catch (WeftException malformed) {
+      return "a malformed token";
+    }
   }
 
   private static String describe(Revocation revocation) {

@@ -26,6 +26,7 @@ import io.weft.rm.scheduler.User;
 import io.weft.rm.term.StreamReceiver;
 import io.weft.rm.term.StreamSender;
 import io.weft.rm.users.UserResolver;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -153,6 +154,7 @@ public final class ResourceManagerService {
                     core -> {
                       core.keys().requireUnrevoked(caller.token());
                       core.secretReplacement().userCalled(caller);
+                      core.issuedTokens().requireInForce(caller.token());
                       return handler.apply(user);
                     }));
   }
@@ -160,6 +162,16 @@ public final class ResourceManagerService {
   /** Whether this user may act for others, from any host. */
   public boolean isGateway(String user) {
     return users.isGateway(user);
+  }
+
+  /** Whether the caller submitted it, or any application if none is named, with that token. */
+  public CompletableFuture<Boolean> isFollowedWith(
+      Caller caller, long token, Optional<ApplicationId> id) {
+    return query(
+        Rule.read("CheckExpiredToken", Rule.USERS),
+        caller,
+        "",
+        (core, user) -> core.applications().isFollowedWith(user, token, id));
   }
 
   /** Answers with what ends the watch. That, like the outlet, belongs to the loop. */
@@ -174,7 +186,9 @@ public final class ResourceManagerService {
           Runnable unwatchTerm = access.onTermEnd(sender::fail);
           Runnable unwatchCustomer =
               users.watchCustomer(caller, why -> access.loop().execute(() -> sender.fail(why)));
+          Runnable unwatchToken = core.issuedTokens().watch(caller.token(), sender::fail);
           return () -> {
+            unwatchToken.run();
             unwatchCustomer.run();
             unwatchTerm.run();
             unwatch.run();

@@ -3,6 +3,7 @@ package io.weft.rm.store;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.NodeId;
 import io.weft.proto.StoredRecord;
+import java.util.HexFormat;
 
 /** A record's name follows from what it describes. */
 public final class RecordNames {
@@ -22,6 +23,8 @@ public final class RecordNames {
       case NODE -> "member_" + NodeId.from(record.getNode().getId());
       case DRAIN -> "drain";
       case SESSIONS -> "sessions_" + record.getSessions().getUser();
+      case DELEGATION_TOKEN ->
+          "delegation_" + HexFormat.of().toHexDigits(record.getDelegationToken().getId());
       case KEYS -> KEYS;
       case SPARE_KEYS -> SPARE_KEYS;
       case KIND_NOT_SET -> throw new IllegalArgumentException("The record is empty");

@@ -150,7 +150,8 @@ public final class StoreBackup {
                     record.hasKeys()
                         || record.hasSpareKeys()
                         || record.hasNode()
-                        || record.hasSessions());
+                        || record.hasSessions()
+                        || record.hasDelegationToken());
   }
 
   /**

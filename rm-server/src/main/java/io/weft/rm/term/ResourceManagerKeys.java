@@ -112,6 +112,18 @@ public final class ResourceManagerKeys {
           Key.between(1, Integer.MAX_VALUE).andThen(Duration::ofMillis),
           "How long a key is still accepted once the next has taken its place.");
 
+  public static final Key<Duration> DELEGATION_RENEWAL =
+      Key.millis(
+          "yarn.resourcemanager.delegation.token.renew-interval",
+          86_400_000,
+          "How many milliseconds a ResourceManager's delegation token lasts unless it is renewed.");
+
+  public static final Key<Duration> DELEGATION_LIFE =
+      Key.millis(
+          "yarn.resourcemanager.delegation.token.max-lifetime",
+          604_800_000,
+          "How many milliseconds it lasts however often it is renewed.");
+
   public static final Key<String> ADMINISTRATORS =
       Key.text(
           "yarn.admin.acl",

@@ -3,6 +3,7 @@ package io.weft.rm.term;
 import com.google.common.collect.Comparators;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
+import io.weft.common.security.TokenLifetimes;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -21,6 +22,8 @@ public record ResourceManagerLimits(
     int maxLiveApplications,
     int maxLiveApplicationsPerUser,
     int maxFinishedApplications,
+    Duration delegationRenewal,
+    Duration delegationLife,
     Duration keyInterval,
     Duration keyOverlap) {
   private static final long LONGEST_MASTER_HEARTBEAT_MS = 1000;
@@ -63,6 +66,9 @@ public record ResourceManagerLimits(
         settings.get(ResourceManagerKeys.MAX_LIVE_APPLICATIONS),
         settings.get(ResourceManagerKeys.MAX_LIVE_APPLICATIONS_PER_USER),
         settings.get(ResourceManagerKeys.MAX_FINISHED_APPLICATIONS),
+        settings.get(ResourceManagerKeys.DELEGATION_RENEWAL),
+        Comparators.min(
+            settings.get(ResourceManagerKeys.DELEGATION_LIFE), TokenLifetimes.LONGEST_LIFE),
         Duration.ofSeconds(settings.get(ResourceManagerKeys.KEY_INTERVAL_SECONDS)),
         settings
             .get(ResourceManagerKeys.KEY_OVERLAP)

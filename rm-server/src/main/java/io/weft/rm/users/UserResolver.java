@@ -38,6 +38,8 @@ import org.slf4j.LoggerFactory;
 public final class UserResolver {
   private static final Logger LOG = LoggerFactory.getLogger(UserResolver.class);
   private static final Set<Service> MASTERS_SERVICES = Set.of(Service.MASTERS, Service.CONTAINERS);
+  private static final Set<Service> DELEGATED_SERVICES =
+      Set.of(Service.CLIENTS, Service.JOB_HISTORY);
 
   /** All that one reading of the configuration says. */
   private record Snapshot(
@@ -104,6 +106,10 @@ public final class UserResolver {
     Snapshot known = snapshot;
     boolean acting =
         !caller.onBehalfOf().isEmpty() && !caller.onBehalfOf().equals(caller.token().getSubject());
+    if (acting && caller.token().hasDelegation()) {
+      throw new WeftException(
+          ErrorCode.ACCESS_DENIED, "A delegation token cannot act on another's behalf.");
+    }
     AccessList customers = acting ? known.gateways().customersOf(caller) : AccessList.EVERYONE;
     String name =
         acting ? UserNames.requirePlain(caller.onBehalfOf()) : caller.token().getSubject();
@@ -134,6 +140,10 @@ public final class UserResolver {
 
   /** Like {@link #identify}, for a caller whom the ACLs of all these services must admit. */
   public CompletableFuture<User> admit(Caller caller, Set<Service> services) {
+    if (caller.token().hasDelegation() && !DELEGATED_SERVICES.containsAll(services)) {
+      throw new WeftException(
+          ErrorCode.ACCESS_DENIED, "A delegation token cannot administer the cluster.");
+    }
     return identify(caller)
         .thenCompose(user -> requireAdmitted(caller, user.name(), services).thenApply(ok -> user));
   }

@@ -14,6 +14,7 @@ import io.weft.common.loop.Clock;
 import io.weft.common.reports.ContainerReports;
 import io.weft.common.rpc.OnBehalfOf;
 import io.weft.common.rpc.RpcErrors;
+import io.weft.common.security.Token;
 import io.weft.proto.ApplicationAttemptReport;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ChangeQueuesRequest;
@@ -25,6 +26,7 @@ import io.weft.proto.ContainerReport;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.Explanation;
 import io.weft.proto.GetClusterRequest;
+import io.weft.proto.IssueDelegationTokenRequest;
 import io.weft.proto.KillApplicationRequest;
 import io.weft.proto.ListApplicationsRequest;
 import io.weft.proto.ListNodesRequest;
@@ -213,6 +215,26 @@ public final class WeftClient implements AutoCloseable {
             .setRequestId(new SecureRandom().nextLong())
             .build();
     return call(stub -> stub.changeQueues(request)).getQueuesList();
+  }
+
+  /**
+   * A token with which an application can call as this user.
+   *
+   * @param renewer the user who may renew it, or empty
+   */
+  public Token delegationToken(String renewer) {
+    IssueDelegationTokenRequest request =
+        IssueDelegationTokenRequest.newBuilder().setRenewer(renewer).build();
+    return new Token(call(stub -> stub.issueDelegationToken(request)));
+  }
+
+  /** Returns the time until which it now lasts. */
+  public long renew(Token delegationToken) {
+    return call(stub -> stub.renewDelegationToken(delegationToken.signed())).getExpiresAtMs();
+  }
+
+  public void cancel(Token delegationToken) {
+    call(stub -> stub.cancelDelegationToken(delegationToken.signed()));
   }
 
   public Administration administration() {

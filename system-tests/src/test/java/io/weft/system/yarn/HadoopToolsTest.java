@@ -8,6 +8,7 @@ import io.weft.system.cluster.Distribution;
 import io.weft.system.cluster.JobJar;
 import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.Workspace;
+import io.weft.system.yarn.launcher.Launcher;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -119,6 +120,21 @@ class HadoopToolsTest {
         .contains("root.default");
     assertThat(hadoop(QueueCLI.class, "-status", "default").succeeded().stdout())
         .contains("State : RUNNING", "\tCapacity : 100.00%");
+  }
+
+  @Test
+  void aTaskSubmitsAJobWithTheDelegationTokenThatItsOwnJobWasGiven() throws IOException {
+    Path input = WORKSPACE.write(Path.of("one-line"), "hello\n");
+    Path output = WORKSPACE.newPath("launched");
+
+    shell
+        .weft("jar", JobJar.build(WORKSPACE, Launcher.class), input, output)
+        .awaitExit()
+        .succeeded();
+
+    assertThat(output.resolve("launcher/part-m-00000"))
+        .hasContent(System.getProperty("user.name") + "\tSUCCEEDED");
+    assertThat(output.resolve("child/part-m-00000")).hasContent("0\thello");
   }
 
   @Test

@@ -69,6 +69,11 @@ public record CallContext(
     return presentedToken().map(PresentedToken::fingerprint).orElse(0L);
   }
 
+  /** When a token from {@code weft env} that the caller has shown expires, or else zero. */
+  public long tokenExpiresAtMs() {
+    return presentedToken().map(PresentedToken::expiresAtMs).orElse(0L);
+  }
+
   private void requireInForce(
       PresentedToken token, CallTable.AfterExpiry afterExpiry, Caller caller, Object request) {
     long expiresAtMs = token.expiresAtMs();

@@ -6,6 +6,7 @@ import com.google.common.math.LongMath;
 import com.google.protobuf.ByteString;
 import io.weft.common.delegation.CredentialsFormat;
 import io.weft.common.delegation.DelegationTokens;
+import io.weft.common.delegation.YarnDelegationTokens;
 import io.weft.common.errors.WeftException;
 import io.weft.common.launch.YarnLaunch;
 import io.weft.common.loop.Clock;
@@ -80,6 +81,7 @@ public final class YarnLaunches {
           .setModifyAcl(acls.getOrDefault(ApplicationAccessType.MODIFY_APP, ""));
       submission
           .addAllTokens(delegationTokens(context.getAMContainerSpec()))
+          .addAllIssuedTokens(YarnDelegationTokens.idsIn(credentials(context.getAMContainerSpec())))
           .setKeepTokens(!context.getCancelTokensWhenComplete())
           .putAllTokenSettings(tokenSettings(context.getAMContainerSpec()));
     }

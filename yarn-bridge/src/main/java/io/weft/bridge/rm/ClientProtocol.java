@@ -63,6 +63,7 @@ import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
+import org.apache.hadoop.yarn.api.protocolrecords.CancelDelegationTokenRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.FailApplicationAttemptRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.FailApplicationAttemptResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.GetAllResourceTypeInfoRequest;
@@ -83,6 +84,7 @@ import org.apache.hadoop.yarn.api.protocolrecords.GetContainerReportRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetContainerReportResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.GetContainersRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetContainersResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.GetDelegationTokenRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.GetQueueInfoRequest;
@@ -93,6 +95,7 @@ import org.apache.hadoop.yarn.api.protocolrecords.KillApplicationRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.KillApplicationResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.MoveApplicationAcrossQueuesRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.MoveApplicationAcrossQueuesResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.RenewDelegationTokenRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.SignalContainerRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.SignalContainerResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.SubmitApplicationRequest;
@@ -131,6 +134,7 @@ final class ClientProtocol {
   static ApplicationClientProtocol of(
       CallContext context, ResourceManagerService service, Supplier<String> webUrl) {
     ClientProtocol calls = new ClientProtocol(context, service, webUrl);
+    DelegationTokenCalls tokens = new DelegationTokenCalls(context, service);
     return new CallTable(context)
         .afterExpiry(new ExpiredTokenRights(service))
         .answer(GetNewApplicationRequest.class, (caller, unused) -> calls.create(caller))
@@ -170,9 +174,9 @@ final class ClientProtocol {
             "getAttributesToNodes",
             "getClusterNodeAttributes",
             "getNodesToAttributes")
-        .refuse("Getting a token other than from weft env", "getDelegationToken")
-        .refuse("Renewing a delegation token", "renewDelegationToken")
-        .refuse("Cancelling a delegation token", "cancelDelegationToken")
+        .answer(GetDelegationTokenRequest.class, tokens::issue)
+        .answer(RenewDelegationTokenRequest.class, tokens::renew)
+        .answer(CancelDelegationTokenRequest.class, tokens::cancel)
         .implement(ApplicationClientProtocol.class);
   }
 
@@ -269,14 +273,11 @@ final class ClientProtocol {
     }
   }
 
-  /**
-   * Hadoop's client sends no name along with a token. So a gateway that submits for another user
-   * with its own token looks like the gateway itself, and that user's code would get its rights.
-   */
+  /** Otherwise a user's code would get the rights of the gateway that submits it. */
   private void requireIntendedUser(Caller caller, @Nullable ContainerLaunchContext master) {
     String name = caller.token().getSubject();
     boolean namesItself = master != null && name.equals(master.getEnvironment().get(SPARK_USER));
-    if (caller.onBehalfOf().isEmpty() && !namesItself && service.isGateway(name)) {
+    if (!namesItself && DelegationTokenCalls.isGatewayForNobody(caller, service)) {
       throw new WeftException(
           ErrorCode.ACCESS_DENIED,
           ("%1$s is a gateway, and this token does not say for whom it submits, so the application"

@@ -3,7 +3,6 @@ package io.weft.bridge.rm;
 import io.weft.bridge.ipc.CallTable;
 import io.weft.bridge.records.YarnIds;
 import io.weft.common.authority.Caller;
-import io.weft.common.authority.Rule;
 import io.weft.common.ids.ApplicationId;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.rm.service.ResourceManagerService;
@@ -28,8 +27,6 @@ import org.apache.hadoop.yarn.api.protocolrecords.KillApplicationRequest;
  * stolen token cannot keep itself alive.
  */
 record ExpiredTokenRights(ResourceManagerService service) implements CallTable.AfterExpiry {
-  private static final Rule CHECK = Rule.read("CheckExpiredToken", Rule.USERS);
-
   /** Their answers hold no token. */
   private static final Set<Class<?>> ABOUT_THE_CLUSTER =
       Set.of(
@@ -46,10 +43,7 @@ record ExpiredTokenRights(ResourceManagerService service) implements CallTable.A
     if (id.isEmpty() && ABOUT_THE_CLUSTER.stream().noneMatch(kind -> kind.isInstance(request))) {
       return false;
     }
-    return service
-        .query(
-            CHECK, caller, "", (core, user) -> core.applications().isFollowedWith(user, token, id))
-        .join();
+    return service.isFollowedWith(caller, token, id).join();
   }
 
   private static Optional<ApplicationIdProto> followedBy(Object request) {

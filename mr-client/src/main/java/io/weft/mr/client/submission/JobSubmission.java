@@ -3,6 +3,7 @@ package io.weft.mr.client.submission;
 import com.google.protobuf.ByteString;
 import io.weft.common.delegation.CredentialsFormat;
 import io.weft.common.delegation.DelegationTokens;
+import io.weft.common.delegation.YarnDelegationTokens;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.SecretRedaction;
@@ -92,18 +93,20 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
   }
 
   private Submission.Builder tokens(ClusterReport cluster) throws IOException {
-    Submission.Builder submission = Submission.newBuilder();
+    boolean cancels = job.getBoolean(MRJobConfig.JOB_CANCEL_DELEGATION_TOKEN, true);
+    Submission.Builder submission =
+        Submission.newBuilder()
+            .addAllIssuedTokens(YarnDelegationTokens.idsIn(credentials))
+            .setKeepTokens(!cancels);
     if (cluster.getTokenRenewer().isEmpty()) {
       return submission;
     }
-    boolean cancels = job.getBoolean(MRJobConfig.JOB_CANCEL_DELEGATION_TOKEN, true);
     if (cancels) {
       SpentTokens.replaceAndSpend(credentials, cluster, job);
     }
     String sent = job.getTrimmed(MRJobConfig.MR_JOB_SEND_TOKEN_CONF, "");
     return submission
         .addAllTokens(DelegationTokens.allIn(credentials))
-        .setKeepTokens(!cancels)
         .putAllTokenSettings(sent.isEmpty() ? Map.of() : job.getValByRegex(sent));
   }
 
