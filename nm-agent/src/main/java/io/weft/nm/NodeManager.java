@@ -554,6 +554,11 @@ public final class NodeManager implements AutoCloseable {
 
   private final class Host implements NodeCore.Host {
     @Override
+    public Settings settings() {
+      return settings;
+    }
+
+    @Override
     public void welcomed(NodeWelcome welcome) {
       registration.welcomed(id, welcome);
     }

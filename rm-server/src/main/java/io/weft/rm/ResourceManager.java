@@ -166,7 +166,7 @@ public final class ResourceManager implements AutoCloseable {
                 secrets,
                 clusterDirectory,
                 addresses,
-                () -> knownLeader.current().getSelf(),
+                knownLeader::current,
                 limits,
                 termLoop,
                 store,

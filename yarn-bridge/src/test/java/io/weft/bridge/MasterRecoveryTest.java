@@ -44,9 +44,9 @@ class MasterRecoveryTest {
     Path folder = cluster.newFolder();
     // The real master only passes its tokens to the test, which acts in its place.
     String handOver =
-        "cd %s; echo $APPLICATION_WEB_PROXY_BASE >base; cp $HADOOP_TOKEN_FILE_LOCATION draft;"
+        "cd %s; echo $APPLICATION_WEB_PROXY_BASE >base; cp $HADOOP_CONF_DIR/yarn-site.xml .;"
                 .formatted(folder)
-            + " mv draft tokens; "
+            + " cp $HADOOP_TOKEN_FILE_LOCATION draft; mv draft tokens; "
             + IDLE;
     ApplicationId id =
         submit(
@@ -67,6 +67,9 @@ class MasterRecoveryTest {
     Master second = masterWith(folder.resolve("tokens"));
 
     assertThat(folder.resolve("base")).hasContent("/proxy/" + id);
+    assertThat(folder.resolve("yarn-site.xml"))
+        .content()
+        .contains(cluster.configuration().get("yarn.resourcemanager.scheduler.address"));
     assertThatThrownBy(first::allocate).isInstanceOf(ApplicationAttemptNotFoundException.class);
     assertThat(second.welcome.getContainersFromPreviousAttempts()).containsExactly(kept);
     second.nodes.stopContainer(kept.getId(), kept.getNodeId());

@@ -32,7 +32,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
 import org.jspecify.annotations.Nullable;
@@ -78,7 +77,7 @@ public final class EnvCommand implements Runnable {
       variables.put("HADOOP_HOME", DistributionFiles.file("hadoop"));
     }
     try {
-      folder.writeConfiguration(settings, own.folder(), hadoopLibraries());
+      folder.writeConfiguration(settings, own.folder());
       addProvider(folder);
       if (settings.bridges().isEmpty()) {
         FailureHandler.say(NO_BRIDGE);
@@ -148,13 +147,6 @@ public final class EnvCommand implements Runnable {
         failure.code(),
         "Cannot ask the ResourceManager at %s where its bridge is: %s"
             .formatted(answer.address(), failure.getMessage()));
-  }
-
-  /** weft.jar is there for its logging set-up, without which Hadoop would log everything. */
-  private static List<String> hadoopLibraries() {
-    return Stream.of("lib/shared/*", "lib/borrowed/*", "lib/weft.jar")
-        .map(name -> DistributionFiles.file(name).toString())
-        .toList();
   }
 
   private static String script(Map<String, Path> variables) {

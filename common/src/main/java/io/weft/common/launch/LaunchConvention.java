@@ -1,5 +1,6 @@
 package io.weft.common.launch;
 
+import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.text.PlainText;
 import io.weft.proto.ErrorCode;
@@ -15,17 +16,17 @@ public interface LaunchConvention {
   String name();
 
   /** Runs on the node's loop, so it must not block. It may throw a {@link WeftException}. */
-  LaunchSpec complete(LaunchSpec master);
+  LaunchSpec complete(LaunchSpec master, Settings node);
 
   /** The launch, completed by the convention that it names, if any. */
-  static LaunchSpec applyTo(LaunchSpec master) {
+  static LaunchSpec applyTo(LaunchSpec master, Settings node) {
     if (master.getConvention().isEmpty()) {
       return master;
     }
     for (LaunchConvention convention :
         ServiceLoader.load(LaunchConvention.class, LaunchConvention.class.getClassLoader())) {
       if (convention.name().equals(master.getConvention())) {
-        return convention.complete(master);
+        return convention.complete(master, node);
       }
     }
     throw new WeftException(

@@ -29,6 +29,15 @@ public final class YarnLaunch {
   /** If set, the script makes this NM_PORT: the port at which the node speaks YARN's protocol. */
   public static final String PORT_VARIABLE = "WEFT_YARN_PORT";
 
+  /** The variable that names the node's installation of weft, which has Hadoop's jars. */
+  public static final String INSTALLATION_VARIABLE = "WEFT_INSTALLATION";
+
+  /** A secret of this name takes the place of the node's own file in HADOOP_CONF_DIR. */
+  public static final String SITE_FILE = "yarn-site.xml";
+
+  /** What the node's own file is then called there. */
+  public static final String NODES_SITE_FILE = "node-yarn-site.xml";
+
   private static final String SCRIPT = "launch_container.sh";
 
   /** The log folder is put in last, because only the node knows it. */
@@ -45,6 +54,33 @@ public final class YarnLaunch {
       export HADOOP_TOKEN_FILE_LOCATION="$%s/%s"
       """
           .formatted(PORT_VARIABLE, ContainerVariables.SECRETS_DIR, CREDENTIALS);
+
+  /**
+   * Applications expect the node's Hadoop and its files. Hadoop fails on a site file that it cannot
+   * read, so the container gets a folder with links to those that its account can.
+   */
+  private static final String OFFER_HADOOP =
+      """
+      export %1$s="${%2$s%%/libexec/*}"
+      weft_site=${HADOOP_CONF_DIR:-$%3$s} weft_files=()
+      for weft_file in ${weft_site:+"$weft_site"/*}; do
+        [[ ! -r $weft_file ]] || weft_files+=("$weft_file")
+      done
+      export HADOOP_CONF_DIR="$PWD/.hadoop-conf"
+      mkdir "$HADOOP_CONF_DIR"
+      [[ ${#weft_files[@]} == 0 ]] || ln -s -- "${weft_files[@]}" "$HADOOP_CONF_DIR"
+      if [[ -e $%4$s/%5$s ]]; then
+        [[ ! -e $HADOOP_CONF_DIR/%5$s ]] || mv "$HADOOP_CONF_DIR"/{%5$s,%6$s}
+        ln -s "$%4$s/%5$s" "$HADOOP_CONF_DIR"
+      fi
+      """
+          .formatted(
+              INSTALLATION_VARIABLE,
+              ContainerVariables.JAVA,
+              ContainerVariables.CONF_DIR,
+              ContainerVariables.SECRETS_DIR,
+              SITE_FILE,
+              NODES_SITE_FILE);
 
   /** The node's values stand, whatever the application says. */
   private static final Set<String> SET_BY_THE_NODE =
@@ -94,7 +130,7 @@ public final class YarnLaunch {
           }
         });
 
-    StringBuilder script = new StringBuilder(PREAMBLE);
+    StringBuilder script = new StringBuilder(PREAMBLE + OFFER_HADOOP);
     for (String name : inOrderOfUse(exported)) {
       script.append("export %s=\"%s\"\n".formatted(name, exported.get(name)));
     }

@@ -12,11 +12,14 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class YarnLaunchTest {
   @TempDir Path secrets;
+  @TempDir Path site;
+  @TempDir Path work;
 
   @Test
   void commandsAreEvaluatedTwice() throws IOException {
@@ -69,22 +72,53 @@ class YarnLaunchTest {
         .hasMessageContaining("not supported by weft");
   }
 
+  @Test
+  void theNodesFilesAndJarsAreOffered() throws IOException {
+    Files.writeString(site.resolve("core-site.xml"), "core ");
+    Files.writeString(site.resolve("yarn-site.xml"), "yarn ");
+    Files.createSymbolicLink(site.resolve("hdfs-site.xml"), site.resolve("unreadable"));
+
+    assertThat(run(List.of("cd $HADOOP_CONF_DIR; cat *; echo -n $WEFT_INSTALLATION"), Map.of()))
+        .isEqualTo("core yarn /opt/weft");
+  }
+
+  @Test
+  void aLaunchsOwnSiteFileGoesBeforeTheNodes() throws IOException {
+    Files.writeString(site.resolve("yarn-site.xml"), "node");
+    Files.writeString(secrets.resolve(YarnLaunch.SITE_FILE), "bridge ");
+
+    assertThat(run(List.of("cat $HADOOP_CONF_DIR/{,node-}yarn-site.xml"), Map.of()))
+        .isEqualTo("bridge node");
+  }
+
   private String run(List<String> commands, Map<String, String> variables) throws IOException {
     LaunchSpec launch = YarnLaunch.of(commands, variables).build();
     for (Map.Entry<String, ByteString> secret : launch.getSecretsMap().entrySet()) {
       Files.write(secrets.resolve(secret.getKey()), secret.getValue().toByteArray());
     }
-    ProcessBuilder process = new ProcessBuilder(launch.getArgv().getValuesList());
+    ProcessBuilder process =
+        new ProcessBuilder(launch.getArgv().getValuesList()).directory(work.toFile());
+    process.environment().keySet().retainAll(Set.of("PATH"));
     process
         .environment()
         .putAll(
             Map.of(
-                "WEFT_SECRETS_DIR", secrets.toString(),
-                "LOG_DIRS", "/logs & more",
-                "CONTAINER_ID", "container_1",
-                "NM_PORT", "1",
-                "WEFT_YARN_PORT", "8041",
-                "INHERITED", "node"));
+                "WEFT_SECRETS_DIR",
+                secrets.toString(),
+                "WEFT_CONF_DIR",
+                site.toString(),
+                "WEFT_JAVA",
+                "/opt/weft/libexec/weft-java",
+                "LOG_DIRS",
+                "/logs & more",
+                "CONTAINER_ID",
+                "container_1",
+                "NM_PORT",
+                "1",
+                "WEFT_YARN_PORT",
+                "8041",
+                "INHERITED",
+                "node"));
     return new String(
         process.redirectErrorStream(true).start().getInputStream().readAllBytes(), UTF_8);
   }

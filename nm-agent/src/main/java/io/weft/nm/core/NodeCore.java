@@ -1,5 +1,6 @@
 package io.weft.nm.core;
 
+import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
@@ -13,6 +14,7 @@ import io.weft.proto.ApplicationTokens;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
+import io.weft.proto.LaunchSpec;
 import io.weft.proto.NodeFarewell;
 import io.weft.proto.NodeHeartbeat;
 import io.weft.proto.NodeMessage;
@@ -51,6 +53,11 @@ public final class NodeCore {
 
     /** Deletes what an application left in its user's staging folder. Fails if any may remain. */
     CompletableFuture<Void> discardStaging(StagingFolderProto folder);
+
+    /** For the conventions that complete an ApplicationMaster's launch. */
+    default Settings settings() {
+      return Settings.NONE;
+    }
 
     /** Like the next, it is called only under Kerberos. */
     default void tokensArrived(ApplicationTokens tokens) {}
@@ -262,7 +269,8 @@ public final class NodeCore {
   private void startMaster(StartMaster order) {
     GrantIdentifier grant = order.getGrant();
     try {
-      containers.start(new ContainerPlan(grant, LaunchConvention.applyTo(order.getSpec())));
+      LaunchSpec spec = LaunchConvention.applyTo(order.getSpec(), services.host().settings());
+      containers.start(new ContainerPlan(grant, spec));
     } catch (WeftException refusal) {
       ExitReason reason = refusal.isRetryable() ? ExitReason.NODE_LOST : ExitReason.LAUNCH_FAILED;
       containers.stop(

@@ -47,6 +47,7 @@ final class TokenIssuer {
             .setUser(user)
             .addAllResourceManagers(
                 term.resourceManagers().stream().map(Endpoint::toString).toList())
+            .setStanding(term.standing().get())
             .setToken(masterToken())
             .setAttemptKey(keys.attemptKey(attempt).toProto())
             .setLastAttempt(record.attemptsLeft() <= 1)

@@ -67,7 +67,7 @@ public final class ResourceManagerCore {
   }
 
   public Candidate leader() {
-    return term.leader().get();
+    return term.leader();
   }
 
   public KeyRegistry keys() {

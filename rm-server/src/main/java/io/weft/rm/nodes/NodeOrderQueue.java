@@ -190,7 +190,7 @@ public final class NodeOrderQueue {
         .setHandsOutTokens(term.delegation().isPresent())
         .setClusterDirIsSecured(
             term.delegation().filter(it -> it.policy().folderIsSecured()).isPresent())
-        .setWebUrl(term.leader().get().getWebUrl())
+        .setWebUrl(term.leader().getWebUrl())
         .setClusterDir(term.clusterDirectory().toString());
   }
 

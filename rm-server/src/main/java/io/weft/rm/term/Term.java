@@ -5,6 +5,7 @@ import io.weft.common.loop.EventLoop;
 import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import io.weft.proto.Candidate;
+import io.weft.proto.Standing;
 import io.weft.proto.StoredRecord;
 import io.weft.rm.delegation.Delegation;
 import io.weft.rm.store.StateStore;
@@ -17,7 +18,7 @@ import java.util.function.Supplier;
 /**
  * What stays the same for as long as one ResourceManager leads.
  *
- * @param leader its addresses
+ * @param standing has its addresses, and those of the others
  * @param loop runs nothing once the term is over
  * @param store writes nothing once another term has begun
  * @param delegation present under Kerberos
@@ -28,11 +29,15 @@ public record Term(
     RootSecrets secrets,
     URI clusterDirectory,
     List<Endpoint> resourceManagers,
-    Supplier<Candidate> leader,
+    Supplier<Standing> standing,
     ResourceManagerLimits limits,
     EventLoop loop,
     StateStore store,
     Optional<Delegation> delegation) {
+
+  public Candidate leader() {
+    return standing.get().getSelf();
+  }
 
   public String clusterId() {
     return secrets.clusterId();

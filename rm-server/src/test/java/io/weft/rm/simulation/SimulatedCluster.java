@@ -11,10 +11,10 @@ import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import io.weft.common.testing.ProcessLoop;
 import io.weft.common.testing.SimulatedLoop;
-import io.weft.proto.Candidate;
 import io.weft.proto.ListNodesResponse;
 import io.weft.proto.NodeIdProto;
 import io.weft.proto.RefreshNodesRequest;
+import io.weft.proto.Standing;
 import io.weft.rm.core.ResourceManagerCore;
 import io.weft.rm.delegation.Delegation;
 import io.weft.rm.delegation.DelegationPolicy;
@@ -148,7 +148,7 @@ public final class SimulatedCluster {
             HighAvailability.in(settings)
                 .map(HighAvailability::addresses)
                 .orElse(List.of(new Endpoint(Endpoint.LOOPBACK, 1))),
-            Candidate::getDefaultInstance,
+            Standing::getDefaultInstance,
             ResourceManagerLimits.from(settings),
             coreLoop,
             store.writingFor(coreLoop),

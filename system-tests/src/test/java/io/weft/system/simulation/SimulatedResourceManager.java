@@ -6,10 +6,10 @@ import io.weft.common.ids.Endpoint;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
-import io.weft.proto.Candidate;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.NodeReport;
 import io.weft.proto.NodeState;
+import io.weft.proto.Standing;
 import io.weft.rm.core.CoreAccess;
 import io.weft.rm.core.ResourceManagerCore;
 import io.weft.rm.hosts.HostLists;
@@ -193,7 +193,7 @@ final class SimulatedResourceManager {
               SECRETS,
               URI.create("file:///cluster"),
               cluster.resourceManagers.stream().map(each -> new Endpoint(each.host, 8032)).toList(),
-              Candidate::getDefaultInstance,
+              Standing::getDefaultInstance,
               ResourceManagerLimits.from(Settings.of(cluster.site)),
               loop,
               store,

@@ -2,8 +2,6 @@ package io.weft.bridge.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.escape.Escaper;
-import com.google.common.xml.XmlEscapers;
 import io.weft.bridge.records.HadoopTokens;
 import io.weft.bridge.records.HadoopTokens.Delegation;
 import io.weft.common.config.SettingsFiles;
@@ -14,7 +12,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -51,13 +48,12 @@ public record ClientFolder(Path root) {
    * Writes the site files anew.
    *
    * @param source the folder whose other files, such as hive-site.xml, clients are to find too
-   * @param libraries the class path of applications that expect Hadoop on their nodes
    */
-  public void writeConfiguration(
-      ClientSettings settings, Optional<Path> source, List<String> libraries) throws IOException {
+  public void writeConfiguration(ClientSettings settings, Optional<Path> source)
+      throws IOException {
     PrivateFiles.createFolders(configuration());
     Map<String, String> values = new TreeMap<>(settings.values());
-    values.put(YarnConfiguration.YARN_APPLICATION_CLASSPATH, classPath(values, libraries));
+    values.put(YarnConfiguration.YARN_APPLICATION_CLASSPATH, classPath(values));
 
     Set<String> finals = source.map(SettingsFiles::finalKeys).orElse(Set.of());
     Map<String, StringBuilder> files = new TreeMap<>();
@@ -67,7 +63,7 @@ public record ClientFolder(Path root) {
         (name, value) ->
             files
                 .computeIfAbsent(fileFor(name), unused -> new StringBuilder())
-                .append(property(name, value, finals.contains(name))));
+                .append(SiteXml.property(name, value, finals.contains(name))));
     for (Map.Entry<String, StringBuilder> file : files.entrySet()) {
       String xml =
           "<!-- Written by weft env, which replaces it. -->\n<configuration>\n%s</configuration>\n"
@@ -112,16 +108,9 @@ public record ClientFolder(Path root) {
   }
 
   /** This folder where a node can see it, and else the node's own. */
-  private String classPath(Map<String, String> values, List<String> libraries) {
-    List<String> entries = new ArrayList<>(List.of(configuration().toString()));
+  private String classPath(Map<String, String> values) {
     String configured = values.getOrDefault(YarnConfiguration.YARN_APPLICATION_CLASSPATH, "");
-    if (configured.isBlank()) {
-      entries.addAll(List.of(YarnConfiguration.DEFAULT_YARN_APPLICATION_CLASSPATH));
-      entries.addAll(libraries);
-    } else {
-      entries.add(configured.strip());
-    }
-    return String.join(",", entries);
+    return configuration() + "," + (configured.isBlank() ? SiteXml.CLASS_PATH : configured.strip());
   }
 
   private void relink(Optional<Path> source, Set<String> written) throws IOException {
@@ -154,12 +143,5 @@ public record ClientFolder(Path root) {
   private static String fileFor(String key) {
     String firstWord = key.substring(0, Math.max(0, key.indexOf('.')));
     return FILE_BY_FIRST_WORD.getOrDefault(firstWord, FILE_FOR_THE_REST);
-  }
-
-  private static String property(String name, String value, boolean isFinal) {
-    Escaper escaper = XmlEscapers.xmlContentEscaper();
-    return "  <property><name>%s</name><value>%s</value>%s</property>\n"
-        .formatted(
-            escaper.escape(name), escaper.escape(value), isFinal ? "<final>true</final>" : "");
   }
 }

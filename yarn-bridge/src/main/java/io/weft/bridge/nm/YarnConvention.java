@@ -2,24 +2,32 @@ package io.weft.bridge.nm;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
+import io.weft.bridge.client.ClientSettings;
+import io.weft.bridge.client.SiteXml;
 import io.weft.bridge.records.HadoopTokens;
 import io.weft.bridge.records.YarnNodes;
+import io.weft.common.config.Settings;
 import io.weft.common.containers.ContainerVariables;
 import io.weft.common.containers.NodeEndpoints;
 import io.weft.common.delegation.CredentialsFormat;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.Endpoint;
 import io.weft.common.launch.LaunchConvention;
 import io.weft.common.launch.YarnLaunch;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.MasterBootstrap;
 import io.weft.proto.NodeAddress;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 
-/** Gives a YARN ApplicationMaster its token and the variables that it expects. */
+/**
+ * Gives a YARN ApplicationMaster its token, the bridges' addresses and the variables that it
+ * expects.
+ */
 public final class YarnConvention implements LaunchConvention {
   @Override
   public String name() {
@@ -27,7 +35,7 @@ public final class YarnConvention implements LaunchConvention {
   }
 
   @Override
-  public LaunchSpec complete(LaunchSpec master) {
+  public LaunchSpec complete(LaunchSpec master, Settings node) {
     MasterBootstrap bootstrap = bootstrapIn(master);
     Credentials credentials =
         CredentialsFormat.read(
@@ -42,6 +50,7 @@ public final class YarnConvention implements LaunchConvention {
     ApplicationId application = ApplicationId.from(bootstrap.getAttempt().getApplication());
     return master.toBuilder()
         .putSecrets(YarnLaunch.CREDENTIALS, CredentialsFormat.write(credentials))
+        .putAllSecrets(siteFile(bootstrap, node))
         .putAllEnvironment(portsOf(bootstrap.getNode()))
         .putEnvironment(
             ApplicationConstants.APPLICATION_WEB_PROXY_BASE_ENV, "/proxy/" + application)
@@ -57,6 +66,17 @@ public final class YarnConvention implements LaunchConvention {
         Integer.toString(YarnNodes.id(node).getPort()),
         ApplicationConstants.Environment.NM_HTTP_PORT.name(),
         Integer.toString(node.getEndpointsOrDefault(NodeEndpoints.HTTP, 0)));
+  }
+
+  /** None if there is no bridge to lead to, as can be for a submission over REST. */
+  private static Map<String, ByteString> siteFile(MasterBootstrap bootstrap, Settings node) {
+    if (bootstrap.getStanding().getSelf().getBridgeAddress().isEmpty()) {
+      return Map.of();
+    }
+    List<Endpoint> resourceManagers =
+        bootstrap.getResourceManagersList().stream().map(Endpoint::parse).toList();
+    ClientSettings settings = ClientSettings.of(node, resourceManagers, bootstrap.getStanding());
+    return Map.of(YarnLaunch.SITE_FILE, ByteString.copyFromUtf8(SiteXml.forMaster(settings)));
   }
 
   private static MasterBootstrap bootstrapIn(LaunchSpec master) {

@@ -94,8 +94,7 @@ class ClientFolderTest {
     Standing standing = Standing.newBuilder().setSelf(SECOND).addCandidates(SECOND).build();
     List<Endpoint> all =
         List.of(Endpoint.parse("127.0.0.1:8032"), Endpoint.parse("127.0.0.2:8032"));
-    folder.writeConfiguration(
-        ClientSettings.of(own, all, standing), Optional.of(source), List.of());
+    folder.writeConfiguration(ClientSettings.of(own, all, standing), Optional.of(source));
     Map<String, String> values = new HashMap<>();
     SettingsFiles.readFile(folder.configuration().resolve(file))
         .entries()

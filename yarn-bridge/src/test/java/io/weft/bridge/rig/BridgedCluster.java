@@ -145,7 +145,7 @@ public final class BridgedCluster implements AutoCloseable {
 
   public YarnConfiguration configuration() throws IOException {
     ClientFolder folder = new ClientFolder(newFolder());
-    folder.writeConfiguration(clientSettings(), Optional.empty(), List.of());
+    folder.writeConfiguration(clientSettings(), Optional.empty());
     YarnConfiguration configuration = new YarnConfiguration();
     for (String file : List.of("core-site.xml", "yarn-site.xml")) {
       configuration.addResource(folder.configuration().resolve(file).toUri().toURL());
