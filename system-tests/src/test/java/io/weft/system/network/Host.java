@@ -1,6 +1,7 @@
 package io.weft.system.network;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.weft.common.testing.TemporaryAccount;
 import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.Workspace;
 import java.nio.file.Path;
@@ -36,6 +37,26 @@ public final class Host {
   /** Whatever is started in it runs on this host. */
   public Workspace workspace() {
     return workspace;
+  }
+
+  /**
+   * A shell in which that account runs commands here. It may read any file, since the build may be
+   * in root's home. The caller closes it.
+   */
+  public Workspace workspaceOf(TemporaryAccount account) {
+    List<String> entrance = namespaces.entrance();
+    entrance.addAll(
+        List.of(
+            "setpriv",
+            "--reuid=" + account.name(),
+            "--regid=" + account.name(),
+            "--clear-groups",
+            "--securebits=+no_setuid_fixup",
+            "--inh-caps=+dac_read_search",
+            "--ambient-caps=+dac_read_search"));
+    Workspace own = new Workspace(name, entrance);
+    shell("chown -R \"$1:\" \"$2\"", account.name(), own.root());
+    return own;
   }
 
   /** Runs a short script here, with the arguments as $1 and so on, and returns its output. */

@@ -55,8 +55,8 @@ final class SparkJob {
   SparkJob(YarnShell shell) throws IOException {
     Spark.install();
     this.shell = shell;
-    this.folder = shell.workspace().newPath("spark");
-    Files.createDirectories(folder.resolve("executors"));
+    this.folder = shell.newFolder("spark");
+    shell.createFolder(folder.resolve("executors"));
   }
 
   void submit(String deployMode, Map<String, String> settings) {
@@ -79,6 +79,10 @@ final class SparkJob {
     all.forEach((name, value) -> words.addAll(List.of("--conf", name + "=" + value)));
     words.addAll(List.of("--class", "Remainders", Spark.JOB, folder));
     submit = shell.java(Spark.JARS.toString(), words);
+  }
+
+  Path sums() {
+    return folder.resolve("sums");
   }
 
   RunningCommand command() {
@@ -113,7 +117,7 @@ final class SparkJob {
     cue("may-exit");
     Outcome outcome = submit.awaitExit().succeeded();
     // Remainder r has r, r + 7 and so on, 10,000 of them; remainder 0 begins with 7.
-    assertThat(JobOutput.lines(folder.resolve("sums")))
+    assertThat(JobOutput.lines(sums()))
         .containsExactlyInAnyOrderElementsOf(
             LongStream.rangeClosed(1, 7)
                 .mapToObj(first -> first % 7 + " " + (10_000 * first + 7 * 9_999L * 5_000))
