@@ -8,7 +8,7 @@ import scala.Tuple2;
 
 /**
  * A Spark job with a shuffle: sums 1 to 70,000 by their remainders on division by 7. A test steers
- * it by files in the folder that it is given, and finds the sums there.
+ * it by files in the folder that is its first argument. The second is where the sums go.
  */
 public class Remainders {
   public static void main(String[] arguments) throws Exception {
@@ -24,7 +24,7 @@ public class Remainders {
           .mapToPair(number -> new Tuple2<>(number % 7, number))
           .reduceByKey(Long::sum, 2)
           .map(sum -> sum._1() + " " + sum._2())
-          .saveAsTextFile("file://" + folder + "/sums");
+          .saveAsTextFile(arguments[1]);
       await(Path.of(folder, "may-exit"));
     }
   }

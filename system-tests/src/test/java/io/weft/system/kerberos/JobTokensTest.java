@@ -6,12 +6,16 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.testing.TemporaryAccount;
 import io.weft.mr.ids.HadoopIds;
 import io.weft.system.cluster.Outcome;
-import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.RunningCommand;
+import io.weft.system.yarn.SparkJob;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** The ResourceManager is no proxy user here, so it gets into logs and history by ACLs alone. */
 @Tag("slow")
@@ -22,37 +26,37 @@ class JobTokensTest {
   private final TemporaryAccount bob = site.bob();
 
   @Test
-  void twoUsersRunJobsWithOnlyTheirTicketsAndNeitherCanReadTheOthers() {
+  @Timeout(600)
+  void twoUsersRunJobsWithOnlyTheirTicketsAndNeitherCanReadTheOthers() throws IOException {
     List<RunningCommand> running =
-        List.of(mapReduce(ann), command(ann), mapReduce(bob), command(bob));
+        new ArrayList<>(List.of(mapReduce(ann), mapReduce(bob), command(ann), command(bob)));
+    running.forEach(client -> client.awaitExit().succeeded());
+    // Only now, so that the masters leave room for the executors.
+    running.addAll(List.of(spark(ann), spark(bob)));
     List<Outcome> outcomes = running.stream().map(it -> it.awaitExit().succeeded()).toList();
     List<ApplicationId> ids = running.stream().map(RunningCommand::awaitApplication).toList();
-    ids.forEach(this::awaitCancellation);
+    ids.forEach(cluster::awaitCancellation);
 
-    assertThat(outcomes.get(1).stdout())
+    assertThat(outcomes.get(2).stdout())
         .contains("HADOOP_TOKEN_FILE_LOCATION=")
         .doesNotContain("KRB5CCNAME");
-    String files = site.hdfs().fs("-ls", "-R", "/user", "/weft/*/users").succeeded().stdout();
+    String files = site.hdfs().fs("-ls", "-R", "/user", cluster.folder()).succeeded().stdout();
     for (int i = 0; i < ids.size(); i++) {
-      String owner = (i < 2 ? ann : bob).name();
-      String job = HadoopIds.of(ids.get(i)).toString();
+      String owner = (i % 2 == 0 ? ann : bob).name();
+      String output = List.of("words/part", "note", "sums/part").get(i / 2);
       assertThat(files)
           .containsPattern(" %1$s .*/users/%1$s/logs/%2$s/.*logs".formatted(owner, ids.get(i)))
-          .containsPattern(
-              " %1$s .*/user/%1$s/%2$s".formatted(owner, i % 2 == 0 ? "words/part" : "note"))
-          .doesNotContain("staging/" + ids.get(i), "staging/" + job);
+          .containsPattern(" %1$s .*/user/%1$s/%2$s".formatted(owner, output))
+          .doesNotContain("staging/" + ids.get(i), "staging/" + HadoopIds.of(ids.get(i)));
     }
-
-    assertThat(cluster.as(ann, "logs", "-applicationId", ids.get(1)).succeeded().stdout())
+    assertThat(cluster.as(bob, "fs", "-cat", "words/part*", "note", "sums/part*").stdout().lines())
+        .contains("some\t1", "words\t1", "a note of " + bob.name())
+        .containsAll(SparkJob.SUMS);
+    assertThat(cluster.as(ann, "logs", "-applicationId", ids.get(2)).succeeded().stdout())
         .contains("a note of " + ann.name());
-    cluster.as(bob, "logs", "-applicationId", ids.get(1)).refusedWith("may not read the logs");
-    String home =
-        "/weft/%s/users/%s".formatted(cluster.workspace().root().getFileName(), ann.name());
-    Outcome prying =
-        cluster.as(
-            bob, "fs", "-ls", "/user/" + ann.name() + "/words", home + "/logs", home + "/history");
-    assertThat(prying.failed().stderr().lines().filter(line -> line.contains("Permission denied")))
-        .hasSize(3);
+
+    assertCannotRead(bob, ann, ids.get(2));
+    assertCannotRead(ann, bob, ids.get(5));
   }
 
   @Test
@@ -100,11 +104,25 @@ class JobTokensTest {
     return cluster.start(user, cluster.command("run", "-f", script + "#script", "sh", "script"));
   }
 
-  private void awaitCancellation(ApplicationId id) {
-    Patience.await()
-        .untilAsserted(
-            () ->
-                assertThat(cluster.resourceManager(0).output())
-                    .containsPattern("Cancelled the HDFS_DELEGATION_TOKEN for \\S+ of " + id));
+  private RunningCommand spark(TemporaryAccount user) throws IOException {
+    SparkJob job = cluster.spark(user);
+    job.release();
+    job.submit("cluster", Map.of());
+    return job.command();
+  }
+
+  private void assertCannotRead(TemporaryAccount reader, TemporaryAccount owner, ApplicationId id) {
+    cluster.as(reader, "logs", "-applicationId", id).refusedWith("may not read the logs");
+    String home = cluster.folder() + "/users/" + owner.name();
+    Outcome listing =
+        cluster.as(
+            reader,
+            "fs",
+            "-ls",
+            "/user/" + owner.name() + "/words",
+            home + "/logs",
+            home + "/history");
+    assertThat(listing.failed().stderr().lines().filter(line -> line.contains("Permission denied")))
+        .hasSize(3);
   }
 }

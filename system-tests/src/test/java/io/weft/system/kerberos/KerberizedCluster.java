@@ -1,17 +1,29 @@
 package io.weft.system.kerberos;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.common.cluster.ClusterAccess;
+import io.weft.common.cluster.ClusterFinder;
+import io.weft.common.config.Settings;
+import io.weft.common.ids.ApplicationId;
 import io.weft.common.testing.FreePorts;
 import io.weft.common.testing.TemporaryAccount;
 import io.weft.system.cluster.Outcome;
+import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.RunningCommand;
 import io.weft.system.cluster.TestCluster;
 import io.weft.system.cluster.Workspace;
 import io.weft.system.cluster.ZooKeeperProcess;
+import io.weft.system.yarn.SparkJob;
+import io.weft.system.yarn.YarnShell;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
@@ -35,8 +47,20 @@ public final class KerberizedCluster implements AutoCloseable {
    */
   public KerberizedCluster(
       KerberizedSite site, int resourceManagerCount, Map<String, String> settings) {
+    this(site, resourceManagerCount, settings, workspace -> {});
+  }
+
+  /**
+   * @param preparation is done before any daemon starts
+   */
+  public KerberizedCluster(
+      KerberizedSite site,
+      int resourceManagerCount,
+      Map<String, String> settings,
+      Consumer<Workspace> preparation) {
     this.site = site;
     try {
+      preparation.accept(workspace);
       workspace.export("KRB5_CONFIG", site.realm().config().toString());
       workspace.export("KRB5CCNAME", workspace.newPath("no-tickets").toString());
       configure(resourceManagerCount, settings);
@@ -69,6 +93,11 @@ public final class KerberizedCluster implements AutoCloseable {
     return workspace;
   }
 
+  /** The administrator's, by weft's own token. */
+  public ClusterAccess access() {
+    return new ClusterFinder(workspace.home()).requireAsUser(Settings.NONE);
+  }
+
   public RunningCommand resourceManager(int index) {
     return resourceManagers.get(index);
   }
@@ -76,7 +105,7 @@ public final class KerberizedCluster implements AutoCloseable {
   /** Also after it was killed. */
   public void startResourceManager(int index) {
     ProcessBuilder command = command("resourcemanager", "-Dyarn.resourcemanager.ha.id=rm" + index);
-    command.environment().put("WEFT_OPTS", "-XX:TieredStopAtLevel=1");
+    command.environment().merge("WEFT_OPTS", " -XX:TieredStopAtLevel=1", String::concat);
     resourceManagers.put(index, workspace.start(command).awaitOutput(READY));
   }
 
@@ -85,8 +114,10 @@ public final class KerberizedCluster implements AutoCloseable {
   }
 
   /** After the last one was stopped or killed, whose containers it adopts. */
-  public void startNode() {
-    node = workspace.start(command("nodemanager")).awaitOutput(READY);
+  public void startNode(String... options) {
+    ProcessBuilder command = command("nodemanager");
+    command.command().addAll(List.of(options));
+    node = workspace.start(command).awaitOutput(READY);
   }
 
   /** Runs {@code weft} as the user, who has run kinit. */
@@ -112,6 +143,53 @@ public final class KerberizedCluster implements AutoCloseable {
     command.environment().put("WEFT_HOME", folder.resolve("home").toString());
     command.environment().put("KRB5CCNAME", "FILE:" + folder.resolve("tickets"));
     return workspace.start(command.directory(folder.toFile()));
+  }
+
+  /** The tests' Spark job, for the user to submit. It writes to "sums" in their home on HDFS. */
+  public SparkJob spark(TemporaryAccount user) throws IOException {
+    // Spark's JVMs would read the machine's own krb5.conf.
+    String realm = "-Djava.security.krb5.conf=" + site.realm().config();
+    YarnShell shell =
+        new YarnShell(
+            workspace,
+            site.weft().resolve("bin/weft"),
+            folderOf(user),
+            command -> {
+              command.environment().put("JAVA_TOOL_OPTIONS", realm);
+              return start(user, command);
+            });
+    SparkJob job =
+        new SparkJob(
+            shell,
+            site.spark(),
+            Map.of(
+                "spark.yarn.appMasterEnv.JAVA_TOOL_OPTIONS",
+                realm,
+                "spark.executorEnv.JAVA_TOOL_OPTIONS",
+                realm,
+                "spark.executor.instances",
+                "1",
+                "spark.yarn.stagingDir",
+                site.hdfs().uri() + "/user"));
+    job.writeTo("sums");
+    return job;
+  }
+
+  /** Its {@code weft.cluster.dir}. */
+  public String folder() {
+    return site.hdfs().uri() + "/weft/" + workspace.root().getFileName();
+  }
+
+  /** Waits until a ResourceManager has cancelled the application's token for HDFS. */
+  public void awaitCancellation(ApplicationId id) {
+    Patience.await()
+        .untilAsserted(
+            () ->
+                assertThat(
+                        resourceManagers.values().stream()
+                            .map(RunningCommand::output)
+                            .collect(joining()))
+                    .containsPattern("Cancelled the HDFS_DELEGATION_TOKEN for \\S+ of " + id));
   }
 
   /** The user's own folder on this machine. It holds their "tickets" and their "keytab". */
@@ -144,7 +222,7 @@ public final class KerberizedCluster implements AutoCloseable {
     yarn.putAll(site.yarnSite());
     yarn.put("weft.nodemanager.allow-root", "false");
     yarn.put("weft.resourcemanager.delegation-token.cancel-delay-ms", "1000");
-    yarn.put("weft.cluster.dir", site.hdfs().uri() + "/weft/" + workspace.root().getFileName());
+    yarn.put("weft.cluster.dir", folder());
     yarn.put("yarn.nodemanager.local-dirs", workspace.root().resolve("disk").toString());
     yarn.put("yarn.nodemanager.log-dirs", workspace.root().resolve("disk").toString());
     List<String> ids = IntStream.range(0, resourceManagerCount).mapToObj(i -> "rm" + i).toList();

@@ -5,8 +5,10 @@ import io.weft.common.testing.TemporaryAccount;
 import io.weft.system.cluster.Distribution;
 import io.weft.system.cluster.JobJar;
 import io.weft.system.cluster.Workspace;
+import io.weft.system.yarn.Spark;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -99,6 +101,15 @@ public final class KerberizedSite implements AutoCloseable {
   /** Hadoop's example programs. */
   public Path examples() {
     return installation.root().resolve("examples.jar");
+  }
+
+  /** A copy of {@link Spark#home} that every account may run. */
+  synchronized Path spark() throws IOException {
+    Path copy = installation.root().resolve("spark");
+    if (!Files.exists(copy)) {
+      shell(installation, "cp -r %s spark; chmod -R a+rX spark".formatted(Spark.home()));
+    }
+    return copy;
   }
 
   /** The keys of a Kerberized YARN's yarn-site.xml. */

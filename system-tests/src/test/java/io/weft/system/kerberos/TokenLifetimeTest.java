@@ -7,6 +7,7 @@ import io.weft.common.testing.TemporaryAccount;
 import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.RunningCommand;
+import io.weft.system.yarn.SparkJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,12 +15,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** With tokens that need renewal every 20 seconds, and die after 60. */
+/** What goes on once the tokens that an application was submitted with have died. */
 @Tag("kerberos-long")
 class TokenLifetimeTest {
   private static final int MAPS = 9;
@@ -69,7 +71,72 @@ class TokenLifetimeTest {
             .contains("at work");
       }
       assertThat(site.hdfs().fs("-ls", "/weft/*/users/*/staging").succeeded().stdout()).isEmpty();
+      assertLogsAndHistoryExpire(cluster);
     }
+  }
+
+  /** The ResourceManager is no proxy user, so only Spark can get new tokens. */
+  @Test
+  @Timeout(value = 8, unit = TimeUnit.MINUTES)
+  void sparkWithAKeytabOutlivesTheTokensThatItWasSubmittedWith() throws IOException {
+    try (KerberizedSite site = new KerberizedSite(TokenLives.SHORT);
+        KerberizedCluster cluster =
+            new KerberizedCluster(site, 1, Map.of("weft.bridge.enabled", "true"))) {
+      TemporaryAccount ann = site.ann();
+      SparkJob job = cluster.spark(ann);
+      job.submit(
+          "cluster",
+          Map.of(
+              "spark.kerberos.principal",
+              ann.name() + "@" + Realm.NAME,
+              "spark.kerberos.keytab",
+              cluster.folderOf(ann).resolve("keytab").toString()));
+      ProcessHandle executor = job.awaitExecutors(1).get(0);
+      cluster
+          .resourceManager(0)
+          .awaitOutput("has ended, and the ResourceManager cannot replace it");
+      executor.destroyForcibly();
+      executor.onExit().join();
+
+      job.release();
+
+      job.command().awaitExit().succeeded();
+      assertThat(cluster.as(ann, "fs", "-cat", "sums/part*").succeeded().stdout().lines())
+          .containsExactlyInAnyOrderElementsOf(SparkJob.SUMS);
+      assertThat(cluster.as(ann, "logs", "-applicationId", job.id()).succeeded().stdout())
+          .contains("Updating delegation tokens");
+    }
+  }
+
+  @Test
+  @Timeout(value = 5, unit = TimeUnit.MINUTES)
+  void logsAndHistoryExpireThoughTheResourceManagerIsNoProxyUser() {
+    try (KerberizedSite site = new KerberizedSite(TokenLives.HADOOPS);
+        KerberizedCluster cluster = new KerberizedCluster(site, 1, Map.of())) {
+      RunningCommand job =
+          cluster.start(site.ann(), cluster.command("jar", site.examples(), "pi", 1, 1));
+      job.awaitExit().succeeded();
+      cluster.awaitCancellation(job.awaitApplication());
+
+      assertLogsAndHistoryExpire(cluster);
+    }
+  }
+
+  /** For a cluster whose applications' tokens have all gone. */
+  private static void assertLogsAndHistoryExpire(KerberizedCluster cluster) {
+    Supplier<String> files =
+        () -> cluster.site().hdfs().fs("-ls", "-R", cluster.folder()).succeeded().stdout();
+    assertThat(files.get()).contains("/logs/application_", "/history/job_");
+
+    cluster.node().close();
+    cluster.startNode(
+        "-Dyarn.log-aggregation.retain-seconds=1",
+        "-Dyarn.log-aggregation.retain-check-interval-seconds=1",
+        "-Dmapreduce.jobhistory.max-age-ms=1000");
+
+    Patience.await()
+        .untilAsserted(
+            () -> assertThat(files.get()).doesNotContain("/logs/application_", "/history/job_"));
   }
 
   /** One map after another reads from one HDFS, and the reducer writes to the other. */

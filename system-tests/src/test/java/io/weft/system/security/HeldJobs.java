@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** A MapReduce job and a command, both running in workers until they are let go. */
 final class HeldJobs implements AutoCloseable {
@@ -19,6 +20,17 @@ final class HeldJobs implements AutoCloseable {
   private final Path stage;
 
   HeldJobs(Workspace workspace, List<Object> jobOptions, List<Object> commandOptions) {
+    this(workspace, workspace::start, jobOptions, commandOptions);
+  }
+
+  /**
+   * @param weft starts {@code weft} with those arguments, as any account
+   */
+  HeldJobs(
+      Workspace workspace,
+      Function<Object[], RunningCommand> weft,
+      List<Object> jobOptions,
+      List<Object> commandOptions) {
     this.workspace = workspace;
     this.stage = workspace.newPath("stage");
     Path script =
@@ -30,6 +42,7 @@ final class HeldJobs implements AutoCloseable {
             until [ -e %1$s/go ]; do sleep 0.1; done
             """
                 .formatted(stage));
+    assertThat(stage.toFile().setWritable(true, /* ownerOnly= */ false)).isTrue();
     List<Object> streaming = new ArrayList<>(List.of("streaming"));
     streaming.addAll(jobOptions);
     streaming.addAll(
@@ -37,18 +50,18 @@ final class HeldJobs implements AutoCloseable {
             "-Dmapreduce.job.ubertask.enable=false",
             "-Dmapreduce.job.maps=1",
             "-input",
-            workspace.write(stage.resolve("input"), "one line\n"),
+            workspace.write(stage.resolve("input"), "one line\n").toUri(),
             "-output",
-            stage.resolve("output"),
+            stage.resolve("output").toUri(),
             "-mapper",
             "cat",
             "-reducer",
             "sh " + script + " reducer"));
-    job = workspace.start(streaming.toArray());
+    job = weft.apply(streaming.toArray());
     List<Object> run = new ArrayList<>(List.of("run", "--memory", "128m"));
     run.addAll(commandOptions);
     run.addAll(List.of("--", "sh", script, "member"));
-    command = workspace.start(run.toArray());
+    command = weft.apply(run.toArray());
     awaitHold(job, "reducer");
     awaitHold(command, "member");
   }

@@ -3,28 +3,36 @@ package io.weft.system.security;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.cluster.Credentials;
 import io.weft.common.containers.ContainerVariables;
+import io.weft.common.delegation.CredentialsFormat;
+import io.weft.common.delegation.DelegationTokens;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.Token;
 import io.weft.common.web.WebPaths;
 import io.weft.mr.ids.HadoopIds;
 import io.weft.mr.shuffle.ShuffleSecret;
+import io.weft.proto.DelegationToken;
 import io.weft.proto.MasterBootstrap;
 import io.weft.proto.SignedProto;
 import io.weft.sdk.client.WeftClient;
 import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.TestCluster;
 import io.weft.system.cluster.Workspace;
+import io.weft.system.kerberos.KerberizedCluster;
+import io.weft.system.kerberos.KerberizedSite;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -84,10 +92,10 @@ class PlantedSecretsTest {
         command = jobs.command.awaitApplication();
         addLaunchSecrets(workspace);
         traces.addCommandLines(workspace.processes());
-        addPages(cluster, job);
-        addPages(cluster, command);
+        addPages(traces, cluster.access(), job);
+        addPages(traces, cluster.access(), command);
       }
-      addPages(cluster, job);
+      addPages(traces, cluster.access(), job);
       workspace.weft("job", "-config", HadoopIds.of(job), workspace.newPath("copy")).succeeded();
       workspace.weft("logs", "-applicationId", job).succeeded();
 
@@ -98,12 +106,80 @@ class PlantedSecretsTest {
       filesLeftBy(workspace).forEach(traces::addFile);
     }
 
+    assertSearchedAndAbsent();
+  }
+
+  @Test
+  void norIsAJobsDelegationToken() throws Exception {
+    KerberizedSite site = KerberizedSite.shared();
+    try (Workspace elsewhere = new Workspace();
+        KerberizedCluster cluster =
+            new KerberizedCluster(
+                site, 1, Map.of(), workspace -> workspace.export("WEFT_OPTS", DEBUG))) {
+      Workspace workspace = cluster.workspace();
+      ClusterAccess administrator = cluster.access();
+      elsewhere.configure("job.xml", JOB);
+
+      List<ApplicationId> ids;
+      try (HeldJobs jobs =
+          new HeldJobs(
+              workspace,
+              words -> cluster.start(site.ann(), cluster.command(words)),
+              List.of("-conf", elsewhere.conf().resolve("job.xml")),
+              List.of())) {
+        ids = List.of(jobs.job.awaitApplication(), jobs.command.awaitApplication());
+        addDelegationTokens(workspace);
+        traces.addCommandLines(workspace.processes());
+        addPages(traces, administrator, ids.get(0));
+        addPages(traces, administrator, ids.get(1));
+      }
+      ids.forEach(cluster::awaitCancellation);
+
+      Traces afterwards = new Traces();
+      addPages(afterwards, administrator, ids.get(0));
+      assertThat(afterwards.placesWith(BEACON)).as("pages made from the history").isNotEmpty();
+      addPages(traces, administrator, ids.get(0));
+      for (ApplicationId id : ids) {
+        cluster.as(site.ann(), "logs", "-applicationId", id).succeeded();
+      }
+      site.hdfs().fs("-get", cluster.folder(), workspace.newPath("copy")).succeeded();
+      Patience.await().until(() -> launchSecretFiles(workspace).isEmpty());
+      filesLeftBy(workspace).forEach(traces::addFile);
+    }
+
+    assertSearchedAndAbsent();
+  }
+
+  private void assertSearchedAndAbsent() {
     assertThat(traces.placesWith(BEACON))
         .anyMatch(place -> place.startsWith("page "))
         .anyMatch(place -> place.endsWith("/job.xml"));
     assertThat(traces.placesWith("io.weft.mr.worker")).anyMatch(place -> place.endsWith("cmdline"));
     assertThat(traces.placesWith("DEBUG")).anyMatch(place -> place.contains("resourcemanager"));
     secrets.forEach((name, text) -> assertThat(traces.placesWith(text)).as(name).isEmpty());
+  }
+
+  /** Each of the two applications has one of its own. */
+  private void addDelegationTokens(Workspace workspace) throws IOException {
+    Set<DelegationToken> tokens = new HashSet<>();
+    for (Path file : Traces.filesBelow(workspace.root())) {
+      try {
+        if (file.getParent().endsWith("secrets")) {
+          ByteString content = ByteString.copyFrom(Files.readAllBytes(file));
+          if (content.startsWith(ByteString.copyFromUtf8("HDTS"))) {
+            tokens.addAll(DelegationTokens.allIn(CredentialsFormat.read(content)));
+          }
+        }
+      } catch (NoSuchFileException gone) {
+        // The map's worker has left, and its master holds the same token.
+      }
+    }
+    assertThat(tokens).filteredOn(it -> it.getKind().equals(DelegationTokens.HDFS_KIND)).hasSize(2);
+    for (DelegationToken token : tokens) {
+      var hadoops = DelegationTokens.toHadoop(token);
+      secrets.put(hadoops + ", as in a URL", hadoops.encodeToUrlString());
+      addSecret(hadoops.toString(), token.getPassword());
+    }
   }
 
   private void addOwnSecrets(Credentials credentials) {
@@ -144,11 +220,12 @@ class PlantedSecretsTest {
     secrets.put(name + ", in Base64", Base64.getEncoder().withoutPadding().encodeToString(bytes));
   }
 
-  private void addPages(TestCluster cluster, ApplicationId id) throws Exception {
-    try (WeftClient client = WeftClient.connect(cluster.access())) {
+  private static void addPages(Traces traces, ClusterAccess access, ApplicationId id)
+      throws Exception {
+    try (WeftClient client = WeftClient.connect(access)) {
       traces.addPages(
           URI.create(client.cluster().getWebUrl()),
-          cluster.access().token(),
+          access.token(),
           List.of("/", WebPaths.application(id), "/ws/v1/cluster/apps/" + id, "/metrics"),
           id.toString());
     }

@@ -19,9 +19,15 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** One spark-submit of the tests' job, whose tasks wait until they are told to compute. */
-final class SparkJob {
+public final class SparkJob {
   /** What each of its containers takes. */
   static final int CONTAINER_MB = 1024;
+
+  /** Remainder r has r, r + 7 and so on, 10,000 of them; remainder 0 begins with 7. */
+  public static final List<String> SUMS =
+      LongStream.rangeClosed(1, 7)
+          .mapToObj(first -> first % 7 + " " + (10_000 * first + 7 * 9_999L * 5_000))
+          .toList();
 
   private static final String QUICK_JVM = String.join(" ", YarnShell.QUICK_JVM);
   private static final Map<String, String> SMALL =
@@ -38,8 +44,7 @@ final class SparkJob {
           Map.entry("spark.yarn.scheduler.heartbeat.interval-ms", "300ms"),
           Map.entry("spark.yarn.report.interval", "300ms"),
           Map.entry("spark.scheduler.minRegisteredResourcesRatio", "0"),
-          Map.entry("spark.ui.enabled", "false"),
-          Map.entry("spark.yarn.jars", "local:" + Spark.JARS));
+          Map.entry("spark.ui.enabled", "false"));
 
   /** Spark would else use the machine's own name, whatever that resolves to. */
   private static final Map<String, String> ON_LOOPBACK =
@@ -50,24 +55,43 @@ final class SparkJob {
 
   private final YarnShell shell;
   private final Path folder;
+  private final Path home;
+  private final Map<String, String> defaults = new TreeMap<>(SMALL);
+  private String output;
   private RunningCommand submit;
 
   SparkJob(YarnShell shell) throws IOException {
-    Spark.install();
-    this.shell = shell;
-    this.folder = shell.newFolder("spark");
-    shell.createFolder(folder.resolve("executors"));
+    this(shell, Spark.home(), Map.of());
   }
 
-  void submit(String deployMode, Map<String, String> settings) {
+  /**
+   * @param home a copy of {@link Spark#home}
+   * @param siteDefaults as in spark-defaults.conf
+   */
+  public SparkJob(YarnShell shell, Path home, Map<String, String> siteDefaults) throws IOException {
+    this.shell = shell;
+    this.home = home;
+    this.folder = shell.newFolder("spark");
+    this.output = sums().toUri().toString();
+    shell.createFolder(folder.resolve("executors"));
+    defaults.put("spark.yarn.jars", "local:" + home.resolve("jars/*"));
+    defaults.put("spark.yarn.stagingDir", folder.resolve("staging").toUri().toString());
+    defaults.putAll(siteDefaults);
+  }
+
+  /** Has the sums written to the default file system, or wherever that path leads. */
+  public void writeTo(String path) {
+    output = path;
+  }
+
+  public void submit(String deployMode, Map<String, String> settings) {
     Map<String, String> all = new TreeMap<>(ON_LOOPBACK);
     all.putAll(settings);
     submitAcrossHosts(deployMode, all);
   }
 
   void submitAcrossHosts(String deployMode, Map<String, String> settings) {
-    Map<String, String> all = new TreeMap<>(SMALL);
-    all.put("spark.yarn.stagingDir", folder.resolve("staging").toUri().toString());
+    Map<String, String> all = new TreeMap<>(defaults);
     all.putAll(settings);
     List<Object> words = new ArrayList<>();
     for (String name :
@@ -77,19 +101,19 @@ final class SparkJob {
     words.addAll(List.of("-Xmx512m", "org.apache.spark.deploy.SparkSubmit"));
     words.addAll(List.of("--master", "yarn", "--deploy-mode", deployMode));
     all.forEach((name, value) -> words.addAll(List.of("--conf", name + "=" + value)));
-    words.addAll(List.of("--class", "Remainders", Spark.JOB, folder));
-    submit = shell.java(Spark.JARS.toString(), words);
+    words.addAll(List.of("--class", "Remainders", home.resolve("job.jar"), folder, output));
+    submit = shell.java(home.resolve("jars/*").toString(), words);
   }
 
   Path sums() {
     return folder.resolve("sums");
   }
 
-  RunningCommand command() {
+  public RunningCommand command() {
     return submit;
   }
 
-  ApplicationId id() {
+  public ApplicationId id() {
     return submit.awaitApplication();
   }
 
@@ -100,7 +124,7 @@ final class SparkJob {
 
   /** Returns once so many live executors have begun a task. */
   @CanIgnoreReturnValue
-  List<ProcessHandle> awaitExecutors(int count) {
+  public List<ProcessHandle> awaitExecutors(int count) {
     return Patience.await()
         .failFast(() -> assertThat(submit.handle().isAlive()).as(submit::output).isTrue())
         .until(this::executors, executors -> executors.size() == count);
@@ -110,18 +134,18 @@ final class SparkJob {
     Patience.await().until(() -> Files.exists(folder.resolve("sums/_SUCCESS")));
   }
 
+  /** Lets it run to its end, without waiting for that. */
+  public void release() {
+    cue("may-compute");
+    cue("may-exit");
+  }
+
   /** Lets it run to its end, which must bring the right sums. */
   @CanIgnoreReturnValue
   Outcome finish() {
-    cue("may-compute");
-    cue("may-exit");
+    release();
     Outcome outcome = submit.awaitExit().succeeded();
-    // Remainder r has r, r + 7 and so on, 10,000 of them; remainder 0 begins with 7.
-    assertThat(JobOutput.lines(sums()))
-        .containsExactlyInAnyOrderElementsOf(
-            LongStream.rangeClosed(1, 7)
-                .mapToObj(first -> first % 7 + " " + (10_000 * first + 7 * 9_999L * 5_000))
-                .toList());
+    assertThat(JobOutput.lines(sums())).containsExactlyInAnyOrderElementsOf(SUMS);
     return outcome;
   }
 

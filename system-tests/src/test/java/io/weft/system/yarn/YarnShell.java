@@ -17,10 +17,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A user's shell after {@code eval "$(weft env)"}. */
-final class YarnShell {
+public final class YarnShell {
   static final List<String> QUICK_JVM = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
   /** What frameworks' own launchers open on Java 17. */
@@ -41,18 +42,33 @@ final class YarnShell {
   static final String CONTAINER_JVM = String.join(" ", QUICK_JVM) + " " + String.join(" ", OPENS);
 
   private final Workspace workspace;
+  private final Path ownFolder;
+  private final Function<ProcessBuilder, RunningCommand> account;
   private final Map<String, String> environment;
 
   YarnShell(Workspace workspace) {
+    this(workspace, Distribution.LAUNCHER, workspace.root(), workspace::start);
+  }
+
+  /**
+   * @param ownFolder any that belongs to the user
+   * @param account starts a command as the user, who must be able to run that launcher
+   */
+  public YarnShell(
+      Workspace workspace,
+      Path launcher,
+      Path ownFolder,
+      Function<ProcessBuilder, RunningCommand> account) {
     this.workspace = workspace;
+    this.ownFolder = ownFolder;
+    this.account = account;
     String script = "settings=$(\"$0\" env) && eval \"$settings\" && env -0";
-    ProcessBuilder shell =
-        workspace.command().command("sh", "-c", script, Distribution.LAUNCHER.toString());
+    ProcessBuilder shell = workspace.command().command("sh", "-c", script, launcher.toString());
     this.environment =
         Splitter.on('\0')
             .omitEmptyStrings()
             .withKeyValueSeparator(Splitter.on('=').limit(2))
-            .split(workspace.start(shell).awaitExit().succeeded().stdout());
+            .split(account.apply(shell).awaitExit().succeeded().stdout());
   }
 
   Workspace workspace() {
@@ -62,7 +78,7 @@ final class YarnShell {
   /** Makes a folder, below the working folder, that belongs to the shell's user. */
   @CanIgnoreReturnValue
   Path createFolder(Path folder) throws IOException {
-    return Files.setOwner(Files.createDirectory(folder), Files.getOwner(workspace.root()));
+    return Files.setOwner(Files.createDirectory(folder), Files.getOwner(ownFolder));
   }
 
   Path newFolder(String purpose) throws IOException {
@@ -133,6 +149,6 @@ final class YarnShell {
     command.environment().clear();
     command.environment().putAll(environment);
     command.environment().putAll(variables);
-    return workspace.start(command);
+    return account.apply(command);
   }
 }
