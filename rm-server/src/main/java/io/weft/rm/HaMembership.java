@@ -3,12 +3,14 @@ package io.weft.rm;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
+import io.weft.common.cluster.ClusterFinder;
 import io.weft.common.cluster.ClusterKeys;
 import io.weft.common.cluster.HighAvailability;
 import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
+import io.weft.common.kerberos.ServicePrincipal;
 import io.weft.rm.store.StoreKeys;
 import io.weft.rm.store.ZooKeeperConnection;
 import java.io.IOException;
@@ -43,6 +45,12 @@ record HaMembership(Settings settings, WeftHome home, Optional<HighAvailability>
   /** Empty for the only one. */
   String id() {
     return group.flatMap(all -> settings.get(ClusterKeys.HA_ID)).orElse("");
+  }
+
+  /** Under Kerberos. */
+  ServicePrincipal principal() {
+    return ServicePrincipal.ofResourceManager(
+        settings, ClusterFinder.listenAddress(settings).host());
   }
 
   /** Each has its own, so that several may be tried out in one home. */

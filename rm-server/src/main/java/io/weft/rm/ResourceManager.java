@@ -10,7 +10,6 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.kerberos.DaemonLogin;
 import io.weft.common.kerberos.KerberosKeys;
-import io.weft.common.kerberos.ServicePrincipal;
 import io.weft.common.loop.DaemonThreads;
 import io.weft.common.loop.ThreadEventLoop;
 import io.weft.common.rpc.Binding;
@@ -30,12 +29,14 @@ import io.weft.rm.election.Leadership;
 import io.weft.rm.hosts.HostConfiguration;
 import io.weft.rm.keys.KeyStateFile;
 import io.weft.rm.rpc.GrpcFrontEnd;
+import io.weft.rm.rpc.GrpcSignIn;
 import io.weft.rm.service.FrontEnd;
 import io.weft.rm.service.FrontEndContext;
 import io.weft.rm.service.ResourceManagerService;
 import io.weft.rm.store.ZooKeeperConnection;
 import io.weft.rm.term.ResourceManagerLimits;
 import io.weft.rm.term.Term;
+import io.weft.rm.users.TicketSignIn;
 import io.weft.rm.users.UserResolver;
 import java.net.URI;
 import java.util.ArrayDeque;
@@ -138,8 +139,7 @@ public final class ResourceManager implements AutoCloseable {
     RootSecrets secrets = KeyStateFile.unretiredSecrets(self.home());
 
     if (KerberosKeys.isEnabled(settings)) {
-      String host = ClusterFinder.listenAddress(settings).host();
-      parts.push(DaemonLogin.start(settings, ServicePrincipal.ofResourceManager(settings, host)));
+      parts.push(DaemonLogin.start(settings, self.principal()));
     }
     parts.push(HomeLock.acquire(self.home(), self.stateFolder()));
     // Most of a start is loading classes, and ZooKeeper and gRPC have few in common.
@@ -150,7 +150,7 @@ public final class ResourceManager implements AutoCloseable {
     UserResolver users =
         new UserResolver(settings, verifier, workers("group lookups", LOOKUP_THREADS));
     knownLeader.advertise(candidate -> candidate.setId(self.id()));
-    FrontEndContext daemon = listen(self, verifier, hosts, users);
+    FrontEndContext daemon = listen(self, secrets, verifier, hosts, users);
     URI clusterDirectory =
         ClusterDirectoryCreator.prepare(settings, self.home(), secrets.clusterId());
     knownLeader.advertise(candidate -> candidate.setClusterDir(clusterDirectory.toString()));
@@ -247,7 +247,11 @@ public final class ResourceManager implements AutoCloseable {
   }
 
   private FrontEndContext listen(
-      HaMembership self, Keyring verifier, HostConfiguration hosts, UserResolver users) {
+      HaMembership self,
+      RootSecrets secrets,
+      Keyring verifier,
+      HostConfiguration hosts,
+      UserResolver users) {
     Settings settings = self.settings();
     ResourceManagerService service =
         new ResourceManagerService(
@@ -257,6 +261,13 @@ public final class ResourceManager implements AutoCloseable {
             .resourceManager(ClusterFinder.listenAddress(settings));
     parts.push(new ExpiryWarnings(binding.identity(), Optional.empty()));
     RpcServer.Builder port = RpcServer.on(binding).within(ServerLimits.from(settings));
+    Optional<TicketSignIn> signIn = Optional.empty();
+    if (KerberosKeys.isEnabled(settings)) {
+      signIn =
+          Optional.of(
+              new TicketSignIn(secrets.newest(), verifier, settings.get(KerberosKeys.TOKEN_LIFE)));
+      GrpcSignIn.addTo(port, self.principal(), signIn.get(), workers("sign-ins", LOOKUP_THREADS));
+    }
     RpcServer server =
         new GrpcFrontEnd(service, access, knownLeader)
             .addTo(port, verifier)
@@ -274,7 +285,8 @@ public final class ResourceManager implements AutoCloseable {
         verifier,
         service,
         access,
-        knownLeader);
+        knownLeader,
+        signIn);
   }
 
   private void stopOnFault(Throwable cause) {

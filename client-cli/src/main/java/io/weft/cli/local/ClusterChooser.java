@@ -42,7 +42,9 @@ public final class ClusterChooser {
   }
 
   private static ClusterAccess withNotice(ClusterAccess access) {
-    ExpiryWarnings.warning(access.token(), Clock.SYSTEM.wallMs()).ifPresent(FailureHandler::say);
+    if (!access.signsIn()) {
+      ExpiryWarnings.warning(access.token(), Clock.SYSTEM.wallMs()).ifPresent(FailureHandler::say);
+    }
     return access;
   }
 }

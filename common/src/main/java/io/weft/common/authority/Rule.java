@@ -14,6 +14,8 @@ public record Rule(String operation, Kind kind, Set<Role> roles) {
   public enum Kind {
     /** Needs no token, and so may reveal nothing. */
     OPEN,
+    /** Needs no token, because its request carries a Kerberos ticket, which the service checks. */
+    SIGN_IN,
     /** The only other kind that a read-only token may call. */
     READ,
     /** A change that is too frequent and too slight to audit, such as an ask. */
@@ -42,12 +44,16 @@ public record Rule(String operation, Kind kind, Set<Role> roles) {
     }
   }
 
+  public boolean needsToken() {
+    return kind != Kind.OPEN && kind != Kind.SIGN_IN;
+  }
+
   public boolean allows(Caller caller) {
     return objectionTo(caller).isEmpty();
   }
 
   private Optional<String> objectionTo(Caller caller) {
-    if (kind == Kind.OPEN) {
+    if (!needsToken()) {
       return Optional.empty();
     }
     Role role = caller.token().getRole();

@@ -11,13 +11,13 @@ import java.util.List;
  * whose certificates to believe.
  */
 public record ClusterAccess(
-    List<Endpoint> resourceManagers, Token token, Trust trust, MaxWait maxWait) {
+    List<Endpoint> resourceManagers, TokenSource tokens, Trust trust, MaxWait maxWait) {
   public ClusterAccess {
     resourceManagers = List.copyOf(resourceManagers);
   }
 
   public ClusterAccess(List<Endpoint> resourceManagers, Token token, Trust trust) {
-    this(resourceManagers, token, trust, MaxWait.INTERACTIVE);
+    this(resourceManagers, new TokenSource.Fixed(token), trust, MaxWait.INTERACTIVE);
   }
 
   /** For a cluster on loopback. */
@@ -26,7 +26,17 @@ public record ClusterAccess(
   }
 
   public ClusterAccess waiting(MaxWait other) {
-    return new ClusterAccess(resourceManagers, token, trust, other);
+    return new ClusterAccess(resourceManagers, tokens, trust, other);
+  }
+
+  /** If it {@link #signsIn}, this may block, and fails as a call does. */
+  public Token token() {
+    return tokens.token();
+  }
+
+  /** Whether it trades a Kerberos ticket for its tokens, as it needs them. */
+  public boolean signsIn() {
+    return !(tokens instanceof TokenSource.Fixed);
   }
 
   /** A connection that only a ResourceManager of this cluster can answer. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
+import io.weft.common.kerberos.KerberosKeys;
 import io.weft.common.security.PrivateFiles;
 import io.weft.proto.ErrorCode;
 import java.io.IOException;
@@ -41,8 +42,13 @@ public record ClusterFinder(WeftHome home) {
 
   /** For a client. Empty only if there is no cluster to find: one that is down is still found. */
   public Optional<ClusterAccess> findAsUser(Settings settings) {
+    boolean signsIn = KerberosKeys.isEnabled(settings) && runningDevCluster().isEmpty();
     return find(settings, home.credentials()::userResourceManagers)
-        .map(addresses -> home.credentials().asUser(addresses, settings))
+        .map(
+            addresses ->
+                signsIn
+                    ? home.credentials().asPrincipal(addresses, settings)
+                    : home.credentials().asUser(addresses, settings))
         .map(
             access ->
                 access.waiting(MaxWait.from(settings, Boolean.getBoolean(TERMINAL_PROPERTY))));

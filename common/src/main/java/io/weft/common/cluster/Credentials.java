@@ -106,6 +106,19 @@ public record Credentials(Path folder) {
         resourceManagers, userToken(), carried.orElseGet(() -> trust(settings)));
   }
 
+  /** The same on a cluster that uses Kerberos, where a ticket comes before this folder's token. */
+  ClusterAccess asPrincipal(List<Endpoint> resourceManagers, Settings settings) {
+    if (namedUserFile().isPresent()) {
+      return asUser(resourceManagers, settings);
+    }
+    Trust trust = trust(settings);
+    return new ClusterAccess(
+        resourceManagers,
+        new KerberosSignIn(resourceManagers, trust, settings, this),
+        trust,
+        MaxWait.INTERACTIVE);
+  }
+
   public ClusterAccess asNode(List<Endpoint> resourceManagers, Settings settings) {
     return new ClusterAccess(resourceManagers, nodeToken(), trust(settings));
   }
@@ -123,10 +136,14 @@ public record Credentials(Path folder) {
     return read(CredentialFile.RESOURCE_MANAGERS).map(Credentials::addresses).orElse(List.of());
   }
 
-  /** The operator's own authorities, else those in this folder, else none. */
+  /** The operator's own authorities, else this folder's, else the site's, else none. */
   public Trust trust(Settings settings) {
     Optional<Path> own = settings.get(TlsKeys.CA_FILE);
-    Path file = own.orElse(path(CredentialFile.AUTHORITIES));
+    Path installed = path(CredentialFile.AUTHORITIES);
+    Path file =
+        own.or(() -> Optional.of(installed).filter(Files::exists))
+            .or(() -> settings.folder().map(site -> site.resolve(TlsKeys.SITE_CA_FILE)))
+            .orElse(installed);
     Optional<String> pem =
         own.map(named -> CredentialsText.require(named, "Check " + TlsKeys.CA_FILE.name() + "."))
             .or(() -> CredentialsText.read(file));

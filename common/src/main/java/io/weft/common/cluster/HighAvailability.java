@@ -60,7 +60,12 @@ public record HighAvailability(List<Member> members) {
    * key that ends in its id has replaced the plain one.
    */
   public Settings asOwnMember(Settings settings) {
-    Member self = settings.get(ClusterKeys.HA_ID).map(this::member).orElseGet(this::localMember);
+    return asMember(
+        settings.get(ClusterKeys.HA_ID).map(this::member).orElseGet(this::localMember), settings);
+  }
+
+  /** The same for any member. */
+  public Settings asMember(Member self, Settings settings) {
     String ending = "." + self.id();
     Map<String, String> own = new HashMap<>();
     own.put(ClusterKeys.RESOURCE_MANAGER_HOST.name(), self.address().host());

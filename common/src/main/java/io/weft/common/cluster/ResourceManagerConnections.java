@@ -21,9 +21,11 @@ import io.weft.proto.Standing;
 import io.weft.proto.WatchStandingRequest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Connections to a cluster's ResourceManagers, and a guess at which of them leads. If there are
@@ -39,7 +41,10 @@ public final class ResourceManagerConnections implements AutoCloseable {
   private final ClusterAccess access;
   private final List<Link> links;
   private final List<Runnable> termListeners = new ArrayList<>();
-  private Token token;
+
+  /** Null until the first sign-in. */
+  private @Nullable Token token;
+
   private Link presumedLeader;
   private long highestEpoch;
   private boolean watching;
@@ -47,12 +52,29 @@ public final class ResourceManagerConnections implements AutoCloseable {
 
   public ResourceManagerConnections(ClusterAccess access) {
     this.access = access;
-    this.token = access.token();
+    this.token = access.signsIn() ? null : access.token();
     this.links = access.resourceManagers().stream().map(Link::new).toList();
     this.presumedLeader = links.get(0);
   }
 
-  public synchronized Channel leader() {
+  /** It signs in first, if that is due. */
+  public Channel leader() {
+    if (access.signsIn()) {
+      useToken(access.token());
+    }
+    return channelToLeader();
+  }
+
+  /** After the leader has refused the token. Returns whether there is another to try. */
+  public boolean replaceRefusedToken() {
+    return access.tokens().replaceRefused(leaderAddress());
+  }
+
+  private synchronized Endpoint leaderAddress() {
+    return presumedLeader.address;
+  }
+
+  private synchronized Channel channelToLeader() {
     if (!watching && links.size() > 1) {
       watching = true;
       links.forEach(Link::watchSoon);
@@ -120,7 +142,7 @@ public final class ResourceManagerConnections implements AutoCloseable {
 
     Channel connected() {
       channel.connect();
-      return channel.as(token);
+      return channel.as(Objects.requireNonNull(token));
     }
 
     Channel counted() {

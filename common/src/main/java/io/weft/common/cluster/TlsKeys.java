@@ -9,6 +9,9 @@ import java.util.function.Function;
 
 /** Where daemons listen off loopback, and whom their callers believe. */
 public final class TlsKeys {
+  /** In the configuration folder, for users who sign in with Kerberos and so install nothing. */
+  public static final String SITE_CA_FILE = "weft-ca.pem";
+
   public static final Key<Optional<String>> RESOURCE_MANAGER_BIND_HOST =
       Key.optional(
           "yarn.resourcemanager.bind-host",
@@ -27,7 +30,7 @@ public final class TlsKeys {
   public static final Key<Optional<Path>> CA_FILE =
       Key.optional(
           "weft.tls.ca-file",
-          "the installed credentials' `ca.pem`",
+          "the installed credentials' `ca.pem`, else `weft-ca.pem` in the configuration folder",
           Path::of,
           "A PEM file of the authorities whose certificates the cluster's daemons may show.");
 

@@ -38,7 +38,7 @@ public final class DaemonLogin implements AutoCloseable {
 
   private DaemonLogin(ServicePrincipal self) {
     this.self = self;
-    this.subject = self.newSubject();
+    this.subject = ServicePrincipal.newSubject(List.of(self));
   }
 
   /** Fails if the KDC refuses. If the KDC is away, the daemon starts, and logs in when it can. */

@@ -3,6 +3,7 @@ package io.weft.common.kerberos;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
@@ -53,6 +54,41 @@ public final class KerberosKeys {
           DEFAULT_KEYTAB,
           Path::of,
           "The keytab of a NodeManager's principal.");
+
+  public static final Key<Optional<String>> WEB_PRINCIPAL =
+      Key.optional(
+          "yarn.resourcemanager.webapp.spnego-principal",
+          "`hadoop.http.authentication.kerberos.principal`",
+          Function.identity(),
+          "The principal for SPNEGO at the web UI and the REST API, such as"
+              + " `HTTP/_HOST@EXAMPLE.COM`. `*` stands for every `HTTP` principal in the keytab.");
+
+  public static final Key<Path> WEB_KEYTAB =
+      Key.of(
+          "yarn.resourcemanager.webapp.spnego-keytab-file",
+          DEFAULT_KEYTAB,
+          Path::of,
+          "The keytab of that principal.");
+
+  public static final Key<Optional<String>> HADOOP_WEB_PRINCIPAL =
+      Key.optional(
+          "hadoop.http.authentication.kerberos.principal",
+          "none",
+          Function.identity(),
+          "Applies when a daemon's own `spnego-principal` is not set.");
+
+  public static final Key<Path> HADOOP_WEB_KEYTAB =
+      Key.of(
+          "hadoop.http.authentication.kerberos.keytab",
+          DEFAULT_KEYTAB,
+          Path::of,
+          "Applies when a daemon's own `spnego-keytab-file` is not set.");
+
+  public static final Key<Duration> TOKEN_LIFE =
+      Key.millis(
+          "weft.resourcemanager.sign-in-token-ms",
+          Duration.ofHours(1).toMillis(),
+          "How long the token lasts that a client gets for its ticket. It signs in again half way.");
 
   private KerberosKeys() {}
 

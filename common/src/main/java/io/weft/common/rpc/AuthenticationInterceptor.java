@@ -36,7 +36,7 @@ record AuthenticationInterceptor(TokenVerifier verifier, Rules rules, Consumer<C
     Token token = null;
     Caller caller;
     try {
-      if (rule.kind() == Rule.Kind.OPEN) {
+      if (!rule.needsToken()) {
         caller = Caller.anonymous(TRANSPORT, addressOf(call));
       } else {
         token = tokenIn(headers);

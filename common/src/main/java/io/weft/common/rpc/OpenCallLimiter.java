@@ -102,7 +102,7 @@ final class OpenCallLimiter extends ServerStreamTracer.Factory {
       }
       bytes += more;
       long inAll = charge(admission.account(), more);
-      int limit = ServerLimits.messageBytesFor(admission.caller());
+      int limit = ServerLimits.messageBytesFor(admission.rule(), admission.caller());
       if (bytes > limit) {
         throw refusal(
             admission,

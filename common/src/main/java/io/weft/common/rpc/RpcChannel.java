@@ -84,6 +84,11 @@ public final class RpcChannel implements AutoCloseable {
         channel, MetadataUtils.newAttachHeadersInterceptor(headers));
   }
 
+  /** For the sign-in, which is how a caller gets one. */
+  public Channel withoutToken() {
+    return channel;
+  }
+
   /** Connects now. Callers that pace their own retries use this to skip gRPC's long back-off. */
   public void connect() {
     if (channel.getState(true) == ConnectivityState.TRANSIENT_FAILURE) {

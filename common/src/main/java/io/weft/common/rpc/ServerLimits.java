@@ -5,7 +5,9 @@ import io.grpc.DecompressorRegistry;
 import io.grpc.netty.NettyServerBuilder;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.CallerLimitKeys;
+import io.weft.common.authority.Rule;
 import io.weft.common.config.Settings;
+import io.weft.common.kerberos.TicketAcceptor;
 import io.weft.proto.Role;
 import java.net.InetAddress;
 import java.util.Optional;
@@ -48,7 +50,10 @@ public record ServerLimits(Optional<Integer> connectionsPerAddress, int openCall
     return caller.token().getRole() == Role.NODE ? Integer.MAX_VALUE : openCallsPerUser;
   }
 
-  static int messageBytesFor(Caller caller) {
+  static int messageBytesFor(Rule rule, Caller caller) {
+    if (rule.kind() == Rule.Kind.SIGN_IN) {
+      return TicketAcceptor.MAX_TICKET_BYTES;
+    }
     if (caller.isAnonymous()) {
       return MAX_ANONYMOUS_MESSAGE_BYTES;
     }

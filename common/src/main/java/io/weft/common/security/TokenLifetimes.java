@@ -47,6 +47,9 @@ public final class TokenLifetimes {
     if (token.hasDelegation()) {
       return "It is a delegation token, so submit the application again with a new one.";
     }
+    if (token.getFromTicket()) {
+      return "It counts as old as the Kerberos ticket that it was traded for, so run kinit again.";
+    }
     return token.getRole() == Role.NODE
         ? "Make another with 'weft credentials node', and install it on the node."
         : "Ask the cluster's administrator for another (weft credentials user).";

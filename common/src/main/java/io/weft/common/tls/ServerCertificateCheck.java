@@ -133,7 +133,7 @@ final class ServerCertificateCheck extends X509ExtendedTrustManager {
     if (authorities.isEmpty()) {
       return Optional.of(
           "cannot be checked without the cluster's CA, which is in the file that"
-              + " 'weft credentials' makes");
+              + " 'weft credentials' makes, or else is weft-ca.pem in the configuration folder");
     }
     try {
       validation.by(jdkCheck());

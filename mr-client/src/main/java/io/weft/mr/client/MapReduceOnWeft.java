@@ -33,19 +33,28 @@ public final class MapReduceOnWeft {
    *     submission fails with the same cause.
    */
   public static void install(Supplier<ClusterAccess> cluster, JobListener listener) {
-    FutureTask<ClusterConnection> connection = connectionTo(cluster);
-    DaemonThreads.named("connect").newThread(connection).start();
+    // A sign-in has to wait, because the driver may yet log in from a keytab.
+    FutureTask<Optional<ClusterConnection>> early =
+        new FutureTask<>(
+            () ->
+                Optional.of(cluster.get())
+                    .filter(access -> !access.signsIn())
+                    .map(ClusterConnection::open));
+    FutureTask<ClusterConnection> late = connectionTo(cluster);
+    DaemonThreads.named("connect").newThread(early).start();
     DaemonThreads.named("warm-up").newThread(MapReduceOnWeft::warmUp).start();
-    install(connection, listener);
+    installConnection(() -> await(early).orElseGet(() -> await(late)), listener);
   }
 
   /** The same, but {@code cluster} is not called until the program first needs it. */
   public static void installLazily(Supplier<ClusterAccess> cluster, JobListener listener) {
-    install(connectionTo(cluster), listener);
+    FutureTask<ClusterConnection> connection = connectionTo(cluster);
+    installConnection(() -> await(connection), listener);
   }
 
-  private static void install(FutureTask<ClusterConnection> connection, JobListener listener) {
-    installed = new Installed(() -> await(connection), listener);
+  private static void installConnection(
+      Supplier<ClusterConnection> connection, JobListener listener) {
+    installed = new Installed(connection, listener);
     // Each resource that is added later makes every configuration parse all of them again.
     ConfigUtil.loadResources();
     Configuration.addDefaultResource("weft-framework.xml");
@@ -81,7 +90,7 @@ public final class MapReduceOnWeft {
     return Optional.ofNullable(installed);
   }
 
-  private static ClusterConnection await(FutureTask<ClusterConnection> connection) {
+  private static <T> T await(FutureTask<T> connection) {
     connection.run(); // Does nothing if it has been started.
     try {
       return Objects.requireNonNull(Futures.getUnchecked(connection));

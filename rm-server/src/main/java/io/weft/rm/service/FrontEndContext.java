@@ -6,7 +6,9 @@ import io.weft.common.ids.Endpoint;
 import io.weft.common.rpc.Keyring;
 import io.weft.rm.core.CoreAccess;
 import io.weft.rm.election.KnownLeader;
+import io.weft.rm.users.TicketSignIn;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /**
  * What a ResourceManager gives its front ends.
@@ -15,6 +17,7 @@ import java.nio.file.Path;
  *     the plain ones
  * @param stateFolder this ResourceManager's own, on this machine
  * @param endpoint where it serves gRPC
+ * @param signIn present under Kerberos
  */
 public record FrontEndContext(
     Settings settings,
@@ -24,4 +27,5 @@ public record FrontEndContext(
     Keyring verifier,
     ResourceManagerService service,
     CoreAccess access,
-    KnownLeader knownLeader) {}
+    KnownLeader knownLeader,
+    Optional<TicketSignIn> signIn) {}

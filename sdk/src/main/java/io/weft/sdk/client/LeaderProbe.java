@@ -6,6 +6,7 @@ import io.weft.common.ids.Endpoint;
 import io.weft.common.rpc.GrpcFutures;
 import io.weft.common.rpc.RpcChannel;
 import io.weft.common.rpc.RpcErrors;
+import io.weft.common.security.Token;
 import io.weft.proto.ElectionServiceGrpc;
 import io.weft.proto.Standing;
 import io.weft.proto.WatchStandingRequest;
@@ -26,16 +27,28 @@ public final class LeaderProbe {
 
   /** In the order of the addresses. */
   public static List<Answer> of(ClusterAccess access, List<Endpoint> addresses) {
+    Token token;
+    try {
+      token = access.token();
+    } catch (WeftException failure) {
+      if (!failure.isRetryable()) {
+        throw failure;
+      }
+      return addresses.stream()
+          .map(address -> new Answer(address, Optional.empty(), Optional.of(failure)))
+          .toList();
+    }
     List<CompletableFuture<Answer>> asked =
-        addresses.stream().map(address -> ask(access, address)).toList();
+        addresses.stream().map(address -> ask(access, token, address)).toList();
     return asked.stream().map(CompletableFuture::join).toList();
   }
 
-  private static CompletableFuture<Answer> ask(ClusterAccess access, Endpoint address) {
+  private static CompletableFuture<Answer> ask(
+      ClusterAccess access, Token token, Endpoint address) {
     RpcChannel channel = access.channelTo(address);
     return GrpcFutures.<Standing>call(
             first ->
-                ElectionServiceGrpc.newStub(channel.as(access.token()))
+                ElectionServiceGrpc.newStub(channel.as(token))
                     .withDeadlineAfter(ANSWER_SECONDS, TimeUnit.SECONDS)
                     .watchStanding(WatchStandingRequest.getDefaultInstance(), first))
         .handle(

@@ -100,15 +100,27 @@ final class RetryingCalls implements AutoCloseable {
   }
 
   private <T> T repeat(Backoff backoff, Function<Channel, T> call) {
+    WeftException refusal = null;
     while (true) {
       try {
+        if (refusal != null && !resourceManagers.replaceRefusedToken()) {
+          throw refusal;
+        }
         Channel leader = OnBehalfOf.user(onBehalfOf, resourceManagers.leader());
         if (!reached) {
           checkReachable(leader);
         }
         return call.apply(leader);
       } catch (StatusRuntimeException | WeftException failure) {
-        prepareRetry(backoff, RpcErrors.fromWire(failure));
+        WeftException typed = RpcErrors.fromWire(failure);
+        boolean isFirstRefusal =
+            refusal == null
+                && failure instanceof StatusRuntimeException
+                && typed.code() == ErrorCode.UNAUTHENTICATED;
+        refusal = isFirstRefusal ? typed : null;
+        if (!isFirstRefusal) {
+          prepareRetry(backoff, typed);
+        }
       }
     }
   }

@@ -197,10 +197,6 @@ public final class KerberizedCluster implements AutoCloseable {
     String name = user.name();
     Path folder = workspace.root().resolve(name);
     if (!Files.exists(folder)) {
-      KerberizedSite.shell(workspace, "mkdir -p " + name + "/home/credentials");
-      workspace
-          .weft("token", name, "--output", folder.resolve("home/credentials/user.token"))
-          .succeeded();
       KerberizedSite.shell(
           workspace,
           "mkdir -p %1$s; cp %2$s %1$s/tickets; cp %3$s %1$s/keytab; chown -R %1$s %1$s"

@@ -17,4 +17,13 @@ class SignInTest {
     assertThat(cluster.as(site.ann(), "fs", "-stat", "%u", "/weft/*/users").succeeded().stdout())
         .startsWith("rm\n");
   }
+
+  @Test
+  void aTicketIsAllThatAUserNeeds() {
+    String name = site.ann().name();
+
+    assertThat(cluster.as(site.ann(), "rmadmin", "-getGroups").succeeded().stdout())
+        .startsWith(name + " :");
+    assertThat(cluster.folderOf(site.ann()).resolve("home/credentials")).doesNotExist();
+  }
 }

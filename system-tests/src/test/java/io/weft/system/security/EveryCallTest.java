@@ -61,6 +61,7 @@ class EveryCallTest {
   private static final Set<Role> USERS = Set.of(USER, ADMINISTRATOR);
   private static final String WORKERS = "WorkerService";
   private static final String OPEN = "grpc.health.v1.Health/Check";
+  private static final String SIGN_IN = "weft.SignInService/SignIn";
 
   /** By service, unless the method has its own entry. */
   private static final Map<String, Set<Role>> CALLERS =
@@ -155,7 +156,7 @@ class EveryCallTest {
     List<MethodDescriptor<?, ?>> methods = allMethods();
     assertThat(methods.stream().map(EveryCallTest::serviceOf)).containsAll(SERVERS.keySet());
     return methods.stream()
-        .filter(method -> !method.getFullMethodName().equals(OPEN))
+        .filter(method -> !Set.of(OPEN, SIGN_IN).contains(method.getFullMethodName()))
         .map(method -> dynamicTest(method.getFullMethodName(), () -> tryOut(method)));
   }
 
