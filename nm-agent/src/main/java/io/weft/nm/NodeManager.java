@@ -25,7 +25,6 @@ import io.weft.common.rpc.GrpcHealthService;
 import io.weft.common.rpc.RpcServer;
 import io.weft.common.rpc.ServerLimits;
 import io.weft.common.rpc.TokenVerifier;
-import io.weft.common.security.ProtectionKeys;
 import io.weft.nm.auxiliary.AuxiliaryServices;
 import io.weft.nm.auxiliary.ServiceLauncher;
 import io.weft.nm.core.NodeCore;
@@ -253,7 +252,6 @@ public final class NodeManager implements AutoCloseable {
       ClusterAccess access,
       List<NodeFrontEnd> frontEnds,
       Purpose purpose) {
-    ProtectionKeys.requireNoneAskedFor(settings);
     Closer parts = Closer.create();
     try {
       return new NodeManager(settings, home, access, frontEnds, purpose, parts);

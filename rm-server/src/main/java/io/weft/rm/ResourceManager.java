@@ -18,7 +18,6 @@ import io.weft.common.rpc.Keyring;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.common.rpc.RpcServer;
 import io.weft.common.rpc.ServerLimits;
-import io.weft.common.security.ProtectionKeys;
 import io.weft.common.security.RootSecrets;
 import io.weft.proto.Standing;
 import io.weft.rm.core.CoreAccess;
@@ -134,7 +133,6 @@ public final class ResourceManager implements AutoCloseable {
 
   private synchronized void open(HaMembership self, List<FrontEnd> frontEnds) {
     Settings settings = self.settings();
-    ProtectionKeys.requireNoneAskedFor(settings);
     ResourceManagerLimits limits = ResourceManagerLimits.from(settings);
     RootSecrets secrets = KeyStateFile.unretiredSecrets(self.home());
 

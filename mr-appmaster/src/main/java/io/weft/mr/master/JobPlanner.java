@@ -120,6 +120,7 @@ final class JobPlanner {
         reuse(),
         get(JobKeys.SLOW_START),
         get(JobKeys.END_WITH_REDUCERS),
+        get(EngineKeys.ENCRYPTION),
         Duration.ofMillis(Math.max(0, get(JobKeys.TASK_TIMEOUT_MS))),
         Duration.ofMillis(Math.max(0, get(JobKeys.WORKER_START_TIMEOUT_MS))),
         get(JobKeys.EXIT_TIMEOUT),

@@ -14,6 +14,7 @@ import io.weft.mr.counters.CounterTotals;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.ids.HadoopIds;
 import io.weft.mr.job.JobDefaults;
+import io.weft.mr.records.EngineKeys;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.NodeState;
 import io.weft.proto.mr.AttemptReport;
@@ -39,6 +40,7 @@ import org.apache.hadoop.mapreduce.ClusterMetrics;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.JobStatus;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.QueueAclsInfo;
 import org.apache.hadoop.mapreduce.QueueInfo;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
@@ -76,6 +78,12 @@ final class WeftProtocol implements ClientProtocol {
   private final ShippedFiles shipped;
   private final Map<ApplicationId, JobFollower> followers = new ConcurrentHashMap<>();
 
+  /**
+   * Hadoop's client lowers this to one for an encrypted job, whose key Hadoop's own master would
+   * take with it. Here every master gets the key.
+   */
+  private @Nullable String masterAttempts;
+
   WeftProtocol(
       Supplier<ClusterConnection> connection, Configuration configuration, JobListener listener) {
     this.connection = Suppliers.memoize(connection::get);
@@ -92,6 +100,10 @@ final class WeftProtocol implements ClientProtocol {
           JobDefaults.restoreFinalValues(configuration).forEach(listener::noticed);
           HadoopEngine.requireNotChosen(configuration);
           MissingFeatures.refuse(configuration).forEach(listener::noticed);
+          masterAttempts =
+              JobDefaults.get(configuration, EngineKeys.ENCRYPTION)
+                  ? configuration.get(MRJobConfig.MR_AM_MAX_ATTEMPTS, "0")
+                  : null;
           shipped.withhold(cluster().directory().root());
           return HadoopIds.of(ApplicationId.from(client().newApplication().getId()));
         });
@@ -104,6 +116,11 @@ final class WeftProtocol implements ClientProtocol {
   @Override
   public AccessControlList getQueueAdmins(String queue) throws IOException {
     shipped.stage();
+    if (masterAttempts != null) {
+      configuration.set(MRJobConfig.MR_AM_MAX_ATTEMPTS, masterAttempts);
+      listener.noticed(
+          "On weft an encrypted job keeps all its attempts, whatever Hadoop's client says.");
+    }
     return new AccessControlList(AccessControlList.WILDCARD_ACL_VALUE);
   }
 

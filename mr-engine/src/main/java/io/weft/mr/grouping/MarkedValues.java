@@ -1,6 +1,7 @@
 package io.weft.mr.grouping;
 
 import io.weft.mr.records.ByteSlice;
+import io.weft.mr.records.Keystream;
 import io.weft.mr.records.RecordTypes;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
@@ -29,6 +30,11 @@ final class MarkedValues implements Closeable {
   private final DataOutputBuffer serialized = new DataOutputBuffer();
   private final DataOutputBuffer inMemory = new DataOutputBuffer();
   private final ByteSlice slice = new ByteSlice();
+  private final boolean encrypts;
+
+  /** Nobody else reads the file, so its key is its own, and a new one each time it is emptied. */
+  private @Nullable Keystream stream;
+
   private @Nullable FileChannel file;
   private @Nullable DataInputStream fromFile;
   private long fileBytes;
@@ -41,7 +47,8 @@ final class MarkedValues implements Closeable {
   /** Of the value to replay next, or the end of the log. */
   private long nextOffset;
 
-  MarkedValues(RecordTypes types) throws IOException {
+  MarkedValues(RecordTypes types, boolean encrypts) throws IOException {
+    this.encrypts = encrypts;
     serializer = types.value().serialization().getSerializer(types.value().javaClass());
     serializer.open(serialized);
     decoder = new RecordDecoder(types.value());
@@ -89,7 +96,12 @@ final class MarkedValues implements Closeable {
     if (nextOffset < fileBytes) {
       DataInputStream in = Objects.requireNonNull(fromFile);
       serialized.reset();
-      serialized.write(in, in.readInt());
+      serialized.write(in, Integer.BYTES);
+      applyKeystream(serialized, nextOffset);
+      int length = ByteBuffer.wrap(serialized.getData()).getInt();
+      serialized.reset();
+      serialized.write(in, length);
+      applyKeystream(serialized, nextOffset + Integer.BYTES);
       slice.set(serialized.getData(), 0, serialized.getLength());
     } else {
       int start = (int) (nextOffset - fileBytes);
@@ -131,6 +143,13 @@ final class MarkedValues implements Closeable {
     }
   }
 
+  private void applyKeystream(DataOutputBuffer bytes, long offsetInFile) {
+    if (stream != null) {
+      stream.seek(new byte[Keystream.NONCE_BYTES], offsetInFile);
+      stream.apply(bytes.getData(), 0, bytes.getLength());
+    }
+  }
+
   private void moveToFile() throws IOException {
     if (file == null) {
       file =
@@ -140,6 +159,10 @@ final class MarkedValues implements Closeable {
               StandardOpenOption.WRITE,
               StandardOpenOption.DELETE_ON_CLOSE);
     }
+    if (encrypts && fileBytes == 0) {
+      stream = new Keystream(Keystream.newKey());
+    }
+    applyKeystream(inMemory, fileBytes);
     ByteBuffer bytes = ByteBuffer.wrap(inMemory.getData(), 0, inMemory.getLength());
     while (bytes.hasRemaining()) {
       fileBytes += file.write(bytes, fileBytes);

@@ -1,5 +1,6 @@
 package io.weft.mr.grouping;
 
+import io.weft.mr.records.EngineKeys;
 import io.weft.mr.records.RecordTypes;
 import java.io.Closeable;
 import java.io.IOException;
@@ -142,7 +143,9 @@ public final class NewApiReduceContext
     @Override
     public void mark() throws IOException {
       if (marked == null) {
-        marked = new MarkedValues(types);
+        marked =
+            new MarkedValues(
+                types, getConfiguration().getBoolean(EngineKeys.ENCRYPTION.name(), false));
       }
       marked.mark(value);
     }

@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import javax.crypto.SecretKey;
 import org.apache.hadoop.mapred.JobConf;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param localFolders the application's folders on this node, as in {@code $LOCAL_DIRS}
  * @param heapBytes the part of the heap that is this task's, its user code included
+ * @param key the job's, if its intermediate files are encrypted
  */
 public record DataPathContext(
     JobConf configuration,
@@ -24,10 +27,11 @@ public record DataPathContext(
     NodeId node,
     List<Path> localFolders,
     long heapBytes,
+    Optional<SecretKey> key,
     DataPathListener listener) {
 
-  public <T> T get(Key<T> key) {
-    return Settings.of(Map.of(key.name(), configuration.get(key.name(), ""))).get(key);
+  public <T> T get(Key<T> setting) {
+    return Settings.of(Map.of(setting.name(), configuration.get(setting.name(), ""))).get(setting);
   }
 
   /** A thread that may run the job's code, such as its comparator. The caller must join it. */

@@ -60,6 +60,12 @@ public final class EngineKeys {
           "mapreduce.reduce.shuffle.fetch.retry.timeout-ms",
           30_000,
           "How long a node may fail to answer before its maps are run again elsewhere.");
+  public static final Key<Boolean> ENCRYPTION =
+      Key.flag(
+          "mapreduce.job.encrypted-intermediate-data",
+          false,
+          "Whether spills, map output and a reducer's files are encrypted on the nodes' disks.");
+
   public static final Key<Boolean> WORKER_REUSE =
       Key.flag(
           "weft.mapreduce.worker.reuse",

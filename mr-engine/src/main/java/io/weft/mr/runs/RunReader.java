@@ -5,18 +5,24 @@ import io.weft.mr.records.RecordCursor;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what a {@link RunWriter} wrote. Keys and values are shown where they lie in the block. */
+/**
+ * Reads what a {@link RunWriter} wrote. Keys and values are shown where they lie in the block. It
+ * is decrypted there too, so an encrypted run in memory can be read only once.
+ */
 public final class RunReader extends RecordCursor {
   private final BlockReader blocks;
   private final @Nullable BlockCodec codec;
+  private final @Nullable BlockCipher cipher;
   private final int largestBlockBytes;
   private byte[] block = new byte[0];
   private int position;
   private int blockEnd;
 
-  RunReader(SortedRun run, @Nullable BlockCodec codec) throws IOException {
+  RunReader(SortedRun run, @Nullable BlockCodec codec, @Nullable BlockCipher cipher)
+      throws IOException {
     this.blocks = run.openBlocks();
     this.codec = codec;
+    this.cipher = cipher;
     this.largestBlockBytes = run.extent().largestBlockBytes();
   }
 
@@ -48,6 +54,9 @@ public final class RunReader extends RecordCursor {
       return false;
     }
     ByteSlice stored = blocks.content();
+    if (cipher != null && !cipher.decrypt(stored)) {
+      throw new DamagedDataException("Map output", "a block is not encrypted with the job's key");
+    }
     int plainLength = blocks.plainLength();
     if (codec == null) {
       block = stored.bytes();

@@ -18,12 +18,14 @@ import org.jspecify.annotations.Nullable;
 public final class RunStorage implements Closeable {
   private final DataPathContext context;
   private final @Nullable BlockCodec codec;
+  private final @Nullable BlockCipher cipher;
   private final Set<Path> files = ConcurrentHashMap.newKeySet();
   private final AtomicInteger created = new AtomicInteger();
 
   public RunStorage(DataPathContext context) {
     this.context = context;
     this.codec = BlockCodec.of(context.configuration());
+    this.cipher = context.key().map(BlockCipher::new).orElse(null);
   }
 
   public ScratchFile createFile() throws ScratchException {
@@ -38,11 +40,11 @@ public final class RunStorage implements Closeable {
   }
 
   public RunWriter writer(ScratchFile file) {
-    return new RunWriter(file, codec, context.listener());
+    return new RunWriter(file, codec, cipher, context.listener());
   }
 
   public RunReader reader(SortedRun run) throws IOException {
-    return new RunReader(run, codec);
+    return new RunReader(run, codec, cipher);
   }
 
   /** The most heap that reading this run takes, beyond what the run itself does. */

@@ -25,6 +25,7 @@ public final class RunWriter {
 
   private final ScratchFile file;
   private final @Nullable BlockCodec codec;
+  private final @Nullable BlockCipher cipher;
   private final DataPathListener listener;
   private final byte[] block = new byte[BlockFormat.FULL_BYTES];
   private int blockLength;
@@ -32,9 +33,14 @@ public final class RunWriter {
   private long runRecords;
   private int largestBlockBytes;
 
-  RunWriter(ScratchFile file, @Nullable BlockCodec codec, DataPathListener listener) {
+  RunWriter(
+      ScratchFile file,
+      @Nullable BlockCodec codec,
+      @Nullable BlockCipher cipher,
+      DataPathListener listener) {
     this.file = file;
     this.codec = codec;
+    this.cipher = cipher;
     this.listener = listener;
     this.runOffset = file.length();
   }
@@ -108,11 +114,19 @@ public final class RunWriter {
   private void writeBlock(ByteSlice... parts) throws IOException {
     int plainLength = BlockFormat.length(parts);
     int storedLength =
-        codec == null
-            ? BlockFormat.write(file, plainLength, parts)
-            : BlockFormat.write(file, plainLength, codec.compress(parts));
+        codec == null ? store(plainLength, parts) : store(plainLength, codec.compress(parts));
     largestBlockBytes = Math.max(largestBlockBytes, Math.max(plainLength, storedLength));
     listener.progress();
+  }
+
+  /** A single part lies in a buffer of ours, and several include the caller's key and value. */
+  private int store(int plainLength, ByteSlice... parts) throws IOException {
+    if (cipher == null) {
+      return BlockFormat.write(file, plainLength, parts);
+    }
+    return parts.length == 1
+        ? cipher.write(file, plainLength, parts)
+        : cipher.writeAndRestore(file, plainLength, parts);
   }
 
   /** Seven bits to a byte, lowest first. A byte's top bit says that another follows. */

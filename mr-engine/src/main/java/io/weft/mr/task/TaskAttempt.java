@@ -12,6 +12,7 @@ import io.weft.mr.job.JobFiles;
 import io.weft.mr.job.LocalJob;
 import io.weft.mr.records.Combiner;
 import io.weft.mr.records.DataPathContext;
+import io.weft.mr.records.EngineKeys;
 import io.weft.mr.records.SortedRecords;
 import io.weft.mr.shuffle.ReduceInput;
 import io.weft.mr.shuffle.ShuffleSecret;
@@ -33,8 +34,10 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import javax.crypto.SecretKey;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.Text;
@@ -55,10 +58,18 @@ public final class TaskAttempt {
   /**
    * What a worker gives to all of its attempts.
    *
+   * @param key encrypts the intermediate files, if the master has sent one
    * @param master takes requests and reports for the ApplicationMaster, from any thread
    */
   public record Host(
-      LocalJob job, ShuffleSecret shuffleSecret, Consumer<WorkerMessage.Builder> master) {}
+      LocalJob job,
+      ShuffleSecret shuffleSecret,
+      Optional<SecretKey> key,
+      Consumer<WorkerMessage.Builder> master) {
+    public Host encryptingWith(SecretKey key) {
+      return new Host(job, shuffleSecret, Optional.of(key), master);
+    }
+  }
 
   private final Host host;
   private final RunAttempt order;
@@ -151,6 +162,10 @@ public final class TaskAttempt {
     job.setInt(MRJobConfig.TASK_PARTITION, id.task().index());
     job.setInt(MRJobConfig.APPLICATION_ATTEMPT_ID, order.getMasterAttempt());
     job.setBoolean(MRJobConfig.SKIP_RECORDS, false);
+    if (host.key().isPresent()) {
+      // Whatever this node's own files say.
+      job.setBoolean(EngineKeys.ENCRYPTION.name(), true);
+    }
   }
 
   private void prepareFileSystems() throws IOException {
@@ -291,7 +306,7 @@ public final class TaskAttempt {
     ContainerContext container = host.job().container();
     long heapBytes = Runtime.getRuntime().maxMemory();
     return new DataPathContext(
-        job, id, container.node(), container.localDirs(), heapBytes, reporter);
+        job, id, container.node(), container.localDirs(), heapBytes, host.key(), reporter);
   }
 
   private void countOutputBytes(FileTraffic traffic) {

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.weft.common.loop.DaemonThreads;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.job.LocalJob;
+import io.weft.mr.records.Keystream;
 import io.weft.mr.reuse.JobClasses;
 import io.weft.mr.shuffle.ShuffleSecret;
 import io.weft.mr.task.TaskAttempt;
@@ -49,9 +50,9 @@ public final class Worker implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("worker"));
   private final CompletableFuture<Void> finished = new CompletableFuture<>();
   private final Consumer<WorkerMessage> master;
-  private final TaskAttempt.Host host;
   private final JobClasses jobClasses;
   private final ClassLeakMonitor pinnedClasses = new ClassLeakMonitor();
+  private TaskAttempt.Host host;
   private @Nullable IsolatedAttempt current;
 
   /** The attempt whose end the master is waiting to hear of. */
@@ -67,6 +68,7 @@ public final class Worker implements AutoCloseable {
         new TaskAttempt.Host(
             job,
             new ShuffleSecret(ByteString.copyFrom(shuffleSecret)),
+            Optional.empty(),
             message -> execute(() -> send(message)));
   }
 
@@ -115,6 +117,8 @@ public final class Worker implements AutoCloseable {
           "Message " + message.getSequence() + " came in the place of " + received);
     }
     switch (message.getBodyCase()) {
+      case ENCRYPT_WITH ->
+          host = host.encryptingWith(Keystream.keyOf(message.getEncryptWith().toByteArray()));
       case RUN -> begin(message.getRun());
       case MAP_OUTPUTS ->
           running(message.getMapOutputs().getReducer())

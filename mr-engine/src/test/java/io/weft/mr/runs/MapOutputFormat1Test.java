@@ -30,7 +30,7 @@ class MapOutputFormat1Test {
     List<String> records = new ArrayList<>();
     try (FileChannel channel = FileChannel.open(file)) {
       for (Extent extent : MapOutputFile.readIndex(channel, partition, "The file")) {
-        try (RunReader reader = new RunReader(new SortedRun.InFile(file, extent), null)) {
+        try (RunReader reader = new RunReader(new SortedRun.InFile(file, extent), null, null)) {
           while (reader.next()) {
             records.add(text(reader.key()) + "=" + text(reader.value()));
           }

@@ -6,12 +6,14 @@ import static java.util.stream.Collectors.mapping;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.mr.records.EngineKeys;
+import io.weft.mr.records.Keystream;
 import io.weft.mr.shuffle.TestJob.Pair;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -48,6 +50,7 @@ class SortAndGroupPropertyTest {
       @ForAll KeyKind kind,
       @ForAll boolean hidesComparator,
       @ForAll boolean combines,
+      @ForAll boolean encrypts,
       @ForAll("heapSizes") int heapBytes,
       @ForAll @IntRange(min = 1, max = 3) int partitions,
       @ForAll long seed)
@@ -59,6 +62,7 @@ class SortAndGroupPropertyTest {
         Opaque.wrap(job.configuration);
       }
       job.heapBytes = heapBytes;
+      job.key = encrypts ? Optional.of(Keystream.newKey()) : Optional.empty();
       job.partitions = partitions;
       job.configuration.setDouble(EngineKeys.SPILL_FRACTION.name(), 0.25 * random.nextInt(1, 5));
       if (combines) {

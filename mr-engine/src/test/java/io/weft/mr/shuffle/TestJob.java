@@ -24,8 +24,10 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
+import javax.crypto.SecretKey;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.serializer.Deserializer;
 import org.apache.hadoop.io.serializer.SerializationFactory;
@@ -55,6 +57,7 @@ final class TestJob implements DataPathListener, AutoCloseable {
   int partitions = 1;
   Trust trust = Trust.NONE;
   Combiner combiner;
+  Optional<SecretKey> key = Optional.empty();
 
   private final Path root;
   private final AtomicLongMap<Enum<?>> counters = AtomicLongMap.create();
@@ -177,7 +180,7 @@ final class TestJob implements DataPathListener, AutoCloseable {
 
   private DataPathContext context(TaskAttemptId attempt, TestNode node) {
     return new DataPathContext(
-        configuration, attempt, node.nodeId(), List.of(node.folder()), heapBytes, this);
+        configuration, attempt, node.nodeId(), List.of(node.folder()), heapBytes, key, this);
   }
 
   private static TaskAttemptId attempt(TaskKind type, int task, int number) {

@@ -11,6 +11,7 @@ import io.weft.proto.mr.TaskKind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.hadoop.io.IntWritable;
@@ -97,6 +98,7 @@ public final class SampleRecords implements DataPathListener {
         new NodeId("localhost", 1),
         List.of(folder),
         HEAP_BYTES,
+        Optional.empty(),
         this);
   }
 

@@ -180,7 +180,7 @@ final class ApplicationRecord {
     StoredConsumption consumption = held.consumption();
     record =
         record.toBuilder()
-            .setSubmission(submission().toBuilder().clearMaster())
+            .setSubmission(submission().toBuilder().clearMaster().clearMasterSecret())
             .setOutcome(outcome)
             .setConsumption(
                 consumption.toBuilder().setUsage(UsageTotals.totals(consumption.getUsage())))

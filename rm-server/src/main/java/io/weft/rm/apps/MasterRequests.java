@@ -99,6 +99,7 @@ public final class MasterRequests {
         .setWorkerLabel(submission.getWorkerLabel())
         .setViewAcl(submission.getViewAcl())
         .setModifyAcl(submission.getModifyAcl())
+        .setMasterSecret(submission.getMasterSecret())
         .setMinimumAllocation(scheduler.minimumAllocation().toProto())
         .setMaximumAllocation(maximum.toProto())
         .setHeartbeatIntervalMs(term.limits().masterHeartbeatMs())

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.cluster.Credentials;
+import io.weft.common.config.Settings;
 import io.weft.common.containers.ContainerVariables;
 import io.weft.common.delegation.CredentialsFormat;
 import io.weft.common.delegation.DelegationTokens;
@@ -16,6 +17,9 @@ import io.weft.mr.shuffle.ShuffleSecret;
 import io.weft.proto.DelegationToken;
 import io.weft.proto.MasterBootstrap;
 import io.weft.proto.SignedProto;
+import io.weft.rm.store.StoreBackup;
+import io.weft.rm.store.StoreKeys;
+import io.weft.rm.store.ZooKeeperConnection;
 import io.weft.sdk.client.WeftClient;
 import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.TestCluster;
@@ -86,11 +90,22 @@ class PlantedSecretsTest {
       try (HeldJobs jobs =
           new HeldJobs(
               workspace,
-              List.of("-conf", elsewhere.conf().resolve("job.xml")),
+              List.of(
+                  "-conf",
+                  elsewhere.conf().resolve("job.xml"),
+                  "-Dmapreduce.job.encrypted-intermediate-data=true"),
               List.of("--env", "API_TOKEN"))) {
         job = jobs.job.awaitApplication();
         command = jobs.command.awaitApplication();
         addLaunchSecrets(workspace);
+        ByteString key = storedKeyOf(job, workspace);
+        assertThat(key).hasSize(32);
+        addSecret("the key of the job's files", key);
+        assertThat(placesOnDiskWith(Traces.latin1(key.toByteArray()), workspace)).isEmpty();
+        assertThat(placesOnDiskWith("one line", workspace))
+            .singleElement()
+            .asString()
+            .endsWith("/input");
         traces.addCommandLines(workspace.processes());
         addPages(traces, cluster.access(), job);
         addPages(traces, cluster.access(), command);
@@ -101,6 +116,7 @@ class PlantedSecretsTest {
 
       // The nodes clear a job's own files away soon after its end.
       Patience.await().until(() -> launchSecretFiles(workspace).isEmpty());
+      assertThat(storedKeyOf(job, workspace)).isEmpty();
       Patience.await()
           .untilAsserted(() -> assertThat(placesOnDiskWith(PLANTED, workspace)).isEmpty());
       filesLeftBy(workspace).forEach(traces::addFile);
@@ -206,6 +222,26 @@ class PlantedSecretsTest {
       }
     }
     assertThat(secrets).containsKey("the shuffle's secret, raw");
+  }
+
+  private static ByteString storedKeyOf(ApplicationId job, Workspace workspace) {
+    Path state = workspace.home().state("resourcemanager");
+    Credentials credentials = workspace.home().credentials();
+    Settings embedded =
+        Settings.of(
+            Map.of(StoreKeys.ADDRESS.name(), ZooKeeperConnection.lastEmbeddedAddress(state)));
+    try (ZooKeeperConnection store =
+        ZooKeeperConnection.connect(
+            embedded, credentials, credentials.rootSecrets(), state, fault -> {})) {
+      store.requireConnection();
+      return new StoreBackup(store)
+          .records().stream()
+              .map(record -> record.getApplication().getSubmission())
+              .filter(submission -> submission.getId().equals(job.toProto()))
+              .findAny()
+              .orElseThrow()
+              .getMasterSecret();
+    }
   }
 
   private void addToken(String name, SignedProto token) {

@@ -257,6 +257,7 @@ final class MapReduceWorkload implements Workload {
         JobPlan.Reuse.ANY_KIND,
         1f,
         /* endsWithReducers= */ false,
+        /* encrypts= */ false,
         Duration.ofMinutes(1),
         Duration.ofMinutes(1),
         Duration.ofMinutes(1),

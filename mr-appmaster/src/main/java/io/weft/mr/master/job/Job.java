@@ -1,6 +1,7 @@
 package io.weft.mr.master.job;
 
 import com.google.common.base.Throwables;
+import com.google.protobuf.ByteString;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
@@ -13,6 +14,8 @@ import io.weft.mr.master.job.JobLifecycle.Effect;
 import io.weft.mr.master.job.JobLifecycle.Event;
 import io.weft.mr.master.job.JobLifecycle.State;
 import io.weft.mr.master.job.WorkerPool.Worker;
+import io.weft.mr.records.EngineKeys;
+import io.weft.mr.records.Keystream;
 import io.weft.proto.ClusterOutlook;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.FinalStatus;
@@ -161,6 +164,18 @@ public final class Job {
   private void stop(JobState state, String diagnostics) {
     if (isSucceeding() && lifecycle.state() != State.COMMITTING && !lifecycle.isTerminal()) {
       result = JobOutput.ended(state, diagnostics);
+    }
+  }
+
+  private void encryptWith(ByteString key) {
+    if (key.size() == Keystream.KEY_BYTES) {
+      workers.encryptWith(key);
+    } else {
+      stop(
+          JobState.JOB_FAILED,
+          EngineKeys.ENCRYPTION.name()
+              + " is true, but the job has no key. Upgrade the ResourceManagers, and the weft that"
+              + " submitted the job.");
     }
   }
 
@@ -327,6 +342,9 @@ public final class Job {
     @Override
     public void registered(RegisterMasterResponse registration) {
       isRegistered = true;
+      if (plan.encrypts()) {
+        encryptWith(registration.getMasterSecret());
+      }
       proceedSoon();
     }
 

@@ -13,6 +13,7 @@ import java.util.Optional;
  *
  * @param slowStart the share of the maps that must be done before a reducer starts
  * @param endsWithReducers whether maps that run again are given up once every reducer has succeeded
+ * @param encrypts whether intermediate files are encrypted
  * @param taskTimeout how long an attempt may go without progress; zero for ever
  * @param workerStartTimeout how long a worker may take to start; zero for ever
  * @param exitTimeout how long a task's own JVM may take over its shutdown hooks
@@ -28,6 +29,7 @@ public record JobPlan(
     Reuse reuse,
     float slowStart,
     boolean endsWithReducers,
+    boolean encrypts,
     Duration taskTimeout,
     Duration workerStartTimeout,
     Duration exitTimeout,

@@ -1,5 +1,6 @@
 package io.weft.mr.master.job;
 
+import com.google.protobuf.ByteString;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.EventLoop;
@@ -54,6 +55,7 @@ final class WorkerPool {
 
   private boolean oneIsInsideMaster;
   private Reuse reuse;
+  private ByteString key = ByteString.EMPTY;
 
   /**
    * @param onLost told of a worker that is gone without having been dismissed
@@ -80,6 +82,11 @@ final class WorkerPool {
     // A task may bring the master down, which must not cost the job one of its attempts.
     cluster.setForgiveLoss(true);
     starter.startInsideMaster(master);
+  }
+
+  /** Each worker is sent the key over its stream, since its launch lies on its node's disk. */
+  void encryptWith(ByteString key) {
+    this.key = key;
   }
 
   Reuse reuse() {
@@ -158,6 +165,9 @@ final class WorkerPool {
   }
 
   void markBusy(Worker worker) {
+    if (!worker.hasWorked && !key.isEmpty()) {
+      worker.send(MasterMessage.newBuilder().setEncryptWith(key));
+    }
     idle.remove(worker);
     worker.isBusy = true;
     worker.hasWorked = true;

@@ -24,6 +24,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class MasterFailureTest {
   @Test
+  void anEncryptedJobWhoseMasterGetsNoKeyRunsNoTask() {
+    Simulation job = new Simulation(1, 1, 1);
+    job.encrypts = true;
+    job.isSmall = true;
+
+    assertThat(job.fail()).contains("encrypted-intermediate-data", "has no key");
+    assertThat(job.starts()).isEmpty();
+  }
+
+  @Test
   void aNewMasterRunsOnlyWhatWasUnfinished() {
     Simulation job = withEightOfTwelveMapsDone(2);
 

@@ -60,6 +60,7 @@ final class Simulation {
   float slowStart = 0.05f;
   boolean speculative = true;
   boolean endsWithReducers;
+  boolean encrypts;
   boolean isSmall;
   long shutdownHooksMs = 10;
   long shareMb = Long.MAX_VALUE;
@@ -175,6 +176,7 @@ final class Simulation {
         reuse,
         slowStart,
         endsWithReducers,
+        encrypts,
         Duration.ofMinutes(1),
         Duration.ofMinutes(2),
         Duration.ofMinutes(1),

@@ -10,6 +10,7 @@ import io.weft.common.security.SecretRedaction;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.job.JobDefaults;
 import io.weft.mr.job.JobFiles;
+import io.weft.mr.records.Keystream;
 import io.weft.mr.shuffle.ShuffleSecret;
 import io.weft.mr.worker.WorkerLaunch;
 import io.weft.mr.worker.WorkerProfile;
@@ -64,6 +65,8 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
         .setModifyAcl(job.get(MRJobConfig.JOB_ACL_MODIFY_JOB, ""))
         .setMasterResources(master.resources(job, MRJobConfig.MR_AM_RESOURCE_PREFIX).toProto())
         .setMaster(masterLaunch(master))
+        // For every job, since the files on its master's node may insist on encryption.
+        .setMasterSecret(ByteString.copyFrom(Keystream.newKey().getEncoded()))
         .build();
   }
 

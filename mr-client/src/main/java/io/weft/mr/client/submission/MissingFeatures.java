@@ -26,7 +26,6 @@ public final class MissingFeatures {
           essential("skipping bad records", "mapreduce.map.skip.maxrecords", "0"),
           essential("skipping bad groups", "mapreduce.reduce.skip.maxgroups", "0"),
           essential("Pipes", "mapreduce.pipes.executable", ""),
-          essential("encrypted spills", "mapreduce.job.encrypted-intermediate-data", "false"),
           essential("the shared cache", "mapreduce.job.sharedcache.mode", "disabled"),
           essential("notice of a job's end by URL", "mapreduce.job.end-notification.url", ""),
           incidental(

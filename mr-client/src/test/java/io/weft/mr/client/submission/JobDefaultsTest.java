@@ -81,9 +81,9 @@ class JobDefaultsTest {
         .singleElement()
         .asString()
         .contains("task profiling");
-    JobConf encrypted = withSiteValue("mapreduce.job.encrypted-intermediate-data", "true", false);
-    assertThatThrownBy(() -> MissingFeatures.refuse(encrypted))
-        .hasMessageContaining("encrypted spills");
+    JobConf skipping = withSiteValue("mapreduce.map.skip.maxrecords", "1", false);
+    assertThatThrownBy(() -> MissingFeatures.refuse(skipping))
+        .hasMessageContaining("skipping bad records");
   }
 
   private JobConf withSiteValue(String key, String value, boolean isFinal) throws IOException {
