@@ -37,6 +37,16 @@ import java.util.stream.Stream;
  * through a helper process for any other. Every method blocks.
  */
 public final class UserFiles implements AutoCloseable {
+  /** They touch no local file, so the node can do them with its own rights. */
+  private static final Set<FileTask.KindCase> RELAYED =
+      Set.of(
+          FileTask.KindCase.LIST_ARCHIVED_LOGS,
+          FileTask.KindCase.READ_ARCHIVE,
+          FileTask.KindCase.LIST_FILES,
+          FileTask.KindCase.EXPIRE_ARCHIVED_LOGS,
+          FileTask.KindCase.EXPIRE_HISTORY,
+          FileTask.KindCase.DISCARD_STAGING);
+
   /** Helpers get the settings of file systems and of FileKeys, and none of the daemons' others. */
   private static final List<String> WITHHELD = List.of("weft.", "yarn.", "hadoop.zk.");
 
@@ -103,9 +113,9 @@ public final class UserFiles implements AutoCloseable {
   }
 
   /**
-   * Works in the cluster's folder, with the rights of the account that acts for this user and in
-   * the user's name. If the folder is secured, a task that has no tokens goes through the
-   * ResourceManager. The node's own principal is never used.
+   * With the rights of the account that acts for this user, and in the user's name. In a secured
+   * cluster folder, a task that has no tokens goes through the ResourceManager, and never by the
+   * node's own principal.
    */
   public FileTaskResult performFor(String user, FileTask.Builder task) throws IOException {
     task.setUser(user);
@@ -117,7 +127,7 @@ public final class UserFiles implements AutoCloseable {
         throw new IOException("the node has no delegation token of " + application);
       }
     }
-    return secured.isPresent() && task.getTokensCount() == 0
+    return secured.isPresent() && task.getTokensCount() == 0 && RELAYED.contains(task.getKindCase())
         ? requireSuccess(own.performThrough(secured.get(), task.build()))
         : perform(accounts.actingFor(user), task);
   }

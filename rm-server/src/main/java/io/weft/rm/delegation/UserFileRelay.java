@@ -90,18 +90,23 @@ public final class UserFileRelay {
         why -> explain(path, why));
   }
 
-  /** Leaves the folder of an application that {@code isLive}, which is asked on this thread. */
+  /**
+   * Leaves the history and staging of an application that {@code isLive}, which is asked on this
+   * thread. The logs that it has rolled expire while it runs.
+   */
   public CompletableFuture<DeleteUserFilesResponse> delete(
-      UserPath folder, Predicate<ApplicationId> isLive) {
-    List<String> names = folder.getNamesList();
+      UserPath target, Predicate<ApplicationId> isLive) {
+    List<String> names = target.getNamesList();
     Path path = resolve(names);
-    if (names.size() != 3) {
-      throw WeftException.invalidRequest("Only an application's folder can be deleted.");
+    boolean isLog = !names.isEmpty() && area(names).equals(cluster.logs(names.get(0)));
+    if (names.size() != 3 && !(isLog && names.size() == 4)) {
+      throw WeftException.invalidRequest(
+          "Only an application's folder, or an archive of its logs, can be deleted.");
     }
     DeleteUserFilesResponse done = DeleteUserFilesResponse.getDefaultInstance();
     String application =
         names.get(2).replaceFirst("^" + ClusterDirectory.JOB_PREFIX, "application_");
-    if (isLive.test(ApplicationId.parse(application))) {
+    if (isLive.test(ApplicationId.parse(application)) && !isLog) {
       return CompletableFuture.completedFuture(done);
     }
     return calls.as(

@@ -96,7 +96,7 @@ class HadoopCallsTest {
   }
 
   @Test
-  void aNodeDeletesOnlyTheFolderOfAnApplicationThatHasEnded() throws IOException {
+  void aNodeDeletesTheHistoryOfAnApplicationOnlyOnceItHasEnded() throws IOException {
     String history = "ada/history/" + APPLICATION.replace("application", "job");
     Path file = write(history + "/job.xml");
     UserFileRelay relay = delegation.files();
@@ -107,6 +107,20 @@ class HadoopCallsTest {
     assertThat(file).exists();
     relay.delete(pathOf(history), id -> false).join();
     assertThat(file.getParent()).doesNotExist();
+  }
+
+  @Test
+  void aNodeDeletesTheExpiredLogsOfAnApplicationThatRunsButNoSingleFileOfItsHistory()
+      throws IOException {
+    String archive = "ada/logs/" + APPLICATION + "/node.rolled.logs";
+    Path file = write(archive);
+    UserPath journal = pathOf("ada/history/" + APPLICATION + "/master-1.journal");
+
+    delegation.files().delete(pathOf(archive), id -> true).join();
+
+    assertThat(file).doesNotExist();
+    assertThatThrownBy(() -> delegation.files().delete(journal, id -> false).join())
+        .hasMessageContaining("Only an application's folder");
   }
 
   private List<StoredToken> admit(DelegationToken token) {
