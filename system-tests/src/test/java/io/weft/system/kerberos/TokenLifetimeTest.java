@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.testing.TemporaryAccount;
+import io.weft.system.cluster.JobJar;
 import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.RunningCommand;
+import io.weft.system.cluster.Workspace;
+import io.weft.system.kerberos.driver.RepeatingDriver;
 import io.weft.system.yarn.SparkJob;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -110,14 +113,21 @@ class TokenLifetimeTest {
 
   @Test
   @Timeout(value = 5, unit = TimeUnit.MINUTES)
-  void logsAndHistoryExpireThoughTheResourceManagerIsNoProxyUser() {
+  void aDriverRunsAJobAgainAndItsFilesExpireThoughTheResourceManagerIsNoProxyUser() {
     try (KerberizedSite site = new KerberizedSite(TokenLives.HADOOPS);
         KerberizedCluster cluster = new KerberizedCluster(site, 1, Map.of())) {
-      RunningCommand job =
-          cluster.start(site.ann(), cluster.command("jar", site.examples(), "pi", 1, 1));
-      job.awaitExit().succeeded();
-      cluster.awaitCancellation(job.awaitApplication());
+      Workspace workspace = cluster.workspace();
+      Path input = workspace.write(workspace.newPath("input"), "words\n");
+      Path cue = workspace.newPath("cue");
+      Path jar = JobJar.build(workspace, RepeatingDriver.class);
+      RunningCommand driver =
+          cluster.start(site.ann(), cluster.command("jar", jar, input.toUri(), cue));
+      cluster.awaitCancellation(driver.awaitApplication());
 
+      workspace.write(cue, "");
+
+      cluster.awaitCancellation(
+          ApplicationId.parse(driver.awaitExit().succeeded().stdout().strip()));
       assertLogsAndHistoryExpire(cluster);
     }
   }
@@ -139,7 +149,10 @@ class TokenLifetimeTest {
             () -> assertThat(files.get()).doesNotContain("/logs/application_", "/history/job_"));
   }
 
-  /** One map after another reads from one HDFS, and the reducer writes to the other. */
+  /**
+   * One map after another reads from one HDFS. The reducer writes to the other, as a nameservice
+   * that only the job defines.
+   */
   private static RunningCommand startJob(
       KerberizedCluster cluster, SecuredHdfs second, Path marks) {
     TemporaryAccount ann = cluster.site().ann();
@@ -169,10 +182,15 @@ class TokenLifetimeTest {
             "-Dmapreduce.map.speculative=false",
             "-Dmapreduce.job.reduce.slowstart.completedmaps=1",
             "-Dyarn.app.mapreduce.am.resource.mb=768",
+            "-Ddfs.nameservices=far",
+            "-Ddfs.ha.namenodes.far=nn1",
+            "-Ddfs.namenode.rpc-address.far.nn1=" + second.uri().getAuthority(),
+            "-Ddfs.client.failover.proxy.provider.far=org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider",
+            "-Dmapreduce.job.send-token-conf=^dfs\\.(nameservices|.*\\.far.*)$",
             "-input",
             "input",
             "-output",
-            second.uri() + "/tmp/output",
+            "hdfs://far/tmp/output",
             "-mapper",
             "sh " + mapper,
             "-reducer",

@@ -192,9 +192,9 @@ class PlantedSecretsTest {
     }
     assertThat(tokens).filteredOn(it -> it.getKind().equals(DelegationTokens.HDFS_KIND)).hasSize(2);
     for (DelegationToken token : tokens) {
-      var hadoops = DelegationTokens.toHadoop(token);
-      secrets.put(hadoops + ", as in a URL", hadoops.encodeToUrlString());
-      addSecret(hadoops.toString(), token.getPassword());
+      String name = token.getKind() + " " + token.getIdentifier().hashCode();
+      secrets.put(name + ", as in a URL", DelegationTokens.toHadoop(token).encodeToUrlString());
+      addSecret(name, token.getPassword());
     }
   }
 
