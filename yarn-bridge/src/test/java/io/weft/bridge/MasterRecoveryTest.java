@@ -21,6 +21,9 @@ import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.exceptions.ApplicationAttemptNotFoundException;
 import org.junit.jupiter.api.AutoClose;
@@ -118,6 +121,25 @@ class MasterRecoveryTest {
     for (int i = 0; i < 4; i++) {
       assertThat(master.obtain().getNodeId()).isEqualTo(bridged);
     }
+  }
+
+  @Test
+  void anApplicationThatOnlySuchANodeHasRoomForIsToldOfIt() throws Exception {
+    cluster.addNode(
+        Map.of("weft.bridge.enabled", "false", "yarn.nodemanager.resource.memory-mb", "65536"));
+    ApplicationId id = submit(alice, context -> context.setUnmanagedAM(true));
+    Master master = new Master(cluster, Master.credentialsOf(alice, id));
+    master.scheduler.addContainerRequest(
+        new ContainerRequest(
+            Resource.newInstance(8192 + 128, 1), null, null, Priority.newInstance(2)));
+
+    await()
+        .untilAsserted(
+            () -> {
+              master.allocate();
+              assertThat(cluster.explain("alice", id).getReasonsList())
+                  .anyMatch(reason -> reason.endsWith("Set weft.bridge.enabled there."));
+            });
   }
 
   private Master unmanagedMaster() throws Exception {

@@ -220,6 +220,7 @@ final class Application implements Container.Owner {
     List<String> reasons = new ArrayList<>(scheduler.why(id));
     if (!reasons.isEmpty()) {
       nodes.whyNoneIsActive().ifPresent(reasons::add);
+      attempt().flatMap(Attempt::blacklistReason).ifPresent(reasons::add);
     }
     return reasons;
   }

@@ -63,6 +63,7 @@ final class Attempt {
   private MasterEndpoint endpoint = MasterEndpoint.getDefaultInstance();
   private String trackingUrl = "";
   private float progress;
+  private String blacklistReason = "";
   private long containersGranted;
   private boolean stopsGracefully;
 
@@ -141,6 +142,10 @@ final class Attempt {
     return trackingUrl;
   }
 
+  Optional<String> blacklistReason() {
+    return Optional.of(blacklistReason).filter(reason -> !reason.isEmpty());
+  }
+
   float progress() {
     return progress;
   }
@@ -191,6 +196,10 @@ final class Attempt {
   }
 
   void reported(AllocateRequest request) {
+    if (!request.getBlacklistReason().isEmpty()) {
+      blacklistReason =
+          PlainText.shortened(request.getBlacklistReason(), NodeProblems.MAX_REASON_CHARS);
+    }
     ownFault =
         request.getForgiveLoss()
             ? AttemptFailure.Blame.FORGIVABLE

@@ -16,7 +16,7 @@ final class NodeProblems {
   /** After so long without another, a problem is over, and its count starts again. */
   private static final Duration MEMORY = Duration.ofMinutes(10);
 
-  private static final int MAX_REASON_CHARS = 1024;
+  static final int MAX_REASON_CHARS = 1024;
 
   private record Tally(long count, long latestAtMs, String latest) {
     static final Tally NONE = new Tally(0, 0, "");

@@ -103,6 +103,8 @@ class FlinkFailoverTest {
         entry("high-availability.zookeeper.quorum", cluster.zooKeeper().endpoint().toString()),
         entry("high-availability.zookeeper.client.session-timeout", "20 s"),
         entry("heartbeat.interval", "2 s"),
+        // Or Flink may give up the very one that is expected to survive.
+        entry("resourcemanager.taskmanager-timeout", "1 h"),
         // Or the next JobManager asks for new TaskManagers before the old ones have found it.
         entry("resourcemanager.previous-worker.recovery.timeout", "2 min"),
         entry("jobmanager.bind-host", "127.0.0.1"),

@@ -4,6 +4,7 @@ import static io.weft.rm.service.Operations.ALLOCATE;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
+import io.weft.bridge.BridgeKeys;
 import io.weft.bridge.ipc.CallContext;
 import io.weft.bridge.records.HadoopTokens;
 import io.weft.bridge.records.YarnExceptions;
@@ -165,7 +166,8 @@ final class AllocateSession {
     for (Grant grant : declined) {
       translated
           .addReleases(grant.getContainer())
-          .addBlacklistAdditions(NodeId.from(grant.getNode().getId()).toString());
+          .addBlacklistAdditions(NodeId.from(grant.getNode().getId()).toString())
+          .setBlacklistReason(whyDeclined(grant));
     }
     return translated.build();
   }
@@ -220,15 +222,18 @@ final class AllocateSession {
         asks.granted(grant);
         accepted.add(addContainer(grant));
       } else {
-        LOG.warn(
-            "Node {} can run no containers for YARN's applications. Set weft.bridge.enabled there.",
-            NodeId.from(grant.getNode().getId()));
+        LOG.warn("{}", whyDeclined(grant));
         asks.declined(grant);
         declined.add(grant);
         hiddenExits.add(grant.getContainer());
       }
     }
     return accepted;
+  }
+
+  private static String whyDeclined(Grant grant) {
+    return "Node %s can run no containers for YARN's applications. Set %s there."
+        .formatted(NodeId.from(grant.getNode().getId()), BridgeKeys.ENABLED.name());
   }
 
   private Container addContainer(Grant grant) {
