@@ -94,7 +94,10 @@ final class SecretCommand implements Runnable {
       description = "Refuse the old secret, and wait until nothing made from it is accepted.",
       footer = "%nThe wait is the keys' overlap. You can interrupt it, and run this again later.")
   void finish(
-      @Option(names = "--force", description = "Cut off the nodes that have no new token yet.")
+      @Option(
+              names = "--force",
+              description =
+                  "Even if nodes or running applications still have tokens of the old secret.")
           boolean force,
       @Mixin JsonOption format) {
     try (WeftClient client = WeftClient.connect(ClusterChooser.existing())) {
@@ -167,7 +170,7 @@ final class SecretCommand implements Runnable {
           "%s, from %s at %s"
               .formatted(user.name(), user.address(), TokenLifetimes.time(user.lastCallTime())));
     }
-    json.applications().forEach(id -> details.add("Application not yet renewed", id));
+    json.applications().forEach(id -> details.add("Application with an old token", id));
     format.print(() -> details, () -> json);
   }
 

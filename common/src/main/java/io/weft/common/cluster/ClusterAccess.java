@@ -36,7 +36,7 @@ public record ClusterAccess(
 
   /** Whether it trades a Kerberos ticket for its tokens, as it needs them. */
   public boolean signsIn() {
-    return !(tokens instanceof TokenSource.Fixed);
+    return tokens instanceof KerberosSignIn;
   }
 
   /** A connection that only a ResourceManager of this cluster can answer. */

@@ -103,7 +103,10 @@ public record Credentials(Path folder) {
                         .map(pem -> Trust.authorities(pem, file.origin())))
             .map(trust -> trust.withAccounts(settings.get(TlsKeys.TRUSTED_ACCOUNTS)));
     return new ClusterAccess(
-        resourceManagers, userToken(), carried.orElseGet(() -> trust(settings)));
+        resourceManagers,
+        new InstalledToken(this::userToken),
+        carried.orElseGet(() -> trust(settings)),
+        MaxWait.INTERACTIVE);
   }
 
   /** The same on a cluster that uses Kerberos, where a ticket comes before this folder's token. */

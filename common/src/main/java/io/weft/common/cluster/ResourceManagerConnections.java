@@ -67,7 +67,11 @@ public final class ResourceManagerConnections implements AutoCloseable {
 
   /** After the leader has refused the token. Returns whether there is another to try. */
   public boolean replaceRefusedToken() {
-    return access.tokens().replaceRefused(leaderAddress());
+    boolean hasAnother = access.tokens().replaceRefused(leaderAddress());
+    if (hasAnother) {
+      useToken(access.token());
+    }
+    return hasAnother;
   }
 
   private synchronized Endpoint leaderAddress() {

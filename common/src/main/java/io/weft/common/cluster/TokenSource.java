@@ -4,7 +4,7 @@ import io.weft.common.ids.Endpoint;
 import io.weft.common.security.Token;
 
 /** Where a caller's token comes from. */
-public sealed interface TokenSource permits TokenSource.Fixed, KerberosSignIn {
+public sealed interface TokenSource permits TokenSource.Fixed, InstalledToken, KerberosSignIn {
   /** One that is good now. It may block in order to get one. */
   Token token();
 

@@ -3,6 +3,8 @@ package io.weft.common.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.common.ids.Endpoint;
+import io.weft.common.security.Token;
 import io.weft.proto.Role;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,6 +39,26 @@ class CredentialsTest {
         .isEqualTo(Role.ADMINISTRATOR);
     assertThat(credentials.rootKey().verify(credentials.nodeToken(), 0).getRole())
         .isEqualTo(Role.NODE);
+  }
+
+  @Test
+  void aRefusedClientTakesItsOwnUsersNewTokenAndNoOther() throws IOException {
+    credentials.initialize("operator");
+    TokenSource client = new InstalledToken(credentials::ownToken);
+    Endpoint leader = Endpoint.ANY_LOOPBACK_PORT;
+    assertThat(client.replaceRefused(leader)).isFalse();
+
+    credentials.replaceRootSecrets(credentials.rootSecrets().withNew());
+    credentials.initialize("operator");
+    Token renewed = credentials.ownToken();
+    assertThat(client.replaceRefused(leader)).isTrue();
+    assertThat(client.token()).isEqualTo(renewed);
+
+    Files.delete(credentials.path(CredentialFile.USER_TOKEN));
+    client.replaceRefused(leader);
+    credentials.initialize("another");
+    client.replaceRefused(leader);
+    assertThat(client.token()).isEqualTo(renewed);
   }
 
   @Test

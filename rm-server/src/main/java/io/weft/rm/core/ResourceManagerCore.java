@@ -62,7 +62,8 @@ public final class ResourceManagerCore {
     applications.recover(records);
     scheduler.awaitNodes(nodes.unreported(), term.limits().nodeSuspicion());
     sessions = new SessionRegistry(term.loop(), term.store(), records);
-    secretReplacement = new SecretReplacement(term, keys, nodes, applications.masters());
+    secretReplacement =
+        new SecretReplacement(term, keys, nodes, applications.masters(), issuedTokens);
     auditLater();
   }
 

@@ -1,5 +1,6 @@
 package io.weft.rm.core;
 
+import com.google.common.collect.Lists;
 import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
@@ -11,6 +12,7 @@ import io.weft.rm.apps.MasterRequests;
 import io.weft.rm.keys.KeyRegistry;
 import io.weft.rm.nodes.NodeTracker;
 import io.weft.rm.term.Term;
+import io.weft.rm.users.DelegationTokenRegistry;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -30,14 +32,21 @@ public final class SecretReplacement {
   private final KeyRegistry keys;
   private final NodeTracker nodes;
   private final MasterRequests masters;
+  private final DelegationTokenRegistry issuedTokens;
   private final Set<NodeId> nodesWithNewToken = new HashSet<>();
   private final Map<String, SecretStatus.User> usersWithOldToken = new TreeMap<>();
 
-  SecretReplacement(Term term, KeyRegistry keys, NodeTracker nodes, MasterRequests masters) {
+  SecretReplacement(
+      Term term,
+      KeyRegistry keys,
+      NodeTracker nodes,
+      MasterRequests masters,
+      DelegationTokenRegistry issuedTokens) {
     this.term = term;
     this.keys = keys;
     this.nodes = nodes;
     this.masters = masters;
+    this.issuedTokens = issuedTokens;
   }
 
   public void nodeRegistered(NodeId node, Caller caller) {
@@ -72,7 +81,9 @@ public final class SecretReplacement {
     if (acceptsBoth()) {
       status
           .addAllNodes(nodesWithoutNewToken().stream().map(NodeId::toProto).toList())
-          .addAllUsers(usersWithOldToken.values());
+          .addAllUsers(usersWithOldToken.values())
+          .addAllApplications(
+              Lists.transform(issuedTokens.carriersOfOldSecret(), ApplicationId::toProto));
     } else if (status.getStage() == SecretStatus.Stage.RETIRING) {
       status
           .setRetiredAtMs(keys.oldSecretRetiredAtMs())
@@ -97,6 +108,13 @@ public final class SecretReplacement {
           ("Nodes that have shown no token of the new secret would be cut off: %d, such as %s. Give"
                   + " them new credentials and restart them, or add --force.")
               .formatted(left.size(), left.get(0)));
+    }
+    List<ApplicationId> carriers = issuedTokens.carriersOfOldSecret();
+    if (!force && !carriers.isEmpty()) {
+      throw WeftException.invalidRequest(
+          ("Applications whose delegation tokens are of the old secret could submit no more jobs: %d,"
+                  + " such as %s. Wait until they have ended, or add --force.")
+              .formatted(carriers.size(), carriers.get(0)));
     }
     return keys.rotateToNewestSecret().thenApply(signing -> status());
   }

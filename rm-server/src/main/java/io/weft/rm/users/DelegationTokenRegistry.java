@@ -8,6 +8,7 @@ import com.google.common.math.LongMath;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.Endpoint;
+import io.weft.common.security.RootSecrets;
 import io.weft.common.security.SigningKey;
 import io.weft.common.security.Token;
 import io.weft.common.text.PlainText;
@@ -59,6 +60,11 @@ public final class DelegationTokenRegistry {
 
     String renewer() {
       return claims.getDelegation().getRenewer();
+    }
+
+    /** The number of the root secret with which it ends. */
+    int secret() {
+      return RootSecrets.numberOf(stored.getToken().getKeyId());
     }
 
     StoredRecord record() {
@@ -215,6 +221,17 @@ public final class DelegationTokenRegistry {
     }
   }
 
+  /** The running applications that would lose a token with the old root secret. */
+  public List<ApplicationId> carriersOfOldSecret() {
+    return carriers.keySet().stream()
+        .filter(
+            id -> find(id).filter(entry -> entry.secret() < term.secrets().number()).isPresent())
+        .flatMap(id -> carriers.get(id).stream())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
   private static WeftException ended() {
     return new WeftException(ErrorCode.UNAUTHENTICATED, "The delegation token " + OVER + ".");
   }
@@ -268,6 +285,7 @@ public final class DelegationTokenRegistry {
             ? entry.claims().getExpiresAtMs()
             : entry.stored().getRenewedUntilMs();
     return term.wallMs() < untilMs
+        && entry.secret() >= RootSecrets.numberOf(keys.state().getGeneration())
         && entry.claims().getIssuedAtMs() >= keys.state().getRestoredAtMs();
   }
 

@@ -4,7 +4,9 @@ import static io.weft.rm.core.Scenario.OWNER;
 import static io.weft.rm.core.Scenario.STRANGER;
 import static io.weft.rm.core.Scenario.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.common.authority.Caller;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.Token;
 import io.weft.common.testing.StoredFormats;
@@ -73,6 +75,31 @@ class DelegationTokenTest {
     requireInForce(token);
     scenario.await(scenario.kill(OWNER, child));
     assertOver(token);
+  }
+
+  @Test
+  void oneOfAnOldRootSecretHoldsUpItsRetirementAndThenEndsWithIt() {
+    SignedProto before = issue("rm");
+    ApplicationId launcher = scenario.submit(carrying(before));
+    scenario.cluster.install(scenario.cluster.secrets().withNew());
+    scenario.restart();
+    SignedProto withOldToken =
+        scenario.await(ask(ADA.toBuilder().setOfOldSecret(true).build(), "rm"));
+    SignedProto withNewToken = issue("rm");
+    scenario.submit(carrying(withNewToken));
+    SecretReplacement replacement = scenario.cluster.core().secretReplacement();
+    Caller administrator = Caller.of(ADA, "grpc", "127.0.0.1");
+
+    requireInForce(before);
+    assertThat(replacement.status().getApplicationsList()).containsExactly(launcher.toProto());
+    assertThatThrownBy(() -> replacement.retireOld(administrator, false))
+        .hasMessageContainingAll(launcher.toString(), "--force");
+
+    var unused = replacement.retireOld(administrator, true);
+    scenario.settle();
+    assertOver(before);
+    assertOver(withOldToken);
+    requireInForce(withNewToken);
   }
 
   @Test

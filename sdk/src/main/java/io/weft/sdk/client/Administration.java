@@ -100,7 +100,7 @@ public final class Administration {
     return callKeys(stub -> stub.describeSecret(DescribeSecretRequest.getDefaultInstance()));
   }
 
-  /** Without {@code force}, it is refused while a node has no token of the new secret. */
+  /** Without {@code force}, it is refused while a node or an application needs the old secret. */
   public SecretStatus retireOldSecret(boolean force) {
     RetireOldSecretRequest request = RetireOldSecretRequest.newBuilder().setForce(force).build();
     return callKeys(stub -> stub.retireOldSecret(request));
