@@ -24,7 +24,7 @@
   </div>
   <dl class="byline">
     <dt>Rack</dt><dd>${node.getAddress().getRack()}</dd>
-    <dt>Label</dt><dd>${node.getLabel().isEmpty() ? "none" : node.getLabel()}</dd>
+    <dt>Label</dt><dd>${node.getLabel().isEmpty() ? "none" : node.getLabel()}${node.getLabelShared() ? " (shared)" : ""}</dd>
     <dt>Processors</dt><dd>${node.getAddress().getProcessors()}</dd>
     <dt>Last heard</dt><dd>@if(node.getLastHeartbeatAtMs() == 0)by an earlier ResourceManager @else<time datetime="${DisplayFormats.instant(node.getLastHeartbeatAtMs())}"></time>@endif</dd>
   </dl>

@@ -48,6 +48,41 @@ class LimitsTest extends OnANode {
   }
 
   @Test
+  void aResizedContainerMayUseWhatItHasGainedAndNotWhatItHasLost() throws IOException {
+    TestApplication application = start();
+    rig.requireEnforced(Resources.MEMORY);
+    String uses64MiB =
+        "echo up; until test -e %s; do sleep 0.01; done; dd if=/dev/zero of=/dev/null bs=64M count=1"
+            .formatted(file("go"));
+    TestContainer grown = application.start(shell(uses64MiB), SMALL);
+    TestContainer shrunk = application.start(uses64MiB);
+    grown.firstLine();
+    shrunk.firstLine();
+
+    grown.resize(USUAL);
+    shrunk.resize(SMALL);
+    Files.createFile(file("go"));
+
+    assertThat(grown.output()).isEqualTo("up\n");
+    assertThat(shrunk.exit().getReason()).isEqualTo(ExitReason.MEMORY_LIMIT);
+    assertThat(shrunk.exit().getDiagnostics()).contains("limit is 32 MiB");
+  }
+
+  @Test
+  void aContainerThatIsShrunkBelowWhatItHoldsIsKilled() {
+    TestContainer container =
+        start()
+            .start(
+                "exec perl -e '$held = \"x\"; $held x= 64 << 20; syswrite STDOUT, \"up\\n\"; sleep 600'");
+    container.firstLine();
+
+    container.resize(SMALL);
+
+    assertThat(container.exit().getReason()).isEqualTo(ExitReason.MEMORY_LIMIT);
+    assertThat(container.exit().getDiagnostics()).contains("32 MiB");
+  }
+
+  @Test
   void aContainerMayMapFarMoreThanItTouchesUnlessTheOperatorSaysOtherwise() {
     // dd sets its buffer aside at once, and then waits for input that fills none of it.
     String maps = "sleep %s | dd bs=1G of=/dev/null";
@@ -70,11 +105,18 @@ class LimitsTest extends OnANode {
     TestContainer heavy = application.start(shell(SPIN), Resources.of(32, 20));
     light.firstLine();
     heavy.firstLine();
-    long lightBeforeMs = cpuMsAfter(heavy, cpuMs(heavy) + 100, light);
+    assertOutruns(heavy, light);
 
-    long lightAfterMs = cpuMsAfter(heavy, cpuMs(heavy) + 600, light);
+    light.resize(Resources.of(32, 20));
+    heavy.resize(Resources.of(32, 1));
 
-    assertThat(lightAfterMs - lightBeforeMs).isLessThan(300);
+    assertOutruns(light, heavy);
+  }
+
+  private void assertOutruns(TestContainer fast, TestContainer slow) {
+    long beforeMs = cpuMsAfter(fast, cpuMs(fast) + 100, slow);
+    long afterMs = cpuMsAfter(fast, cpuMs(fast) + 600, slow);
+    assertThat(afterMs - beforeMs).isLessThan(300);
   }
 
   @Test

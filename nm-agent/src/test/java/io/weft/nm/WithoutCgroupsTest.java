@@ -9,8 +9,11 @@ import io.weft.nm.rig.Checks;
 import io.weft.nm.rig.LoneNode;
 import io.weft.nm.rig.OnANode;
 import io.weft.nm.rig.TestApplication;
+import io.weft.nm.rig.TestContainer;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -26,6 +29,22 @@ class WithoutCgroupsTest extends OnANode {
 
     assertThat(exit.getReason()).isEqualTo(ExitReason.MEMORY_LIMIT);
     assertThat(exit.getDiagnostics()).contains("limit is 40 MiB");
+  }
+
+  @Test
+  void aNewSizeIsWatchedByTheNodesSuccessorToo() throws IOException {
+    TestContainer container =
+        start(OFF)
+            .start(
+                "echo up; until test -e %s; do sleep 0.01; done;".formatted(file("go"))
+                    + " perl -e '$held = \"x\"; $held x= 64 << 20; sleep 600'");
+    container.firstLine();
+    container.resize(Resources.of(40, 1));
+
+    rig.restartNode(OFF);
+    Files.createFile(file("go"));
+
+    assertThat(container.exit().getDiagnostics()).contains("limit is 40 MiB");
   }
 
   @Test

@@ -20,6 +20,7 @@ import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerState;
+import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -86,9 +87,14 @@ class MasterRecoveryTest {
     Path cue = cluster.newFolder().resolve("cue");
     Container running = master.run("until [ -e %s ]; do sleep 0.05; done; exit 5".formatted(cue));
 
+    master.askToResize(
+        running, ContainerUpdateType.INCREASE_RESOURCE, Resource.newInstance(2048, 1));
     cluster.restartResourceManager();
+    Container grown = master.nextUpdate().getContainer();
     Container granted = master.obtain();
     cluster.restartLastNode();
+    assertThat(master.nodes.getContainerStatus(grown.getId(), grown.getNodeId()).getCapability())
+        .isEqualTo(Resource.newInstance(2048, 1));
     master.nodes.startContainer(granted, launch("exit 6"));
     Files.createFile(cue);
 

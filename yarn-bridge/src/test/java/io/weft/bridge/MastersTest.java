@@ -5,8 +5,12 @@ import static io.weft.bridge.rig.Applications.await;
 import static io.weft.bridge.rig.Applications.launch;
 import static io.weft.bridge.rig.Applications.small;
 import static io.weft.bridge.rig.Applications.submit;
+import static org.apache.hadoop.yarn.api.records.ContainerUpdateType.DECREASE_RESOURCE;
+import static org.apache.hadoop.yarn.api.records.ContainerUpdateType.DEMOTE_EXECUTION_TYPE;
+import static org.apache.hadoop.yarn.api.records.ContainerUpdateType.INCREASE_RESOURCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.protobuf.ByteString;
 import io.weft.bridge.rig.BridgedCluster;
@@ -48,6 +52,8 @@ import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.SignalContainerCommand;
 import org.apache.hadoop.yarn.api.records.Token;
 import org.apache.hadoop.yarn.api.records.URL;
+import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
+import org.apache.hadoop.yarn.api.records.UpdatedContainer;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
@@ -375,10 +381,57 @@ class MastersTest {
   }
 
   @Test
-  void resizingIsRefused() throws Exception {
-    Container container = master.run(IDLE);
+  void aRunningContainerGrowsAndShrinksAndKeepsItsOtherResources() throws Exception {
+    Resource licensed = Resource.newInstance(256, 1, Map.of("licences", 1L));
+    Container container = master.obtain(new ContainerRequest(licensed, null, null, FIRST));
+    master.nodes.startContainer(container, launch(IDLE));
 
-    assertThatThrownBy(() -> master.nodes.updateContainerResource(container))
-        .hasMessageContaining("not supported by weft");
+    master.askToResize(
+        container, INCREASE_RESOURCE, Resource.newInstance(1000, 2, Map.of("licences", 1L)));
+    UpdatedContainer grown = master.nextUpdate();
+    master.nodes.updateContainerResource(grown.getContainer());
+    assertThat(grown.getUpdateType()).isEqualTo(INCREASE_RESOURCE);
+    assertThat(
+            master
+                .nodes
+                .getContainerStatus(container.getId(), container.getNodeId())
+                .getCapability())
+        .isEqualTo(Resource.newInstance(1024, 2, Map.of("licences", 1L)))
+        .isEqualTo(grown.getContainer().getResource())
+        .isEqualTo(alice.getContainerReport(container.getId()).getAllocatedResource());
+
+    master.askToResize(grown.getContainer(), DECREASE_RESOURCE, licensed);
+    assertThat(master.nextUpdate())
+        .extracting("updateType", "container.version", "container.resource")
+        .containsExactly(DECREASE_RESOURCE, 2, licensed);
+    assertThatThrownBy(() -> master.nodes.updateContainerResource(grown.getContainer()))
+        .hasMessageContaining("has been resized since");
+  }
+
+  @Test
+  void anUpdateThatCannotBeMetComesBackInYarnsWordsAndFailsNoCall() throws Exception {
+    Container huge = master.run(IDLE);
+    Container outdated = master.run(IDLE);
+    Container demoted = master.run(IDLE);
+    Container ended = master.run("true");
+    master.exitOf(ended);
+    outdated.setVersion(7);
+
+    master.askToResize(huge, INCREASE_RESOURCE, Resource.newInstance(1 << 20, 1));
+    master.askToResize(outdated, INCREASE_RESOURCE, Resource.newInstance(1024, 1));
+    master.askToResize(ended, INCREASE_RESOURCE, Resource.newInstance(1024, 1));
+    master.scheduler.requestContainerUpdate(
+        demoted,
+        UpdateContainerRequest.newInstance(
+            0, demoted.getId(), DEMOTE_EXECUTION_TYPE, null, ExecutionType.OPPORTUNISTIC));
+    master.allocate();
+
+    assertThat(master.updateErrors)
+        .extracting("updateContainerRequest.containerId", "reason", "currentContainerVersion")
+        .containsExactlyInAnyOrder(
+            tuple(huge.getId(), "RESOURCE_OUTSIDE_ALLOWED_RANGE", 0),
+            tuple(outdated.getId(), "INCORRECT_CONTAINER_VERSION_ERROR", 0),
+            tuple(ended.getId(), "INVALID_CONTAINER_ID", -1),
+            tuple(demoted.getId(), "Opportunistic containers are not supported by weft.", 0));
   }
 }

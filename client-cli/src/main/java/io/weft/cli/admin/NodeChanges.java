@@ -1,10 +1,9 @@
 package io.weft.cli.admin;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
-import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.nodes.NodeLayouts;
 import io.weft.cli.output.AmountParsers;
 import io.weft.common.errors.WeftException;
@@ -20,12 +19,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The actions of {@code rmadmin} on nodes' sizes and labels, with YARN's arguments. */
 final class NodeChanges {
   private static final String RESIZE = "-updateNodeResource";
+  private static final Pattern DECLARED_LABEL =
+      Pattern.compile("(?i)([^\\s()]+)\\s*(?:\\(\\s*exclusive\\s*=\\s*(true|false)\\s*\\))?");
 
   private NodeChanges() {}
 
@@ -88,14 +91,19 @@ final class NodeChanges {
     return count;
   }
 
-  /** Here a label needs no declaring: it exists while a node has it. */
-  static void declareLabels(String labels) {
-    if (Ascii.toLowerCase(CharMatcher.whitespace().removeFrom(labels))
-        .contains("exclusive=false")) {
-      throw new WeftException(
-          ErrorCode.NOT_SUPPORTED, "Labels with exclusive=false are not supported by weft.");
+  /** Whether each label is shared, from such as "gpu,ssd(exclusive=false)". */
+  static Map<String, Boolean> sharing(String labels) {
+    Map<String, Boolean> shared = new LinkedHashMap<>();
+    for (String label : Splitter.on(',').trimResults().omitEmptyStrings().split(labels)) {
+      Matcher declared = DECLARED_LABEL.matcher(label);
+      if (!declared.matches()) {
+        throw WeftException.invalidRequest(
+            "'%s' must be LABEL, LABEL(exclusive=true) or LABEL(exclusive=false)."
+                .formatted(label));
+      }
+      shared.put(declared.group(1), "false".equalsIgnoreCase(declared.group(2)));
     }
-    FailureHandler.say("labels need no declaring. -replaceLabelsOnNode puts them to use.");
+    return shared;
   }
 
   static List<NodeReport> replaceLabels(
@@ -118,6 +126,7 @@ final class NodeChanges {
 
   /** A node may have its label by its id or by its host, so both lose it. */
   static List<NodeReport> removeLabels(WeftClient client, List<String> labels) {
+    client.administration().share(Maps.toMap(labels, label -> false));
     unlabel(client, labels, NodeId::toString);
     unlabel(client, labels, NodeId::host);
     return client.nodes(List.of());

@@ -114,7 +114,11 @@ public final class RmAdminCommand implements Runnable {
         description = "Take these labels off the nodes that have them.")
     List<String> removedLabels = new ArrayList<>();
 
-    @Option(names = "-addToClusterNodeLabels", hidden = true)
+    @Option(
+        names = {"-addToClusterNodeLabels", "--addToClusterNodeLabels"},
+        paramLabel = "LABEL,...",
+        description =
+            "After a label, (exclusive=false) lends its idle room to asks without a label.")
     @Nullable String addedLabels;
 
     @Option(names = "-refreshNodesResources", hidden = true)
@@ -193,8 +197,6 @@ public final class RmAdminCommand implements Runnable {
         cluster.refreshAccess();
       } else if (action.groups) {
         printGroups(cluster, ids.isEmpty() ? List.of(client.cluster().getUser()) : ids);
-      } else if (action.addedLabels != null) {
-        NodeChanges.declareLabels(action.addedLabels);
       } else if (action.refreshSizes) {
         throw new WeftException(
             ErrorCode.NOT_SUPPORTED,
@@ -244,6 +246,9 @@ public final class RmAdminCommand implements Runnable {
     Administration cluster = client.administration();
     if (action.refreshNodes) {
       return refreshNodes(client);
+    }
+    if (action.addedLabels != null) {
+      return cluster.share(NodeChanges.sharing(action.addedLabels));
     }
     if (action.drain != null) {
       return List.of(cluster.setDrained(NodeId.parse(action.drain), true));

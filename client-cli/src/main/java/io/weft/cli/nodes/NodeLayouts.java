@@ -31,7 +31,7 @@ public final class NodeLayouts {
         .text("NODE", NodeLayouts::id)
         .state("STATE", NodeLayouts::condition)
         .text("RACK", node -> node.getAddress().getRack())
-        .text("LABEL", NodeReport::getLabel)
+        .text("LABEL", NodeLayouts::label)
         .number("CONTAINERS", NodeReport::getRunningContainers)
         .number("MEMORY", node -> UsageBars.memory(node.getAllocated(), node.getCapacity()))
         .number("VCORES", node -> UsageBars.vcores(node.getAllocated(), node.getCapacity()))
@@ -80,7 +80,7 @@ public final class NodeLayouts {
             .state(condition(node))
             .add("Health", node.getHealthReport())
             .add("Rack", node.getAddress().getRack())
-            .add("Label", node.getLabel())
+            .add("Label", label(node))
             .add("Version", node.getAddress().getVersion())
             .add("HTTP", NodeEndpoints.httpAddress(node.getAddress()))
             .add("Last heard", LocalTimes.readable(node.getLastHeartbeatAtMs()))
@@ -150,5 +150,9 @@ public final class NodeLayouts {
 
   private static String state(NodeReport node) {
     return YarnNames.of(node.getState());
+  }
+
+  private static String label(NodeReport node) {
+    return node.getLabel() + (node.getLabelShared() ? " (shared)" : "");
   }
 }

@@ -101,7 +101,7 @@ public final class QueueLayouts {
         .add("Default Node Label expression", YarnNames.label(rules.getDefaultLabel()))
         .add("Accessible Node Labels", String.join(",", queue.getLabelsList()))
         .add("Preemption", rules.getPreemptable() ? "enabled" : "disabled")
-        .add("Intra-queue Preemption", "disabled");
+        .add("Intra-queue Preemption", rules.getPreemptsWithin() ? "enabled" : "disabled");
   }
 
   private static YarnDetails fairDetails(QueueStatus queue) {

@@ -68,7 +68,8 @@ public final class SchedulerJson {
       int numPendingApplications,
       long numContainers,
       long maxApplications,
-      boolean preemptionDisabled) {}
+      boolean preemptionDisabled,
+      boolean intraQueuePreemptionDisabled) {}
 
   /** The role is a {@link FairParent} or a {@link FairLeaf}. */
   record FairQueue(
@@ -181,7 +182,8 @@ public final class SchedulerJson {
         queue.getWaitingApplications(),
         queue.getRunningContainers(),
         queue.getRules().getMaxApplications(),
-        !queue.getRules().getPreemptable());
+        !queue.getRules().getPreemptable(),
+        !queue.getRules().getPreemptsWithin());
   }
 
   private FairQueue fairQueue(QueueStatus queue) {

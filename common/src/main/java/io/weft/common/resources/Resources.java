@@ -97,9 +97,9 @@ public record Resources(long memoryMb, long vcores, Map<String, Long> others) {
     return combine(NONE, (amount, unused) -> Math.round((double) amount * factor));
   }
 
-  /** How many containers of the given need, which has some memory, this much room would hold. */
+  /** How many containers of the given need, which is not nothing, this much room would hold. */
   public long slotsFor(Resources need) {
-    long slots = memoryMb / need.memoryMb;
+    long slots = need.memoryMb == 0 ? Long.MAX_VALUE : memoryMb / need.memoryMb;
     if (need.vcores > 0) {
       slots = Math.min(slots, vcores / need.vcores);
     }

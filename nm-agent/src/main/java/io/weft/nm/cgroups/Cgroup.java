@@ -73,6 +73,15 @@ public record Cgroup(boolean isUnified, Path top, Path folder, Set<CgroupControl
     }
   }
 
+  /** Below what is in use, version 1 refuses and version 2 kills. */
+  public void changeMemoryLimit(long bytes) throws IOException {
+    if (!isUnified && memoryLimitBytes().orElse(bytes) < bytes) {
+      // The limit on memory may at no time be above the one on memory and swap together.
+      KernelFiles.writeIfPresent(file("memory.memsw.limit_in_bytes"), bytes);
+    }
+    limitMemory(bytes);
+  }
+
   Optional<Long> memoryLimitBytes() {
     return KernelFiles.number(file(isUnified ? "memory.max" : "memory.limit_in_bytes"));
   }

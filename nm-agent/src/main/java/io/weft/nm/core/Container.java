@@ -4,6 +4,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.lifecycle.StateMachine;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.loop.Timer;
+import io.weft.common.resources.Resources;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.nm.core.ContainerLifecycle.Effect;
 import io.weft.nm.core.ContainerLifecycle.Event;
@@ -35,11 +36,11 @@ final class Container {
       new StateMachine<>(ContainerLifecycle.TABLE);
   private final ContainerMilestones milestones =
       new ContainerMilestones(new CompletableFuture<>(), new CompletableFuture<>());
-  private final ContainerPlan plan;
   private final EventLoop loop;
   private final NodeCore.NodeServices services;
   private final NodeTimeouts timing;
   private final Consumer<LocalContainerRecord> onExit;
+  private ContainerPlan plan;
   private CompletableFuture<Void> recorded = CompletableFuture.completedFuture(null);
   private CompletableFuture<Void> accepted = recorded;
   private @Nullable ContainerFolders workspace;
@@ -143,6 +144,44 @@ final class Container {
     }
   }
 
+  /** Takes on a later version of its grant, and announces it once that is recorded and in force. */
+  void resize(GrantIdentifier next, Runnable announce) {
+    if (isEnding()) {
+      return;
+    }
+    if (next.getVersion() > plan.grant().getVersion()) {
+      plan = new ContainerPlan(next, plan.spec());
+      recorded =
+          services
+              .stateStore()
+              .write((processes == null ? record().setSpec(plan.spec()) : record()).build());
+    }
+    // First on disk, or a successor could report one size while the kernel enforces another.
+    loop.afterwards(recorded, () -> applySize(announce));
+  }
+
+  /** The kernel may refuse a limit below what the processes hold. They are then over it. */
+  private void applySize(Runnable onceInForce) {
+    Resources size = plan.resources();
+    loop.whenDone(
+        processes == null ? CompletableFuture.<Void>completedFuture(null) : processes.resize(size),
+        applied -> {
+          if (!isEnding()) {
+            onceInForce.run();
+          }
+        },
+        failure ->
+            kill(
+                new ExitCause(
+                    ExitReason.MEMORY_LIMIT,
+                    "The container was killed, since it could not be held to its new size of %s: %s"
+                        .formatted(size, RpcErrors.fromWire(failure).getMessage()))));
+  }
+
+  private boolean isEnding() {
+    return exitCause != null || machine.isTerminal();
+  }
+
   void kill(ExitCause why) {
     end(why, Event.KILL);
   }
@@ -207,6 +246,10 @@ final class Container {
   private void watch(LaunchedContainer started, Event how) {
     processes = started;
     fire(how);
+    if (plan.grant().getVersion() > 0) {
+      // It may have been launched with an earlier size.
+      applySize(() -> {});
+    }
     loop.whenDone(
         started.exit(),
         exit -> {

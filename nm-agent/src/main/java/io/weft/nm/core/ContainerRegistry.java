@@ -172,6 +172,13 @@ public final class ContainerRegistry {
     return live.containsKey(id);
   }
 
+  void resize(GrantIdentifier grant) {
+    Container container = live.get(ContainerId.from(grant.getContainer()));
+    if (container != null) {
+      container.resize(grant, () -> onStart.accept(grant));
+    }
+  }
+
   void signal(SignalContainerRequest request) {
     Container container = live.get(ContainerId.from(request.getContainer()));
     if (container != null) {

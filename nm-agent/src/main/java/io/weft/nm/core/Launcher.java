@@ -1,6 +1,7 @@
 package io.weft.nm.core;
 
 import io.weft.common.ids.ContainerId;
+import io.weft.common.resources.Resources;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.Usage;
@@ -38,6 +39,11 @@ public interface Launcher {
     void terminate();
 
     void kill();
+
+    /** Holds them to other amounts of memory and vcores. Calls take effect in their order. */
+    default CompletableFuture<Void> resize(Resources size) {
+      return CompletableFuture.completedFuture(null);
+    }
 
     /** Has those that can write their stacks to stdout. */
     default void dumpThreads() {}

@@ -324,6 +324,7 @@ public final class NodeCore {
       }
     }
     order.getSignalsList().forEach(containers::signal);
+    order.getResizesList().forEach(containers::resize);
     order
         .getFinishedApplicationsList()
         .forEach(id -> containers.finishApplication(ApplicationId.from(id)));

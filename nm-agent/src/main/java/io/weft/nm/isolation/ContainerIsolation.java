@@ -135,6 +135,7 @@ public final class ContainerIsolation implements AutoCloseable {
       Cgroups cgroups, Resources resources, List<Gpu> granted) {
     return new ContainerProcesses(
         cgroups,
+        this::resize,
         new MemoryMonitor(cgroups, resources.memoryMb() * Sizes.MEBIBYTE, virtualMemoryRatio),
         network.filter(shaper -> cgroups.unified().isPresent()),
         granted,
@@ -175,12 +176,7 @@ public final class ContainerIsolation implements AutoCloseable {
     if (cgroup.has(CgroupController.MEMORY)) {
       cgroup.limitMemory(resources.memoryMb() * Sizes.MEBIBYTE);
     }
-    if (cgroup.has(CgroupController.CPU)) {
-      cgroup.weighCpu(resources.vcores());
-      if (capCpu) {
-        capCpu(cgroup, Math.max(1, resources.vcores()));
-      }
-    }
+    limitCpu(cgroup, resources);
     if (cgroup.has(CgroupController.PROCESSES)) {
       cgroup.limitProcesses(maxProcesses);
     }
@@ -193,6 +189,26 @@ public final class ContainerIsolation implements AutoCloseable {
     for (Gpu gpu : gpus.all()) {
       if (cgroup.has(CgroupController.DEVICES) && !granted.contains(gpu)) {
         cgroup.denyDevice(gpu.deviceRule());
+      }
+    }
+  }
+
+  /** The cgroup is gone if the machine has restarted since the launch. */
+  private void resize(Cgroup cgroup, Resources resources) throws IOException {
+    if (!Files.exists(cgroup.folder())) {
+      return;
+    }
+    if (cgroup.has(CgroupController.MEMORY)) {
+      cgroup.changeMemoryLimit(resources.memoryMb() * Sizes.MEBIBYTE);
+    }
+    limitCpu(cgroup, resources);
+  }
+
+  private void limitCpu(Cgroup cgroup, Resources resources) throws IOException {
+    if (cgroup.has(CgroupController.CPU)) {
+      cgroup.weighCpu(resources.vcores());
+      if (capCpu) {
+        capCpu(cgroup, Math.max(1, resources.vcores()));
       }
     }
   }

@@ -1,5 +1,7 @@
 package io.weft.nm.isolation;
 
+import io.weft.common.resources.Resources;
+import io.weft.common.resources.Sizes;
 import io.weft.nm.cgroups.Cgroup;
 import io.weft.nm.cgroups.CgroupController;
 import io.weft.nm.cgroups.Cgroups;
@@ -21,7 +23,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds one container's processes: finds them, measures them and ends them. Every call blocks. */
 public final class ContainerProcesses implements AutoCloseable {
+  /** Sets the limits of one of the container's cgroups anew. */
+  interface Resizer {
+    void resize(Cgroup cgroup, Resources size) throws IOException;
+  }
+
   private final Cgroups cgroups;
+  private final Resizer resizer;
   private final MemoryMonitor memory;
   private final Optional<TrafficShaper> network;
   private final List<Gpu> gpus;
@@ -32,11 +40,13 @@ public final class ContainerProcesses implements AutoCloseable {
 
   ContainerProcesses(
       Cgroups cgroups,
+      Resizer resizer,
       MemoryMonitor memory,
       Optional<TrafficShaper> network,
       List<Gpu> gpus,
       Runnable onClose) {
     this.cgroups = cgroups;
+    this.resizer = resizer;
     this.memory = memory;
     this.network = network;
     this.gpus = gpus;
@@ -89,6 +99,15 @@ public final class ContainerProcesses implements AutoCloseable {
         : processes().stream()
             .mapToLong(pid -> KernelFiles.field(ProcessStatus.file(pid, "io"), "wchar:").orElse(0L))
             .sum();
+  }
+
+  public synchronized void resize(Resources size) throws IOException {
+    if (!closed) {
+      memory.setLimit(size.memoryMb() * Sizes.MEBIBYTE);
+      for (Cgroup cgroup : cgroups.all()) {
+        resizer.resize(cgroup, size);
+      }
+    }
   }
 
   public synchronized void terminate() throws IOException {

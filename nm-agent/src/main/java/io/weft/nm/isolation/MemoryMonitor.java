@@ -15,14 +15,18 @@ import java.util.Set;
 /** Measures one container's memory, from its cgroup or else its processes, and judges it. */
 final class MemoryMonitor {
   private final Optional<Cgroup> cgroup;
-  private final long limitBytes;
   private final Optional<Double> virtualRatio;
+  private long limitBytes;
   private long peakBytes;
 
   MemoryMonitor(Cgroups cgroups, long limitBytes, Optional<Double> virtualRatio) {
     this.cgroup = cgroups.with(CgroupController.MEMORY);
     this.limitBytes = limitBytes;
     this.virtualRatio = virtualRatio;
+  }
+
+  void setLimit(long bytes) {
+    limitBytes = bytes;
   }
 
   /** Fills in the usage, and says which limit is broken, if any. */

@@ -1,5 +1,6 @@
 package io.weft.nm.launch;
 
+import io.weft.common.resources.Resources;
 import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.nm.core.Launcher.Inspection;
 import io.weft.nm.core.Launcher.LaunchedContainer;
@@ -21,6 +22,7 @@ final class RunningContainer implements LaunchedContainer {
   private final CompletableFuture<ContainerExit> exit;
   private CompletableFuture<Optional<ExitCause>> diskCheck =
       CompletableFuture.completedFuture(Optional.empty());
+  private volatile Resources latestSize = Resources.NONE;
 
   RunningContainer(
       ParentShell parent,
@@ -62,6 +64,19 @@ final class RunningContainer implements LaunchedContainer {
   @Override
   public void kill() {
     workers.start("kill a container", processes::empty);
+  }
+
+  @Override
+  public CompletableFuture<Void> resize(Resources size) {
+    latestSize = size;
+    return workers.supply(
+        () -> {
+          // Workers may overtake each other, so each applies the latest size.
+          synchronized (processes) {
+            processes.resize(latestSize);
+          }
+          return null;
+        });
   }
 
   @Override

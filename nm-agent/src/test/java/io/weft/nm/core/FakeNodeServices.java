@@ -3,11 +3,13 @@ package io.weft.nm.core;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.resources.Resources;
 import io.weft.common.security.SigningKey;
 import io.weft.nm.accounts.UnixAccount;
 import io.weft.nm.core.Launcher.Inspection;
 import io.weft.nm.core.Launcher.LaunchedContainer;
 import io.weft.proto.ContainerExit;
+import io.weft.proto.GrantIdentifier;
 import io.weft.proto.LocalContainerRecord;
 import io.weft.proto.NodeHeartbeat;
 import io.weft.proto.NodeMessage;
@@ -108,6 +110,12 @@ final class FakeNodeServices
     return sent.get(1).getHeartbeat();
   }
 
+  List<GrantIdentifier> started() {
+    return sent.stream()
+        .flatMap(message -> message.getHeartbeat().getStartedList().stream())
+        .toList();
+  }
+
   List<ContainerExit> exits() {
     return sent.stream()
         .flatMap(message -> message.getHeartbeat().getExitsList().stream())
@@ -198,6 +206,12 @@ final class FakeNodeServices
   @Override
   public void terminate() {
     calls.add("terminate");
+  }
+
+  @Override
+  public CompletableFuture<Void> resize(Resources size) {
+    calls.add("resize to " + size.memoryMb());
+    return CompletableFuture.completedFuture(null);
   }
 
   @Override

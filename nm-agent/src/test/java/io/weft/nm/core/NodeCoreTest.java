@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.resources.Resources;
 import io.weft.common.testing.SimulatedLoop;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ErrorCode;
@@ -32,6 +33,9 @@ class NodeCoreTest {
       new ContainerPlan(
           GrantIdentifier.newBuilder().setContainer(CONTAINER.toProto()).setUser("ann").build(),
           LaunchSpec.newBuilder().setShell("true").build());
+
+  private static final GrantIdentifier RESIZED =
+      PLAN.grant().toBuilder().setResources(Resources.of(512, 1).toProto()).setVersion(1).build();
 
   private SimulatedLoop loop;
   private FakeNodeServices world = new FakeNodeServices();
@@ -108,6 +112,39 @@ class NodeCoreTest {
     order(NodeOrder.newBuilder().addAcknowledgedExits(CONTAINER.toProto()));
     reconnect();
     assertThat(world.registration().getExitsList()).isEmpty();
+  }
+
+  @Test
+  void aNewSizeIsRecordedThenAppliedThenReportedAndASuccessorHasIt() {
+    run();
+    CompletableFuture<Void> slowDisk = new CompletableFuture<>();
+    world.disk = slowDisk;
+    order(NodeOrder.newBuilder().addResizes(RESIZED));
+    assertThat(world.calls).endsWith("launch");
+    assertThat(world.started()).doesNotContain(RESIZED);
+
+    slowDisk.complete(null);
+    loop.settle();
+    assertThat(world.calls).endsWith("resize to 512");
+    assertThat(world.started()).endsWith(RESIZED);
+
+    restart();
+    assertThat(world.calls).containsExactly("resize to 512");
+    assertThat(world.registration().getContainersList()).containsExactly(RESIZED);
+  }
+
+  @Test
+  void aSizeThatChangesDuringTheLaunchIsAppliedAfterIt() {
+    core.containers().start(PLAN);
+    world.finishLocalizing();
+    loop.settle();
+
+    order(NodeOrder.newBuilder().addResizes(RESIZED));
+    assertThat(world.records.get(CONTAINER).getSpec()).isEqualTo(PLAN.spec());
+    world.finishLaunching();
+    loop.settle();
+
+    assertThat(world.calls).containsExactly("localize", "launch", "resize to 512");
   }
 
   @Test

@@ -12,6 +12,7 @@ import io.weft.common.rpc.RpcServer;
 import io.weft.common.rpc.TokenVerifier;
 import io.weft.common.security.SigningKey;
 import io.weft.proto.ContainerExit;
+import io.weft.proto.GrantIdentifier;
 import io.weft.proto.NodeHeartbeat;
 import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
@@ -38,6 +39,7 @@ public final class ScriptedResourceManager extends NodeServiceGrpc.NodeServiceIm
   private final Map<ContainerId, CompletableFuture<ContainerExit>> exits =
       new ConcurrentHashMap<>();
   private final Map<ContainerId, Usage> usage = new ConcurrentHashMap<>();
+  private final Map<ContainerId, GrantIdentifier> grants = new ConcurrentHashMap<>();
   private final Path clusterDir;
   private final RpcServer server;
   private StreamObserver<NodeOrder> orders;
@@ -92,6 +94,11 @@ public final class ScriptedResourceManager extends NodeServiceGrpc.NodeServiceIm
 
   public String clusterFolderProblem() {
     return clusterFolderProblem;
+  }
+
+  /** As the node last reported it, or null. */
+  public GrantIdentifier grant(ContainerId container) {
+    return grants.get(container);
   }
 
   public Usage usage(ContainerId container) {
@@ -157,6 +164,7 @@ public final class ScriptedResourceManager extends NodeServiceGrpc.NodeServiceIm
     heartbeat
         .getUsageList()
         .forEach(u -> usage.put(ContainerId.from(u.getContainer()), u.getUsage()));
+    heartbeat.getStartedList().forEach(it -> grants.put(ContainerId.from(it.getContainer()), it));
     heartbeat.getExitsList().forEach(this::note);
   }
 

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import io.grpc.Context;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.resources.Resources;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
+import io.weft.proto.GrantIdentifier;
 import io.weft.proto.LogChunk;
+import io.weft.proto.NodeOrder;
 import io.weft.proto.ReadLogRequest;
 import io.weft.proto.StopContainerRequest;
 import java.util.Iterator;
@@ -61,6 +64,17 @@ public record TestContainer(ContainerId id, TestApplication application) {
           .findFirst()
           .orElseThrow(() -> new AssertionError("No output: " + exit().getDiagnostics()));
     }
+  }
+
+  /** Orders a new size, and waits until the node has confirmed it or the container has ended. */
+  public void resize(Resources size) {
+    ScriptedResourceManager manager = application.resourceManager();
+    Rig.await().until(() -> manager.grant(id) != null);
+    GrantIdentifier was = manager.grant(id);
+    GrantIdentifier next =
+        was.toBuilder().setResources(size.toProto()).setVersion(was.getVersion() + 1).build();
+    manager.order(NodeOrder.newBuilder().addResizes(next));
+    Rig.await().until(() -> manager.grant(id).equals(next) || manager.exit(id).isDone());
   }
 
   public ContainerExit stop() {

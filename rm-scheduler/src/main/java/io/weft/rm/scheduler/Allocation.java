@@ -8,6 +8,7 @@ import io.weft.common.resources.Resources;
  * Room on a node, held until it is released.
  *
  * @param ask what it answers; of no meaning for an ApplicationMaster's container
+ * @param borrowed on a node with a shared label, for an ask without one
  * @param waitedMs since it was asked for
  */
 public record Allocation(
@@ -16,4 +17,5 @@ public record Allocation(
     Resources resources,
     Ask.Key ask,
     boolean master,
+    boolean borrowed,
     long waitedMs) {}

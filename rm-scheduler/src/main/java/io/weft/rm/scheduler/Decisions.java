@@ -2,12 +2,14 @@ package io.weft.rm.scheduler;
 
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.resources.Resources;
 import java.util.List;
 import java.util.OptionalLong;
 
 /**
  * What one scheduling pass decided.
  *
+ * @param increases containers that have been given the room to grow
  * @param warnings containers that will be preempted unless they are released first
  * @param preemptions containers to stop now, and to release once they are gone
  * @param refusals asks that have turned out to be impossible, and are dropped
@@ -19,6 +21,7 @@ import java.util.OptionalLong;
  */
 public record Decisions(
     List<Allocation> allocations,
+    List<Increase> increases,
     List<ContainerId> warnings,
     List<Preemption> preemptions,
     List<Refusal> refusals,
@@ -26,6 +29,9 @@ public record Decisions(
     List<ApplicationId> surplusChanged,
     boolean roomWanted,
     OptionalLong wakeAfterMs) {
+
+  /** The size is the one that was asked for. */
+  public record Increase(ContainerId container, Resources size) {}
 
   public record Preemption(ContainerId container, String reason) {}
 

@@ -32,6 +32,9 @@ public interface Scheduler {
    */
   void setNodeSuspect(NodeId node, boolean suspect);
 
+  /** Replaces the labels whose nodes lend their idle room to asks without a label. */
+  void setSharedLabels(Collection<String> labels);
+
   /** Forgets the node, and releases the containers that are left on it. */
   void removeNode(NodeId node);
 
@@ -70,8 +73,20 @@ public interface Scheduler {
   /** Gives a container's room back. An unknown container is ignored. */
   void release(ContainerId container);
 
+  /**
+   * Asks for the room that a container lacks for a new size, in place of any earlier such ask, or
+   * refuses a size that it can never have. What it holds beyond that size stays booked.
+   *
+   * @return whether it has the room now; if not, a {@link Decisions.Increase} says when it has
+   */
+  boolean askToResize(ContainerId container, Resources size);
+
+  /** Changes what a container holds, whatever the limits. An unknown container is ignored. */
+  void setSize(ContainerId container, Resources size);
+
   /** Books a container that already runs. If its application is unknown, only the node pays. */
-  void recover(ContainerId container, NodeId node, Resources resources, boolean master);
+  void recover(
+      ContainerId container, NodeId node, Resources resources, boolean master, boolean borrowed);
 
   /**
    * Grants what can be granted now.

@@ -10,6 +10,7 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class AdmissionTest {
@@ -29,6 +30,38 @@ class AdmissionTest {
             "limit for ApplicationMasters (10% of the queue): they hold 2 GiB of 819 MiB, and this one needs 2 GiB");
     rig.runSeconds(31);
     assertThat(jobs).allMatch(job -> job.finished);
+  }
+
+  @Test
+  void aUserAtTheirLimitForApplicationMastersIsToldSoAndLetsOthersPass() {
+    Rig rig = new Rig(capacity(TWO_QUEUES + "maximum-am-resource-percent=0.4")).nodes(1, 10);
+    List<Job> ofAnn = Stream.generate(() -> rig.submit("ann", "a", gib(1))).limit(4).toList();
+    Job ofBob = rig.submit("bob", "a", gib(1));
+    rig.settle();
+    assertThat(ofBob.held).hasSize(1);
+    assertThat(ofAnn.get(2).why())
+        .contains(
+            "user ann is at their limit for ApplicationMasters in queue root.a (their part of 40% of its capacity): theirs take 2 of 2 GiB, and this one needs 1 GiB; held by application_1_0001");
+
+    ofAnn.get(0).finish();
+    rig.settle();
+    assertThat(ofAnn).extracting(job -> job.held.size()).containsExactly(0, 1, 1, 0);
+  }
+
+  @Test
+  void aUsersLimitForApplicationMastersRisesAsOthersStopAsking() {
+    Rig rig = new Rig(capacity("minimum-user-limit-percent=10")).nodes(1, 8);
+    List<Job> rivals =
+        Stream.of("bob", "cy", "di")
+            .map(user -> rig.submit(user, "").wantsOnHost(1, gib(1), "absent", true, 1))
+            .toList();
+    List<Job> ofAnn = Stream.generate(() -> rig.submit("ann", "", gib(1))).limit(3).toList();
+    rig.runSeconds(1);
+    assertThat(ofAnn).extracting(job -> job.held.size()).containsExactly(1, 0, 0);
+
+    rivals.forEach(rival -> rig.scheduler.clearAsks(rival.id));
+    rig.runSeconds(1);
+    assertThat(ofAnn).allMatch(job -> job.held.size() == 1);
   }
 
   @Test

@@ -12,6 +12,10 @@ import java.util.Map;
 /** Configurations from a few words of text. */
 final class Configurations {
   static final String CAPACITY_PREEMPTION = " yarn.resourcemanager.scheduler.monitor.enable=true ";
+  static final String MONITOR = " yarn.resourcemanager.monitor.capacity.preemption.";
+  static final String WITHIN_QUEUES = MONITOR + "intra-queue-preemption.enabled=true ";
+  static final String PRIORITY_FIRST =
+      MONITOR + "intra-queue-preemption.preemption-order-policy=priority_first ";
   static final String FAIR_PREEMPTION = " yarn.scheduler.fair.preemption=true ";
 
   private Configurations() {}

@@ -118,6 +118,23 @@ final class Job {
     }
   }
 
+  void resize(ContainerId container, Resources size) {
+    if (rig.scheduler.askToResize(container, size)) {
+      resized(container, size);
+    }
+    rig.scheduleAfter(0);
+  }
+
+  /** Its node confirms the size at once. */
+  void resized(ContainerId container, Resources size) {
+    Allocation was = held.get(container);
+    held.put(
+        container,
+        new Allocation(container, was.node(), size, was.ask(), was.master(), was.borrowed(), 0));
+    rig.scheduler.setSize(container, size);
+    rig.scheduleAfter(0);
+  }
+
   void use(Allocation allocation) {
     if (allocation.master()) {
       asking = true;

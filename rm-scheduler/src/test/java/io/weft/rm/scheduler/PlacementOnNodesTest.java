@@ -178,8 +178,8 @@ class PlacementOnNodesTest {
     NodeId node = rig.node("/rack0", "", gib(3));
     Job job = rig.readmit("ann", "root.default");
     ContainerId stray = ContainerId.of(new ApplicationId(0, 1).attempt(1), 0, 1);
-    rig.scheduler.recover(ContainerId.of(job.id.attempt(1), 0, 1), node, gib(1), true);
-    rig.scheduler.recover(stray, node, gib(1), false);
+    rig.scheduler.recover(ContainerId.of(job.id.attempt(1), 0, 1), node, gib(1), true, false);
+    rig.scheduler.recover(stray, node, gib(1), false, false);
     job.wants(5, gib(1));
     rig.settle();
     assertThat(job.running()).hasSize(1);

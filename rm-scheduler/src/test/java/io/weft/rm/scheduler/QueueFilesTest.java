@@ -17,6 +17,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files with the oddities that operators' files have. */
@@ -181,7 +182,7 @@ class QueueFilesTest {
   }
 
   @Test
-  void aFairFileCannotPullInOtherFiles() throws IOException {
+  void aFairFileCannotPullInOtherFilesAsEntities() throws IOException {
     Path other = Files.writeString(folder.resolve("other"), "<queue name='smuggled'/>");
     SchedulerConfiguration.Check check =
         checkFair(
@@ -189,6 +190,96 @@ class QueueFilesTest {
                 .formatted(other.toUri()));
     assertThat(check.errors()).hasSize(1);
     assertThat(check.queues()).isEmpty();
+  }
+
+  @Test
+  void includesAreRelativeToTheirFileAndAreReadAgainByARefreshButNotByAChange() throws IOException {
+    Path teams = Files.createDirectory(folder.resolve("our teams"));
+    Files.writeString(
+        teams.resolve("all.xml"),
+        "<allocations><queue name='a'/><xi:include href='b.xml'/></allocations>");
+    Files.writeString(
+        teams.resolve("b.xml"),
+        "<queue name='b'><wieght/><weight><xi:include href='weight' parse='text'/></weight></queue>");
+    Files.writeString(teams.resolve("weight"), "3\n");
+    SchedulerConfiguration.Check check =
+        checkFair(
+            """
+            <allocations xmlns:xi="http://www.w3.org/2001/XInclude">
+              <queue name="teams"><xi:include href="our%20teams/all.xml"/></queue>
+              <xi:include href="absent.xml"><xi:fallback><queue name="spare"/></xi:fallback></xi:include>
+              <xi:include href="absent.xml"><xi:fallback/></xi:include>
+            </allocations>
+            """);
+    assertThat(check.errors()).isEmpty();
+    assertThat(check.queues())
+        .containsExactly(
+            "root: weight 1",
+            "root.teams: weight 1",
+            "root.teams.a: weight 1",
+            "root.teams.b: weight 3",
+            "root.spare: weight 1");
+    assertThat(check.warnings()).singleElement().asString().contains("<wieght>", teams + "/b.xml");
+
+    Settings settings =
+        SettingsFiles.readFolder(folder).with(Map.of(SchedulerKeys.POLICY.name(), "fair"));
+    SchedulerConfiguration loaded = SchedulerConfiguration.load(settings, List.of());
+    Files.writeString(teams.resolve("weight"), "5");
+    Rig rig = new Rig(loaded.withChanges(List.of()));
+    assertThat(rig.queue("root.teams.b").getShares()).isEqualTo("weight 3");
+    rig.scheduler.refresh(SchedulerConfiguration.load(settings, List.of()));
+    assertThat(rig.queue("root.teams.b").getShares()).isEqualTo("weight 5");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          href='absent.xml'                 | absent.xml does not exist
+          href='loop.xml'                   | these files include each other
+          href='broken.xml'                 | broken.xml, line 1
+          href='.'                          | is not an ordinary file
+          href='deep0.xml'                  | includes may nest 10 deep
+          href='wide.xml'                   | 10000 files
+          href='http://127.0.0.1:1/a.xml'   | only a whole file on this machine
+          href='//127.0.0.1/a.xml'          | only a whole file on this machine
+          href='loop.xml' xpointer='a'      | without xpointer
+          href='%zz'                        | that is not a path
+          """)
+  void aBadIncludeIsRefusedWithItsFileAndTheCause(String attributes, String cause)
+      throws IOException {
+    Files.writeString(folder.resolve("loop.xml"), "<xi:include href='fair-scheduler.xml'/>");
+    Files.writeString(folder.resolve("broken.xml"), "<queue>");
+    Files.writeString(folder.resolve("empty"), "");
+    Files.writeString(
+        folder.resolve("wide.xml"),
+        "<a>" + "<xi:include href='empty' parse='text'/>".repeat(10_000) + "</a>");
+    for (int i = 0; i < 11; i++) {
+      Files.writeString(
+          folder.resolve("deep" + i + ".xml"), "<xi:include href='deep" + (i + 1) + ".xml'/>");
+    }
+
+    assertThat(checkFair("<allocations><xi:include " + attributes + "/></allocations>").errors())
+        .singleElement()
+        .asString()
+        .contains(folder.toString(), cause);
+  }
+
+  @Test
+  void preemptionWithinQueuesIsCheckedForItsOrderAndItsSwitch() {
+    assertThat(
+            SchedulerConfiguration.check(Configurations.settings(Configurations.WITHIN_QUEUES))
+                .warnings())
+        .singleElement()
+        .asString()
+        .contains("has no effect unless yarn.resourcemanager.scheduler.monitor.enable is true");
+    String wrong = Configurations.PRIORITY_FIRST.replace("priority_first", "priority");
+    assertThat(SchedulerConfiguration.check(Configurations.settings(wrong)).errors())
+        .singleElement()
+        .asString()
+        .contains("userlimit_first or priority_first");
   }
 
   @ParameterizedTest

@@ -45,6 +45,8 @@ final class RandomLayout {
           keys
               + (dominant ? " resource-calculator=DominantResourceCalculator" : "")
               + " yarn.resourcemanager.monitor.capacity.preemption.max_wait_before_kill=1000"
+              + (preemption && random.nextInt(3) > 0 ? Configurations.WITHIN_QUEUES : "")
+              + (random.nextBoolean() ? Configurations.PRIORITY_FIRST : "")
               + (preemption ? Configurations.CAPACITY_PREEMPTION : ""));
     }
     return Configurations.fair(

@@ -78,9 +78,14 @@ class RandomWorkloadTest {
     Collections.shuffle(leaves, random);
     for (String leaf : leaves) {
       rig.submit("ann", leaf).wants(100, gib(1));
+      if (layout.capacity) {
+        // Preemption within the leaf must come to rest too.
+        rig.runSeconds(random.nextInt(2));
+        rig.scheduler.setPriority(rig.submit("bob", leaf).wants(100, gib(1)).id, random.nextInt(2));
+      }
       rig.runSeconds(random.nextInt(3));
     }
-    rig.runSeconds(20);
+    rig.runSeconds(60);
     for (QueueStatus queue : rig.scheduler.queues()) {
       long leavesBelow = leaves.stream().filter(leaf -> leaf.startsWith(queue.getPath())).count();
       assertThat(queue.getUsed().getMemoryMb() + 1024 * leavesBelow)
@@ -100,7 +105,7 @@ class RandomWorkloadTest {
   private void disturb(boolean preemption) {
     List<Job> live = rig.jobs.values().stream().filter(job -> !job.finished).toList();
     NodeSpec node = pick(List.copyOf(rig.nodes.values()));
-    switch (live.isEmpty() ? -1 : random.nextInt(16)) {
+    switch (live.isEmpty() ? -1 : random.nextInt(20)) {
       case 0 -> pick(live).finish();
       case 1 -> rig.scheduler.setPriority(pick(live).id, random.nextInt(3));
       case 2 -> move(pick(live));
@@ -115,7 +120,20 @@ class RandomWorkloadTest {
                   node.capacity().max(nodeSize())));
       case 6 -> rig.scheduler.updateBlacklist(pick(live).id, List.of("host0", "host1"), List.of());
       case 7 -> restart(node);
+      case 8, 9 ->
+          rig.scheduler.setSharedLabels(
+              random.nextInt(3) == 0 ? List.of() : List.of(RandomLayout.LABEL));
+      case 10, 11 -> resize(pick(live));
       default -> submit();
+    }
+  }
+
+  private void resize(Job job) {
+    for (Allocation task : job.running()) {
+      Resources size =
+          new Resources(
+              512L << random.nextInt(4), 1 + random.nextInt(2), task.resources().others());
+      job.resize(task.container(), size);
     }
   }
 
@@ -205,6 +223,7 @@ class RandomWorkloadTest {
     usedByNode.clear();
     for (Job job : rig.jobs.values()) {
       for (Allocation allocation : job.held.values()) {
+        assertThat(allocation.master() && allocation.borrowed()).as("a master on a loan").isFalse();
         usedByNode.merge(allocation.node(), allocation.resources(), Resources::plus);
         if (rig.nodes.get(allocation.node()).label().isEmpty()) {
           for (int end = job.queue.length(); end > 0; end = job.queue.lastIndexOf('.', end - 1)) {

@@ -50,6 +50,15 @@ final class Rig {
     return this;
   }
 
+  /** Adds such nodes under a label, which becomes the only shared one. */
+  Rig sharedNodes(String label, int count, double gibEach) {
+    for (int i = 0; i < count; i++) {
+      node("/rack0", label, gib(gibEach).with(Resources.VCORES, 64));
+    }
+    scheduler.setSharedLabels(List.of(label));
+    return this;
+  }
+
   NodeId node(String rack, String label, Resources capacity) {
     NodeSpec node = new NodeSpec(new NodeId("host" + nodes.size(), 1), rack, label, capacity);
     put(node);
@@ -117,6 +126,9 @@ final class Rig {
     Decisions decisions = scheduler.schedule(id -> ContainerId.of(id.attempt(1), 1, ++containers));
     decisions.wakeAfterMs().ifPresent(this::scheduleAfter);
     decisions.allocations().forEach(each -> jobOf(each.container()).hold(each));
+    decisions
+        .increases()
+        .forEach(each -> jobOf(each.container()).resized(each.container(), each.size()));
     assertThat(scheduler.audit()).isEmpty();
     afterEachPass.run();
     decisions.allocations().forEach(each -> jobOf(each.container()).use(each));

@@ -146,7 +146,8 @@ public final class SchedulerBenchmark {
               : Ask.anywhere(KEY, size.with(Resources.GPU, 1), 1));
     }
     ContainerId hog = ContainerId.of(new ApplicationId(0, 1).attempt(1), 0, 1);
-    scheduler.recover(hog, new NodeId("host1", 1), Resources.NONE.with(Resources.GPU, 1), false);
+    scheduler.recover(
+        hog, new NodeId("host1", 1), Resources.NONE.with(Resources.GPU, 1), false, false);
   }
 
   private void submit(Ask ask) {

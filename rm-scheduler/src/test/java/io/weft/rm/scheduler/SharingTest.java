@@ -203,6 +203,44 @@ class SharingTest {
   }
 
   @Test
+  void withinAQueuePreemptionTakesAFifthAtATimeNoMoreThanIsNeededAndNoMaster() {
+    Rig rig =
+        new Rig(
+                capacity(
+                    "minimum-user-limit-percent=10"
+                        + CAPACITY_PREEMPTION
+                        + Configurations.WITHIN_QUEUES))
+            .nodes(2, 10);
+    Job first = rig.submit("ann", "", gib(1)).wants(100, gib(1));
+    rig.settle();
+    Job second = rig.submit("bob", "").wants(100, gib(1));
+    rig.runSeconds(14);
+    assertThat(second.why()).contains("preemption is making room, by taking 4 containers");
+
+    rig.runSeconds(300);
+    assertThat(first.held).hasSize(10);
+    assertThat(second.held).hasSize(10);
+    assertThat(rig.preempted).hasSize(10).noneMatch(Allocation::master);
+    assertThat(rig.queue("root.default").getRules().getPreemptsWithin()).isTrue();
+  }
+
+  @Test
+  void nothingIsPreemptedWithinAQueueThatHoldsLittleOfItsGuarantee() {
+    String layout =
+        CAPACITY_PREEMPTION + Configurations.WITHIN_QUEUES + Configurations.PRIORITY_FIRST;
+    for (int held : List.of(4, 5)) {
+      Rig rig = new Rig(capacity(layout)).nodes(1, held).nodes(1, 10 - held);
+      rig.submit("ann", "").wantsOnHost(held, gib(1), "host0", true, Job.FOR_EVER);
+      rig.settle();
+      Job urgent = rig.submit("bob", "").wantsOnHost(1, gib(1), "host0", true, Job.FOR_EVER);
+      rig.scheduler.setPriority(urgent.id, 1);
+      rig.runSeconds(60);
+
+      assertThat(urgent.running()).hasSize(held == 5 ? 1 : 0);
+    }
+  }
+
+  @Test
   void aStarvedGangGetsAllItsRoomByPreemption() {
     Rig rig = new Rig(capacity(HALVES + CAPACITY_PREEMPTION)).nodes(4, 2);
     rig.submit("ann", "a").wants(100, gib(1));

@@ -7,10 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import io.weft.common.resources.Resources;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -18,14 +21,23 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Repeats the runs of yarn-shares.txt, which holds what real YARN made of them. */
 class YarnSharesTest {
   private static final int TURNOVERS = 300;
 
-  /** YARN lets each user go one container past their limit, and the last user pays for them all. */
-  private static final Map<String, List<Integer>> EXACT_WHERE_YARN_IS_NOT =
-      Map.of("a minimum user limit", List.of(30, 30, 30, 10), "user weights", List.of(50, 25, 25));
+  /** docs/reference/scheduler.md gives the reason for each. */
+  private static final Map<String, List<Integer>> WHERE_WEFT_DIFFERS =
+      Map.of(
+          "a minimum user limit", List.of(30, 30, 30, 10),
+          "user weights", List.of(50, 25, 25),
+          "preemption for user limits", List.of(50, 50),
+          "preemption stops at the user limit", List.of(70, 30),
+          "a first master above the user's limit", List.of(1, 1),
+          "an included file", List.of(25, 75));
+
+  @TempDir Path folder;
 
   @TestFactory
   Stream<DynamicTest> steadyStateSharesAreYarnsToWithinAContainer() throws IOException {
@@ -38,45 +50,122 @@ class YarnSharesTest {
     }
   }
 
-  private static void compare(List<String> lines) {
+  private void compare(List<String> lines) throws IOException {
     List<String> layout = Splitter.on(' ').limit(6).splitToList(lines.get(0));
     Rig rig = new Rig(configuration(layout.get(1), lines));
-    for (int i = 0; i < Integer.parseInt(layout.get(2)); i++) {
-      rig.node("/rack0", "", resources(layout, 3));
-    }
+    addNodes(rig, layout);
+    addLabels(rig, layout, lines);
     List<Integer> onYarn = new ArrayList<>();
-    for (String line : rest(lines, "job")) {
-      List<String> job = Splitter.on(' ').splitToList(line);
-      rig.submit(job.get(0), job.get(1)).wants(Integer.parseInt(job.get(2)), resources(job, 3));
-      rig.settle();
-      onYarn.add(Integer.parseInt(job.get(5)));
+    List<List<Job>> jobsByLine = new ArrayList<>();
+    List<Integer> tolerances = new ArrayList<>();
+    for (String line : lines) {
+      List<String> words = Splitter.on(' ').splitToList(line);
+      if (words.get(0).matches("job|masters")) {
+        jobsByLine.add(
+            words.get(0).equals("job") ? submitJob(rig, words) : submitMasters(rig, words));
+        onYarn.add(Integer.parseInt(Iterables.getLast(words)));
+        tolerances.add(words.get(0).equals("job") ? 1 : 0);
+      }
     }
-    for (int i = 0; i < TURNOVERS; i++) {
-      Allocation oldest =
-          rig.jobs.values().stream()
-              .flatMap(job -> job.held.values().stream().limit(1))
-              .min(Comparator.comparingLong(allocation -> allocation.container().number()))
-              .orElseThrow();
-      rig.jobs.get(oldest.container().application()).lose(oldest.container());
-      rig.settle();
+    if (lines.stream().anyMatch(line -> line.startsWith("preempt"))) {
+      rig.runSeconds(TURNOVERS);
+    } else if (!rest(lines, "job").isEmpty()) {
+      turnOver(rig);
     }
 
-    List<Integer> held = rig.jobs.values().stream().map(job -> job.held.size()).toList();
-    if (EXACT_WHERE_YARN_IS_NOT.containsKey(layout.get(5))) {
-      assertThat(held).isEqualTo(EXACT_WHERE_YARN_IS_NOT.get(layout.get(5)));
+    List<Integer> held =
+        jobsByLine.stream()
+            .map(jobs -> jobs.stream().mapToInt(job -> job.held.size()).sum())
+            .toList();
+    if (WHERE_WEFT_DIFFERS.containsKey(layout.get(5))) {
+      assertThat(held).isEqualTo(WHERE_WEFT_DIFFERS.get(layout.get(5)));
       return;
     }
     for (int job = 0; job < held.size(); job++) {
       assertThat(held.get(job))
           .as("%s against %s", held, onYarn)
-          .isCloseTo(onYarn.get(job), within(1));
+          .isCloseTo(onYarn.get(job), within(tolerances.get(job)));
     }
   }
 
-  private static SchedulerConfiguration configuration(String policy, List<String> lines) {
+  private static void addNodes(Rig rig, List<String> layout) {
+    for (int i = 0; i < Integer.parseInt(layout.get(2)); i++) {
+      rig.node("/rack0", "", resources(layout, 3));
+    }
+  }
+
+  private static void addLabels(Rig rig, List<String> layout, List<String> lines) {
+    List<String> shared = new ArrayList<>();
+    for (String line : rest(lines, "label")) {
+      List<String> label = Splitter.on(' ').splitToList(line);
+      for (int i = 0; i < Integer.parseInt(label.get(1)); i++) {
+        rig.node("/rack0", label.get(0), resources(layout, 3));
+      }
+      if (label.get(2).equals("shared")) {
+        shared.add(label.get(0));
+      }
+    }
+    rig.scheduler.setSharedLabels(shared);
+  }
+
+  private static List<Job> submitJob(Rig rig, List<String> words) {
+    Job job = rig.submit(words.get(1), words.get(2));
+    rig.scheduler.setPriority(job.id, Integer.parseInt(option(words, "priority=", "0")));
+    job.wantsLabelled(
+        Integer.parseInt(words.get(3)), resources(words, 4), option(words, "label=", ""));
+    rig.settle();
+    return List.of(job);
+  }
+
+  private static List<Job> submitMasters(Rig rig, List<String> words) {
+    List<Job> jobs = new ArrayList<>();
+    for (int i = 0; i < Integer.parseInt(words.get(3)); i++) {
+      jobs.add(
+          rig.submit(words.get(1), words.get(2), Resources.of(Long.parseLong(words.get(4)), 1)));
+      rig.settle();
+    }
+    return jobs;
+  }
+
+  private static String option(List<String> words, String prefix, String otherwise) {
+    return words.stream()
+        .filter(word -> word.startsWith(prefix))
+        .map(word -> word.substring(prefix.length()))
+        .findFirst()
+        .orElse(otherwise);
+  }
+
+  private static void turnOver(Rig rig) {
+    for (int i = 0; i < TURNOVERS; i++) {
+      Allocation oldest =
+          rig.jobs.values().stream()
+              .flatMap(job -> job.running().stream().limit(1))
+              .min(Comparator.comparingLong(allocation -> allocation.container().number()))
+              .orElseThrow();
+      rig.jobs.get(oldest.container().application()).lose(oldest.container());
+      rig.settle();
+    }
+  }
+
+  private SchedulerConfiguration configuration(String policy, List<String> lines)
+      throws IOException {
+    List<String> settings = new ArrayList<>(rest(lines, "set"));
+    if (lines.stream().anyMatch(line -> line.startsWith("preempt"))) {
+      settings.add(Configurations.CAPACITY_PREEMPTION);
+      for (String setting :
+          Splitter.on(' ').omitEmptyStrings().split(String.join(" ", rest(lines, "preempt")))) {
+        settings.add(Configurations.MONITOR + setting);
+      }
+    }
+    List<String> xml = new ArrayList<>(rest(lines, "xml"));
+    for (String included : rest(lines, "include")) {
+      xml.add(
+          "<xi:include href='%s'/>"
+              .formatted(Files.writeString(folder.resolve("included.xml"), included)));
+    }
     return switch (policy) {
-      case "capacity" -> capacity(String.join(" ", rest(lines, "set")));
-      case "fair" -> fair(String.join("", rest(lines, "xml")));
+      case "capacity" -> capacity(String.join(" ", settings));
+      case "fair" -> fair(String.join("", xml));
       default -> fifo();
     };
   }

@@ -7,6 +7,7 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.lifecycle.StateMachine;
 import io.weft.common.loop.CoalescedEvent;
 import io.weft.common.loop.Timer;
+import io.weft.common.resources.Resources;
 import io.weft.common.text.PlainText;
 import io.weft.common.text.TextLimits;
 import io.weft.proto.ApplicationState;
@@ -384,6 +385,18 @@ final class Application implements Container.Owner {
   @Override
   public void containerMeasured(Usage earlier, Usage later) {
     held.remeasured(earlier, later);
+  }
+
+  @Override
+  public void containerRebooked(Container container, Resources before) {
+    held.rebooked(container, before);
+  }
+
+  @Override
+  public void containerResized(Container container) {
+    attempt()
+        .filter(attempt -> !attempt.isOver() && wants(container.id()))
+        .ifPresent(attempt -> attempt.outbox().postResized(attempt.grants().sign(container)));
   }
 
   @Override

@@ -54,6 +54,11 @@ final class ApplicationContainers {
     allocated = allocated.minus(container.resources());
   }
 
+  void rebooked(Container container, Resources before) {
+    charge();
+    allocated = allocated.minus(before).plus(container.resources());
+  }
+
   /** Counts what an ended container used among what is stored. */
   void settle(Usage usage) {
     settledUsage = UsageTotals.sum(settledUsage, usage);

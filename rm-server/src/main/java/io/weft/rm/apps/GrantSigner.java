@@ -49,6 +49,7 @@ final class GrantSigner {
         .setResources(identifier.getResources())
         .setPriority(identifier.getPriority())
         .setRequestId(identifier.getRequestId())
+        .setVersion(identifier.getVersion())
         .setInherited(!container.id().attempt().equals(attempt))
         .setSigned(nodeKey.sign(identifier))
         .setNodeToken(tokens.nodeToken(container.node()))

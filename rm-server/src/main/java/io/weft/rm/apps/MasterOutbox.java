@@ -13,6 +13,7 @@ import io.weft.proto.ErrorCode;
 import io.weft.proto.Grant;
 import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedAsk;
+import io.weft.proto.RefusedResize;
 import io.weft.proto.Renewal;
 import io.weft.rm.containers.ContainerRegistry;
 import io.weft.rm.scheduler.Ask;
@@ -106,6 +107,14 @@ final class MasterOutbox {
 
   void postFound(Grant container) {
     draft().addFound(container);
+  }
+
+  void postResized(Grant container) {
+    draft().addResized(container);
+  }
+
+  void post(RefusedResize refusal) {
+    draft().addRefusedResizes(refusal);
   }
 
   void askToStop(String reason) {
@@ -308,7 +317,8 @@ final class MasterOutbox {
         + response.getFoundCount()
         + response.getExitsCount()
         + response.getNodeUpdatesCount()
-        + response.getRefusedCount() * ITEMS_PER_REFUSAL
+        + response.getResizedCount()
+        + (response.getRefusedCount() + response.getRefusedResizesCount()) * ITEMS_PER_REFUSAL
         + response.getPreemptionWarningsCount();
   }
 }

@@ -47,6 +47,7 @@ public final class MasterRequests {
   private final CoalescedEvent scheduling;
   private final ApplicationRegistry registry;
   private final ContainerRegistry containers;
+  private final ResizeRequests resizes;
 
   MasterRequests(
       Term term,
@@ -59,6 +60,7 @@ public final class MasterRequests {
     this.scheduling = scheduling;
     this.registry = registry;
     this.containers = containers;
+    this.resizes = new ResizeRequests(term, scheduler, scheduling, containers);
   }
 
   public RegisterMasterResponse register(AttemptId caller, RegisterMasterRequest request) {
@@ -216,6 +218,7 @@ public final class MasterRequests {
           .filter(container -> !container.isMaster())
           .ifPresent(Container::returned);
     }
+    request.getResizesList().forEach(resize -> resizes.handle(attempt, resize));
     if (request.getAsksCount() > 0) {
       ask(attempt, request.getAsksList());
     }

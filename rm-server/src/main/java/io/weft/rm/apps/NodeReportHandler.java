@@ -104,7 +104,7 @@ record NodeReportHandler(
   private void present(Node node, GrantIdentifier grant, boolean mayAdopt) {
     ContainerId id = ContainerId.from(grant.getContainer());
     if (containers.find(id).isPresent()) {
-      findOn(node, id).ifPresent(container -> container.fire(Event.PRESENT));
+      findOn(node, id).ifPresent(container -> container.present(grant));
       return;
     }
     // An ApplicationMaster that may run on is in the store, and so was expected.

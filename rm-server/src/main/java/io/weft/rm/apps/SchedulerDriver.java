@@ -58,6 +58,11 @@ final class SchedulerDriver {
   void schedule() {
     Decisions decisions = scheduler.schedule(id -> attemptOf(id).nextContainerId());
     decisions.allocations().forEach(this::grant);
+    for (Decisions.Increase increase : decisions.increases()) {
+      containers
+          .find(increase.container())
+          .ifPresent(container -> container.resize(increase.size()));
+    }
     for (ContainerId warned : decisions.warnings()) {
       containers
           .find(warned)
@@ -109,6 +114,7 @@ final class SchedulerDriver {
             .setExpiresAtMs(
                 LongMath.saturatedAdd(term.wallMs(), term.limits().grantExpiry().toMillis()))
             .setWithTokens(term.delegation().isPresent())
+            .setBorrowed(allocation.borrowed())
             .setMaster(allocation.master());
     if (!allocation.master()) {
       grant.setPriority(allocation.ask().priority()).setRequestId(allocation.ask().requestId());

@@ -11,6 +11,7 @@ import io.weft.proto.ContainerReport;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.NodeState;
+import io.weft.proto.ResourcesProto;
 import io.weft.proto.StopOrder;
 import io.weft.proto.Usage;
 import io.weft.rm.containers.ContainerLifecycle.Effect;
@@ -33,6 +34,12 @@ public final class Container {
 
     void containerMeasured(Usage earlier, Usage later);
 
+    /** Its {@link #resources} have changed. */
+    void containerRebooked(Container container, Resources before);
+
+    /** Its node has confirmed a new version of its grant. */
+    void containerResized(Container container);
+
     /** Its node has registered again without having started it. */
     void containerNotStarted(Container container);
 
@@ -52,8 +59,6 @@ public final class Container {
   private final ContainerRegistry registry;
   private final Node node;
   private final ContainerId id;
-  private final GrantIdentifier grant;
-  private final Resources resources;
 
   private final long grantedAtMs;
 
@@ -62,6 +67,16 @@ public final class Container {
 
   private final StateMachine<State, Event, Effect> machine =
       new StateMachine<>(ContainerLifecycle.TABLE);
+
+  /** As its node has it. */
+  private GrantIdentifier grant;
+
+  /** The same, or a later version that its node has yet to confirm. */
+  private GrantIdentifier latestGrant;
+
+  /** What is booked for it, which is enough for each version that its node may be at. */
+  private Resources resources;
+
   private boolean booked;
   private Usage usage = Usage.getDefaultInstance();
 
@@ -79,6 +94,7 @@ public final class Container {
     this.node = node;
     this.id = id;
     this.grant = grant;
+    this.latestGrant = grant;
     this.resources = Resources.from(grant.getResources());
     this.grantedAtMs = grant.getGrantedAtMs() == 0 ? nowMs : grant.getGrantedAtMs();
     this.owner = owner;
@@ -116,6 +132,63 @@ public final class Container {
   /** Whether its node has yet to report that it has taken it on. */
   public boolean isUnstarted() {
     return machine.state() == State.GRANTED;
+  }
+
+  /** Whether it holds room, and nobody has ordered its end. */
+  public boolean isResizable() {
+    return machine.state() == State.GRANTED || machine.state() == State.RUNNING;
+  }
+
+  /**
+   * Orders its node to hold it to a size that the scheduler has the room for. What it no longer
+   * needs is given back only once the node has confirmed that. One order is under way at a time.
+   */
+  public void resize(Resources size) {
+    boolean awaitsNode = latestGrant.getVersion() > grant.getVersion();
+    if (awaitsNode && size.equals(Resources.from(latestGrant.getResources()))) {
+      return;
+    }
+    latestGrant = resized(size.toProto(), latestGrant.getVersion() + 1);
+    rebook(resources.max(size));
+    if (machine.state() == State.RUNNING && !awaitsNode) {
+      node.orders().resize(latestGrant);
+    }
+  }
+
+  /** Its node says that it runs, under this grant. */
+  public void present(GrantIdentifier reported) {
+    boolean isNews = reported.getVersion() > grant.getVersion();
+    boolean isLatest = reported.getVersion() >= latestGrant.getVersion();
+    if (isNews) {
+      grant = resized(reported.getResources(), reported.getVersion());
+    }
+    if (isNews && isLatest) {
+      latestGrant = grant;
+      rebook(Resources.from(grant.getResources()));
+    }
+    fire(Event.PRESENT);
+    if (!isLatest) {
+      node.orders().resize(latestGrant);
+    }
+    if (isNews && owner != null) {
+      owner.containerResized(this);
+    }
+  }
+
+  private GrantIdentifier resized(ResourcesProto size, int version) {
+    return grant.toBuilder().setResources(size).setVersion(version).build();
+  }
+
+  private void rebook(Resources next) {
+    Resources before = resources;
+    resources = next;
+    if (booked) {
+      registry.setSize(id, next);
+      node.rebook(before, next);
+    }
+    if (owner != null) {
+      owner.containerRebooked(this, before);
+    }
   }
 
   Usage usage() {

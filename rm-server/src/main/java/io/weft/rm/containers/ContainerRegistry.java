@@ -4,6 +4,7 @@ import com.google.common.math.LongMath;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.CoalescedEvent;
+import io.weft.common.resources.Resources;
 import io.weft.common.text.TextLimits;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerIdProto;
@@ -123,7 +124,16 @@ public final class ContainerRegistry {
   /** Books the room of a container that this scheduler did not grant. */
   void recover(Container container) {
     scheduler.recover(
-        container.id(), container.node().id(), container.resources(), container.isMaster());
+        container.id(),
+        container.node().id(),
+        container.resources(),
+        container.isMaster(),
+        container.grant().getBorrowed());
+  }
+
+  void setSize(ContainerId id, Resources size) {
+    scheduler.setSize(id, size);
+    scheduling.raise();
   }
 
   void release(ContainerId id) {

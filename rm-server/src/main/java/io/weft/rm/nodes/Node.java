@@ -162,6 +162,10 @@ public final class Node {
     containers++;
   }
 
+  public void rebook(Resources before, Resources after) {
+    allocated = allocated.minus(before).plus(after);
+  }
+
   public void unbook(Resources resources) {
     allocated = allocated.minus(resources);
     if (--containers == 0) {
@@ -385,6 +389,7 @@ public final class Node {
         .setState(state())
         .setTrouble(trouble())
         .setLabel(settings.labelOf(id))
+        .setLabelShared(settings.hasSharedLabel(id))
         .setCapacity(capacity().toProto())
         .setHealthReport(healthReport())
         .setSilentMs(isSuspect() ? silenceMs() : 0)

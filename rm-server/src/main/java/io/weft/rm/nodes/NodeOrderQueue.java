@@ -9,6 +9,7 @@ import io.weft.common.loop.Timer;
 import io.weft.proto.ApplicationTokens;
 import io.weft.proto.ContainerIdProto;
 import io.weft.proto.ErrorCode;
+import io.weft.proto.GrantIdentifier;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeWelcome;
 import io.weft.proto.SignalContainerRequest;
@@ -80,6 +81,10 @@ public final class NodeOrderQueue {
 
   public void signal(SignalContainerRequest signal) {
     batch().addSignals(signal);
+  }
+
+  public void resize(GrantIdentifier grant) {
+    batch().addResizes(grant);
   }
 
   public void discardStaging(ApplicationId application, String user, ApplicationTokens tokens) {

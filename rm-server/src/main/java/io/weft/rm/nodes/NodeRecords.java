@@ -131,6 +131,7 @@ final class NodeRecords {
                     .setRack(node.getRack())
                     .setProcessors(node.getProcessors()))
             .setLabel(settings.labelOf(id))
+            .setLabelShared(settings.hasSharedLabel(id))
             .setCapacity(settings.capacityOf(id, Resources.from(node.getOffered())).toProto())
             .setDrained(settings.isDrained(id));
     if (node.hasDeparture()) {

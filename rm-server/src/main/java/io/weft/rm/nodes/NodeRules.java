@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 public final class NodeRules {
   private static final Pattern HOST = Pattern.compile("[\\w:][\\w.:-]{0,252}");
   private static final Pattern HOST_OR_NODE = Pattern.compile("[\\w:\\[][\\w.:\\]-]{0,260}");
-  private static final Pattern LABEL = Pattern.compile("(\\p{Alnum}[\\w-]{0,254})?");
+  private static final Pattern LABEL = Pattern.compile("\\p{Alnum}[\\w-]{0,254}");
   private static final int MAX_RESOURCES_CHARS = 8192;
   private static final int MAX_PORT = 65_535;
 
@@ -67,6 +67,12 @@ public final class NodeRules {
     if (!HOST_OR_NODE.matcher(name).matches()) {
       throw WeftException.invalidRequest("'" + name + "' is neither a host nor host:port.");
     }
+    if (!label.isEmpty()) {
+      requireLabel(label);
+    }
+  }
+
+  static void requireLabel(String label) {
     if (!LABEL.matcher(label).matches()) {
       throw WeftException.invalidRequest(
           "'%s' is not a label. A node has one, of up to 255 letters, digits, _ and -."

@@ -1,5 +1,6 @@
 package io.weft.rm.nodes;
 
+import com.google.common.collect.Maps;
 import com.google.common.math.LongMath;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;
@@ -8,6 +9,7 @@ import io.weft.proto.RefreshNodesRequest;
 import io.weft.proto.StoredDrain;
 import io.weft.proto.StoredNodeSettings;
 import io.weft.proto.StoredRecord;
+import io.weft.proto.StoredSharedLabels;
 import io.weft.rm.hosts.HostLists;
 import io.weft.rm.hosts.ResolvedHost;
 import io.weft.rm.term.Term;
@@ -16,16 +18,24 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** What administrators have decided: who may be a node, and nodes' labels, sizes and drains. */
 final class NodeSettings {
   private static final int MAX_ENTRIES = 200_000;
+  private static final int SHARED_LABELS_VERSION = 1;
+
+  /** Every ask without a label stands in line at each of them. */
+  private static final int MAX_SHARED_LABELS = 32;
 
   private final Term term;
   private final Map<String, StoredNodeSettings> byName = new HashMap<>();
   private HostLists lists;
+  private Set<String> sharedLabels;
 
   /** The wall-clock time until which those that the lists rule out may finish their work. */
   private long drainUntilMs;
@@ -35,6 +45,12 @@ final class NodeSettings {
     this.drainUntilMs =
         records.stream().mapToLong(record -> record.getDrain().getUntilMs()).max().orElse(0);
     this.term = term;
+    this.sharedLabels =
+        records.stream()
+            .map(StoredRecord::getSharedLabels)
+            .filter(stored -> stored.getVersion() == SHARED_LABELS_VERSION)
+            .flatMap(stored -> stored.getLabelsList().stream())
+            .collect(Collectors.toUnmodifiableSet());
     records.stream()
         .filter(StoredRecord::hasNodeSettings)
         .map(StoredRecord::getNodeSettings)
@@ -45,6 +61,32 @@ final class NodeSettings {
   String labelOf(NodeId node) {
     String own = of(node.toString()).getLabel();
     return own.isEmpty() ? of(node.host()).getLabel() : own;
+  }
+
+  Set<String> sharedLabels() {
+    return sharedLabels;
+  }
+
+  boolean hasSharedLabel(NodeId node) {
+    return sharedLabels.contains(labelOf(node));
+  }
+
+  /** Takes effect at once, and completes when it is durable. */
+  CompletableFuture<Void> share(Map<String, Boolean> changes) {
+    Set<String> next = new TreeSet<>(sharedLabels);
+    next.removeAll(changes.keySet());
+    next.addAll(Maps.filterValues(changes, shared -> shared).keySet());
+    if (next.size() > MAX_SHARED_LABELS) {
+      throw WeftException.invalidRequest("At most " + MAX_SHARED_LABELS + " labels can be shared.");
+    }
+    sharedLabels = Set.copyOf(next);
+    return term.stored(
+        StoredRecord.newBuilder()
+            .setSharedLabels(
+                StoredSharedLabels.newBuilder()
+                    .setVersion(SHARED_LABELS_VERSION)
+                    .addAllLabels(next))
+            .build());
   }
 
   boolean isDrained(NodeId node) {

@@ -96,6 +96,7 @@ public final class NodeTracker {
     this.settings = new NodeSettings(term, lists, records);
     this.batching = new NodeOrderQueue.Batching(term.loop().clock());
     this.records = new NodeRecords(term, settings, records, this::forget);
+    scheduler.setSharedLabels(settings.sharedLabels());
     term.loop().after(term.limits().nodeExpiry(), this::giveUpOnAbsent);
     keys.whenAcceptedChanges(() -> byId.values().forEach(node -> node.orders().amendWelcome()));
   }
@@ -297,6 +298,20 @@ public final class NodeTracker {
                     .filter(node -> !node.isExpected())
                     .sorted(Comparator.comparing(Node::id))
                     .map(node -> report(node.id()))
+                    .toList()));
+  }
+
+  /** Replies with the nodes that have the labels. */
+  public CompletableFuture<ListNodesResponse> share(Map<String, Boolean> labels) {
+    labels.keySet().forEach(NodeRules::requireLabel);
+    CompletableFuture<Void> stored = settings.share(labels);
+    scheduler.setSharedLabels(settings.sharedLabels());
+    scheduling.raise();
+    return stored.thenApply(
+        done ->
+            response(
+                list(List.of()).stream()
+                    .filter(node -> labels.containsKey(node.getLabel()))
                     .toList()));
   }
 

@@ -83,6 +83,7 @@ import io.weft.proto.RotateKeysRequest;
 import io.weft.proto.SecretStatus;
 import io.weft.proto.SetExpiryRequest;
 import io.weft.proto.SetPriorityRequest;
+import io.weft.proto.ShareLabelsRequest;
 import io.weft.proto.SignalContainerRequest;
 import io.weft.proto.SignalContainerResponse;
 import io.weft.proto.SignedProto;
@@ -266,6 +267,11 @@ public final class Operations {
       row(AdminServiceGrpc.getLabelNodesMethod(), CHANGE, ADMINISTRATORS)
           .about(LabelNodesRequest::getLabelsMap)
           .answersLater((call, request) -> call.core().nodes().label(request.getLabelsMap()));
+
+  public static final Operation<ShareLabelsRequest, ListNodesResponse> SHARE_LABELS =
+      row(AdminServiceGrpc.getShareLabelsMethod(), CHANGE, ADMINISTRATORS)
+          .about(ShareLabelsRequest::getSharedMap)
+          .answersLater((call, request) -> call.core().nodes().share(request.getSharedMap()));
 
   public static final Operation<DrainNodeRequest, NodeReport> DRAIN_NODE =
       row(AdminServiceGrpc.getDrainNodeMethod(), CHANGE, ADMINISTRATORS)

@@ -22,6 +22,7 @@ public final class RecordNames {
       case NODE_SETTINGS -> "node_" + record.getNodeSettings().getName();
       case NODE -> "member_" + NodeId.from(record.getNode().getId());
       case DRAIN -> "drain";
+      case SHARED_LABELS -> "shared-labels";
       case SESSIONS -> "sessions_" + record.getSessions().getUser();
       case DELEGATION_TOKEN ->
           "delegation_" + HexFormat.of().toHexDigits(record.getDelegationToken().getId());

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.common.config.Settings;
 import io.weft.common.resources.Resources;
+import io.weft.common.testing.StoredFormats;
 import io.weft.proto.AllocateResponse;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ErrorCode;
@@ -17,16 +18,23 @@ import io.weft.proto.NodeReport;
 import io.weft.proto.NodeState;
 import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefreshNodesRequest;
+import io.weft.proto.StoredRecord;
 import io.weft.proto.UpdateNodeResourceRequest;
 import io.weft.rm.hosts.HostLists;
 import io.weft.rm.nodes.NodeTracker;
 import io.weft.rm.simulation.SimulatedNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class NodeAdministrationTest {
   private static final Duration HEARTBEAT = Duration.ofSeconds(1);
@@ -155,6 +163,49 @@ class NodeAdministrationTest {
     assertRefused(ErrorCode.INVALID_REQUEST, () -> label("a,b"), "not a label");
     label("");
     assertThat(scenario.cluster.store().size()).isEqualTo(records);
+  }
+
+  @Test
+  void aSharedLabelLendsItsNodeAcrossARestartUntilItIsExclusiveAgain() {
+    label("ssd");
+    share(Map.of("ssd", true));
+    Grant loan = master.start(1).get(0);
+    assertThat(node.grantOf(idOf(loan)).getBorrowed()).isTrue();
+    scenario.restart();
+    master.register(List.of(loan));
+    assertThat(report().getLabelShared()).isTrue();
+    assertThat(master.start(1)).hasSize(1);
+
+    share(Map.of("ssd", false));
+
+    assertThat(master.start(1)).isEmpty();
+    assertThat(node.running()).hasSize(2);
+  }
+
+  @Test
+  void sharingIsRefusedForAMalformedLabelAndForTooMany() {
+    Map<String, Boolean> many =
+        IntStream.range(0, 33).boxed().collect(Collectors.toMap(i -> "l" + i, i -> true));
+    label("l0");
+
+    assertRefused(ErrorCode.INVALID_REQUEST, () -> share(Map.of("", true)), "not a label");
+    assertRefused(ErrorCode.INVALID_REQUEST, () -> share(many), "At most 32");
+    assertThat(report().getLabelShared()).isFalse();
+  }
+
+  @Test
+  void sharedLabelsOfVersion1AreRead(@TempDir Path folder) throws IOException {
+    Path file = StoredFormats.copy("shared-labels-1", folder).resolve("shared-labels");
+    label("ssd");
+    scenario.cluster.store().put(StoredRecord.parseFrom(Files.readAllBytes(file)));
+
+    scenario.restart();
+
+    assertThat(report().getLabelShared()).isTrue();
+  }
+
+  private void share(Map<String, Boolean> labels) {
+    scenario.await(scenario.cluster.core().nodes().share(labels));
   }
 
   private void label(String label) {

@@ -17,6 +17,7 @@ import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerUsage;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
+import io.weft.proto.Grant;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.ListApplicationsRequest;
 import io.weft.proto.MoveApplicationRequest;
@@ -24,6 +25,7 @@ import io.weft.proto.NodeAddress;
 import io.weft.proto.NodeHeartbeat;
 import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeRegistration;
+import io.weft.proto.Resize;
 import io.weft.proto.SetExpiryRequest;
 import io.weft.proto.SetPriorityRequest;
 import io.weft.proto.Submission;
@@ -113,6 +115,12 @@ class RequestFuzzTest {
       master.grants().stream()
           .reduce((earlier, later) -> later)
           .ifPresent(grant -> honest.addReleases(grant.getContainer()));
+      for (Grant grant : master.grants().subList(0, Math.min(2, master.grants().size()))) {
+        honest.addResizes(
+            Resize.newBuilder()
+                .setContainer(grant.getContainer())
+                .setResources(Resources.of(512L << (made % 4), 1).toProto()));
+      }
       master.send(master.request().mergeFrom(damage.message(honest.build())));
     }
 

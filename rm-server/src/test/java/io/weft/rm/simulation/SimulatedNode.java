@@ -82,6 +82,10 @@ public final class SimulatedNode {
     return running.keySet();
   }
 
+  public GrantIdentifier grantOf(ContainerId container) {
+    return running.get(container);
+  }
+
   public Set<ContainerId> unacknowledgedExits() {
     return exits.keySet();
   }
@@ -265,6 +269,11 @@ public final class SimulatedNode {
               .setContainer(stop.getContainer())
               .setReason(stop.getReason())
               .setDiagnostics(stop.getDiagnostics()));
+    }
+    for (GrantIdentifier resized : order.getResizesList()) {
+      if (running.replace(ContainerId.from(resized.getContainer()), resized) != null) {
+        report(NodeHeartbeat.newBuilder().addStarted(resized));
+      }
     }
     for (ApplicationIdProto finished : order.getFinishedApplicationsList()) {
       applications.remove(ApplicationId.from(finished));

@@ -25,6 +25,7 @@ import io.weft.proto.RetireOldSecretRequest;
 import io.weft.proto.Revocation;
 import io.weft.proto.RotateKeysRequest;
 import io.weft.proto.SecretStatus;
+import io.weft.proto.ShareLabelsRequest;
 import io.weft.proto.UpdateNodeResourceRequest;
 import java.util.List;
 import java.util.Map;
@@ -79,6 +80,12 @@ public final class Administration {
   public List<NodeReport> label(Map<String, String> labels) {
     LabelNodesRequest request = LabelNodesRequest.newBuilder().putAllLabels(labels).build();
     return call(stub -> stub.labelNodes(request)).getNodesList();
+  }
+
+  /** Says of each label whether its nodes lend their idle room, and returns those nodes. */
+  public List<NodeReport> share(Map<String, Boolean> labels) {
+    ShareLabelsRequest request = ShareLabelsRequest.newBuilder().putAllShared(labels).build();
+    return call(stub -> stub.shareLabels(request)).getNodesList();
   }
 
   /** The generations of keys in use, and the revocations. */

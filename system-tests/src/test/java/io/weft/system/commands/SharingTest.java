@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
@@ -144,6 +145,22 @@ class SharingTest {
       shell.configure(QUEUE_FILE, queues(50, 50));
       client.administration().refreshQueues();
       client.administration().resize(cluster.nodeId(0), Optional.empty());
+    }
+  }
+
+  @Test
+  void aLabelIsSharedAndMadeExclusiveWithYarnsWords() {
+    String add = "-addToClusterNodeLabels";
+    try {
+      shell.weft("rmadmin", "-replaceLabelsOnNode", cluster.nodeId(0) + "=ssd").succeeded();
+      shell.weft("rmadmin", add, "ssd(exclusive=maybe)").refusedWith("LABEL(exclusive=false)");
+
+      assertThat(shell.weft("rmadmin", add, "gpu, ssd(exclusive=false)").stdout())
+          .contains("ssd (shared)");
+      shell.weft("rmadmin", add, "ssd").succeeded();
+      assertThat(client.nodes(List.of()).get(0).getLabelShared()).isFalse();
+    } finally {
+      shell.weft("rmadmin", "-removeFromClusterNodeLabels", "ssd").succeeded();
     }
   }
 

@@ -27,8 +27,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.hadoop.yarn.api.ContainerManagementProtocol;
+import org.apache.hadoop.yarn.api.protocolrecords.ContainerUpdateRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.ContainerUpdateResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.GetContainerStatusesRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetContainerStatusesResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.IncreaseContainersResourceRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.IncreaseContainersResourceResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainerRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainersRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainersResponse;
@@ -38,7 +42,9 @@ import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.SerializedException;
+import org.apache.hadoop.yarn.api.records.Token;
 
 /** Starts, stops and describes containers for YARN's ApplicationMasters. */
 final class ContainerProtocol {
@@ -60,7 +66,8 @@ final class ContainerProtocol {
         .answer(StartContainersRequest.class, calls::startAll)
         .answer(StopContainersRequest.class, calls::stopAll)
         .answer(GetContainerStatusesRequest.class, calls::statuses)
-        .refuse("Resizing a container", "increaseContainersResource", "updateContainer")
+        .answer(ContainerUpdateRequest.class, calls::updateAll)
+        .answer(IncreaseContainersResourceRequest.class, calls::increaseAll)
         .refuse("Signalling a container at its node", "signalToContainer")
         .refuse("Adding files to a running container", "localize", "getLocalizationStatuses")
         .refuse("Restarting a container on its node", "restartContainer")
@@ -76,7 +83,7 @@ final class ContainerProtocol {
     Batch<ContainerId> batch = new Batch<>();
     for (StartContainerRequest launch : request.getStartContainerRequests()) {
       SignedProto grant = HadoopTokens.grantIn(launch.getContainerToken());
-      ContainerId id = containerNamedIn(grant);
+      ContainerId id = YarnIds.toYarn(claimsOf(grant).getContainer());
       batch.attempt(id, () -> start(caller, id, grant, launch));
     }
     Map<String, ByteBuffer> metadata = new HashMap<>();
@@ -114,6 +121,38 @@ final class ContainerProtocol {
     return spec.toBuilder().putAllEnvironment(YarnConvention.portsOf(node.get())).build();
   }
 
+  private ContainerUpdateResponse updateAll(Caller caller, ContainerUpdateRequest request) {
+    Batch<ContainerId> batch = confirmSizes(caller, request.getContainersToUpdate());
+    return ContainerUpdateResponse.newInstance(batch.done, batch.failed);
+  }
+
+  private IncreaseContainersResourceResponse increaseAll(
+      Caller caller, IncreaseContainersResourceRequest request) {
+    Batch<ContainerId> batch = confirmSizes(caller, request.getContainersToIncrease());
+    return IncreaseContainersResourceResponse.newInstance(batch.done, batch.failed);
+  }
+
+  /** An ApplicationMaster hears of a new size only once it is in force here, so nothing changes. */
+  private Batch<ContainerId> confirmSizes(Caller caller, List<Token> tokens) {
+    Batch<ContainerId> batch = new Batch<>();
+    for (Token token : tokens) {
+      GrantIdentifier grant = claimsOf(HadoopTokens.grantIn(token));
+      ContainerId id = YarnIds.toYarn(grant.getContainer());
+      batch.attempt(
+          id, () -> confirm(status(caller, id), YarnResources.toYarn(grant.getResources())));
+    }
+    return batch;
+  }
+
+  private static ContainerId confirm(ContainerStatus status, Resource size) {
+    if (status.getState() != ContainerState.RUNNING || !status.getCapability().equals(size)) {
+      throw new WeftException(
+          ErrorCode.INVALID_GRANT,
+          status.getContainerId() + " has ended, or has been resized since that token was issued.");
+    }
+    return status.getContainerId();
+  }
+
   private ContainerId stop(Caller caller, ContainerId id) {
     StopContainerRequest request =
         StopContainerRequest.newBuilder().setContainer(YarnIds.fromYarn(id)).build();
@@ -137,9 +176,9 @@ final class ContainerProtocol {
   }
 
   /** For the reply only. The node verifies the grant. */
-  private static ContainerId containerNamedIn(SignedProto grant) {
+  private static GrantIdentifier claimsOf(SignedProto grant) {
     try {
-      return YarnIds.toYarn(GrantIdentifier.parseFrom(grant.getIdentifier()).getContainer());
+      return GrantIdentifier.parseFrom(grant.getIdentifier());
     } catch (InvalidProtocolBufferException e) {
       throw new WeftException(ErrorCode.INVALID_GRANT, "The container token cannot be read.", e);
     }

@@ -60,6 +60,7 @@ public final class YarnQueues {
     info.setMaxParallelApps(rules.getMaxRunningApplications());
     info.setDefaultNodeLabelExpression(rules.getDefaultLabel());
     info.setPreemptionDisabled(!rules.getPreemptable());
+    info.setIntraQueuePreemptionDisabled(!rules.getPreemptsWithin());
     info.setAccessibleNodeLabels(new HashSet<>(queue.getLabelsList()));
     info.setQueueStatistics(statistics(queue));
     info.setApplications(applications.apply(queue.getPath()));

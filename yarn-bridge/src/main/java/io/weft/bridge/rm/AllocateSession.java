@@ -52,6 +52,7 @@ import org.apache.hadoop.yarn.api.records.PreemptionMessage;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.ResourceBlacklistRequest;
 import org.apache.hadoop.yarn.api.records.StrictPreemptionContract;
+import org.apache.hadoop.yarn.api.records.UpdatedContainer;
 import org.apache.hadoop.yarn.exceptions.InvalidApplicationMasterRequestException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.SchedulerResourceTypes;
@@ -71,6 +72,7 @@ final class AllocateSession {
   private final CallContext callContext;
   private final ResourceManagerService service;
   private final AskTable asks;
+  private final ResizeTable resizes = new ResizeTable();
 
   /** Grants on nodes that this master could not talk to, which are to be given back. */
   private final List<Grant> declined = new ArrayList<>();
@@ -145,6 +147,8 @@ final class AllocateSession {
     refusalsTold = 0;
     responseId = next(responseId);
     lastResponse = toYarn(news);
+    lastResponse.setUpdateErrors(
+        resizes.errors(request.getUpdateRequests(), news.getRefusedResizesList()));
     return lastResponse;
   }
 
@@ -154,6 +158,7 @@ final class AllocateSession {
             .setSequence(++sequence)
             .setAcknowledged(acknowledged)
             .addAllAsks(asks.unsent())
+            .addAllResizes(resizes.fromYarn(request.getUpdateRequests()))
             .addAllReleases(request.getReleaseList().stream().map(YarnIds::fromYarn).toList())
             .setProgress(request.getProgress())
             .setTrackingUrl(Strings.nullToEmpty(request.getTrackingUrl()));
@@ -190,6 +195,7 @@ final class AllocateSession {
     response.setResponseId(responseId);
     response.setAllocatedContainers(accept(news.getGrantsList()));
     response.setContainersFromPreviousAttempts(adopt(news.getFoundList()));
+    response.setUpdatedContainers(news.getResizedList().stream().map(this::resize).toList());
     response.setCompletedContainersStatuses(
         news.getExitsList().stream()
             .filter(exit -> !hiddenExits.remove(exit.getContainer()))
@@ -251,7 +257,14 @@ final class AllocateSession {
             Priority.newInstance(grant.getPriority()),
             HadoopTokens.forContainer(node, grant.getSigned()));
     container.setAllocationRequestId(grant.getRequestId());
+    container.setVersion(grant.getVersion());
     return container;
+  }
+
+  private UpdatedContainer resize(Grant grant) {
+    ResourcesProto before =
+        sizes.getOrDefault(ContainerId.from(grant.getContainer()), grant.getResources());
+    return UpdatedContainer.newInstance(resizes.typeOf(grant, before), addContainer(grant));
   }
 
   /** Notes all of them, and returns those that earlier attempts left. */
@@ -261,6 +274,7 @@ final class AllocateSession {
   }
 
   private ContainerStatus removeContainer(ContainerExit exit) {
+    resizes.forget(exit.getContainer());
     ResourcesProto size = sizes.remove(ContainerId.from(exit.getContainer()));
     return YarnExits.toYarn(
         exit, Objects.requireNonNullElse(size, ResourcesProto.getDefaultInstance()));
@@ -300,9 +314,6 @@ final class AllocateSession {
   }
 
   private static void requireSupported(AllocateRequest request) {
-    if (!request.getUpdateRequests().isEmpty()) {
-      throw YarnExceptions.unsupported("Resizing a container");
-    }
     if (!request.getSchedulingRequests().isEmpty()) {
       throw YarnExceptions.unsupported("A SchedulingRequest");
     }

@@ -14,7 +14,12 @@ import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
 import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.UpdateContainerError;
+import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
+import org.apache.hadoop.yarn.api.records.UpdatedContainer;
 import org.apache.hadoop.yarn.client.api.AMRMClient;
 import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
 import org.apache.hadoop.yarn.client.api.NMClient;
@@ -27,6 +32,9 @@ public final class Master {
   public final NMClient nodes = NMClient.createNMClient();
   public final RegisterApplicationMasterResponse welcome;
   public final Deque<Container> granted = new ArrayDeque<>();
+
+  public final Deque<UpdatedContainer> updated = new ArrayDeque<>();
+  public final Deque<UpdateContainerError> updateErrors = new ArrayDeque<>();
 
   private final Peer peer;
   private final Map<ContainerId, ContainerStatus> exits = new HashMap<>();
@@ -56,6 +64,8 @@ public final class Master {
   public AllocateResponse allocate() throws Exception {
     AllocateResponse response = peer.call(() -> scheduler.allocate(0.5f));
     granted.addAll(response.getAllocatedContainers());
+    updated.addAll(response.getUpdatedContainers());
+    updateErrors.addAll(response.getUpdateErrors());
     response
         .getCompletedContainersStatuses()
         .forEach(exit -> exits.put(exit.getContainerId(), exit));
@@ -77,6 +87,18 @@ public final class Master {
     Container container = obtain();
     nodes.startContainer(container, Applications.launch(command));
     return container;
+  }
+
+  public void askToResize(Container container, ContainerUpdateType type, Resource size) {
+    scheduler.requestContainerUpdate(
+        container,
+        UpdateContainerRequest.newInstance(
+            container.getVersion(), container.getId(), type, size, null));
+  }
+
+  public UpdatedContainer nextUpdate() {
+    await().until(() -> allocate() != null && !updated.isEmpty());
+    return updated.remove();
   }
 
   public ContainerStatus exitOf(Container container) {

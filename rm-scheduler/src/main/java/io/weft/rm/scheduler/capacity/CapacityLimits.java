@@ -21,10 +21,11 @@ final class CapacityLimits {
    * Reads them with YARN's defaults.
    *
    * @param ofCluster the queue's guarantee as a fraction of the cluster; zero if that is not fixed
-   * @param unsetUserFactor the user-limit-factor if none is given
+   * @param flexible made by auto-queue-creation-v2, which by default leaves users and
+   *     ApplicationMasters all of the queue
    */
-  static Limits read(
-      QueueProperties queue, boolean leaf, double ofCluster, double unsetUserFactor) {
+  static Limits read(QueueProperties queue, boolean leaf, double ofCluster, boolean flexible) {
+    double unsetUserFactor = flexible ? Double.POSITIVE_INFINITY : 1;
     Limits.UserShare users =
         new Limits.UserShare(
             queue.orGlobal("minimum-user-limit-percent", Parsers::percentage).orElse(1.0),
@@ -42,7 +43,9 @@ final class CapacityLimits {
                 .or(() -> queue.get("auto-create-child-queue.max-queues", Parsers::limit))
                 .orElse(QUEUES_ON_DEMAND));
     double masters =
-        queue.orGlobal("maximum-am-resource-percent", Parsers::nonNegative).orElse(0.1);
+        queue
+            .orGlobal("maximum-am-resource-percent", Parsers::nonNegative)
+            .orElse(flexible ? 1 : 0.1);
     return new Limits(
         counts,
         new Limits.MasterShare(Math.min(1, masters), false),

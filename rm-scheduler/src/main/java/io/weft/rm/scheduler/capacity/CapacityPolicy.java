@@ -34,6 +34,13 @@ public final class CapacityPolicy implements SchedulingPolicy {
           .ifPresent(limit -> runningByUser.put(user, limit));
     }
     file.reportUnread();
+    if (input.settings().get(CapacityKeys.INTRA_QUEUE_PREEMPTION)
+        && !input.settings().get(CapacityKeys.PREEMPTION)) {
+      input.warn(
+          "%s has no effect unless %s is true."
+              .formatted(
+                  CapacityKeys.INTRA_QUEUE_PREEMPTION.name(), CapacityKeys.PREEMPTION.name()));
+    }
     return new QueueLayout(
         root,
         mappings,

@@ -1,6 +1,7 @@
 package io.weft.rm.scheduler.capacity;
 
 import io.weft.common.config.Key;
+import io.weft.common.config.Settings;
 import io.weft.rm.scheduler.policy.Access;
 import io.weft.rm.scheduler.policy.Claim;
 import io.weft.rm.scheduler.policy.FairOrdering;
@@ -83,7 +84,6 @@ final class CapacityQueues {
     CapacityShares.checkSums(queue, shares, children);
     Optional<ChildFactory> factory = childFactory(queue, source, ofCluster);
     boolean leaf = !root && children.isEmpty() && factory.isEmpty();
-    boolean preemptable = !queue.inherited("disable_preemption", Key::parseFlag).orElse(false);
     return new QueueDefinition(
         queue.path(),
         leaf,
@@ -91,9 +91,28 @@ final class CapacityQueues {
         factory.orElse(ChildFactory.NONE),
         ordering(queue, leaf),
         shares,
-        CapacityLimits.read(queue, leaf, ofCluster, flexible ? Double.POSITIVE_INFINITY : 1),
+        CapacityLimits.read(queue, leaf, ofCluster, flexible),
         access(queue),
-        new PreemptionRules(preemptable, Optional.of(Duration.ZERO), Optional.empty(), 1));
+        preemption(queue));
+  }
+
+  private PreemptionRules preemption(QueueProperties queue) {
+    Settings settings = input.settings();
+    boolean preemptable = !queue.inherited("disable_preemption", Key::parseFlag).orElse(false);
+    boolean spared =
+        queue.inherited("intra-queue-preemption.disable_preemption", Key::parseFlag).orElse(false);
+    PreemptionRules.WithinQueue within =
+        new PreemptionRules.WithinQueue(
+            settings.get(CapacityKeys.INTRA_QUEUE_LEAST_USE),
+            settings.get(CapacityKeys.INTRA_QUEUE_MOST_AT_ONCE),
+            settings.get(CapacityKeys.INTRA_QUEUE_PRIORITY_FIRST));
+    boolean applies = preemptable && !spared && settings.get(CapacityKeys.INTRA_QUEUE_PREEMPTION);
+    return new PreemptionRules(
+        preemptable,
+        Optional.of(Duration.ZERO),
+        Optional.empty(),
+        1,
+        applies ? Optional.of(within) : Optional.empty());
   }
 
   private List<String> childNames(QueueProperties queue) {

@@ -39,10 +39,12 @@ final class SchedulerAudit {
     applications.forEach(this::countDemands);
     int onNodes = 0;
     for (QueueAccount root : queues.roots()) {
-      checkNodes(root.partition());
       checkQueue(root);
-      onNodes +=
-          root.partition().nodes().stream().mapToInt(node -> containers.on(node).size()).sum();
+      if (!root.partition().isOfLoans()) {
+        checkNodes(root.partition());
+        onNodes +=
+            root.partition().nodes().stream().mapToInt(node -> containers.on(node).size()).sum();
+      }
     }
     compare("Containers on nodes", onNodes, containers.all().size());
     compare(
@@ -60,6 +62,11 @@ final class SchedulerAudit {
     for (Demand demand : application.demands()) {
       count(demand.account(), demand.usage());
       checkIndexed("An ask of " + application.id(), demand);
+      for (Demand request : demand.loanRequests()) {
+        count(request.account(), request.usage());
+        checkIndexed("A loan request of " + application.id(), request);
+        compare("A loan request of " + application.id(), request.usage(), demand.usage());
+      }
       for (Reservation reservation : reservations.of(demand)) {
         reservation.nodes().forEach(node -> count(demand.account(), reservation.usagePerNode()));
       }

@@ -8,6 +8,7 @@ import io.weft.common.loop.Clock;
 import io.weft.common.loop.Timer;
 import io.weft.common.resources.Resources;
 import io.weft.proto.BacklogProto;
+import io.weft.proto.ErrorCode;
 import io.weft.proto.QueueStatus;
 import io.weft.rm.scheduler.ApplicationOutlook;
 import io.weft.rm.scheduler.ApplicationSpec;
@@ -72,7 +73,7 @@ public final class SchedulingEngine implements Scheduler {
 
   public SchedulingEngine(SchedulerConfiguration configuration, Clock clock) {
     context = new SchedulerContext(configuration, clock);
-    queues = new QueueTree(context.layout().root(), nodes.partitions());
+    queues = new QueueTree(context.layout().root(), nodes.partitionsAndLoans());
     feasibility = new Feasibility(context, nodes);
     masterLimits = new MasterLimits(context);
     runningLimits = new RunningAppLimits(context, nodes, masterLimits);
@@ -88,7 +89,7 @@ public final class SchedulingEngine implements Scheduler {
             .timers()
             .coalescing(
                 SchedulerContext.SWEEP_INTERVAL_MS,
-                () -> nodes.partitions().forEach(this::rescale));
+                () -> nodes.partitionsAndLoans().forEach(this::rescale));
   }
 
   @Override
@@ -105,20 +106,22 @@ public final class SchedulingEngine implements Scheduler {
     boolean roomWanted = false;
     boolean changed = false;
     for (QueueAccount root : roots) {
-      roomWanted |= !root.usage().pending().isNone();
-      changed |= rebalancer(root.partition()).run(root);
+      if (!root.partition().isOfLoans()) {
+        roomWanted |= !root.usage().pending().isNone();
+        changed |= rebalancer(root.partition()).run(root);
+      }
     }
     return context.decisions().take(roomWanted, changed ? AT_ONCE : context.timers().nextInMs());
   }
 
   private Rebalancer rebalancer(Partition partition) {
     return rebalancers.computeIfAbsent(
-        partition, key -> new Rebalancer(context, containers, reservations));
+        partition.lender(), key -> new Rebalancer(context, containers, reservations));
   }
 
   /** Brings shares into line with the nodes: at once, unless they have only grown a little. */
   private void followCapacity() {
-    for (Partition partition : nodes.partitions()) {
+    for (Partition partition : nodes.partitionsAndLoans()) {
       if (partition.mustRescaleNow()) {
         rescale(partition);
       } else if (!partition.isRescaled()) {
@@ -137,6 +140,8 @@ public final class SchedulingEngine implements Scheduler {
       for (Demand demand : application.demands()) {
         if (demand.isParked() && demand.partition().equals(partition)) {
           demand.retry();
+        } else if (partition.isOfLoans()) {
+          demand.loanRequests().forEach(Demand::retry);
         }
       }
     }
@@ -156,10 +161,19 @@ public final class SchedulingEngine implements Scheduler {
       }
     } else if (!node.spec().equals(spec)) {
       reservations.cancelAll(reservations.on(node));
-      containers.rebook(node, () -> node.change(spec, nodes.partition(spec.label())));
+      asks.changeAround(
+          containers.on(node),
+          () -> containers.rebook(node, () -> node.change(spec, nodes.partition(spec.label()))));
       masterLimits.recheckAll();
       reviewDemandsLater();
     }
+  }
+
+  @Override
+  public void setSharedLabels(Collection<String> labels) {
+    nodes.share(labels);
+    applications.all().forEach(application -> application.demands().forEach(asks::requestLoans));
+    reviewDemandsLater();
   }
 
   @Override
@@ -280,20 +294,42 @@ public final class SchedulingEngine implements Scheduler {
 
   @Override
   public void release(ContainerId id) {
+    containers.find(id).ifPresent(asks::withdrawIncrease);
     SchedulerContainer container = containers.release(id);
     if (container == null) {
       Optional.ofNullable(containers.releaseOrphan(id)).ifPresent(reservations::roomFreedOn);
       return;
     }
     if (container.isMaster()) {
-      masterLimits.recheck(container.account().above());
+      masterLimits.recheck(container.account());
     }
     reservations.roomFreedOn(container.node());
     applications.forgetIfDone(container.application());
   }
 
   @Override
-  public void recover(ContainerId id, NodeId nodeId, Resources resources, boolean master) {
+  public boolean askToResize(ContainerId id, Resources size) {
+    SchedulerContainer container =
+        containers
+            .find(id)
+            .filter(found -> !found.application().isRemoved())
+            .orElseThrow(
+                () -> new WeftException(ErrorCode.CONTAINER_NOT_FOUND, id + " holds no room."));
+    return asks.askToResize(container, size);
+  }
+
+  @Override
+  public void setSize(ContainerId id, Resources size) {
+    SchedulerContainer container = containers.find(id).orElse(null);
+    if (container != null && !container.size().equals(size)) {
+      asks.changeAround(List.of(container), () -> container.resize(size));
+      reservations.roomFreedOn(container.node());
+    }
+  }
+
+  @Override
+  public void recover(
+      ContainerId id, NodeId nodeId, Resources resources, boolean master, boolean borrowed) {
     SchedulerNode node = Objects.requireNonNull(nodes.get(nodeId), "the node is unknown");
     Optional<SchedulerApplication> application = applications.find(id.application());
     if (containers.has(id)) {
@@ -303,7 +339,8 @@ public final class SchedulingEngine implements Scheduler {
       containers.placeOrphan(id, node, resources);
       return;
     }
-    SchedulerContainer container = containers.place(id, application.get(), node, resources, master);
+    SchedulerContainer container =
+        containers.place(id, application.get(), node, resources, master, borrowed);
     container.account().book(container.usage());
     runningLimits.forceStart(application.get());
   }
@@ -427,7 +464,7 @@ public final class SchedulingEngine implements Scheduler {
     checkRefresh(configuration);
     context.reconfigure(configuration);
     applications.requeueAll();
-    queues.roots().forEach(root -> rebalancer(root.partition()).divide(root));
+    nodes.partitions().forEach(each -> rebalancer(each).divide(queues.root().account(each)));
     reviewDemandsLater();
   }
 

@@ -45,7 +45,7 @@ final class AllocationFile {
           "aclSubmitApps",
           "aclAdministerApps");
 
-  final String name;
+  private final String name;
   final AllocationSection defaults;
   final Declared root;
   final Map<String, AllocationSection> users = new LinkedHashMap<>();
@@ -87,7 +87,7 @@ final class AllocationFile {
   }
 
   private static Optional<XmlElement> document(Path path, PolicyInput input) {
-    return input.file(path, XmlElement.class, XmlElement::read);
+    return input.file(path, XmlElement.class, XmlIncludes::read);
   }
 
   private void readDocument(XmlElement document) {
@@ -118,10 +118,6 @@ final class AllocationFile {
   private void readInto(Declared parent, AllocationSection section, XmlElement element) {
     if (isQueue(element)) {
       child(parent, element.attribute("name")).ifPresent(queue -> readQueue(element, queue));
-    } else if (element.name().endsWith(":include")) {
-      input.error(
-          "<%s> (%s) is not supported: put its contents in the file."
-              .formatted(element.name(), name));
     } else {
       section.put(element);
     }

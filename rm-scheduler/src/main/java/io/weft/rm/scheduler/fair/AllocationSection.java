@@ -26,7 +26,7 @@ final class AllocationSection {
   private final String owner;
   private final String file;
   private final PolicyInput input;
-  private final Map<String, String> written = new LinkedHashMap<>();
+  private final Map<String, XmlElement> written = new LinkedHashMap<>();
   private final Map<String, String> changed = new HashMap<>();
   private final Set<String> asked = new TreeSet<>();
 
@@ -38,7 +38,7 @@ final class AllocationSection {
   }
 
   void put(XmlElement element) {
-    written.put(FORMER_NAMES.getOrDefault(element.name(), element.name()), element.text());
+    written.put(FORMER_NAMES.getOrDefault(element.name(), element.name()), element);
   }
 
   /** An empty value brings back the file's. */
@@ -49,7 +49,8 @@ final class AllocationSection {
   /** As written, since a space at the start of an ACL has a meaning. */
   Optional<String> verbatim(String name) {
     asked.add(name);
-    return Optional.ofNullable(changed.getOrDefault(name, written.get(name)));
+    return Optional.ofNullable(changed.get(name))
+        .or(() -> Optional.ofNullable(written.get(name)).map(XmlElement::text));
   }
 
   /** Empty if it is unset, or is wrong and has been reported. */
@@ -63,7 +64,9 @@ final class AllocationSection {
   }
 
   String where(String name) {
-    String origin = changed.containsKey(name) ? "an administrator's change" : file;
+    XmlElement element = written.get(name);
+    String source = element == null ? file : element.file().toString();
+    String origin = changed.containsKey(name) ? "an administrator's change" : source;
     return "<%s>%s (%s)".formatted(name, owner, origin);
   }
 

@@ -78,7 +78,7 @@ record PlacementRules(List<Rule> rules) implements Placement {
 
   static PlacementRules read(AllocationFile file, PolicyInput input) {
     List<Rule> rules = new ArrayList<>();
-    file.placementRules.forEach(element -> rule(element, file, input).ifPresent(rules::add));
+    file.placementRules.forEach(element -> rule(element, input).ifPresent(rules::add));
     if (!rules.isEmpty()) {
       return new PlacementRules(rules);
     }
@@ -91,14 +91,14 @@ record PlacementRules(List<Rule> rules) implements Placement {
     return new PlacementRules(rules);
   }
 
-  private static Optional<Rule> rule(XmlElement element, AllocationFile file, PolicyInput input) {
+  private static Optional<Rule> rule(XmlElement element, PolicyInput input) {
     String name = element.attribute("name");
     String create = element.attribute("create");
     Optional<Kind> kind =
         Arrays.stream(Kind.values())
             .filter(each -> each.written.equalsIgnoreCase(name))
             .findFirst();
-    String where = "<rule name=\"%s\"> (%s)".formatted(name, file.name);
+    String where = "<rule name=\"%s\"> (%s)".formatted(name, element.file());
     if (kind.isEmpty()) {
       String known =
           Arrays.stream(Kind.values()).map(each -> each.written).collect(Collectors.joining(", "));
@@ -110,7 +110,7 @@ record PlacementRules(List<Rule> rules) implements Placement {
     }
     String queue = element.attribute("queue");
     Optional<Rule> parent =
-        element.children().stream().findFirst().flatMap(nested -> rule(nested, file, input));
+        element.children().stream().findFirst().flatMap(nested -> rule(nested, input));
     return kind.map(
         each ->
             new Rule(

@@ -19,9 +19,13 @@ import org.xml.sax.SAXException;
 import org.xml.sax.SAXParseException;
 import org.xml.sax.helpers.DefaultHandler;
 
-/** An immutable XML element, with the text that stands directly in it. */
+/** An immutable XML element, with the text that stands directly in it, and its file. */
 record XmlElement(
-    String name, Map<String, String> attributes, String text, List<XmlElement> children) {
+    Path file,
+    String name,
+    Map<String, String> attributes,
+    String text,
+    List<XmlElement> children) {
   private static final int MAX_DEPTH = 100;
 
   /** Follows no reference out of the file. */
@@ -33,7 +37,7 @@ record XmlElement(
       DocumentBuilder builder = factory.newDocumentBuilder();
       // The built-in handler prints every error before throwing it.
       builder.setErrorHandler(new DefaultHandler());
-      return of(builder.parse(file.toFile()).getDocumentElement());
+      return of(builder.parse(file.toFile()).getDocumentElement(), file);
     } catch (SAXParseException e) {
       throw WeftException.invalidConfiguration(
           "Cannot read %s, line %d: %s".formatted(file, e.getLineNumber(), e.getMessage()));
@@ -42,7 +46,7 @@ record XmlElement(
     }
   }
 
-  private static XmlElement of(Element element) {
+  private static XmlElement of(Element element, Path file) {
     Map<String, String> attributes = new HashMap<>();
     NamedNodeMap listed = element.getAttributes();
     for (int i = 0; i < listed.getLength(); i++) {
@@ -54,14 +58,14 @@ record XmlElement(
     List<XmlElement> children = new ArrayList<>();
     for (Node node = element.getFirstChild(); node != null; node = node.getNextSibling()) {
       if (node instanceof Element child) {
-        children.add(of(child));
+        children.add(of(child, file));
       } else if (node.getNodeType() == Node.TEXT_NODE
           || node.getNodeType() == Node.CDATA_SECTION_NODE) {
         text.append(node.getNodeValue());
       }
     }
     return new XmlElement(
-        element.getTagName(), Map.copyOf(attributes), text.toString(), List.copyOf(children));
+        file, element.getTagName(), Map.copyOf(attributes), text.toString(), List.copyOf(children));
   }
 
   String attribute(String attribute) {

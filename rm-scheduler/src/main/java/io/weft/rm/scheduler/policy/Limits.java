@@ -34,7 +34,8 @@ public record Limits(
   }
 
   /**
-   * How a leaf is divided among users who compete for it: evenly, within these bounds.
+   * How a leaf is divided among users who compete for it: evenly, within these bounds. They also
+   * bound each user's part of the share for ApplicationMasters.
    *
    * @param leastFraction of the queue, below which competition pushes no user
    * @param guaranteeFactor no user gets more than the queue's guarantee times this

@@ -12,17 +12,32 @@ import io.weft.rm.scheduler.engine.nodes.ShapeSet;
 import io.weft.rm.scheduler.policy.Rank;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** An ask that is not yet fully met. */
+/**
+ * An ask that is not yet fully met, or the room that a container needs to grow.
+ *
+ * <p>An ask without a label also stands in line for the loans of each shared label, as a loan
+ * request. All of them keep the same count, whichever is granted.
+ */
 public final class Demand extends Schedulable {
+  /** A container, and the size that it is to have. */
+  public record Increase(SchedulerContainer container, Resources size) {}
+
   private final ApplicationAccount account;
   private final Resources size;
   private final Shape shape;
   private final boolean master;
   private final WaitTimes waitTimes = new WaitTimes();
+  private final Optional<Increase> increase;
+
+  /** This one itself, unless it is a loan request. */
+  private final Demand original;
+
+  private List<Demand> loanRequests = List.of();
   private Ask ask;
   private int count;
   private boolean admitted;
@@ -45,6 +60,31 @@ public final class Demand extends Schedulable {
    */
   public Demand(
       ApplicationAccount account, Ask ask, Resources size, Resources need, boolean master) {
+    this(account, ask, size, need, master, Optional.empty(), null);
+  }
+
+  /** As the other constructor. The ask is for what the container lacks, on its host. */
+  public Demand(Increase increase, Ask ask, Resources need) {
+    this(
+        increase.container().account(),
+        ask,
+        ask.resources(),
+        need,
+        false,
+        Optional.of(increase),
+        null);
+  }
+
+  private Demand(
+      ApplicationAccount account,
+      Ask ask,
+      Resources size,
+      Resources need,
+      boolean master,
+      Optional<Increase> increase,
+      @Nullable Demand original) {
+    this.increase = increase;
+    this.original = original == null ? this : original;
     this.account = account;
     this.ask = ask;
     this.size = size;
@@ -91,6 +131,43 @@ public final class Demand extends Schedulable {
     return master;
   }
 
+  public Optional<Increase> increase() {
+    return increase;
+  }
+
+  /** The demand that a loan request stands for. Any other stands for itself. */
+  public Demand original() {
+    return original;
+  }
+
+  public boolean isLoanRequest() {
+    return !equals(original);
+  }
+
+  public List<Demand> loanRequests() {
+    return loanRequests;
+  }
+
+  /** Whether the nodes of a shared label may serve it. */
+  public boolean mayBorrow() {
+    return !master && increase.isEmpty() && partition().label().isEmpty();
+  }
+
+  /** Replaces its loan requests with one for each of the partitions. */
+  public void borrowFrom(List<Partition> lenders, long nowMs) {
+    loanRequests.forEach(Demand::close);
+    loanRequests = lenders.stream().map(lender -> loanRequest(lender, nowMs)).toList();
+  }
+
+  private Demand loanRequest(Partition lender, long nowMs) {
+    ApplicationAccount loans = application().account(lender.loans());
+    Demand request = new Demand(loans, ask, size, shape.need(), false, Optional.empty(), this);
+    request.admitted = admitted;
+    request.update(ask, nowMs);
+    request.setCount(count, ResourceUsage.EMPTY);
+    return request;
+  }
+
   public boolean isGang() {
     return shape.containers() > 1;
   }
@@ -104,18 +181,33 @@ public final class Demand extends Schedulable {
     retry();
     ask = next;
     preferences = LocalityPreference.of(next, partition(), shape, this::unpark);
-    waitTimes.change(next.count() - count, nowMs);
+    if (!isLoanRequest()) {
+      waitTimes.change(next.count() - count, nowMs);
+    }
     setCount(next.count(), ResourceUsage.EMPTY);
+    loanRequests.forEach(request -> request.update(next, nowMs));
   }
 
   /** Books the container, and returns how long it was waited for. */
   public long granted(SchedulerContainer container) {
     preferences.forEach(preference -> preference.grantedOn(container.node()));
     setCount(count - 1, container.usage());
-    return waitTimes.granted(container.grantedAtMs());
+    original.followCount(count);
+    return original.waitTimes.granted(container.grantedAtMs());
+  }
+
+  private void followCount(int changed) {
+    if (count != changed) {
+      setCount(changed, ResourceUsage.EMPTY);
+    }
+    for (Demand request : loanRequests) {
+      request.followCount(changed);
+    }
   }
 
   public void close() {
+    loanRequests.forEach(Demand::close);
+    loanRequests = List.of();
     if (count > 0) {
       setCount(0, ResourceUsage.EMPTY);
     }
@@ -127,7 +219,9 @@ public final class Demand extends Schedulable {
   /** Books the new count together with another change, to walk up the tree only once. */
   private void setCount(int changed, ResourceUsage alongside) {
     ResourceUsage before = usage();
-    application().askedFor(changed - count);
+    if (!isLoanRequest() && increase.isEmpty()) {
+      application().askedFor(changed - count);
+    }
     count = changed;
     reindex();
     account.book(alongside.plus(usage()).plus(before.reversed()));
@@ -142,6 +236,7 @@ public final class Demand extends Schedulable {
     admitted = true;
     reindex();
     account.book(usage());
+    loanRequests.forEach(Demand::admit);
   }
 
   /** From the most wanted to the least. */
@@ -164,6 +259,9 @@ public final class Demand extends Schedulable {
   public boolean permits(SchedulerNode node) {
     if (master) {
       return !avoided.contains(node.id());
+    }
+    if (increase.isPresent()) {
+      return increase.get().container().node().equals(node);
     }
     return !application().hasBlacklisted(node)
         && (!ask.strict() || preferences.stream().anyMatch(preference -> preference.covers(node)));
@@ -191,6 +289,11 @@ public final class Demand extends Schedulable {
     localityTimer = timer;
   }
 
+  /** Whether it is parked only until it gives up hope of a better place. */
+  public boolean isHoldingOut() {
+    return parked && !localityTimer.equals(Timer.NONE);
+  }
+
   public boolean isParked() {
     return parked;
   }
@@ -205,7 +308,9 @@ public final class Demand extends Schedulable {
     if (parked) {
       parked = false;
       localityTimer.cancel();
+      localityTimer = Timer.NONE;
       reindexUpward();
+      loanRequests.forEach(Demand::unpark);
     }
   }
 
@@ -213,6 +318,7 @@ public final class Demand extends Schedulable {
   public void retry() {
     preferences.forEach(LocalityPreference::forgetMisses);
     unpark();
+    loanRequests.forEach(Demand::retry);
   }
 
   @Override
@@ -222,7 +328,9 @@ public final class Demand extends Schedulable {
 
   @Override
   public Position position() {
-    return new Position(Rank.of(master ? Long.MIN_VALUE : key().priority(), 0), key().requestId());
+    long tier =
+        master ? Long.MIN_VALUE : increase.isPresent() ? Long.MIN_VALUE + 1 : key().priority();
+    return new Position(Rank.of(tier, 0), key().requestId());
   }
 
   @Override

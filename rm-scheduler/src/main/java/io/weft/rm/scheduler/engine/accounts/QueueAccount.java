@@ -146,7 +146,9 @@ public final class QueueAccount extends ShareAccount {
   }
 
   private Quota maximumQuota() {
-    return definition().shares().maximum().apply(partition().label());
+    return partition().isOfLoans()
+        ? Quota.ALL
+        : definition().shares().maximum().apply(partition().label());
   }
 
   @Override

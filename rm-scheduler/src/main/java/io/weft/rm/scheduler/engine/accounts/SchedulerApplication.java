@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,7 @@ public final class SchedulerApplication {
   private final long sequence;
   private final Map<Partition, ApplicationAccount> accounts = new LinkedHashMap<>();
   private final Map<Ask.Key, Demand> asks = new TreeMap<>();
+  private final Map<SchedulerContainer, Demand> increases = new LinkedHashMap<>();
   private final Set<SchedulerContainer> containers = new LinkedHashSet<>();
   private final Set<String> blacklist = new HashSet<>();
   private SchedulerQueue queue;
@@ -119,13 +121,25 @@ public final class SchedulerApplication {
     if (masterDemand != null) {
       demands.add(masterDemand);
     }
+    demands.addAll(increases.values());
     demands.addAll(asks.values());
     return demands;
   }
 
-  /** The demands other than for its ApplicationMaster. */
+  /** The demands for new containers, other than its ApplicationMaster's. */
   public Map<Ask.Key, Demand> asks() {
     return Collections.unmodifiableMap(asks);
+  }
+
+  /** The demand for the room that the container needs to grow. */
+  public Optional<Demand> increaseOf(SchedulerContainer container) {
+    return Optional.ofNullable(increases.get(container));
+  }
+
+  /** Whether it holds room that the nodes of a shared label have lent. */
+  public boolean isBorrowing() {
+    return accounts.values().stream()
+        .anyMatch(account -> account.partition().isOfLoans() && account.usage().tasks() > 0);
   }
 
   public @Nullable Demand masterDemand() {
@@ -143,7 +157,9 @@ public final class SchedulerApplication {
   void add(Demand demand) {
     if (demand.isMaster()) {
       masterDemand = demand;
-    } else {
+    } else if (demand.increase().isPresent()) {
+      increases.put(demand.increase().get().container(), demand);
+    } else if (!demand.isLoanRequest()) {
       asks.put(demand.key(), demand);
     }
     demand.account().add(demand);
@@ -152,7 +168,9 @@ public final class SchedulerApplication {
   void remove(Demand demand) {
     if (demand.isMaster()) {
       masterDemand = null;
-    } else {
+    } else if (demand.increase().isPresent()) {
+      increases.remove(demand.increase().get().container());
+    } else if (!demand.isLoanRequest()) {
       asks.remove(demand.key());
     }
     demand.account().remove(demand);

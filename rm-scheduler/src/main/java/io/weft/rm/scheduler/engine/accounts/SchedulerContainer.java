@@ -15,9 +15,10 @@ public final class SchedulerContainer {
   private final ContainerId id;
   private final SchedulerApplication application;
   private final SchedulerNode node;
-  private final Resources size;
   private final boolean master;
+  private final boolean borrowed;
   private final long grantedAtMs;
+  private Resources size;
   private boolean lasting;
   private Preemption preemption = Preemption.NONE;
 
@@ -28,12 +29,14 @@ public final class SchedulerContainer {
       SchedulerNode node,
       Resources size,
       boolean master,
+      boolean borrowed,
       long grantedAtMs) {
     this.id = id;
     this.application = application;
     this.node = node;
     this.size = size;
     this.master = master;
+    this.borrowed = borrowed;
     this.lasting = master;
     this.grantedAtMs = grantedAtMs;
     application.add(this);
@@ -47,6 +50,13 @@ public final class SchedulerContainer {
     node.release(size, lasting);
   }
 
+  public void resize(Resources next) {
+    ResourceUsage before = usage();
+    node.allocate(next.minus(size), lasting);
+    size = next;
+    account().book(usage().plus(before.reversed()));
+  }
+
   public ContainerId id() {
     return id;
   }
@@ -56,7 +66,7 @@ public final class SchedulerContainer {
   }
 
   public ApplicationAccount account() {
-    return application.account(node.partition());
+    return application.account(borrowed ? node.partition().loans() : node.partition());
   }
 
   public SchedulerNode node() {
@@ -69,6 +79,11 @@ public final class SchedulerContainer {
 
   public boolean isMaster() {
     return master;
+  }
+
+  /** A loan is over once its node has lost its label. */
+  public boolean isBorrowed() {
+    return borrowed && node.partition().loans().isOfLoans();
   }
 
   public long grantedAtMs() {

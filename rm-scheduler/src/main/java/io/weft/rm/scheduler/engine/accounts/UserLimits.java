@@ -42,6 +42,33 @@ public final class UserLimits {
       return Math.min(evenShare() * weight, ceiling() * weight);
     }
 
+    /**
+     * Their limit if everyone who holds or wants anything competed, as a fraction of the partition.
+     *
+     * @param weightOfAll from {@link UserLimits#weightOfAll}
+     */
+    public double limitAmongAll(double weightOfAll) {
+      double used = size(leaf.usage().used());
+      double least = rule().map(Limits.UserShare::leastFraction).orElse(1.0);
+      double even = Math.max(used / weightOfAll, Math.max(size(leaf.guarantee()), used) * least);
+      return Math.min(even, ceiling()) * weight;
+    }
+
+    /**
+     * What the share for ApplicationMasters is multiplied by, for this user's part of the
+     * guarantee. Empty if users have no limit.
+     */
+    public Optional<Double> masterFactor() {
+      return rule()
+          .map(
+              rule -> {
+                double even = Math.max(rule.leastFraction(), 1.0 / Math.max(1, competitors));
+                return Double.isInfinite(rule.guaranteeFactor())
+                    ? 1
+                    : Math.min(1, even * weight) * rule.guaranteeFactor();
+              });
+    }
+
     /** A user with nothing but ApplicationMasters never is, or their jobs could not move at all. */
     public boolean isAtLimit() {
       return usage().tasks() > 0 && size(usage().used()) >= limit() - 1e-12;
@@ -72,6 +99,9 @@ public final class UserLimits {
         competitors--;
         competingWeight = competitors == 0 ? 0 : competingWeight - weight;
         competingUse = competingUse.minus(counted);
+      }
+      if (competing && usage().pending().isNone()) {
+        onFewerCompetitors.run();
       }
       competing = !usage().pending().isNone();
       counted = usage().used();
@@ -105,6 +135,7 @@ public final class UserLimits {
       new TreeSet<>(
           Comparator.<UserAccount>comparingDouble(user -> user.blockedLoad)
               .thenComparing(user -> user.name));
+  private Runnable onFewerCompetitors = () -> {};
   private int competitors;
   private double competingWeight;
   private Resources competingUse = Resources.NONE;
@@ -120,6 +151,19 @@ public final class UserLimits {
   /** How many users ask for more. */
   public int competitors() {
     return competitors;
+  }
+
+  /** Replaces what is run whenever a user stops asking. It must change no account. */
+  public void whenFewerCompete(Runnable action) {
+    onFewerCompetitors = action;
+  }
+
+  /** Of the users who hold or want anything. */
+  public double weightOfAll() {
+    return byName.values().stream()
+        .filter(user -> !user.usage().used().isNone() || !user.usage().pending().isNone())
+        .mapToDouble(user -> user.weight)
+        .sum();
   }
 
   UserAccount join(String name) {
@@ -174,6 +218,6 @@ public final class UserLimits {
   }
 
   private Optional<Limits.UserShare> rule() {
-    return leaf.definition().limits().userShare();
+    return leaf.partition().isOfLoans() ? Optional.empty() : leaf.definition().limits().userShare();
   }
 }

@@ -68,6 +68,9 @@ public record SchedulerReports(
       Resources allowed = account.partition().total().scaled(limit);
       headroom = headroom.min(allowed.remainderAfter(user.usage().used()));
     }
+    if (account.partition().label().isEmpty()) {
+      headroom = nodes.shared().stream().map(Partition::free).reduce(headroom, Resources::plus);
+    }
     if (context.layout().countsVcores()) {
       return headroom;
     }
@@ -125,7 +128,7 @@ public record SchedulerReports(
         .filter(
             account ->
                 !account.guarantee().isNone()
-                    || !account.usage().used().isNone()
+                    || !usedWithLoans(account).isNone()
                     || !account.usage().pending().isNone())
         .map(
             account ->
@@ -133,10 +136,15 @@ public record SchedulerReports(
                     .setLabel(account.partition().label())
                     .setGuarantee(account.guarantee().toProto())
                     .setMaximum(account.maximum().toProto())
-                    .setUsed(account.usage().used().toProto())
+                    .setUsed(usedWithLoans(account).toProto())
                     .setPending(account.usage().pending().toProto())
                     .build())
         .toList();
+  }
+
+  private static Resources usedWithLoans(QueueAccount labelled) {
+    QueueAccount loans = labelled.queue().account(labelled.partition().loans());
+    return labelled.usage().used().plus(loans.usage().used());
   }
 
   private QueueRules rules(QueueAccount account) {
@@ -155,6 +163,9 @@ public record SchedulerReports(
             .setDefaultLabel(definition.access().defaultLabel())
             .setPreemptable(
                 context.layout().preemption().isPresent() && account.queue().isPreemptable())
+            .setPreemptsWithin(
+                context.layout().preemption().isPresent()
+                    && definition.preemption().withinQueue().isPresent())
             .setShareWeight(definition.shares().weight())
             .setServesInTurn(definition.ordering().servesInTurn())
             .setByDominantResource(definition.ordering().measure() == Measure.DOMINANT);

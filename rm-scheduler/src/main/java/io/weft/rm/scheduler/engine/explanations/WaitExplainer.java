@@ -69,13 +69,25 @@ public final class WaitExplainer {
     }
     return application.demands().stream()
         .limit(ASKS_TO_EXPLAIN)
-        .map(demand -> "Waiting for " + what(demand) + where(demand) + ": " + reason(demand) + ".")
+        .map(
+            demand ->
+                "Waiting for "
+                    + what(demand)
+                    + where(demand)
+                    + ": "
+                    + reason(demand)
+                    + loans(demand)
+                    + ".")
         .toList();
   }
 
   private static String what(Demand demand) {
     if (demand.isMaster()) {
       return "the ApplicationMaster's container (" + demand.size() + ")";
+    }
+    if (demand.increase().isPresent()) {
+      Demand.Increase increase = demand.increase().get();
+      return "room for %s to grow (to %s)".formatted(increase.container().id(), increase.size());
     }
     return "%s (%s)%s"
         .formatted(
@@ -99,6 +111,39 @@ public final class WaitExplainer {
         .or(() -> maximum(demand))
         .or(() -> userLimit(demand))
         .orElseGet(() -> room(demand));
+  }
+
+  /** What shared labels have to do with it, to follow the reason. */
+  private String loans(Demand demand) {
+    Partition partition = demand.partition();
+    if (!demand.isAdmitted() || partition.isOfLoans()) {
+      return "";
+    }
+    if (!partition.label().isEmpty()) {
+      Resources lent =
+          demand.application().queue().account(partition.loans()).root().usage().used();
+      return lent.isNone()
+          ? ""
+          : "; %s there is lent to asks without a label%s"
+              .formatted(
+                  Amounts.describe(Resources.MEMORY, lent),
+                  context.layout().preemption().isEmpty()
+                      ? ", and with preemption off it comes back only as their containers end"
+                      : "");
+    }
+    if (nodes.shared().isEmpty() || demand.increase().isPresent() || demand.isHoldingOut()) {
+      return "";
+    }
+    return demand.isMaster()
+        ? "; shared labels lend no room to ApplicationMasters"
+        : demand.loanRequests().stream()
+            .limit(HOLDERS_TO_NAME)
+            .map(request -> "; as for borrowing" + where(request) + ", " + whyNoLoan(request))
+            .collect(Collectors.joining());
+  }
+
+  private String whyNoLoan(Demand request) {
+    return noNodes(request.partition()).or(() -> maximum(request)).orElseGet(() -> room(request));
   }
 
   private static Optional<String> noNodes(Partition partition) {
@@ -130,7 +175,9 @@ public final class WaitExplainer {
     QueueAccount leaf = demand.account().above();
     if (masterLimits.hasRoomFor(demand)) {
       return Optional.of(
-          "it is in line for the ApplicationMasters' share of queue " + leaf.queue().path());
+          masterLimits.userHasRoomFor(demand)
+              ? "it is in line for the ApplicationMasters' share of queue " + leaf.queue().path()
+              : userMasterLimit(demand));
     }
     Resources limit = MasterLimits.limitOf(leaf);
     String resource =
@@ -152,6 +199,25 @@ public final class WaitExplainer {
                 first
                     ? "; those of other queues hold most of the cluster"
                     : heldBy(holdersIn(leaf))));
+  }
+
+  private String userMasterLimit(Demand demand) {
+    QueueAccount leaf = demand.account().above();
+    UserLimits.UserAccount user = demand.account().user();
+    Resources limit = MasterLimits.limitOfUser(demand.account());
+    String resource =
+        Amounts.lacking(masterLimits.mastersWith(demand, user), limit).orElse(Resources.MEMORY);
+    return "user %s is at their limit for ApplicationMasters in queue %s (their part of %s%% of its capacity): theirs take %s, and this one needs %s%s"
+        .formatted(
+            demand.application().user(),
+            leaf.queue().path(),
+            Quota.format(100 * leaf.definition().limits().masterShare().fraction()),
+            Amounts.describePart(resource, user.usage().masters(), limit),
+            Amounts.describe(resource, demand.size()),
+            heldBy(
+                leaf.applications().stream()
+                    .filter(each -> each.user().equals(user) && !each.usage().masters().isNone())
+                    .map(ApplicationAccount::application)));
   }
 
   /** Those that count against the leaf's limit, but have no container yet. */

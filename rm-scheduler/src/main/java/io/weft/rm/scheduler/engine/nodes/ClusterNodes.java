@@ -3,11 +3,13 @@ package io.weft.rm.scheduler.engine.nodes;
 import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.NodeSpec;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -15,18 +17,44 @@ import org.jspecify.annotations.Nullable;
 /** The nodes by id, and their partitions by label. */
 public final class ClusterNodes {
   private final Map<String, Partition> partitions = new LinkedHashMap<>();
+  private final List<Partition> partitionsAndLoans = new ArrayList<>();
   private final Map<NodeId, SchedulerNode> nodes = new HashMap<>();
 
   /** Those that may run containers from before a takeover, and have yet to say so. */
   private final Set<NodeId> awaited = new HashSet<>();
 
+  private List<Partition> shared = List.of();
+
   public Collection<Partition> partitions() {
     return Collections.unmodifiableCollection(partitions.values());
   }
 
+  /** A live view of every partition that has accounts. */
+  public Collection<Partition> partitionsAndLoans() {
+    return Collections.unmodifiableList(partitionsAndLoans);
+  }
+
+  /** Those that lend their idle room to asks without a label. */
+  public List<Partition> shared() {
+    return shared;
+  }
+
+  public void share(Collection<String> labels) {
+    shared = labels.stream().sorted().map(this::partition).toList();
+  }
+
   /** Makes it if need be. */
   public Partition partition(String label) {
-    return partitions.computeIfAbsent(label, Partition::new);
+    return partitions.computeIfAbsent(label, this::newPartition);
+  }
+
+  private Partition newPartition(String label) {
+    Partition partition = new Partition(label);
+    partitionsAndLoans.add(partition);
+    if (partition.loans().isOfLoans()) {
+      partitionsAndLoans.add(partition.loans());
+    }
+    return partition;
   }
 
   public @Nullable Partition findPartition(String label) {

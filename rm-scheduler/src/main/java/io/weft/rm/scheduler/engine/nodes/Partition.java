@@ -11,7 +11,13 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The nodes that share a label. Each partition is scheduled by itself. */
+/**
+ * The nodes that share a label. Each partition is scheduled by itself.
+ *
+ * <p>A partition with a label has a second one over the same nodes, for its {@link #loans}. What
+ * asks without a label borrow is booked there, and so counts against no share or limit of the
+ * label.
+ */
 public final class Partition {
   /** The one place of {@link #anywhere}. */
   static final String WHOLE = "";
@@ -22,11 +28,13 @@ public final class Partition {
   private static final double NOTABLE_GROWTH = 0.01;
 
   private final String label;
-  private final NodeIndex hosts = new NodeIndex(node -> node.id().host());
-  private final NodeIndex racks = new NodeIndex(node -> node.spec().rack());
-  private final NodeIndex anywhere = new NodeIndex(node -> WHOLE);
-  private final List<NodeIndex> indexes = List.of(hosts, racks, anywhere);
-  private final ShapeTable shapes = new ShapeTable();
+  private final Partition lender;
+  private final Partition loans;
+  private final NodeIndex hosts;
+  private final NodeIndex racks;
+  private final NodeIndex anywhere;
+  private final List<NodeIndex> indexes;
+  private final ShapeTable shapes;
   private final Set<SchedulerNode> nodes = new LinkedHashSet<>();
   private final Map<Resources, Integer> nodesByCapacity = new LinkedHashMap<>();
   private Resources usableCapacity = Resources.NONE;
@@ -37,6 +45,38 @@ public final class Partition {
 
   Partition(String label) {
     this.label = label;
+    this.lender = this;
+    this.hosts = new NodeIndex(node -> node.id().host());
+    this.racks = new NodeIndex(node -> node.spec().rack());
+    this.anywhere = new NodeIndex(node -> WHOLE);
+    this.indexes = List.of(hosts, racks, anywhere);
+    this.shapes = new ShapeTable();
+    this.loans = label.isEmpty() ? this : new Partition(this);
+  }
+
+  private Partition(Partition lender) {
+    this.label = lender.label;
+    this.lender = lender;
+    this.hosts = lender.hosts;
+    this.racks = lender.racks;
+    this.anywhere = lender.anywhere;
+    this.indexes = lender.indexes;
+    this.shapes = lender.shapes;
+    this.loans = this;
+  }
+
+  /** Where what is borrowed on its nodes is booked. Without a label, that is this one itself. */
+  public Partition loans() {
+    return loans;
+  }
+
+  /** The partition that its nodes belong to. */
+  public Partition lender() {
+    return lender;
+  }
+
+  public boolean isOfLoans() {
+    return !equals(lender);
   }
 
   public String label() {
@@ -61,7 +101,7 @@ public final class Partition {
 
   /** Unusable ones too. */
   public Collection<SchedulerNode> nodes() {
-    return Collections.unmodifiableSet(nodes);
+    return Collections.unmodifiableSet(lender.nodes);
   }
 
   /** The capacity that shares are reckoned from, as of the last rescaling. */
@@ -71,16 +111,16 @@ public final class Partition {
 
   /** Summed over the usable nodes, reserved or not. */
   public Resources free() {
-    return free;
+    return lender.free;
   }
 
   public int usableNodes() {
-    return usableNodes;
+    return lender.usableNodes;
   }
 
   /** How many nodes, usable or not, there are of each size. */
   public Map<Resources, Integer> nodesByCapacity() {
-    return Collections.unmodifiableMap(nodesByCapacity);
+    return Collections.unmodifiableMap(lender.nodesByCapacity);
   }
 
   /** The node with the most room, of those that have that much. */
@@ -90,26 +130,26 @@ public final class Partition {
 
   /** Rises with every change to its nodes or accounts. */
   public long revision() {
-    return revision;
+    return lender.revision;
   }
 
   /** Returns the new revision. */
   public long markChanged() {
-    return ++revision;
+    return ++lender.revision;
   }
 
   public boolean isRescaled() {
-    return total.equals(usableCapacity);
+    return total.equals(lender.usableCapacity);
   }
 
   public boolean mustRescaleNow() {
     return !isRescaled()
-        && (!total.fitsIn(usableCapacity)
-            || !usableCapacity.fitsIn(total.scaled(1 + NOTABLE_GROWTH)));
+        && (!total.fitsIn(lender.usableCapacity)
+            || !lender.usableCapacity.fitsIn(total.scaled(1 + NOTABLE_GROWTH)));
   }
 
   public void rescale() {
-    total = usableCapacity;
+    total = lender.usableCapacity;
     markChanged();
   }
 

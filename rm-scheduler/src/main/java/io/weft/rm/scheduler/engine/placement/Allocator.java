@@ -6,11 +6,13 @@ import io.weft.rm.scheduler.Allocation;
 import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.accounts.QueueAccount;
 import io.weft.rm.scheduler.engine.accounts.SchedulerApplication;
+import io.weft.rm.scheduler.engine.accounts.SchedulerContainer;
 import io.weft.rm.scheduler.engine.nodes.SchedulerNode;
 import io.weft.rm.scheduler.engine.nodes.ShapeSet;
 import io.weft.rm.scheduler.engine.queues.QueueLimits;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -46,17 +48,38 @@ public final class Allocator {
 
   /** Takes the root queue's account in each partition. Returns whether it finished. */
   public boolean run(List<QueueAccount> roots) {
-    boolean finished = true;
     completeReservations();
-    for (QueueAccount root : roots) {
-      int steps = 0;
-      while (steps < MAX_STEPS && step(root)) {
-        completeReservations();
-        steps++;
+    int lendingSteps = 0;
+    while (serveOwn(roots) && lendingSteps < MAX_STEPS) {
+      // Only what is left is lent. A loan may in turn end a reservation, or lift a user's limit.
+      int before = lendingSteps;
+      for (QueueAccount root : roots) {
+        lendingSteps += root.partition().isOfLoans() ? serve(root, MAX_STEPS - lendingSteps) : 0;
       }
-      finished &= steps < MAX_STEPS;
+      if (lendingSteps == before) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Serves each partition's own demands, and returns whether it finished. */
+  private boolean serveOwn(List<QueueAccount> roots) {
+    boolean finished = true;
+    for (QueueAccount root : roots) {
+      finished &= root.partition().isOfLoans() || serve(root, MAX_STEPS) < MAX_STEPS;
     }
     return finished;
+  }
+
+  /** Returns how many steps it took. */
+  private int serve(QueueAccount root, int mostSteps) {
+    int steps = 0;
+    while (steps < mostSteps && step(root)) {
+      completeReservations();
+      steps++;
+    }
+    return steps;
   }
 
   /** Returns false if there is nothing left to try. */
@@ -68,15 +91,24 @@ public final class Allocator {
     if (QueueLimits.blockIfAtLimit(demand)) {
       return true;
     }
+    if (demand.isLoanRequest() && demand.original().isHoldingOut()) {
+      demand.park();
+      return true;
+    }
     List<SchedulerNode> nodes = selector.choose(demand);
     if (nodes.isEmpty()) {
-      if (demand.isParked() && demand.isRestricted()) {
+      if (demand.isParked() && demand.isRestricted() && !demand.partition().isOfLoans()) {
         reservations.reserve(demand);
       }
-    } else if (!defersToEarlier(demand, root)) {
+    } else if (!defersToEarlier(demand, ownRootOf(root))) {
       grant(demand, nodes);
     }
     return true;
+  }
+
+  /** Nobody reserves room to borrow, and every ask for the label is earlier than a borrower. */
+  private static QueueAccount ownRootOf(QueueAccount root) {
+    return root.partition().isOfLoans() ? root.queue().account(root.partition().lender()) : root;
   }
 
   /** Before a demand overtakes one that fits nowhere, that one may reserve room. */
@@ -122,21 +154,31 @@ public final class Allocator {
   }
 
   private void grant(Demand demand, List<SchedulerNode> nodes) {
+    Optional<Demand.Increase> increase = demand.increase();
+    if (increase.isPresent()) {
+      SchedulerContainer container = increase.get().container();
+      asks.close(demand);
+      container.resize(container.size().plus(demand.size()));
+      context.decisions().increase(container.id(), increase.get().size());
+      return;
+    }
     SchedulerApplication application = demand.application();
+    boolean master = demand.isMaster();
+    boolean borrowed = demand.isLoanRequest();
     for (SchedulerNode node : nodes) {
       ContainerId id = nextContainerId.apply(application.id());
       long waitedMs =
-          demand.granted(containers.place(id, application, node, demand.size(), demand.isMaster()));
+          demand.granted(containers.place(id, application, node, demand.size(), master, borrowed));
       context
           .decisions()
           .allocate(
               new Allocation(
-                  id, node.id(), demand.size(), demand.key(), demand.isMaster(), waitedMs));
+                  id, node.id(), demand.size(), demand.key(), master, borrowed, waitedMs));
     }
     if (demand.count() == 0) {
-      asks.close(demand);
+      asks.close(demand.original());
     } else {
-      reservations.trim(demand);
+      reservations.trim(demand.original());
       demand.unpark();
     }
   }

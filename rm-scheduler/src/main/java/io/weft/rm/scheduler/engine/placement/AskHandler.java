@@ -1,5 +1,6 @@
 package io.weft.rm.scheduler.engine.placement;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
@@ -7,6 +8,7 @@ import io.weft.proto.ErrorCode;
 import io.weft.rm.scheduler.Ask;
 import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.accounts.SchedulerApplication;
+import io.weft.rm.scheduler.engine.accounts.SchedulerContainer;
 import io.weft.rm.scheduler.engine.nodes.ClusterNodes;
 import io.weft.rm.scheduler.engine.nodes.Partition;
 import io.weft.rm.scheduler.engine.queues.Feasibility;
@@ -14,6 +16,8 @@ import io.weft.rm.scheduler.engine.queues.MasterLimits;
 import io.weft.rm.scheduler.engine.queues.RunningAppLimits;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
 import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Turns asks into demands, keeps them up to date, and ends them. */
@@ -27,6 +31,7 @@ public final class AskHandler {
   private final RunningAppLimits runningLimits;
   private final MasterLimits masterLimits;
   private final AskLimits limits = new AskLimits();
+  private long increasesAskedFor;
 
   public AskHandler(
       SchedulerContext context,
@@ -86,8 +91,59 @@ public final class AskHandler {
       demand =
           new Demand(
               application.account(nodes.partition(label)), ask, size, context.needOf(size), false);
+      requestLoans(demand);
     }
     update(demand, ask);
+  }
+
+  /** Brings its loan requests into line with the labels that are shared. */
+  public void requestLoans(Demand demand) {
+    if (demand.mayBorrow()) {
+      demand.borrowFrom(nodes.shared(), context.nowMs());
+    }
+  }
+
+  /** Returns whether the container has the room for that size now. If not, it waits for that. */
+  public boolean askToResize(SchedulerContainer container, Resources size) {
+    Optional<String> obstacle = feasibility.obstacleToResizing(container, size);
+    if (obstacle.isPresent()) {
+      throw new WeftException(ErrorCode.INVALID_RESOURCE_REQUEST, askRefusal(obstacle.get()));
+    }
+    withdrawIncrease(container);
+    return growOrWait(container, size);
+  }
+
+  /** Makes a change that alters what the containers' increases lack, or where they are booked. */
+  public void changeAround(Collection<SchedulerContainer> containers, Runnable change) {
+    List<Demand.Increase> waiting =
+        containers.stream().flatMap(container -> withdrawIncrease(container).stream()).toList();
+    change.run();
+    for (Demand.Increase increase : waiting) {
+      if (growOrWait(increase.container(), increase.size())) {
+        context.decisions().increase(increase.container().id(), increase.size());
+      }
+    }
+  }
+
+  @CanIgnoreReturnValue
+  public Optional<Demand.Increase> withdrawIncrease(SchedulerContainer container) {
+    Optional<Demand> demand = container.application().increaseOf(container);
+    demand.ifPresent(this::close);
+    return demand.flatMap(Demand::increase);
+  }
+
+  private boolean growOrWait(SchedulerContainer container, Resources size) {
+    Resources lacking = size.remainderAfter(container.size());
+    Resources need = context.needOf(lacking);
+    if (need.isNone()) {
+      container.resize(container.size().plus(lacking));
+      return true;
+    }
+    Ask.Key key = new Ask.Key(0, increasesAskedFor++);
+    Map<String, Integer> host = Map.of(container.node().id().host(), 1);
+    Ask ask = new Ask(key, lacking, 1, host, Map.of(), true, "", false);
+    update(new Demand(new Demand.Increase(container, size), ask, need), ask);
+    return false;
   }
 
   public void updateBlacklist(
@@ -114,8 +170,8 @@ public final class AskHandler {
     demand.close();
     if (demand.isMaster()) {
       masterLimits.remove(demand);
-      masterLimits.recheck(demand.account().above());
-    } else {
+      masterLimits.recheck(demand.account());
+    } else if (demand.increase().isEmpty()) {
       limits.add(demand.application(), -AskLimits.entriesOf(demand.ask()));
     }
   }
@@ -155,7 +211,12 @@ public final class AskHandler {
         .refusalOfNew(
             application.spec(),
             new Feasibility.Request(
-                application.queue(), label, size, ask.atOnce(), application.master()))
+                application.queue(),
+                label,
+                size,
+                ask.atOnce(),
+                application.master(),
+                label.isEmpty()))
         .map(
             obstacle ->
                 new WeftException(ErrorCode.INVALID_RESOURCE_REQUEST, askRefusal(obstacle)));

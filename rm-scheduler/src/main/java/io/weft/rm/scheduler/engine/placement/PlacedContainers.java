@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,11 @@ public final class PlacedContainers {
     return Collections.unmodifiableCollection(byId.values());
   }
 
+  /** Unless it is an orphan. */
+  public Optional<SchedulerContainer> find(ContainerId id) {
+    return Optional.ofNullable(byId.get(id));
+  }
+
   public boolean has(ContainerId id) {
     return byId.containsKey(id) || nodesOfOrphans.containsKey(id);
   }
@@ -58,9 +64,10 @@ public final class PlacedContainers {
       SchedulerApplication application,
       SchedulerNode node,
       Resources size,
-      boolean master) {
+      boolean master,
+      boolean borrowed) {
     SchedulerContainer container =
-        new SchedulerContainer(id, application, node, size, master, context.nowMs());
+        new SchedulerContainer(id, application, node, size, master, borrowed, context.nowMs());
     byId.put(id, container);
     stateOf(node).containers.add(container);
     return container;

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 
 /**
  * Takes room for a demand: reserves it, warns the victims, waits, and then stops those that are
@@ -29,15 +28,10 @@ record Evictor(SchedulerContext context, Reservations reservations, VictimSelect
    * Starts to clear room for one container, or for a whole gang, and returns whether it could.
    *
    * @param nodes the best last; those that cannot be cleared are removed
-   * @param stillOwed asked when the grace period is over
    */
   boolean claim(
-      Demand demand,
-      List<SchedulerNode> nodes,
-      Eligibility eligibility,
-      Duration grace,
-      String reason,
-      BooleanSupplier stillOwed) {
+      Demand demand, List<SchedulerNode> nodes, ClaimSearch.Grounds grounds, Duration grace) {
+    Eligibility eligibility = grounds.eligibility();
     Optional<Plan> first =
         reservations.mayPreemptFor(demand)
             ? cheapest(demand, nodes, eligibility)
@@ -62,7 +56,7 @@ record Evictor(SchedulerContext context, Reservations reservations, VictimSelect
     reservations.recheck(reservation);
     reservation.victims().forEach(victim -> context.decisions().warn(victim.id()));
     reservation.setTimer(
-        context.timers().after(grace.toMillis(), () -> evict(reservation, reason, stillOwed)));
+        context.timers().after(grace.toMillis(), () -> evict(reservation, grounds)));
     return true;
   }
 
@@ -95,15 +89,15 @@ record Evictor(SchedulerContext context, Reservations reservations, VictimSelect
     reservations.extend(reservation, plan.node());
   }
 
-  private void evict(Reservation reservation, String reason, BooleanSupplier stillOwed) {
-    if (!stillOwed.getAsBoolean()) {
+  private void evict(Reservation reservation, ClaimSearch.Grounds grounds) {
+    if (!grounds.stillOwed().getAsBoolean()) {
       reservations.cancel(reservation);
       return;
     }
     for (SchedulerContainer victim : reservation.victims()) {
       if (selector.isInTheWay(victim, reservation.demand())) {
         victim.markPreempted();
-        context.decisions().preempt(victim.id(), reason);
+        context.decisions().preempt(victim.id(), grounds.reason());
       } else {
         victim.spareIfOnlyWarned();
       }

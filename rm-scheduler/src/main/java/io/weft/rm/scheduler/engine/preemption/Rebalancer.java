@@ -6,6 +6,7 @@ import io.weft.rm.scheduler.engine.accounts.ApplicationAccount;
 import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.accounts.QueueAccount;
 import io.weft.rm.scheduler.engine.accounts.SchedulerApplication;
+import io.weft.rm.scheduler.engine.nodes.Partition;
 import io.weft.rm.scheduler.engine.nodes.SchedulerNode;
 import io.weft.rm.scheduler.engine.placement.PlacedContainers;
 import io.weft.rm.scheduler.engine.placement.Reservations;
@@ -96,13 +97,14 @@ public final class Rebalancer {
         nowMs
             + Math.max(
                 SchedulerContext.SWEEP_INTERVAL_MS, applications.size() / APPLICATIONS_PER_MS);
-    surpluses.update(shares);
+    List<ApplicationAccount> borrowers = borrowersFrom(root);
+    surpluses.update(shares, borrowers);
     Optional<QueueLayout.PreemptionTiming> timing = context.layout().preemption();
     if (timing.isPresent() && nowMs >= nextPreemptionMs) {
       nextPreemptionMs = nowMs + timing.get().interval().toMillis();
-      new Preemptor(root, () -> shares, reservations, evictor, timing.get(), nowMs).run();
+      preempt(root, borrowers, timing.get());
     }
-    if (!isDeadlocked(root, applications)) {
+    if (!borrowers.isEmpty() || !isDeadlocked(root, applications)) {
       deadlockEndsMs = NEVER;
     } else if (deadlockEndsMs == NEVER) {
       deadlockEndsMs = nowMs + DEADLOCK_TIMEOUT_MS;
@@ -112,6 +114,34 @@ public final class Rebalancer {
     }
   }
 
+  /** First loans are taken back, then room moves between queues, and last within them. */
+  private void preempt(
+      QueueAccount root, List<ApplicationAccount> borrowers, QueueLayout.PreemptionTiming timing) {
+    ClaimSearch search = new ClaimSearch(root.partition(), reservations, evictor, timing.grace());
+    new LoanReclaimer(shares, search).run(borrowers);
+    new Preemptor(root, () -> shares, search, timing, context.nowMs()).run();
+    for (QueueAccount leaf :
+        shares.applications().stream().map(ApplicationAccount::above).distinct().toList()) {
+      leaf.definition()
+          .preemption()
+          .withinQueue()
+          .ifPresent(rules -> new IntraQueuePreemptor(leaf, rules, search).run());
+    }
+  }
+
+  /** The accounts that hold what the partition has lent. */
+  private static List<ApplicationAccount> borrowersFrom(QueueAccount root) {
+    Partition loans = root.partition().loans();
+    if (!loans.isOfLoans() || root.queue().account(loans).usage().tasks() == 0) {
+      return List.of();
+    }
+    return root.queue()
+        .subtree()
+        .flatMap(queue -> queue.account(loans).applications().stream())
+        .filter(account -> account.usage().tasks() > 0)
+        .toList();
+  }
+
   /** Whether several applications hold only their ApplicationMasters, and each waits for more. */
   private static boolean isDeadlocked(QueueAccount root, List<ApplicationAccount> applications) {
     if (root.usage().tasks() > 0 || !root.usage().promised().isNone()) {
@@ -119,7 +149,8 @@ public final class Rebalancer {
     }
     List<ApplicationAccount> holders = holders(applications);
     return holders.size() > 1
-        && holders.stream().noneMatch(account -> account.usage().pending().isNone());
+        && holders.stream().noneMatch(account -> account.usage().pending().isNone())
+        && holders.stream().noneMatch(account -> account.application().isBorrowing());
   }
 
   /**
@@ -142,7 +173,11 @@ public final class Rebalancer {
       nodes.removeIf(node -> !node.isUsable() || !demand.permits(node));
       VictimSelector.Eligibility ofOthers = (victim, taken) -> !victim.account().equals(oldest);
       if (demand.isAdmitted()
-          && evictor.claim(demand, nodes, ofOthers, Duration.ZERO, reason, () -> true)) {
+          && evictor.claim(
+              demand,
+              nodes,
+              new ClaimSearch.Grounds(ofOthers, reason, () -> true),
+              Duration.ZERO)) {
         return;
       }
     }

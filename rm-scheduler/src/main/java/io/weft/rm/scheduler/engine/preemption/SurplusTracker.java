@@ -10,6 +10,7 @@ import io.weft.rm.scheduler.engine.accounts.ResourceUsage;
 import io.weft.rm.scheduler.engine.support.PendingDecisions;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -30,13 +31,19 @@ final class SurplusTracker {
     replace(Map.of());
   }
 
-  void update(FairShares shares) {
+  /** All that is borrowed is surplus, once an ask for the label is owed room. */
+  void update(FairShares shares, List<ApplicationAccount> borrowers) {
     Set<Resources> awaited = otherResourcesOwed(shares);
     Map<ApplicationAccount, Resources> next = new LinkedHashMap<>();
     for (ApplicationAccount account : shares.applications()) {
       Resources surplus = awaited.isEmpty() ? Resources.NONE : above(shares.of(account), account);
       if (!surplus.isNone() && wouldHelp(account, awaited)) {
         next.put(account, surplus);
+      }
+    }
+    for (ApplicationAccount account : borrowers) {
+      if (wouldHelp(account, awaited)) {
+        next.put(account, account.usage().used());
       }
     }
     replace(next);

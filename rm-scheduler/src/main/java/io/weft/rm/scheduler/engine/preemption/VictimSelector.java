@@ -5,6 +5,7 @@ import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.accounts.SchedulerContainer;
 import io.weft.rm.scheduler.engine.accounts.ShareAccount;
+import io.weft.rm.scheduler.engine.accounts.UserLimits.UserAccount;
 import io.weft.rm.scheduler.engine.nodes.SchedulerNode;
 import io.weft.rm.scheduler.engine.placement.PlacedContainers;
 import io.weft.rm.scheduler.engine.placement.Reservation;
@@ -36,9 +37,10 @@ record VictimSelector(PlacedContainers containers, Reservations reservations) {
     }
   }
 
-  /** Tasks before ApplicationMasters, small before large, and the least work lost. */
+  /** Loans first and ApplicationMasters last, small before large, and the least work lost. */
   private static final Comparator<SchedulerContainer> VICTIM_ORDER =
       Comparator.comparing(SchedulerContainer::isMaster)
+          .thenComparing(container -> !container.isBorrowed())
           .thenComparingLong(container -> container.size().memoryMb())
           .thenComparing(SchedulerContainer::grantedAtMs, Comparator.reverseOrder())
           .thenComparing(SchedulerContainer::id, Comparator.reverseOrder());
@@ -82,6 +84,8 @@ record VictimSelector(PlacedContainers containers, Reservations reservations) {
     Resources need = demand.shape().need();
     Resources others = eventualUse(node).plus(victim.size()).minus(need);
     boolean inTheWay = !excess(need, others, node.capacity()).isNone();
+    UserAccount user = demand.account().user();
+    inTheWay |= user.isAtLimit() && victim.account().user().equals(user);
     for (ShareAccount account = demand.account(); account != null; account = account.above()) {
       Resources held = account.usage().eventual().plus(victim.size()).minus(need);
       inTheWay |=
@@ -92,7 +96,7 @@ record VictimSelector(PlacedContainers containers, Reservations reservations) {
     return inTheWay;
   }
 
-  /** What would still be missing, on the node and under each maximum, with the victims gone. */
+  /** What would still be missing, on the node and under each limit, with the victims gone. */
   private Resources lack(SchedulerNode node, Demand demand, List<SchedulerContainer> victims) {
     Resources need = demand.shape().need();
     Resources taken = eventualUse(node);
@@ -100,6 +104,11 @@ record VictimSelector(PlacedContainers containers, Reservations reservations) {
       taken = taken.minus(victim.size());
     }
     Resources lack = excess(need, taken, node.capacity());
+    UserAccount user = demand.account().user();
+    if (user.isAtLimit()) {
+      // Only their own containers can make way.
+      lack = lack.plus(need.remainderAfter(sizeOfUser(user, victims)));
+    }
     for (ShareAccount account = demand.account(); account != null; account = account.above()) {
       if (account.isCapped()) {
         // One node may not undo all of an excess over a lowered maximum. Later claims take the
@@ -131,6 +140,13 @@ record VictimSelector(PlacedContainers containers, Reservations reservations) {
       size = container.account().isWithin(account) ? size.plus(container.size()) : size;
     }
     return size;
+  }
+
+  static Resources sizeOfUser(UserAccount user, List<SchedulerContainer> containers) {
+    return containers.stream()
+        .filter(container -> container.account().user().equals(user))
+        .map(SchedulerContainer::size)
+        .reduce(Resources.NONE, Resources::plus);
   }
 
   /** By how much the need and what is taken exceed the limit, in the resources that are needed. */

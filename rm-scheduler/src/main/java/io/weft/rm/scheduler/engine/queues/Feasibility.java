@@ -30,13 +30,18 @@ public final class Feasibility {
    *
    * @param containers how many at once
    * @param master the application's ApplicationMaster, which will not make way for it
+   * @param mayBorrow whether the nodes of a shared label may serve it
    */
   public record Request(
       SchedulerQueue queue,
       String label,
       Resources size,
       int containers,
-      @Nullable SchedulerContainer master) {
+      @Nullable SchedulerContainer master,
+      boolean mayBorrow) {
+    private Request on(Partition lender) {
+      return new Request(queue, lender.label(), size, containers, master, false);
+    }
 
     private Resources masterSize() {
       return master != null && master.node().partition().label().equals(label)
@@ -86,19 +91,37 @@ public final class Feasibility {
 
   /** Why the demand may not go on waiting in that queue, if so. */
   public Optional<String> refusalOfWaiting(Demand demand, SchedulerQueue queue) {
+    if (demand.increase().isPresent()) {
+      return Optional.empty();
+    }
     Request request = requestOf(demand, queue);
     return demand.application().spec().waitsForCapacity() ? forbidden(request) : obstacle(request);
   }
 
   /** Why the demand could never be met in that queue, if so. */
   public Optional<String> obstacle(Demand demand, SchedulerQueue queue) {
-    return obstacle(requestOf(demand, queue));
+    return demand.increase().isPresent() ? Optional.empty() : obstacle(requestOf(demand, queue));
+  }
+
+  /** Why the container can never have that size, if so. */
+  public Optional<String> obstacleToResizing(SchedulerContainer container, Resources size) {
+    if (size.fitsIn(container.size())) {
+      return Optional.empty();
+    }
+    SchedulerQueue queue = container.application().queue();
+    return overContainerLimit(new Request(queue, "", size, 1, null, false))
+        .or(() -> excess(size, container.node().capacity(), "its node has"));
   }
 
   private static Request requestOf(Demand demand, SchedulerQueue queue) {
     SchedulerContainer master = demand.isMaster() ? null : demand.application().master();
     return new Request(
-        queue, demand.partition().label(), demand.size(), demand.shape().containers(), master);
+        queue,
+        demand.partition().label(),
+        demand.size(),
+        demand.shape().containers(),
+        master,
+        demand.mayBorrow());
   }
 
   /** What the configuration rules out, whatever nodes there are. */
@@ -132,7 +155,27 @@ public final class Feasibility {
   }
 
   private Optional<String> obstacle(Request request) {
-    return forbiddenLabel(request).or(() -> overCapacity(request));
+    return forbiddenLabel(request)
+        .or(() -> overCapacity(request).filter(unused -> !canBeLent(request)));
+  }
+
+  private boolean canBeLent(Request request) {
+    return request.mayBorrow()
+        && overContainerLimit(request).isEmpty()
+        && nodes.shared().stream()
+            .anyMatch(
+                lender ->
+                    overNodes(request.on(lender), lender)
+                        .or(() -> overApplicationLimit(request, lender))
+                        .isEmpty());
+  }
+
+  /** The one limit that holds for loans too. */
+  private Optional<String> overApplicationLimit(Request request, Partition lender) {
+    Resources total = capacityOf(lender);
+    Quota each = request.queue().definition().limits().eachApplication().total();
+    Resources need = context.needOf(request.size().times(request.containers()));
+    return excess(need, each.limitWithin(total, total), "an application may hold");
   }
 
   private Optional<String> overCapacity(Request request) {

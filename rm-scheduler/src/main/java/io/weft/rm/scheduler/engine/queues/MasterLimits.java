@@ -1,29 +1,54 @@
 package io.weft.rm.scheduler.engine.queues;
 
+import com.google.common.collect.SortedSetMultimap;
+import com.google.common.collect.TreeMultimap;
 import io.weft.common.resources.Resources;
+import io.weft.rm.scheduler.engine.accounts.Account;
+import io.weft.rm.scheduler.engine.accounts.ApplicationAccount;
 import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.accounts.QueueAccount;
 import io.weft.rm.scheduler.engine.accounts.SchedulerApplication;
+import io.weft.rm.scheduler.engine.accounts.UserLimits;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
 import io.weft.rm.scheduler.policy.Limits;
 import java.util.ArrayDeque;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.SortedSet;
 import java.util.TreeSet;
 
-/** Holds ApplicationMasters back while those of their leaf hold all that they may. */
+/** Holds ApplicationMasters back while those of their leaf, or of their user, hold all they may. */
 public final class MasterLimits {
+  /** The applications of one leaf that wait for their ApplicationMasters to be admitted. */
+  private static final class Waiting {
+    private final NavigableSet<SchedulerApplication> inLine =
+        new TreeSet<>(SchedulerApplication.START_ORDER);
+
+    /** Those that were found at their user's limit, and let others pass. */
+    private final SortedSetMultimap<String, SchedulerApplication> setAside =
+        TreeMultimap.create(Comparator.naturalOrder(), SchedulerApplication.START_ORDER);
+
+    /** Puts the user's first one back in line. */
+    void retry(String user) {
+      SortedSet<SchedulerApplication> ofUser = setAside.get(user);
+      if (!ofUser.isEmpty()) {
+        inLine.add(ofUser.first());
+        ofUser.remove(ofUser.first());
+      }
+    }
+  }
+
   /** A leaf's first ApplicationMaster may exceed its limit until they all hold this much. */
   private static final double MOST_FOR_ALL_MASTERS = 0.75;
 
   private final SchedulerContext context;
-  private final Map<QueueAccount, NavigableSet<SchedulerApplication>> waiting =
-      new LinkedHashMap<>();
+  private final Map<QueueAccount, Waiting> waiting = new LinkedHashMap<>();
   private final Deque<QueueAccount> leavesToCheck = new ArrayDeque<>();
   private final Runnable recheckAllSoon;
 
@@ -35,54 +60,93 @@ public final class MasterLimits {
 
   void add(Demand master) {
     QueueAccount leaf = master.account().above();
-    waiting
-        .computeIfAbsent(leaf, key -> new TreeSet<>(SchedulerApplication.START_ORDER))
-        .add(master.application());
+    waiting.computeIfAbsent(leaf, key -> new Waiting()).inLine.add(master.application());
     leavesToCheck.add(leaf);
   }
 
   public void remove(Demand master) {
-    NavigableSet<SchedulerApplication> applications = waiting.get(master.account().above());
-    if (applications != null) {
-      applications.remove(master.application());
+    Waiting ofLeaf = waiting.get(master.account().above());
+    if (ofLeaf != null) {
+      ofLeaf.inLine.remove(master.application());
+      ofLeaf.setAside.remove(master.application().user(), master.application());
     }
   }
 
   /** The application is leaving its queue. */
   void withdraw(SchedulerApplication application) {
     Optional.ofNullable(application.masterDemand()).ifPresent(this::remove);
-    application.accounts().forEach(account -> recheck(account.above()));
+    application.accounts().forEach(this::recheck);
   }
 
-  /** The leaf may have room for another ApplicationMaster now, and so might other leaves. */
-  public void recheck(QueueAccount leaf) {
+  /** Its user and its leaf may have room for another ApplicationMaster now, and so might others. */
+  public void recheck(ApplicationAccount account) {
+    Waiting ofLeaf = waiting.get(account.above());
+    if (ofLeaf != null) {
+      ofLeaf.retry(account.application().user());
+      leavesToCheck.add(account.above());
+    }
     if (!waiting.isEmpty()) {
-      leavesToCheck.add(leaf);
       recheckAllSoon.run();
     }
   }
 
   public void recheckAll() {
+    waiting.values().forEach(each -> List.copyOf(each.setAside.keySet()).forEach(each::retry));
     leavesToCheck.addAll(waiting.keySet());
   }
 
   /** Admits those that there is room for, in each leaf where something has changed. */
   public void admit() {
     for (QueueAccount leaf = leavesToCheck.poll(); leaf != null; leaf = leavesToCheck.poll()) {
-      NavigableSet<SchedulerApplication> applications =
-          waiting.getOrDefault(leaf, Collections.emptyNavigableSet());
-      while (!applications.isEmpty()) {
-        Demand master = Objects.requireNonNull(applications.first().masterDemand());
-        if (!hasRoomFor(master)) {
-          break;
+      Waiting ofLeaf = waiting.get(leaf);
+      if (ofLeaf != null) {
+        admit(ofLeaf);
+        // A user's limit rises as others stop asking.
+        leaf.users().whenFewerCompete(ofLeaf.setAside.isEmpty() ? () -> {} : recheckAllSoon);
+        if (ofLeaf.inLine.isEmpty() && ofLeaf.setAside.isEmpty()) {
+          waiting.remove(leaf);
         }
-        applications.remove(master.application());
-        master.admit();
-      }
-      if (applications.isEmpty()) {
-        waiting.remove(leaf);
       }
     }
+  }
+
+  private void admit(Waiting ofLeaf) {
+    while (!ofLeaf.inLine.isEmpty()) {
+      SchedulerApplication first = ofLeaf.inLine.first();
+      Demand master = Objects.requireNonNull(first.masterDemand());
+      if (!hasRoomFor(master)) {
+        return;
+      }
+      ofLeaf.inLine.remove(first);
+      if (userHasRoomFor(master)) {
+        master.admit();
+        ofLeaf.retry(first.user());
+      } else {
+        ofLeaf.setAside.put(first.user(), first);
+      }
+    }
+  }
+
+  /** The most that the ApplicationMasters of the account's user may hold in its leaf. */
+  public static Resources limitOfUser(ApplicationAccount account) {
+    QueueAccount leaf = account.above();
+    double share = leaf.definition().limits().masterShare().fraction();
+    return account
+        .user()
+        .masterFactor()
+        .map(factor -> leaf.guarantee().scaled(share * factor))
+        .orElseGet(() -> limitOf(leaf));
+  }
+
+  /** A user's first one is always let through, or one larger than the limit could starve. */
+  public boolean userHasRoomFor(Demand master) {
+    UserLimits.UserAccount user = master.account().user();
+    if (user.usage().masters().isNone()) {
+      return true;
+    }
+    Resources limit = limitOfUser(master.account());
+    return limitOf(master.account().above()).fitsIn(limit)
+        || mastersWith(master, user).fitsIn(limit);
   }
 
   /** The most that the leaf's ApplicationMasters may hold. */
@@ -96,9 +160,9 @@ public final class MasterLimits {
     return base.scaled(share.fraction());
   }
 
-  /** The memory and vcores that the queue's ApplicationMasters would hold, with one more. */
-  public Resources mastersWith(Demand master, QueueAccount queue) {
-    Resources all = queue.usage().masters().plus(master.size());
+  /** The memory and vcores that the account's ApplicationMasters would hold, with one more. */
+  public Resources mastersWith(Demand master, Account account) {
+    Resources all = account.usage().masters().plus(master.size());
     return context.needOf(Resources.of(all.memoryMb(), all.vcores()));
   }
 

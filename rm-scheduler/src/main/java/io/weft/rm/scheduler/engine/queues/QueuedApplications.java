@@ -220,7 +220,9 @@ public final class QueuedApplications {
     checkAccepts(target, actor, application.user(), application.queue().lineage());
     checkMayRun(application.spec(), target);
     for (ApplicationAccount account : application.accounts()) {
-      checkFits(account, target);
+      if (!account.partition().isOfLoans()) {
+        checkFits(account, target);
+      }
     }
     for (Demand demand : application.demands()) {
       Optional<String> obstacle = feasibility.refusalOfWaiting(demand, target);
@@ -294,7 +296,7 @@ public final class QueuedApplications {
             ? queue.definition().access().defaultLabel()
             : spec.masterLabel();
     Optional<String> obstacle =
-        feasibility.refusalOfNew(spec, new Feasibility.Request(queue, label, size, 1, null));
+        feasibility.refusalOfNew(spec, new Feasibility.Request(queue, label, size, 1, null, false));
     if (obstacle.isPresent()) {
       throw new WeftException(
           ErrorCode.INVALID_RESOURCE_REQUEST, Feasibility.masterRefusal(obstacle.get()));

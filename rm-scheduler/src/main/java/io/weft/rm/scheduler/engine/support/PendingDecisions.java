@@ -2,6 +2,7 @@ package io.weft.rm.scheduler.engine.support;
 
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.Allocation;
 import io.weft.rm.scheduler.Ask;
 import io.weft.rm.scheduler.Decisions;
@@ -15,6 +16,7 @@ import java.util.Set;
 /** What has been decided since the last scheduling pass returned. */
 public final class PendingDecisions {
   private final List<Allocation> allocations = new ArrayList<>();
+  private final List<Decisions.Increase> increases = new ArrayList<>();
   private final List<ContainerId> warnings = new ArrayList<>();
   private final List<Decisions.Preemption> preemptions = new ArrayList<>();
   private final List<Decisions.Refusal> refusals = new ArrayList<>();
@@ -23,6 +25,10 @@ public final class PendingDecisions {
 
   public void allocate(Allocation allocation) {
     allocations.add(allocation);
+  }
+
+  public void increase(ContainerId container, Resources size) {
+    increases.add(new Decisions.Increase(container, size));
   }
 
   public void warn(ContainerId victim) {
@@ -48,6 +54,7 @@ public final class PendingDecisions {
   public Decisions take(boolean roomWanted, OptionalLong wakeAfterMs) {
     return new Decisions(
         drain(allocations),
+        drain(increases),
         drain(warnings),
         drain(preemptions),
         drain(refusals),
