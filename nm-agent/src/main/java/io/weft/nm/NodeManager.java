@@ -35,6 +35,7 @@ import io.weft.nm.files.RelayedStorageClient;
 import io.weft.nm.files.StorageClient;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.frontend.NodeCondition;
+import io.weft.nm.frontend.NodeContents;
 import io.weft.nm.frontend.NodeFrontEnd;
 import io.weft.nm.frontend.NodeFrontEndContext;
 import io.weft.nm.health.HealthKeys;
@@ -309,7 +310,11 @@ public final class NodeManager implements AutoCloseable {
   }
 
   private boolean isRunning(ContainerId container) {
-    return loop.query(() -> core.containers().isLive(container))
+    return askLoop(() -> core.containers().isLive(container));
+  }
+
+  private <T> T askLoop(Supplier<T> question) {
+    return loop.query(question)
         .orTimeout(CONTAINERS_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
         .join();
   }
@@ -373,7 +378,14 @@ public final class NodeManager implements AutoCloseable {
             loop.lag(),
             core::isTakingWork,
             () -> loop.query(core::statistics),
+            () -> askLoop(core::healthReport),
             registration::webUrl);
+    NodeContents contents =
+        new NodeContents(
+            applications::all,
+            () -> askLoop(core.containers()::snapshots),
+            container -> askLoop(() -> core.containers().snapshot(container)),
+            new LogFinder(logs, aggregation));
     NodeFrontEndContext context =
         new NodeFrontEndContext(
             settings,
@@ -384,6 +396,7 @@ public final class NodeManager implements AutoCloseable {
             containers,
             services,
             condition,
+            contents,
             new CompletableFuture<>());
     NodeAddress.Builder address =
         NodeAddress.newBuilder()

@@ -87,6 +87,16 @@ public final class ApplicationJson {
       String appAttemptState,
       String diagnosticsInfo) {}
 
+  /** YARN has other members for an attempt that is asked for by its id. This has both sets. */
+  public record SingleAttempt(
+      @JsonUnwrapped Attempt listed,
+      String host,
+      int rpcPort,
+      String trackingUrl,
+      String originalTrackingUrl,
+      String amContainerId,
+      long startedTime) {}
+
   public record Container(
       String containerId,
       long allocatedMB,
@@ -106,7 +116,7 @@ public final class ApplicationJson {
       Map<String, ?> allocatedResources,
       Map<String, ?> usage) {}
 
-  /** What YARN gives as the holdings of an application that has ended. */
+  /** What YARN gives as the holdings of an application that has ended, and for no port. */
   private static final int NOT_APPLICABLE = -1;
 
   private final ClusterReport cluster;
@@ -164,6 +174,18 @@ public final class ApplicationJson {
         AttemptId.from(attempt.getId()).toString(),
         attempt.getState().name(),
         attempt.getDiagnostics());
+  }
+
+  public SingleAttempt singleAttempt(ApplicationAttemptReport attempt) {
+    Attempt listed = attempt(attempt);
+    return new SingleAttempt(
+        listed,
+        YarnNames.orNotAvailable(attempt.getMaster().getHost()),
+        attempt.getMaster().getPort() > 0 ? attempt.getMaster().getPort() : NOT_APPLICABLE,
+        links.tracking(AttemptId.from(attempt.getId()).application()),
+        YarnNames.orNotAvailable(attempt.getTrackingUrl()),
+        listed.containerId(),
+        listed.startTime());
   }
 
   public Container container(ContainerReport container) {

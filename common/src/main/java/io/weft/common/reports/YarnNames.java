@@ -46,7 +46,7 @@ public final class YarnNames {
           "DECOMMISSIONING", NodeState.NODE_DECOMMISSIONING,
           "SHUTDOWN", NodeState.NODE_SHUTDOWN);
 
-  private static final int NO_EXIT_STATUS = -1000;
+  public static final int NO_EXIT_STATUS = -1000;
 
   private YarnNames() {}
 

@@ -1,5 +1,6 @@
 package io.weft.nm.auxiliary;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.protobuf.ByteString;
 import io.weft.common.config.Settings;
@@ -9,6 +10,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.launch.YarnLaunch;
+import io.weft.common.loop.Clock;
 import io.weft.common.rpc.Binding;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.common.text.PlainText;
@@ -42,6 +44,7 @@ import org.apache.hadoop.yarn.util.AuxiliaryServiceHelper;
 public final class AuxiliaryServices implements AutoCloseable {
   private final Map<String, AuxiliaryService> inProcess = new TreeMap<>();
   private final Map<String, ServiceSupervisor> supervised = new TreeMap<>();
+  private final long createdAtMs = Clock.SYSTEM.wallMs();
   private final ServiceLauncher launcher;
 
   /** They can be told of applications before they start, and so never turn a known one away. */
@@ -151,6 +154,14 @@ public final class AuxiliaryServices implements AutoCloseable {
     SortedMap<String, ServiceAnswer> running = new TreeMap<>();
     supervised.forEach((name, service) -> service.answer().ifPresent(it -> running.put(name, it)));
     return running;
+  }
+
+  /** When each service that runs was started, by its name. */
+  public SortedMap<String, Long> startTimesMs() {
+    SortedMap<String, Long> times =
+        new TreeMap<>(Maps.transformValues(running(), ServiceAnswer::getStartedAtMs));
+    inProcess.keySet().forEach(name -> times.put(name, createdAtMs));
+    return times;
   }
 
   /** The variables in which containers find those services' metadata, as on YARN. */

@@ -79,6 +79,10 @@ final class Container {
         .build();
   }
 
+  ContainerSnapshot snapshot() {
+    return ContainerSnapshot.of(grant(), machine.state(), status());
+  }
+
   /** Completes once a successor would know all that has been decided so far, or never can. */
   CompletableFuture<Void> whenRecorded() {
     return recorded.exceptionally(unwritten -> null);

@@ -154,6 +154,15 @@ public final class ContainerRegistry {
                     ErrorCode.CONTAINER_NOT_FOUND, id + " is not known on this node."));
   }
 
+  /** Of those that have not ended. */
+  public List<ContainerSnapshot> snapshots() {
+    return live.values().stream().map(Container::snapshot).toList();
+  }
+
+  public Optional<ContainerSnapshot> snapshot(ContainerId id) {
+    return Optional.ofNullable(live.get(id)).map(Container::snapshot).or(() -> exits.snapshot(id));
+  }
+
   public ContainerMilestones milestones(ContainerId id) {
     Container container = live.get(id);
     return container == null ? ContainerMilestones.PASSED : container.milestones();

@@ -82,6 +82,17 @@ final class EndedContainers {
                     .build());
   }
 
+  /** Empty for one that never came to the node, though its grant was withdrawn here. */
+  Optional<ContainerSnapshot> snapshot(ContainerId id) {
+    return Optional.ofNullable(records.get(id))
+        .map(LocalContainerRecord::getGrant)
+        .filter(grant -> !grant.getUser().isEmpty())
+        .map(
+            grant ->
+                ContainerSnapshot.of(
+                    grant, ContainerLifecycle.State.DONE, status(id).orElseThrow()));
+  }
+
   boolean contains(ContainerId id) {
     return records.containsKey(id);
   }

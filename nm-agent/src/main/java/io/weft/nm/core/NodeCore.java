@@ -28,6 +28,7 @@ import io.weft.proto.TermsRecord;
 import io.weft.proto.TokensInUse;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -90,6 +91,7 @@ public final class NodeCore {
   private TermsRecord formerTerms = TermsRecord.getDefaultInstance();
   private Timer heartbeatTimer = Timer.NONE;
   private Timer healthTimer = Timer.NONE;
+  private long healthCheckedAtMs;
 
   /** Null until the first check is done. */
   private volatile @Nullable String healthProblem;
@@ -143,6 +145,12 @@ public final class NodeCore {
   /** Whether the node is registered and healthy now. Probes ask this from any thread. */
   public boolean isTakingWork() {
     return link.isWelcomed() && "".equals(healthProblem);
+  }
+
+  public HealthReport healthReport() {
+    return new HealthReport(
+        Objects.requireNonNullElse(healthProblem, "It has not been checked yet."),
+        healthCheckedAtMs);
   }
 
   public NodeStatistics statistics() {
@@ -230,6 +238,7 @@ public final class NodeCore {
   private void healthChecked(String problem) {
     boolean isWell = problem.isEmpty() && services.health().clusterFolderProblem().isEmpty();
     boolean hurry = !isWell && RECOVERY_CHECK.compareTo(timing.healthInterval()) < 0;
+    healthCheckedAtMs = loop.clock().wallMs();
     healthTimer.cancel();
     healthTimer = loop.after(hurry ? RECOVERY_CHECK : timing.healthInterval(), this::checkHealth);
     if (problem.equals(healthProblem)) {

@@ -26,6 +26,7 @@ public record NodeFrontEndContext(
     ContainerService containers,
     AuxiliaryServices services,
     NodeCondition condition,
+    NodeContents contents,
     CompletableFuture<NodeAddress> address) {
   /** Zero if there was none. */
   public int formerPort(String name) {

@@ -1,147 +1,133 @@
 package io.weft.nm.web;
 
-import static io.netty.handler.codec.http.HttpResponseStatus.BAD_REQUEST;
-import static io.netty.handler.codec.http.HttpResponseStatus.FORBIDDEN;
-import static io.netty.handler.codec.http.HttpResponseStatus.FOUND;
-import static io.netty.handler.codec.http.HttpResponseStatus.INTERNAL_SERVER_ERROR;
-import static io.netty.handler.codec.http.HttpResponseStatus.METHOD_NOT_ALLOWED;
-import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
-import static io.netty.handler.codec.http.HttpResponseStatus.OK;
-import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE;
-import static io.netty.handler.codec.http.HttpResponseStatus.UNAUTHORIZED;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.CharMatcher;
-import io.netty.buffer.Unpooled;
-import io.netty.handler.codec.http.DefaultFullHttpResponse;
-import io.netty.handler.codec.http.FullHttpResponse;
+import com.google.common.base.Throwables;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
-import io.netty.handler.codec.http.HttpResponseStatus;
-import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.weft.common.authority.AuditLog;
+import io.weft.common.authority.Caller;
+import io.weft.common.authority.Rule;
 import io.weft.common.errors.WeftException;
 import io.weft.common.metrics.MetricsExposition;
+import io.weft.common.rpc.RpcErrors;
+import io.weft.common.web.HttpErrors;
+import io.weft.common.web.RestFormat;
 import io.weft.nm.core.NodeStatistics;
 import io.weft.nm.frontend.NodeCondition;
+import io.weft.nm.frontend.NodeFrontEndContext;
+import io.weft.nm.system.FailureMessages;
+import io.weft.proto.ErrorCode;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
-/**
- * All that a node serves over HTTP, and to whom.
- *
- * @param readerCheck is given a request's Authorization header, and throws to refuse it
- */
-record NodeRoutes(NodeCondition condition, Consumer<String> readerCheck) {
-  static final String TRANSPORT = "http";
+/** The one way to what a {@link NodeRoute} serves: past its rule, and with refusals audited. */
+final class NodeRoutes {
+  private final NodeCondition condition;
+  private final NodeAccess access;
+  private final NodeResources resources;
+  private final LogResources logs;
 
-  private static final String TEXT = "text/plain; charset=utf-8";
-
-  /** A path that ends in a slash stands for all below it. */
-  enum Route {
-    HEALTH("/healthz", false),
-    READINESS("/readyz", false),
-    METRICS("/metrics", true),
-    /** Spark links to these. The ResourceManager's page checks who is asking. */
-    LOGS("/node/containerlogs/", false);
-
-    final String path;
-    final boolean needsToken;
-
-    Route(String path, boolean needsToken) {
-      this.path = path;
-      this.needsToken = needsToken;
-    }
-
-    static Optional<Route> of(String path) {
-      return Arrays.stream(values())
-          .filter(
-              route ->
-                  route.path.endsWith("/") ? path.startsWith(route.path) : path.equals(route.path))
-          .findFirst();
-    }
+  NodeRoutes(NodeFrontEndContext node) {
+    this.condition = node.condition();
+    this.access = new NodeAccess(node.settings(), node.access());
+    this.resources = new NodeResources(node, access);
+    this.logs = new LogResources(node, access);
   }
 
-  FullHttpResponse answer(HttpRequest request, InetAddress peer) {
-    if (request.decoderResult().isFailure()) {
-      return text(BAD_REQUEST, "That is not an HTTP request, or its head is too long.");
+  HttpReply answer(HttpRequest http, InetAddress peer) {
+    if (http.decoderResult().isFailure()) {
+      return HttpReply.text(400, "That is not an HTTP request, or its head is too long.");
     }
-    Optional<Route> route = Route.of(new QueryStringDecoder(request.uri()).rawPath());
+    QueryStringDecoder uri = new QueryStringDecoder(http.uri());
+    Optional<NodeRoute> route = NodeRoute.of(uri.rawPath());
     if (route.isEmpty()) {
-      return text(NOT_FOUND, "A node serves /metrics, /healthz and /readyz.");
+      return refuse(
+          http,
+          404,
+          "A node serves /metrics, /healthz, /readyz, and the routes under /ws/v1/node that docs/reference/rest.md lists.");
     }
-    if (!Set.of(HttpMethod.GET, HttpMethod.HEAD).contains(request.method())) {
-      return with("Allow", "GET, HEAD", text(METHOD_NOT_ALLOWED, "Nothing here can be changed."));
+    if (!Set.of(HttpMethod.GET, HttpMethod.HEAD).contains(http.method())) {
+      return refuse(http, 405, "Nothing here can be changed.").with("Allow", "GET, HEAD");
     }
+    NodeRequest request = new NodeRequest(route.get(), uri, http.headers(), peer.getHostAddress());
+    Optional<Caller> caller = Optional.empty();
     try {
-      if (route.get().needsToken) {
-        readerCheck.accept(request.headers().get("Authorization", ""));
+      caller = access.admit(request);
+      return serve(request);
+    } catch (IOException | RuntimeException e) {
+      WeftException refusal = e instanceof IOException ? unreadable(e) : RpcErrors.fromWire(e);
+      if (refusal.code() == ErrorCode.INTERNAL) {
+        LoggerFactory.getLogger(NodeRoutes.class).warn("Cannot serve {}", route.get().path(), e);
+        return refuse(http, 500, "That failed. The node's log says why.");
       }
-      return switch (route.get()) {
-        case HEALTH -> status(condition.loopHealth().responds(), "stalled");
-        case READINESS -> status(condition.ready().getAsBoolean(), "not taking work");
-        case METRICS -> reply(OK, MetricsExposition.CONTENT_TYPE, metrics());
-        case LOGS -> redirect(request.uri());
-      };
-    } catch (WeftException refusal) {
-      AuditLog.LOG.refusedUnknown(
-          "GET " + route.get().path, TRANSPORT, peer.getHostAddress(), refusal);
-      return refuse(refusal);
-    } catch (IOException | RuntimeException failure) {
-      LoggerFactory.getLogger(NodeRoutes.class).warn("Cannot serve {}", route.get().path, failure);
-      return text(INTERNAL_SERVER_ERROR, "That failed. The node's log says why.");
+      audit(request, caller, refusal);
+      return refuse(http, HttpErrors.status(refusal.code()), refusal.getMessage());
     }
   }
 
-  private FullHttpResponse redirect(String target) {
-    String pages = condition.webUrl().get();
-    if (pages.isEmpty()) {
-      return text(SERVICE_UNAVAILABLE, "The node knows of no web UI. Use 'weft logs'.");
-    }
-    if (!CharMatcher.inRange('!', '~').matchesAllOf(target)) {
-      return text(BAD_REQUEST, "The path has characters that must be percent-encoded.");
-    }
-    return with("Location", pages + target, text(FOUND, "The ResourceManager shows logs."));
-  }
-
-  private static FullHttpResponse refuse(WeftException refusal) {
-    return switch (refusal.code()) {
-      case UNAUTHENTICATED ->
-          with("WWW-Authenticate", "Bearer", text(UNAUTHORIZED, refusal.getMessage()));
-      case ACCESS_DENIED -> text(FORBIDDEN, refusal.getMessage());
-      default -> text(SERVICE_UNAVAILABLE, refusal.getMessage());
+  private HttpReply serve(NodeRequest request) throws IOException {
+    return switch (request.route()) {
+      case HEALTH -> status(condition.loopHealth().responds(), "stalled");
+      case READINESS -> status(condition.ready().getAsBoolean(), "not taking work");
+      case METRICS -> HttpReply.of(200, MetricsExposition.CONTENT_TYPE, metrics());
+      case LOG_PAGES -> redirect(request.uri().uri());
+      case ROOT, INFO -> request.reply(resources.info());
+      case SERVICES -> request.reply(resources.services());
+      case APPLICATIONS -> request.reply(resources.applications(request));
+      case APPLICATION -> request.reply(resources.application(request));
+      case CONTAINERS -> request.reply(resources.containers(request));
+      case CONTAINER -> request.reply(resources.container(request));
+      case LOGS -> request.reply(logs.list(request));
+      case LOG, LOG_BY_OLDER_PATH -> logs.read(request);
     };
   }
 
-  private static FullHttpResponse status(boolean good, String otherwise) {
-    return good ? text(OK, "ok") : text(SERVICE_UNAVAILABLE, otherwise);
+  /** A refusal behind it, as of a user who has no account here, is no reason to try again. */
+  private static WeftException unreadable(Exception failure) {
+    return Throwables.getRootCause(failure) instanceof WeftException refusal
+        ? refusal
+        : new WeftException(
+            ErrorCode.UNAVAILABLE, "That cannot be read now: " + FailureMessages.describe(failure));
   }
 
-  private static FullHttpResponse text(HttpResponseStatus status, String line) {
-    return reply(status, TEXT, (line + "\n").getBytes(UTF_8));
+  private static void audit(NodeRequest request, Optional<Caller> caller, WeftException refusal) {
+    String operation = "GET " + request.route().path();
+    if (caller.isPresent()) {
+      AuditLog.LOG.failed(
+          Rule.read(operation, Rule.USERS), caller.get(), request.uri().rawPath(), refusal);
+    } else {
+      AuditLog.LOG.refusedUnknown(operation, NodeRequest.TRANSPORT, request.address(), refusal);
+    }
   }
 
-  private static FullHttpResponse reply(HttpResponseStatus status, String type, byte[] body) {
-    FullHttpResponse response =
-        new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, status, Unpooled.wrappedBuffer(body));
-    response
-        .headers()
-        .set("Content-Type", type)
-        .setInt("Content-Length", body.length)
-        .set("X-Content-Type-Options", "nosniff")
-        .set("Cache-Control", "no-store");
-    return response;
+  private HttpReply redirect(String target) {
+    String pages = condition.webUrl().get();
+    if (pages.isEmpty()) {
+      return HttpReply.text(503, "The node knows of no web UI. Use 'weft logs'.");
+    }
+    if (!CharMatcher.inRange('!', '~').matchesAllOf(target)) {
+      return HttpReply.text(400, "The path has characters that must be percent-encoded.");
+    }
+    return HttpReply.text(302, "The ResourceManager shows logs.").with("Location", pages + target);
   }
 
-  private static FullHttpResponse with(String header, String value, FullHttpResponse response) {
-    response.headers().set(header, value);
-    return response;
+  private static HttpReply refuse(HttpRequest http, int status, String message) {
+    HttpReply reply = HttpReply.text(status, message);
+    if (http.uri().startsWith(NodeRoute.REST_ROOT)) {
+      RestFormat format = RestFormat.accepted(http.headers().get("Accept"));
+      reply =
+          HttpReply.of(
+              status, format.contentType(), format.toBytes(HttpErrors.restReply(status, message)));
+    }
+    return status == 401 ? reply.with("WWW-Authenticate", "Bearer") : reply;
+  }
+
+  private static HttpReply status(boolean good, String otherwise) {
+    return good ? HttpReply.text(200, "ok") : HttpReply.text(503, otherwise);
   }
 
   /** No label names a user, an application or a container. */

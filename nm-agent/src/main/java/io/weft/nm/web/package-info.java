@@ -1,2 +1,5 @@
-/** A node's metrics and health checks, over HTTP. Start at {@link io.weft.nm.web.NodeRoutes}. */
+/**
+ * A node's metrics, health checks and REST API, over HTTP. Start at {@link
+ * io.weft.nm.web.NodeRoute}.
+ */
 package io.weft.nm.web;

@@ -15,7 +15,6 @@ import io.weft.nm.NodeManager;
 import io.weft.nm.frontend.NodeFrontEnd;
 import io.weft.nm.frontend.NodeFrontEndContext;
 import io.weft.nm.rig.Rig;
-import io.weft.nm.web.NodeRoutes.Route;
 import io.weft.proto.Role;
 import io.weft.proto.TokenIdentifier;
 import java.io.IOException;
@@ -36,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.Test;
@@ -44,7 +44,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** The port of a real node that no ResourceManager has answered. */
 class NodeWebTest {
   private static final HttpClient HTTP = HttpClient.newHttpClient();
-  private static final Set<Route> OPEN_TO_ALL = Set.of(Route.HEALTH, Route.READINESS, Route.LOGS);
+  private static final Set<NodeRoute> OPEN_TO_ALL =
+      Set.of(NodeRoute.HEALTH, NodeRoute.READINESS, NodeRoute.LOG_PAGES);
 
   @TempDir Path folder;
   private int port;
@@ -53,24 +54,30 @@ class NodeWebTest {
   void noRouteThatTellsAnythingAnswersWithoutATokenThatWasVouchedFor() throws IOException {
     String forged = "Bearer " + token(Role.ADMINISTRATOR).encode();
     try (NodeManager node = start(Map.of())) {
-      for (Route route : EnumSet.complementOf(EnumSet.copyOf(OPEN_TO_ALL))) {
-        assertThat(send("GET", route.path + "?user.name=root", "").statusCode()).isEqualTo(401);
-        assertThat(send("GET", route.path, "Bearer junk").statusCode()).isEqualTo(401);
-        assertThat(send("GET", route.path, forged).statusCode()).isEqualTo(503);
+      for (NodeRoute route : EnumSet.complementOf(EnumSet.copyOf(OPEN_TO_ALL))) {
+        assertThat(send("GET", pathOf(route) + "?user.name=root", "").statusCode()).isEqualTo(401);
+        assertThat(send("GET", pathOf(route), "Bearer junk").statusCode()).isEqualTo(401);
+        assertThat(send("GET", pathOf(route), forged).statusCode()).isEqualTo(503);
       }
-      for (Route route : Route.values()) {
-        assertThat(send("POST", route.path, forged).statusCode()).isEqualTo(405);
+      for (NodeRoute route : NodeRoute.values()) {
+        assertThat(send("POST", pathOf(route), forged).statusCode()).isEqualTo(405);
       }
       assertThat(send("GET", "/metrics/", "").statusCode()).isEqualTo(404);
     }
   }
 
   @Test
-  void itIsAliveButNotReadyAndTheOperatorMayOpenItsMetrics() throws IOException {
+  void itIsAliveButNotReadyAndTheOperatorMayOpenWhatNamesNoUser() throws IOException {
     try (NodeManager node = start(Map.of(NodeWebKeys.OPEN_READS.name(), "true"))) {
       assertThat(send("GET", "/healthz", "").statusCode()).isEqualTo(200);
       assertThat(send("GET", "/readyz", "").statusCode()).isEqualTo(503);
       assertThat(send("GET", "/metrics", "").body()).contains("weft_nm_registered 0.0");
+      assertThat(send("GET", "/ws/v1/node/info", "").body()).contains("\"id\":\"" + node.id());
+      assertThat(
+              Stream.of(NodeRoute.values())
+                  .filter(route -> send("GET", pathOf(route), "").statusCode() != 401))
+          .filteredOn(route -> !OPEN_TO_ALL.contains(route))
+          .containsExactly(NodeRoute.METRICS, NodeRoute.ROOT, NodeRoute.INFO, NodeRoute.SERVICES);
     }
   }
 
@@ -175,6 +182,7 @@ class NodeWebTest {
                           node.containers(),
                           node.services(),
                           node.condition(),
+                          node.contents(),
                           node.address()));
           port = listener.orElseThrow().port();
           return listener;
@@ -184,6 +192,10 @@ class NodeWebTest {
         new WeftHome(folder),
         new ClusterAccess(List.of(nobody), token(Role.NODE)),
         List.of(observed));
+  }
+
+  private static String pathOf(NodeRoute route) {
+    return route.path().replaceAll("[{<]\\w+[}>]", "x");
   }
 
   private static Token token(Role role) {

@@ -47,6 +47,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -258,10 +259,16 @@ public final class ApplicationsManager {
         submission ->
             (types.isEmpty() || types.contains(SubmissionLimits.folded(submission.getType())))
                 && (tags.isEmpty() || submission.getTagsList().stream().anyMatch(tags::contains));
+    Stream<Application> candidates =
+        filter.getIdsCount() == 0
+            ? registry.all()
+            : filter.getIdsList().stream()
+                .map(ApplicationId::from)
+                .distinct()
+                .flatMap(id -> registry.find(id).stream());
     return ListApplicationsResponse.newBuilder()
         .addAllApplications(
-            registry
-                .all()
+            candidates
                 .filter(each -> states.isEmpty() || states.contains(each.announcedState()))
                 .filter(each -> matches.test(each.record().submission()))
                 .filter(each -> isInScope(each, user, filter.getScope()))

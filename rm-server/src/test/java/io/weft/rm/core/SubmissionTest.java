@@ -192,6 +192,13 @@ class SubmissionTest {
         .containsExactly(tagged);
     assertThat(listed(ListApplicationsRequest.newBuilder().addStates(ApplicationState.KILLED)))
         .containsExactly(killed);
+    assertThat(
+            listed(
+                ListApplicationsRequest.newBuilder()
+                    .addIds(killed.toProto())
+                    .addIds(killed.toProto())
+                    .addIds(new ApplicationId(1, 1).toProto())))
+        .containsExactly(killed);
   }
 
   @Test

@@ -16,11 +16,13 @@ import io.grpc.MethodDescriptor;
 import io.grpc.ServiceDescriptor;
 import io.grpc.Status;
 import io.weft.common.ids.AttemptId;
+import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.ids.NodeId;
 import io.weft.common.security.SigningKey;
 import io.weft.common.security.Token;
 import io.weft.mr.shuffle.ShuffleSecret;
+import io.weft.nm.web.NodeRoute;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.HealthGrpc;
 import io.weft.proto.Role;
@@ -29,8 +31,10 @@ import io.weft.proto.TokenIdentifier;
 import io.weft.proto.mr.WorkerBootstrap;
 import io.weft.sdk.client.WeftClient;
 import io.weft.system.cluster.Patience;
+import io.weft.system.cluster.RestCaller;
 import io.weft.system.cluster.TestCluster;
 import java.io.IOException;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -53,8 +57,9 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.TestMethodOrder;
 
 /**
- * Finds every method in the protocols, and tries it on a live server with every kind of bad token.
- * Who may call what is stated here a second time, so a method with no rule, or a loose one, fails.
+ * Finds every method in the protocols, and every route of a node's web server, and tries it on a
+ * live server with every kind of bad token. Who may call what is stated here a second time, so a
+ * method with no rule, or a loose one, fails.
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class EveryCallTest {
@@ -88,6 +93,20 @@ class EveryCallTest {
   private static final Pattern READS =
       Pattern.compile("(Get|List|Watch|Explain|Locate|Read|Await|Describe)[A-Z].*");
 
+  private static final Set<NodeRoute> OPEN_ROUTES =
+      Set.of(NodeRoute.HEALTH, NodeRoute.READINESS, NodeRoute.LOG_PAGES);
+
+  /** Any user gets an answer, in which no container of another's is named. */
+  private static final Set<NodeRoute> ROUTES_OF_ALL_USERS =
+      Set.of(
+          NodeRoute.METRICS,
+          NodeRoute.ROOT,
+          NodeRoute.INFO,
+          NodeRoute.SERVICES,
+          NodeRoute.APPLICATIONS,
+          NodeRoute.APPLICATION,
+          NodeRoute.CONTAINERS);
+
   /** A live server, and the key whose tokens it takes. */
   private record Server(Probe probe, SigningKey key, AttemptId attempt) {
     TokenIdentifier.Builder claims(Role role) {
@@ -109,16 +128,20 @@ class EveryCallTest {
   private static final Map<String, Server> SERVERS = new HashMap<>();
   private static TestCluster cluster;
   private static HeldJobs jobs;
+  private static ApplicationReport viewed;
 
   @BeforeAll
   static void start() {
     cluster = TestCluster.shared();
-    jobs = new HeldJobs(cluster.workspace(), List.of(), List.of());
+    jobs =
+        new HeldJobs(
+            cluster.workspace(), List.of("-Dmapreduce.job.acl-view-job=viewer"), List.of());
     SigningKey root = cluster.workspace().home().credentials().rootKey();
     try (WeftClient client = WeftClient.connect(cluster.access())) {
       ApplicationReport job = client.report(jobs.job.awaitApplication());
       ApplicationReport command = client.report(jobs.command.awaitApplication());
       AttemptId attempt = AttemptId.from(job.getAttempt());
+      viewed = job;
       NodeId node = cluster.nodeId(0);
       serve(
           cluster.access().resourceManagers().get(0),
@@ -158,6 +181,13 @@ class EveryCallTest {
     return methods.stream()
         .filter(method -> !Set.of(OPEN, SIGN_IN).contains(method.getFullMethodName()))
         .map(method -> dynamicTest(method.getFullMethodName(), () -> tryOut(method)));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> everyRouteOfANodeAdmitsItsCallersAndNobodyElse() {
+    return Stream.of(NodeRoute.values())
+        .filter(route -> !OPEN_ROUTES.contains(route))
+        .map(route -> dynamicTest(route.path(), () -> tryOut(route)));
   }
 
   @Test
@@ -248,6 +278,44 @@ class EveryCallTest {
       }
     }
     throw new AssertionError(attempt + " has no worker");
+  }
+
+  private static void tryOut(NodeRoute route) {
+    ContainerId container = ContainerId.from(viewed.getMasterContainer());
+    String path =
+        route
+            .path()
+            .replace("{application}", container.application().toString())
+            .replace("{container}", container.toString())
+            .replace("<file>", "stderr");
+    RestCaller node = new RestCaller("http://" + viewed.getMasterHttpAddress(), Optional.empty());
+    Server leader = SERVERS.get("ClientService");
+    TokenIdentifier viewer = leader.claims(USER).setSubject("viewer").setReadOnly(true).build();
+
+    assertThat(node.get(path + "?user.name=viewer").statusCode()).isEqualTo(401);
+    for (Token bad :
+        List.of(
+            SigningKey.generate().issue(viewer),
+            leader.key().forNode(NodeId.from(viewed.getMasterNode())).issue(viewer),
+            leader.sign(viewer.toBuilder().setExpiresAtMs(1)))) {
+      assertThat(node.as(bad).get(path).statusCode()).isEqualTo(401);
+    }
+    for (Role role : List.of(NODE, APPLICATION_MASTER, TASK)) {
+      assertThat(node.as(leader.sign(leader.claims(role))).get(path).statusCode()).isEqualTo(403);
+    }
+    for (Token good :
+        List.of(leader.key().issue(viewer), leader.sign(leader.claims(ADMINISTRATOR)))) {
+      HttpResponse<String> reply = node.as(good).get(path);
+      assertThat(reply.statusCode()).as(reply.body()).isEqualTo(200);
+      if (route.path().matches(".*/(apps|container).*")) {
+        assertThat(reply.body()).contains(container.toString());
+        assertThat(node.as(good).get(path + "?doAs=stranger").statusCode()).isEqualTo(403);
+      }
+    }
+    HttpResponse<String> strangers =
+        node.as(leader.sign(leader.claims(USER))).get(path + "?appOwner=" + viewed.getUser());
+    assertThat(strangers.statusCode()).isEqualTo(ROUTES_OF_ALL_USERS.contains(route) ? 200 : 403);
+    assertThat(strangers.body()).doesNotContain("container_");
   }
 
   private static void tryCounterfeits(Server server, MethodDescriptor<?, ?> method, Role role) {

@@ -4,9 +4,11 @@ import io.javalin.http.Context;
 import io.javalin.http.Header;
 import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
+import io.weft.common.authority.ConcurrencyLimiter;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.rpc.RpcErrors;
+import io.weft.common.web.HttpErrors;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.Standing;
 import io.weft.rm.service.FrontEndContext;
@@ -90,7 +92,7 @@ public final class RouteDispatcher {
       sendTo(leader, http);
       return;
     }
-    http.status(status(refusal.code()));
+    http.status(HttpErrors.status(refusal.code()));
     if (refusal.code() == ErrorCode.UNAUTHENTICATED) {
       http.header(Header.WWW_AUTHENTICATE, "Bearer");
     } else if (refusal.isRetryable()) {
@@ -123,23 +125,5 @@ public final class RouteDispatcher {
           .header(Header.LOCATION, leader + http.path() + (query == null ? "" : "?" + query));
     }
     http.result("This ResourceManager is a standby. The leader is at " + leader + ".\n");
-  }
-
-  private static HttpStatus status(ErrorCode code) {
-    return switch (code) {
-      case UNAUTHENTICATED -> HttpStatus.UNAUTHORIZED;
-      case ACCESS_DENIED -> HttpStatus.FORBIDDEN;
-      case APPLICATION_NOT_FOUND,
-          ATTEMPT_NOT_FOUND,
-          CONTAINER_NOT_FOUND,
-          NODE_NOT_FOUND,
-          QUEUE_NOT_FOUND ->
-          HttpStatus.NOT_FOUND;
-      case OVERLOADED -> HttpStatus.TOO_MANY_REQUESTS;
-      case UNAVAILABLE, NOT_LEADER -> HttpStatus.SERVICE_UNAVAILABLE;
-      case NOT_SUPPORTED -> HttpStatus.NOT_IMPLEMENTED;
-      case INTERNAL, UNRECOGNIZED -> HttpStatus.INTERNAL_SERVER_ERROR;
-      default -> HttpStatus.BAD_REQUEST;
-    };
   }
 }

@@ -14,6 +14,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.reports.ApplicationView;
 import io.weft.common.reports.JsonShapes;
+import io.weft.common.web.RestFormat.Rooted;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
 import io.weft.proto.ErrorCode;
@@ -43,11 +44,13 @@ final class ApplicationChangeResources {
 
   private ApplicationChangeResources() {}
 
-  static NewApplication newApplication(WebRequest call) {
+  static Object newApplication(WebRequest call) {
     NewApplicationResponse issued = call.ask(NEW_APPLICATION);
-    return new NewApplication(
-        ApplicationId.from(issued.getId()).toString(),
-        JsonShapes.resources(issued.getCluster().getMaximumAllocation()));
+    return new Rooted(
+        "NewApplication",
+        new NewApplication(
+            ApplicationId.from(issued.getId()).toString(),
+            JsonShapes.resources(issued.getCluster().getMaximumAllocation())));
   }
 
   /** Its reply has no body. */
@@ -73,7 +76,7 @@ final class ApplicationChangeResources {
     } else if (!wanted.equals(report.getState().name())) {
       throw WeftException.invalidRequest("Only 'KILLED' is allowed as a target state.");
     }
-    return Map.of("state", report.getState());
+    return ApplicationResources.state(report);
   }
 
   static Object move(WebRequest call) {
@@ -82,7 +85,7 @@ final class ApplicationChangeResources {
             .setId(call.application().toProto())
             .setQueue(RequestBody.of(call).get("queue").text())
             .build();
-    return Map.of("queue", askNamingQueue(call, MOVE_APPLICATION, request).getQueue());
+    return ApplicationResources.queue(askNamingQueue(call, MOVE_APPLICATION, request));
   }
 
   /** As in YARN, one that has ended keeps its priority, and that is no error. */
@@ -96,7 +99,7 @@ final class ApplicationChangeResources {
     if (!new ApplicationView(report).hasEnded()) {
       report = call.ask(SET_PRIORITY, request);
     }
-    return Map.of("priority", report.getPriority());
+    return ApplicationResources.priority(report);
   }
 
   static Object setLifetime(WebRequest call) {

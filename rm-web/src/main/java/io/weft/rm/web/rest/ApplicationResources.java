@@ -23,6 +23,7 @@ import io.weft.common.reports.ContainerReports;
 import io.weft.common.reports.JsonShapes;
 import io.weft.common.reports.QueueFigures;
 import io.weft.common.reports.YarnNames;
+import io.weft.common.web.RestFormat.Rooted;
 import io.weft.proto.ApplicationAttemptReport;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
@@ -62,6 +63,18 @@ final class ApplicationResources {
 
   static ApplicationReport report(WebRequest call) {
     return call.ask(GET_APPLICATION, call.application().toProto());
+  }
+
+  static Object state(ApplicationReport report) {
+    return new Rooted("appstate", Map.of("state", report.getState()));
+  }
+
+  static Object queue(ApplicationReport report) {
+    return new Rooted("appqueue", Map.of("queue", report.getQueue()));
+  }
+
+  static Object priority(ApplicationReport report) {
+    return new Rooted("applicationpriority", Map.of("priority", report.getPriority()));
   }
 
   static ApplicationView.Timeout lifetime(WebRequest call) {
@@ -122,7 +135,7 @@ final class ApplicationResources {
     AttemptId id = AttemptId.parse(call.http().pathParam("attempt"));
     for (ApplicationAttemptReport attempt : attemptsOf(call)) {
       if (attempt.getId().equals(id.toProto())) {
-        return Map.of("appAttempt", json(call).attempt(attempt));
+        return Map.of("appAttempt", json(call).singleAttempt(attempt));
       }
     }
     throw new WeftException(
@@ -130,7 +143,8 @@ final class ApplicationResources {
   }
 
   static Object containers(WebRequest call) {
-    return JsonShapes.list("container", containersOf(call), json(call)::container);
+    return new Rooted(
+        "containers", JsonShapes.list("container", containersOf(call), json(call)::container));
   }
 
   static Object container(WebRequest call) {

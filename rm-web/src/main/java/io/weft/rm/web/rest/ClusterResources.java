@@ -13,6 +13,7 @@ import io.weft.common.reports.JsonShapes;
 import io.weft.common.reports.NodeJson;
 import io.weft.common.reports.SchedulerJson;
 import io.weft.common.reports.YarnNames;
+import io.weft.common.web.RestFormat.Rooted;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ListNodesRequest;
 import io.weft.proto.NodeReport;
@@ -96,6 +97,6 @@ record ClusterResources(Supplier<Standing> standing) {
   }
 
   Object user(WebRequest call) {
-    return Map.of("requestedUser", call.ask(GET_CLUSTER).getUser());
+    return new Rooted("clusterUserInfo", Map.of("requestedUser", call.ask(GET_CLUSTER).getUser()));
   }
 }

@@ -12,6 +12,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Longs;
 import io.weft.common.config.Key;
 import io.weft.common.errors.WeftException;
+import io.weft.common.web.RestFormat;
 import io.weft.rm.web.http.WebRequest;
 import java.io.IOException;
 import java.util.Base64;
@@ -21,8 +22,8 @@ import java.util.Map;
 import java.util.TreeSet;
 
 /**
- * A part of a request's JSON, read as generously as YARN does: a number may be in quotes, and a
- * list of one may be just that one. What is still of the wrong kind is refused by name.
+ * A part of a request's JSON or XML, read as generously as YARN does: a number may be in quotes,
+ * and a list of one may be just that one. What is still of the wrong kind is refused by name.
  */
 record RequestBody(String path, JsonNode json) {
   private static final ObjectMapper JSON =
@@ -32,6 +33,9 @@ record RequestBody(String path, JsonNode json) {
           .build();
 
   static RequestBody of(WebRequest call) {
+    if (RestFormat.declared(call.http().contentType()) == RestFormat.XML) {
+      return new RequestBody("", XmlBodyReader.read(call.http().bodyAsBytes()));
+    }
     try {
       JsonNode json = JSON.readTree(call.http().bodyAsBytes());
       if (!json.isObject()) {
@@ -46,7 +50,7 @@ record RequestBody(String path, JsonNode json) {
   }
 
   RequestBody get(String name) {
-    if (isPresent() && !json.isObject()) {
+    if (isPresent() && !isObject()) {
       throw wrong("an object");
     }
     return new RequestBody(path.isEmpty() ? name : path + "." + name, json.path(name));
@@ -125,8 +129,7 @@ record RequestBody(String path, JsonNode json) {
 
   /** A list as YARN writes it, {@code {"tag": [...]}}, or the bare list. */
   List<String> texts(String itemName) {
-    return (json.isObject() ? get(itemName) : this)
-        .items().stream().map(RequestBody::text).toList();
+    return (isObject() ? get(itemName) : this).items().stream().map(RequestBody::text).toList();
   }
 
   /**
@@ -142,6 +145,11 @@ record RequestBody(String path, JsonNode json) {
       json.fieldNames().forEachRemaining(name -> entries.put(name, get(name)));
     }
     return entries;
+  }
+
+  /** In XML, an object with no members looks like blank text. */
+  private boolean isObject() {
+    return json.isObject() || (json.isTextual() && json.asText().isBlank());
   }
 
   private WeftException wrong(String expected) {

@@ -3,12 +3,12 @@ package io.weft.rm.web.rest;
 import static io.weft.rm.web.rest.ApplicationResources.lifetime;
 import static io.weft.rm.web.rest.ApplicationResources.report;
 
-import com.fasterxml.jackson.core.StreamWriteFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.javalin.http.Context;
+import io.javalin.http.Header;
 import io.javalin.http.NotFoundResponse;
 import io.weft.common.errors.WeftException;
+import io.weft.common.web.HttpErrors;
+import io.weft.common.web.RestFormat;
 import io.weft.rm.service.FrontEndContext;
 import io.weft.rm.web.http.Route;
 import io.weft.rm.web.http.RouteAccess;
@@ -20,20 +20,10 @@ import java.util.function.Function;
 
 /** YARN's REST API: every route, and the form of its errors. */
 public final class RestApi implements RouteGroup {
-  record RemoteException(String exception, String message, String javaClassName) {}
-
   static final String ROOT = "/ws/v1/cluster";
 
   private static final String APPLICATION = "/apps/{application}";
   private static final String CONTAINERS = APPLICATION + "/appattempts/{attempt}/containers";
-
-  private static final String JSON_TYPE = "application/json;charset=utf-8";
-
-  /** The server ends a reply, so that one which fails half way does not pass for a whole one. */
-  private static final ObjectMapper JSON =
-      JsonMapper.builder()
-          .disable(StreamWriteFeature.AUTO_CLOSE_TARGET, StreamWriteFeature.FLUSH_PASSED_TO_STREAM)
-          .build();
 
   private final ClusterResources cluster;
 
@@ -54,9 +44,9 @@ public final class RestApi implements RouteGroup {
         read("/appstatistics", ApplicationResources::statistics),
         read("/apps", ApplicationResources::list),
         read(APPLICATION, ApplicationResources::application),
-        read(APPLICATION + "/state", call -> Map.of("state", report(call).getState())),
-        read(APPLICATION + "/queue", call -> Map.of("queue", report(call).getQueue())),
-        read(APPLICATION + "/priority", call -> Map.of("priority", report(call).getPriority())),
+        read(APPLICATION + "/state", call -> ApplicationResources.state(report(call))),
+        read(APPLICATION + "/queue", call -> ApplicationResources.queue(report(call))),
+        read(APPLICATION + "/priority", call -> ApplicationResources.priority(report(call))),
         read(APPLICATION + "/timeouts", ApplicationResources::timeouts),
         read(APPLICATION + "/timeouts/LIFETIME", call -> Map.of("timeout", lifetime(call))),
         read(APPLICATION + "/appattempts", ApplicationResources::attempts),
@@ -84,18 +74,14 @@ public final class RestApi implements RouteGroup {
 
   @Override
   public void explain(Context http, WeftException refusal) {
-    String className =
-        switch (http.status()) {
-          case BAD_REQUEST -> "org.apache.hadoop.yarn.webapp.BadRequestException";
-          case UNAUTHORIZED -> "org.apache.hadoop.security.authorize.AuthorizationException";
-          case FORBIDDEN -> "org.apache.hadoop.yarn.webapp.ForbiddenException";
-          case NOT_FOUND -> "org.apache.hadoop.yarn.webapp.NotFoundException";
-          default -> "org.apache.hadoop.yarn.exceptions.YarnException";
-        };
-    String name = className.substring(className.lastIndexOf('.') + 1);
-    RemoteException error = new RemoteException(name, refusal.getMessage(), className);
-    http.contentType(JSON_TYPE)
-        .result(JSON.valueToTree(Map.of("RemoteException", error)).toString());
+    RestFormat format = negotiate(http);
+    http.result(format.toBytes(HttpErrors.restReply(http.statusCode(), refusal.getMessage())));
+  }
+
+  private static RestFormat negotiate(Context http) {
+    RestFormat format = RestFormat.accepted(http.header(Header.ACCEPT));
+    http.contentType(format.contentType());
+    return format;
   }
 
   private static Route read(String path, Function<WebRequest, ?> answer) {
@@ -113,8 +99,7 @@ public final class RestApi implements RouteGroup {
   private static Route.Handler replying(Function<WebRequest, ?> answer) {
     return call -> {
       Object body = answer.apply(asUser(call));
-      call.http().contentType(JSON_TYPE);
-      JSON.writeValue(call.stream(), body);
+      negotiate(call.http()).write(body, call.stream());
     };
   }
 

@@ -62,10 +62,16 @@ public final class RestServer implements AutoCloseable {
 
     /** Single quotes in the body stand for double ones. */
     public Reply send(String method, String path, String body) {
+      return send(method, path, body, "application/json");
+    }
+
+    /** The body has that type, and the reply is asked to. */
+    Reply send(String method, String path, String body, String type) {
       HttpRequest.Builder request =
           HttpRequest.newBuilder(URI.create(url + path))
               .method(method, BodyPublishers.ofString(body.replace('\'', '"')))
-              .header("Content-Type", "application/json");
+              .header("Content-Type", type)
+              .header("Accept", type);
       if (!token.isEmpty()) {
         request.header("Authorization", "Bearer " + token);
       }

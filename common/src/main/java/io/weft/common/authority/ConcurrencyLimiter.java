@@ -1,8 +1,7 @@
-package io.weft.rm.web.http;
+package io.weft.common.authority;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
 import io.weft.proto.ErrorCode;
 

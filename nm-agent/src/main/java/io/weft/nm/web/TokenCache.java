@@ -10,13 +10,12 @@ import java.time.Duration;
 import java.util.function.Consumer;
 
 /**
- * Decides who may read a node's metrics. A node holds no key for users' tokens, so it asks the
+ * The tokens that may read a node's metrics. A node holds no key for users' tokens, so it asks the
  * ResourceManager. While none answers, the last verdict stands: an outage is when metrics matter.
  */
-final class MetricsAccess {
+final class TokenCache {
   static final Duration RECHECK_AFTER = Duration.ofMinutes(1);
 
-  private static final String SCHEME = "Bearer ";
   private static final int MAX_TOKENS = 100;
 
   private final Cache<Token, Long> checkedAtMs =
@@ -25,18 +24,12 @@ final class MetricsAccess {
   private final Clock clock;
 
   /** The check throws a {@link WeftException} unless the token is a user's, and in force. */
-  MetricsAccess(Consumer<Token> checkWithLeader, Clock clock) {
+  TokenCache(Consumer<Token> checkWithLeader, Clock clock) {
     this.checkWithLeader = checkWithLeader;
     this.clock = clock;
   }
 
-  void require(String authorization) {
-    if (!authorization.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
-      throw new WeftException(
-          ErrorCode.UNAUTHENTICATED,
-          "The request carries no token. Send 'Authorization: Bearer TOKEN'.");
-    }
-    Token token = Token.decode(authorization.substring(SCHEME.length()).strip());
+  void require(Token token) {
     long expiresAtMs = token.claims().getExpiresAtMs();
     if (expiresAtMs != 0 && expiresAtMs <= clock.wallMs()) {
       throw new WeftException(ErrorCode.UNAUTHENTICATED, "The token has expired.");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.common.errors.WeftException;
 import io.weft.common.security.SigningKey;
+import io.weft.common.security.Token;
 import io.weft.common.security.TokenLifetimes;
 import io.weft.common.testing.SimulatedLoop;
 import io.weft.proto.ErrorCode;
@@ -12,13 +13,13 @@ import java.time.Duration;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-class MetricsAccessTest {
+class TokenCacheTest {
   private final SimulatedLoop time = new SimulatedLoop();
   private final SigningKey key = SigningKey.generate();
-  private final String known = header("prometheus");
+  private final Token known = token("prometheus");
   private Optional<ErrorCode> verdict = Optional.empty();
-  private final MetricsAccess readers =
-      new MetricsAccess(
+  private final TokenCache readers =
+      new TokenCache(
           token ->
               verdict.ifPresent(
                   code -> {
@@ -30,7 +31,7 @@ class MetricsAccessTest {
   void aRevokedTokenStopsWorkingWithinAMinuteAndNoOutageBringsItBack() {
     readers.require(known);
     verdict = Optional.of(ErrorCode.UNAUTHENTICATED);
-    time.advance(MetricsAccess.RECHECK_AFTER);
+    time.advance(TokenCache.RECHECK_AFTER);
 
     assertThatThrownBy(() -> readers.require(known)).hasMessage("UNAUTHENTICATED");
     verdict = Optional.of(ErrorCode.UNAVAILABLE);
@@ -44,14 +45,12 @@ class MetricsAccessTest {
     time.advance(Duration.ofMinutes(30));
 
     readers.require(known);
-    assertThatThrownBy(() -> readers.require(header("stranger"))).hasMessage("UNAVAILABLE");
+    assertThatThrownBy(() -> readers.require(token("stranger"))).hasMessage("UNAVAILABLE");
     time.advance(Duration.ofMinutes(30));
     assertThatThrownBy(() -> readers.require(known)).hasMessageContaining("expired");
   }
 
-  private String header(String user) {
-    return "Bearer "
-        + key.issue(TokenLifetimes.personal(Role.USER, user, time.wallMs(), Duration.ofHours(1)))
-            .encode();
+  private Token token(String user) {
+    return key.issue(TokenLifetimes.personal(Role.USER, user, time.wallMs(), Duration.ofHours(1)));
   }
 }
