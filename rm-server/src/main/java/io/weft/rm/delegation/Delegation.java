@@ -37,9 +37,10 @@ public record Delegation(DelegationPolicy policy, TokenServices services, UserFi
     DelegationPolicy policy =
         DelegationPolicy.of(
             settings, self.getUserName(), self.getShortUserName(), clusterDirectory);
-    TimedCalls tokenCalls =
-        new TimedCalls(pools.apply("token renewals", settings.get(DelegationKeys.THREADS)));
-    TimedCalls fileCalls = new TimedCalls(pools.apply("reads for nodes", RELAY_THREADS));
+    int threads = settings.get(DelegationKeys.THREADS);
+    TimedCalls tokenCalls = new TimedCalls(pools.apply("token renewals", threads), threads);
+    TimedCalls fileCalls =
+        new TimedCalls(pools.apply("reads for nodes", RELAY_THREADS), RELAY_THREADS);
     return new Delegation(
         policy,
         new HadoopTokenServices(policy, self, site, clusterDirectory, tokenCalls),

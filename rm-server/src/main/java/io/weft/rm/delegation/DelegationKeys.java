@@ -31,7 +31,7 @@ public final class DelegationKeys {
           "yarn.resourcemanager.delegation-token-renewer.thread-count",
           50,
           1,
-          "How many tokens are renewed or cancelled at once.");
+          "How many tokens are renewed or cancelled at once. One NameNode gets at most half of these calls.");
 
   private DelegationKeys() {}
 }

@@ -48,7 +48,11 @@ record HadoopTokenServices(
         tokens.stream()
             .map(
                 token ->
-                    calls.as(self, () -> check(token, with(settings)), why -> refusal(token, why)))
+                    calls.as(
+                        self,
+                        token.getService(),
+                        () -> check(token, with(settings)),
+                        why -> refusal(token, why)))
             .toList();
     return CompletableFuture.allOf(checks.toArray(CompletableFuture<?>[]::new))
         .thenCompose(renewed -> obtainMissing(user, tokens))
@@ -63,6 +67,7 @@ record HadoopTokenServices(
       DelegationToken token, Map<String, String> settings) {
     return calls.as(
         self,
+        token.getService(),
         () -> {
           try {
             return OptionalLong.of(DelegationTokens.toHadoop(token).renew(with(settings)));
@@ -79,6 +84,7 @@ record HadoopTokenServices(
     return calls
         .as(
             self,
+            token.getService(),
             () -> {
               try {
                 DelegationTokens.toHadoop(token).cancel(with(settings));
@@ -96,6 +102,7 @@ record HadoopTokenServices(
       String user, DelegationToken old, Map<String, String> settings) {
     return calls.as(
         self,
+        old.getService(),
         () -> {
           Configuration configuration = with(settings);
           List<StoredToken> fresh = new ArrayList<>();
@@ -122,6 +129,7 @@ record HadoopTokenServices(
     CompletableFuture<List<StoredToken>> obtained =
         calls.as(
             self,
+            clusterDirectory.toString(),
             () -> {
               List<URI> needed = List.of(clusterDirectory, FileSystem.getDefaultUri(site));
               List<StoredToken> added = new ArrayList<>();

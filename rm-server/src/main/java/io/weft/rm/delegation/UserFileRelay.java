@@ -77,6 +77,7 @@ public final class UserFileRelay {
     }
     return calls.as(
         identityFor(names),
+        ownerOf(names),
         () -> {
           try {
             return read(path.getFileSystem(site), path, request);
@@ -111,6 +112,7 @@ public final class UserFileRelay {
     }
     return calls.as(
         identityFor(names),
+        ownerOf(names),
         () -> {
           try {
             path.getFileSystem(site).delete(path, true);
@@ -181,6 +183,10 @@ public final class UserFileRelay {
     return path;
   }
 
+  private static String ownerOf(List<String> names) {
+    return names.isEmpty() ? "" : names.get(0);
+  }
+
   private Path area(List<String> names) {
     return new Path(cluster.home(names.get(0)), names.get(1));
   }
@@ -210,6 +216,7 @@ public final class UserFileRelay {
     var unused =
         calls.as(
             self,
+            "",
             () -> {
               FileSystem.closeAllForUGI(Objects.requireNonNull(idle.getValue()));
               return idle;

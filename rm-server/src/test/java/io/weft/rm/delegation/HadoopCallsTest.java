@@ -17,12 +17,15 @@ import io.weft.proto.UserPath;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.apache.hadoop.crypto.key.kms.KMSDelegationToken;
 import org.apache.hadoop.crypto.key.kms.KMSDelegationToken.KMSDelegationTokenIdentifier;
 import org.apache.hadoop.io.Text;
@@ -38,14 +41,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HadoopCallsTest {
   private static final String APPLICATION = "application_1700000000000_0001";
 
-  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final ExecutorService threads = Executors.newFixedThreadPool(2);
   @TempDir private Path folder;
   private Delegation delegation;
   private HttpServer kms;
 
   @BeforeEach
   void start() throws IOException {
-    delegation = Delegation.of(Settings.NONE, folder.toUri(), (purpose, size) -> threads);
+    Settings settings = Settings.of(Map.of(DelegationKeys.THREADS.name(), "2"));
+    delegation = Delegation.of(settings, folder.toUri(), (purpose, size) -> threads);
     kms = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     kms.start();
   }
@@ -71,6 +75,19 @@ class HadoopCallsTest {
         .content()
         .contains("token=(redacted)")
         .doesNotContain(encoded);
+  }
+
+  @Test
+  void aServiceThatHangsHoldsUpNoOther() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
+      DelegationToken stuck = kmsToken("rm", silent.getLocalPort());
+      var renewals =
+          Stream.generate(() -> delegation.services().renew(stuck, Map.of())).limit(3).toList();
+
+      assertThatThrownBy(() -> admit(kmsToken("rm"))).hasMessageContaining("token=(redacted)");
+
+      assertThat(renewals).noneMatch(Future::isDone);
+    }
   }
 
   @Test
@@ -128,10 +145,14 @@ class HadoopCallsTest {
   }
 
   private DelegationToken kmsToken(String renewer) {
+    return kmsToken(renewer, kms.getAddress().getPort());
+  }
+
+  private static DelegationToken kmsToken(String renewer, int port) {
     KMSDelegationTokenIdentifier identifier = new KMSDelegationTokenIdentifier();
     identifier.setOwner(new Text("ada"));
     identifier.setRenewer(new Text(renewer));
-    Text service = new Text("kms://http@127.0.0.1:" + kms.getAddress().getPort() + "/kms");
+    Text service = new Text("kms://http@127.0.0.1:" + port + "/kms");
     return DelegationTokens.fromHadoop(
         service,
         new Token<>(identifier.getBytes(), new byte[20], KMSDelegationToken.TOKEN_KIND, service));
