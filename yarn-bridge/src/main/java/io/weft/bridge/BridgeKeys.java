@@ -3,7 +3,9 @@ package io.weft.bridge;
 import io.weft.common.cluster.ClusterKeys;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
+import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
+import io.weft.common.kerberos.KerberosKeys;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -44,8 +46,8 @@ public final class BridgeKeys {
           "weft.bridge.protection",
           "privacy",
           BridgeKeys::parseProtections,
-          "Which of SASL's levels the bridge accepts from those who show a token, the preferred one"
-              + " first: privacy (encrypted), integrity or authentication (in the clear).");
+          "Which of SASL's levels the bridge accepts from those who show a token or a ticket, the"
+              + " preferred one first: privacy (encrypted), integrity or authentication (in the clear).");
 
   public static final Key<Boolean> TRUST_CLAIMED_USERS =
       Key.flag(
@@ -55,6 +57,17 @@ public final class BridgeKeys {
               + " Kerberos. Then anyone who reaches the port can run code as anyone.");
 
   private BridgeKeys() {}
+
+  /** Throws if that would undo Kerberos. */
+  public static boolean trustsClaimedUsers(Settings settings) {
+    boolean trusts = settings.get(TRUST_CLAIMED_USERS);
+    if (trusts && KerberosKeys.isEnabled(settings)) {
+      throw WeftException.invalidConfiguration(
+          "%s is true, which would let anyone past Kerberos. Remove it."
+              .formatted(TRUST_CLAIMED_USERS.name()));
+    }
+    return trusts;
+  }
 
   /** Where the bridge of the ResourceManager with these settings and that host is. */
   public static Endpoint address(Settings settings, String host) {

@@ -18,6 +18,7 @@ import io.weft.common.cluster.WeftHome;
 import io.weft.common.config.Settings;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.errors.WeftException;
+import io.weft.common.kerberos.KerberosKeys;
 import io.weft.common.loop.Clock;
 import io.weft.common.rpc.OnBehalfOf;
 import io.weft.mr.client.HadoopEngine;
@@ -81,7 +82,8 @@ public final class EnvCommand implements Runnable {
       addProvider(folder);
       if (settings.bridges().isEmpty()) {
         FailureHandler.say(NO_BRIDGE);
-      } else {
+      } else if (!KerberosKeys.isEnabled(own)) {
+        // Under Kerberos a client would show this in place of its ticket, and name no proxy user.
         Delegation token =
             new Delegation(access.token(), OnBehalfOf.fromEnvironment(), expiresAtMs);
         variables.put(

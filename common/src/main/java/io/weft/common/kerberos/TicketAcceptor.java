@@ -55,7 +55,7 @@ public final class TicketAcceptor {
       return Subject.doAs(keys, (PrivilegedExceptionAction<Accepted>) () -> establish(ticket));
     } catch (PrivilegedActionException | RuntimeException e) {
       // The JDK's parsers meet malformed input with unchecked exceptions too.
-      throw new WeftException(ErrorCode.UNAUTHENTICATED, explain(e), e);
+      throw new WeftException(ErrorCode.UNAUTHENTICATED, explain(e, names), e);
     }
   }
 
@@ -84,7 +84,8 @@ public final class TicketAcceptor {
     }
   }
 
-  private String explain(Exception failure) {
+  /** Tells a client why its ticket for the services of those names was not accepted. */
+  public static String explain(Exception failure, String names) {
     if (Krb5.Refusal.SKEW.explains(failure) || Krb5.Refusal.NOT_YET_VALID.explains(failure)) {
       return "The clocks of the client and the server are too far apart for Kerberos. Set both by"
           + " NTP, and run kinit again.";

@@ -6,6 +6,7 @@ import com.google.common.base.Splitter;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
+import io.weft.common.kerberos.KerberosKeys;
 import io.weft.nm.accounts.UnixAccount;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.health.DiskSet;
@@ -191,6 +192,8 @@ public final class ServiceLauncher {
     List<String> command = new ArrayList<>(List.of("setsid"));
     command.addAll(files.accounts().commandPrefixForServices());
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    KerberosKeys.configFile()
+        .ifPresent(file -> command.add("-D" + KerberosKeys.CONFIG_PROPERTY + "=" + file));
     command.addAll(List.of("-cp", classPath()));
     command.addAll(service.javaArguments());
     return command;

@@ -1,7 +1,9 @@
 package io.weft.rm.apps;
 
+import com.google.protobuf.ByteString;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.NodeId;
+import io.weft.common.security.SigningKey;
 import io.weft.common.text.PlainText;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.GrantIdentifier;
@@ -84,6 +86,13 @@ final class ApplicationRecord {
 
   Submission submission() {
     return record.getSubmission();
+  }
+
+  /** Empty without Kerberos. */
+  ByteString clientKey(AttemptId attempt) {
+    return record.hasClientSecret()
+        ? SigningKey.from(record.getClientSecret()).forAttempt(attempt).toProto().getSecret()
+        : ByteString.EMPTY;
   }
 
   Optional<StoredAttempt> lastAttempt() {

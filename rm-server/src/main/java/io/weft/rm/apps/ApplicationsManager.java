@@ -1,11 +1,13 @@
 package io.weft.rm.apps;
 
+import com.google.protobuf.ByteString;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.CoalescedEvent;
 import io.weft.common.resources.Resources;
+import io.weft.common.security.SigningKey;
 import io.weft.common.text.PlainText;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.ApplicationReport;
@@ -340,6 +342,16 @@ public final class ApplicationsManager {
     return SignalContainerResponse.getDefaultInstance();
   }
 
+  /** Empty without Kerberos, and for a user who may not call the attempt's master. */
+  public ByteString clientKey(User user, AttemptIdProto attempt) {
+    Application application =
+        registry.require(
+            user, attempt.getApplication(), ApplicationRights.VIEW, "call the master of");
+    return user.readOnly()
+        ? ByteString.EMPTY
+        : application.record().clientKey(AttemptId.from(attempt));
+  }
+
   public Explanation explain(User user, ApplicationIdProto id) {
     Application application =
         registry.require(user, id, ApplicationRights.VIEW, "see the reasons of");
@@ -382,13 +394,16 @@ public final class ApplicationsManager {
     ids.require(user.name(), id);
     registry.requireRoom(user.name(), submission);
     issuedTokens.requireRenewable(user.name(), submission);
-    StoredApplication record =
+    StoredApplication.Builder stored =
         StoredApplication.newBuilder()
             .setSubmission(submission.toBuilder().clearTokens())
             .addAllTokens(tokens)
             .setUser(user.name())
-            .setSubmittedAtMs(term.wallMs())
-            .build();
+            .setSubmittedAtMs(term.wallMs());
+    if (term.delegation().isPresent()) {
+      stored.setClientSecret(SigningKey.generate().toProto());
+    }
+    StoredApplication record = stored.build();
     String queue = scheduler.admit(specOf(record, user));
     scheduler.setExpiry(id, submission.getExpiresAtMs());
     ids.use(user.name(), id);

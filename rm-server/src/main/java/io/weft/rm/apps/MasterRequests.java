@@ -102,6 +102,7 @@ public final class MasterRequests {
         .setViewAcl(submission.getViewAcl())
         .setModifyAcl(submission.getModifyAcl())
         .setMasterSecret(submission.getMasterSecret())
+        .setClientKey(application.record().clientKey(attempt.id()))
         .setMinimumAllocation(scheduler.minimumAllocation().toProto())
         .setMaximumAllocation(maximum.toProto())
         .setHeartbeatIntervalMs(term.limits().masterHeartbeatMs())

@@ -1,5 +1,6 @@
 package io.weft.rm.service;
 
+import com.google.protobuf.ByteString;
 import io.weft.common.authority.AuditLog;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.Rule;
@@ -13,6 +14,7 @@ import io.weft.common.rpc.CallAuthorizer;
 import io.weft.proto.AllocateRequest;
 import io.weft.proto.AllocateResponse;
 import io.weft.proto.ApplicationReport;
+import io.weft.proto.AttemptIdProto;
 import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeRegistration;
@@ -172,6 +174,15 @@ public final class ResourceManagerService {
         caller,
         "",
         (core, user) -> core.applications().isFollowedWith(user, token, id));
+  }
+
+  /** What signs the tokens of a YARN master's clients. It must not leave the daemon. */
+  public CompletableFuture<ByteString> clientKey(Caller caller, AttemptIdProto attempt) {
+    return query(
+        Rule.read("GetClientToAmToken", Rule.USERS),
+        caller,
+        AttemptId.from(attempt),
+        (core, user) -> core.applications().clientKey(user, attempt));
   }
 
   /** Answers with what ends the watch. That, like the outlet, belongs to the loop. */

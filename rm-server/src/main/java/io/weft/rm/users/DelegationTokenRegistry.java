@@ -93,7 +93,7 @@ public final class DelegationTokenRegistry {
   }
 
   /**
-   * The new token does not outlast the caller's own.
+   * The new token does not outlast the caller's own, unless that stands for a Kerberos ticket.
    *
    * @param owner the caller, or the user for whom it acts
    */
@@ -103,7 +103,8 @@ public final class DelegationTokenRegistry {
     TextLimits.requireAtMost(MAX_RENEWER_CHARS, "The renewer's name", request.getRenewer());
     requireRoom(owner);
     long expiresAtMs = term.wallMs() + term.limits().delegationLife().toMillis();
-    for (long boundMs : List.of(caller.getExpiresAtMs(), request.getNotAfterMs())) {
+    long callersMs = caller.getFromTicket() ? 0 : caller.getExpiresAtMs();
+    for (long boundMs : List.of(callersMs, request.getNotAfterMs())) {
       expiresAtMs = boundMs > 0 ? Math.min(expiresAtMs, boundMs) : expiresAtMs;
     }
     DelegationClaims.Builder delegation =

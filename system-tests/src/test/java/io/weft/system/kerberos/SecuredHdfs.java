@@ -19,8 +19,9 @@ import org.apache.hadoop.fs.FsShell;
 import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
- * Hadoop's NameNode and one DataNode, which take only Kerberos and delegation tokens. The user rm
- * may act for anyone. Every client is a process too, since Hadoop's login belongs to a whole JVM.
+ * Hadoop's NameNode and one DataNode, which take only Kerberos and delegation tokens. The users rm
+ * and gateway may act for anyone. Every client is a process too, since Hadoop's login belongs to a
+ * whole JVM.
  */
 public final class SecuredHdfs implements AutoCloseable {
   static final String PRINCIPAL = "hdfs/localhost";
@@ -72,7 +73,9 @@ public final class SecuredHdfs implements AutoCloseable {
         "hadoop.security.authentication", "kerberos",
         "hadoop.security.auth_to_local", "RULE:[2:$1] DEFAULT",
         "hadoop.proxyuser.rm.hosts", "*",
-        "hadoop.proxyuser.rm.users", "*");
+        "hadoop.proxyuser.rm.users", "*",
+        "hadoop.proxyuser.gateway.hosts", "*",
+        "hadoop.proxyuser.gateway.users", "*");
   }
 
   /** What clients need in hdfs-site.xml. */

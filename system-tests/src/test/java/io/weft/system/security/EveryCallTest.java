@@ -24,6 +24,7 @@ import io.weft.common.security.Token;
 import io.weft.mr.shuffle.ShuffleSecret;
 import io.weft.nm.web.NodeRoute;
 import io.weft.proto.ApplicationReport;
+import io.weft.proto.ClientServiceGrpc;
 import io.weft.proto.HealthGrpc;
 import io.weft.proto.Role;
 import io.weft.proto.SignedProto;
@@ -191,6 +192,31 @@ class EveryCallTest {
   }
 
   @Test
+  void aDelegationTokenAdministersNothingAndOnceCancelledIsGoodForNothing() throws Exception {
+    Server server = SERVERS.get("ClientService");
+    try (WeftClient administrator = WeftClient.connect(cluster.access())) {
+      Token token = administrator.delegationToken("");
+      assertThat(
+              server
+                  .probe()
+                  .call(ClientServiceGrpc.getListQueuesMethod(), Optional.of(token))
+                  .getCode())
+          .isEqualTo(Status.Code.OK);
+      for (MethodDescriptor<?, ?> method : allMethods()) {
+        if (isAdministrative(method)) {
+          assertRefused(server, method, token, PERMISSION_DENIED, "delegation token");
+        }
+      }
+
+      administrator.cancel(token);
+
+      for (MethodDescriptor<?, ?> method : ClientServiceGrpc.getServiceDescriptor().getMethods()) {
+        assertRefused(server, method, token, UNAUTHENTICATED, "cancelled");
+      }
+    }
+  }
+
+  @Test
   void theDaemonsHealthAloneNeedsNoToken() {
     for (String service : List.of("ClientService", "ContainerService")) {
       Status answer =
@@ -237,7 +263,7 @@ class EveryCallTest {
         assertRefused(server, method, genuine, PERMISSION_DENIED, "the role " + role.name());
       }
     }
-    if (ADMINISTRATIVE.contains(service) || ADMINISTRATIVE.contains(method.getBareMethodName())) {
+    if (isAdministrative(method)) {
       assertRefused(
           server,
           method,
@@ -316,6 +342,11 @@ class EveryCallTest {
         node.as(leader.sign(leader.claims(USER))).get(path + "?appOwner=" + viewed.getUser());
     assertThat(strangers.statusCode()).isEqualTo(ROUTES_OF_ALL_USERS.contains(route) ? 200 : 403);
     assertThat(strangers.body()).doesNotContain("container_");
+  }
+
+  private static boolean isAdministrative(MethodDescriptor<?, ?> method) {
+    return ADMINISTRATIVE.contains(serviceOf(method))
+        || ADMINISTRATIVE.contains(method.getBareMethodName());
   }
 
   private static void tryCounterfeits(Server server, MethodDescriptor<?, ?> method, Role role) {

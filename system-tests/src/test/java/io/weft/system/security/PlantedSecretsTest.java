@@ -9,6 +9,7 @@ import io.weft.common.config.Settings;
 import io.weft.common.containers.ContainerVariables;
 import io.weft.common.delegation.CredentialsFormat;
 import io.weft.common.delegation.DelegationTokens;
+import io.weft.common.delegation.YarnDelegationTokens;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.security.Token;
 import io.weft.common.web.WebPaths;
@@ -39,6 +40,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.hadoop.io.Text;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -49,6 +51,7 @@ import org.junit.jupiter.api.Test;
 class PlantedSecretsTest {
   private static final String DEBUG = "-Dweft.log.level=DEBUG";
   private static final String PLANTED = "planted-4f9c1e";
+  private static final String ISSUED = "the ResourceManager's delegation token";
 
   /** Not a secret, so that finding it shows that the search reaches the job's configuration. */
   private static final String BEACON = "beacon-7d2a";
@@ -84,6 +87,7 @@ class PlantedSecretsTest {
       elsewhere.configure("job.xml", JOB);
       workspace.export("API_TOKEN", PLANTED + "-run");
       addOwnSecrets(workspace.home().credentials());
+      Path tokens = plantDelegationToken(cluster.access(), elsewhere);
 
       ApplicationId job;
       ApplicationId command;
@@ -93,7 +97,8 @@ class PlantedSecretsTest {
               List.of(
                   "-conf",
                   elsewhere.conf().resolve("job.xml"),
-                  "-Dmapreduce.job.encrypted-intermediate-data=true"),
+                  "-Dmapreduce.job.encrypted-intermediate-data=true",
+                  "-Dmapreduce.job.credentials.binary=" + tokens),
               List.of("--env", "API_TOKEN"))) {
         job = jobs.job.awaitApplication();
         command = jobs.command.awaitApplication();
@@ -106,6 +111,7 @@ class PlantedSecretsTest {
             .singleElement()
             .asString()
             .endsWith("/input");
+        assertThat(placesOnDiskWith(secrets.get(ISSUED + ", raw"), workspace)).isNotEmpty();
         traces.addCommandLines(workspace.processes());
         addPages(traces, cluster.access(), job);
         addPages(traces, cluster.access(), command);
@@ -195,6 +201,20 @@ class PlantedSecretsTest {
       String name = token.getKind() + " " + token.getIdentifier().hashCode();
       secrets.put(name + ", as in a URL", DelegationTokens.toHadoop(token).encodeToUrlString());
       addSecret(name, token.getPassword());
+    }
+  }
+
+  /** Returns a file of Hadoop's credentials that holds it. */
+  private Path plantDelegationToken(ClusterAccess access, Workspace folder) throws IOException {
+    try (WeftClient client = WeftClient.connect(access)) {
+      Token issued = client.delegationToken("rm");
+      var token = YarnDelegationTokens.toHadoop(issued, new Text("rm"));
+      addToken(ISSUED, issued.signed());
+      secrets.put(ISSUED + ", as Hadoop encodes it", token.encodeToUrlString());
+      var credentials = new org.apache.hadoop.security.Credentials();
+      credentials.addToken(token.getService(), token);
+      return Files.write(
+          folder.newPath("tokens"), CredentialsFormat.write(credentials).toByteArray());
     }
   }
 

@@ -53,6 +53,7 @@ public final class SparkJob {
           "spark.yarn.appMasterEnv.SPARK_LOCAL_IP", "127.0.0.1",
           "spark.executorEnv.SPARK_LOCAL_IP", "127.0.0.1");
 
+  private final List<String> options = new ArrayList<>();
   private final YarnShell shell;
   private final Path folder;
   private final Path home;
@@ -79,6 +80,11 @@ public final class SparkJob {
     defaults.putAll(siteDefaults);
   }
 
+  /** For spark-submit itself, before it is run. */
+  void addOptions(String... words) {
+    options.addAll(List.of(words));
+  }
+
   /** Has the sums written to the default file system, or wherever that path leads. */
   public void writeTo(String path) {
     output = path;
@@ -100,6 +106,7 @@ public final class SparkJob {
     }
     words.addAll(List.of("-Xmx512m", "org.apache.spark.deploy.SparkSubmit"));
     words.addAll(List.of("--master", "yarn", "--deploy-mode", deployMode));
+    words.addAll(options);
     all.forEach((name, value) -> words.addAll(List.of("--conf", name + "=" + value)));
     words.addAll(List.of("--class", "Remainders", home.resolve("job.jar"), folder, output));
     submit = shell.java(home.resolve("jars/*").toString(), words);

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** A released Tez, fetched by Maven on first use. It runs on the nodes' own Hadoop jars. */
 final class Tez {
@@ -15,10 +16,18 @@ final class Tez {
   /** Runs Tez's own example, with a task for each input file and two shuffles. */
   static RunningCommand orderedWordCount(YarnShell shell, Path input, Path output)
       throws IOException {
+    return orderedWordCount(shell, Map.of(), input, output);
+  }
+
+  /** With settings that take the place of the usual ones. */
+  static RunningCommand orderedWordCount(
+      YarnShell shell, Map<String, String> settings, Path input, Path output) throws IOException {
     Path jars = Installations.fetchJars("tez");
     List<Object> words = new ArrayList<>(YarnShell.OPENS);
     words.addAll(List.of("org.apache.tez.examples.ExampleDriver", "orderedwordcount"));
-    deploy(shell, jars).forEach((name, value) -> words.add("-D" + name + "=" + value));
+    Map<String, String> all = new TreeMap<>(deploy(shell, jars));
+    all.putAll(settings);
+    all.forEach((name, value) -> words.add("-D" + name + "=" + value));
     words.addAll(List.of("-disableSplitGrouping", input, output, 2));
     return shell.java(jars + "/*:" + HadoopPrograms.HADOOP_CLASS_PATH, words);
   }

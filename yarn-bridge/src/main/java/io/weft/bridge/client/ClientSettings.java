@@ -2,8 +2,10 @@ package io.weft.bridge.client;
 
 import io.weft.bridge.BridgeKeys;
 import io.weft.common.cluster.HighAvailability;
+import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.ids.Endpoint;
+import io.weft.common.kerberos.KerberosKeys;
 import io.weft.proto.Candidate;
 import io.weft.proto.Standing;
 import java.net.InetSocketAddress;
@@ -27,6 +29,7 @@ import java.util.stream.Stream;
  */
 public record ClientSettings(SortedMap<String, String> values, Map<String, Endpoint> bridges) {
   private static final String RM = "yarn.resourcemanager.";
+  private static final String PROTECTION = "hadoop.rpc.protection";
 
   /**
    * weft's own keys but for a job's, other servers' addresses, and what only a daemon should hold.
@@ -61,7 +64,7 @@ public record ClientSettings(SortedMap<String, String> values, Map<String, Endpo
       pointAtBridge(values, "", resourceManagers.get(0));
       return new ClientSettings(values, Map.of());
     }
-    values.put("hadoop.rpc.protection", answering.getBridgeProtection());
+    values.put(PROTECTION, protection(own, answering.getBridgeProtection()));
 
     Map<String, Endpoint> bridges = new LinkedHashMap<>();
     if (!answering.getId().isEmpty()) {
@@ -98,6 +101,18 @@ public record ClientSettings(SortedMap<String, String> values, Map<String, Endpo
         .flatMap(
             bridge ->
                 Stream.of(bridge.host(), number(bridge)).map(host -> host + ":" + bridge.port()))
+        .distinct()
+        .collect(Collectors.joining(","));
+  }
+
+  /** Under Kerberos the same key counts at the NameNode, so the site's levels must stay. */
+  private static String protection(Settings own, String ofBridge) {
+    if (!KerberosKeys.isEnabled(own)) {
+      return ofBridge;
+    }
+    return Stream.concat(
+            Key.parseList(ofBridge).stream(),
+            own.get(Key.list(PROTECTION, "authentication", "")).stream())
         .distinct()
         .collect(Collectors.joining(","));
   }

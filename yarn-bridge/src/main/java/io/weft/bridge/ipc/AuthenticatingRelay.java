@@ -36,8 +36,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The port that peers connect to. It relays each connection to Hadoop's server on loopback, and
- * bounds the size, time and number of those that have not proved a token. Hadoop's server has no
- * such limits, and allocates whatever length a peer announces.
+ * bounds the size, time and number of those that have not proved a token or a ticket. Hadoop's
+ * server has no such limits, and allocates whatever length a peer announces.
  */
 final class AuthenticatingRelay implements Closeable {
   private static final int MAX_UNAUTHENTICATED = 1024;
@@ -54,8 +54,10 @@ final class AuthenticatingRelay implements Closeable {
 
   private final InetSocketAddress server;
   private final boolean requiresTokens;
+  private final int handshakeBytes;
 
-  AuthenticatingRelay(InetSocketAddress server, boolean requiresTokens) {
+  AuthenticatingRelay(InetSocketAddress server, boolean requiresTokens, int handshakeBytes) {
+    this.handshakeBytes = handshakeBytes;
     this.server = server;
     this.requiresTokens = requiresTokens;
   }
@@ -170,7 +172,7 @@ final class AuthenticatingRelay implements Closeable {
     }
 
     private void awaitToken() {
-      handshake = new SaslHandshakeTracker();
+      handshake = new SaslHandshakeTracker(handshakeBytes);
       track(this);
       Runnable expire =
           () -> {
@@ -189,10 +191,7 @@ final class AuthenticatingRelay implements Closeable {
 
     private boolean passesFromPeer(ByteBuf bytes) {
       if (handshake != null && !handshake.admits(bytes)) {
-        refuse(
-            "It sent or announced over "
-                + SaslHandshakeTracker.MAX_BYTES
-                + " bytes without a token.");
+        refuse("It sent or announced over " + handshakeBytes + " bytes without a token.");
         return false;
       }
       return true;

@@ -5,6 +5,7 @@ import io.weft.bridge.records.YarnExceptions;
 import io.weft.common.authority.AuditLog;
 import io.weft.common.authority.Caller;
 import io.weft.common.errors.WeftException;
+import io.weft.common.kerberos.VerifiedPrincipal;
 import io.weft.common.loop.Clock;
 import io.weft.common.rpc.Keyring;
 import io.weft.common.rpc.RpcErrors;
@@ -15,6 +16,7 @@ import io.weft.proto.SignedProto;
 import io.weft.proto.TokenIdentifier;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.hadoop.ipc.Server;
@@ -27,10 +29,15 @@ import org.slf4j.LoggerFactory;
  * Says who makes the call that a handler thread is serving, and puts a refusal in Hadoop's terms.
  * What the caller may do is for the daemon's services to decide.
  *
+ * @param signIn present if clients may show Kerberos tickets. It says whom one stands for.
  * @param tryAgain makes the exception at which this protocol's clients try again
  */
 public record CallContext(
-    Keyring keys, boolean trustsClaimedUsers, Function<String, IOException> tryAgain, Clock clock) {
+    Keyring keys,
+    Optional<Function<VerifiedPrincipal, TokenIdentifier>> signIn,
+    boolean trustsClaimedUsers,
+    Function<String, IOException> tryAgain,
+    Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(CallContext.class);
   static final String TRANSPORT = "hadoop-rpc";
 
@@ -102,7 +109,7 @@ public record CallContext(
       return token.isPresent()
           ? Caller.of(token.get().verify(keys), TRANSPORT, address)
               .actingFor(token.get().onBehalfOf())
-          : claimed(Server.getRemoteUser(), address);
+          : named(Server.getRemoteUser(), address);
     } catch (WeftException refusal) {
       AuditLog.LOG.refusedUnknown("YarnCall", TRANSPORT, address, refusal);
       throw refusal;
@@ -115,19 +122,27 @@ public record CallContext(
         .findFirst();
   }
 
-  private Caller claimed(UserGroupInformation peer, String address) {
+  /** Without a token, Hadoop's client always names the user, be that itself or another. */
+  private Caller named(UserGroupInformation user, String address) {
+    UserGroupInformation peer = Objects.requireNonNullElse(user.getRealUser(), user);
+    TokenIdentifier identity =
+        signIn
+            .flatMap(tickets -> GssapiServer.principalOf(peer).map(tickets))
+            .orElseGet(() -> claimed(peer));
+    String name = signIn.isPresent() ? user.getShortUserName() : user.getUserName();
+    return Caller.of(identity, TRANSPORT, address).actingFor(name);
+  }
+
+  private TokenIdentifier claimed(UserGroupInformation peer) {
     if (!trustsClaimedUsers) {
       throw new WeftException(
           ErrorCode.UNAUTHENTICATED,
           "weft takes no user's word for who they are, and this client has no token for this"
               + " address. Run eval \"$(weft env)\" first.");
     }
-    TokenIdentifier user =
-        TokenIdentifier.newBuilder()
-            .setRole(Role.USER)
-            .setSubject(UserNames.requirePlain(peer.getUserName()))
-            .build();
-    // Without a token, a gateway's client does send the name of the user for whom it acts.
-    return Caller.of(user, TRANSPORT, address).actingFor(user.getSubject());
+    return TokenIdentifier.newBuilder()
+        .setRole(Role.USER)
+        .setSubject(UserNames.requirePlain(peer.getUserName()))
+        .build();
   }
 }

@@ -5,6 +5,7 @@ import io.weft.bridge.records.YarnResources;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
+import io.weft.common.kerberos.TicketAcceptor;
 import io.weft.common.rpc.ServerLimits;
 import java.io.Closeable;
 import java.io.IOException;
@@ -30,7 +31,7 @@ public final class HadoopServer implements Closeable {
    * How much it takes on.
    *
    * @param handlers how many calls may be in progress at once
-   * @param requestBytes the largest request of a peer that has proved a token
+   * @param requestBytes the largest request of a peer that has authenticated
    */
   public record Capacity(int handlers, int requestBytes) {}
 
@@ -55,7 +56,9 @@ public final class HadoopServer implements Closeable {
         new AuthenticatingRelay(
             new InetSocketAddress(
                 InetAddress.getLoopbackAddress(), server.getListenerAddress().getPort()),
-            !callContext.trustsClaimedUsers());
+            !callContext.trustsClaimedUsers(),
+            SaslHandshakeTracker.MAX_BYTES
+                + (callContext.signIn().isPresent() ? TicketAcceptor.MAX_TICKET_BYTES : 0));
     try {
       port = relay.listen(address, ServerLimits.from(settings));
     } catch (IOException e) {
@@ -83,8 +86,9 @@ public final class HadoopServer implements Closeable {
     YarnResources.declareTypes(settings);
     FailedHandshakes.audit();
     Configuration configuration = new Configuration(false);
-    // A peer without a token may connect, so that its first call can be told how to get one.
-    configuration.set("hadoop.security.authentication", "simple");
+    // With "simple", a peer without a token may connect, and its first call is told how to get one.
+    boolean takesTickets = callContext.signIn().isPresent();
+    configuration.set("hadoop.security.authentication", takesTickets ? "kerberos" : "simple");
     configuration.set(
         "hadoop.rpc.protection", String.join(",", settings.get(BridgeKeys.PROTECTION)));
     configuration.setInt("ipc.maximum.data.length", capacity.requestBytes());
@@ -112,6 +116,10 @@ public final class HadoopServer implements Closeable {
     }
     server.addSuppressedLoggingExceptions(YarnException.class);
     RelayedConnections.requireOf(server);
+    DeferredImpersonation.install();
+    if (takesTickets) {
+      GssapiServer.install();
+    }
     server.start();
     return server;
   }

@@ -10,15 +10,19 @@ import org.apache.hadoop.ipc.protobuf.RpcHeaderProtos.RpcResponseHeaderProto;
 import org.apache.hadoop.ipc.protobuf.RpcHeaderProtos.RpcSaslProto;
 
 /**
- * Follows the start of one connection, until Hadoop's server says that the peer has proved a token.
+ * Follows the start of one connection, until Hadoop's server says that the peer has authenticated.
  * Each way, the bytes are frames that start with their length.
  */
 final class SaslHandshakeTracker {
-  /** All that a peer may send or announce until then. A real handshake takes under 2 KiB. */
+  /**
+   * All that a peer may send or announce until then, besides a ticket. A token takes under 2 KiB.
+   */
   static final int MAX_BYTES = 8 << 10;
 
   /** "hrpc", the version, the class of service and the kind of authentication. */
   private static final int PREAMBLE_BYTES = 7;
+
+  private final int maxBytes;
 
   private long received;
   private long nextFrameAt = PREAMBLE_BYTES;
@@ -27,6 +31,10 @@ final class SaslHandshakeTracker {
   private final ByteArrayOutputStream reply = new ByteArrayOutputStream();
   private int replyLengthBytes;
   private int replyLength;
+
+  SaslHandshakeTracker(int maxBytes) {
+    this.maxBytes = maxBytes;
+  }
 
   /** Whether these next bytes of the peer keep it within the limit. It does not consume them. */
   boolean admits(ByteBuf bytes) {
@@ -38,14 +46,14 @@ final class SaslHandshakeTracker {
         nextFrameAt = received + requestLength;
         requestLength = 0;
       }
-      if (nextFrameAt > MAX_BYTES) {
+      if (nextFrameAt > maxBytes) {
         return false;
       }
     }
     return true;
   }
 
-  /** Whether these next bytes of the server accept a token. It does not consume them. */
+  /** Whether these next bytes of the server accept the peer. It does not consume them. */
   boolean succeedsWith(ByteBuf bytes) throws IOException {
     for (int i = bytes.readerIndex(); i < bytes.writerIndex(); i++) {
       if (replyLengthBytes < Integer.BYTES) {

@@ -44,7 +44,8 @@ public final class NodeBridge implements NodeFrontEnd {
 
   private static HadoopServer serve(NodeFrontEndContext node, Binding at) {
     CallContext context =
-        new CallContext(node.keyring(), false, RetriableException::new, Clock.SYSTEM);
+        new CallContext(
+            node.keyring(), Optional.empty(), false, RetriableException::new, Clock.SYSTEM);
     var protocol =
         new HadoopServer.Protocol(
             ContainerManagementProtocolPB.class,

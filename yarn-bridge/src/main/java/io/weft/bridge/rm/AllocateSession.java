@@ -30,6 +30,7 @@ import io.weft.proto.Renewal;
 import io.weft.proto.ResourcesProto;
 import io.weft.proto.SignedProto;
 import io.weft.rm.service.ResourceManagerService;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -103,6 +104,10 @@ final class AllocateSession {
     renewal = registered.getRenewal();
     var response = Records.newRecord(RegisterApplicationMasterResponse.class);
     response.setQueue(registered.getQueue());
+    if (!registered.getClientKey().isEmpty()) {
+      response.setClientToAMTokenMasterKey(
+          ByteBuffer.wrap(registered.getClientKey().toByteArray()));
+    }
     response.setApplicationACLs(
         Maps.filterValues(
             Map.of(

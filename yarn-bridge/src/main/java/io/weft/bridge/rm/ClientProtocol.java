@@ -2,6 +2,7 @@ package io.weft.bridge.rm;
 
 import static io.weft.rm.service.Operations.FAIL_ATTEMPT;
 import static io.weft.rm.service.Operations.GET_APPLICATION;
+import static io.weft.rm.service.Operations.GET_CLUSTER;
 import static io.weft.rm.service.Operations.GET_STATISTICS;
 import static io.weft.rm.service.Operations.KILL_APPLICATION;
 import static io.weft.rm.service.Operations.LIST_APPLICATIONS;
@@ -18,8 +19,10 @@ import static io.weft.rm.service.Operations.SUBMIT_APPLICATION;
 
 import com.google.common.base.Strings;
 import com.google.common.primitives.Ints;
+import com.google.protobuf.ByteString;
 import io.weft.bridge.ipc.CallContext;
 import io.weft.bridge.ipc.CallTable;
+import io.weft.bridge.records.ClientToAmTokens;
 import io.weft.bridge.records.YarnApplications;
 import io.weft.bridge.records.YarnIds;
 import io.weft.bridge.records.YarnLaunches;
@@ -155,7 +158,8 @@ final class ClientProtocol {
         .answer(GetClusterNodesRequest.class, calls::nodes)
         .answer(GetQueueInfoRequest.class, calls::queue)
         .answer(GetQueueUserAclsInfoRequest.class, (caller, unused) -> calls.rights(caller))
-        .answer(GetAllResourceTypeInfoRequest.class, (caller, unused) -> calls.resourceTypes())
+        .answer(
+            GetAllResourceTypeInfoRequest.class, (caller, unused) -> calls.resourceTypes(caller))
         .refuse(
             "A reservation",
             "getNewReservation",
@@ -292,7 +296,17 @@ final class ClientProtocol {
   private GetApplicationReportResponse application(
       Caller caller, GetApplicationReportRequest request) {
     var report = report(caller, YarnIds.fromYarn(request.getApplicationId()));
-    return GetApplicationReportResponse.newInstance(records().toYarn(report));
+    var translated = records().toYarn(report);
+    // Only those who may view the application are told of its master.
+    if (callContext.signIn().isPresent() && report.hasMaster()) {
+      ByteString key = service.clientKey(caller, report.getAttempt()).join();
+      String user =
+          caller.onBehalfOf().isEmpty() ? caller.token().getSubject() : caller.onBehalfOf();
+      if (!key.isEmpty()) {
+        translated.setClientToAMToken(ClientToAmTokens.issue(report.getAttempt(), user, key));
+      }
+    }
+    return GetApplicationReportResponse.newInstance(translated);
   }
 
   private GetApplicationsResponse applications(Caller caller, GetApplicationsRequest filter) {
@@ -464,7 +478,9 @@ final class ClientProtocol {
         queues.stream().map(YarnQueues::rights).toList());
   }
 
-  private GetAllResourceTypeInfoResponse resourceTypes() {
+  private GetAllResourceTypeInfoResponse resourceTypes(Caller caller) {
+    // Only the service knows whether the caller is admitted.
+    service.call(GET_CLUSTER, caller).join();
     GetAllResourceTypeInfoResponse response = GetAllResourceTypeInfoResponse.newInstance();
     response.setResourceTypeInfo(ResourceUtils.getResourcesTypeInfo());
     return response;

@@ -4,14 +4,19 @@ import io.weft.bridge.BridgeKeys;
 import io.weft.bridge.ipc.CallContext;
 import io.weft.bridge.ipc.HadoopServer;
 import io.weft.bridge.ipc.HadoopServer.Protocol;
+import io.weft.bridge.records.ClientToAmTokens;
 import io.weft.common.cluster.ServerBindings;
+import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
+import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
+import io.weft.common.kerberos.KerberosKeys;
 import io.weft.common.loop.Clock;
 import io.weft.rm.service.FrontEnd;
 import io.weft.rm.service.FrontEndContext;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.hadoop.ipc.StandbyException;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocolPB;
@@ -49,7 +54,7 @@ public final class ResourceManagerBridge implements FrontEnd {
         new ServerBindings(settings, daemon.home().credentials())
             .resourceManager(wanted)
             .socketAddress();
-    boolean trustsClaimedUsers = settings.get(BridgeKeys.TRUST_CLAIMED_USERS);
+    boolean trustsClaimedUsers = BridgeKeys.trustsClaimedUsers(settings);
     if (trustsClaimedUsers) {
       LoggerFactory.getLogger(ResourceManagerBridge.class)
           .warn(
@@ -58,9 +63,19 @@ public final class ResourceManagerBridge implements FrontEnd {
               wanted);
     }
 
+    if (daemon.signIn().isPresent()) {
+      requireHostInPrincipal(settings);
+      ClientToAmTokens.configure(settings);
+    }
+
     // At this exception a client turns to the next ResourceManager, or waits if there is only one.
     var context =
-        new CallContext(daemon.verifier(), trustsClaimedUsers, StandbyException::new, clock);
+        new CallContext(
+            daemon.verifier(),
+            daemon.signIn().map(signIn -> client -> signIn.tokenFor(client).claims()),
+            trustsClaimedUsers,
+            StandbyException::new,
+            clock);
     HadoopServer server =
         new HadoopServer(
             settings, socket, BridgeKeys.ADDRESS, context, CAPACITY, protocols(daemon, context));
@@ -70,6 +85,15 @@ public final class ResourceManagerBridge implements FrontEnd {
         .advertise(
             self -> self.setBridgeAddress(address.toString()).setBridgeProtection(protection));
     return server;
+  }
+
+  private static void requireHostInPrincipal(Settings settings) {
+    Key<Optional<String>> key = KerberosKeys.RESOURCE_MANAGER_PRINCIPAL;
+    if (!settings.get(key).orElse("").contains("/")) {
+      throw WeftException.invalidConfiguration(
+          "Hadoop's clients take only a principal with a host in it, so with the bridge on, %s must be like rm/_HOST@EXAMPLE.COM."
+              .formatted(key.name()));
+    }
   }
 
   private static List<Protocol> protocols(FrontEndContext daemon, CallContext context) {

@@ -10,7 +10,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SaslHandshakeTrackerTest {
-  private final SaslHandshakeTracker handshake = new SaslHandshakeTracker();
+  private final SaslHandshakeTracker handshake =
+      new SaslHandshakeTracker(SaslHandshakeTracker.MAX_BYTES);
   private final ByteBuf bytes =
       Unpooled.buffer().writeBytes("hrpc".getBytes(US_ASCII)).writeMedium(9 << 16);
 
