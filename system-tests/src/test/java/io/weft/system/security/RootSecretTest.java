@@ -10,14 +10,15 @@ import io.weft.sdk.client.WeftClient;
 import io.weft.system.cluster.RedundantCluster;
 import io.weft.system.cluster.RunningCommand;
 import io.weft.system.cluster.Workspace;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The daemons share the operator's home, so each has the new credentials once it restarts. */
 @Tag("slow")
 class RootSecretTest {
+  /** The daemons share the operator's home, so each has the new credentials once it restarts. */
   @Test
   void jobsAndTheirClientsCarryOnWhileItIsReplaced() {
     try (RedundantCluster cluster =
@@ -60,6 +61,27 @@ class RootSecretTest {
         assertThatThrownBy(stale::cluster).hasMessageContaining("has been replaced");
       }
       assertThat(clients.get(0).awaitExit().counter("Launched reduce tasks")).isOne();
+    }
+  }
+
+  @Test
+  void aResourceManagersHomeTakesTheNextSecretAndDoesNotGoBack() {
+    try (Workspace operator = new Workspace();
+        Workspace host = new Workspace()) {
+      operator.weft("init").succeeded();
+      Path first = operator.newPath("first");
+      Path second = operator.newPath("second");
+      operator.weft("credentials", "resourcemanager", "rm1", "-o", first).succeeded();
+      host.weft("credentials", "install", first).succeeded();
+
+      operator.weft("credentials", "secret", "new").succeeded();
+      operator.weft("credentials", "secret", "new").refusedWith("secret finish");
+      operator.weft("credentials", "resourcemanager", "rm1", "-o", second).succeeded();
+      host.weft("credentials", "install", second).succeeded();
+      host.weft("credentials", "install", first).refusedWith("does not follow");
+
+      assertThat(host.home().credentials().rootSecrets().encode())
+          .isEqualTo(operator.home().credentials().rootSecrets().encode());
     }
   }
 }
