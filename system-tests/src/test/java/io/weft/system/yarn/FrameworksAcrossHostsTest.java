@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.common.ids.ApplicationId;
 import io.weft.system.cluster.JobJar;
 import io.weft.system.cluster.JobOutput;
+import io.weft.system.cluster.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -79,6 +80,27 @@ class FrameworksAcrossHostsTest {
   }
 
   @Test
+  void hiveJoinsAndGroupsOnTez() throws IOException {
+    Path warehouse = shell.newFolder("warehouse");
+    String script =
+        """
+        set hive.auto.convert.join=false;
+        set tez.grouping.max-size=1;
+        set tez.grouping.min-size=1;
+        create external table lines (line string) location '%s';
+        create table words stored as orc as select explode(split(line, ' ')) word from lines;
+        select x.word, count(*) n from words x join words y on x.word = y.word group by x.word order by n;
+        """
+            .formatted(words);
+
+    Outcome run = Hive.run(shell, warehouse, script).awaitExit(LONGEST_JOB).succeeded();
+
+    assertThat(run.stdout().lines().filter(line -> line.matches("\\w+\t\\d+")))
+        .containsExactly("c\t1", "b\t4", "a\t9");
+    hosts.assertRanOnBothNodesAsUser(shell.latestApplication(), warehouse.resolve("words"));
+  }
+
+  @Test
   void hadoopsOwnMapReduceCountsWords() throws IOException {
     Path output = shell.workspace().newPath("counts");
     List<Object> command = new ArrayList<>(List.of("jar", JobJar.sourceOf(WordCount.class)));
@@ -93,7 +115,8 @@ class FrameworksAcrossHostsTest {
             words,
             output));
 
-    ApplicationId id = shell.hadoop(command).awaitExit(LONGEST_JOB).succeeded().application();
+    ApplicationId id =
+        shell.hadoop(Map.of(), command).awaitExit(LONGEST_JOB).succeeded().application();
 
     assertThat(JobOutput.lines(output)).isEqualTo(COUNTS);
     hosts.assertRanOnBothNodesAsUser(id, output);

@@ -113,10 +113,10 @@ public final class YarnShell {
     return start(workspace.command(arguments));
   }
 
-  RunningCommand hadoop(List<?> arguments) {
+  RunningCommand hadoop(Map<String, String> variables, List<?> arguments) {
     List<String> words = new ArrayList<>(List.of("hadoop"));
     arguments.forEach(argument -> words.add(String.valueOf(argument)));
-    return start(workspace.command().command(words));
+    return start(workspace.command().command(words), variables);
   }
 
   /** Runs a script with {@code sh -e}. The arguments are its $1 and so on. */
