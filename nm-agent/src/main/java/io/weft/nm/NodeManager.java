@@ -15,6 +15,7 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.kerberos.DaemonLogin;
 import io.weft.common.kerberos.KerberosKeys;
 import io.weft.common.kerberos.ServicePrincipal;
+import io.weft.common.logging.DaemonLog;
 import io.weft.common.loop.DaemonThreads;
 import io.weft.common.loop.ThreadEventLoop;
 import io.weft.common.metrics.LoopHealthCheck;
@@ -187,7 +188,7 @@ public final class NodeManager implements AutoCloseable {
                 .filter(unused -> purpose == Purpose.SERVE)
                 .flatMap(frontEnd -> frontEnd.services(settings).stream())
                 .toList(),
-            new ServiceLauncher(state, folders.local(), files, home.logs()),
+            new ServiceLauncher(state, folders.local(), files, DaemonLog.folder(home, settings)),
             workers);
     NodeHealth health = new NodeHealth(settings, folders, services::problem, workers);
     this.aggregation = new LogAggregation(settings, registration, files);

@@ -69,6 +69,25 @@ class ConfigurationReviewTest {
   }
 
   @Test
+  void anAuxiliaryServiceThatCouldNotStartIsNamed() throws IOException {
+    String services = "yarn.nodemanager.aux-services";
+    write(
+        "yarn-site.xml",
+        "weft.bridge.enabled=true",
+        services + "=spark_shuffle, unnamed, other",
+        services + ".spark_shuffle.class=org.apache.spark.network.yarn.YarnShuffleService",
+        services + ".other.class=java.lang.String");
+
+    assertThat(review().errors())
+        .satisfiesExactly(
+            error ->
+                assertThat(error)
+                    .contains("YarnShuffleService is missing", ".spark_shuffle.classpath"),
+            error -> assertThat(error).contains("Set " + services + ".unnamed.class"),
+            error -> assertThat(error).contains("java.lang.String does not extend"));
+  }
+
+  @Test
   void whatDependsOnTheMachineIsOnlyAWarning() throws IOException {
     write(
         "yarn-site.xml",

@@ -42,7 +42,7 @@ public final class DaemonLog implements AutoCloseable {
    * {@code nodemanager}, {@code nodemanager.2} and so on.
    */
   public static DaemonLog open(WeftHome home, String daemon, Settings settings) {
-    Path folder = settings.get(DaemonLogKeys.FOLDER).orElse(home.root().resolve("daemon-logs"));
+    Path folder = folder(home, settings);
     if (PATTERN_SYNTAX.matchesAnyOf(folder.toString())) {
       throw WeftException.invalidConfiguration(
           "Logs cannot be rotated in %s, whose name has %% or \\. Set %s to another folder."
@@ -69,6 +69,10 @@ public final class DaemonLog implements AutoCloseable {
           "Cannot write the log in %s (%s). Set WEFT_HOME or %s to a folder that %s can write."
               .formatted(folder, e, DaemonLogKeys.FOLDER.name(), System.getProperty("user.name")));
     }
+  }
+
+  public static Path folder(WeftHome home, Settings settings) {
+    return settings.get(DaemonLogKeys.FOLDER).orElse(home.root().resolve("daemon-logs"));
   }
 
   @Override

@@ -36,6 +36,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
           Map.entry("org.eclipse.jetty", Level.WARN),
           Map.entry("org.apache.curator", Level.OFF),
           Map.entry("org.apache.hadoop.conf.Configuration", Level.OFF),
+          Map.entry("org.apache.hadoop.util.ApplicationClassLoader", Level.WARN),
           Map.entry("org.apache.hadoop.util.NativeCodeLoader", Level.ERROR),
           Map.entry("org.apache.hadoop.mapreduce.lib.output", Level.WARN),
           Map.entry("org.apache.hadoop.io.compress.CodecPool", Level.WARN),

@@ -7,6 +7,7 @@ import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import io.weft.common.kerberos.KerberosKeys;
+import io.weft.common.security.PrivateFiles;
 import io.weft.nm.accounts.UnixAccount;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.health.DiskSet;
@@ -108,7 +109,7 @@ public final class ServiceLauncher {
         setup.getDisksList().stream().map(ServiceSetup.Disk::getOwnFolder).toList();
 
     Path log = logOf(name);
-    Folders.createTraversable(logFolder);
+    PrivateFiles.createFolders(logFolder);
     if (!Files.exists(log)) {
       Folders.setMode(Files.createFile(log), "rw-------");
     }

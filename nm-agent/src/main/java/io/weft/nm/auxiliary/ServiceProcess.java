@@ -63,10 +63,15 @@ final class ServiceProcess implements Closeable {
       channel = connect();
       connection = channel;
     }
-    events.writeDelimitedTo(Channels.newOutputStream(channel));
-    ServiceAnswer answer =
-        ServiceAnswer.parseDelimitedFrom(
-            ByteStreams.limit(Channels.newInputStream(channel), MAX_ANSWER_BYTES));
+    ServiceAnswer answer;
+    try {
+      events.writeDelimitedTo(Channels.newOutputStream(channel));
+      answer =
+          ServiceAnswer.parseDelimitedFrom(
+              ByteStreams.limit(Channels.newInputStream(channel), MAX_ANSWER_BYTES));
+    } catch (IOException e) {
+      throw isAlive() ? e : new IOException(lastWords(), e);
+    }
     if (answer == null) {
       throw new IOException(lastWords());
     }

@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -263,7 +264,7 @@ final class ServiceSupervisor {
                   .supply(() -> process.tell(events))
                   .get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS));
     } catch (ExecutionException e) {
-      throw new IOException(FailureMessages.describe(e), e);
+      throw new IOException(Objects.requireNonNull(e.getCause()).getMessage(), e);
     } catch (TimeoutException e) {
       throw new IOException("it did not answer within " + PATIENCE.toSeconds() + " s", e);
     }

@@ -123,7 +123,7 @@ public final class DiskLocalizer implements Localizer {
     applications.keySet().forEach(id -> kept.add(id.toString()));
     unfinished.forEach(id -> kept.addAll(List.of(id.toString(), id.application().toString())));
     for (Path disk : disks.all()) {
-      for (Path application : Folders.children(disk.resolve(APPLICATIONS))) {
+      for (Path application : Folders.children(applicationsFolder(disk))) {
         if (!kept.contains(application.getFileName().toString())) {
           workers.start("remove " + application, () -> files.removeAllIn(application));
           continue;
@@ -186,7 +186,7 @@ public final class DiskLocalizer implements Localizer {
       BlockingThreads.attempt(
           "clear " + disk,
           () -> {
-            for (Path application : Folders.children(disk.resolve(APPLICATIONS))) {
+            for (Path application : Folders.children(applicationsFolder(disk))) {
               files.removeAllIn(application);
             }
             files.removeAllIn(disk.resolve(ResourceCache.FOLDER));
@@ -266,8 +266,13 @@ public final class DiskLocalizer implements Localizer {
     return folder(disk, application).resolve(SHARED);
   }
 
+  /** Holds a folder for each application. */
+  public static Path applicationsFolder(Path disk) {
+    return disk.resolve(APPLICATIONS);
+  }
+
   private static Path folder(Path disk, ApplicationId application) {
-    return disk.resolve(APPLICATIONS).resolve(application.toString());
+    return applicationsFolder(disk).resolve(application.toString());
   }
 
   private record SharedFolders(ApplicationId id, DiskSet disks) implements LocalApplication {

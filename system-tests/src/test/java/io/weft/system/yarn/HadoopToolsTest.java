@@ -6,6 +6,7 @@ import com.sun.jersey.api.client.ClientHandlerException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.system.cluster.Distribution;
 import io.weft.system.cluster.JobJar;
+import io.weft.system.cluster.JobOutput;
 import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.Workspace;
 import io.weft.system.yarn.launcher.Launcher;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.hadoop.examples.ExampleDriver;
 import org.apache.hadoop.yarn.applications.distributedshell.Client;
 import org.apache.hadoop.yarn.client.cli.ApplicationCLI;
 import org.apache.hadoop.yarn.client.cli.NodeCLI;
@@ -25,6 +27,7 @@ import org.apache.hadoop.yarn.client.cli.QueueCLI;
 import org.apache.hadoop.yarn.client.cli.RMAdminCLI;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Hadoop's distributed shell and its yarn commands, as released, against weft dev. */
@@ -88,6 +91,27 @@ class HadoopToolsTest {
     try (Stream<Path> files = Files.list(marks)) {
       assertThat(files).hasSize(2).allSatisfy(mark -> assertThat(mark).hasContent("hello"));
     }
+  }
+
+  @Test
+  @Tag("slow")
+  void aJobThatWeftsEngineRefusesRunsOnHadoopsOwn() throws IOException {
+    Path examples = JobJar.sourceOf(ExampleDriver.class);
+    Path input = WORKSPACE.write(Path.of("words"), "to be or not to be\n");
+    Path output = WORKSPACE.newPath("counts");
+    String wayOut = "-D weft.mapreduce.engine=hadoop";
+    String job =
+        """
+        hadoop jar $1 wordcount $2 -D map.sort.class=org.apache.hadoop.util.HeapSort \\
+          -D yarn.app.mapreduce.am.command-opts="$3" -D mapred.child.java.opts="$3" $4 $5
+        """;
+    String quick = String.join(" ", YarnShell.QUICK_JVM);
+
+    assertThat(shell.run(job, examples, "", quick, input, output).failed().stderr())
+        .contains("sorter plug-ins", wayOut);
+    assertThat(shell.run(job, examples, wayOut, quick, input, output).succeeded().stderr())
+        .contains("Shuffled Maps =1");
+    assertThat(JobOutput.lines(output)).containsExactly("be\t2", "not\t1", "or\t1", "to\t2");
   }
 
   @Test

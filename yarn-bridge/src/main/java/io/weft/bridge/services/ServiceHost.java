@@ -57,6 +57,10 @@ public final class ServiceHost {
       service.setRecoveryPath(new org.apache.hadoop.fs.Path(recovery.toString()));
     }
     service.init(configuration);
+    // Spark's service notes a failure, such as a port that is taken, and then seems to run.
+    if (service.getFailureCause() != null) {
+      throw new IllegalStateException(service.getFailureCause());
+    }
     service.start();
   }
 
@@ -74,7 +78,8 @@ public final class ServiceHost {
         host = new ServiceHost(setup);
       } catch (Exception | LinkageError e) {
         LOG.error("The service cannot start", e);
-        ServiceAnswer refusal = ServiceAnswer.newBuilder().setFailure(describe(e)).build();
+        ServiceAnswer refusal =
+            ServiceAnswer.newBuilder().setFailure(describe(setup.getName(), e)).build();
         converse(control, events -> refusal);
         return;
       }
@@ -135,9 +140,13 @@ public final class ServiceHost {
   }
 
   /** Our own messages are whole. Hadoop wraps a service's failure several times. */
-  private static String describe(Throwable failure) {
-    return failure.getClass() == IOException.class
-        ? String.valueOf(failure.getMessage())
-        : Throwables.getRootCause(failure).toString();
+  private static String describe(String service, Throwable failure) {
+    if (failure.getClass() == IOException.class) {
+      return String.valueOf(failure.getMessage());
+    }
+    Throwable cause = Throwables.getRootCause(failure);
+    return cause instanceof ClassNotFoundException
+        ? ServiceClasses.describeMissing(service, cause)
+        : cause.toString();
   }
 }

@@ -13,9 +13,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.LocalDirAllocator;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.api.AuxiliaryLocalPathHandler;
 
 /**
@@ -26,18 +26,26 @@ final class YarnLocalFolders implements AuxiliaryLocalPathHandler {
   private static final String USERS = "usercache";
   private static final String APPLICATIONS = "appcache";
 
-  private final LocalDirAllocator allocator =
-      new LocalDirAllocator(YarnConfiguration.NM_LOCAL_DIRS);
+  private static final String OWN_FOLDERS = "weft.service.own-folders";
+
+  private final LocalDirAllocator allocator = new LocalDirAllocator(OWN_FOLDERS);
   private final Configuration configuration = new Configuration();
   private final List<ServiceSetup.Disk> disks;
 
   YarnLocalFolders(List<ServiceSetup.Disk> disks) {
     this.disks = disks;
-    configuration.set(YarnConfiguration.NM_LOCAL_DIRS, commaSeparated());
+    configuration.setStrings(OWN_FOLDERS, ownFolders().toArray(String[]::new));
   }
 
+  /**
+   * For YARN's key. Spark's service refuses an executor whose files are not really below one of
+   * these, so the folders that the links lead to are there too.
+   */
   String commaSeparated() {
-    return disks.stream().map(ServiceSetup.Disk::getOwnFolder).collect(Collectors.joining(","));
+    Stream<String> linkedTo =
+        disks.stream()
+            .map(disk -> DiskLocalizer.applicationsFolder(Path.of(disk.getRoot())).toString());
+    return Stream.concat(ownFolders(), linkedTo).collect(Collectors.joining(","));
   }
 
   /** With the user of each. */
@@ -92,6 +100,10 @@ final class YarnLocalFolders implements AuxiliaryLocalPathHandler {
   @Override
   public org.apache.hadoop.fs.Path getLocalPathForWrite(String path, long size) throws IOException {
     return allocator.getLocalPathForWrite(confined(path), size, configuration);
+  }
+
+  private Stream<String> ownFolders() {
+    return disks.stream().map(ServiceSetup.Disk::getOwnFolder);
   }
 
   /** Shuffle handlers put what a fetcher asks for at the end of its application's folder. */
