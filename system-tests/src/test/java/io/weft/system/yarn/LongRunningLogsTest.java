@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.ids.Endpoint;
 import io.weft.common.security.Token;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.Role;
@@ -17,6 +18,7 @@ import io.weft.system.cluster.TestCluster;
 import io.weft.system.cluster.Workspace;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
@@ -38,6 +40,8 @@ import org.junit.jupiter.api.TestMethodOrder;
 class LongRunningLogsTest {
   private static final String INTERVAL =
       "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds";
+
+  private static final String BLOCKED_HOST = "127.0.0.2";
 
   /** An application that waits, for the test to write its logs. */
   private record Held(ApplicationId id, ContainerId container, Path logs, RestCaller node) {
@@ -173,16 +177,11 @@ class LongRunningLogsTest {
         new RandomAccessFile(held.logs().resolve("large.tmp").toFile(), "rw")) {
       large.setLength(64 << 20);
     }
-    URI large = URI.create(held.node().root() + held.path() + "/logs/large.tmp");
-    String request =
-        "GET %s HTTP/1.0\r\nAuthorization: Bearer %s\r\n\r\n"
-            .formatted(large.getPath(), token(Role.ADMINISTRATOR, "slow").encode());
     RestCaller slow = held.node().as(token(Role.ADMINISTRATOR, "slow"));
     List<Socket> stalled = new ArrayList<>();
     try {
       for (int i = 0; i < 16; i++) {
-        stalled.add(new Socket(large.getHost(), large.getPort()));
-        stalled.get(i).getOutputStream().write(request.getBytes(UTF_8));
+        stalled.add(request(held, "large.tmp", slow.token().orElseThrow(), Endpoint.LOOPBACK));
         assertThat(new String(stalled.get(i).getInputStream().readNBytes(12), UTF_8))
             .isEqualTo("HTTP/1.1 200");
       }
@@ -202,10 +201,17 @@ class LongRunningLogsTest {
   /** Last, since its node would take the other tests' containers. */
   @Test
   @Order(Integer.MAX_VALUE)
-  void theLogsOfAForgottenApplicationAreFoundOnANodeThatNeverAggregatedThem() {
+  void aNodeThatNeverAggregatesServesAForgottenApplicationByItsOwnRules() throws IOException {
     cluster.addNode(
         Map.of(
-            "yarn.log-aggregation-enable", "false", "yarn.nodemanager.resource.memory-mb", "8192"));
+            "yarn.log-aggregation-enable",
+            "false",
+            "yarn.nodemanager.resource.memory-mb",
+            "8192",
+            "hadoop.security.authorization",
+            "true",
+            "security.applicationclient.protocol.hosts.blocked",
+            BLOCKED_HOST));
     Held held = submit(6000);
     workspace.write(held.logs().resolve("app.log"), "kept\n");
     kill(held.id());
@@ -215,6 +221,21 @@ class LongRunningLogsTest {
     assertThat(held.node().get(held.path() + "/logs/app.log").body()).contains("LOCAL", "kept\n");
     assertThat(held.node().as(token(Role.USER, "stranger")).get(held.path() + "/logs").statusCode())
         .isEqualTo(403);
+    try (Socket blocked = request(held, "app.log", cluster.access().token(), BLOCKED_HOST)) {
+      assertThat(new String(blocked.getInputStream().readAllBytes(), UTF_8))
+          .startsWith("HTTP/1.1 403")
+          .contains("hosts.blocked");
+    }
+  }
+
+  /** Asks for a log from that address, and leaves the reply unread. */
+  private static Socket request(Held held, String file, Token token, String from)
+      throws IOException {
+    URI log = URI.create(held.node().root() + held.path() + "/logs/" + file);
+    Socket socket = new Socket(log.getHost(), log.getPort(), InetAddress.getByName(from), 0);
+    String head = "GET %s HTTP/1.0\r\nAuthorization: Bearer %s\r\n\r\n";
+    socket.getOutputStream().write(head.formatted(log.getPath(), token.encode()).getBytes(UTF_8));
+    return socket;
   }
 
   private static void haveForgotten(ApplicationId id) {
