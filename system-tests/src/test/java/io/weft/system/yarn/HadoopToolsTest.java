@@ -53,9 +53,18 @@ class HadoopToolsTest {
     WORKSPACE.configure(
         "yarn-site.xml",
         Map.of(
-            "yarn.nodemanager.env-whitelist", "CLASSPATH",
-            "yarn.nodemanager.resource.memory-mb", "4096",
-            "yarn.nodemanager.resource.cpu-vcores", "4"));
+            "yarn.nodemanager.env-whitelist",
+            "CLASSPATH",
+            "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds",
+            "1",
+            "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds.min",
+            "1",
+            "weft.nodemanager.log.sweep-interval-ms",
+            "200",
+            "yarn.nodemanager.resource.memory-mb",
+            "4096",
+            "yarn.nodemanager.resource.cpu-vcores",
+            "4"));
     ProcessBuilder dev = WORKSPACE.command("dev");
     // The rest of its master's class path is what weft env gives.
     dev.environment().put("CLASSPATH", JERSEY.toString());
@@ -64,33 +73,48 @@ class HadoopToolsTest {
   }
 
   @Test
-  void theDistributedShellRunsItsCommandInEachContainer() throws IOException {
+  void theDistributedShellRunsItsCommandInEachContainerAndHasItsLogsRolled() throws IOException {
     Path marks = Files.createDirectory(WORKSPACE.newPath("marks"));
     Path script =
         WORKSPACE.write(
-            Path.of("mark.sh"), "echo \"$GREETING\" >%s/$CONTAINER_ID".formatted(marks));
+            Path.of("mark.sh"),
+            """
+            echo "$GREETING" | tee "$LOG_DIRS/app.log" >%s/$CONTAINER_ID
+            while [ -e "$LOG_DIRS/app.log" ]; do sleep 0.1; done
+            """
+                .formatted(marks));
 
-    hadoop(
-            Client.class,
-            "-jar",
-            DISTRIBUTED_SHELL,
-            "-shell_command",
-            "sh mark.sh",
-            "-localize_files",
-            script,
-            "-shell_env",
-            "GREETING=hello",
-            "-num_containers",
-            2,
-            "-master_memory",
-            512,
-            "-container_memory",
-            128)
-        .succeeded();
+    Outcome run =
+        hadoop(
+                Client.class,
+                "-jar",
+                DISTRIBUTED_SHELL,
+                "-rolling_log_pattern",
+                "^app",
+                "-shell_command",
+                "sh mark.sh",
+                "-localize_files",
+                script,
+                "-shell_env",
+                "GREETING=hello",
+                "-num_containers",
+                2,
+                "-master_memory",
+                512,
+                "-container_memory",
+                128)
+            .succeeded();
 
     try (Stream<Path> files = Files.list(marks)) {
       assertThat(files).hasSize(2).allSatisfy(mark -> assertThat(mark).hasContent("hello"));
     }
+    assertThat(
+            shell
+                .weft("logs", run.application(), "-log_files", "app.log", "--raw")
+                .awaitExit()
+                .succeeded()
+                .stdout())
+        .isEqualTo("hello\nhello\n");
   }
 
   @Test

@@ -181,6 +181,9 @@ class RestApiTest {
 
       assertThat(info.get("type").asText()).isEqualTo(type);
       assertThat(info.at(field).asText()).isEqualTo(value);
+      assertThat(other.as("ada").send("GET", "/scheduler", "", "application/xml").body())
+          .contains("xsi:type=\"" + type + "\"><")
+          .doesNotContain("<type>");
     }
   }
 
