@@ -71,6 +71,16 @@ class StoreFormat1Test {
   }
 
   @Test
+  void itPassesWholeToANewRootSecret() {
+    RootSecrets both = home.credentials().rootSecrets().withNew();
+    home.credentials().replaceRootSecrets(both);
+    takeOver();
+    home.credentials().replaceRootSecrets(both.withoutOld());
+
+    assertThat(takeOver().records()).containsExactlyInAnyOrderElementsOf(records());
+  }
+
+  @Test
   void itsExportRestoresThemAll() throws IOException {
     MoreFiles.deleteRecursively(home.state(HaMembership.STATE_FOLDER));
 
