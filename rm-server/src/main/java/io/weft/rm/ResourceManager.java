@@ -264,7 +264,8 @@ public final class ResourceManager implements AutoCloseable {
       signIn =
           Optional.of(
               new TicketSignIn(secrets.newest(), verifier, settings.get(KerberosKeys.TOKEN_LIFE)));
-      GrpcSignIn.addTo(port, self.principal(), signIn.get(), workers("sign-ins", LOOKUP_THREADS));
+      GrpcSignIn.addTo(
+          port, self.principal(), signIn.get(), service, workers("sign-ins", LOOKUP_THREADS));
     }
     RpcServer server =
         new GrpcFrontEnd(service, access, knownLeader)

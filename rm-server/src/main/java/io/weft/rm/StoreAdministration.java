@@ -24,8 +24,9 @@ public record StoreAdministration(Settings settings, WeftHome home) {
       return onStore(ensemble -> new StoreBackup(ensemble).export(file));
     }
     String running = ZooKeeperConnection.lastEmbeddedAddress(stateFolder());
-    return new StoreAdministration(settings.with(Map.of(StoreKeys.ADDRESS.name(), running)), home)
-        .export(file);
+    Map<String, String> direct =
+        Map.of(StoreKeys.ADDRESS.name(), running, StoreKeys.SASL.name(), "false");
+    return new StoreAdministration(settings.with(direct), home).export(file);
   }
 
   /** It keeps every revocation that this home knows of, and lets nothing run a second time. */

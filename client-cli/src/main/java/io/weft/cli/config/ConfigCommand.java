@@ -44,6 +44,7 @@ public final class ConfigCommand {
 
   private static String text(ConfigurationReview review) {
     return section("Queues", review.queues())
+        + section("Kerberos", review.principals())
         + section("YARN keys that weft ignores", review.ignored())
         + section("Warnings", review.warnings())
         + section("Errors", review.errors())

@@ -1,5 +1,6 @@
 package io.weft.cli.config;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.weft.bridge.BridgeKeys;
 import io.weft.bridge.services.YarnServices;
 import io.weft.common.authority.ServicePolicy;
@@ -7,6 +8,7 @@ import io.weft.common.cluster.HighAvailability;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
+import io.weft.common.kerberos.KerberosKeys;
 import io.weft.rm.hosts.HostConfiguration;
 import io.weft.rm.scheduler.SchedulerConfiguration;
 import io.weft.rm.term.ResourceManagerLimits;
@@ -23,7 +25,11 @@ import java.util.function.Supplier;
  * is run.
  */
 record ConfigurationReview(
-    List<String> queues, List<String> ignored, List<String> warnings, List<String> errors) {
+    List<String> queues,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> principals,
+    List<String> ignored,
+    List<String> warnings,
+    List<String> errors) {
   static ConfigurationReview of(Settings settings) {
     SortedMap<String, Key<?>> declared = DeclaredKeys.all();
     Set<String> errors = new LinkedHashSet<>();
@@ -48,8 +54,20 @@ record ConfigurationReview(
     // The folder may be meant for another machine, where these files exist.
     failureOf(() -> new HostConfiguration(settings, Runnable::run).read())
         .ifPresent(problem -> warnings.add(problem + " A ResourceManager would not start here."));
+    List<String> principals = new ArrayList<>();
+    failureOf(
+            () -> {
+              if (KerberosKeys.isEnabled(settings)) {
+                KerberosReview kerberos = new KerberosReview(settings);
+                principals.addAll(kerberos.principals());
+                warnings.addAll(kerberos.warnings());
+                errors.addAll(kerberos.errors());
+              }
+              return principals;
+            })
+        .ifPresent(errors::add);
     return new ConfigurationReview(
-        scheduler.queues(), undeclared.ignored(), warnings, List.copyOf(errors));
+        scheduler.queues(), principals, undeclared.ignored(), warnings, List.copyOf(errors));
   }
 
   private static Optional<String> failureOf(Supplier<?> reading) {

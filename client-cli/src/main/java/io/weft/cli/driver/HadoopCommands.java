@@ -67,6 +67,7 @@ public final class HadoopCommands {
     @Override
     public void run(List<String> arguments) throws Exception {
       MapReduceOnWeft.useFastLocalFiles();
+      System.setErr(new UsageErrors.ExplainingStream(System.err));
       // FsShell.main insists on a core-site.xml, and weft needs no file.
       FsShell shell = new FsShell(new Configuration());
       int status;

@@ -93,5 +93,12 @@ public final class UsageErrors {
         super.println(line);
       }
     }
+
+    /** Hadoop's file shell prints only a failure's message. */
+    @Override
+    public void println(@Nullable String line) {
+      FailureHandler.ticketProblem(String.valueOf(line))
+          .ifPresentOrElse(FailureHandler::say, () -> super.println(line));
+    }
   }
 }

@@ -2,6 +2,8 @@ package io.weft.cli.frame;
 
 import com.google.common.base.Throwables;
 import io.weft.common.errors.WeftException;
+import io.weft.common.kerberos.KerberosKeys;
+import io.weft.common.kerberos.UserLogin;
 import io.weft.common.text.PlainText;
 import java.util.Optional;
 import org.apache.hadoop.fs.FSError;
@@ -28,7 +30,14 @@ public final class FailureHandler {
     return Throwables.getCausalChain(failure).stream()
         .filter(cause -> cause instanceof WeftException || cause instanceof FSError)
         .findFirst()
-        .map(cause -> cause instanceof FSError ? diskFailure(cause) : cause.getMessage());
+        .map(cause -> cause instanceof FSError ? diskFailure(cause) : cause.getMessage())
+        .or(() -> ticketProblem(String.valueOf(failure.getMessage())))
+        .or(() -> ticketProblem(String.valueOf(Throwables.getRootCause(failure).getMessage())));
+  }
+
+  /** What is behind that message of Hadoop's client, if it is a problem with Kerberos. */
+  public static Optional<String> ticketProblem(String message) {
+    return KerberosKeys.isHadoopsRefusal(message) ? UserLogin.whyNoTicket() : Optional.empty();
   }
 
   private static String diskFailure(Throwable error) {

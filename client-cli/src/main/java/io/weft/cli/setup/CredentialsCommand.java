@@ -22,6 +22,7 @@ import io.weft.proto.ApplicationState;
 import io.weft.proto.KeyState;
 import io.weft.proto.ListApplicationsRequest;
 import io.weft.proto.Revocation;
+import io.weft.proto.TokenIdentifier;
 import io.weft.sdk.client.Administration;
 import io.weft.sdk.client.WeftClient;
 import java.nio.file.Files;
@@ -113,14 +114,19 @@ public final class CredentialsCommand implements Runnable {
               .setSerial(serial)
               .build();
       ClusterAccess access = ClusterChooser.existing();
-      boolean own = kind == Kind.USER && name.equals(access.token().claims().getSubject());
-      if (own && serial.isEmpty()) {
-        FailureHandler.say(
-            "that includes your own token. 'weft credentials user %s --admin --install'"
-                    .formatted(name)
-                + " makes another on a ResourceManager's host.");
-      }
       try (WeftClient client = WeftClient.connect(access)) {
+        // The client waits for a ResourceManager, as a bare sign-in does not.
+        var unused = client.cluster();
+        TokenIdentifier self = access.token().claims();
+        boolean own = kind == Kind.USER && name.equals(self.getSubject());
+        if (own && serial.isEmpty()) {
+          FailureHandler.say(
+              self.getFromTicket()
+                  ? "that includes your own ticket, so run kinit again afterwards."
+                  : "that includes your own token. 'weft credentials user %s --admin --install'"
+                          .formatted(name)
+                      + " makes another on a ResourceManager's host.");
+        }
         // Revoking comes first, so that nothing new is submitted, unless it may end this token.
         List<ApplicationId> applications = own ? settleApplications(client) : List.of();
         KeyState state = client.administration().revoke(wanted);

@@ -36,7 +36,7 @@ public record ClusterAccess(
 
   /** Whether it trades a Kerberos ticket for its tokens, as it needs them. */
   public boolean signsIn() {
-    return tokens instanceof KerberosSignIn;
+    return tokens.signsIn();
   }
 
   /** A connection that only a ResourceManager of this cluster can answer. */

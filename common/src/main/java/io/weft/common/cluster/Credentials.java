@@ -117,7 +117,7 @@ public record Credentials(Path folder) {
     Trust trust = trust(settings);
     return new ClusterAccess(
         resourceManagers,
-        new KerberosSignIn(resourceManagers, trust, settings, this),
+        KerberosSignIn.at(resourceManagers, trust, settings, this),
         trust,
         MaxWait.INTERACTIVE);
   }

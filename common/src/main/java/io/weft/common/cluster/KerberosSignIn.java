@@ -43,12 +43,18 @@ final class KerberosSignIn implements TokenSource {
   private final UserLogin login = UserLogin.current();
   private @Nullable Held held;
 
-  KerberosSignIn(
+  private KerberosSignIn(
       List<Endpoint> resourceManagers, Trust trust, Settings settings, Credentials home) {
     this.resourceManagers = resourceManagers;
     this.trust = trust.forResourceManagers();
     this.settings = settings;
     this.home = home;
+  }
+
+  /** Returns the interface, so that a caller that never gets here does not load this class. */
+  static TokenSource at(
+      List<Endpoint> resourceManagers, Trust trust, Settings settings, Credentials home) {
+    return new KerberosSignIn(resourceManagers, trust, settings, home);
   }
 
   @Override
@@ -59,6 +65,11 @@ final class KerberosSignIn implements TokenSource {
       held = renewed(held);
     }
     return held.token();
+  }
+
+  @Override
+  public boolean signsIn() {
+    return true;
   }
 
   @Override

@@ -8,6 +8,11 @@ public sealed interface TokenSource permits TokenSource.Fixed, InstalledToken, K
   /** One that is good now. It may block in order to get one. */
   Token token();
 
+  /** Whether it trades a Kerberos ticket for its tokens. */
+  default boolean signsIn() {
+    return false;
+  }
+
   /** After that ResourceManager has refused the token. Returns whether there is another to try. */
   boolean replaceRefused(Endpoint resourceManager);
 

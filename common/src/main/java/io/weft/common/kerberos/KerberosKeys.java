@@ -16,7 +16,13 @@ public final class KerberosKeys {
   /** The variable that does so for MIT's tools, and for every JVM that weft starts. */
   public static final String CONFIG_VARIABLE = "KRB5_CONFIG";
 
+  /** The system's krb5.conf. */
+  public static final String DEFAULT_CONFIG = "/etc/krb5.conf";
+
   private static final String DEFAULT_KEYTAB = "/etc/krb5.keytab";
+
+  /** Shared, because every command loads this class, and each method reference costs it time. */
+  private static final Function<String, Path> PATH = Path::of;
 
   public static final Key<Boolean> AUTHENTICATION =
       Key.of(
@@ -37,7 +43,7 @@ public final class KerberosKeys {
       Key.of(
           "yarn.resourcemanager.keytab",
           DEFAULT_KEYTAB,
-          Path::of,
+          PATH,
           "The keytab of the ResourceManager's principal.");
 
   public static final Key<Optional<String>> NODE_PRINCIPAL =
@@ -52,7 +58,7 @@ public final class KerberosKeys {
       Key.of(
           "yarn.nodemanager.keytab",
           DEFAULT_KEYTAB,
-          Path::of,
+          PATH,
           "The keytab of a NodeManager's principal.");
 
   public static final Key<Optional<String>> WEB_PRINCIPAL =
@@ -67,8 +73,22 @@ public final class KerberosKeys {
       Key.of(
           "yarn.resourcemanager.webapp.spnego-keytab-file",
           DEFAULT_KEYTAB,
-          Path::of,
-          "The keytab of that principal.");
+          PATH,
+          "The keytab of the ResourceManager's principal for SPNEGO.");
+
+  public static final Key<Optional<String>> NODE_WEB_PRINCIPAL =
+      Key.optional(
+          "yarn.nodemanager.webapp.spnego-principal",
+          "`hadoop.http.authentication.kerberos.principal`",
+          Function.identity(),
+          "The principal for SPNEGO at a node's HTTP port.");
+
+  public static final Key<Path> NODE_WEB_KEYTAB =
+      Key.of(
+          "yarn.nodemanager.webapp.spnego-keytab-file",
+          DEFAULT_KEYTAB,
+          PATH,
+          "The keytab of a node's principal for SPNEGO.");
 
   public static final Key<Optional<String>> HADOOP_WEB_PRINCIPAL =
       Key.optional(
@@ -81,7 +101,7 @@ public final class KerberosKeys {
       Key.of(
           "hadoop.http.authentication.kerberos.keytab",
           DEFAULT_KEYTAB,
-          Path::of,
+          PATH,
           "Applies when a daemon's own `spnego-keytab-file` is not set.");
 
   public static final Key<Duration> TOKEN_LIFE =
@@ -94,6 +114,13 @@ public final class KerberosKeys {
 
   public static boolean isEnabled(Settings settings) {
     return settings.get(AUTHENTICATION);
+  }
+
+  /** Whether that is how Hadoop's client says that it could not show a ticket. */
+  public static boolean isHadoopsRefusal(String message) {
+    return message.contains("Client cannot authenticate via:[TOKEN, KERBEROS]")
+        || message.contains("GSS initiate failed")
+        || message.contains("Couldn't setup connection for ");
   }
 
   /** This JVM's krb5.conf, for the processes that it starts. Empty if it is the system's. */

@@ -16,7 +16,10 @@ import javax.security.auth.login.Configuration;
 import javax.security.auth.login.LoginContext;
 import javax.security.auth.login.LoginException;
 import org.ietf.jgss.ChannelBinding;
+import org.ietf.jgss.GSSContext;
 import org.ietf.jgss.GSSException;
+import org.ietf.jgss.GSSManager;
+import org.ietf.jgss.GSSName;
 import org.ietf.jgss.Oid;
 
 /** The JDK's Kerberos, with no JAAS file and no prompt. */
@@ -56,6 +59,21 @@ final class Krb5 {
    */
   static ChannelBinding signInBinding() {
     return new ChannelBinding("weft sign-in".getBytes(StandardCharsets.UTF_8));
+  }
+
+  /** What the current subject shows to sign in at that service. The KDC is asked if need be. */
+  static byte[] initiate(GSSName service) throws GSSException {
+    GSSContext context =
+        GSSManager.getInstance()
+            .createContext(service, MECHANISM, null, GSSContext.DEFAULT_LIFETIME);
+    try {
+      // The connection has already shown who the server is.
+      context.requestMutualAuth(false);
+      context.setChannelBinding(signInBinding());
+      return context.initSecContext(new byte[0], 0, 0);
+    } finally {
+      context.dispose();
+    }
   }
 
   /** For a JVM that weft's launcher did not start. The JDK itself ignores the variable. */
@@ -115,7 +133,7 @@ final class Krb5 {
   }
 
   static String configFile() {
-    return KerberosKeys.configFile().orElse("/etc/krb5.conf");
+    return KerberosKeys.configFile().orElse(KerberosKeys.DEFAULT_CONFIG);
   }
 
   private static Oid oid(String dotted) {

@@ -77,7 +77,7 @@ public record ServicePrincipal(KerberosPrincipal principal, Path keytab) {
   }
 
   /** Refuses a keytab that has no key for it. The KDC is not asked. */
-  static ServicePrincipal of(
+  public static ServicePrincipal of(
       Settings settings, Key<Optional<String>> principalKey, Key<Path> keytabKey, String host) {
     KerberosPrincipal principal = Krb5.principal(nameOn(host, settings, principalKey));
     Path keytab = readableKeytab(settings, keytabKey);
@@ -91,20 +91,20 @@ public record ServicePrincipal(KerberosPrincipal principal, Path keytab) {
 
   /** The principal that the key gives a daemon on that host. */
   public static String nameOn(String host, Settings settings, Key<Optional<String>> key) {
-    String pattern =
-        settings
-            .get(key)
-            .orElseThrow(
-                () ->
-                    WeftException.invalidConfiguration(
-                        "%s is kerberos, so %s must be set, as it is for YARN."
-                            .formatted(KerberosKeys.AUTHENTICATION.name(), key.name())));
+    String pattern = settings.get(key).orElseThrow(() -> missing(key));
     if (!pattern.contains(ANY_HOST)) {
       return pattern;
     }
     String name =
         InetAddresses.isInetAddress(host) ? InetAddresses.forString(host).getHostName() : host;
     return pattern.replace(ANY_HOST, "/" + Ascii.toLowerCase(name));
+  }
+
+  /** The refusal of files that leave a principal's key unset. */
+  public static WeftException missing(Key<Optional<String>> key) {
+    return WeftException.invalidConfiguration(
+        "%s is kerberos, so %s must be set, as it is for YARN."
+            .formatted(KerberosKeys.AUTHENTICATION.name(), key.name()));
   }
 
   /** It can check tickets, and has none of its own. A keytab is read again when it changes. */

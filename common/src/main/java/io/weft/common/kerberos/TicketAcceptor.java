@@ -7,7 +7,9 @@ import io.weft.common.errors.WeftException;
 import io.weft.proto.ErrorCode;
 import java.security.PrivilegedActionException;
 import java.security.PrivilegedExceptionAction;
+import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import javax.security.auth.Subject;
 import org.ietf.jgss.ChannelBinding;
@@ -23,8 +25,21 @@ public final class TicketAcceptor {
   /** Active Directory's tickets list their user's groups, and may have 48,000 bytes. */
   public static final int MAX_TICKET_BYTES = 48 << 10;
 
+  /** Room for such a ticket in Base64, beside a request's other headers. */
+  public static final int MAX_HTTP_HEADER_BYTES = MAX_TICKET_BYTES * 4 / 3 + (8 << 10);
+
+  public static final String HTTP_SCHEME = "Negotiate";
+
   /** The reply proves the server to a client that asked for that, and is otherwise empty. */
-  public record Accepted(VerifiedPrincipal client, ByteString reply) {}
+  public record Accepted(VerifiedPrincipal client, ByteString reply) {
+    /** As the value of a WWW-Authenticate header. */
+    public Optional<String> replyHeader() {
+      return reply.isEmpty()
+          ? Optional.empty()
+          : Optional.of(
+              HTTP_SCHEME + " " + Base64.getEncoder().encodeToString(reply.toByteArray()));
+    }
+  }
 
   private final Subject keys;
   private final String names;
@@ -47,6 +62,16 @@ public final class TicketAcceptor {
   /** Takes what HTTP's clients send for SPNEGO. */
   public static TicketAcceptor forHttp(List<ServicePrincipal> services) {
     return new TicketAcceptor(services, null);
+  }
+
+  /** Takes the value of an Authorization header of the {@link #HTTP_SCHEME}. */
+  public Accepted negotiate(String authorization) {
+    String encoded = authorization.substring(HTTP_SCHEME.length()).strip();
+    try {
+      return accept(Base64.getDecoder().decode(encoded));
+    } catch (IllegalArgumentException e) {
+      throw new WeftException(ErrorCode.UNAUTHENTICATED, explain(e, names), e);
+    }
   }
 
   /** It may read the keytab. Throws {@code UNAUTHENTICATED}. */

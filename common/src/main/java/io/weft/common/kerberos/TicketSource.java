@@ -41,18 +41,23 @@ final class TicketSource {
 
   /** Says why the KDC gave no ticket. */
   static WeftException refusal(Exception failure, String otherwise) {
-    String message = otherwise;
+    return new WeftException(
+        ErrorCode.UNAUTHENTICATED, generalCause(failure).orElse(otherwise), failure);
+  }
+
+  /** One that has nothing to do with which ticket was asked for. */
+  static Optional<String> generalCause(Exception failure) {
     if (Krb5.isKdcAway(failure)) {
-      message =
+      return Optional.of(
           "No KDC of %s answers, so you cannot sign in. Check that file, or try again later."
-              .formatted(Krb5.configFile());
-    } else if (Krb5.Refusal.SKEW.explains(failure)
-        || Krb5.Refusal.NOT_YET_VALID.explains(failure)) {
-      message =
-          "The clocks of this host and the KDC are too far apart for Kerberos. Set this host's by"
-              + " NTP, and run kinit again.";
+              .formatted(Krb5.configFile()));
     }
-    return new WeftException(ErrorCode.UNAUTHENTICATED, message, failure);
+    if (Krb5.Refusal.SKEW.explains(failure) || Krb5.Refusal.NOT_YET_VALID.explains(failure)) {
+      return Optional.of(
+          "The clocks of this host and the KDC are too far apart for Kerberos. Set this host's by"
+              + " NTP, and run kinit again.");
+    }
+    return Optional.empty();
   }
 
   private static Subject fromKeytab(Path keytab) {

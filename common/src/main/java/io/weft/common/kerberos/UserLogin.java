@@ -9,7 +9,6 @@ import java.util.Objects;
 import java.util.Optional;
 import javax.security.auth.Subject;
 import org.apache.hadoop.security.UserGroupInformation;
-import org.ietf.jgss.GSSContext;
 import org.ietf.jgss.GSSException;
 import org.ietf.jgss.GSSManager;
 import org.jspecify.annotations.Nullable;
@@ -33,13 +32,21 @@ public final class UserLogin {
     return new UserLogin(hadoopUser());
   }
 
-  /** Why this process has no ticket for Hadoop's services, if that can be told without them. */
+  /**
+   * Why Hadoop's client, which does not say, could not show a ticket. Empty if the user has one,
+   * and the KDC takes it.
+   */
   public static Optional<String> whyNoTicket() {
     try {
-      var unused = TicketSource.logIn();
+      Subject subject = TicketSource.logIn();
+      // Any service's name draws an answer from the KDC.
+      String self = subject.getPrincipals().iterator().next().getName();
+      var unused = Subject.doAs(subject, (PrivilegedExceptionAction<byte[]>) () -> initiate(self));
       return Optional.empty();
     } catch (WeftException e) {
       return Optional.of(e.getMessage());
+    } catch (PrivilegedActionException e) {
+      return TicketSource.generalCause(e);
     }
   }
 
@@ -82,8 +89,9 @@ public final class UserLogin {
     try {
       if (user.isFromKeytab()) {
         user.checkTGTAndReloginFromKeytab();
-      } else if (whyNoTicket().isEmpty()) {
+      } else {
         // Hadoop drops the old ticket first, so there had better be a new one.
+        var unused = TicketSource.logIn();
         user.reloginFromTicketCache();
       }
     } catch (IOException e) {
@@ -118,21 +126,7 @@ public final class UserLogin {
   }
 
   private static byte[] initiate(String service) throws GSSException {
-    GSSManager manager = GSSManager.getInstance();
-    GSSContext context =
-        manager.createContext(
-            manager.createName(service, Krb5.PRINCIPAL_NAME),
-            Krb5.MECHANISM,
-            null,
-            GSSContext.DEFAULT_LIFETIME);
-    try {
-      // The connection has already shown who the server is.
-      context.requestMutualAuth(false);
-      context.setChannelBinding(Krb5.signInBinding());
-      return context.initSecContext(new byte[0], 0, 0);
-    } finally {
-      context.dispose();
-    }
+    return Krb5.initiate(GSSManager.getInstance().createName(service, Krb5.PRINCIPAL_NAME));
   }
 
   private static String explain(Exception failure, String service) {

@@ -10,7 +10,10 @@ import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.LayoutBase;
 import ch.qos.logback.core.encoder.Encoder;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
+import ch.qos.logback.core.filter.Filter;
 import ch.qos.logback.core.spi.ContextAwareBase;
+import ch.qos.logback.core.spi.FilterReply;
+import io.weft.common.kerberos.KerberosKeys;
 import io.weft.common.text.PlainText;
 import io.weft.common.text.UrlTokens;
 import java.time.LocalDateTime;
@@ -81,6 +84,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
     stderr.setContext(context);
     stderr.setTarget("System.err");
     stderr.setEncoder(encoder());
+    stderr.addFilter(new TicketFailureFilter());
     stderr.start();
 
     Logger root = context.getLogger(Logger.ROOT_LOGGER_NAME);
@@ -91,6 +95,19 @@ public final class Logging extends ContextAwareBase implements Configurator {
     }
     QUIETED.forEach((name, level) -> context.getLogger(name).setLevel(level));
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+  }
+
+  /** Hadoop's client logs the trace of a failure to show a ticket, and then throws it too. */
+  private static final class TicketFailureFilter extends Filter<ILoggingEvent> {
+    @Override
+    public FilterReply decide(ILoggingEvent event) {
+      return event.getThrowableProxy() != null
+              && event.getLoggerName().equals("org.apache.hadoop.ipc.Client")
+              && KerberosKeys.isHadoopsRefusal(
+                  String.valueOf(event.getThrowableProxy().getMessage()))
+          ? FilterReply.DENY
+          : FilterReply.NEUTRAL;
+    }
   }
 
   /** Time, level, class and message. Only the first line of an event starts at the margin. */

@@ -13,6 +13,7 @@ import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultHttpResponse;
+import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
@@ -111,7 +112,8 @@ final class HttpPort implements AutoCloseable {
           .pipeline()
           .addLast(
               new IdleStateHandler(0, PATIENCE_SECONDS, 0),
-              new HttpServerCodec(),
+              new HttpServerCodec(
+                  new HttpDecoderConfig().setMaxHeaderSize(routes.maxHeaderBytes())),
               new RequestHandler(connection.remoteAddress().getAddress()));
     }
   }

@@ -1,7 +1,9 @@
 package io.weft.nm.web;
 
 import com.google.common.base.Suppliers;
+import io.grpc.Channel;
 import io.grpc.StatusRuntimeException;
+import io.grpc.stub.AbstractStub;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.Service;
 import io.weft.common.authority.ServicePolicy;
@@ -10,6 +12,9 @@ import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.Endpoint;
+import io.weft.common.kerberos.KerberosKeys;
+import io.weft.common.kerberos.ServicePrincipal;
+import io.weft.common.kerberos.TicketAcceptor;
 import io.weft.common.loop.Clock;
 import io.weft.common.metrics.LoopHealthCheck;
 import io.weft.common.rpc.RpcChannel;
@@ -23,6 +28,11 @@ import io.weft.proto.ErrorCode;
 import io.weft.proto.GetClusterRequest;
 import io.weft.proto.ListApplicationsRequest;
 import io.weft.proto.LocateLogsRequest;
+import io.weft.proto.Role;
+import io.weft.proto.SignInServiceGrpc;
+import io.weft.proto.TokenIdentifier;
+import io.weft.proto.ViewerQuestion;
+import io.weft.proto.ViewerVerdict;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -35,18 +45,22 @@ import java.util.stream.Collectors;
 
 /**
  * Decides who may see what. A node has neither the key for users' tokens nor applications' ACLs, so
- * it asks the leading ResourceManager, with the caller's token.
+ * it asks the leading ResourceManager, with the caller's token or about their principal.
  */
 final class NodeAccess {
   /** Keeps a list of ids from being empty, which would mean every application. */
   private static final ApplicationIdProto NO_APPLICATION = ApplicationIdProto.getDefaultInstance();
 
+  private static final String NEGOTIATE = TicketAcceptor.HTTP_SCHEME + " ";
+
   private final ClusterAccess cluster;
   private final boolean readsAreOpen;
   private final TokenCache readers;
   private final Supplier<ServicePolicy> policy;
+  private final Optional<TicketAcceptor> tickets;
 
-  NodeAccess(Settings settings, ClusterAccess cluster) {
+  NodeAccess(Settings settings, ClusterAccess cluster, String host) {
+    this.tickets = KerberosKeys.isEnabled(settings) ? acceptor(settings, host) : Optional.empty();
     this.cluster = cluster;
     this.readsAreOpen = settings.get(NodeWebKeys.OPEN_READS);
     this.readers = new TokenCache(this::requireUser, Clock.SYSTEM);
@@ -54,19 +68,47 @@ final class NodeAccess {
         Suppliers.memoizeWithExpiration(() -> ServicePolicy.read(settings), 1, TimeUnit.MINUTES);
   }
 
-  /** Holds a request to its route's rule. The caller is empty if the route needs no token. */
-  Optional<Caller> admit(NodeRequest request) {
+  boolean takesTickets() {
+    return tickets.isPresent();
+  }
+
+  /**
+   * Holds a request to its route's rule, and returns it with its caller. Empty if it needs none.
+   */
+  Optional<NodeRequest> admit(NodeRequest request) {
     NodeRoute.Access access = request.route().access();
     if (access == NodeRoute.Access.ANYONE || (access == NodeRoute.Access.READERS && readsAreOpen)) {
       return Optional.empty();
     }
+    String authorization = request.headers().get("Authorization", "");
+    if (tickets.isPresent()
+        && authorization.regionMatches(true, 0, NEGOTIATE, 0, NEGOTIATE.length())) {
+      TicketAcceptor.Accepted ticket = tickets.get().negotiate(authorization);
+      String user = checkViewer(ticket, ViewerQuestion.newBuilder()).getUser();
+      return Optional.of(request.by(new NodeRequest.TicketHolder(ticket, user)));
+    }
+    if (tickets.isPresent() && authorization.isEmpty()) {
+      throw new WeftException(
+          ErrorCode.UNAUTHENTICATED,
+          "The request carries no token or Kerberos ticket. Run kinit, and use 'curl --negotiate -u :'.");
+    }
     readers.require(request.token());
-    return Optional.of(caller(request));
+    return Optional.of(request);
   }
 
-  /** For a request that has been admitted with a token. */
+  /** For a request that has been admitted with a token or a ticket. */
   static Caller caller(NodeRequest request) {
-    return Caller.of(request.token().claims(), NodeRequest.TRANSPORT, request.address());
+    TokenIdentifier claims =
+        request
+            .holder()
+            .map(
+                holder ->
+                    TokenIdentifier.newBuilder()
+                        .setRole(Role.USER)
+                        .setSubject(holder.user())
+                        .build())
+            .orElseGet(() -> request.token().claims());
+    return Caller.of(claims, NodeRequest.TRANSPORT, request.address());
   }
 
   /**
@@ -80,8 +122,17 @@ final class NodeAccess {
             .addIds(NO_APPLICATION)
             .addAllIds(ids.stream().distinct().map(ApplicationId::toProto).toList())
             .build();
+    requireOwnCall(request);
+    if (request.holder().isPresent()) {
+      Map<String, String> owners =
+          checkViewer(
+                  request.holder().get().ticket(),
+                  ViewerQuestion.newBuilder().addAllApplications(question.getIdsList()))
+              .getViewableMap();
+      return (id, owner) -> owner.equals(owners.get(id.toString()));
+    }
     List<ApplicationReport> reports =
-        askFor(request, leader -> leader.listApplications(question)).getApplicationsList();
+        ask(request.token(), leader -> leader.listApplications(question)).getApplicationsList();
     Map<ApplicationId, String> owners =
         reports.stream()
             .collect(
@@ -97,22 +148,28 @@ final class NodeAccess {
    *     caller.
    */
   Optional<String> ownerOfLogs(NodeRequest request, ApplicationId id, String formerOwner) {
+    requireOwnCall(request);
+    if (request.holder().isPresent()) {
+      ViewerQuestion.Builder logs =
+          ViewerQuestion.newBuilder().setLogsOf(id.toProto()).setFormerOwner(formerOwner);
+      return Optional.of(checkViewer(request.holder().get().ticket(), logs).getOwnerOfLogs())
+          .filter(owner -> !owner.isEmpty());
+    }
     LocateLogsRequest question =
         LocateLogsRequest.newBuilder().setId(id.toProto()).setFormerOwner(formerOwner).build();
-    return askFor(request, leader -> leader.locateLogs(question)).getLocationsList().stream()
+    return ask(request.token(), leader -> leader.locateLogs(question)).getLocationsList().stream()
         .map(location -> new Token(location.getToken()).claims().getSubject())
         .findFirst();
   }
 
   /** The leader sees this node's address, so whatever depends on the caller's is settled here. */
-  private <T> T askFor(NodeRequest request, Function<ClientServiceBlockingStub, T> question) {
+  private void requireOwnCall(NodeRequest request) {
     if (!request.parameter("doAs").isEmpty()) {
       throw new WeftException(
           ErrorCode.ACCESS_DENIED,
           "A node does not take doAs. Ask the ResourceManager, or run 'weft logs' with HADOOP_PROXY_USER.");
     }
     policy.get().requireHost(Service.CLIENTS, caller(request));
-    return ask(request.token(), question);
   }
 
   /** A leader that lets the token read the cluster's totals has vouched for it. */
@@ -120,12 +177,37 @@ final class NodeAccess {
     var unused = ask(token, leader -> leader.getCluster(GetClusterRequest.getDefaultInstance()));
   }
 
+  private static Optional<TicketAcceptor> acceptor(Settings settings, String host) {
+    List<ServicePrincipal> principals =
+        ServicePrincipal.ofWebServer(
+            settings, KerberosKeys.NODE_WEB_PRINCIPAL, KerberosKeys.NODE_WEB_KEYTAB, host);
+    return principals.isEmpty()
+        ? Optional.empty()
+        : Optional.of(TicketAcceptor.forHttp(principals));
+  }
+
+  private ViewerVerdict checkViewer(
+      TicketAcceptor.Accepted ticket, ViewerQuestion.Builder question) {
+    question
+        .setPrincipal(ticket.client().name())
+        .setLoggedInAtMs(ticket.client().loggedInAt().toEpochMilli());
+    return call(
+        cluster.token(),
+        SignInServiceGrpc::newBlockingStub,
+        leader -> leader.checkViewer(question.build()));
+  }
+
   private <T> T ask(Token token, Function<ClientServiceBlockingStub, T> question) {
+    return call(token, ClientServiceGrpc::newBlockingStub, question);
+  }
+
+  private <S extends AbstractStub<S>, T> T call(
+      Token token, Function<Channel, S> stub, Function<S, T> question) {
     Optional<WeftException> overload = Optional.empty();
     for (Endpoint resourceManager : cluster.resourceManagers()) {
       try (RpcChannel channel = cluster.channelTo(resourceManager)) {
         return question.apply(
-            ClientServiceGrpc.newBlockingStub(channel.as(token))
+            stub.apply(channel.as(token))
                 .withDeadlineAfter(LoopHealthCheck.TIMEOUT.toMillis() / 2, TimeUnit.MILLISECONDS));
       } catch (StatusRuntimeException wire) {
         WeftException refusal = RpcErrors.fromWire(wire);

@@ -4,20 +4,31 @@ import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.kerberos.TicketAcceptor;
 import io.weft.common.security.Token;
 import io.weft.common.web.RestFormat;
 import io.weft.proto.ErrorCode;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
  * A request for one of a node's routes.
  *
  * @param address the peer's
+ * @param holder stands in for the token
  */
-record NodeRequest(NodeRoute route, QueryStringDecoder uri, HttpHeaders headers, String address) {
+record NodeRequest(
+    NodeRoute route,
+    QueryStringDecoder uri,
+    HttpHeaders headers,
+    String address,
+    Optional<TicketHolder> holder) {
+  /** Someone who has shown a Kerberos ticket, with the user whom the leader takes them for. */
+  record TicketHolder(TicketAcceptor.Accepted ticket, String user) {}
+
   static final String TRANSPORT = "http";
 
   private static final String SCHEME = "Bearer ";
@@ -31,6 +42,10 @@ record NodeRequest(NodeRoute route, QueryStringDecoder uri, HttpHeaders headers,
           "The request carries no token. Send 'Authorization: Bearer TOKEN'.");
     }
     return Token.decode(authorization.substring(SCHEME.length()).strip());
+  }
+
+  NodeRequest by(TicketHolder verified) {
+    return new NodeRequest(route, uri, headers, address, Optional.of(verified));
   }
 
   String part(String name) {

@@ -193,7 +193,7 @@ final class NodeResources {
       throw new WeftException(
           ErrorCode.ACCESS_DENIED,
           "%s may not see the containers of %s. Only its owner, administrators and those in its view ACL may, while the cluster remembers it."
-              .formatted(request.token().claims().getSubject(), id.application()));
+              .formatted(NodeAccess.caller(request).token().getSubject(), id.application()));
     }
     return Map.of("container", describe(found.get(0)));
   }

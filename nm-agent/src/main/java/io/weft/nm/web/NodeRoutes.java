@@ -3,12 +3,14 @@ package io.weft.nm.web;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
 import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpObjectDecoder;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.weft.common.authority.AuditLog;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.Rule;
 import io.weft.common.errors.WeftException;
+import io.weft.common.kerberos.TicketAcceptor;
 import io.weft.common.metrics.MetricsExposition;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.common.web.HttpErrors;
@@ -33,9 +35,16 @@ final class NodeRoutes {
 
   NodeRoutes(NodeFrontEndContext node) {
     this.condition = node.condition();
-    this.access = new NodeAccess(node.settings(), node.access());
+    this.access =
+        new NodeAccess(node.settings(), node.access(), node.binding().advertised().host());
     this.resources = new NodeResources(node, access);
     this.logs = new LogResources(node, access);
+  }
+
+  int maxHeaderBytes() {
+    return access.takesTickets()
+        ? TicketAcceptor.MAX_HTTP_HEADER_BYTES
+        : HttpObjectDecoder.DEFAULT_MAX_HEADER_SIZE;
   }
 
   HttpReply answer(HttpRequest http, InetAddress peer) {
@@ -50,14 +59,25 @@ final class NodeRoutes {
           404,
           "A node serves /metrics, /healthz, /readyz, and the routes under /ws/v1/node that docs/reference/rest.md lists.");
     }
+    if (access.takesTickets() && http.method().equals(HttpMethod.OPTIONS)) {
+      // Hadoop's Java client asks this before each call, and gives up unless the answer is 200.
+      return HttpReply.text(200, "ok").with("Allow", "GET, HEAD");
+    }
     if (!Set.of(HttpMethod.GET, HttpMethod.HEAD).contains(http.method())) {
       return refuse(http, 405, "Nothing here can be changed.").with("Allow", "GET, HEAD");
     }
-    NodeRequest request = new NodeRequest(route.get(), uri, http.headers(), peer.getHostAddress());
+    NodeRequest request =
+        new NodeRequest(route.get(), uri, http.headers(), peer.getHostAddress(), Optional.empty());
     Optional<Caller> caller = Optional.empty();
     try {
-      caller = access.admit(request);
-      return serve(request);
+      Optional<NodeRequest> admitted = access.admit(request);
+      caller = admitted.map(NodeAccess::caller);
+      HttpReply reply = serve(admitted.orElse(request));
+      return admitted
+          .flatMap(NodeRequest::holder)
+          .flatMap(holder -> holder.ticket().replyHeader())
+          .map(proof -> reply.with("WWW-Authenticate", proof))
+          .orElse(reply);
     } catch (IOException | RuntimeException e) {
       WeftException refusal = e instanceof IOException ? unreadable(e) : RpcErrors.fromWire(e);
       if (refusal.code() == ErrorCode.INTERNAL) {
@@ -115,7 +135,7 @@ final class NodeRoutes {
     return HttpReply.text(302, "The ResourceManager shows logs.").with("Location", pages + target);
   }
 
-  private static HttpReply refuse(HttpRequest http, int status, String message) {
+  private HttpReply refuse(HttpRequest http, int status, String message) {
     HttpReply reply = HttpReply.text(status, message);
     if (http.uri().startsWith(NodeRoute.REST_ROOT)) {
       RestFormat format = RestFormat.accepted(http.headers().get("Accept"));
@@ -123,7 +143,8 @@ final class NodeRoutes {
           HttpReply.of(
               status, format.contentType(), format.toBytes(HttpErrors.restReply(status, message)));
     }
-    return status == 401 ? reply.with("WWW-Authenticate", "Bearer") : reply;
+    String scheme = access.takesTickets() ? TicketAcceptor.HTTP_SCHEME : "Bearer";
+    return status == 401 ? reply.with("WWW-Authenticate", scheme) : reply;
   }
 
   private static HttpReply status(boolean good, String otherwise) {

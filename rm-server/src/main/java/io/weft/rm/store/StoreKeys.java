@@ -1,11 +1,14 @@
 package io.weft.rm.store;
 
 import io.weft.common.config.Key;
+import io.weft.common.config.Settings;
+import io.weft.common.kerberos.KerberosKeys;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.zookeeper.client.ConnectStringParser;
 
 /** Where the ResourceManager keeps its state, and how it protects the connection. */
@@ -72,7 +75,40 @@ public final class StoreKeys {
           "Lets a ResourceManager use a ZooKeeper on another machine without TLS. Whoever sees that"
               + " traffic cannot read the records, but can log in and delete them.");
 
+  public static final Key<Boolean> SASL =
+      Key.flag(
+          "weft.resourcemanager.zk-sasl",
+          true,
+          "Under Kerberos, whether to show ZooKeeper a ticket if the KDC knows its principal.");
+
+  public static final Key<String> SERVER_PRINCIPAL =
+      Key.text(
+          "hadoop.zk.server.principal",
+          "zookeeper",
+          "The first part of the ZooKeeper servers' principals.");
+
+  public static final Key<Optional<String>> PRINCIPAL =
+      Key.optional(
+          "hadoop.zk.kerberos.principal",
+          "the ResourceManager's",
+          Function.identity(),
+          "The principal whose ticket ZooKeeper is shown.");
+
+  public static final Key<Path> KEYTAB =
+      Key.of(
+          "hadoop.zk.kerberos.keytab",
+          "/etc/krb5.keytab",
+          Path::of,
+          "The keytab of hadoop.zk.kerberos.principal.");
+
+  static final String SASL_REMEDY =
+      " Check %s, %s and %s.".formatted(SERVER_PRINCIPAL.name(), PRINCIPAL.name(), SASL.name());
+
   private StoreKeys() {}
+
+  static boolean mayUseSasl(Settings settings) {
+    return settings.get(SASL) && (KerberosKeys.isEnabled(settings) || settings.isSet(PRINCIPAL));
+  }
 
   private static List<String> parseServers(String text) {
     List<String> servers = Key.splitAtCommas(text);

@@ -18,7 +18,7 @@ import org.apache.zookeeper.client.StaticHostProvider;
  */
 final class TrustedZooKeeperHosts implements HostProvider {
   /** Nothing can listen on port 0, so the client treats the server as one that is down. */
-  private static final InetSocketAddress NOWHERE =
+  static final InetSocketAddress NOWHERE =
       new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
   private final HostProvider servers;

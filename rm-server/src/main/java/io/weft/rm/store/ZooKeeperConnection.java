@@ -39,14 +39,20 @@ public final class ZooKeeperConnection implements AutoCloseable {
   }
 
   private static final String ADDRESS_FILE = "zookeeper.address";
+  private static final String NO_TICKET =
+      "it has not been shown a Kerberos ticket that it takes." + StoreKeys.SASL_REMEDY;
 
   private final String place;
   private final CuratorFramework client;
   private final CuratorZnodes znodes;
   private final @Nullable EmbeddedZooKeeper embedded;
+  private final @Nullable ZooKeeperSasl sasl;
 
   /** It loses the old secret once the store has. */
   private volatile ZnodeLayout layout;
+
+  /** Whether the last attempt was refused for want of SASL. */
+  private volatile boolean wantsTicket;
 
   /** Another likely cause of silence, if there is one. */
   private Supplier<String> likelyCause = () -> "";
@@ -58,7 +64,9 @@ public final class ZooKeeperConnection implements AutoCloseable {
       int timeoutMs,
       ZKClientConfig config,
       HostProvider servers,
+      @Nullable ZooKeeperSasl sasl,
       @Nullable EmbeddedZooKeeper embedded) {
+    this.sasl = sasl;
     this.layout = layout;
     this.place = place;
     this.embedded = embedded;
@@ -68,7 +76,9 @@ public final class ZooKeeperConnection implements AutoCloseable {
             .connectString(address)
             .zookeeperFactory(
                 (named, sessionMs, watcher, readOnly) ->
-                    new ZooKeeper(named, sessionMs, watcher, readOnly, servers, config))
+                    this.sasl == null
+                        ? new ZooKeeper(named, sessionMs, watcher, readOnly, servers, config)
+                        : this.sasl.newClient(named, sessionMs, watcher, readOnly))
             .sessionTimeoutMs(timeoutMs)
             .connectionTimeoutMs(timeoutMs)
             .authorization(layout.logins())
@@ -115,8 +125,12 @@ public final class ZooKeeperConnection implements AutoCloseable {
       ZooKeeperTls tls = new ZooKeeperTls(settings, credentials);
       ZKClientConfig config = tls.clientConfig(address);
       var servers = new TrustedZooKeeperHosts(address, tls.isEnabled(), settings);
+      ZooKeeperSasl sasl =
+          StoreKeys.mayUseSasl(settings)
+              ? ZooKeeperSasl.logIn(settings, address, servers, config).orElse(null)
+              : null;
       return new ZooKeeperConnection(
-              layout, "ZooKeeper at " + address, address, timeoutMs, config, servers, null)
+              layout, "ZooKeeper at " + address, address, timeoutMs, config, servers, sasl, null)
           .start(() -> tls.likelyCause(address) + servers.lastRefusal());
     }
     Path folder = embeddedFolder(stateFolder, secrets);
@@ -132,7 +146,7 @@ public final class ZooKeeperConnection implements AutoCloseable {
     String own = server.endpoint().toString();
     var servers = new TrustedZooKeeperHosts(own, /* usesTls= */ false, settings);
     return new ZooKeeperConnection(
-            layout, folder.toString(), own, timeoutMs, new ZKClientConfig(), servers, server)
+            layout, folder.toString(), own, timeoutMs, new ZKClientConfig(), servers, null, server)
         .start(servers::lastRefusal);
   }
 
@@ -168,13 +182,17 @@ public final class ZooKeeperConnection implements AutoCloseable {
   }
 
   public String whySilent() {
+    if (wantsTicket) {
+      return place + " hangs up: " + NO_TICKET;
+    }
     return "%s did not answer within %d ms. Start it, or correct %s or %s."
             .formatted(
                 place,
                 connectionTimeout().toMillis(),
                 StoreKeys.ADDRESS.name(),
                 StoreKeys.HADOOP_ADDRESS.name())
-        + likelyCause.get();
+        + likelyCause.get()
+        + (sasl == null ? "" : sasl.lastProblem());
   }
 
   public RootSecrets secrets() {
@@ -245,6 +263,9 @@ public final class ZooKeeperConnection implements AutoCloseable {
 
   @Override
   public void close() {
+    if (sasl != null) {
+      sasl.close();
+    }
     client.close();
     if (embedded != null) {
       embedded.close();
@@ -258,7 +279,14 @@ public final class ZooKeeperConnection implements AutoCloseable {
 
   /** Turns a failure into one line, which starts "Cannot", then the purpose. */
   public <T> T attempt(String purpose, Callable<T> action) {
-    return explaining(purpose + " in " + place, action);
+    try {
+      T result = explaining(purpose + " in " + place, action);
+      wantsTicket = false;
+      return result;
+    } catch (WeftException e) {
+      wantsTicket |= e.getMessage().endsWith(NO_TICKET);
+      throw e;
+    }
   }
 
   public void perform(String purpose, Action action) {
@@ -286,6 +314,9 @@ public final class ZooKeeperConnection implements AutoCloseable {
                   + " (weft credentials resourcemanager).")
               .formatted(purpose, e.getMessage()),
           e);
+    } catch (KeeperException.SessionClosedRequireAuthException
+        | KeeperException.AuthFailedException e) {
+      throw new WeftException(ErrorCode.UNAVAILABLE, "Cannot " + purpose + ": " + NO_TICKET, e);
     } catch (Exception e) {
       if (e instanceof InterruptedException) {
         Thread.currentThread().interrupt();

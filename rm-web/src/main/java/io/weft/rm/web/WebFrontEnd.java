@@ -8,6 +8,7 @@ import io.weft.common.ids.Endpoint;
 import io.weft.common.rpc.Binding;
 import io.weft.rm.service.FrontEnd;
 import io.weft.rm.service.FrontEndContext;
+import io.weft.rm.web.http.Spnego;
 import io.weft.rm.web.http.WebKeys;
 import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;
@@ -29,12 +30,16 @@ public final class WebFrontEnd implements FrontEnd {
     Binding binding =
         new ServerBindings(settings, daemon.home().credentials())
             .resourceManager(address(settings, daemon.endpoint()));
+    Optional<Spnego> spnego =
+        daemon.signIn().isEmpty()
+            ? Optional.empty()
+            : Spnego.of(daemon, binding.advertised().host());
     ServerSocketChannel socket =
         binding.advertised().port() == 0
             ? bindLastOrFreePort(binding, daemon.stateFolder().resolve(PORT_FILE))
             : bind(binding);
     int port = socket.socket().getLocalPort();
-    WebServer server = new WebServer(daemon, socket, binding.identity());
+    WebServer server = new WebServer(daemon, socket, binding.identity(), spnego);
     String url =
         (binding.identity().isPresent() ? "https://" : "http://")
             + new Endpoint(binding.advertised().host(), port);

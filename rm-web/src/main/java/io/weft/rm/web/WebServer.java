@@ -5,6 +5,7 @@ import com.google.common.collect.Multiset;
 import io.javalin.Javalin;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.NotFoundResponse;
+import io.weft.common.kerberos.TicketAcceptor;
 import io.weft.common.rpc.ServerLimits;
 import io.weft.common.tls.ServerIdentity;
 import io.weft.common.tls.Trust;
@@ -14,6 +15,7 @@ import io.weft.rm.web.http.Route;
 import io.weft.rm.web.http.RouteAccess;
 import io.weft.rm.web.http.RouteDispatcher;
 import io.weft.rm.web.http.RouteGroup;
+import io.weft.rm.web.http.Spnego;
 import io.weft.rm.web.http.WebRequest;
 import io.weft.rm.web.http.WebSessions;
 import io.weft.rm.web.metrics.MonitoringRoutes;
@@ -60,12 +62,17 @@ final class WebServer implements AutoCloseable {
   private final RouteDispatcher dispatcher;
   private final Javalin javalin;
 
-  WebServer(FrontEndContext daemon, ServerSocketChannel socket, Optional<ServerIdentity> identity) {
+  WebServer(
+      FrontEndContext daemon,
+      ServerSocketChannel socket,
+      Optional<ServerIdentity> identity,
+      Optional<Spnego> spnego) {
     ServerLimits limits = ServerLimits.from(daemon.settings());
-    WebSessions sessions = new WebSessions(daemon, socket.socket().getLocalPort());
+    WebSessions sessions =
+        new WebSessions(daemon, socket.socket().getLocalPort(), spnego.isPresent());
     history = new UseHistory(daemon.service());
     groups = groups(daemon, sessions, history);
-    dispatcher = new RouteDispatcher(daemon, sessions);
+    dispatcher = new RouteDispatcher(daemon, sessions, spnego);
     QueuedThreadPool threads = new QueuedThreadPool(RouteDispatcher.MOST_REQUESTS, LEAST_THREADS);
     threads.setName("weft web");
     threads.setDaemon(true);
@@ -80,6 +87,10 @@ final class WebServer implements AutoCloseable {
               config.http.maxRequestSize = MAX_BODY_BYTES;
               config.http.prefer405over404 = true;
               config.jetty.threadPool = threads;
+              if (spnego.isPresent()) {
+                config.jetty.modifyHttpConfiguration(
+                    http -> http.setRequestHeaderSize(TicketAcceptor.MAX_HTTP_HEADER_BYTES));
+              }
               config.jetty.addConnector(
                   (server, http) -> connector(server, http, socket, identity, limits));
               addRoutes(config.routes);

@@ -5,6 +5,7 @@ import io.weft.common.testing.FreePorts;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.zookeeper.server.ZooKeeperServerMain;
 
@@ -24,14 +25,15 @@ public final class ZooKeeperProcess {
     return endpoint;
   }
 
-  /** Returns once it listens. */
-  public void start() {
+  /** Returns once it listens. The options are for its JVM. */
+  public void start(String... moreOptions) {
     Path settings =
         workspace.write(
             workspace.newPath("zoo.cfg"),
             "tickTime=2000\ndataDir=%s\nclientPortAddress=%s\nclientPort=%d\nmaxClientCnxns=0\n"
                 .formatted(data, endpoint.host(), endpoint.port()));
-    List<String> options = List.of("-Dzookeeper.admin.enableServer=false");
+    List<String> options = new ArrayList<>(List.of(moreOptions));
+    options.add("-Dzookeeper.admin.enableServer=false");
     server = TestJvm.start(workspace, options, ZooKeeperServerMain.class, settings);
     Patience.until(this::listens, server::output);
   }

@@ -9,6 +9,7 @@ import io.weft.common.config.Settings;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.testing.FreePorts;
 import io.weft.common.testing.TemporaryAccount;
+import io.weft.sdk.client.WeftClient;
 import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.RunningCommand;
@@ -143,6 +144,31 @@ public final class KerberizedCluster implements AutoCloseable {
     command.environment().put("WEFT_HOME", folder.resolve("home").toString());
     command.environment().put("KRB5CCNAME", "FILE:" + folder.resolve("tickets"));
     return workspace.start(command.directory(folder.toFile()));
+  }
+
+  /** Where the first ResourceManager serves HTTP. */
+  public String webUrl() {
+    try (WeftClient client = WeftClient.connect(access())) {
+      return client.cluster().getWebUrl();
+    }
+  }
+
+  /** A {@code weft} command of someone who has that ticket cache and an empty home. */
+  public ProcessBuilder commandWith(Path tickets, Object... arguments) {
+    ProcessBuilder command = command(arguments);
+    command.environment().put("WEFT_HOME", workspace.newPath("home").toString());
+    command.environment().put("KRB5CCNAME", tickets.toString());
+    return command;
+  }
+
+  /** Runs {@code curl --negotiate}. The reply's status is the last line of its output. */
+  public Outcome curl(Path tickets, String... arguments) {
+    ProcessBuilder command =
+        commandWith(tickets)
+            .command(
+                "curl", "-s", "--noproxy", "*", "--negotiate", "-u", ":", "-w", "\\n%{http_code}");
+    command.command().addAll(List.of(arguments));
+    return workspace.start(command).awaitExit().succeeded();
   }
 
   /** The tests' Spark job, for the user to submit. It writes to "sums" in their home on HDFS. */

@@ -70,6 +70,13 @@ public final class Realm implements AutoCloseable {
     return cache;
   }
 
+  /** For a test that needs a principal of its own. It has a keytab. */
+  public String newUser() {
+    String name = workspace.newPath("user").getFileName().toString();
+    add(name);
+    return name;
+  }
+
   /** Runs one request of kadmin's. */
   public void administer(Object... request) {
     run(Stream.concat(Stream.of("/usr/sbin/kadmin.local"), Stream.of(request)).toArray());

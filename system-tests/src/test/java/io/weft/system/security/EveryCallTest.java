@@ -9,9 +9,11 @@ import static io.weft.proto.Role.NODE;
 import static io.weft.proto.Role.TASK;
 import static io.weft.proto.Role.USER;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import com.google.common.reflect.ClassPath;
+import com.google.protobuf.ByteString;
 import io.grpc.MethodDescriptor;
 import io.grpc.ServiceDescriptor;
 import io.grpc.Status;
@@ -19,6 +21,7 @@ import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.ids.NodeId;
+import io.weft.common.rpc.RpcChannel;
 import io.weft.common.security.SigningKey;
 import io.weft.common.security.Token;
 import io.weft.mr.shuffle.ShuffleSecret;
@@ -27,25 +30,33 @@ import io.weft.proto.ApplicationReport;
 import io.weft.proto.ClientServiceGrpc;
 import io.weft.proto.HealthGrpc;
 import io.weft.proto.Role;
+import io.weft.proto.SignInRequest;
+import io.weft.proto.SignInServiceGrpc;
 import io.weft.proto.SignedProto;
 import io.weft.proto.TokenIdentifier;
 import io.weft.proto.mr.WorkerBootstrap;
 import io.weft.sdk.client.WeftClient;
+import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.RestCaller;
 import io.weft.system.cluster.TestCluster;
+import io.weft.system.kerberos.KerberizedCluster;
+import io.weft.system.kerberos.Realm;
+import io.weft.system.kerberos.SignInSecrets;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -53,6 +64,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.TestMethodOrder;
@@ -67,7 +79,9 @@ class EveryCallTest {
   private static final Set<Role> USERS = Set.of(USER, ADMINISTRATOR);
   private static final String WORKERS = "WorkerService";
   private static final String OPEN = "grpc.health.v1.Health/Check";
-  private static final String SIGN_IN = "weft.SignInService/SignIn";
+
+  /** It is served only under Kerberos, and has a test of its own. */
+  private static final String SIGN_IN = "SignInService";
 
   /** By service, unless the method has its own entry. */
   private static final Map<String, Set<Role>> CALLERS =
@@ -180,7 +194,8 @@ class EveryCallTest {
     List<MethodDescriptor<?, ?>> methods = allMethods();
     assertThat(methods.stream().map(EveryCallTest::serviceOf)).containsAll(SERVERS.keySet());
     return methods.stream()
-        .filter(method -> !Set.of(OPEN, SIGN_IN).contains(method.getFullMethodName()))
+        .filter(method -> !method.getFullMethodName().equals(OPEN))
+        .filter(method -> !serviceOf(method).equals(SIGN_IN))
         .map(method -> dynamicTest(method.getFullMethodName(), () -> tryOut(method)));
   }
 
@@ -225,6 +240,117 @@ class EveryCallTest {
     }
   }
 
+  @Test
+  void withoutKerberosThereIsNoSignIn() {
+    Status answer =
+        SERVERS
+            .get("ClientService")
+            .probe()
+            .call(SignInServiceGrpc.getSignInMethod(), Optional.empty());
+    assertThat(answer.getCode()).isEqualTo(UNIMPLEMENTED);
+  }
+
+  @Test
+  @Tag("slow")
+  void theSignInTakesOnlyAFreshTicketThatWasMadeForIt() throws Exception {
+    KerberizedCluster kerberized = KerberizedCluster.shared();
+    Realm realm = kerberized.site().realm();
+    String name = realm.newUser();
+    SignInSecrets secrets = SignInSecrets.of(kerberized, realm.kinit(name));
+    Endpoint address = kerberized.access().resourceManagers().get(0);
+    byte[] altered = secrets.secondTicket().toByteArray();
+    altered[altered.length - 1] ^= 1;
+
+    try (RpcChannel channel = kerberized.access().channelTo(address)) {
+      var asAdministrator =
+          SignInServiceGrpc.newBlockingStub(channel.as(kerberized.access().token()));
+      Function<ByteString, Token> signIn =
+          ticket ->
+              new Token(
+                  asAdministrator
+                      .signIn(SignInRequest.newBuilder().setTicket(ticket).build())
+                      .getToken());
+      TokenIdentifier claims = signIn.apply(secrets.ticket()).claims();
+      assertThat(claims.getSubject()).isEqualTo(name);
+      assertThat(claims.getRole()).isEqualTo(USER);
+
+      for (ByteString bad :
+          List.of(
+              secrets.ticket(),
+              secrets.forTheBridge(),
+              ByteString.copyFrom(altered),
+              secrets.secondTicket().substring(0, 100),
+              ByteString.copyFrom(new byte[40_000]),
+              ByteString.EMPTY)) {
+        assertThatThrownBy(() -> signIn.apply(bad)).hasMessageStartingWith("UNAUTHENTICATED");
+      }
+      assertThatThrownBy(() -> signIn.apply(ByteString.copyFrom(new byte[60_000])))
+          .hasMessageContaining("over the limit");
+    }
+
+    try (Probe probe = new Probe(address)) {
+      SigningKey root = kerberized.workspace().home().credentials().rootKey();
+      Server server = new Server(probe, root, SERVERS.get("ClientService").attempt());
+      for (MethodDescriptor<?, ?> method : SignInServiceGrpc.getServiceDescriptor().getMethods()) {
+        if (!method.equals(SignInServiceGrpc.getSignInMethod())) {
+          tryOut(method, server, Set.of(NODE));
+        }
+      }
+      for (MethodDescriptor<?, ?> method : resourceManagersMethods()) {
+        String service = serviceOf(method);
+        assertThat(probe.call(method, Optional.empty()).getCode()).isEqualTo(UNAUTHENTICATED);
+        boolean isForUsers =
+            CALLERS.getOrDefault(method.getBareMethodName(), CALLERS.get(service)).contains(USER);
+        if (!isForUsers || ADMINISTRATIVE.contains(service)) {
+          assertThat(probe.call(method, Optional.of(secrets.token())).getCode())
+              .as("%s", method.getFullMethodName())
+              .isEqualTo(PERMISSION_DENIED);
+        }
+      }
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void spnegoTakesOnlyAFreshTicketForHttpAndNoneThatAnotherSiteHasDrawn() throws IOException {
+    KerberizedCluster kerberized = KerberizedCluster.shared();
+    Realm realm = kerberized.site().realm();
+    Path tickets = realm.kinit(realm.newUser());
+    String web = kerberized.webUrl();
+    String apps = web + "/ws/v1/cluster/apps";
+    Outcome good = kerberized.curl(tickets, "-v", apps);
+    assertThat(good.stdout()).endsWith("200");
+    String used = good.stderr().replaceAll("(?s).*Authorization: Negotiate (\\S+).*", "$1");
+    byte[] forTheSignIn = SignInSecrets.of(kerberized, tickets).ticket().toByteArray();
+    Path none = kerberized.workspace().newPath("no-tickets");
+
+    for (String bad :
+        List.of(used, Base64.getEncoder().encodeToString(forTheSignIn), "YAA=", "?")) {
+      assertThat(kerberized.curl(none, "-H", "Authorization: Negotiate " + bad, apps).stdout())
+          .contains("Kerberos ticket")
+          .endsWith("401");
+    }
+    String otherSite = "Sec-Fetch-Site: cross-site";
+    assertThat(kerberized.curl(tickets, "-H", otherSite, apps).stdout()).endsWith("403");
+    assertThat(
+            kerberized
+                .curl(tickets, "-H", otherSite, "-H", "Sec-Fetch-Mode: navigate", apps)
+                .stdout())
+        .endsWith("401");
+    String session = web + "/session/kerberos";
+    assertThat(kerberized.curl(tickets, "-X", "POST", "-H", otherSite, session).stdout())
+        .endsWith("403");
+    String bearer = "Authorization: Bearer " + kerberized.access().token().encode();
+    assertThat(kerberized.curl(none, "-X", "POST", "-H", bearer, session).stdout()).endsWith("401");
+  }
+
+  private static List<MethodDescriptor<?, ?>> resourceManagersMethods() throws Exception {
+    Server resourceManager = SERVERS.get("ClientService");
+    return allMethods().stream()
+        .filter(method -> resourceManager.equals(SERVERS.get(serviceOf(method))))
+        .toList();
+  }
+
   /** Last, since a secret expires only with its job. */
   @Test
   @Order(Integer.MAX_VALUE)
@@ -249,7 +375,10 @@ class EveryCallTest {
       tryOutAsWorker(server, method);
       return;
     }
-    Set<Role> callers = CALLERS.getOrDefault(method.getBareMethodName(), CALLERS.get(service));
+    tryOut(method, server, CALLERS.getOrDefault(method.getBareMethodName(), CALLERS.get(service)));
+  }
+
+  private static void tryOut(MethodDescriptor<?, ?> method, Server server, Set<Role> callers) {
 
     assertThat(server.probe().call(method, Optional.empty()).getCode()).isEqualTo(UNAUTHENTICATED);
     for (Role role : EnumSet.complementOf(EnumSet.of(Role.UNRECOGNIZED))) {

@@ -1,6 +1,7 @@
 package io.weft.system.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import io.weft.common.cluster.ClusterAccess;
@@ -11,12 +12,15 @@ import io.weft.common.delegation.CredentialsFormat;
 import io.weft.common.delegation.DelegationTokens;
 import io.weft.common.delegation.YarnDelegationTokens;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.rpc.RpcChannel;
 import io.weft.common.security.Token;
 import io.weft.common.web.WebPaths;
 import io.weft.mr.ids.HadoopIds;
 import io.weft.mr.shuffle.ShuffleSecret;
 import io.weft.proto.DelegationToken;
 import io.weft.proto.MasterBootstrap;
+import io.weft.proto.SignInRequest;
+import io.weft.proto.SignInServiceGrpc;
 import io.weft.proto.SignedProto;
 import io.weft.rm.store.StoreBackup;
 import io.weft.rm.store.StoreKeys;
@@ -27,6 +31,8 @@ import io.weft.system.cluster.TestCluster;
 import io.weft.system.cluster.Workspace;
 import io.weft.system.kerberos.KerberizedCluster;
 import io.weft.system.kerberos.KerberizedSite;
+import io.weft.system.kerberos.Realm;
+import io.weft.system.kerberos.SignInSecrets;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -41,6 +47,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.io.Text;
+import org.apache.kerby.kerberos.kerb.keytab.Keytab;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -151,6 +158,7 @@ class PlantedSecretsTest {
               List.of())) {
         ids = List.of(jobs.job.awaitApplication(), jobs.command.awaitApplication());
         addDelegationTokens(workspace);
+        addSignInSecrets(cluster);
         traces.addCommandLines(workspace.processes());
         addPages(traces, administrator, ids.get(0));
         addPages(traces, administrator, ids.get(1));
@@ -179,6 +187,51 @@ class PlantedSecretsTest {
     assertThat(traces.placesWith("io.weft.mr.worker")).anyMatch(place -> place.endsWith("cmdline"));
     assertThat(traces.placesWith("DEBUG")).anyMatch(place -> place.contains("resourcemanager"));
     secrets.forEach((name, text) -> assertThat(traces.placesWith(text)).as(name).isEmpty());
+  }
+
+  /** Uses each of them, with success and then, since a ticket is good only once, without. */
+  private void addSignInSecrets(KerberizedCluster cluster) throws Exception {
+    Realm realm = cluster.site().realm();
+    Path tickets = realm.kinit(cluster.site().ann().name());
+    SignInSecrets signIn = SignInSecrets.of(cluster, tickets);
+    addToken("a ticket's token", signIn.token().signed());
+    traces.addPages(URI.create(cluster.webUrl()), signIn.token(), List.of("/"), "no other page");
+
+    addSecret("a ticket for the sign-in", signIn.ticket());
+    try (RpcChannel channel =
+        cluster.access().channelTo(cluster.access().resourceManagers().get(0))) {
+      var service = SignInServiceGrpc.newBlockingStub(channel.withoutToken());
+      SignInRequest request = SignInRequest.newBuilder().setTicket(signIn.ticket()).build();
+      addToken("the token for that ticket", service.signIn(request).getToken());
+      assertThatThrownBy(() -> service.signIn(request)).hasMessageContaining("shown before");
+    }
+
+    try (Workspace elsewhere = new Workspace()) {
+      String trace = elsewhere.newPath("trace").toString();
+      traces.add(
+          "page by SPNEGO",
+          cluster.curl(tickets, "-v", "--stderr", trace, cluster.webUrl()).stdout());
+      String ticket =
+          Files.readString(Path.of(trace))
+              .replaceAll("(?s).*Authorization: Negotiate (\\S+).*", "$1");
+      addSecret("a ticket for HTTP", ByteString.copyFrom(Base64.getDecoder().decode(ticket)));
+      Path header = elsewhere.write(Path.of("header"), "Authorization: Negotiate " + ticket);
+      assertThat(
+              cluster
+                  .curl(elsewhere.newPath("none"), "-H", "@" + header, cluster.webUrl())
+                  .stdout())
+          .contains("shown before");
+    }
+
+    for (String daemon :
+        List.of(KerberizedSite.RESOURCE_MANAGER, KerberizedSite.NODE, "HTTP/localhost")) {
+      Keytab keytab = Keytab.loadKeytab(realm.keytab(daemon).toFile());
+      for (var entry : keytab.getKeytabEntries(keytab.getPrincipals().get(0))) {
+        addSecret(
+            "the %s key of %s".formatted(entry.getKey().getKeyType(), daemon),
+            ByteString.copyFrom(entry.getKey().getKeyData()));
+      }
+    }
   }
 
   /** Each of the two applications has one of its own. */

@@ -14,6 +14,7 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import org.assertj.core.api.Assertions;
 import org.openqa.selenium.By;
@@ -33,6 +34,10 @@ final class Browser implements AutoCloseable {
   private final ChromeDriverService service;
 
   Browser(String... moreArguments) throws IOException {
+    this(Map.of(), moreArguments);
+  }
+
+  Browser(Map<String, String> environment, String... moreArguments) throws IOException {
     ChromeOptions options =
         new ChromeOptions()
             .setBinary(onPath("chromium"))
@@ -51,7 +56,10 @@ final class Browser implements AutoCloseable {
       options.addArguments("--no-sandbox");
     }
     service =
-        new ChromeDriverService.Builder().usingDriverExecutable(onPath("chromedriver")).build();
+        new ChromeDriverService.Builder()
+            .usingDriverExecutable(onPath("chromedriver"))
+            .withEnvironment(environment)
+            .build();
     service.start();
     driver = new RemoteWebDriver(service.getUrl(), options, /* enableTracing= */ false);
   }

@@ -7,6 +7,7 @@ import io.weft.common.authority.AuditLog;
 import io.weft.common.authority.Caller;
 import io.weft.common.authority.Rule;
 import io.weft.common.errors.WeftException;
+import io.weft.common.kerberos.TicketAcceptor;
 import io.weft.common.security.Token;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.VoucherProto.Purpose;
@@ -20,15 +21,18 @@ import java.util.Set;
 final class Authenticator {
   private static final String TRANSPORT = "http";
   private static final String BEARER = "Bearer ";
+  private static final String NEGOTIATE = TicketAcceptor.HTTP_SCHEME + " ";
 
   /** Our own pages, and an address that the user typed. Another port counts as another site. */
   private static final Set<String> OWN_SITES = Set.of("same-origin", "none");
 
   private final FrontEndContext daemon;
   private final WebSessions sessions;
+  private final Optional<Spnego> spnego;
   private final boolean readsAreOpen;
 
-  Authenticator(FrontEndContext daemon, WebSessions sessions) {
+  Authenticator(FrontEndContext daemon, WebSessions sessions, Optional<Spnego> spnego) {
+    this.spnego = spnego;
     this.daemon = daemon;
     this.sessions = sessions;
     this.readsAreOpen = daemon.settings().get(WebKeys.OPEN_READS);
@@ -50,10 +54,20 @@ final class Authenticator {
           route.access() != RouteAccess.PASS_HOLDERS
               && http.header(Header.AUTHORIZATION) == null
               && http.header(WebSessions.KEY_HEADER) == null;
-      if (!bare || !isNavigation(http)) {
+      // Nor is a request that SPNEGO's clients send only to be asked for their ticket.
+      if (!bare || !(isNavigation(http) || spnego.isPresent())) {
         AuditLog.LOG.refusedUnknown(route.toString(), TRANSPORT, address, refusal);
       }
       throw refusal;
+    }
+  }
+
+  /** Tells a caller who has been refused what it could show. */
+  void challenge(Route route, Context http) {
+    http.header(Header.WWW_AUTHENTICATE, "Bearer");
+    if (spnego.isPresent()) {
+      spnego.get().challenge(route, http);
+      http.attribute(WebSessions.TAKES_TICKETS, true);
     }
   }
 
@@ -66,6 +80,10 @@ final class Authenticator {
         refuseOtherSites(http);
         yield Optional.of(
             sessions.redeemLink(Objects.toString(http.header(WebSessions.LINK_HEADER), "")));
+      }
+      case TICKET_HOLDERS -> {
+        refuseOtherSites(http);
+        yield Optional.of(ticket(http).orElseThrow(Authenticator::noTicket));
       }
       case PASS_HOLDERS ->
           Optional.of(sessions.redeem(http.pathParam("pass"), Purpose.PROXY_PASS, "address"));
@@ -80,27 +98,41 @@ final class Authenticator {
           .map(key -> sessions.resume(http, key));
     }
     if (!authorization.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
-      throw noToken();
+      return required(ticket(http));
     }
     Token token = Token.decode(authorization.substring(BEARER.length()).strip());
     return Optional.of(new Credentials(token, Optional.empty()));
   }
 
-  private static Optional<Credentials> required(Optional<Credentials> shown) {
-    return Optional.of(shown.orElseThrow(Authenticator::noToken));
+  /** Not even on a link from elsewhere, since a browser needs nobody's leave to show a ticket. */
+  private Optional<Credentials> ticket(Context http) {
+    String authorization = Objects.toString(http.header(Header.AUTHORIZATION), "");
+    if (spnego.isEmpty()
+        || !authorization.regionMatches(true, 0, NEGOTIATE, 0, NEGOTIATE.length())
+        || !isFromOwnSite(http)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Credentials(spnego.get().tokenFor(authorization, http), Optional.empty()));
+  }
+
+  private Optional<Credentials> required(Optional<Credentials> shown) {
+    return Optional.of(shown.orElseThrow(this::noToken));
   }
 
   /** A link from elsewhere may be followed, since it brings no session's key with it. */
   private static void refuseOtherSites(Context http) {
-    String site = http.header("Sec-Fetch-Site");
-    String origin = http.header(Header.ORIGIN);
-    boolean own =
-        site == null
-            ? origin == null || origin.equals(http.scheme() + "://" + http.host())
-            : OWN_SITES.contains(site);
-    if (!own && !isNavigation(http)) {
+    if (!isFromOwnSite(http) && !isNavigation(http)) {
       throw new WeftException(ErrorCode.ACCESS_DENIED, "Requests from other sites are refused.");
     }
+  }
+
+  private static boolean isFromOwnSite(Context http) {
+    String site = http.header("Sec-Fetch-Site");
+    String origin = http.header(Header.ORIGIN);
+    return site == null
+        ? origin == null || origin.equals(http.scheme() + "://" + http.host())
+        : OWN_SITES.contains(site);
   }
 
   private static boolean isNavigation(Context http) {
@@ -108,7 +140,18 @@ final class Authenticator {
         && "navigate".equals(http.header("Sec-Fetch-Mode"));
   }
 
-  private static WeftException noToken() {
+  private static WeftException noTicket() {
+    return WebSessions.refusal(
+        "The browser has shown no Kerberos ticket. Run kinit, and allow this host in the browser's"
+            + " settings for Negotiate.");
+  }
+
+  private WeftException noToken() {
+    if (spnego.isPresent()) {
+      return WebSessions.refusal(
+          "This takes a Kerberos ticket, so run kinit and use 'curl --negotiate -u :'. Or send a"
+              + " token, as 'Authorization: Bearer TOKEN'.");
+    }
     return WebSessions.refusal(
         "This takes a token, sent as 'Authorization: Bearer TOKEN'. For a browser, run 'weft ui'.");
   }

@@ -15,6 +15,7 @@ import io.weft.rm.service.FrontEndContext;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.slf4j.Logger;
@@ -34,8 +35,8 @@ public final class RouteDispatcher {
   private final Authenticator authenticator;
   private final Supplier<Standing> standing;
 
-  public RouteDispatcher(FrontEndContext daemon, WebSessions sessions) {
-    this.authenticator = new Authenticator(daemon, sessions);
+  public RouteDispatcher(FrontEndContext daemon, WebSessions sessions, Optional<Spnego> spnego) {
+    this.authenticator = new Authenticator(daemon, sessions, spnego);
     this.standing = daemon.knownLeader()::current;
   }
 
@@ -61,7 +62,10 @@ public final class RouteDispatcher {
       }
     } catch (IOException e) {
       refuse(
-          group, http, new WeftException(ErrorCode.UNAVAILABLE, String.valueOf(e.getMessage()), e));
+          group,
+          route,
+          http,
+          new WeftException(ErrorCode.UNAVAILABLE, String.valueOf(e.getMessage()), e));
     } catch (HttpResponseException e) {
       http.status(e.getStatus());
       group.explain(http, WeftException.invalidRequest(String.valueOf(e.getMessage())));
@@ -70,11 +74,11 @@ public final class RouteDispatcher {
       if (failure.code() == ErrorCode.INTERNAL) {
         LOG.error("{} failed unexpectedly", route, e);
       }
-      refuse(group, http, failure);
+      refuse(group, route, http, failure);
     }
   }
 
-  private void refuse(RouteGroup group, Context http, WeftException refusal) {
+  private void refuse(RouteGroup group, Route route, Context http, WeftException refusal) {
     if (WebRequest.isStreaming(http)) {
       // Otherwise half a reply would pass for a whole one, or share a page with our refusal.
       ServletContextRequest.getServletContextRequest(http.req()).getServletChannel().abort(refusal);
@@ -94,7 +98,7 @@ public final class RouteDispatcher {
     }
     http.status(HttpErrors.status(refusal.code()));
     if (refusal.code() == ErrorCode.UNAUTHENTICATED) {
-      http.header(Header.WWW_AUTHENTICATE, "Bearer");
+      authenticator.challenge(route, http);
     } else if (refusal.isRetryable()) {
       http.header("Retry-After", "1");
     }

@@ -23,6 +23,7 @@ import io.weft.rm.users.SessionRegistry;
 import io.weft.rm.web.http.WebRequest.Credentials;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -43,6 +44,9 @@ public final class WebSessions implements RouteGroup {
   /** Not the body, which anyone could send slowly enough to tie up every thread. */
   public static final String LINK_HEADER = "Weft-Link";
 
+  /** Set on a refused request if a Kerberos ticket could sign its browser in. */
+  public static final String TAKES_TICKETS = "weft takes tickets";
+
   /** Leaves room for a client whose clock is ahead. */
   private static final Duration LONGEST_LINK_LIFE = SignInProof.SIGN_IN_LIFE.multipliedBy(2);
 
@@ -53,11 +57,13 @@ public final class WebSessions implements RouteGroup {
   private final Duration life;
   private final String resourceManager;
   private final String cookieName;
+  private final boolean takesTickets;
 
   /**
    * @param port keeps apart the cookies of clusters on one host
    */
-  public WebSessions(FrontEndContext daemon, int port) {
+  public WebSessions(FrontEndContext daemon, int port, boolean takesTickets) {
+    this.takesTickets = takesTickets;
     this.keyring = daemon.verifier();
     this.service = new SessionService(daemon.service(), daemon.access());
     this.life = daemon.settings().get(WebKeys.SESSION_LIFE);
@@ -94,9 +100,14 @@ public final class WebSessions implements RouteGroup {
 
   @Override
   public List<Route> routes() {
-    return List.of(
-        Route.post("/session", RouteAccess.LINK_HOLDERS, this::signIn),
-        Route.post("/session/end", RouteAccess.USERS, this::signOut));
+    List<Route> routes = new ArrayList<>();
+    routes.add(Route.post("/session", RouteAccess.LINK_HOLDERS, this::signIn));
+    routes.add(Route.post("/session/end", RouteAccess.USERS, this::signOut));
+    if (takesTickets) {
+      routes.add(Route.post("/session/kerberos", RouteAccess.TICKET_HOLDERS, this::signIn));
+      routes.add(Spnego.probeRoute());
+    }
+    return routes;
   }
 
   /**
@@ -152,16 +163,32 @@ public final class WebSessions implements RouteGroup {
 
   private void signIn(WebRequest call) {
     Credentials link = call.credentials().orElseThrow();
-    StoredSession session = call.await(use(call.caller(), link.voucher().orElseThrow()));
+    VoucherProto voucher = link.voucher().orElseGet(() -> newLink(link.token()));
+    StoredSession session = call.await(use(call.caller(), voucher));
     endReplaced(call, session.getId());
     long endMs = session.getExpiresAtMs();
-    SignInProof key =
-        SignInProof.issue(link.token(), session.getId(), Purpose.SESSION_KEY, "", endMs);
+    Token token = lastingUntil(endMs, link.token());
+    SignInProof key = SignInProof.issue(token, session.getId(), Purpose.SESSION_KEY, "", endMs);
     SignInProof cookie =
-        SignInProof.issue(link.token(), session.getId(), Purpose.SESSION_COOKIE, "", endMs);
+        SignInProof.issue(token, session.getId(), Purpose.SESSION_COOKIE, "", endMs);
     long leftMs = endMs - Clock.SYSTEM.wallMs();
     setCookie(call.http(), cookie.encode(), TimeUnit.MILLISECONDS.toSeconds(leftMs));
     call.http().result(key.encode());
+  }
+
+  /** A ticket counts as a link, so the same limit holds for how often a user signs in. */
+  private static VoucherProto newLink(Token token) {
+    long endMs = Clock.SYSTEM.wallMs() + SignInProof.SIGN_IN_LIFE.toMillis();
+    return SignInProof.issue(token, Purpose.SIGN_IN, "", endMs).proto();
+  }
+
+  /** A ticket's token is short-lived because a client can get another, which a session cannot. */
+  private Token lastingUntil(long endMs, Token token) {
+    return token.claims().getFromTicket()
+        ? keyring.recompute(
+            token.claims().toBuilder().setExpiresAtMs(endMs).build().toByteString(),
+            token.signed().getKeyId())
+        : token;
   }
 
   private CompletableFuture<StoredSession> use(Caller caller, VoucherProto link) {

@@ -9,6 +9,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.text.PlainText;
 import io.weft.proto.ErrorCode;
 import io.weft.rm.web.http.WebRequest;
+import io.weft.rm.web.http.WebSessions;
 import java.util.UUID;
 
 /**
@@ -20,6 +21,9 @@ import java.util.UUID;
  * @param main the page's own HTML
  */
 public record PageLayout(String title, String area, String user, String nonce, String main) {
+  /** The model of the page that a caller without credentials gets. */
+  public record SignInPage(String reason, boolean takesTickets) {}
+
   private static final String POLICY =
       "default-src 'none'; script-src 'nonce-%1$s'; style-src 'nonce-%1$s'; img-src 'self';"
           + " connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'";
@@ -48,7 +52,8 @@ public record PageLayout(String title, String area, String user, String nonce, S
 
   static void showRefusal(Context http, WeftException refusal) {
     if (refusal.code() == ErrorCode.UNAUTHENTICATED) {
-      show(http, "", "Sign in", "signIn", refusal.getMessage());
+      boolean takesTickets = http.attribute(WebSessions.TAKES_TICKETS) != null;
+      show(http, "", "Sign in", "signIn", new SignInPage(refusal.getMessage(), takesTickets));
     } else {
       show(http, "", http.status().getMessage(), "refusal", refusal);
     }

@@ -1,4 +1,4 @@
-// Kill, Drain, Save and Sign out. Each either happens or says that it has not.
+// Kill, Drain, Save, Sign in and Sign out. Each either happens or says that it has not.
 import * as notices from "./notices.js";
 import * as session from "./session.js";
 import { load } from "./view.js";
@@ -7,6 +7,10 @@ import { load } from "./view.js";
 export async function post(url, verb, question) {
   if (question && !(await confirmed(question, verb))) return;
   await attempt(verb, async () => accepted(await session.call(url, { method: "POST" })));
+}
+
+export function showTicket() {
+  return attempt("Sign in", session.showTicket);
 }
 
 export function signOut() {

@@ -7,6 +7,7 @@ import { load, resume, visit } from "./view.js";
 
 const TYPING_PAUSE_MS = 150;
 
+commands.showTicket = actions.showTicket;
 commands.signOut = actions.signOut;
 commands.dismiss = notices.hideFailure;
 

@@ -1,6 +1,7 @@
 // The script's half of the session. Sessions.java explains both halves.
 const KEY = "weft-key";
 const LINK = "sign-in";
+const SIGNED_OUT = "weft-signed-out";
 
 /** Longer than the server waits for its own answers, so that its reason comes first. */
 export const TIMEOUT_MS = 40_000;
@@ -25,8 +26,9 @@ export class LeaderMoved extends Refusal {
 let link = null;
 let signingIn = null;
 let handOver = null;
+let ticketShown = false;
 
-/** Why the last sign-in link was refused, until that has been shown. */
+/** Why the last sign-in link or ticket was refused, until that has been shown. */
 export let linkRefusal = "";
 
 /** The other ResourceManagers' addresses, as last heard. */
@@ -57,14 +59,38 @@ async function spendLink() {
   const text = await response.text();
   link = null;
   history.replaceState(null, "", location.href.replace(/[?&]silent=[^&]*$/, ""));
+  settle(response, text);
+}
+
+/** Unasked, a ticket is shown once for each session, and not to undo a sign-out. */
+export function mayShowTicket() {
+  return !ticketShown && localStorage.getItem(SIGNED_OUT) === null;
+}
+
+export function noteSignedIn() {
+  ticketShown = false;
+}
+
+/** The browser answers the server's challenge by itself, if it has a Kerberos ticket. */
+export async function showTicket() {
+  const response = await call("/session/kerberos", { method: "POST" });
+  if (isTemporary(response)) throw await Refusal.of(response);
+  ticketShown = true;
+  settle(response, await response.text());
+}
+
+function settle(response, text) {
   linkRefusal = response.ok ? "" : text.trim();
-  if (response.ok) localStorage.setItem(KEY, text);
+  if (!response.ok) return;
+  localStorage.setItem(KEY, text);
+  localStorage.removeItem(SIGNED_OUT);
 }
 
 /** The key is kept unless the session has ended, since signing out again takes it. */
 export async function signOut() {
   const response = await call("/session/end", { method: "POST" });
   if (!response.ok && response.status !== 401) throw await Refusal.of(response);
+  localStorage.setItem(SIGNED_OUT, "");
   localStorage.removeItem(KEY);
   handOver = null;
 }

@@ -76,6 +76,11 @@ async function show(signal) {
   }
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   signal.throwIfAborted();
+  if (response.ok) session.noteSignedIn();
+  if (page.querySelector("[data-command=showTicket]") && session.mayShowTicket()) {
+    await session.showTicket();
+    return show(signal);
+  }
   if (response.redirected) history.replaceState(null, "", response.url);
   explainSignIn(page);
   render(page);
