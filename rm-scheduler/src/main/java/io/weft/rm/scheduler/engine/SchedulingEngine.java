@@ -294,7 +294,9 @@ public final class SchedulingEngine implements Scheduler {
 
   @Override
   public void release(ContainerId id) {
-    containers.find(id).ifPresent(asks::withdrawIncrease);
+    if (asks.hasIncreases()) {
+      containers.find(id).ifPresent(asks::withdrawIncrease);
+    }
     SchedulerContainer container = containers.release(id);
     if (container == null) {
       Optional.ofNullable(containers.releaseOrphan(id)).ifPresent(reservations::roomFreedOn);

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -155,7 +156,7 @@ public final class Demand extends Schedulable {
 
   /** Replaces its loan requests with one for each of the partitions. */
   public void borrowFrom(List<Partition> lenders, long nowMs) {
-    loanRequests.forEach(Demand::close);
+    forEachLoanRequest(Demand::close);
     loanRequests = lenders.stream().map(lender -> loanRequest(lender, nowMs)).toList();
   }
 
@@ -185,7 +186,7 @@ public final class Demand extends Schedulable {
       waitTimes.change(next.count() - count, nowMs);
     }
     setCount(next.count(), ResourceUsage.EMPTY);
-    loanRequests.forEach(request -> request.update(next, nowMs));
+    forEachLoanRequest(request -> request.update(next, nowMs));
   }
 
   /** Books the container, and returns how long it was waited for. */
@@ -200,13 +201,18 @@ public final class Demand extends Schedulable {
     if (count != changed) {
       setCount(changed, ResourceUsage.EMPTY);
     }
-    for (Demand request : loanRequests) {
-      request.followCount(changed);
+    forEachLoanRequest(request -> request.followCount(changed));
+  }
+
+  /** Every grant comes this way several times, and as a rule there are none. */
+  private void forEachLoanRequest(Consumer<Demand> action) {
+    if (!loanRequests.isEmpty()) {
+      loanRequests.forEach(action);
     }
   }
 
   public void close() {
-    loanRequests.forEach(Demand::close);
+    forEachLoanRequest(Demand::close);
     loanRequests = List.of();
     if (count > 0) {
       setCount(0, ResourceUsage.EMPTY);
@@ -236,7 +242,7 @@ public final class Demand extends Schedulable {
     admitted = true;
     reindex();
     account.book(usage());
-    loanRequests.forEach(Demand::admit);
+    forEachLoanRequest(Demand::admit);
   }
 
   /** From the most wanted to the least. */
@@ -310,7 +316,7 @@ public final class Demand extends Schedulable {
       localityTimer.cancel();
       localityTimer = Timer.NONE;
       reindexUpward();
-      loanRequests.forEach(Demand::unpark);
+      forEachLoanRequest(Demand::unpark);
     }
   }
 
@@ -318,7 +324,7 @@ public final class Demand extends Schedulable {
   public void retry() {
     preferences.forEach(LocalityPreference::forgetMisses);
     unpark();
-    loanRequests.forEach(Demand::retry);
+    forEachLoanRequest(Demand::retry);
   }
 
   @Override

@@ -32,6 +32,7 @@ public final class AskHandler {
   private final MasterLimits masterLimits;
   private final AskLimits limits = new AskLimits();
   private long increasesAskedFor;
+  private int increasesWaiting;
 
   public AskHandler(
       SchedulerContext context,
@@ -125,6 +126,11 @@ public final class AskHandler {
     }
   }
 
+  /** Whether any container waits to grow. */
+  public boolean hasIncreases() {
+    return increasesWaiting > 0;
+  }
+
   @CanIgnoreReturnValue
   public Optional<Demand.Increase> withdrawIncrease(SchedulerContainer container) {
     Optional<Demand> demand = container.application().increaseOf(container);
@@ -142,6 +148,7 @@ public final class AskHandler {
     Ask.Key key = new Ask.Key(0, increasesAskedFor++);
     Map<String, Integer> host = Map.of(container.node().id().host(), 1);
     Ask ask = new Ask(key, lacking, 1, host, Map.of(), true, "", false);
+    increasesWaiting++;
     update(new Demand(new Demand.Increase(container, size), ask, need), ask);
     return false;
   }
@@ -171,7 +178,9 @@ public final class AskHandler {
     if (demand.isMaster()) {
       masterLimits.remove(demand);
       masterLimits.recheck(demand.account());
-    } else if (demand.increase().isEmpty()) {
+    } else if (demand.increase().isPresent()) {
+      increasesWaiting--;
+    } else {
       limits.add(demand.application(), -AskLimits.entriesOf(demand.ask()));
     }
   }
