@@ -155,8 +155,8 @@ class SharingTest {
       shell.weft("rmadmin", "-replaceLabelsOnNode", cluster.nodeId(0) + "=ssd").succeeded();
       shell.weft("rmadmin", add, "ssd(exclusive=maybe)").refusedWith("LABEL(exclusive=false)");
 
-      assertThat(shell.weft("rmadmin", add, "gpu, ssd(exclusive=false)").stdout())
-          .contains("ssd (shared)");
+      shell.weft("rmadmin", add, "gpu, ssd(exclusive=false)").succeeded();
+      assertThat(client.nodes(List.of()).get(0).getLabelShared()).isTrue();
       shell.weft("rmadmin", add, "ssd").succeeded();
       assertThat(client.nodes(List.of()).get(0).getLabelShared()).isFalse();
     } finally {
