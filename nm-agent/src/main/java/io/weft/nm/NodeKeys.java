@@ -48,6 +48,13 @@ public final class NodeKeys {
           0,
           "How long a container that is being stopped has between SIGTERM and SIGKILL.");
 
+  public static final Key<Duration> LONGEST_GRACE =
+      Key.millis(
+          "weft.nodemanager.max-grace-ms",
+          120_000,
+          "The longest time between SIGTERM and SIGKILL that a container may ask for, as weft run"
+              + " does with --grace. Preemption may have to wait that long for its room.");
+
   public static final Key<Boolean> RECOVERY =
       Key.flag(
           "yarn.nodemanager.recovery.enabled",

@@ -217,6 +217,7 @@ public final class NodeManager implements AutoCloseable {
             loop,
             new NodeTimeouts(
                 Duration.ofMillis(settings.get(NodeKeys.GRACE_MS)),
+                settings.get(NodeKeys.LONGEST_GRACE),
                 settings.get(NodeKeys.INSPECTION_INTERVAL),
                 settings.get(HealthKeys.CHECK_INTERVAL),
                 settings.get(NodeKeys.MEMORY_OF_ENDED)),
@@ -227,7 +228,8 @@ public final class NodeManager implements AutoCloseable {
     loop.execute(() -> inherit(recovered));
 
     ContainerService containers =
-        new ContainerService(new CallAuthorizer(settings), loop, core.containers(), registration);
+        new ContainerService(
+            new CallAuthorizer(settings), loop, core.containers(), registration, workers);
     RpcServer server = listen(binding, containers, keepsPort);
     parts.register(server::close);
     this.id = new NodeId(server.endpoint().host(), server.endpoint().port());

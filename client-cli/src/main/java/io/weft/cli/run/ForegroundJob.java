@@ -107,6 +107,9 @@ final class ForegroundJob implements ShellFollower.Listener {
     if (members > 1 || !shownSetback) {
       FailureHandler.say(result.getSummary());
     }
+    if (!result.getAdvice().isEmpty()) {
+      FailureHandler.say(result.getAdvice());
+    }
     return result.getExitCode();
   }
 

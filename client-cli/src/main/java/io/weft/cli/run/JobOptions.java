@@ -6,17 +6,19 @@ import io.weft.common.resources.Resources;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.shell.ShellJob;
 import io.weft.shell.client.PipedCommand;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of {@code weft run} that say how the members run. */
 final class JobOptions {
   private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
-  private static final String GPU = "yarn.io/gpu";
 
   @Option(
       names = {"-n", "--count"},
@@ -48,13 +50,19 @@ final class JobOptions {
       description = "Set a variable, or pass on the value that it has here.")
   private List<String> variables = new ArrayList<>();
 
+  @Option(
+      names = "--only",
+      paramLabel = "INDEXES",
+      description = "Run just these of the N members, such as 3,17-20.")
+  private @Nullable String only;
+
   @Option(names = "--max-parallel", paramLabel = "M", description = "Run at most M at a time.")
   private int maxParallel;
 
   @Option(
       names = "--retries",
       paramLabel = "N",
-      description = "Run a failed member again, up to N times.")
+      description = "Run a failed member, or its whole gang, again, up to N times.")
   private int retries;
 
   @Option(
@@ -64,17 +72,32 @@ final class JobOptions {
   private String timeout = "0";
 
   @Option(
+      names = "--grace",
+      paramLabel = "TIME",
+      description = "How long a member that is stopped has from SIGTERM to SIGKILL.")
+  private String grace = "0";
+
+  @Option(
       names = "--gang",
-      description = "Start all members together or none. Each finds all hosts in WEFT_HOSTS.")
+      description = "Start all members together or none, and stop all if one fails.")
   private boolean gang;
 
   ShellJob.Builder job(List<String> command) {
     command.forEach(JobOptions::requireText);
-    LaunchSpec.Builder launch = LaunchSpec.newBuilder().setArgv(PipedCommand.of(command));
+    // A script whose list came out empty must not run every member.
+    if (only != null && only.isBlank()) {
+      throw WeftException.invalidRequest("--only names no member. Leave it out to run all.");
+    }
+    Duration period = AmountParsers.duration("--grace", grace);
+    LaunchSpec.Builder launch =
+        LaunchSpec.newBuilder()
+            .setArgv(PipedCommand.of(command, period))
+            .setGraceMs(period.toMillis());
     variables.forEach(variable -> set(variable, launch));
     return ShellJob.newBuilder()
         .setLaunch(launch)
         .setCount(count)
+        .setOnly(Objects.requireNonNullElse(only, ""))
         .setResources(resources().toProto())
         .setLabel(label)
         .setMaxParallel(maxParallel)
@@ -85,7 +108,7 @@ final class JobOptions {
 
   private Resources resources() {
     Resources resources =
-        Resources.of(AmountParsers.mebibytes("--memory", memory), vcores).with(GPU, gpus);
+        Resources.of(AmountParsers.mebibytes("--memory", memory), vcores).with(Resources.GPU, gpus);
     for (Map.Entry<String, Long> other : otherResources.entrySet()) {
       resources = resources.with(other.getKey(), other.getValue());
     }

@@ -48,7 +48,8 @@ final class Container {
   private @Nullable ExitCause exitCause;
   private ContainerExit ending = ContainerExit.getDefaultInstance();
   private Usage usage = Usage.getDefaultInstance();
-  private Timer timer = Timer.NONE;
+  private Timer nextInspection = Timer.NONE;
+  private Timer endOfGrace = Timer.NONE;
 
   /** {@code onExit} gets the container's last record, once that is written. */
   Container(
@@ -216,7 +217,8 @@ final class Container {
         case LOCALIZE -> localize();
         case LAUNCH -> launch();
         case RECORD -> recorded = services.stateStore().write(record().build());
-        case INSPECT_LATER -> timer = loop.after(timing.inspectionInterval(), this::inspect);
+        case INSPECT_LATER ->
+            nextInspection = loop.after(timing.inspectionInterval(), this::inspect);
         case TERMINATE_PROCESSES -> terminate();
         case KILL_PROCESSES -> onceRecorded(Objects.requireNonNull(processes)::kill);
         case REPORT_EXIT -> reportExit();
@@ -225,7 +227,10 @@ final class Container {
   }
 
   private LocalContainerRecord.Builder record() {
-    LocalContainerRecord.Builder record = LocalContainerRecord.newBuilder().setGrant(plan.grant());
+    LocalContainerRecord.Builder record =
+        LocalContainerRecord.newBuilder()
+            .setGrant(plan.grant())
+            .setGraceMs(plan.spec().getGraceMs());
     return exitCause == null ? record : record.setVerdict(exitCause.asExitOf(plan.id()));
   }
 
@@ -277,8 +282,8 @@ final class Container {
 
   private void terminate() {
     onceRecorded(Objects.requireNonNull(processes)::terminate);
-    timer.cancel();
-    timer = loop.after(timing.grace(), () -> fire(Event.KILL));
+    long graceMs = Math.max(timing.grace().toMillis(), plan.spec().getGraceMs());
+    endOfGrace = loop.after(Duration.ofMillis(graceMs), () -> fire(Event.KILL));
   }
 
   /** Or a successor could take the death that a signal caused for the command's own failure. */
@@ -289,7 +294,8 @@ final class Container {
   }
 
   private void reportExit() {
-    timer.cancel();
+    nextInspection.cancel();
+    endOfGrace.cancel();
     ContainerExit.Builder exit = ending.toBuilder().setContainer(plan.grant().getContainer());
     if (exitCause != null) {
       exit.setReason(exitCause.reason()).setDiagnostics(exitCause.diagnostics());

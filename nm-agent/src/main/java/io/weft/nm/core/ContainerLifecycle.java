@@ -92,13 +92,13 @@ final class ContainerLifecycle {
     table.in(LAUNCHING, ABORTING).on(FAILED).goTo(DONE, REPORT_EXIT);
     table.in(LAUNCHING, ABORTING).ignore(LOCALIZED, INSPECTED, EXITED);
 
-    table.in(RUNNING).on(INSPECTED).stay(INSPECT_LATER);
+    table.in(RUNNING, STOPPING).on(INSPECTED).stay(INSPECT_LATER);
     table.in(RUNNING).on(STOP).goTo(STOPPING, RECORD, TERMINATE_PROCESSES);
     table.in(RUNNING, STOPPING).on(KILL).goTo(KILLING, RECORD, KILL_PROCESSES);
     table.in(RUNNING, STOPPING, KILLING).on(EXITED, FAILED).goTo(DONE, REPORT_EXIT);
     table.in(RUNNING, STOPPING, KILLING).ignore(LOCALIZED, LAUNCHED);
-    table.in(STOPPING, KILLING).ignore(INSPECTED, STOP);
-    table.in(KILLING).ignore(KILL);
+    table.in(STOPPING, KILLING).ignore(STOP);
+    table.in(KILLING).ignore(INSPECTED, KILL);
 
     table.terminal(DONE);
     return table.build();

@@ -1,5 +1,6 @@
 package io.weft.nm.core;
 
+import com.google.common.collect.Comparators;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
@@ -13,6 +14,7 @@ import io.weft.proto.ContainerUsage;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
+import io.weft.proto.LaunchSpec;
 import io.weft.proto.LocalContainerRecord;
 import io.weft.proto.SignalContainerRequest;
 import io.weft.proto.StartContainerResponse;
@@ -110,6 +112,13 @@ public final class ContainerRegistry {
           "The grant for " + id + " has been used or withdrawn. Ask for another container.");
     }
     LaunchRules.check(plan.spec());
+    long longestGraceMs = Comparators.max(timing.grace(), timing.longestGrace()).toMillis();
+    if (plan.spec().getGraceMs() > longestGraceMs) {
+      throw WeftException.invalidRequest(
+          ("A container may have at most %d s between SIGTERM and SIGKILL here. Ask for a shorter"
+                  + " grace, or have weft.nodemanager.max-grace-ms raised.")
+              .formatted(longestGraceMs / 1000));
+    }
     LOG.info("Starting {} for {} with {}", id, plan.user(), plan.resources());
     Container container = add(plan);
     startCount++;
@@ -229,7 +238,8 @@ public final class ContainerRegistry {
       if (record.hasExit()) {
         exits.add(record);
       } else {
-        ContainerPlan plan = new ContainerPlan(record.getGrant(), record.getSpec());
+        LaunchSpec spec = record.getSpec().toBuilder().setGraceMs(record.getGraceMs()).build();
+        ContainerPlan plan = new ContainerPlan(record.getGrant(), spec);
         LOG.info("Taking over {} from an earlier run of the node", plan.id());
         Container container = add(plan);
         inherited.add(container);

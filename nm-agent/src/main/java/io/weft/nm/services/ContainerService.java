@@ -21,11 +21,13 @@ import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.core.ContainerRegistry;
 import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.nm.state.CurrentRegistration;
+import io.weft.nm.system.BlockingThreads;
 import io.weft.proto.ContainerIdProto;
 import io.weft.proto.ContainerServiceGrpc;
 import io.weft.proto.ContainerStatus;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
+import io.weft.proto.FreePort;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.SignedProto;
@@ -42,7 +44,7 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
   public static final Rules RULES =
       Rules.DENY_ALL
           .changes(MASTERS, "StartContainer", "StopContainer")
-          .reads(MASTERS, "GetContainer");
+          .reads(MASTERS, "GetContainer", "FindFreePort");
 
   private static final int MAX_DIAGNOSTICS_CHARS = 4_096;
   private static final int MAX_APPLICATIONS = 10_000;
@@ -51,6 +53,8 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
   private final EventLoop loop;
   private final ContainerRegistry containers;
   private final CurrentRegistration registration;
+  private final BlockingThreads workers;
+  private final FreePorts ports = new FreePorts();
 
   /** The latest attempt that has called, for the applications that did so most recently. */
   private final Cache<ApplicationId, Integer> latestAttempts =
@@ -60,7 +64,9 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
       CallAuthorizer authorizer,
       EventLoop loop,
       ContainerRegistry containers,
-      CurrentRegistration registration) {
+      CurrentRegistration registration,
+      BlockingThreads workers) {
+    this.workers = workers;
     this.authorizer = authorizer;
     this.loop = loop;
     this.containers = containers;
@@ -83,6 +89,15 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
   @Override
   public void getContainer(ContainerIdProto id, StreamObserver<ContainerStatus> reply) {
     GrpcFutures.serve(reply, caller -> getContainer(caller, ContainerId.from(id)));
+  }
+
+  @Override
+  public void findFreePort(ContainerIdProto id, StreamObserver<FreePort> reply) {
+    GrpcFutures.serve(
+        reply,
+        caller ->
+            actOn(ContainerId.from(id), "FindFreePort", caller, () -> workers.supply(ports::next))
+                .thenApply(port -> FreePort.newBuilder().setPort(port).build()));
   }
 
   /**

@@ -99,6 +99,29 @@ class NodeCoreTest {
   }
 
   @Test
+  void aLongerGraceOutlastsARestartButNotTheOperatorsLimit() {
+    Duration grace = Duration.ofMinutes(1);
+    LaunchSpec.Builder spec = PLAN.spec().toBuilder().setGraceMs(grace.multipliedBy(3).toMillis());
+    assertThatThrownBy(() -> core.containers().start(new ContainerPlan(PLAN.grant(), spec.build())))
+        .hasMessageContaining("at most 120 s");
+
+    core.containers()
+        .start(new ContainerPlan(PLAN.grant(), spec.setGraceMs(grace.toMillis()).build()));
+    world.finishLocalizing();
+    world.finishLaunching();
+    loop.settle();
+    restart();
+    world.welcome(2);
+    loop.settle();
+    stop(ExitReason.PREEMPTED);
+
+    loop.advance(grace.minusMillis(1));
+    assertThat(world.calls).contains("terminate").doesNotContain("kill");
+    loop.advance(Duration.ofMillis(1));
+    assertThat(world.calls).endsWith("kill");
+  }
+
+  @Test
   void anExitIsRepeatedOnEachNewStreamUntilItIsAcknowledged() {
     run();
     reconnect();
@@ -415,7 +438,11 @@ class NodeCoreTest {
         new NodeCore(
             loop,
             new NodeTimeouts(
-                GRACE, Duration.ofSeconds(1), Duration.ofSeconds(10), Duration.ofMinutes(15)),
+                GRACE,
+                Duration.ofMinutes(2),
+                Duration.ofSeconds(1),
+                Duration.ofSeconds(10),
+                Duration.ofMinutes(15)),
             new NodeCore.NodeServices(world, world, world, world, world, world));
     core.inherit(world.recovered());
     core.start(NodeRegistration.getDefaultInstance());

@@ -15,6 +15,7 @@ import io.weft.proto.ContainerStatus;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.FinishMasterResponse;
+import io.weft.proto.FreePort;
 import io.weft.proto.Grant;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.MasterServiceGrpc;
@@ -110,6 +111,11 @@ final class GrpcTransport implements MasterTransport {
   @Override
   public CompletableFuture<ContainerStatus> getContainer(Grant grant) {
     return GrpcFutures.call(answer -> nodeOf(grant).getContainer(grant.getContainer(), answer));
+  }
+
+  @Override
+  public CompletableFuture<FreePort> findFreePort(Grant grant) {
+    return GrpcFutures.call(answer -> nodeOf(grant).findFreePort(grant.getContainer(), answer));
   }
 
   @Override

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -128,6 +129,25 @@ final class HeldContainers {
             onLaunchRefused(held, failure);
           } else {
             sendLaunch(held, spec);
+          }
+        });
+  }
+
+  void findFreePort(ContainerId container, Consumer<OptionalInt> onAnswer) {
+    Held held = containers.get(container);
+    if (held == null) {
+      return;
+    }
+    callNode(
+        held,
+        new Backoff(loop.clock()),
+        () -> transport.findFreePort(held.grant),
+        answer -> onAnswer.accept(OptionalInt.of(answer.getPort())),
+        failure -> {
+          if (failure.isRetryable()) {
+            onLaunchRefused(held, failure);
+          } else {
+            onAnswer.accept(OptionalInt.empty());
           }
         });
   }

@@ -7,6 +7,8 @@ import io.weft.proto.Grant;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.RegisterMasterRequest;
 import java.time.Duration;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
 
 /**
  * A cluster, as an ApplicationMaster sees it. Call it on the event loop only. No call blocks, fails
@@ -33,6 +35,12 @@ public interface MasterSession {
 
   /** A launch that the node refuses comes back as an exit with {@code LAUNCH_FAILED}. */
   void launch(Grant grant, LaunchSpec spec);
+
+  /**
+   * Asks the node of a grant that is yet to be launched for a port that its container can listen
+   * on. The answer is empty if the node cannot tell one. None comes if the container's exit does.
+   */
+  void findFreePort(Grant grant, Consumer<OptionalInt> onAnswer);
 
   /** Ends a container, or returns a grant that is not launched. Its exit follows. */
   void stop(ContainerId container, String reason);

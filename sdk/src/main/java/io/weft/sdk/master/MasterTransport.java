@@ -4,6 +4,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.proto.AllocateRequest;
 import io.weft.proto.AllocateResponse;
 import io.weft.proto.FinishMasterRequest;
+import io.weft.proto.FreePort;
 import io.weft.proto.Grant;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.RegisterMasterRequest;
@@ -38,6 +39,8 @@ public interface MasterTransport {
 
   /** It changes nothing on the node, and is refused for a container that has not been started. */
   CompletableFuture<?> getContainer(Grant grant);
+
+  CompletableFuture<FreePort> findFreePort(Grant grant);
 
   CompletableFuture<StartContainerResponse> startContainer(Grant grant, LaunchSpec spec);
 

@@ -28,6 +28,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashSet;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
@@ -116,6 +117,11 @@ public final class Negotiator implements MasterSession {
   @Override
   public void launch(Grant grant, LaunchSpec spec) {
     containers.launch(ContainerId.from(grant.getContainer()), spec);
+  }
+
+  @Override
+  public void findFreePort(Grant grant, Consumer<OptionalInt> onAnswer) {
+    containers.findFreePort(ContainerId.from(grant.getContainer()), onAnswer);
   }
 
   @Override

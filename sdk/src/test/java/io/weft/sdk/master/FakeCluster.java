@@ -12,6 +12,7 @@ import io.weft.proto.ContainerExit;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
 import io.weft.proto.FinishMasterRequest;
+import io.weft.proto.FreePort;
 import io.weft.proto.Grant;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.NodeUpdate;
@@ -137,6 +138,11 @@ final class FakeCluster implements MasterTransport {
 
   @Override
   public void tryNextResourceManager() {}
+
+  @Override
+  public CompletableFuture<FreePort> findFreePort(Grant grant) {
+    throw new UnsupportedOperationException();
+  }
 
   @Override
   public CompletableFuture<?> getContainer(Grant grant) {

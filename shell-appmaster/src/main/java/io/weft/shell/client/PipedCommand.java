@@ -1,41 +1,80 @@
 package io.weft.shell.client;
 
 import io.weft.proto.Arguments;
+import java.time.Duration;
 import java.util.List;
 
 /**
  * Puts pipes between a command and its logs. Scripts often write {@code echo >/dev/stderr}, which
  * opens the stream anew: harmless on a terminal or a pipe, but it would empty a log file. A command
- * whose output could not all be written does not exit with 0.
+ * whose output could not all be written does not exit with 0, and a script that could not be
+ * started is told why.
  */
 public final class PipedCommand {
   private static final String SCRIPT =
       """
+      grace=$1 stopped=
+      shift
       # Reading 5 ends once both copiers, which hold 6, have. They outlive a SIGTERM.
       exec 5< <(:) 6>/dev/fd/5
       trap '' TERM
       # A copier that cannot write says so on 6, and drops output until it can again.
       copy() { cat && return; echo >&6; while cat 2>/dev/null; [ $? = 1 ]; do :; done; }
       exec 3> >(copy) 4> >(exec >&2 3>&-; copy) 6>&-
-      trap : TERM
+      trap 'stopped=1' TERM
       { (exec -- "$@" >&3 2>&4 3>&- 4>&- 5<&-); } 2>/dev/null
       status=$?
-      # What the command left running would hold the pipes open. The node deals with any that stays.
       exec 3>&- 4>&-
-      kill -TERM -$$
+      has_company() {
+        for file in /proc/[0-9]*/stat; do
+          read -r stat <"$file" || continue
+          set -- ${stat##*) }
+          [ "$4" = $$ ] && [ "$1" != Z ] && [ "${stat%% *}" != $$ ] && return
+        done
+        false
+      }
+      if [ -n "$stopped" ]; then
+        # All have had their signal. A program may still be saving its state under a shell that died.
+        SECONDS=0
+        while has_company && [ $SECONDS -le $grace ]; do /bin/sleep 0.05; done 2>/dev/null
+      else
+        # What the command left running would hold the pipes open. The node deals with any that stays.
+        kill -TERM -$$
+      fi
       while read -r -t 5 -u 5; do
         echo 'weft: some output is lost, since its log could not be written' >&2
         [ $status != 0 ] || status=125
       done
+      # The kernel's and the shell's own words for these do not name the cause.
+      case $status:${1##*/} in
+        0:*) script= ;;
+        *:sh | *:bash | *:dash | *:zsh | *:ksh) script=$2 ;;
+        126:* | 127:*) script=$1 ;;
+        *) script= ;;
+      esac
+      if [ -f "$script" ] && LC_ALL=C read -r -n 1000 line 2>/dev/null <"$script"; then
+        case $line in
+          *$'\\r') echo "weft: $script has Windows line ends (CRLF). Convert it with dos2unix." ;;
+          '#!'*)
+            read -r interpreter _ <<<"${line#??}"
+            [ "$script" != "$1" ] || [ -x "$interpreter" ] ||
+              echo "weft: $script is to be run by $interpreter, which $NM_HOST does not have."
+            ;;
+        esac >&2
+      fi
       exit $status
       """;
+
+  /** Longer than the grace that a node gives by default. */
+  private static final long LEAST_WAIT_SECONDS = 5;
 
   private PipedCommand() {}
 
   /** For a process that leads its own process group, as a container's does. */
-  public static Arguments of(List<String> command) {
+  public static Arguments of(List<String> command, Duration grace) {
+    long seconds = Math.max(LEAST_WAIT_SECONDS, grace.toSeconds() + 1);
     return Arguments.newBuilder()
-        .addAllValues(List.of("/bin/bash", "-p", "-c", SCRIPT, "weft"))
+        .addAllValues(List.of("/bin/bash", "-p", "-c", SCRIPT, "weft", Long.toString(seconds)))
         .addAllValues(command)
         .build();
   }

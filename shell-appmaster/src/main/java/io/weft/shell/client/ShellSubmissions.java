@@ -8,6 +8,7 @@ import io.weft.proto.ClusterReport;
 import io.weft.proto.Submission;
 import io.weft.proto.shell.ShellJob;
 import io.weft.sdk.container.JavaCommand;
+import io.weft.shell.MemberIndexes;
 import io.weft.shell.master.ShellMasterMain;
 import java.time.Duration;
 import java.util.List;
@@ -84,10 +85,11 @@ public final class ShellSubmissions {
     if (job.getGang()) {
       require(job.getCount() <= MAX_GANG, "A gang may have " + MAX_GANG + " members.");
       require(
-          job.getRetries() == 0 && job.getMaxParallel() == 0,
-          "A gang's members start together, once, so --gang takes neither --retries nor"
+          job.getOnly().isEmpty() && job.getMaxParallel() == 0,
+          "All of a gang's members run together, so --gang takes neither --only nor"
               + " --max-parallel.");
     }
+    var unused = MemberIndexes.of(job);
   }
 
   private static long mostRuns(ShellJob job) {

@@ -12,7 +12,9 @@ import io.weft.proto.Grant;
 import io.weft.proto.shell.JournalEntry;
 import io.weft.proto.shell.ShellJob;
 import io.weft.proto.shell.ShellResult;
+import io.weft.shell.MemberIndexes;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
@@ -22,7 +24,6 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,12 +42,17 @@ final class Members {
 
   private record Failure(int index, MemberExit ending) {}
 
-  /** What follows once a gang that could not start whole has given back all its containers. */
+  /** What follows once a gang that is being stopped has given back all its containers. */
   private enum GangRelease {
     NO,
     TO_BE_PLACED_AGAIN,
+    TO_BE_RETRIED,
+    /** Unless it turns out that the cluster had taken a member away, and so broke the others. */
+    TO_FAIL,
     FOR_GOOD
   }
+
+  private static final int MAX_ADVICE_CHARS = 10_000;
 
   private final ShellJob job;
   private final ProgressFeed feed;
@@ -54,8 +60,10 @@ final class Members {
   private final Queue<Member> waiting = new ArrayDeque<>();
   private final Map<ContainerId, Run> runs = new LinkedHashMap<>();
   private final Set<ContainerId> launched = new HashSet<>();
+  private final BitSet failed = new BitSet();
+  private final int total;
   private int done;
-  private int failed;
+  private int gangFailures;
 
   /** The failure with the lowest index speaks for the job. */
   private @Nullable Failure firstFailure;
@@ -66,10 +74,11 @@ final class Members {
     this.job = job;
     this.feed = feed;
     this.index = index;
+    this.total = MemberIndexes.of(job).cardinality();
     queueAll();
   }
 
-  /** Whether the runs that are left belong to a gang that cannot start whole, and must end. */
+  /** Whether the runs that are left belong to a gang that is no longer whole, and must end. */
   boolean isReleasingGang() {
     return gangRelease != GangRelease.NO;
   }
@@ -77,6 +86,11 @@ final class Members {
   /** Whether its node is known to have taken it on. */
   boolean isLaunched(Run run) {
     return launched.contains(run.id());
+  }
+
+  /** A run that may be followed by another must not outlast the loss of its node. */
+  boolean isLeased(Run run) {
+    return run.member().failures() < job.getRetries();
   }
 
   int waitingCount() {
@@ -92,11 +106,11 @@ final class Members {
   }
 
   float progress() {
-    return (float) done / job.getCount();
+    return (float) done / total;
   }
 
   boolean isComplete() {
-    return done == job.getCount();
+    return done == total || (isReleasingGang() && runs.isEmpty());
   }
 
   ShellResult result() {
@@ -107,9 +121,22 @@ final class Members {
         .setExitCode(firstFailure.ending().exitCode())
         .setSummary(
             "%d of %d failed; member %d %s"
-                .formatted(failed, job.getCount(), firstFailure.index(), firstFailure.ending()))
+                .formatted(
+                    failed.cardinality(), total, firstFailure.index(), firstFailure.ending()))
+        .setAdvice(advice())
         .setDetail(detail(firstFailure.ending().exit()))
         .build();
+  }
+
+  private String advice() {
+    if (job.getGang() || failed.cardinality() == job.getCount()) {
+      return "";
+    }
+    String list = MemberIndexes.format(failed);
+    return list.length() <= MAX_ADVICE_CHARS
+        ? "To run just the failed members again, use --only " + list
+        : "Too many members failed to list them all. The first are "
+            + list.substring(0, list.lastIndexOf(',', MAX_ADVICE_CHARS));
   }
 
   /** It names the container, so that {@code weft why} and its user know whose logs to read. */
@@ -128,7 +155,9 @@ final class Members {
       case WITHDRAWN -> waiting.add(remove(entry.getWithdrawn()).member());
       case KIND_NOT_SET -> throw new IllegalArgumentException("A journal entry is empty.");
     }
-    if (gangRelease == GangRelease.TO_BE_PLACED_AGAIN && runs.isEmpty()) {
+    boolean isRetry = gangRelease == GangRelease.TO_BE_RETRIED;
+    if ((isRetry || gangRelease == GangRelease.TO_BE_PLACED_AGAIN) && runs.isEmpty()) {
+      gangFailures += isRetry ? 1 : 0;
       gangRelease = GangRelease.NO;
       queueAll();
     }
@@ -136,10 +165,8 @@ final class Members {
 
   private void queueAll() {
     done = 0;
-    failed = 0;
-    firstFailure = null;
     waiting.clear();
-    IntStream.range(0, job.getCount()).forEach(index -> waiting.add(new Member(index, 0)));
+    MemberIndexes.of(job).stream().forEach(index -> waiting.add(new Member(index, gangFailures)));
   }
 
   private void granted(JournalEntry.Granted granted) {
@@ -158,7 +185,7 @@ final class Members {
       // Its node took it on, and has since lost its records. So the command may have run.
       exit.setReason(ExitReason.NODE_LOST);
     }
-    if (exit.getReason() == ExitReason.NODE_LOST && !job.getGang()) {
+    if (exit.getReason() == ExitReason.NODE_LOST) {
       // A node that is sent away stops the run. The code of that signal is not the command's.
       exit.clearExitCode();
     }
@@ -170,49 +197,75 @@ final class Members {
     }
   }
 
+  /** The first member to fail speaks for the gang, since the rest are stopped because of it. */
   private void settleInGang(Run run, MemberExit ending, boolean wasLaunched) {
-    ExitReason reason = ending.exit().getReason();
-    boolean ranToAnEnd = ending.exit().hasExitCode();
-    boolean neverBegan =
-        !ranToAnEnd && (ending.isBlameless() || (reason == ExitReason.NODE_LOST && !wasLaunched));
-    if (ending.exit().getMayStillRun() && gangRelease != GangRelease.FOR_GOOD) {
-      // Placed again, the member could run twice at once.
-      settle(run, ending);
-      gangRelease = GangRelease.FOR_GOOD;
-    } else if (isReleasingGang()) {
-      // It was stopped because of another's failure.
-      done++;
-    } else if (neverBegan || reason == ExitReason.RELEASED) {
-      setback(run, Status.OK, ending + "; the whole gang will be placed again");
-      done++;
-      gangRelease = GangRelease.TO_BE_PLACED_AGAIN;
-    } else {
-      settle(run, ending);
-      if (!ranToAnEnd || reason == ExitReason.LAUNCH_FAILED) {
-        gangRelease = GangRelease.FOR_GOOD;
-      }
+    done++;
+    if (gangRelease == GangRelease.FOR_GOOD) {
+      return;
     }
+    ExitReason reason = ending.exit().getReason();
+    boolean clustersDoing =
+        ending.isBlameless()
+            || (reason == ExitReason.NODE_LOST && !wasLaunched)
+            || (reason == ExitReason.RELEASED && !isReleasingGang());
+    if (ending.exit().getMayStillRun() && !isLeased(run)) {
+      // Placed again, the member could run twice at once.
+      if (gangRelease != GangRelease.TO_FAIL) {
+        fail(run, ending);
+      }
+      gangRelease = GangRelease.FOR_GOOD;
+    } else if (clustersDoing && gangRelease != GangRelease.TO_BE_PLACED_AGAIN) {
+      setback(run, Status.OK, ending + "; the whole gang will be placed again");
+      forgetFailures();
+      gangRelease = GangRelease.TO_BE_PLACED_AGAIN;
+    } else if (!isReleasingGang() && !ending.isSuccess()) {
+      gangRelease = blameInGang(run, ending);
+    }
+  }
+
+  private GangRelease blameInGang(Run run, MemberExit ending) {
+    if (gangFailures < job.getRetries()) {
+      setback(run, Status.RETRIED, ending + describeRetry(run) + " for the whole gang");
+      return GangRelease.TO_BE_RETRIED;
+    }
+    fail(run, ending);
+    boolean ran =
+        ending.exit().hasExitCode() && ending.exit().getReason() != ExitReason.LAUNCH_FAILED;
+    return ran ? GangRelease.TO_FAIL : GangRelease.FOR_GOOD;
   }
 
   private void settle(Run run, MemberExit ending) {
     Member member = run.member();
     if (ending.isSuccess()) {
       done++;
-    } else if (ending.isBlameless() && !job.getGang()) {
+    } else if (ending.isBlameless()) {
       setback(run, Status.OK, ending + "; it will run again");
       waiting.add(member);
     } else if (member.failures() < job.getRetries()) {
-      int retry = member.failures() + 1;
-      setback(run, Status.RETRIED, ending + "; retry " + retry + " of " + job.getRetries());
-      waiting.add(new Member(member.index(), retry));
+      setback(run, Status.RETRIED, ending + describeRetry(run));
+      waiting.add(new Member(member.index(), member.failures() + 1));
     } else {
-      setback(run, Status.FAILED, ending.toString());
       done++;
-      failed++;
-      if (firstFailure == null || member.index() < firstFailure.index()) {
-        firstFailure = new Failure(member.index(), ending);
-      }
+      fail(run, ending);
     }
+  }
+
+  private String describeRetry(Run run) {
+    return "; retry " + (run.member().failures() + 1) + " of " + job.getRetries();
+  }
+
+  private void fail(Run run, MemberExit ending) {
+    int index = run.member().index();
+    setback(run, Status.FAILED, ending.toString());
+    failed.set(index);
+    if (firstFailure == null || index < firstFailure.index()) {
+      firstFailure = new Failure(index, ending);
+    }
+  }
+
+  private void forgetFailures() {
+    failed.clear();
+    firstFailure = null;
   }
 
   private Run remove(ContainerIdProto container) {

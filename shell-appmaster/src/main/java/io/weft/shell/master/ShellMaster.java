@@ -1,9 +1,11 @@
 package io.weft.shell.master;
 
+import com.google.common.collect.Maps;
 import io.weft.common.containers.ContainerIndex;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.loop.Timer;
+import io.weft.common.resources.Resources;
 import io.weft.proto.Ask;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
@@ -28,13 +30,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /**
- * Runs each member of a job in a container of its own. A member's failure ends no other, and nor
- * does this master's: the next one replays the journal, and carries on with the same containers.
+ * Runs each member of a job in a container of its own. A member's failure ends no other, unless
+ * they are a gang. This master's failure ends none: the next one replays the journal, and carries
+ * on with the same containers.
  */
 public final class ShellMaster implements MasterListener {
   private final ShellJob job;
@@ -220,14 +223,30 @@ public final class ShellMaster implements MasterListener {
 
   /** Once the last grant is in the journal, so are all the others. */
   private void launchGangOf(ContainerId last) {
-    if (members.run(last).isPresent() && !released.contains(last)) {
-      String hosts =
+    if (isStillWanted(last)) {
+      List<Run> gang =
           members.runs().stream()
               .sorted(Comparator.comparingInt(run -> run.member().index()))
-              .map(run -> run.grant().getNode().getId().getHost())
-              .collect(Collectors.joining(","));
-      members.runs().forEach(run -> launch(run, Map.of("WEFT_HOSTS", hosts)));
+              .toList();
+      cluster.findFreePort(
+          gang.get(0).grant(),
+          port -> {
+            if (isStillWanted(last)) {
+              launchGang(gang, port);
+            }
+          });
     }
+  }
+
+  private boolean isStillWanted(ContainerId container) {
+    return members.run(container).isPresent() && !released.contains(container);
+  }
+
+  private void launchGang(List<Run> gang, OptionalInt port) {
+    List<String> hosts = gang.stream().map(run -> run.grant().getNode().getId().getHost()).toList();
+    boolean withGpus = Resources.from(job.getResources()).get(Resources.GPU) > 0;
+    List<Map<String, String>> variables = GangVariables.of(hosts, port, withGpus);
+    gang.forEach(run -> launch(run, variables.get(run.member().index())));
   }
 
   private void launch(Run run, Map<String, String> variables) {
@@ -237,8 +256,11 @@ public final class ShellMaster implements MasterListener {
             .putEnvironment("WEFT_INDEX", Integer.toString(run.member().index()))
             .putEnvironment("WEFT_COUNT", Integer.toString(job.getCount()))
             .putAllEnvironment(variables)
-            // A run that may be followed by another must not outlast the loss of its node.
-            .setLeased(run.member().failures() < job.getRetries())
+            // What the user has set wins, such as a port that a firewall lets through.
+            .putAllEnvironment(
+                Maps.filterKeys(
+                    job.getLaunch().getEnvironmentMap(), name -> !name.startsWith("WEFT_")))
+            .setLeased(members.isLeased(run))
             .build());
   }
 

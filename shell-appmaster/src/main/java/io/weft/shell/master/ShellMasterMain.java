@@ -15,6 +15,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The process of the ApplicationMaster. */
 public final class ShellMasterMain {
@@ -80,7 +82,12 @@ public final class ShellMasterMain {
   private static void finish(MasterSession cluster, ShellResult result, Runnable whenStored) {
     FinalStatus status =
         result.getExitCode() == 0 ? FinalStatus.FINAL_SUCCEEDED : FinalStatus.FINAL_FAILED;
-    cluster.finish(status, (result.getSummary() + "\n" + result.getDetail()).strip(), whenStored);
+    String diagnostics =
+        Stream.of(result.getSummary(), result.getDetail(), result.getAdvice())
+            .filter(part -> !part.isBlank())
+            .collect(Collectors.joining("\n"))
+            .strip();
+    cluster.finish(status, diagnostics, whenStored);
   }
 
   private static void abandon(String reason) {

@@ -1,6 +1,7 @@
 package io.weft.shell.master;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.common.containers.ContainerIndex;
 import io.weft.common.ids.ApplicationId;
@@ -25,14 +26,20 @@ import io.weft.proto.shell.ShellJob;
 import io.weft.proto.shell.ShellResult;
 import io.weft.sdk.master.MasterListener;
 import io.weft.sdk.master.MasterSession;
+import io.weft.shell.MemberIndexes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ShellMasterTest {
   private final SimulatedLoop loop = new SimulatedLoop();
@@ -65,6 +72,85 @@ class ShellMasterTest {
     cluster.exit(0, 0);
     assertThat(result().getExitCode()).isEqualTo(3);
     assertThat(result().getSummary()).isEqualTo("2 of 3 failed; member 1 exited with 3");
+    assertThat(result().getAdvice()).endsWith("--only 1-2");
+  }
+
+  @Test
+  void onlyTheChosenMembersRunAndTheyKeepTheirIndexes() {
+    start(job(30).setOnly("17-19, 3,18"));
+    cluster.grantAll();
+    List.of(0, 1, 3).forEach(run -> cluster.exit(run, 1));
+    cluster.exit(2, 0);
+
+    assertThat(cluster.variable("WEFT_INDEX")).containsExactly("3", "17", "18", "19");
+    assertThat(cluster.variable("WEFT_COUNT")).containsOnly("30");
+    assertThat(result().getSummary()).startsWith("3 of 4 failed");
+    assertThat(result().getAdvice()).endsWith("--only 3,17,19");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"30 | the last index is 29", "5-2 | lower end", "1,,2 | such as", "-1 | such as"})
+  void aListOfMembersThatMakesNoSenseIsRefused(String only, String cause) {
+    assertThatThrownBy(() -> MemberIndexes.of(job(30).setOnly(only).build()))
+        .hasMessageContaining(cause);
+  }
+
+  @Test
+  void theFirstOfAGangToFailStopsTheRestAndGivesTheExitCode() {
+    start(job(3).setGang(true));
+    cluster.grantAll();
+
+    cluster.exit(2, 3);
+    assertThat(cluster.stopped).containsExactly(Cluster.id(0), Cluster.id(1));
+    cluster.exit(0, 1);
+    cluster.exit(1, ContainerExit.newBuilder().setReason(ExitReason.RELEASED).setExitCode(143));
+
+    assertThat(result().getExitCode()).isEqualTo(3);
+  }
+
+  @Test
+  void aRetryStartsTheWholeGangAgainOnceAllOfItHasEndedEvenUnderTheNextMaster() {
+    ShellJob.Builder job = job(2).setGang(true).setRetries(1);
+    start(job);
+    cluster.grantAll();
+    cluster.exit(1, 3);
+    start(job);
+    assertThat(cluster.ask.getCount()).isZero();
+
+    cluster.exit(0, ContainerExit.newBuilder().setReason(ExitReason.RELEASED).setExitCode(143));
+    cluster.grantAll();
+    cluster.exit(2, 0);
+    cluster.exit(3, 4);
+
+    assertThat(cluster.variable("RANK")).containsExactly("0", "1", "0", "1");
+    assertThat(cluster.variable("MASTER_ADDR")).containsExactly("host0", "host0", "host2", "host2");
+    assertThat(cluster.variable("MASTER_PORT")).containsExactly("20000", "20000", "20002", "20002");
+    assertThat(cluster.launches)
+        .extracting(LaunchSpec::getLeased)
+        .containsExactly(true, true, false, false);
+    assertThat(result().getExitCode()).isEqualTo(4);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void preemptionCostsAGangNoRetryEvenIfAPeerDiesOfItFirst(boolean peerFirst) {
+    start(job(2).setGang(true));
+    cluster.grantAll();
+
+    if (peerFirst) {
+      cluster.exit(0, 1);
+    }
+    cluster.exit(1, ContainerExit.newBuilder().setReason(ExitReason.PREEMPTED).setExitCode(0));
+    if (!peerFirst) {
+      cluster.exit(0, 1);
+    }
+    cluster.grantAll();
+    cluster.exit(2, 0);
+    cluster.exit(3, 0);
+
+    assertThat(result().getExitCode()).isZero();
   }
 
   @Test
@@ -202,6 +288,18 @@ class ShellMasterTest {
     assertThat(result().getSummary())
         .isEqualTo("1 of 2 failed; member 0 failed: Its node was silent.");
     assertThat(cluster.launches).hasSize(2);
+  }
+
+  @Test
+  void aGangWithARetryLeftOutlivesTheLossOfANode() {
+    start(job(2).setGang(true).setRetries(1));
+    cluster.grantAll();
+
+    cluster.exit(
+        0, ContainerExit.newBuilder().setReason(ExitReason.NODE_LOST).setMayStillRun(true));
+    cluster.exit(1, ContainerExit.newBuilder().setReason(ExitReason.RELEASED).setExitCode(143));
+
+    assertThat(cluster.ask.getCount()).isEqualTo(2);
   }
 
   @Test
@@ -424,6 +522,12 @@ class ShellMasterTest {
     public void launch(Grant grant, LaunchSpec spec) {
       launches.add(spec);
       loop.execute(() -> master.launched(ContainerId.from(grant.getContainer())));
+    }
+
+    @Override
+    public void findFreePort(Grant grant, Consumer<OptionalInt> onAnswer) {
+      int port = 20_000 + (int) (grant.getContainer().getNumber() % 1024);
+      loop.execute(() -> onAnswer.accept(OptionalInt.of(port)));
     }
 
     @Override

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class RunTest {
@@ -96,6 +97,35 @@ class RunTest {
     Outcome run = shell.weft("run", "--timeout", "200ms", "sleep", 600);
 
     assertThat(run.refusedWith("ran past its time-out").exitCode()).isEqualTo(124);
+  }
+
+  @Test
+  @Tag("slow")
+  void aGangsFailureGivesTheRestOneSignalAndTheirGrace() throws IOException {
+    Path scratch = Files.createDirectory(shell.newPath("scratch"));
+    // It writes to a file, so that no pipe of weft's shows that it still runs.
+    Path program =
+        shell.write(
+            shell.newPath("program"),
+            """
+            exec >>$1/said 2>&1
+            trap 'echo signalled; stopped=1' TERM
+            echo $RANK of $WORLD_SIZE at $MASTER_ADDR:$MASTER_PORT
+            mkdir $1/up
+            until [ "$stopped" ]; do sleep 0.05; done 2>/dev/null
+            sleep 2.5; echo saved
+            """);
+    String member =
+        "if [ $RANK = 0 ]; then sh $1 $2; echo after; fi; until [ -d $2/up ]; do sleep 0.05; done;"
+            + " exit 3";
+
+    Outcome run =
+        shell.weft(
+            "run", "-n", 2, "--gang", "--grace", "1m", "sh", "-c", member, "sh", program, scratch);
+
+    assertThat(run.exitCode()).isEqualTo(3);
+    assertThat(Files.readString(scratch.resolve("said")))
+        .matches("0 of 2 at 127.0.0.1:2\\d{4}\\nsignalled\\nsaved\\n");
   }
 
   @Test

@@ -63,7 +63,7 @@ public enum Sabotage {
   PLACING_A_BROKEN_GANG_AGAIN(
       Invariant.A_GANG_STARTS_WHOLE,
       "shell-appmaster/src/main/java/io/weft/shell/master/Members.java",
-      ImmutableMap.of("(neverBegan || reason == ExitReason.RELEASED)", "(false)")),
+      ImmutableMap.of("else if (clustersDoing && ", "else if (reason == ExitReason.PREEMPTED && ")),
   CLAIMING_THE_OUTPUT_BEFORE_A_COMMIT(
       Invariant.A_REPLACED_MASTER_COMMITS_NOTHING,
       "mr-appmaster/src/main/java/io/weft/mr/master/commit/ClaimedOutput.java",

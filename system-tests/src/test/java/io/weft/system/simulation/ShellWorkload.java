@@ -54,7 +54,7 @@ final class ShellWorkload implements Workload {
     this.cluster = cluster;
     this.world = cluster.world;
     boolean mayRerun = cluster.faultSet == FaultSet.ANYTHING_FAILS;
-    boolean isGang = !mayRerun && !isLarge && world.oneIn(3);
+    boolean isGang = !isLarge && world.oneIn(3);
     this.firstMembersCode = !mayRerun && !isGang && world.oneIn(3) ? FAILURE_CODE : 0;
     this.job =
         ShellJob.newBuilder()
@@ -98,9 +98,7 @@ final class ShellWorkload implements Workload {
     }
     String diagnostics = ApplicationId.from(report.getId()) + ": " + report.getDiagnostics();
     world.require(
-        job.getGang()
-            || !(diagnostics.contains("was preempted")
-                || diagnostics.contains(ClusterFolder.NO_SPACE)),
+        !diagnostics.contains("was preempted") && !diagnostics.contains(ClusterFolder.NO_SPACE),
         Invariant.PREEMPTION_AND_FULL_NODES_COST_NO_RETRY,
         diagnostics);
     world.require(
@@ -115,14 +113,9 @@ final class ShellWorkload implements Workload {
         diagnostics);
   }
 
-  /**
-   * A cluster's first leader cannot know that more nodes are coming, and a member that is preempted
-   * while it runs counts as failed.
-   */
+  /** A cluster's first leader cannot know that more nodes are coming. */
   private boolean isExcusedGang(ApplicationReport report) {
-    return (wasFirstTerm && report.getDiagnostics().contains("can never be met"))
-        || (report.getDiagnostics().contains("was preempted")
-            && latestRuns.values().stream().anyMatch(run -> run.isPreempted));
+    return wasFirstTerm && report.getDiagnostics().contains("can never be met");
   }
 
   private void runMember(SimulatedContainer container) {

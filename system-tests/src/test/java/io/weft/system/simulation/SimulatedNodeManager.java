@@ -52,6 +52,7 @@ final class SimulatedNodeManager
   private static final NodeTimeouts TIMING =
       new NodeTimeouts(
           Duration.ofMillis(250),
+          NodeKeys.LONGEST_GRACE.defaultValue(),
           Duration.ofSeconds(3),
           Duration.ofSeconds(3),
           NodeKeys.MEMORY_OF_ENDED.defaultValue());

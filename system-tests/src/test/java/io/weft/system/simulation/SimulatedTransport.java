@@ -7,6 +7,7 @@ import io.weft.proto.AllocateRequest;
 import io.weft.proto.AllocateResponse;
 import io.weft.proto.ApplicationState;
 import io.weft.proto.FinishMasterRequest;
+import io.weft.proto.FreePort;
 import io.weft.proto.Grant;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.RegisterMasterRequest;
@@ -74,6 +75,11 @@ final class SimulatedTransport implements MasterTransport {
   @Override
   public void tryNextResourceManager() {
     route.tryNext();
+  }
+
+  @Override
+  public CompletableFuture<FreePort> findFreePort(Grant grant) {
+    return getContainer(grant).thenApply(answered -> FreePort.newBuilder().setPort(1).build());
   }
 
   @Override

@@ -37,6 +37,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -237,6 +238,11 @@ final class SimulatedMaster implements MasterSession, WorkerStarter {
   @Override
   public void stop(ContainerId container, String reason) {
     release(container);
+  }
+
+  @Override
+  public void findFreePort(Grant grant, Consumer<OptionalInt> onAnswer) {
+    throw new UnsupportedOperationException();
   }
 
   @Override
