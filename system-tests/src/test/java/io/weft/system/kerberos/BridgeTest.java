@@ -1,18 +1,10 @@
 package io.weft.system.kerberos;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.system.cluster.JobJar;
 import io.weft.system.cluster.Patience;
-import io.weft.system.cluster.Workspace;
-import io.weft.system.kerberos.client.YarnConsole;
-import io.weft.system.mapreduce.HadoopPrograms;
-import java.io.BufferedReader;
+import io.weft.system.kerberos.YarnClients.Client;
 import java.io.IOException;
-import java.io.PrintStream;
-import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -41,45 +33,10 @@ class BridgeTest {
 
   private static KerberizedCluster cluster;
   private static Realm realm;
-  private static Process console;
-  private static BufferedReader answers;
+  private static YarnClients clients;
   private static Client ada;
   private static Client eve;
   private static Client oozie;
-
-  /**
-   * @param proof a ticket cache or a token
-   */
-  private record Client(Object proof, String proxied) {
-    Client(Object proof) {
-      this(proof, "-");
-    }
-
-    static Client withTicketOf(String name) {
-      realm.add(name);
-      return new Client(realm.kinit(name));
-    }
-
-    Client actingFor(String user) {
-      return new Client(proof, user);
-    }
-
-    String ask(String... words) {
-      new PrintStream(console.getOutputStream(), true, UTF_8)
-          .println(proof + " " + proxied + " " + String.join(" ", words));
-      try {
-        return answers.readLine();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-
-    String submit() {
-      String id = ask("submit");
-      assertThat(id).startsWith("application_");
-      return id;
-    }
-  }
 
   @BeforeAll
   static void start() throws IOException {
@@ -88,28 +45,10 @@ class BridgeTest {
     cluster =
         new KerberizedCluster(
             site, 1, SETTINGS, it -> it.export("WEFT_OPTS", "-Dweft.log.level=DEBUG"));
-    ada = Client.withTicketOf("ada");
-    eve = Client.withTicketOf("eve");
-    oozie = Client.withTicketOf("oozie/localhost");
-
-    Workspace workspace = cluster.workspace();
-    Path files = cluster.folderOf(site.ann()).resolve("home/yarn/conf");
-    assertThat(cluster.as(site.ann(), "env").succeeded().stdout())
-        .contains("HADOOP_CONF_DIR='" + files + "'")
-        .doesNotContain("TOKEN");
-    console =
-        HadoopPrograms.java(
-                workspace,
-                files
-                    + ":"
-                    + HadoopPrograms.HADOOP_CLASS_PATH
-                    + ":"
-                    + JobJar.sourceOf(YarnConsole.class),
-                "-Djava.security.krb5.conf=" + realm.config(),
-                YarnConsole.class.getName())
-            .redirectError(workspace.logs().resolve("console.err").toFile())
-            .start();
-    answers = console.inputReader(UTF_8);
+    clients = new YarnClients(cluster);
+    ada = clients.withTicketOf("ada");
+    eve = clients.withTicketOf("eve");
+    oozie = clients.withTicketOf("oozie/localhost");
   }
 
   @AfterAll
@@ -122,6 +61,8 @@ class BridgeTest {
     assertThat(ada.ask("owner", ada.submit())).isEqualTo("ada");
     assertThat(oozie.ask("owner", oozie.submit())).isEqualTo("oozie");
     assertThat(ada.ask("in-the-clear")).contains("No common protection layer");
+    assertThat(clients.withTicketOf("odd+name").ask("submit"))
+        .contains("auth_to_local gives odd+name@");
   }
 
   @Test
@@ -130,13 +71,13 @@ class BridgeTest {
 
     assertThat(oozie.actingFor("eve").ask("submit")).contains("oozie may not act for eve");
     assertThat(eve.actingFor("ada").ask("submit")).contains("eve may not act for others");
-    assertThat(Client.withTicketOf("hue").actingFor("ada").ask("submit"))
+    assertThat(clients.withTicketOf("hue").actingFor("ada").ask("submit"))
         .contains("hue may not act for others from 127.0.0.1");
   }
 
   @Test
   void noCallAnswersThoseWhomTheServiceAclOrTheRulesForGatewaysKeepOut() {
-    Client guest = Client.withTicketOf("guest");
+    Client guest = clients.withTicketOf("guest");
 
     assertThat(ada.ask("every-call")).contains("getNewApplication", "getClusterNodes");
     assertThat(guest.ask("submit")).contains("not in security.applicationclient.protocol.acl");
@@ -147,7 +88,7 @@ class BridgeTest {
   @Test
   void aGatewaysDelegationTokenStandsForItsUserUntilItIsCancelled() throws IOException {
     String token = oozie.actingFor("guest").ask("issue", "oozie/localhost@" + Realm.NAME);
-    Client launcher = new Client(token);
+    Client launcher = clients.with(token);
 
     // The ACL admits guest only through oozie.
     assertThat(launcher.ask("owner", launcher.submit())).isEqualTo("guest");
@@ -179,8 +120,8 @@ class BridgeTest {
 
   @Test
   void revokingAUserRefusesTheirTicketAndTokensUntilTheyLogInAgain() {
-    Client leaver = Client.withTicketOf("leaver");
-    Client launcher = new Client(leaver.ask("issue", "rm"));
+    Client leaver = clients.withTicketOf("leaver");
+    Client launcher = clients.with(leaver.ask("issue", "rm"));
 
     cluster.workspace().weft("credentials", "revoke", "user", "leaver").succeeded();
 
@@ -189,7 +130,7 @@ class BridgeTest {
     assertThat(launcher.ask("submit")).contains("revoked");
     // A ticket's time is in whole seconds.
     Patience.await()
-        .until(() -> new Client(realm.kinit("leaver")).ask("submit").startsWith("application_"));
+        .until(() -> clients.with(realm.kinit("leaver")).ask("submit").startsWith("application_"));
   }
 
   private static void assertNotLogged(byte[] secret) {

@@ -2,12 +2,13 @@ package io.weft.system.yarn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.common.ids.ApplicationId;
 import io.weft.common.testing.TemporaryAccount;
+import io.weft.system.cluster.JobJar;
 import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.Workspace;
 import io.weft.system.kerberos.KerberizedCluster;
 import io.weft.system.kerberos.KerberizedSite;
+import io.weft.system.yarn.launcher.Launcher;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,28 +87,42 @@ class FrameworksOnKerberosTest {
         .containsExactlyInAnyOrder("a\t1", "b\t2");
   }
 
-  /** The task runs in the master, since under Kerberos its own JVM would need libhadoop. */
   @Test
-  void hadoopsOwnMapReduceMasterTakesItsClientsToken() {
+  void hadoopsOwnMapReduceTakesItsClientsTokenAndShuffles() {
+    Workspace workspace = cluster.workspace();
+    Path words = workspace.write(workspace.newPath("words"), "b a b\n");
+    String jvm = YarnShell.CONTAINER_JVM + " " + realmOption;
     String script =
         """
-        hadoop jar "$1" randomtextwriter -Dweft.mapreduce.engine=hadoop \\
-          -Dmapreduce.randomtextwriter.totalbytes=100 -Dmapreduce.randomtextwriter.bytespermap=100 \\
-          -Dmapreduce.job.ubertask.enable=true -Dmapreduce.map.memory.mb=512 \\
+        hadoop jar "$1" wordcount -Dweft.mapreduce.engine=hadoop -Dmapreduce.jobhistory.address= \\
           -Dyarn.app.mapreduce.am.resource.mb=1024 "-Dyarn.app.mapreduce.am.command-opts=$2" \\
-          -Dyarn.app.mapreduce.am.staging-dir=/user -Dmapreduce.jobhistory.address= text
+          -Dmapreduce.map.memory.mb=512 -Dmapreduce.reduce.memory.mb=512 \\
+          "-Dmapred.child.java.opts=$2" "$3" counts
         """;
 
     Outcome outcome =
-        shellWithTicketOf(site.ann())
-            .run(script, site.examples(), YarnShell.CONTAINER_JVM + " " + realmOption);
+        shellWithTicketOf(site.ann()).run(script, site.examples(), jvm, words.toUri());
 
-    ApplicationId id = outcome.succeeded().application();
-    assertThat(outcome.stderr())
-        .as("the counters that only the master has")
-        .contains("RECORDS_WRITTEN");
-    assertThat(outputOf(site.ann(), "text")).isNotEmpty();
-    assertThat(cluster.as(site.ann(), "logs", id).succeeded().stdout()).contains("MRAppMaster");
+    assertThat(cluster.as(site.ann(), "logs", outcome.application()).succeeded().stdout())
+        .contains("MRAppMaster", "YarnChild");
+    assertThat(outcome.succeeded().stderr())
+        .as("the counters, which only the master has")
+        .contains("Shuffled Maps =1");
+    assertThat(outputOf(site.ann(), "counts")).isEqualTo("a\t1\nb\t2\n");
+  }
+
+  @Test
+  void aTaskSubmitsAJobWithNothingButItsOwnJobsTokens() throws IOException {
+    Workspace workspace = cluster.workspace();
+    TemporaryAccount ann = site.ann();
+    Path input = workspace.write(workspace.newPath("line"), "hello\n");
+
+    cluster
+        .as(ann, "jar", JobJar.build(workspace, Launcher.class), input.toUri(), "flow")
+        .succeeded();
+
+    assertThat(outputOf(ann, "flow/launcher")).isEqualTo(ann.name() + "\tSUCCEEDED\n");
+    assertThat(outputOf(ann, "flow/child")).isEqualTo("0\thello\n");
   }
 
   /** It stays in this account, which can read the tests' jars. */

@@ -2,7 +2,6 @@ package io.weft.bridge.rm;
 
 import static io.weft.rm.service.Operations.FAIL_ATTEMPT;
 import static io.weft.rm.service.Operations.GET_APPLICATION;
-import static io.weft.rm.service.Operations.GET_CLUSTER;
 import static io.weft.rm.service.Operations.GET_STATISTICS;
 import static io.weft.rm.service.Operations.KILL_APPLICATION;
 import static io.weft.rm.service.Operations.LIST_APPLICATIONS;
@@ -480,7 +479,7 @@ final class ClientProtocol {
 
   private GetAllResourceTypeInfoResponse resourceTypes(Caller caller) {
     // Only the service knows whether the caller is admitted.
-    service.call(GET_CLUSTER, caller).join();
+    service.call(LIST_QUEUES, caller).join();
     GetAllResourceTypeInfoResponse response = GetAllResourceTypeInfoResponse.newInstance();
     response.setResourceTypeInfo(ResourceUtils.getResourcesTypeInfo());
     return response;

@@ -26,8 +26,10 @@ import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
+import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.client.api.YarnClient;
+import org.apache.hadoop.yarn.conf.HAUtil;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.security.client.ClientToAMTokenIdentifier;
@@ -46,8 +48,10 @@ public final class YarnConsole {
 
   public static void main(String[] none) throws IOException {
     // Without its files, the client would call whatever has YARN's default port.
-    Preconditions.checkState(SETTINGS.get(YarnConfiguration.RM_ADDRESS).startsWith("localhost:"));
-    SETTINGS.setInt(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, 0);
+    if (!HAUtil.isHAEnabled(SETTINGS)) {
+      Preconditions.checkState(SETTINGS.get(YarnConfiguration.RM_ADDRESS).startsWith("localhost:"));
+      SETTINGS.setInt(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, 0);
+    }
     SETTINGS.setInt(CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_ON_SASL_KEY, 0);
     SETTINGS.setInt(YarnConfiguration.YARN_CLIENT_APPLICATION_CLIENT_PROTOCOL_POLL_INTERVAL_MS, 20);
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
@@ -101,7 +105,7 @@ public final class YarnConsole {
           try (YarnClient weakClient = YarnClient.createYarnClient()) {
             weakClient.init(weak);
             weakClient.start();
-            yield weakClient.getAllQueues();
+            yield weakClient.getAllQueues().stream().map(QueueInfo::getQueuePath).toList();
           }
         }
         default -> throw new IllegalArgumentException(verb);

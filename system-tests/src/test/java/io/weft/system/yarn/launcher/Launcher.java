@@ -28,7 +28,6 @@ public final class Launcher {
     settings.set(INPUT, arguments[0]);
     settings.set(OUTPUT, arguments[1]);
     Token<?> token = new Cluster(settings).getDelegationToken(new Text("rm"));
-    System.out.println("token " + token.encodeToUrlString());
 
     Job launcher = job(settings, settings, "launcher");
     launcher.setJarByClass(Launcher.class);
