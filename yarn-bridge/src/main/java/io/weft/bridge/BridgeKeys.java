@@ -58,15 +58,23 @@ public final class BridgeKeys {
 
   private BridgeKeys() {}
 
-  /** Throws if that would undo Kerberos. */
-  public static boolean trustsClaimedUsers(Settings settings) {
-    boolean trusts = settings.get(TRUST_CLAIMED_USERS);
-    if (trusts && KerberosKeys.isEnabled(settings)) {
+  /** Does nothing unless both the bridge and Kerberos are on. */
+  public static void requireFitForKerberos(Settings settings) {
+    if (!settings.get(ENABLED) || !KerberosKeys.isEnabled(settings)) {
+      return;
+    }
+    if (settings.get(TRUST_CLAIMED_USERS)) {
       throw WeftException.invalidConfiguration(
           "%s is true, which would let anyone past Kerberos. Remove it."
               .formatted(TRUST_CLAIMED_USERS.name()));
     }
-    return trusts;
+    Key<Optional<String>> principal = KerberosKeys.RESOURCE_MANAGER_PRINCIPAL;
+    if (settings.get(principal).filter(name -> !name.contains("/")).isPresent()) {
+      throw WeftException.invalidConfiguration(
+          ("Hadoop's clients take only a principal with a host in it, so with the bridge on, %s must"
+                  + " be like rm/_HOST@EXAMPLE.COM.")
+              .formatted(principal.name()));
+    }
   }
 
   /** Where the bridge of the ResourceManager with these settings and that host is. */

@@ -42,7 +42,12 @@ record ConfigurationReview(
     UndeclaredSettings undeclared = UndeclaredSettings.in(settings, declared.keySet());
     List<String> warnings = new ArrayList<>(undeclared.suspects());
     warnings.addAll(scheduler.warnings());
-    failureOf(() -> BridgeKeys.trustsClaimedUsers(settings)).ifPresent(errors::add);
+    failureOf(
+            () -> {
+              BridgeKeys.requireFitForKerberos(settings);
+              return settings;
+            })
+        .ifPresent(errors::add);
     failureOf(() -> warnings.addAll(ServicePolicy.check(settings))).ifPresent(errors::add);
     failureOf(
             () -> {

@@ -6,17 +6,13 @@ import io.weft.bridge.ipc.HadoopServer;
 import io.weft.bridge.ipc.HadoopServer.Protocol;
 import io.weft.bridge.records.ClientToAmTokens;
 import io.weft.common.cluster.ServerBindings;
-import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
-import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
-import io.weft.common.kerberos.KerberosKeys;
 import io.weft.common.loop.Clock;
 import io.weft.rm.service.FrontEnd;
 import io.weft.rm.service.FrontEndContext;
 import java.net.InetSocketAddress;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.hadoop.ipc.StandbyException;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocolPB;
@@ -54,7 +50,8 @@ public final class ResourceManagerBridge implements FrontEnd {
         new ServerBindings(settings, daemon.home().credentials())
             .resourceManager(wanted)
             .socketAddress();
-    boolean trustsClaimedUsers = BridgeKeys.trustsClaimedUsers(settings);
+    BridgeKeys.requireFitForKerberos(settings);
+    boolean trustsClaimedUsers = settings.get(BridgeKeys.TRUST_CLAIMED_USERS);
     if (trustsClaimedUsers) {
       LoggerFactory.getLogger(ResourceManagerBridge.class)
           .warn(
@@ -64,7 +61,6 @@ public final class ResourceManagerBridge implements FrontEnd {
     }
 
     if (daemon.signIn().isPresent()) {
-      requireHostInPrincipal(settings);
       ClientToAmTokens.configure(settings);
     }
 
@@ -85,15 +81,6 @@ public final class ResourceManagerBridge implements FrontEnd {
         .advertise(
             self -> self.setBridgeAddress(address.toString()).setBridgeProtection(protection));
     return server;
-  }
-
-  private static void requireHostInPrincipal(Settings settings) {
-    Key<Optional<String>> key = KerberosKeys.RESOURCE_MANAGER_PRINCIPAL;
-    if (!settings.get(key).orElse("").contains("/")) {
-      throw WeftException.invalidConfiguration(
-          "Hadoop's clients take only a principal with a host in it, so with the bridge on, %s must be like rm/_HOST@EXAMPLE.COM."
-              .formatted(key.name()));
-    }
   }
 
   private static List<Protocol> protocols(FrontEndContext daemon, CallContext context) {
