@@ -6,12 +6,16 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.testing.FreePorts;
 import io.weft.system.cluster.JobJar;
+import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.RunningCommand;
 import io.weft.system.cluster.Workspace;
 import io.weft.system.cluster.ZooKeeperProcess;
 import io.weft.system.kerberos.driver.SigningInClient;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -22,8 +26,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The daemons' logins. Each test has a realm of its own, which it may stop or change. */
-class DaemonLoginTest {
+/** Logins that have to last. Each test has a realm of its own, which it may stop or change. */
+class LastingLoginTest {
   private static final String ZOOKEEPER = "zookeeper/localhost";
 
   @Test
@@ -141,6 +145,41 @@ class DaemonLoginTest {
             .contains("started");
         cluster.as(site.bob(), "run", "--", "true").succeeded();
       }
+    }
+  }
+
+  @Test
+  @Tag("kerberos-long")
+  void aClientThatOutlivesItsTicketReadsTheCacheAgainButNeverBecomesAnotherUser()
+      throws IOException {
+    try (Realm realm = new Realm();
+        Workspace workspace = new Workspace()) {
+      Stream.of(KerberizedSite.RESOURCE_MANAGER, "ada", "bob").forEach(realm::add);
+      workspace.export("KRB5_CONFIG", realm.config().toString());
+      workspace.export("WEFT_OPTS", "-XX:TieredStopAtLevel=1");
+      ZooKeeperProcess zooKeeper = new ZooKeeperProcess(workspace);
+      zooKeeper.start();
+      configurePair(realm, workspace, zooKeeper.endpoint());
+      workspace.home().credentials().initialize("admin");
+      var unused = startResourceManager(workspace, "rm0");
+      Path kept = realm.kinit("ada", "-l", "30s");
+      Path changed = realm.kinit("ada", "-l", "30s");
+      String main = SigningInClient.class.getName();
+      RunningCommand same = workspace.start(with(kept, workspace, "class", main, "forever"));
+      RunningCommand other = workspace.start(with(changed, workspace, "class", main, "forever"));
+      same.awaitOutput("ada at rm0");
+      other.awaitOutput("ada at rm0");
+
+      Files.move(realm.kinit("ada"), kept, StandardCopyOption.ATOMIC_MOVE);
+      Files.move(realm.kinit("bob"), changed, StandardCopyOption.ATOMIC_MOVE);
+
+      Outcome ended = other.awaitExit().refusedWith("signed in as ada", "now that of bob");
+      assertThat(ended.stdout()).doesNotContain("bob");
+      long tokens = same.output().lines().distinct().count();
+      Patience.await()
+          .untilAsserted(
+              () -> assertThat(same.output().lines().distinct().count()).isGreaterThan(tokens + 1));
+      assertThat(same.handle().isAlive()).as(same.output()).isTrue();
     }
   }
 
