@@ -22,9 +22,12 @@
     <module>common</module>
     <module>sdk</module>
     <module>rm-scheduler</module>
+    <module>rm-store</module>
+    <module>rm-delegation</module>
     <module>rm-server</module>
     <module>rm-web</module>
     <module>nm-agent</module>
+    <module>nm-web</module>
     <module>mr-engine</module>
     <module>mr-appmaster</module>
     <module>mr-client</module>
@@ -95,6 +98,23 @@
       </dependency>
       <dependency>
         <groupId>io.weft</groupId>
+        <artifactId>weft-rm-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-rm-store</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-rm-delegation</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
         <artifactId>weft-rm-server</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -113,6 +133,18 @@
       <dependency>
         <groupId>io.weft</groupId>
         <artifactId>weft-nm-agent</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-nm-agent</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-nm-web</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

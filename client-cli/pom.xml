@@ -26,7 +26,7 @@
     </dependency>
     <dependency>
       <groupId>io.weft</groupId>
-      <artifactId>weft-nm-agent</artifactId>
+      <artifactId>weft-nm-web</artifactId>
     </dependency>
     <dependency>
       <groupId>io.weft</groupId>

@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>weft-rm-server</artifactId>
-  <description>The ResourceManager: applications, nodes and the ZooKeeper store.</description>
+  <description>The ResourceManager: applications, nodes, the election and its services.</description>
 
   <dependencies>
     <dependency>
@@ -19,25 +19,21 @@
       <artifactId>weft-rm-scheduler</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.curator</groupId>
-      <artifactId>curator-recipes</artifactId>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-rm-store</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.zookeeper</groupId>
-      <artifactId>zookeeper</artifactId>
-    </dependency>
-    <dependency>
-      <!-- ZooKeeper's client asks it whether there is epoll, before it speaks TLS. -->
-      <groupId>io.netty</groupId>
-      <artifactId>netty-transport-classes-epoll</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.dropwizard.metrics</groupId>
-      <artifactId>metrics-core</artifactId>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-rm-delegation</artifactId>
     </dependency>
     <dependency>
       <groupId>io.weft</groupId>
       <artifactId>weft-common</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-rm-store</artifactId>
       <type>test-jar</type>
     </dependency>
   </dependencies>

@@ -23,14 +23,27 @@ class ArchitectureTest {
         .definedBy("io.weft.sdk..")
         .layer("rm-scheduler")
         .definedBy("io.weft.rm.scheduler..")
+        .layer("rm-store")
+        .definedBy("io.weft.rm.store..", "io.weft.rm.zookeeper..")
+        .layer("rm-delegation")
+        .definedBy("io.weft.rm.delegation..")
         .layer("rm-server")
         .definedBy(
             resideInAPackage("io.weft.rm..")
-                .and(resideOutsideOfPackages("io.weft.rm.scheduler..", "io.weft.rm.web..")))
+                .and(
+                    resideOutsideOfPackages(
+                        "io.weft.rm.scheduler..",
+                        "io.weft.rm.store..",
+                        "io.weft.rm.zookeeper..",
+                        "io.weft.rm.delegation..",
+                        "io.weft.rm.web..")))
         .layer("rm-web")
         .definedBy("io.weft.rm.web..")
         .layer("nm-agent")
-        .definedBy("io.weft.nm..")
+        .definedBy(
+            resideInAPackage("io.weft.nm..").and(resideOutsideOfPackages("io.weft.nm.web..")))
+        .layer("nm-web")
+        .definedBy("io.weft.nm.web..")
         .layer("mr-engine")
         .definedBy(
             resideInAPackage("io.weft.mr..")
@@ -55,12 +68,18 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("common")
         .whereLayer("rm-scheduler")
         .mayOnlyAccessLayers("common")
+        .whereLayer("rm-store")
+        .mayOnlyAccessLayers("common")
+        .whereLayer("rm-delegation")
+        .mayOnlyAccessLayers("common")
         .whereLayer("rm-server")
-        .mayOnlyAccessLayers("common", "rm-scheduler")
+        .mayOnlyAccessLayers("common", "rm-scheduler", "rm-store", "rm-delegation")
         .whereLayer("rm-web")
         .mayOnlyAccessLayers("common", "rm-scheduler", "rm-server")
         .whereLayer("nm-agent")
         .mayOnlyAccessLayers("common")
+        .whereLayer("nm-web")
+        .mayOnlyAccessLayers("common", "nm-agent")
         .whereLayer("mr-engine")
         .mayOnlyAccessLayers("common", "sdk")
         .whereLayer("job journal")

@@ -23,7 +23,7 @@ import javax.tools.ToolProvider;
 public enum Sabotage {
   THE_FENCE_ON_WRITES(
       Invariant.A_DEPOSED_LEADER_WRITES_NOTHING,
-      "rm-server/src/main/java/io/weft/rm/store/FencedWriter.java",
+      "rm-store/src/main/java/io/weft/rm/store/FencedWriter.java",
       ImmutableMap.of("operations.add(Op.check(layout.root(), headerVersion));", "")),
   THE_FENCE_ON_ORDERS(
       Invariant.NO_NODE_OBEYS_A_DEPOSED_LEADER,
@@ -34,7 +34,7 @@ public enum Sabotage {
           ImmutableMap.of(".resourceManagers().size() == 1", ".resourceManagers().size() > 0"))),
   LOOKING_UP_WHAT_A_LOST_WRITE_DID(
       Invariant.ZOOKEEPER_REFUSES_NO_WRITE_OF_THE_LEADER,
-      "rm-server/src/main/java/io/weft/rm/store/FencedWriter.java",
+      "rm-store/src/main/java/io/weft/rm/store/FencedWriter.java",
       ImmutableMap.of("lookUp(doubtful);", "")),
   STORING_A_SUBMISSION_BEFORE_ACKNOWLEDGING_IT(
       Invariant.AN_ACKNOWLEDGED_APPLICATION_IS_STORED,
