@@ -106,7 +106,7 @@ class EveryCallTest {
 
   /** All that a read-only token may call. */
   private static final Pattern READS =
-      Pattern.compile("(Get|List|Watch|Explain|Locate|Read|Await|Describe)[A-Z].*");
+      Pattern.compile("(Get|List|Find|Watch|Explain|Locate|Read|Await|Describe)[A-Z].*");
 
   private static final Set<NodeRoute> OPEN_ROUTES =
       Set.of(NodeRoute.HEALTH, NodeRoute.READINESS, NodeRoute.LOG_PAGES);
