@@ -29,6 +29,7 @@ import org.junit.jupiter.api.Test;
 class AuxiliaryServicesTest {
   private static final String SERVICES = "yarn.nodemanager.aux-services";
   private static final String NAME = "journal";
+  private static final String USER = System.getProperty("user.name");
 
   @AutoClose
   private final BridgedCluster cluster =
@@ -40,10 +41,13 @@ class AuxiliaryServicesTest {
               JournalService.class.getName(),
               SERVICES + ".journal.classpath",
               JournalService.class.getProtectionDomain().getCodeSource().getLocation().getPath(),
+              // Its folders are closed to other accounts, as a node's are by default.
+              "weft.nodemanager.share-account",
+              "false",
               "weft.nodemanager.aux-services.jvm-options",
               "-XX:TieredStopAtLevel=1"));
 
-  private final YarnClient client = cluster.user("ada").yarnClient();
+  private final YarnClient client = cluster.user(USER).yarnClient();
   private ApplicationId application;
   private Master master;
 
@@ -61,7 +65,7 @@ class AuxiliaryServicesTest {
     assertThat(Files.readAllLines(journal))
         .startsWith(
             first + " loaded by ApplicationClassLoader",
-            first + " " + application + " of ada brings hush",
+            first + " " + application + " of " + USER + " brings hush",
             first + " " + writer.getId() + " starts as TASK");
     assertThat(Files.getAttribute(Path.of("/proc/" + first), "unix:uid")).isNotEqualTo(0);
 
@@ -82,7 +86,7 @@ class AuxiliaryServicesTest {
     assertThat(processThatNoted(journal, application + " has ended")).isEqualTo(second);
     assertThat(Files.readAllLines(journal))
         .contains(first + " loaded by ApplicationClassLoader")
-        .contains(second + " " + application + " of ada brings hush");
+        .contains(second + " " + application + " of " + USER + " brings hush");
   }
 
   @Test
@@ -99,7 +103,7 @@ class AuxiliaryServicesTest {
             () -> {
               NodeReport node = client.getNodeReports(NodeState.RUNNING).get(0);
               assertThat(node.getHealthReport()).contains("journal cannot start", cause);
-              assertThat(cluster.explain("ada", application).getNodeProblemsList())
+              assertThat(cluster.explain(USER, application).getNodeProblemsList())
                   .anySatisfy(problem -> assertThat(problem).contains(cause));
             });
   }

@@ -38,6 +38,12 @@ public final class YarnLaunch {
   /** What the node's own file is then called there. */
   public static final String NODES_SITE_FILE = "node-yarn-site.xml";
 
+  /**
+   * Goes before the name of one of YARN's auxiliary services in a launch's service data. Hadoop's
+   * shuffle and weft's have the same name.
+   */
+  public static final String SERVICE_PREFIX = "yarn:";
+
   private static final String SCRIPT = "launch_container.sh";
 
   /** The log folder is put in last, because only the node knows it. */

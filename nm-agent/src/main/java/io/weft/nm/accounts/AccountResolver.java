@@ -94,10 +94,12 @@ public final class AccountResolver {
   /**
    * Where all containers run as root, as under {@code sudo weft dev}, the node's files may lie in
    * root's closed home. Services may then read and search every folder, if this process may.
+   *
+   * @param closedToOthers whether no other account could reach what it needs to run a container
    */
-  public List<String> commandPrefixForServices() throws IOException {
+  public List<String> commandPrefixForServices(boolean closedToOthers) throws IOException {
     List<String> prefix = new ArrayList<>(forServices().commandPrefix());
-    if (UnixAccount.OWN.isRoot() && shareAccount && mayReadEverything()) {
+    if (UnixAccount.OWN.isRoot() && (shareAccount || closedToOthers) && mayReadEverything()) {
       prefix.addAll(
           List.of(
               "--securebits=+no_setuid_fixup",

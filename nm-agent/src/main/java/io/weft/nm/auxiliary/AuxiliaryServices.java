@@ -31,7 +31,6 @@ import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -95,24 +94,12 @@ public final class AuxiliaryServices implements AutoCloseable {
    *
    * @throws WeftException {@code NOT_SUPPORTED} if the node lacks one, or it cannot start
    */
-  public void require(Collection<String> names) {
-    for (String name : names) {
-      ServiceSupervisor service = supervised.get(name);
-      if (service != null) {
-        try {
-          service.delivered().join();
-        } catch (CompletionException e) {
-          throw RpcErrors.fromWire(e);
-        }
-      } else if (!inProcess.containsKey(name)) {
-        throw new WeftException(
-            ErrorCode.NOT_SUPPORTED,
-            ("This node has no auxiliary service named '%s'. It has %s. Add it to %s on every node,"
-                    + " or run the application without it.")
-                .formatted(
-                    PlainText.shortened(PlainText.oneLine(name), 200),
-                    new TreeSet<>(Sets.union(inProcess.keySet(), supervised.keySet())),
-                    YarnConfiguration.NM_AUX_SERVICES));
+  public void require(Collection<String> serviceDataKeys) {
+    for (String key : serviceDataKeys) {
+      if (key.startsWith(YarnLaunch.SERVICE_PREFIX)) {
+        requireSupervised(key.substring(YarnLaunch.SERVICE_PREFIX.length()));
+      } else if (!inProcess.containsKey(key)) {
+        throw absent(key, inProcess.keySet(), "Run the application without it.");
       }
     }
   }
@@ -124,17 +111,14 @@ public final class AuxiliaryServices implements AutoCloseable {
    */
   public void containerArrived(LocalApplication application, ContainerPlan plan, List<Path> folders)
       throws IOException {
-    Set<String> named = plan.spec().getServiceDataMap().keySet();
-    if (!supervised.isEmpty()
-        && (plan.spec().getConvention().equals(YarnLaunch.CONVENTION)
-            || named.stream().anyMatch(supervised::containsKey))) {
+    if (!supervised.isEmpty() && plan.spec().getConvention().equals(YarnLaunch.CONVENTION)) {
       for (Path folder : folders) {
         launcher.openToServices(folder);
       }
     }
     applicationArrived(application, plan.user(), plan.spec().getServiceDataMap());
     supervised.values().forEach(service -> service.containerArrived(plan.grant()));
-    require(named);
+    require(plan.spec().getServiceDataMap().keySet());
   }
 
   public void containerEnded(ContainerId container) {
@@ -160,7 +144,7 @@ public final class AuxiliaryServices implements AutoCloseable {
   public SortedMap<String, Long> startTimesMs() {
     SortedMap<String, Long> times =
         new TreeMap<>(Maps.transformValues(running(), ServiceAnswer::getStartedAtMs));
-    inProcess.keySet().forEach(name -> times.put(name, createdAtMs));
+    inProcess.keySet().forEach(name -> times.putIfAbsent(name, createdAtMs));
     return times;
   }
 
@@ -208,7 +192,31 @@ public final class AuxiliaryServices implements AutoCloseable {
         });
     supervised.forEach(
         (name, service) ->
-            service.applicationArrived(application.id(), user, serviceData.get(name)));
+            service.applicationArrived(
+                application.id(), user, serviceData.get(YarnLaunch.SERVICE_PREFIX + name)));
+  }
+
+  private void requireSupervised(String name) {
+    ServiceSupervisor service = supervised.get(name);
+    if (service == null) {
+      throw absent(
+          name,
+          supervised.keySet(),
+          "Add it to %s on every node, or run the application without it."
+              .formatted(YarnConfiguration.NM_AUX_SERVICES));
+    }
+    try {
+      service.delivered().join();
+    } catch (CompletionException e) {
+      throw RpcErrors.fromWire(e);
+    }
+  }
+
+  private static WeftException absent(String name, Set<String> present, String remedy) {
+    return new WeftException(
+        ErrorCode.NOT_SUPPORTED,
+        "This node has no auxiliary service named '%s'. It has %s. %s"
+            .formatted(PlainText.shortened(PlainText.oneLine(name), 200), present, remedy));
   }
 
   private void remove(String name) {

@@ -23,6 +23,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.BindException;
 import java.net.ServerSocket;
+import java.net.URI;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -191,13 +193,23 @@ public final class ServiceLauncher {
 
   private List<String> command(ServiceDefinition service) throws IOException {
     List<String> command = new ArrayList<>(List.of("setsid"));
-    command.addAll(files.accounts().commandPrefixForServices());
+    command.addAll(files.accounts().commandPrefixForServices(isClosedToOthers()));
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     KerberosKeys.configFile()
         .ifPresent(file -> command.add("-D" + KerberosKeys.CONFIG_PROPERTY + "=" + file));
     command.addAll(List.of("-cp", classPath()));
     command.addAll(service.javaArguments());
     return command;
+  }
+
+  /** True of a node whose disks are all in its home, or which is installed in root's. */
+  private boolean isClosedToOthers() throws IOException {
+    boolean anyDiskOpen = false;
+    for (Path disk : disks.all()) {
+      anyDiskOpen |= !Folders.isClosedToOthers(disk);
+    }
+    URL installed = ServiceLauncher.class.getProtectionDomain().getCodeSource().getLocation();
+    return !anyDiskOpen || Folders.isClosedToOthers(Path.of(URI.create(installed.toString())));
   }
 
   /** The daemons' own libraries would hide the versions that Hadoop's classes were built for. */

@@ -48,6 +48,16 @@ public final class Folders {
     }
   }
 
+  /** Whether a folder above this path lets none but its owner pass. */
+  public static boolean isClosedToOthers(Path path) throws IOException {
+    for (Path above = path.toAbsolutePath().getParent(); above != null; above = above.getParent()) {
+      if (Files.exists(above) && ((int) Files.getAttribute(above, "unix:mode") & 0011) == 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Of a path that is known to have one. */
   public static Path parent(Path path) {
     return Objects.requireNonNull(path.getParent());

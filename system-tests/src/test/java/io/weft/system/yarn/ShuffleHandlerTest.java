@@ -184,7 +184,7 @@ class ShuffleHandlerTest {
               .setMaster(
                   YarnLaunch.of(List.of(script), Map.of())
                       .putServiceData(
-                          "mapreduce_shuffle",
+                          YarnLaunch.SERVICE_PREFIX + "mapreduce_shuffle",
                           ByteString.copyFrom(WritableUtils.toByteArray(token))))
               .build());
       Patience.await()

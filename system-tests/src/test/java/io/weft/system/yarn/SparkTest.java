@@ -146,6 +146,8 @@ class SparkTest {
     assertThat(spark.finish().stderr()).contains("was preempted");
     Files.createFile(mayMap);
     mapReduce.awaitExit().succeeded();
+    // weft's own shuffle has the same name as Hadoop's, which nothing here needs.
+    assertThat(cluster.node(0).output()).doesNotContain("auxiliary service");
     assertThat(JobOutput.lines(output))
         .map(String::strip)
         .containsExactlyInAnyOrder("0", "1", "2", "3");

@@ -102,7 +102,8 @@ public final class YarnLaunches {
         .getServiceData()
         .forEach(
             (service, data) ->
-                launch.putServiceData(service, ByteString.copyFrom(data.duplicate())));
+                launch.putServiceData(
+                    YarnLaunch.SERVICE_PREFIX + service, ByteString.copyFrom(data.duplicate())));
     return launch
         .putSecrets(YarnLaunch.CREDENTIALS, CredentialsFormat.write(credentials(context)))
         .build();

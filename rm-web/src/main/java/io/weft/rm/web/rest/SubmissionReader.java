@@ -118,7 +118,9 @@ final class SubmissionReader {
     spec.get("service-data")
         .entries()
         .forEach(
-            (service, data) -> launch.putServiceData(service, ByteString.copyFrom(data.base64())));
+            (service, data) ->
+                launch.putServiceData(
+                    YarnLaunch.SERVICE_PREFIX + service, ByteString.copyFrom(data.base64())));
     if (spec.get("credentials").isPresent()) {
       launch.putSecrets(YarnLaunch.CREDENTIALS, CredentialsFormat.write(credentials));
     }
