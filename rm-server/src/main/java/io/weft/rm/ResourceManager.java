@@ -22,7 +22,7 @@ import io.weft.common.security.RootSecrets;
 import io.weft.proto.Standing;
 import io.weft.rm.core.CoreAccess;
 import io.weft.rm.core.CoreRecovery;
-import io.weft.rm.delegation.Delegation;
+import io.weft.rm.delegation.DelegationServices;
 import io.weft.rm.election.KnownLeader;
 import io.weft.rm.election.Leadership;
 import io.weft.rm.hosts.HostConfiguration;
@@ -152,9 +152,9 @@ public final class ResourceManager implements AutoCloseable {
     URI clusterDirectory =
         ClusterDirectoryCreator.prepare(settings, self.home(), secrets.clusterId());
     knownLeader.advertise(candidate -> candidate.setClusterDir(clusterDirectory.toString()));
-    Optional<Delegation> delegation =
+    Optional<DelegationServices> delegation =
         KerberosKeys.isEnabled(settings)
-            ? Optional.of(Delegation.of(settings, clusterDirectory, this::workers))
+            ? Optional.of(DelegationServices.of(settings, clusterDirectory, this::workers))
             : Optional.empty();
     CoreRecovery.TermFactory terms =
         (stored, termLoop, store) ->

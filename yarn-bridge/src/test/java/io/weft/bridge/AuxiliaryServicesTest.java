@@ -65,6 +65,7 @@ class AuxiliaryServicesTest {
     assertThat(Files.readAllLines(journal))
         .startsWith(
             first + " loaded by ApplicationClassLoader",
+            first + " Spark would authenticate: " + USER.equals("root"),
             first + " " + application + " of " + USER + " brings hush",
             first + " " + writer.getId() + " starts as TASK");
     assertThat(Files.getAttribute(Path.of("/proc/" + first), "unix:uid")).isNotEqualTo(0);

@@ -1,7 +1,7 @@
 package io.weft.mr.grouping;
 
+import io.weft.mr.records.AesCtrCipher;
 import io.weft.mr.records.ByteSlice;
-import io.weft.mr.records.Keystream;
 import io.weft.mr.records.RecordTypes;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
@@ -33,7 +33,7 @@ final class MarkedValues implements Closeable {
   private final boolean encrypts;
 
   /** Nobody else reads the file, so its key is its own, and a new one each time it is emptied. */
-  private @Nullable Keystream stream;
+  private @Nullable AesCtrCipher stream;
 
   private @Nullable FileChannel file;
   private @Nullable DataInputStream fromFile;
@@ -145,7 +145,7 @@ final class MarkedValues implements Closeable {
 
   private void applyKeystream(DataOutputBuffer bytes, long offsetInFile) {
     if (stream != null) {
-      stream.seek(new byte[Keystream.NONCE_BYTES], offsetInFile);
+      stream.seek(new byte[AesCtrCipher.NONCE_BYTES], offsetInFile);
       stream.apply(bytes.getData(), 0, bytes.getLength());
     }
   }
@@ -160,7 +160,7 @@ final class MarkedValues implements Closeable {
               StandardOpenOption.DELETE_ON_CLOSE);
     }
     if (encrypts && fileBytes == 0) {
-      stream = new Keystream(Keystream.newKey());
+      stream = new AesCtrCipher(AesCtrCipher.newKey());
     }
     applyKeystream(inMemory, fileBytes);
     ByteBuffer bytes = ByteBuffer.wrap(inMemory.getData(), 0, inMemory.getLength());

@@ -1,9 +1,9 @@
 package io.weft.mr.runs;
 
 import com.google.common.collect.ObjectArrays;
+import io.weft.mr.records.AesCtrCipher;
 import io.weft.mr.records.BigEndianBytes;
 import io.weft.mr.records.ByteSlice;
-import io.weft.mr.records.Keystream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
@@ -15,12 +15,12 @@ import javax.crypto.SecretKey;
  */
 final class BlockCipher {
   /** The nonce, and an encrypted zero that shows a reader whether it has the right key. */
-  private static final int PREFIX_BYTES = Keystream.NONCE_BYTES + Integer.BYTES;
+  private static final int PREFIX_BYTES = AesCtrCipher.NONCE_BYTES + Integer.BYTES;
 
-  private final Keystream stream;
+  private final AesCtrCipher stream;
 
   BlockCipher(SecretKey key) {
-    this.stream = new Keystream(key);
+    this.stream = new AesCtrCipher(key);
   }
 
   /** As {@link BlockFormat#write}. It encrypts the parts where they lie, and leaves them so. */
@@ -44,9 +44,9 @@ final class BlockCipher {
     if (stored.length() < PREFIX_BYTES) {
       return false;
     }
-    int checkOffset = stored.offset() + Keystream.NONCE_BYTES;
+    int checkOffset = stored.offset() + AesCtrCipher.NONCE_BYTES;
     stream.seek(Arrays.copyOfRange(stored.bytes(), stored.offset(), checkOffset), 0);
-    stream.apply(stored.bytes(), checkOffset, stored.length() - Keystream.NONCE_BYTES);
+    stream.apply(stored.bytes(), checkOffset, stored.length() - AesCtrCipher.NONCE_BYTES);
     stored.set(stored.bytes(), stored.offset() + PREFIX_BYTES, stored.length() - PREFIX_BYTES);
     return BigEndianBytes.getInt(stored.bytes(), checkOffset) == 0;
   }
@@ -56,7 +56,7 @@ final class BlockCipher {
     ByteSlice prefix = new ByteSlice();
     prefix.set(Arrays.copyOf(nonce, PREFIX_BYTES), 0, PREFIX_BYTES);
     stream.seek(nonce, 0);
-    stream.apply(prefix.bytes(), Keystream.NONCE_BYTES, Integer.BYTES);
+    stream.apply(prefix.bytes(), AesCtrCipher.NONCE_BYTES, Integer.BYTES);
     apply(parts);
     return BlockFormat.write(out, plainLength, ObjectArrays.concat(prefix, parts));
   }

@@ -4,7 +4,7 @@ import com.google.protobuf.ByteString;
 import io.weft.common.loop.DaemonThreads;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.job.LocalJob;
-import io.weft.mr.records.Keystream;
+import io.weft.mr.records.AesCtrCipher;
 import io.weft.mr.reuse.JobClasses;
 import io.weft.mr.shuffle.ShuffleSecret;
 import io.weft.mr.task.TaskAttempt;
@@ -118,7 +118,7 @@ public final class Worker implements AutoCloseable {
     }
     switch (message.getBodyCase()) {
       case ENCRYPT_WITH ->
-          host = host.encryptingWith(Keystream.keyOf(message.getEncryptWith().toByteArray()));
+          host = host.encryptingWith(AesCtrCipher.keyOf(message.getEncryptWith().toByteArray()));
       case RUN -> begin(message.getRun());
       case MAP_OUTPUTS ->
           running(message.getMapOutputs().getReducer())

@@ -3,8 +3,8 @@ package io.weft.mr.runs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.common.testing.StoredFormats;
+import io.weft.mr.records.AesCtrCipher;
 import io.weft.mr.records.ByteSlice;
-import io.weft.mr.records.Keystream;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
@@ -34,7 +34,7 @@ class MapOutputFormat2Test {
   void anEncryptedOneOpensWithItsKey(@TempDir Path folder) throws IOException {
     Path path = StoredFormats.copy("map-output-2-encrypted", folder).resolve("output");
     BlockCipher cipher =
-        new BlockCipher(Keystream.keyOf(Files.readAllBytes(folder.resolve("key"))));
+        new BlockCipher(AesCtrCipher.keyOf(Files.readAllBytes(folder.resolve("key"))));
 
     try (FileChannel file = FileChannel.open(path);
         RunReader records =

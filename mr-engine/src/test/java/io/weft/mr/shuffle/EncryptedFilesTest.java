@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.mr.records.Keystream;
+import io.weft.mr.records.AesCtrCipher;
 import io.weft.mr.records.SortedRecords;
 import io.weft.mr.shuffle.TestJob.Pair;
 import java.io.IOException;
@@ -31,7 +31,7 @@ class EncryptedFilesTest {
   @BeforeEach
   void createJob() throws IOException {
     job = new TestJob();
-    job.key = Optional.of(Keystream.newKey());
+    job.key = Optional.of(AesCtrCipher.newKey());
   }
 
   @AfterEach
@@ -92,7 +92,7 @@ class EncryptedFilesTest {
     job.key = Optional.empty();
     MapOutputLocation clear = job.runMap(0, job.near, List.of(pair("a", "b")));
 
-    job.key = Optional.of(Keystream.newKey());
+    job.key = Optional.of(AesCtrCipher.newKey());
     for (MapOutputLocation output : List.of(encrypted, clear)) {
       assertThatThrownBy(() -> job.reduce(0, List.of(output)))
           .hasMessageContaining("not encrypted with the job's key");

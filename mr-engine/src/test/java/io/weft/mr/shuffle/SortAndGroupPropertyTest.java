@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.mr.records.AesCtrCipher;
 import io.weft.mr.records.EngineKeys;
-import io.weft.mr.records.Keystream;
 import io.weft.mr.shuffle.TestJob.Pair;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -62,7 +62,7 @@ class SortAndGroupPropertyTest {
         Opaque.wrap(job.configuration);
       }
       job.heapBytes = heapBytes;
-      job.key = encrypts ? Optional.of(Keystream.newKey()) : Optional.empty();
+      job.key = encrypts ? Optional.of(AesCtrCipher.newKey()) : Optional.empty();
       job.partitions = partitions;
       job.configuration.setDouble(EngineKeys.SPILL_FRACTION.name(), 0.25 * random.nextInt(1, 5));
       if (combines) {

@@ -43,13 +43,13 @@ class HadoopCallsTest {
 
   private final ExecutorService threads = Executors.newFixedThreadPool(2);
   @TempDir private Path folder;
-  private Delegation delegation;
+  private DelegationServices delegation;
   private HttpServer kms;
 
   @BeforeEach
   void start() throws IOException {
     Settings settings = Settings.of(Map.of(DelegationKeys.THREADS.name(), "2"));
-    delegation = Delegation.of(settings, folder.toUri(), (purpose, size) -> threads);
+    delegation = DelegationServices.of(settings, folder.toUri(), (purpose, size) -> threads);
     kms = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     kms.start();
   }

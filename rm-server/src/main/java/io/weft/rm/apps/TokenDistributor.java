@@ -8,8 +8,8 @@ import io.weft.proto.DelegationToken;
 import io.weft.proto.StoredToken;
 import io.weft.proto.Submission;
 import io.weft.proto.TokensInUse;
-import io.weft.rm.delegation.Delegation;
 import io.weft.rm.delegation.DelegationPolicy;
+import io.weft.rm.delegation.DelegationServices;
 import io.weft.rm.delegation.TokenRenewer;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.term.Term;
@@ -45,7 +45,7 @@ final class TokenDistributor {
   /** Stands in for a node that has not reported to this leader. */
   private final NodeReport noReport;
 
-  TokenDistributor(Term term, Delegation delegation) {
+  TokenDistributor(Term term, DelegationServices delegation) {
     this.term = term;
     this.policy = delegation.policy();
     this.renewer = new TokenRenewer(term.loop(), policy, delegation.services());

@@ -9,7 +9,7 @@ import io.weft.proto.NewApplicationResponse;
 import io.weft.proto.StoredRecord;
 import io.weft.rm.apps.ApplicationsManager;
 import io.weft.rm.apps.MasterRequests;
-import io.weft.rm.delegation.Delegation;
+import io.weft.rm.delegation.DelegationServices;
 import io.weft.rm.delegation.UserFileRelay;
 import io.weft.rm.hosts.HostLists;
 import io.weft.rm.keys.KeyRegistry;
@@ -129,7 +129,7 @@ public final class ResourceManagerCore {
 
   public UserFileRelay userFiles() {
     return term.delegation()
-        .map(Delegation::files)
+        .map(DelegationServices::files)
         .orElseThrow(
             () ->
                 WeftException.invalidRequest(

@@ -7,7 +7,7 @@ import io.weft.common.security.SigningKey;
 import io.weft.proto.Candidate;
 import io.weft.proto.Standing;
 import io.weft.proto.StoredRecord;
-import io.weft.rm.delegation.Delegation;
+import io.weft.rm.delegation.DelegationServices;
 import io.weft.rm.store.StateStore;
 import java.net.URI;
 import java.util.List;
@@ -33,7 +33,7 @@ public record Term(
     ResourceManagerLimits limits,
     EventLoop loop,
     StateStore store,
-    Optional<Delegation> delegation) {
+    Optional<DelegationServices> delegation) {
 
   public Candidate leader() {
     return standing.get().getSelf();

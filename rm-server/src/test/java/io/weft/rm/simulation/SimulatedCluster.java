@@ -16,8 +16,8 @@ import io.weft.proto.NodeIdProto;
 import io.weft.proto.RefreshNodesRequest;
 import io.weft.proto.Standing;
 import io.weft.rm.core.ResourceManagerCore;
-import io.weft.rm.delegation.Delegation;
 import io.weft.rm.delegation.DelegationPolicy;
+import io.weft.rm.delegation.DelegationServices;
 import io.weft.rm.hosts.HostLists;
 import io.weft.rm.queues.EditedQueueFiles;
 import io.weft.rm.scheduler.SchedulerConfiguration;
@@ -130,10 +130,10 @@ public final class SimulatedCluster {
     connections.add(cut);
   }
 
-  private Delegation delegation() {
+  private DelegationServices delegation() {
     DelegationPolicy policy =
         DelegationPolicy.of(settings, "rm/host@REALM", "rm", URI.create("hdfs://namenode/weft"));
-    return new Delegation(policy, nameNode, /* files= */ null);
+    return new DelegationServices(policy, nameNode, /* files= */ null);
   }
 
   private void start() {

@@ -8,7 +8,7 @@ import io.weft.common.ids.Endpoint;
 import io.weft.common.rpc.Binding;
 import io.weft.rm.service.FrontEnd;
 import io.weft.rm.service.FrontEndContext;
-import io.weft.rm.web.http.Spnego;
+import io.weft.rm.web.http.SpnegoAuthenticator;
 import io.weft.rm.web.http.WebKeys;
 import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;
@@ -30,10 +30,10 @@ public final class WebFrontEnd implements FrontEnd {
     Binding binding =
         new ServerBindings(settings, daemon.home().credentials())
             .resourceManager(address(settings, daemon.endpoint()));
-    Optional<Spnego> spnego =
+    Optional<SpnegoAuthenticator> spnego =
         daemon.signIn().isEmpty()
             ? Optional.empty()
-            : Spnego.of(daemon, binding.advertised().host());
+            : SpnegoAuthenticator.of(daemon, binding.advertised().host());
     ServerSocketChannel socket =
         binding.advertised().port() == 0
             ? bindLastOrFreePort(binding, daemon.stateFolder().resolve(PORT_FILE))

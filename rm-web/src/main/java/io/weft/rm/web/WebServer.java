@@ -15,7 +15,7 @@ import io.weft.rm.web.http.Route;
 import io.weft.rm.web.http.RouteAccess;
 import io.weft.rm.web.http.RouteDispatcher;
 import io.weft.rm.web.http.RouteGroup;
-import io.weft.rm.web.http.Spnego;
+import io.weft.rm.web.http.SpnegoAuthenticator;
 import io.weft.rm.web.http.WebRequest;
 import io.weft.rm.web.http.WebSessions;
 import io.weft.rm.web.metrics.MonitoringRoutes;
@@ -66,7 +66,7 @@ final class WebServer implements AutoCloseable {
       FrontEndContext daemon,
       ServerSocketChannel socket,
       Optional<ServerIdentity> identity,
-      Optional<Spnego> spnego) {
+      Optional<SpnegoAuthenticator> spnego) {
     ServerLimits limits = ServerLimits.from(daemon.settings());
     WebSessions sessions =
         new WebSessions(daemon, socket.socket().getLocalPort(), spnego.isPresent());

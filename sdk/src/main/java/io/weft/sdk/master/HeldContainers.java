@@ -8,6 +8,7 @@ import io.weft.common.rpc.RpcErrors;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
+import io.weft.proto.FreePort;
 import io.weft.proto.Grant;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.Renewal;
@@ -18,10 +19,13 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -112,44 +116,19 @@ final class HeldContainers {
   }
 
   void launch(ContainerId container, LaunchSpec spec) {
-    Held held = containers.get(container);
-    if (held == null) {
-      return;
-    }
-
     // Any answer shows that the node lives. One that is silent already is never sent the launch,
     // which can then safely go elsewhere.
-    callNode(
-        held,
-        new Backoff(loop.clock()),
-        () -> transport.getContainer(held.grant),
-        answer -> sendLaunch(held, spec),
-        failure -> {
-          if (failure.isRetryable()) {
-            onLaunchRefused(held, failure);
-          } else {
-            sendLaunch(held, spec);
-          }
-        });
+    askBeforeLaunch(
+        container,
+        grant -> transport.getContainer(grant).thenApply(status -> grant),
+        (held, answer) -> sendLaunch(held, spec));
   }
 
   void findFreePort(ContainerId container, Consumer<OptionalInt> onAnswer) {
-    Held held = containers.get(container);
-    if (held == null) {
-      return;
-    }
-    callNode(
-        held,
-        new Backoff(loop.clock()),
-        () -> transport.findFreePort(held.grant),
-        answer -> onAnswer.accept(OptionalInt.of(answer.getPort())),
-        failure -> {
-          if (failure.isRetryable()) {
-            onLaunchRefused(held, failure);
-          } else {
-            onAnswer.accept(OptionalInt.empty());
-          }
-        });
+    askBeforeLaunch(
+        container,
+        transport::findFreePort,
+        (held, answer) -> onAnswer.accept(answer.stream().mapToInt(FreePort::getPort).findAny()));
   }
 
   /** Gives back the grants on a suspect node that are certain not to have started. */
@@ -220,6 +199,31 @@ final class HeldContainers {
 
   void forgetAll() {
     containers.clear();
+  }
+
+  /**
+   * The answer is empty if the node refuses the call. If it stays silent, the launch has failed.
+   */
+  private <T> void askBeforeLaunch(
+      ContainerId container,
+      Function<Grant, CompletableFuture<T>> call,
+      BiConsumer<Held, Optional<T>> onAnswer) {
+    Held held = containers.get(container);
+    if (held == null) {
+      return;
+    }
+    callNode(
+        held,
+        new Backoff(loop.clock()),
+        () -> call.apply(held.grant),
+        answer -> onAnswer.accept(held, Optional.of(answer)),
+        failure -> {
+          if (failure.isRetryable()) {
+            onLaunchRefused(held, failure);
+          } else {
+            onAnswer.accept(held, Optional.empty());
+          }
+        });
   }
 
   private void sendLaunch(Held held, LaunchSpec spec) {

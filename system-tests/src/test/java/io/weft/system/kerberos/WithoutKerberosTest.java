@@ -20,7 +20,7 @@ class WithoutKerberosTest {
       Pattern.compile(
           "sun\\.security\\.(krb5|jgss\\.krb5)\\..*|org\\.ietf\\.jgss\\..*|org\\.apache\\.kerby\\..*"
               + "|io\\.weft\\.common\\.kerberos\\.(?!KerberosKeys).*"
-              + "|io\\.weft\\..*\\.(KerberosSignIn|GrpcSignIn|TicketSignIn|Spnego|ZooKeeperSasl)");
+              + "|io\\.weft\\..*\\.(KerberosSignIn|GrpcSignIn|TicketSignIn|SpnegoAuthenticator|ZooKeeperSasl)");
 
   @Test
   void neitherTheDaemonsNorACommandLoadAnyOfIt() throws IOException {

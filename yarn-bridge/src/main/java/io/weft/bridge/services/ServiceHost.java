@@ -44,8 +44,7 @@ public final class ServiceHost {
     Class<? extends AuxiliaryService> type = ServiceClasses.load(setup);
     Thread.currentThread().setContextClassLoader(type.getClassLoader());
     YarnLocalFolders folders = new YarnLocalFolders(setup.getDisksList());
-    Configuration configuration = new YarnConfiguration();
-    setup.getSettingsMap().forEach(configuration::set);
+    Configuration configuration = configurationOf(setup);
     configuration.set(YarnConfiguration.NM_LOCAL_DIRS, folders.commaSeparated());
 
     this.service = ReflectionUtils.newInstance(type, configuration);
@@ -96,6 +95,19 @@ public final class ServiceHost {
       // The service may have left threads that would keep the process alive.
       Runtime.getRuntime().halt(1);
     }
+  }
+
+  /** The node's settings are a resource, so that a service's own file can override them. */
+  private static Configuration configurationOf(ServiceSetup setup) {
+    Configuration site = new Configuration(false);
+    if (setup.getSeparateAccounts()) {
+      // Spark's service would otherwise hand any user's output to anybody.
+      site.setBoolean("spark.authenticate", true);
+    }
+    setup.getSettingsMap().forEach(site::set);
+    Configuration configuration = new YarnConfiguration();
+    configuration.addResource(site);
+    return configuration;
   }
 
   /** A service that stops by itself is of no more use, and the node starts another. */

@@ -35,6 +35,7 @@ public final class JournalService extends AuxiliaryService {
       noteFailure(new IOException(configuration.get(FAILURE)));
     }
     note("loaded by " + getClass().getClassLoader().getClass().getSimpleName());
+    note("Spark would authenticate: " + configuration.getBoolean("spark.authenticate", false));
   }
 
   @Override

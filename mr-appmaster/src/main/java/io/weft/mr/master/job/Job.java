@@ -14,8 +14,8 @@ import io.weft.mr.master.job.JobLifecycle.Effect;
 import io.weft.mr.master.job.JobLifecycle.Event;
 import io.weft.mr.master.job.JobLifecycle.State;
 import io.weft.mr.master.job.WorkerPool.Worker;
+import io.weft.mr.records.AesCtrCipher;
 import io.weft.mr.records.EngineKeys;
-import io.weft.mr.records.Keystream;
 import io.weft.proto.ClusterOutlook;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.FinalStatus;
@@ -168,7 +168,7 @@ public final class Job {
   }
 
   private void encryptWith(ByteString key) {
-    if (key.size() == Keystream.KEY_BYTES) {
+    if (key.size() == AesCtrCipher.KEY_BYTES) {
       workers.encryptWith(key);
     } else {
       stop(

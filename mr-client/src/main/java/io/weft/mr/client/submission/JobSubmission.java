@@ -10,7 +10,7 @@ import io.weft.common.security.SecretRedaction;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.job.JobDefaults;
 import io.weft.mr.job.JobFiles;
-import io.weft.mr.records.Keystream;
+import io.weft.mr.records.AesCtrCipher;
 import io.weft.mr.shuffle.ShuffleSecret;
 import io.weft.mr.worker.WorkerLaunch;
 import io.weft.mr.worker.WorkerProfile;
@@ -66,7 +66,7 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
         .setMasterResources(master.resources(job, MRJobConfig.MR_AM_RESOURCE_PREFIX).toProto())
         .setMaster(masterLaunch(master))
         // For every job, since the files on its master's node may insist on encryption.
-        .setMasterSecret(ByteString.copyFrom(Keystream.newKey().getEncoded()))
+        .setMasterSecret(ByteString.copyFrom(AesCtrCipher.newKey().getEncoded()))
         .build();
   }
 

@@ -28,10 +28,11 @@ final class Authenticator {
 
   private final FrontEndContext daemon;
   private final WebSessions sessions;
-  private final Optional<Spnego> spnego;
+  private final Optional<SpnegoAuthenticator> spnego;
   private final boolean readsAreOpen;
 
-  Authenticator(FrontEndContext daemon, WebSessions sessions, Optional<Spnego> spnego) {
+  Authenticator(
+      FrontEndContext daemon, WebSessions sessions, Optional<SpnegoAuthenticator> spnego) {
     this.spnego = spnego;
     this.daemon = daemon;
     this.sessions = sessions;

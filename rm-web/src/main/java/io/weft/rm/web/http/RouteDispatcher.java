@@ -35,7 +35,8 @@ public final class RouteDispatcher {
   private final Authenticator authenticator;
   private final Supplier<Standing> standing;
 
-  public RouteDispatcher(FrontEndContext daemon, WebSessions sessions, Optional<Spnego> spnego) {
+  public RouteDispatcher(
+      FrontEndContext daemon, WebSessions sessions, Optional<SpnegoAuthenticator> spnego) {
     this.authenticator = new Authenticator(daemon, sessions, spnego);
     this.standing = daemon.knownLeader()::current;
   }

@@ -105,7 +105,7 @@ public final class WebSessions implements RouteGroup {
     routes.add(Route.post("/session/end", RouteAccess.USERS, this::signOut));
     if (takesTickets) {
       routes.add(Route.post("/session/kerberos", RouteAccess.TICKET_HOLDERS, this::signIn));
-      routes.add(Spnego.probeRoute());
+      routes.add(SpnegoAuthenticator.probeRoute());
     }
     return routes;
   }

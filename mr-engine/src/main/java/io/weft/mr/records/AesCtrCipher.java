@@ -12,7 +12,7 @@ import javax.crypto.spec.SecretKeySpec;
  * AES in counter mode, which encrypts and decrypts alike, in place and from any offset. A nonce
  * must never serve for two different texts. For one thread at a time.
  */
-public final class Keystream {
+public final class AesCtrCipher {
   public static final int KEY_BYTES = 32;
   public static final int NONCE_BYTES = 12;
 
@@ -33,7 +33,7 @@ public final class Keystream {
   /** Given one array for both input and output, the JDK would copy it for each call. */
   private final byte[] piece = new byte[PIECE_BYTES];
 
-  public Keystream(SecretKey key) {
+  public AesCtrCipher(SecretKey key) {
     this.key = key;
     try {
       this.cipher = Cipher.getInstance(TRANSFORMATION, PROVIDER);

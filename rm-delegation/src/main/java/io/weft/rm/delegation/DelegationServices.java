@@ -14,7 +14,8 @@ import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
 
 /** All that a ResourceManager has under Kerberos to deal with Hadoop's services. */
-public record Delegation(DelegationPolicy policy, TokenServices services, UserFileRelay files) {
+public record DelegationServices(
+    DelegationPolicy policy, TokenServices services, UserFileRelay files) {
   private static final int RELAY_THREADS = 16;
 
   /**
@@ -22,7 +23,7 @@ public record Delegation(DelegationPolicy policy, TokenServices services, UserFi
    *
    * @param pools makes a pool of threads from its purpose and size
    */
-  public static Delegation of(
+  public static DelegationServices of(
       Settings settings, URI clusterDirectory, BiFunction<String, Integer, ExecutorService> pools) {
     Configuration site = SettingsFiles.toHadoop(settings);
     SecurityUtil.setConfiguration(site);
@@ -41,7 +42,7 @@ public record Delegation(DelegationPolicy policy, TokenServices services, UserFi
     TimedCalls tokenCalls = new TimedCalls(pools.apply("token renewals", threads), threads);
     TimedCalls fileCalls =
         new TimedCalls(pools.apply("reads for nodes", RELAY_THREADS), RELAY_THREADS);
-    return new Delegation(
+    return new DelegationServices(
         policy,
         new HadoopTokenServices(policy, self, site, clusterDirectory, tokenCalls),
         new UserFileRelay(

@@ -18,29 +18,29 @@ import org.slf4j.LoggerFactory;
  * whichever site made it call. So pages never ask, and only the sign-in does, which starts a
  * session.
  */
-public final class Spnego {
+public final class SpnegoAuthenticator {
   private final TicketAcceptor tickets;
   private final TicketSignIn signIn;
 
-  private Spnego(TicketAcceptor tickets, TicketSignIn signIn) {
+  private SpnegoAuthenticator(TicketAcceptor tickets, TicketSignIn signIn) {
     this.tickets = tickets;
     this.signIn = signIn;
   }
 
   /** For a ResourceManager under Kerberos. Empty if its files name no principal for HTTP. */
-  public static Optional<Spnego> of(FrontEndContext daemon, String host) {
+  public static Optional<SpnegoAuthenticator> of(FrontEndContext daemon, String host) {
     List<ServicePrincipal> principals =
         ServicePrincipal.ofWebServer(
             daemon.settings(), KerberosKeys.WEB_PRINCIPAL, KerberosKeys.WEB_KEYTAB, host);
     if (principals.isEmpty()) {
-      LoggerFactory.getLogger(Spnego.class)
+      LoggerFactory.getLogger(SpnegoAuthenticator.class)
           .warn(
               "{} is not set, so REST and the web UI take no Kerberos tickets",
               KerberosKeys.WEB_PRINCIPAL.name());
       return Optional.empty();
     }
     return Optional.of(
-        new Spnego(TicketAcceptor.forHttp(principals), daemon.signIn().orElseThrow()));
+        new SpnegoAuthenticator(TicketAcceptor.forHttp(principals), daemon.signIn().orElseThrow()));
   }
 
   /** Hadoop's Java client asks this before each call, and gives up unless the answer is 200. */

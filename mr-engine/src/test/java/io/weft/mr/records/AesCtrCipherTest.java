@@ -9,9 +9,9 @@ import javax.crypto.SecretKey;
 import javax.crypto.spec.IvParameterSpec;
 import org.junit.jupiter.api.Test;
 
-class KeystreamTest {
-  private final SecretKey key = Keystream.newKey();
-  private final Keystream stream = new Keystream(key);
+class AesCtrCipherTest {
+  private final SecretKey key = AesCtrCipher.newKey();
+  private final AesCtrCipher stream = new AesCtrCipher(key);
 
   @Test
   void fromAnyOffsetItIsWhatTheJdkMakesInOneGo() throws GeneralSecurityException {
@@ -34,7 +34,7 @@ class KeystreamTest {
     Arrays.fill(counter, 8, 16, (byte) -1);
     byte[] next = new byte[16];
 
-    stream.seek(Arrays.copyOf(counter, Keystream.NONCE_BYTES), 64L << 30);
+    stream.seek(Arrays.copyOf(counter, AesCtrCipher.NONCE_BYTES), 64L << 30);
     stream.apply(next, 0, next.length);
 
     assertThat(fromJdk(counter, 32)).endsWith(next);
