@@ -202,6 +202,23 @@ class LimitsTest extends OnANode {
   }
 
   @Test
+  void aPeakBetweenTwoSamplesCountsAndThePageCacheDoesNot() throws IOException {
+    TestApplication application = start();
+    rig.requireEnforced(Resources.MEMORY);
+    String script =
+        "dd if=/dev/zero of=cached bs=1M count=60; echo up; until test -e %s; do sleep 0.01; done;"
+            + " dd if=/dev/zero of=/dev/null bs=30M count=1";
+    TestContainer container =
+        application.start(shell(script.formatted(file("go"))), Resources.of(256, 1));
+    container.firstLine();
+    Rig.await().until(() -> rig.resourceManager().usage(container.id()).hasPeakMemoryBytes());
+    Files.createFile(file("go"));
+
+    assertThat(container.exit().getUsage().getPeakMemoryBytes())
+        .isBetween(28 * Sizes.MEBIBYTE, 45 * Sizes.MEBIBYTE);
+  }
+
+  @Test
   void closingTheNodeLeavesNoProcessCgroupOrFolder() throws IOException {
     TestApplication application = start();
     rig.requireEnforced(Resources.MEMORY);

@@ -94,6 +94,11 @@ public record Cgroup(boolean isUnified, Path top, Path folder, Set<CgroupControl
   }
 
   /** With the page cache. */
+  public Optional<Long> chargedMemoryBytes() {
+    return KernelFiles.number(file(isUnified ? "memory.current" : "memory.usage_in_bytes"));
+  }
+
+  /** With the page cache. */
   public Optional<Long> peakMemoryBytes() {
     return KernelFiles.number(file(isUnified ? "memory.peak" : "memory.max_usage_in_bytes"));
   }

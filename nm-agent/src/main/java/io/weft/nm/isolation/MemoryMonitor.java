@@ -18,6 +18,8 @@ final class MemoryMonitor {
   private final Optional<Double> virtualRatio;
   private long limitBytes;
   private long peakBytes;
+  private long kernelsPeakBytes;
+  private long cacheBytes;
 
   MemoryMonitor(Cgroups cgroups, long limitBytes, Optional<Double> virtualRatio) {
     this.cgroup = cgroups.with(CgroupController.MEMORY);
@@ -36,11 +38,11 @@ final class MemoryMonitor {
             .flatMap(Cgroup::memoryBytes)
             .orElseGet(() -> processes.stream().mapToLong(MemoryMonitor::residentBytes).sum());
     boolean killed = cgroup.filter(Cgroup::hasKilledForMemory).isPresent();
-    // The kernel's peak includes page cache, so it only stands in where samples would mislead.
-    if (killed || (processes.isEmpty() && peakBytes == 0)) {
-      peakBytes = cgroup.flatMap(Cgroup::peakMemoryBytes).orElse(killed ? limitBytes : 0);
+    if (killed) {
+      peakBytes = cgroup.flatMap(Cgroup::peakMemoryBytes).orElse(limitBytes);
     }
     peakBytes = Math.max(peakBytes, bytes);
+    cgroup.ifPresent(its -> notePeakBetweenSamples(its, bytes));
     usage.setMemoryBytes(bytes);
     if (peakBytes > 0) {
       usage.setPeakMemoryBytes(peakBytes);
@@ -49,6 +51,20 @@ final class MemoryMonitor {
       return Optional.of(physicalBreach());
     }
     return virtualRatio.flatMap(ratio -> virtualBreach(processes, (long) (ratio * limitBytes)));
+  }
+
+  /**
+   * The kernel's own peak misses nothing, but includes the page cache. If it has risen since the
+   * last sample, the cache at that moment is taken to be the larger of then and now.
+   */
+  private void notePeakBetweenSamples(Cgroup cgroup, long bytes) {
+    long latestPeak = cgroup.peakMemoryBytes().orElse(0L);
+    long latestCache = Math.max(0, cgroup.chargedMemoryBytes().orElse(0L) - bytes);
+    if (latestPeak > kernelsPeakBytes) {
+      peakBytes = Math.max(peakBytes, latestPeak - Math.max(cacheBytes, latestCache));
+    }
+    kernelsPeakBytes = latestPeak;
+    cacheBytes = latestCache;
   }
 
   private ExitCause physicalBreach() {
