@@ -110,6 +110,9 @@ public interface Scheduler {
   /** The largest container that this application may ask for in its queue. */
   Resources maximumAllocation(ApplicationId application);
 
+  /** Whether the application's queue gives recurring work the memory that it needed before. */
+  boolean appliesRightSizes(ApplicationId application);
+
   /** The size of the container that a request for this much is granted. */
   Resources normalize(Resources request);
 

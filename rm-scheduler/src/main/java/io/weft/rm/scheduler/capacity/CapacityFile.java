@@ -42,6 +42,7 @@ final class CapacityFile {
           "maximum-applications",
           "max-parallel-apps",
           "maximum-am-resource-percent",
+          "right-size",
           "acl_submit_applications",
           "acl_administer_queue");
 

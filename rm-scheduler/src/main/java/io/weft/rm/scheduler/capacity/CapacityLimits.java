@@ -1,5 +1,6 @@
 package io.weft.rm.scheduler.capacity;
 
+import io.weft.common.config.Key;
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.policy.Limits;
 import io.weft.rm.scheduler.policy.Parsers;
@@ -56,7 +57,8 @@ final class CapacityLimits {
                 .inherited("maximum-application-resources", QuotaText.LIMIT::parse)
                 .orElse(Quota.ALL),
             lifetime(queue),
-            queue.get("default-application-priority", Parsers::whole).orElse(0)));
+            queue.get("default-application-priority", Parsers::whole).orElse(0),
+            queue.inherited("right-size", Key::parseFlag).orElse(false)));
   }
 
   private static int applications(QueueProperties queue, boolean leaf, double ofCluster) {

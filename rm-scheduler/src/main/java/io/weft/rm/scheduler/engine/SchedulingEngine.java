@@ -392,6 +392,11 @@ public final class SchedulingEngine implements Scheduler {
   }
 
   @Override
+  public boolean appliesRightSizes(ApplicationId id) {
+    return applications.get(id).queue().definition().limits().eachApplication().rightSizes();
+  }
+
+  @Override
   public Resources normalize(Resources request) {
     return context.sizes().normalize(request);
   }

@@ -40,6 +40,7 @@ final class AllocationFile {
           "maxResources",
           "maxRunningApps",
           "maxAMShare",
+          "rightSize",
           "schedulingPolicy",
           "state",
           "aclSubmitApps",

@@ -32,7 +32,10 @@ final class FairQueues {
 
   /** What a queue passes on to those below it. */
   private record Inherited(
-      PreemptionRules preemption, Optional<Quota> largestContainer, Quota applicationTotal) {}
+      PreemptionRules preemption,
+      Optional<Quota> largestContainer,
+      Quota applicationTotal,
+      boolean rightSizes) {}
 
   private static final QuotaText MINIMUM =
       new QuotaText(Quota.Basis.FIXED, Quota.Basis.OF_CLUSTER, Quota.NOTHING.otherwise());
@@ -77,7 +80,7 @@ final class FairQueues {
                 .get("defaultFairSharePreemptionTimeout", FairQueues::parseSeconds)
                 .or(() -> formerShareTimeout),
             defaults.get("defaultFairSharePreemptionThreshold", Parsers::fraction).orElse(0.5));
-    return define(file.root, new Inherited(preemption, Optional.empty(), Quota.ALL));
+    return define(file.root, new Inherited(preemption, Optional.empty(), Quota.ALL, false));
   }
 
   private QueueDefinition define(Declared queue, Inherited inherited) {
@@ -147,7 +150,8 @@ final class FairQueues {
             .or(inherited::largestContainer),
         settings
             .get("maxApplicationResources", QuotaText.LIMIT::parse)
-            .orElse(inherited.applicationTotal()));
+            .orElse(inherited.applicationTotal()),
+        settings.get("rightSize", Key::parseFlag).orElse(inherited.rightSizes()));
   }
 
   private Ordering ordering(Order order, boolean leaf) {
@@ -173,7 +177,11 @@ final class FairQueues {
         masterShare < 0 ? Limits.MasterShare.ALL : new Limits.MasterShare(masterShare, true),
         Optional.empty(),
         new Limits.Each(
-            inherited.largestContainer(), inherited.applicationTotal(), Optional.empty(), 0));
+            inherited.largestContainer(),
+            inherited.applicationTotal(),
+            Optional.empty(),
+            0,
+            inherited.rightSizes()));
   }
 
   private Access access(AllocationSection settings, Access unset) {

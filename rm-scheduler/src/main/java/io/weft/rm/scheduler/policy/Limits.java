@@ -54,13 +54,16 @@ public record Limits(
    * @param largestContainer empty leaves it to the cluster's limit
    * @param total the most that it may hold
    * @param defaultPriority for one that is submitted with priority zero
+   * @param rightSizes whether recurring work gets the memory that it needed before
    */
   public record Each(
       Optional<Quota> largestContainer,
       Quota total,
       Optional<Duration> lifetime,
-      int defaultPriority) {
-    public static final Each NONE = new Each(Optional.empty(), Quota.ALL, Optional.empty(), 0);
+      int defaultPriority,
+      boolean rightSizes) {
+    public static final Each NONE =
+        new Each(Optional.empty(), Quota.ALL, Optional.empty(), 0, false);
   }
 
   public Limits withMasterShare(MasterShare changed) {
