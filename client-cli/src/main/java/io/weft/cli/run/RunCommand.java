@@ -1,14 +1,17 @@
 package io.weft.cli.run;
 
+import com.google.common.base.Splitter;
 import io.weft.cli.frame.ExitHooks;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.local.ClusterChooser;
+import io.weft.cli.local.ShortIds;
 import io.weft.cli.output.JsonOption;
 import io.weft.cli.run.FileOptions.Attachment;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.config.SettingsFiles;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
+import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.LocalResource;
 import io.weft.proto.NewApplicationResponse;
 import io.weft.proto.Submission;
@@ -51,6 +54,12 @@ public final class RunCommand implements Callable<Integer> {
   @Option(names = "--name", paramLabel = "NAME", description = "Default: the command's name.")
   private String name = "";
 
+  @Option(
+      names = "--after",
+      paramLabel = "APP[,APP...]",
+      description = "Start only once these applications have succeeded.")
+  private List<String> after = new ArrayList<>();
+
   @Option(names = "--tag-output", description = "Start each line with its member's index.")
   private boolean tagOutput;
 
@@ -68,6 +77,8 @@ public final class RunCommand implements Callable<Integer> {
       parameterConsumer = RemainingArguments.class)
   private List<String> command = new ArrayList<>();
 
+  private List<ApplicationIdProto> prerequisites = List.of();
+
   @Override
   public Integer call() {
     if (format.isJson() && !detach) {
@@ -78,9 +89,13 @@ public final class RunCommand implements Callable<Integer> {
     ShellSubmissions.check(job.build());
     List<Attachment> attachments = files.attachments();
     List<String> fileSystems = files.fileSystems();
-    // An embedded cluster would end with this process.
-    ClusterAccess access = detach ? ClusterChooser.existing() : ClusterChooser.existingOrEmbedded();
+    // An embedded cluster would end with this process, and knows no other application.
+    ClusterAccess access =
+        detach || !after.isEmpty()
+            ? ClusterChooser.existing()
+            : ClusterChooser.existingOrEmbedded();
     try (WeftClient client = WeftClient.connect(access)) {
+      prerequisites = findPrerequisites(client);
       NewApplicationResponse offer = client.newApplication();
       ApplicationId id = ApplicationId.from(offer.getId());
       job.putAllFileSystemSettings(
@@ -100,6 +115,22 @@ public final class RunCommand implements Callable<Integer> {
         return new ForegroundJob(access, id, logs, job.getCount(), tagOutput).follow(client);
       }
     }
+  }
+
+  private List<ApplicationIdProto> findPrerequisites(WeftClient client) {
+    ShortIds ids = ShortIds.of(client);
+    List<ApplicationIdProto> found = new ArrayList<>();
+    for (String list : after) {
+      for (String id : Splitter.on(',').split(list)) {
+        // A script whose earlier submission failed has an empty id, and must not go on.
+        if (id.isBlank()) {
+          throw WeftException.invalidRequest(
+              "--after was given an empty id. Was the earlier application submitted?");
+        }
+        found.add(ids.application(id).toProto());
+      }
+    }
+    return found;
   }
 
   private void submitWithFiles(
@@ -124,6 +155,7 @@ public final class RunCommand implements Callable<Integer> {
             .setName(name.isEmpty() ? new File(command.get(0)).getName() : name)
             .setQueue(queue)
             .setPriority(priority)
+            .addAllAfter(prerequisites)
             .build();
     if (offer.getCluster().getTokenRenewer().isEmpty()) {
       return submission;

@@ -54,6 +54,16 @@ public interface Scheduler {
   /** Counts a readmitted application as running, whatever the limits on how many may. */
   void resume(ApplicationId application);
 
+  /**
+   * Sets aside an application that has asked for nothing. It stays in its queue, but takes no place
+   * under a limit on running applications, and its queue's limit on lifetime does not apply. Follow
+   * this and {@link #makeEligible} with {@link #setExpiry}.
+   */
+  void defer(ApplicationId application);
+
+  /** Ends {@link #defer}. Its queue's limit on lifetime counts from the given time. */
+  void makeEligible(ApplicationId application, long atMs);
+
   /** Forgets the application. Its containers count against its queue until they are released. */
   void remove(ApplicationId application);
 

@@ -57,6 +57,8 @@ final class Application implements Container.Owner {
     /** It has been granted its first container on that node. */
     void arrivedOn(Application application, Node node);
 
+    void outcomeStored(Application application);
+
     /** It has ended, and nothing of it runs. */
     void clearedAway(Application application);
   }
@@ -199,6 +201,9 @@ final class Application implements Container.Owner {
 
   /** What stands between the application and a registered ApplicationMaster. */
   String waitingReason() {
+    if (machine.state() == State.DEFERRED) {
+      return Prerequisites.describe(record.awaited());
+    }
     Optional<Attempt> current = attempt().filter(unused -> !isOver());
     if (current.isEmpty()) {
       return "";
@@ -214,6 +219,9 @@ final class Application implements Container.Owner {
   }
 
   List<String> schedulingReasons() {
+    if (machine.state() == State.DEFERRED) {
+      return List.of(waitingReason());
+    }
     if (attempt().filter(Attempt::isWaitingForContainer).isPresent()
         && !record.backoffLeft().isZero()) {
       return List.of("Its ApplicationMaster has failed, and the next one starts after a pause.");
@@ -261,7 +269,7 @@ final class Application implements Container.Owner {
   void submit() {
     store(
         () -> {
-          fire(Event.STORED);
+          fireStored();
           // After the scheduling pass, so that the reply says what the application then waits for.
           term.loop().execute(() -> stored.complete(null));
         });
@@ -282,8 +290,16 @@ final class Application implements Container.Owner {
     } else if (record.proto().getRestored()) {
       fail(OUTCOME_LOST);
     } else {
-      fire(Event.STORED);
+      fireStored();
     }
+  }
+
+  void prerequisiteSucceeded(ApplicationId prerequisite) {
+    record.stopAwaiting(prerequisite);
+    if (record.awaited().isEmpty()) {
+      fire(Event.PREREQUISITES_MET);
+    }
+    record.storeFirstCopy(this::changed);
   }
 
   /** The scheduler has it there already. */
@@ -480,6 +496,7 @@ final class Application implements Container.Owner {
     announced = outcome.getState();
     outcome.getNodesList().forEach(node -> held.ranOn(NodeId.from(node)));
     outcomeStored.complete(null);
+    listener.outcomeStored(this);
     long agoMs = term.wallMs() - outcome.getFinishedAtMs();
     if (machine.state() == State.FINISHED && agoMs < term.limits().masterGrace().toMillis()) {
       master.map(this::adopt).ifPresent(Attempt::unregistered);
@@ -515,18 +532,37 @@ final class Application implements Container.Owner {
     }
   }
 
+  private void fireStored() {
+    fire(record.awaited().isEmpty() ? Event.STORED : Event.STORED_WITH_PREREQUISITES);
+  }
+
   private void fire(Event event) {
     machine.fire(event).forEach(effect -> action(effect).run());
   }
 
   private Runnable action(Effect effect) {
     return switch (effect) {
+      case DEFER -> this::defer;
+      case MAKE_ELIGIBLE -> this::makeEligible;
       case START_ATTEMPT -> this::startAttempt;
       case KILL_ATTEMPT -> () -> attempt().ifPresent(Attempt::kill);
       case ANNOUNCE -> this::announce;
       case LEAVE_SCHEDULER -> this::leaveScheduler;
       case STORE_OUTCOME -> () -> record.store(this::announceOutcome);
     };
+  }
+
+  private void defer() {
+    scheduler.defer(id);
+    scheduler.setExpiry(id, record.submission().getExpiresAtMs());
+    scheduling.raise();
+  }
+
+  private void makeEligible() {
+    record.becameEligible();
+    history.note(term.wallMs(), "The applications that it comes after had all succeeded");
+    scheduler.makeEligible(id, record.proto().getEligibleAtMs());
+    scheduler.setExpiry(id, record.submission().getExpiresAtMs());
   }
 
   private void startAttempt() {
@@ -554,7 +590,7 @@ final class Application implements Container.Owner {
     announced =
         switch (machine.state()) {
           case SUBMITTED -> ApplicationState.SUBMITTED;
-          case ACCEPTED -> ApplicationState.ACCEPTED;
+          case DEFERRED, ACCEPTED -> ApplicationState.ACCEPTED;
           case RUNNING -> ApplicationState.RUNNING;
           case FINISHED, FAILED, KILLED -> record.proto().getOutcome().getState();
         };
@@ -574,6 +610,7 @@ final class Application implements Container.Owner {
     LOG.info("{} is {}: {}", id, machine.state(), record.proto().getOutcome().getFinalStatus());
     announce();
     outcomeStored.complete(null);
+    listener.outcomeStored(this);
     clearAwayIfDone();
   }
 

@@ -1,6 +1,8 @@
 package io.weft.rm.apps;
 
+import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
+import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.security.SigningKey;
@@ -20,6 +22,7 @@ import io.weft.rm.scheduler.User;
 import io.weft.rm.scheduler.policy.AccessList;
 import io.weft.rm.term.Term;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -128,6 +131,21 @@ final class ApplicationRecord {
     long wholeMs =
         term.limits().masterBackoff().toMillis() << Math.min(MAX_DOUBLINGS, agesMs.size() - 1);
     return Duration.ofMillis(Math.max(0, wholeMs - Collections.min(agesMs)));
+  }
+
+  /** The applications that it comes after, and that have yet to succeed. */
+  List<ApplicationId> awaited() {
+    return Lists.transform(record.getAwaitedList(), ApplicationId::from);
+  }
+
+  void stopAwaiting(ApplicationId succeeded) {
+    List<ApplicationIdProto> rest = new ArrayList<>(record.getAwaitedList());
+    rest.remove(succeeded.toProto());
+    record = record.toBuilder().clearAwaited().addAllAwaited(rest).build();
+  }
+
+  void becameEligible() {
+    record = record.toBuilder().setEligibleAtMs(term.wallMs()).build();
   }
 
   void placed(String queue, int priority) {

@@ -73,6 +73,7 @@ public final class ApplicationsManager {
   private final StagingCleaner staging;
   private final ConsumptionWriter consumptionWriter;
   private final IssuedIds ids;
+  private final Prerequisites prerequisites;
   private final SchedulerDriver driver;
 
   private final Application.Listener listener =
@@ -90,6 +91,11 @@ public final class ApplicationsManager {
         @Override
         public void arrivedOn(Application application, Node node) {
           delegationTokens.ifPresent(tokens -> tokens.send(application.id(), node));
+        }
+
+        @Override
+        public void outcomeStored(Application application) {
+          prerequisites.outcomeStored(application);
         }
 
         @Override
@@ -123,6 +129,7 @@ public final class ApplicationsManager {
     this.staging = new StagingCleaner(term.loop(), nodes, delegationTokens);
     this.consumptionWriter = new ConsumptionWriter(term.loop());
     this.ids = new IssuedIds(term, staging);
+    this.prerequisites = new Prerequisites(registry);
     this.reports = new ApplicationReports(scheduler, nodes);
     this.watchers = new ReportWatchers(term.loop(), reports);
     this.masters = new MasterRequests(term, scheduler, scheduling, registry, containers);
@@ -147,8 +154,9 @@ public final class ApplicationsManager {
   }
 
   /**
-   * Finished ones come back in the order they ended, and live ones in the order they came. Those
-   * that have started go first, or others would take their places under a limit on running ones.
+   * Live ones come back in the order they came, and then finished ones, which some may wait for, in
+   * the order they ended. Those that have started go first, or others would take their places under
+   * a limit on running ones.
    */
   public void recover(List<StoredRecord> records) {
     Comparator<StoredApplication> order =
@@ -172,6 +180,7 @@ public final class ApplicationsManager {
       }
       register(record).recover();
     }
+    prerequisites.failIfUnknown();
   }
 
   public CompletableFuture<ApplicationId> newId(User user) {
@@ -398,6 +407,7 @@ public final class ApplicationsManager {
         StoredApplication.newBuilder()
             .setSubmission(submission.toBuilder().clearTokens())
             .addAllTokens(tokens)
+            .addAllAwaited(prerequisites.awaitedBy(submission))
             .setUser(user.name())
             .setSubmittedAtMs(term.wallMs());
     if (term.delegation().isPresent()) {
@@ -424,6 +434,7 @@ public final class ApplicationsManager {
     delegationTokens.ifPresent(tokens -> tokens.hold(application));
     if (!record.hasOutcome()) {
       issuedTokens.applicationRuns(record.getSubmission());
+      prerequisites.add(application);
     }
     return application;
   }
@@ -440,7 +451,7 @@ public final class ApplicationsManager {
             ? Resources.NONE
             : Resources.from(submission.getMasterResources()),
         submission.getLabel(),
-        record.getSubmittedAtMs(),
+        Math.max(record.getSubmittedAtMs(), record.getEligibleAtMs()),
         submission.getWaitsForCapacity());
   }
 

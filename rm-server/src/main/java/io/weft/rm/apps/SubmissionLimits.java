@@ -26,6 +26,7 @@ final class SubmissionLimits {
   private static final int MAX_WORD_CHARS = 256;
   private static final int MAX_ACL_CHARS = 8192;
   private static final int MAX_TAGS = 64;
+  private static final int MAX_PREREQUISITES = 1000;
   private static final int MAX_TOKENS = 64;
   private static final int MAX_TOKEN_BYTES = 64 << 10;
   private static final int MAX_RESOURCE_KINDS = 64;
@@ -52,6 +53,11 @@ final class SubmissionLimits {
       throw WeftException.invalidRequest(
           "The submission has %d tags, and the limit is %d."
               .formatted(submission.getTagsCount(), MAX_TAGS));
+    }
+    if (submission.getAfterCount() > MAX_PREREQUISITES) {
+      throw WeftException.invalidRequest(
+          "The submission comes after %d applications, and the limit is %d."
+              .formatted(submission.getAfterCount(), MAX_PREREQUISITES));
     }
     if (submission.getIssuedTokensCount() > MAX_TOKENS) {
       throw WeftException.invalidRequest(

@@ -93,6 +93,22 @@ class RunTest {
   }
 
   @Test
+  @Tag("slow")
+  void aJobStartsOnlyAfterAnotherHasSucceeded() throws IOException {
+    Path scratch = Files.createDirectory(shell.newPath("scratch"));
+    String produce = "until [ -d $0/go ]; do sleep 0.05; done; echo made > $0/result";
+    String first =
+        shell.weft("run", "-d", "sh", "-c", produce, scratch).succeeded().stdout().strip();
+    RunningCommand second = shell.start("run", "--after", first, "cat", scratch.resolve("result"));
+
+    assertThat(shell.weft("why", second.awaitApplication()).succeeded().stdout())
+        .contains("Waiting for " + first + " to succeed");
+    Files.createDirectory(scratch.resolve("go"));
+    assertThat(second.awaitExit().succeeded().stdout()).isEqualTo("made\n");
+    shell.weft("run", "--after", first + ",", "true").refusedWith("empty id");
+  }
+
+  @Test
   void aMemberThatRunsTooLongIsStopped() {
     Outcome run = shell.weft("run", "--timeout", "200ms", "sleep", 600);
 

@@ -262,6 +262,16 @@ public final class SchedulingEngine implements Scheduler {
   }
 
   @Override
+  public void defer(ApplicationId application) {
+    applications.defer(applications.get(application));
+  }
+
+  @Override
+  public void makeEligible(ApplicationId application, long atMs) {
+    applications.makeEligible(applications.get(application), atMs);
+  }
+
+  @Override
   public void remove(ApplicationId id) {
     clearAsks(id);
     applications.find(id).ifPresent(applications::remove);

@@ -15,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,7 @@ public final class SchedulerApplication {
   private int priority;
   private long containersAskedFor;
   private boolean removed;
+  private OptionalLong eligibleAtMs;
   private @Nullable Demand masterDemand;
   private @Nullable SchedulerContainer master;
 
@@ -46,6 +48,7 @@ public final class SchedulerApplication {
     this.spec = spec;
     this.sequence = sequence;
     this.queue = queue;
+    this.eligibleAtMs = OptionalLong.of(spec.submittedAtMs());
   }
 
   public ApplicationSpec spec() {
@@ -75,6 +78,15 @@ public final class SchedulerApplication {
   /** Whether it has ended, and is kept only until its containers are released. */
   public boolean isRemoved() {
     return removed;
+  }
+
+  /** Since when it may start. Empty while it is deferred. */
+  public OptionalLong eligibleAtMs() {
+    return eligibleAtMs;
+  }
+
+  public void setEligibleAtMs(OptionalLong atMs) {
+    eligibleAtMs = atMs;
   }
 
   /** Queues sort by priority, so it changes only as the application enters one. */

@@ -27,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Admits applications to the queues that may take them, moves them, and lets them go. */
 public final class QueuedApplications {
@@ -101,12 +102,13 @@ public final class QueuedApplications {
 
   /** With zero, only its queue's limit applies. */
   public void setExpiry(SchedulerApplication application, long wantedAtMs) {
+    OptionalLong sinceMs = application.eligibleAtMs();
     Optional<Duration> limit =
-        application.queue().definition().limits().eachApplication().lifetime();
+        sinceMs.isEmpty()
+            ? Optional.empty()
+            : application.queue().definition().limits().eachApplication().lifetime();
     long limitAtMs =
-        limit
-            .map(time -> application.spec().submittedAtMs() + time.toMillis())
-            .orElse(Long.MAX_VALUE);
+        limit.map(time -> sinceMs.getAsLong() + time.toMillis()).orElse(Long.MAX_VALUE);
     if (wantedAtMs != 0 && wantedAtMs < limitAtMs) {
       expire(application.id(), wantedAtMs, "It outlived the lifetime that was set for it.");
     } else if (limit.isPresent()) {
@@ -115,7 +117,19 @@ public final class QueuedApplications {
           limitAtMs,
           "It outlived the %d s that queue %s allows an application."
               .formatted(limit.get().toSeconds(), application.queue().path()));
+    } else {
+      cancelExpiry(application.id());
     }
+  }
+
+  public void defer(SchedulerApplication application) {
+    application.setEligibleAtMs(OptionalLong.empty());
+    runningLimits.remove(application);
+  }
+
+  public void makeEligible(SchedulerApplication application, long atMs) {
+    application.setEligibleAtMs(OptionalLong.of(atMs));
+    runningLimits.enter(application);
   }
 
   /** Zero means never. */
@@ -202,7 +216,7 @@ public final class QueuedApplications {
 
   private void enter(SchedulerApplication application, SchedulerQueue queue, int priority) {
     application.enter(queue, priority);
-    if (!application.isRemoved()) {
+    if (!application.isRemoved() && application.eligibleAtMs().isPresent()) {
       runningLimits.enter(application);
     }
   }
