@@ -5,6 +5,7 @@ import io.weft.common.ids.ContainerId;
 import io.weft.common.lifecycle.StateMachine;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
+import io.weft.common.resources.UsageTotals;
 import io.weft.common.text.PlainText;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerReport;
@@ -18,7 +19,6 @@ import io.weft.rm.containers.ContainerLifecycle.Effect;
 import io.weft.rm.containers.ContainerLifecycle.Event;
 import io.weft.rm.containers.ContainerLifecycle.State;
 import io.weft.rm.nodes.Node;
-import io.weft.rm.nodes.UsageTotals;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

@@ -9,6 +9,7 @@ import io.weft.common.loop.CoalescedEvent;
 import io.weft.common.loop.LivenessMonitor;
 import io.weft.common.loop.Timer;
 import io.weft.common.resources.Resources;
+import io.weft.common.resources.UsageTotals;
 import io.weft.common.security.SigningKey;
 import io.weft.common.text.PlainText;
 import io.weft.common.text.TextLimits;

@@ -26,6 +26,18 @@ public final class RecordNames {
       case SESSIONS -> "sessions_" + record.getSessions().getUser();
       case DELEGATION_TOKEN ->
           "delegation_" + HexFormat.of().toHexDigits(record.getDelegationToken().getId());
+      case USAGE ->
+          "usage"
+              + record.getUsage().getVersion()
+              + "_"
+              + ApplicationId.from(record.getUsage().getSummary().getId());
+      case USAGE_DAY ->
+          "usage-day" + record.getUsageDay().getVersion() + "_" + record.getUsageDay().getDay();
+      case SUMMARY_BLOCK ->
+          "summaries"
+              + record.getSummaryBlock().getVersion()
+              + "_"
+              + record.getSummaryBlock().getNumber();
       case KEYS -> KEYS;
       case SPARE_KEYS -> SPARE_KEYS;
       case KIND_NOT_SET -> throw new IllegalArgumentException("The record is empty");

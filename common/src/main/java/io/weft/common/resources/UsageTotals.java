@@ -1,10 +1,11 @@
-package io.weft.rm.nodes;
+package io.weft.common.resources;
 
 import io.weft.proto.Usage;
 import java.util.List;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /**
  * Adds up measurements. What nobody measured stays absent, and a sum's peak is that of one
@@ -14,9 +15,11 @@ public final class UsageTotals {
   private record Meter(
       Predicate<Usage> present, ToLongFunction<Usage> get, ObjLongConsumer<Usage.Builder> set) {}
 
-  private static final List<Meter> ADDITIVE =
+  /** Those that never fall while a container runs. */
+  private static final List<Meter> CUMULATIVE =
       List.of(
-          new Meter(Usage::hasMemoryBytes, Usage::getMemoryBytes, Usage.Builder::setMemoryBytes),
+          new Meter(Usage::hasMemoryMbMs, Usage::getMemoryMbMs, Usage.Builder::setMemoryMbMs),
+          new Meter(Usage::hasGpuMs, Usage::getGpuMs, Usage.Builder::setGpuMs),
           new Meter(Usage::hasCpuMs, Usage::getCpuMs, Usage.Builder::setCpuMs),
           new Meter(
               Usage::hasDiskReadBytes, Usage::getDiskReadBytes, Usage.Builder::setDiskReadBytes),
@@ -29,7 +32,34 @@ public final class UsageTotals {
               Usage::getNetworkSentBytes,
               Usage.Builder::setNetworkSentBytes));
 
+  private static final List<Meter> ADDITIVE =
+      plus(new Meter(Usage::hasMemoryBytes, Usage::getMemoryBytes, Usage.Builder::setMemoryBytes));
+  private static final List<Meter> RISING =
+      plus(
+          new Meter(
+              Usage::hasPeakMemoryBytes,
+              Usage::getPeakMemoryBytes,
+              Usage.Builder::setPeakMemoryBytes));
+
   private UsageTotals() {}
+
+  private static List<Meter> plus(Meter meter) {
+    return Stream.concat(CUMULATIVE.stream(), Stream.of(meter)).toList();
+  }
+
+  /** A container's new sample, but for what a node that has restarted has counted less of. */
+  public static Usage latest(Usage earlier, Usage sample) {
+    Usage latest = sample;
+    for (Meter meter : RISING) {
+      long before = meter.get().applyAsLong(earlier);
+      if (meter.get().applyAsLong(sample) < before) {
+        Usage.Builder raised = latest.toBuilder();
+        meter.set().accept(raised, before);
+        latest = raised.build();
+      }
+    }
+    return latest;
+  }
 
   public static Usage sum(Usage first, Usage second) {
     return replace(first, Usage.getDefaultInstance(), second);
