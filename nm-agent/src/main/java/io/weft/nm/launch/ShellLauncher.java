@@ -150,6 +150,10 @@ public final class ShellLauncher implements Launcher {
     workers.start("write down the node's lease", lease::flush);
   }
 
+  ContainerRuntime runtimeOf(LaunchDescription launch) {
+    return new ProcessRuntime();
+  }
+
   private LaunchRecord recordOf(ContainerId container) {
     return new LaunchRecord(records.resolve(container.toString()));
   }
