@@ -42,7 +42,8 @@ class AdoptionTest extends OnANode {
     greedy.firstLine();
 
     TestApplication again = restart(application, settings);
-    assertThat(again.start(shell("echo $CUDA_VISIBLE_DEVICES"), oneGpu).output()).isEqualTo("1\n");
+    assertThat(again.start(shell("true"), oneGpu.with(Resources.GPU, 2)).exit().getDiagnostics())
+        .contains("1 free");
     Files.createFile(file("go"));
 
     assertThat(greedy.exit().getReason()).isEqualTo(ExitReason.MEMORY_LIMIT);

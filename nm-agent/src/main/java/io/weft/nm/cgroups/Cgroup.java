@@ -135,9 +135,15 @@ public record Cgroup(boolean isUnified, Path top, Path folder, Set<CgroupControl
     write("pids.max", count);
   }
 
-  /** Only version 1 has this controller. */
-  public void denyDevice(String rule) throws IOException {
-    write("devices.deny", rule);
+  /** Character devices, which its processes can then neither open nor make. Needs root. */
+  public void denyDevices(int major, List<Integer> minors) throws IOException {
+    if (isUnified) {
+      DeviceFilter.deny(folder, major, minors);
+      return;
+    }
+    for (int minor : minors) {
+      write("devices.deny", "c " + major + ":" + minor + " rwm");
+    }
   }
 
   /** The disk is named as major:minor. */

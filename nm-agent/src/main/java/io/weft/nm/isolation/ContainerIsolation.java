@@ -9,7 +9,9 @@ import io.weft.nm.cgroups.CgroupController;
 import io.weft.nm.cgroups.Cgroups;
 import io.weft.nm.cgroups.NodeCgroups;
 import io.weft.nm.core.ContainerPlan;
-import io.weft.nm.isolation.GpuAllocator.Gpu;
+import io.weft.nm.gpus.Gpu;
+import io.weft.nm.gpus.GpuAllocator;
+import io.weft.nm.gpus.GpuFence;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.FailureMessages;
 import io.weft.nm.system.Folders;
@@ -36,6 +38,7 @@ public final class ContainerIsolation implements AutoCloseable {
   private final Optional<Double> virtualMemoryRatio;
   private final long nodeVcores;
   private final GpuAllocator gpus;
+  private final GpuFence gpuFence;
   private final List<String> disks;
   private final NodeCgroups node;
 
@@ -67,6 +70,7 @@ public final class ContainerIsolation implements AutoCloseable {
         settings.get(IsolationKeys.USE_CGROUPS)
             ? NodeCgroups.create(name, settings.get(IsolationKeys.CGROUP_ROOT), device.isPresent())
             : NodeCgroups.none(IsolationKeys.USE_CGROUPS.name() + " is false");
+    this.gpuFence = GpuFence.of(gpus, node);
     openNetwork(device);
     BlockingThreads.attempt("set up the node's own cgroups", this::limitNode);
   }
@@ -91,7 +95,7 @@ public final class ContainerIsolation implements AutoCloseable {
 
   /** For each resource, whether containers are held to it, and by what means or why not. */
   public List<Enforcement> enforcement() {
-    return new EnforcementReport(node, networkObstacle, capCpu, !disks.isEmpty()).lines();
+    return new EnforcementReport(node, networkObstacle, capCpu, !disks.isEmpty(), gpuFence).lines();
   }
 
   public ContainerProcesses isolate(ContainerPlan plan) throws IOException {
@@ -102,8 +106,9 @@ public final class ContainerIsolation implements AutoCloseable {
     try {
       cgroups.create();
       for (Cgroup cgroup : cgroups.all()) {
-        limit(cgroup, resources, granted);
+        limit(cgroup, resources);
       }
+      gpuFence.enclose(cgroups, granted);
       if (network.isPresent()) {
         network.get().attach(cgroups, resources.get(Resources.NETWORK));
       }
@@ -116,10 +121,11 @@ public final class ContainerIsolation implements AutoCloseable {
 
   /** The hold that an earlier run of the node had on its processes, whatever its settings were. */
   public ContainerProcesses isolateAgain(LaunchDescription launch) {
+    Cgroups cgroups = new Cgroups(launch.getCgroupsList().stream().map(Cgroup::from).toList());
+    BlockingThreads.attempt(
+        "fence an adopted container's GPUs", () -> gpuFence.encloseAgain(cgroups, launch));
     return containerProcesses(
-        new Cgroups(launch.getCgroupsList().stream().map(Cgroup::from).toList()),
-        Resources.from(launch.getResources()),
-        gpus.takeAgain(launch.getGpusList()));
+        cgroups, Resources.from(launch.getResources()), gpus.takeAgain(launch));
   }
 
   @Override
@@ -139,6 +145,7 @@ public final class ContainerIsolation implements AutoCloseable {
         new MemoryMonitor(cgroups, resources.memoryMb() * Sizes.MEBIBYTE, virtualMemoryRatio),
         network.filter(shaper -> cgroups.unified().isPresent()),
         granted,
+        gpuFence,
         () -> gpus.giveBack(granted));
   }
 
@@ -172,7 +179,7 @@ public final class ContainerIsolation implements AutoCloseable {
     }
   }
 
-  private void limit(Cgroup cgroup, Resources resources, List<Gpu> granted) throws IOException {
+  private void limit(Cgroup cgroup, Resources resources) throws IOException {
     if (cgroup.has(CgroupController.MEMORY)) {
       cgroup.limitMemory(resources.memoryMb() * Sizes.MEBIBYTE);
     }
@@ -184,11 +191,6 @@ public final class ContainerIsolation implements AutoCloseable {
     if (cgroup.has(CgroupController.DISK_IO) && diskRate > 0) {
       for (String disk : disks) {
         cgroup.throttleDisk(disk, diskRate);
-      }
-    }
-    for (Gpu gpu : gpus.all()) {
-      if (cgroup.has(CgroupController.DEVICES) && !granted.contains(gpu)) {
-        cgroup.denyDevice(gpu.deviceRule());
       }
     }
   }

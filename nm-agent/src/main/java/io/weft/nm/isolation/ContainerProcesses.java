@@ -7,7 +7,8 @@ import io.weft.nm.cgroups.CgroupController;
 import io.weft.nm.cgroups.Cgroups;
 import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.nm.core.Launcher.Inspection;
-import io.weft.nm.isolation.GpuAllocator.Gpu;
+import io.weft.nm.gpus.Gpu;
+import io.weft.nm.gpus.GpuFence;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.KernelFiles;
 import io.weft.nm.system.ProcessStatus;
@@ -17,6 +18,7 @@ import io.weft.proto.Usage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,7 @@ public final class ContainerProcesses implements AutoCloseable {
   private final MemoryMonitor memory;
   private final Optional<TrafficShaper> network;
   private final List<Gpu> gpus;
+  private final GpuFence gpuFence;
   private final Runnable onClose;
   private @Nullable ProcessTree tree;
   private long cpuMsSeen;
@@ -44,12 +47,14 @@ public final class ContainerProcesses implements AutoCloseable {
       MemoryMonitor memory,
       Optional<TrafficShaper> network,
       List<Gpu> gpus,
+      GpuFence gpuFence,
       Runnable onClose) {
     this.cgroups = cgroups;
     this.resizer = resizer;
     this.memory = memory;
     this.network = network;
     this.gpus = gpus;
+    this.gpuFence = gpuFence;
     this.onClose = onClose;
   }
 
@@ -58,13 +63,19 @@ public final class ContainerProcesses implements AutoCloseable {
     return cgroups.joinFiles();
   }
 
-  public List<Integer> gpuIndexes() {
-    return gpus.stream().map(Gpu::index).toList();
+  public List<Gpu> gpus() {
+    return gpus;
+  }
+
+  public Map<String, String> gpuVariables() {
+    return gpuFence.variables(gpus);
   }
 
   /** Adds what {@link ContainerIsolation#isolateAgain} needs. */
   public void describe(LaunchDescription.Builder launch) {
-    launch.addAllGpus(gpuIndexes());
+    gpus.forEach(gpu -> launch.addGpus(gpu.index()).addGpuMinors(gpu.minor()));
+    launch.setGpusFenced(gpuFence.works());
+    launch.setGpusNamedByUuid(gpus.stream().allMatch(gpu -> gpu.uuid().isPresent()));
     cgroups.all().forEach(cgroup -> launch.addCgroups(cgroup.toProto()));
   }
 

@@ -4,12 +4,13 @@ import io.weft.common.resources.Resources;
 import io.weft.nm.cgroups.Cgroup;
 import io.weft.nm.cgroups.CgroupController;
 import io.weft.nm.cgroups.NodeCgroups;
+import io.weft.nm.gpus.GpuFence;
 import io.weft.proto.Enforcement;
 import java.util.List;
 
 /** Puts into words what a node enforces, and what it only accounts for. */
 record EnforcementReport(
-    NodeCgroups node, String networkObstacle, boolean capCpu, boolean hasDisks) {
+    NodeCgroups node, String networkObstacle, boolean capCpu, boolean hasDisks, GpuFence gpuFence) {
   List<Enforcement> lines() {
     return List.of(
         memory(),
@@ -19,7 +20,7 @@ record EnforcementReport(
         line(Resources.DISK_SPACE, true, "the working folder is measured at intervals").build(),
         diskIo(),
         outgoingTraffic(),
-        gpus());
+        line(Resources.GPU, gpuFence.works(), gpuFence.detail()).build());
   }
 
   private Enforcement memory() {
@@ -48,14 +49,6 @@ record EnforcementReport(
     return line(Resources.NETWORK, shaped, shaped ? "nftables and HTB" : networkObstacle)
         .setNotMeasured(networkObstacle)
         .build();
-  }
-
-  private Enforcement gpus() {
-    Enforcement.Builder line = through(CgroupController.DEVICES, Resources.GPU, "devices");
-    return line.getEnforced()
-        ? line.build()
-        : line.setDetail("named in CUDA_VISIBLE_DEVICES; fencing needs cgroup v1's devices")
-            .build();
   }
 
   private Enforcement.Builder through(CgroupController controller, String resource, String means) {

@@ -2,7 +2,6 @@ package io.weft.nm.isolation;
 
 import com.google.common.primitives.Doubles;
 import io.weft.common.config.Key;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -62,18 +61,6 @@ public final class IsolationKeys {
           "none",
           IsolationKeys::parseInterface,
           "The interface on which containers' outgoing traffic is measured and limited.");
-
-  public static final Key<List<String>> GPUS =
-      Key.list(
-          "yarn.nodemanager.resource-plugins.gpu.allowed-gpu-devices",
-          "auto",
-          "The GPUs to hand out, each as index:minor number; or auto, to ask nvidia-smi; or none.");
-
-  public static final Key<String> GPU_PROGRAM =
-      Key.text(
-          "yarn.nodemanager.resource-plugins.gpu.path-to-discovery-executables",
-          "nvidia-smi",
-          "The nvidia-smi program, or its folder.");
 
   private IsolationKeys() {}
 

@@ -79,11 +79,12 @@ final class LaunchScript {
     this.forcedPath = settings.get(LaunchKeys.FORCED_PATH);
   }
 
-  String of(ContainerPlan plan, ContainerFolders workspace, Path tmp, List<Integer> gpus) {
+  String of(
+      ContainerPlan plan, ContainerFolders workspace, Path tmp, Map<String, String> gpuVariables) {
     LaunchSpec spec = plan.spec();
     List<String> exports = new ArrayList<>();
     List<String> command = new ArrayList<>();
-    environment(plan, workspace, tmp, gpus)
+    environment(plan, workspace, tmp, gpuVariables)
         .forEach(
             (name, value) ->
                 (SHELL_NAME.matcher(name).matches() ? exports : command).add(name + "=" + value));
@@ -115,7 +116,7 @@ final class LaunchScript {
 
   /** What is inherited, then the launch's variables, the node's and the operator's. */
   private SortedMap<String, String> environment(
-      ContainerPlan plan, ContainerFolders workspace, Path tmp, List<Integer> gpus) {
+      ContainerPlan plan, ContainerFolders workspace, Path tmp, Map<String, String> gpuVariables) {
     SortedMap<String, String> variables = new TreeMap<>(inherited);
     variables.put("HOME", workspace.account().home());
     variables.put("TMPDIR", tmp.toString());
@@ -139,11 +140,7 @@ final class LaunchScript {
     variables.put(ContainerVariables.SECRETS_DIR, workspace.secrets().toString());
     variables.put(ContainerVariables.MEMORY_MB, Long.toString(plan.resources().memoryMb()));
     variables.put(ContainerVariables.VCORES, Long.toString(plan.resources().vcores()));
-    variables.put("CUDA_VISIBLE_DEVICES", commaSeparated(gpus));
-    if (!gpus.isEmpty()) {
-      // Otherwise CUDA numbers them fastest first, and nvidia-smi does not.
-      variables.put("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
-    }
+    variables.putAll(gpuVariables);
     admin.forEach((name, value) -> variables.put(name, expanded(value, variables)));
     if (!forcedPath.isEmpty()) {
       variables.merge("PATH", expanded(forcedPath, variables), (path, first) -> first + ":" + path);

@@ -208,7 +208,7 @@ public final class ShellLauncher implements Launcher {
       }
       Process parent = startParent(record, processes, workspace);
       processes.entered(awaitLeader(parent, record), workspace.secrets());
-      send(parent, launchScript.of(plan, workspace, tmp, processes.gpuIndexes()));
+      send(parent, launchScript.of(plan, workspace, tmp, processes.gpuVariables()));
       return new RunningContainer(new ParentShell.Child(parent), record, processes, disk, workers);
     } catch (IOException | RuntimeException e) {
       disk.close();

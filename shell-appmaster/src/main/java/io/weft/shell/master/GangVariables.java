@@ -35,6 +35,10 @@ final class GangVariables {
       String host = hosts.get(rank);
       own.put("LOCAL_RANK", Integer.toString(withGpus ? 0 : ranked.add(host, 1)));
       own.put("LOCAL_WORLD_SIZE", Integer.toString(withGpus ? 1 : perHost.count(host)));
+      if (withGpus && perHost.count(host) > 1) {
+        // NCCL would try to open the GPUs of members that it finds on its host, which are fenced.
+        own.put("NCCL_HOSTID", host + "/" + rank);
+      }
       all.add(own);
     }
     return all;

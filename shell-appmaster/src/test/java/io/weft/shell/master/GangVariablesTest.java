@@ -22,4 +22,11 @@ class GangVariablesTest {
         .extracting(told -> told.get("LOCAL_RANK"))
         .containsOnly("0");
   }
+
+  @Test
+  void ncclIsToldThatMembersWithGpusShareNoHost() {
+    assertThat(GangVariables.of(HOSTS, OptionalInt.of(1), true))
+        .extracting(told -> told.get("NCCL_HOSTID"))
+        .containsExactly("a/0", null, "a/2");
+  }
 }
