@@ -1,6 +1,7 @@
 """Where a job reads and writes: local files, or an HDFS on this machine."""
 import contextlib
 import hashlib
+import io
 import os
 import shutil
 import subprocess
@@ -40,6 +41,12 @@ class LocalFiles:
     def digest_output(self) -> str:
         folder = Path(self.output)
         return digest_of_stdout(["cat", folder / "_SUCCESS", *sorted(folder.glob("part-*"))], self.output)
+
+    def digest_sorted_lines(self) -> str:
+        """Hadoop's word count replaces the bytes that are not UTF-8, and Spark's SQL keeps them."""
+        lines = (line for part in Path(self.output).glob("part-*")
+                 for line in part.read_bytes().decode(errors="replace").split("\n") if line)
+        return digest(io.BytesIO("\n".join(sorted(lines)).encode()))
 
 
 class Hdfs:

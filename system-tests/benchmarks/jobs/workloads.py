@@ -42,6 +42,7 @@ class Workload(NamedTuple):
     peers: tuple[str, ...] = ("tuned",)
     # On HDFS and two NodeManagers that shuffle over TLS, and not on local files and one.
     distributed: bool = False
+    spark_writes_lines_in_any_order: bool = False
 
     def input(self, scale: float) -> Path:
         """Makes it unless an earlier race has."""
@@ -64,9 +65,11 @@ WORKLOADS = {workload.name: workload for workload in [
     Workload("many", "word count of 100 files of 40 KB",
              inputs.slices(100, 40_000), examples, "wordcount {i} {o}", peers=("tuned", "local")),
     Workload("wordcount", "word count of 400 MB",
-             inputs.copies(10), examples, f"wordcount -Dmapreduce.job.reduces=2 {LARGE_SPLITS} {{i}} {{o}}"),
+             inputs.copies(10), examples, f"wordcount -Dmapreduce.job.reduces=2 {LARGE_SPLITS} {{i}} {{o}}",
+             peers=("tuned", "spark"), spark_writes_lines_in_any_order=True),
     Workload("terasort", "TeraSort of 2 GB",
-             inputs.teragen(20_000_000), examples, f"terasort -Dmapreduce.job.reduces=4 {LARGE_SPLITS} {{i}} {{o}}"),
+             inputs.teragen(20_000_000), examples, f"terasort -Dmapreduce.job.reduces=4 {LARGE_SPLITS} {{i}} {{o}}",
+             peers=("tuned", "spark")),
     Workload("streaming", "grep and uniq over 80 MB",
              inputs.copies(2), streaming,
              f"{LARGE_SPLITS} -input {{i}} -output {{o}} -mapper 'grep -aoE [A-Za-z]+' -reducer 'uniq -c'"),

@@ -1,8 +1,10 @@
 """Runs other programs, and ends the benchmark with their last words if they fail."""
 import shlex
 import signal
+import statistics
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 BENCHMARKS = Path(__file__).resolve().parents[1]
@@ -17,6 +19,15 @@ def output_of(command: list, environment: dict[str, str] | None = None) -> str:
     if done.returncode:
         sys.exit(f"{done.stdout[-3000:]}\nThis failed: {shlex.join(words)}")
     return done.stdout
+
+
+def median_seconds(command: list, runs: int, environment: dict[str, str] | None = None) -> float:
+    times = []
+    for _ in range(runs):
+        start = time.monotonic()
+        output_of(command, environment)
+        times.append(time.monotonic() - start)
+    return statistics.median(times)
 
 
 def ask_hadoop(*question: str) -> str:
