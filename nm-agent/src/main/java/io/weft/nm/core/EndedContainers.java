@@ -12,10 +12,12 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The containers that have ended. Each is remembered, across restarts too, until the
@@ -99,6 +101,15 @@ final class EndedContainers {
 
   Collection<ContainerExit> unacknowledged() {
     return unacknowledged.values();
+  }
+
+  /** Of the unacknowledged exits, for those that the node had taken on. */
+  List<GrantIdentifier> unacknowledgedGrants() {
+    return unacknowledged.keySet().stream()
+        .flatMap(id -> Stream.ofNullable(records.get(id)))
+        .map(LocalContainerRecord::getGrant)
+        .filter(grant -> !grant.getUser().isEmpty())
+        .toList();
   }
 
   /** For an order that came after the exit was acknowledged. */

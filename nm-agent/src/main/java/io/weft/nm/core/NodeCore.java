@@ -307,6 +307,7 @@ public final class NodeCore {
     return description.toBuilder()
         .addAllContainers(containers.grants())
         .addAllExits(containers.exits().unacknowledged())
+        .addAllEndedGrants(containers.exits().unacknowledgedGrants())
         .addAllApplications(
             containers.runningApplications().stream().map(ApplicationId::toProto).toList());
   }

@@ -21,7 +21,6 @@ import io.weft.proto.RefusedLaunches;
 import io.weft.proto.StoredApplication;
 import io.weft.proto.StoredAttempt;
 import io.weft.proto.StoredOutcome;
-import io.weft.proto.Usage;
 import io.weft.rm.apps.ApplicationLifecycle.Effect;
 import io.weft.rm.apps.ApplicationLifecycle.Event;
 import io.weft.rm.apps.ApplicationLifecycle.State;
@@ -36,6 +35,7 @@ import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.term.ResourceManagerKeys;
 import io.weft.rm.term.Term;
+import io.weft.rm.usage.ApplicationMeter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,8 +51,6 @@ final class Application implements Container.Owner {
   interface Listener {
     /** Its report may be different now. */
     void changed(Application application);
-
-    void consumptionChanged(Application application);
 
     /** It has been granted its first container on that node. */
     void arrivedOn(Application application, Node node);
@@ -78,11 +76,8 @@ final class Application implements Container.Owner {
   private final Listener listener;
   private final ApplicationId id;
   private final ApplicationRecord record;
-  private final ApplicationContainers held;
-
-  /** Its stored usage then includes containers that nodes may yet report. */
-  private final boolean endedInEarlierTerm;
-
+  private final ApplicationMeter meter;
+  private final ApplicationContainers held = new ApplicationContainers();
   private final ApplicationEvents history = new ApplicationEvents();
   private final NodeProblems nodeProblems = new NodeProblems();
   private final StateMachine<State, Event, Effect> machine =
@@ -103,6 +98,7 @@ final class Application implements Container.Owner {
       ContainerRegistry containers,
       NodeTracker nodes,
       Listener listener,
+      ApplicationMeter meter,
       StoredApplication record) {
     this.term = term;
     this.scheduler = scheduler;
@@ -113,8 +109,8 @@ final class Application implements Container.Owner {
     this.listener = listener;
     this.id = ApplicationId.from(record.getSubmission().getId());
     this.record = new ApplicationRecord(term, record);
-    this.held = new ApplicationContainers(term.loop().clock(), record.getConsumption());
-    this.endedInEarlierTerm = record.hasOutcome();
+    this.meter = meter;
+    meter.follow(this.record::proto, this.record::storeConsumption);
   }
 
   ApplicationId id() {
@@ -135,6 +131,10 @@ final class Application implements Container.Owner {
 
   ApplicationContainers held() {
     return held;
+  }
+
+  ApplicationMeter meter() {
+    return meter;
   }
 
   /** What clients are told, which is never ahead of the store. */
@@ -399,11 +399,6 @@ final class Application implements Container.Owner {
   }
 
   @Override
-  public void containerMeasured(Usage earlier, Usage later) {
-    held.remeasured(earlier, later);
-  }
-
-  @Override
   public void containerRebooked(Container container, Resources before) {
     held.rebooked(container, before);
   }
@@ -426,16 +421,7 @@ final class Application implements Container.Owner {
   }
 
   @Override
-  public void usageSettled(Usage usage) {
-    held.settle(usage);
-    listener.consumptionChanged(this);
-  }
-
-  @Override
   public void containerExited(Container container, ContainerExit exit) {
-    if (exit.getReason() == ExitReason.PREEMPTED) {
-      held.preempted(container);
-    }
     held.remove(container);
     history.ended(term.wallMs(), container, exit);
     if (container.isMaster()) {
@@ -460,22 +446,7 @@ final class Application implements Container.Owner {
   }
 
   void store(Runnable whenDurable) {
-    record.consumed(held.settledConsumption());
     record.store(whenDurable);
-  }
-
-  /** Completes once what its ended containers have used is durable. */
-  CompletableFuture<Void> storeConsumption() {
-    CompletableFuture<Void> durable = new CompletableFuture<>();
-    if (!isOver()) {
-      record.consumed(held.settledConsumption());
-      record.storeFirstCopy(() -> durable.complete(null));
-    } else if (!endedInEarlierTerm && record.usedInAll(held.usage())) {
-      record.storeFirstCopy(() -> durable.complete(null));
-    } else {
-      durable.complete(null);
-    }
-    return durable;
   }
 
   /**
@@ -486,6 +457,7 @@ final class Application implements Container.Owner {
       clearedAway = true;
       attempt = null;
       knownNodes().forEach(node -> node.finish(id));
+      meter.clearedAway();
       listener.clearedAway(this);
     }
   }
@@ -527,7 +499,8 @@ final class Application implements Container.Owner {
                   status == FinalStatus.FINAL_SUCCEEDED
                       ? 1
                       : attempt().map(Attempt::progress).orElse(0f)),
-          held);
+          held.nodes());
+      record.consumed(meter.ended());
       fire(eventFor(state));
     }
   }

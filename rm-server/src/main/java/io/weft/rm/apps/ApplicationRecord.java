@@ -5,7 +5,6 @@ import com.google.protobuf.ByteString;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.NodeId;
-import io.weft.common.resources.UsageTotals;
 import io.weft.common.security.SigningKey;
 import io.weft.common.text.PlainText;
 import io.weft.proto.ApplicationIdProto;
@@ -17,7 +16,6 @@ import io.weft.proto.StoredOutcome;
 import io.weft.proto.StoredRecord;
 import io.weft.proto.StoredToken;
 import io.weft.proto.Submission;
-import io.weft.proto.Usage;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.scheduler.policy.AccessList;
 import io.weft.rm.term.Term;
@@ -28,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** What is stored of one application, and the bounds that keep it within one record. */
 final class ApplicationRecord {
@@ -193,9 +192,9 @@ final class ApplicationRecord {
     record = next.build();
   }
 
-  void ended(StoredOutcome.Builder outcome, ApplicationContainers held) {
+  void ended(StoredOutcome.Builder outcome, Set<NodeId> nodes) {
     int room = MAX_NODE_LIST_BYTES;
-    for (NodeId node : held.nodes()) {
+    for (NodeId node : nodes) {
       room -= node.toProto().getSerializedSize() + LIST_ENTRY_OVERHEAD_BYTES;
       if (room >= 0) {
         outcome.addNodes(node.toProto());
@@ -204,13 +203,10 @@ final class ApplicationRecord {
     outcome
         .setFinishedAtMs(term.wallMs())
         .setDiagnostics(PlainText.shortened(outcome.getDiagnostics(), MAX_DIAGNOSTICS_CHARS));
-    StoredConsumption consumption = held.consumption();
     record =
         record.toBuilder()
             .setSubmission(submission().toBuilder().clearMaster().clearMasterSecret())
             .setOutcome(outcome)
-            .setConsumption(
-                consumption.toBuilder().setUsage(UsageTotals.totals(consumption.getUsage())))
             .build();
   }
 
@@ -222,11 +218,12 @@ final class ApplicationRecord {
     record = record.toBuilder().setConsumption(consumption).build();
   }
 
-  /** Its last containers end after its outcome. Returns whether there is more to store. */
-  boolean usedInAll(Usage usage) {
-    StoredConsumption before = record.getConsumption();
-    consumed(before.toBuilder().setUsage(UsageTotals.totals(usage)).build());
-    return !forgotten && !before.equals(record.getConsumption());
+  /** Its last containers end after its outcome. */
+  void storeConsumption(StoredConsumption inAll) {
+    consumed(inAll);
+    if (!forgotten) {
+      storeFirstCopy(() -> {});
+    }
   }
 
   /** With a spare copy, so that one corrupt record does not cost the application. */

@@ -1,5 +1,6 @@
 package io.weft.rm.apps;
 
+import io.weft.common.resources.UsageTotals;
 import io.weft.proto.ApplicationAttemptReport;
 import io.weft.proto.ApplicationAttemptReport.State;
 import io.weft.proto.ApplicationReport;
@@ -94,6 +95,7 @@ record ApplicationReports(Scheduler scheduler, NodeTracker nodes) {
           .setBacklog(scheduler.backlog(application.id()))
           .setExpiresAtMs(scheduler.expiryOf(application.id()));
     }
+    describeConsumption(report, application.meter().consumption());
     if (report.hasMasterNode()) {
       report.setMasterHttpAddress(nodes.httpAddress(report.getMasterNode()));
     }
@@ -109,13 +111,11 @@ record ApplicationReports(Scheduler scheduler, NodeTracker nodes) {
         .setFinishedAtMs(outcome.getFinishedAtMs())
         .setTrackingUrl(outcome.getTrackingUrl());
     record.lastAttempt().ifPresent(last -> describeMaster(report, last.getMaster()));
-    describeConsumption(report, record.proto().getConsumption());
   }
 
   private static void describeProgress(ApplicationReport.Builder report, Application application) {
     ApplicationContainers held = application.held();
     report.setAllocated(held.allocated().toProto()).setRunningContainers(held.count());
-    describeConsumption(report, held.consumption());
     application
         .attempt()
         .ifPresent(
@@ -146,7 +146,10 @@ record ApplicationReports(Scheduler scheduler, NodeTracker nodes) {
         .setMemoryMbSeconds(TimeUnit.MILLISECONDS.toSeconds(consumption.getMemoryMbMs()))
         .setVcoreSeconds(TimeUnit.MILLISECONDS.toSeconds(consumption.getVcoreMs()))
         .setPreemptions(consumption.getPreemptions())
-        .setUsage(consumption.getUsage());
+        .setUsage(
+            report.getFinishedAtMs() == 0
+                ? consumption.getUsage()
+                : UsageTotals.totals(consumption.getUsage()));
   }
 
   /** Oldest first: the stored ones, and one that still waits for room. */

@@ -40,6 +40,7 @@ import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.term.StreamSender;
 import io.weft.rm.term.Term;
+import io.weft.rm.usage.UsageLedger;
 import io.weft.rm.users.DelegationTokenRegistry;
 import java.time.Duration;
 import java.util.Comparator;
@@ -71,7 +72,7 @@ public final class ApplicationsManager {
   private final NodeTracker nodes;
   private final Optional<TokenDistributor> delegationTokens;
   private final StagingCleaner staging;
-  private final ConsumptionWriter consumptionWriter;
+  private final UsageLedger usage;
   private final IssuedIds ids;
   private final Prerequisites prerequisites;
   private final SchedulerDriver driver;
@@ -81,11 +82,6 @@ public final class ApplicationsManager {
         @Override
         public void changed(Application application) {
           watchers.changed(application);
-        }
-
-        @Override
-        public void consumptionChanged(Application application) {
-          consumptionWriter.changed(application);
         }
 
         @Override
@@ -115,26 +111,26 @@ public final class ApplicationsManager {
       CoalescedEvent scheduling,
       KeyRegistry keys,
       DelegationTokenRegistry issuedTokens,
-      NodeTracker nodes) {
+      NodeTracker nodes,
+      UsageLedger usage) {
     this.term = term;
     this.scheduler = scheduler;
     this.scheduling = scheduling;
     this.keys = keys;
     this.issuedTokens = issuedTokens;
     this.nodes = nodes;
+    this.usage = usage;
     this.registry = new ApplicationRegistry(term.limits());
-    this.containers = new ContainerRegistry(term, scheduler, scheduling, nodes);
+    this.containers = new ContainerRegistry(term, scheduler, scheduling, nodes, usage);
     this.delegationTokens =
         term.delegation().map(delegation -> new TokenDistributor(term, delegation));
     this.staging = new StagingCleaner(term.loop(), nodes, delegationTokens);
-    this.consumptionWriter = new ConsumptionWriter(term.loop());
     this.ids = new IssuedIds(term, staging);
     this.prerequisites = new Prerequisites(registry);
     this.reports = new ApplicationReports(scheduler, nodes);
     this.watchers = new ReportWatchers(term.loop(), reports);
     this.masters = new MasterRequests(term, scheduler, scheduling, registry, containers);
-    nodes.reportTo(
-        new NodeReportHandler(term.epoch(), registry, containers, staging, delegationTokens));
+    nodes.reportTo(new NodeReportHandler(term, registry, containers, staging, delegationTokens));
     this.driver =
         new SchedulerDriver(term, scheduler, scheduling, registry, containers, nodes, watchers);
     scheduling.runs(driver::schedule);
@@ -408,6 +404,7 @@ public final class ApplicationsManager {
             .setSubmission(submission.toBuilder().clearTokens())
             .addAllTokens(tokens)
             .addAllAwaited(prerequisites.awaitedBy(submission))
+            .setRequestedQueue(submission.getQueue())
             .setUser(user.name())
             .setSubmittedAtMs(term.wallMs());
     if (term.delegation().isPresent()) {
@@ -429,7 +426,16 @@ public final class ApplicationsManager {
 
   private Application register(StoredApplication record) {
     Application application =
-        new Application(term, scheduler, scheduling, keys, containers, nodes, listener, record);
+        new Application(
+            term,
+            scheduler,
+            scheduling,
+            keys,
+            containers,
+            nodes,
+            listener,
+            usage.meterOf(record),
+            record);
     registry.add(application);
     delegationTokens.ifPresent(tokens -> tokens.hold(application));
     if (!record.hasOutcome()) {

@@ -237,8 +237,11 @@ public final class MasterRequests {
     for (var ask : asks) {
       Ask.Key key = new Ask.Key(ask.getPriority(), ask.getRequestId());
       try {
-        scheduler.ask(
-            attempt.id().application(), stillWanted(key, ask, unseen.getOrDefault(key, List.of())));
+        Ask wanted = stillWanted(key, ask, unseen.getOrDefault(key, List.of()));
+        scheduler.ask(attempt.id().application(), wanted);
+        if (wanted.count() > 0) {
+          attempt.application().meter().asked(ask, scheduler.normalize(wanted.resources()));
+        }
       } catch (WeftException refusal) {
         attempt.outbox().refuse(key, PlainText.shortened(refusal.getMessage(), MAX_REASON_CHARS));
       }

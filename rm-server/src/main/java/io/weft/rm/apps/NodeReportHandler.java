@@ -2,9 +2,10 @@ package io.weft.rm.apps;
 
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.reports.ContainerReports;
 import io.weft.common.resources.Resources;
-import io.weft.common.resources.UsageTotals;
 import io.weft.proto.ContainerExit;
+import io.weft.proto.ContainerIdProto;
 import io.weft.proto.ContainerUsage;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
@@ -12,13 +13,15 @@ import io.weft.proto.NodeHeartbeat;
 import io.weft.proto.NodeRegistration;
 import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedLaunches;
-import io.weft.proto.Usage;
 import io.weft.rm.containers.Container;
 import io.weft.rm.containers.ContainerLifecycle.Event;
 import io.weft.rm.containers.ContainerRegistry;
 import io.weft.rm.nodes.Node;
+import io.weft.rm.term.Term;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -27,7 +30,7 @@ import java.util.Set;
  * what rebuilds them.
  */
 record NodeReportHandler(
-    long epoch,
+    Term term,
     ApplicationRegistry registry,
     ContainerRegistry containers,
     StagingCleaner staging,
@@ -40,7 +43,19 @@ record NodeReportHandler(
       containers.find(ContainerId.from(grant.getContainer())).ifPresent(unmentioned::remove);
       present(node, grant, !writtenOff);
     }
-    registration.getExitsList().forEach(exit -> exited(node, exit, !writtenOff));
+    Map<ContainerIdProto, GrantIdentifier> ended = new HashMap<>();
+    registration.getEndedGrantsList().forEach(grant -> ended.put(grant.getContainer(), grant));
+    for (ContainerExit exit : registration.getExitsList()) {
+      ContainerId id = ContainerId.from(exit.getContainer());
+      long agoMs = exit.getEndedAtMs() <= 0 ? 0 : Math.max(0, term.wallMs() - exit.getEndedAtMs());
+      if (ContainerReports.ran(exit) && !containers.knows(id)) {
+        // A node of the first release sends no grant.
+        GrantIdentifier grant =
+            ended.getOrDefault(exit.getContainer(), GrantIdentifier.getDefaultInstance());
+        containers.countUnknown(id, grant, exit, agoMs);
+      }
+      exited(node, exit, agoMs, !writtenOff);
+    }
     unmentioned.forEach(container -> container.fire(Event.ABSENT));
 
     registration.getApplicationsList().forEach(id -> hosts(node, ApplicationId.from(id)));
@@ -62,7 +77,9 @@ record NodeReportHandler(
           .find(ApplicationId.from(refused.getApplication()))
           .ifPresent(application -> application.launchesRefused(node.id(), refused));
     }
-    heartbeat.getExitsList().forEach(exit -> exited(node, exit, true));
+    heartbeat
+        .getExitsList()
+        .forEach(exit -> exited(node, exit, /* agoMs= */ 0, /* mayDeliver= */ true));
     heartbeat.getDiscardedStagingList().forEach(id -> staging.settle(ApplicationId.from(id)));
     if (heartbeat.hasTokensInUse()) {
       tokens.ifPresent(held -> held.reported(node, heartbeat.getTokensInUse()));
@@ -124,7 +141,7 @@ record NodeReportHandler(
         .ifPresent(attempt -> attempt.outbox().postFound(attempt.grants().sign(container)));
   }
 
-  private void exited(Node node, ContainerExit exit, boolean mayDeliver) {
+  private void exited(Node node, ContainerExit exit, long agoMs, boolean mayDeliver) {
     ContainerId id = ContainerId.from(exit.getContainer());
     if (id.counter() == 1) {
       // An ApplicationMaster that was killed as it started may have made the folder again.
@@ -134,14 +151,12 @@ record NodeReportHandler(
           .ifPresent(staging::discard);
     }
     if (containers.knows(id)) {
-      findOn(node, id).ifPresent(container -> container.exited(exit));
+      findOn(node, id).ifPresent(container -> container.exited(exit, agoMs));
       return;
     }
     Optional<Application> owner = formerOwner(id).filter(unused -> mayDeliver);
-    Usage usage = UsageTotals.totals(exit.getUsage());
-    containers.keepExit(id, node, owner.orElse(null), usage);
+    containers.keepExit(id, node, exit);
     if (owner.isPresent()) {
-      owner.get().containerMeasured(Usage.getDefaultInstance(), usage);
       owner.get().deliver(exit);
     } else {
       containers.acknowledgeExit(exit.getContainer());
@@ -152,7 +167,7 @@ record NodeReportHandler(
   private Optional<Application> formerOwner(ContainerId id) {
     return registry
         .find(id.application())
-        .filter(application -> id.epoch() < epoch && application.wants(id));
+        .filter(application -> id.epoch() < term.epoch() && application.wants(id));
   }
 
   private Optional<Container> findOn(Node node, ContainerId id) {

@@ -10,7 +10,6 @@ import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.LatenciesProto;
 import io.weft.rm.containers.Container;
-import io.weft.rm.containers.ContainerLifecycle.Event;
 import io.weft.rm.containers.ContainerRegistry;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.nodes.NodeTracker;
@@ -122,7 +121,7 @@ final class SchedulerDriver {
     attempt.application().logPatterns().ifPresent(grant::setLogPatterns);
     Container container =
         containers.add(allocation.container(), node, grant.build(), attempt.application());
-    container.fire(Event.GRANT);
+    container.granted(allocation.waitedMs());
     waits.recordMs(allocation.waitedMs());
     if (allocation.master()) {
       attempt.allocated(container);

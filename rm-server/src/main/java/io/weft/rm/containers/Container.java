@@ -19,6 +19,8 @@ import io.weft.rm.containers.ContainerLifecycle.Effect;
 import io.weft.rm.containers.ContainerLifecycle.Event;
 import io.weft.rm.containers.ContainerLifecycle.State;
 import io.weft.rm.nodes.Node;
+import io.weft.rm.usage.ContainerMeter;
+import io.weft.rm.usage.UsageLedger;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +33,6 @@ public final class Container {
 
     /** The container has been granted, or is known from an earlier leader. */
     void containerAdded(Container container);
-
-    void containerMeasured(Usage earlier, Usage later);
 
     /** Its {@link #resources} have changed. */
     void containerRebooked(Container container, Resources before);
@@ -48,9 +48,6 @@ public final class Container {
      * time.
      */
     void containerExited(Container container, ContainerExit exit);
-
-    /** No node will report this usage to a new leader, so from now on the store must count it. */
-    void usageSettled(Usage usage);
   }
 
   private static final int MAX_DIAGNOSTICS_CHARS = 8192;
@@ -64,6 +61,9 @@ public final class Container {
 
   /** Null for a leftover that nobody waits for. */
   private final @Nullable Owner owner;
+
+  /** Null if it has been counted to its end already. */
+  private final @Nullable ContainerMeter meter;
 
   private final StateMachine<State, Event, Effect> machine =
       new StateMachine<>(ContainerLifecycle.TABLE);
@@ -89,6 +89,7 @@ public final class Container {
       Node node,
       GrantIdentifier grant,
       @Nullable Owner owner,
+      UsageLedger ledger,
       long nowMs) {
     this.registry = registry;
     this.node = node;
@@ -98,6 +99,7 @@ public final class Container {
     this.resources = Resources.from(grant.getResources());
     this.grantedAtMs = grant.getGrantedAtMs() == 0 ? nowMs : grant.getGrantedAtMs();
     this.owner = owner;
+    this.meter = ledger.meterOf(id, grant, resources).orElse(null);
   }
 
   public ContainerId id() {
@@ -137,6 +139,13 @@ public final class Container {
   /** Whether it holds room, and nobody has ordered its end. */
   public boolean isResizable() {
     return machine.state() == State.GRANTED || machine.state() == State.RUNNING;
+  }
+
+  public void granted(long waitedMs) {
+    fire(Event.GRANT);
+    if (meter != null) {
+      meter.granted(waitedMs);
+    }
   }
 
   /**
@@ -189,10 +198,13 @@ public final class Container {
     if (owner != null) {
       owner.containerRebooked(this, before);
     }
+    if (meter != null) {
+      meter.resized(next);
+    }
   }
 
-  Usage usage() {
-    return usage;
+  boolean isCounted() {
+    return meter == null;
   }
 
   /** What the container has seen of itself, between its node's samples. */
@@ -204,14 +216,10 @@ public final class Container {
   }
 
   public void measured(Usage sample) {
-    Usage latest =
-        sample.getPeakMemoryBytes() < usage.getPeakMemoryBytes()
-            ? sample.toBuilder().setPeakMemoryBytes(usage.getPeakMemoryBytes()).build()
-            : sample;
-    if (owner != null) {
-      owner.containerMeasured(usage, latest);
+    usage = UsageTotals.latest(usage, sample);
+    if (meter != null) {
+      meter.measured(usage);
     }
-    usage = latest;
   }
 
   public ContainerReport report() {
@@ -262,16 +270,20 @@ public final class Container {
     }
   }
 
-  public void exited(ContainerExit reported) {
+  /** The exit has waited {@code agoMs} for its node to register. */
+  public void exited(ContainerExit reported, long agoMs) {
     ContainerExit exit = asOrdered(reported);
     if (exit.getDiagnostics().length() > MAX_DIAGNOSTICS_CHARS) {
       String shortened = PlainText.shortened(exit.getDiagnostics(), MAX_DIAGNOSTICS_CHARS);
       exit = exit.toBuilder().setDiagnostics(shortened).build();
     }
     measured(UsageTotals.totals(exit.hasUsage() ? exit.getUsage() : usage));
+    if (meter != null) {
+      meter.exited(exit, agoMs);
+    }
     fire(Event.EXIT);
     registry.exited(this, exit.getReason());
-    registry.keepExit(id, node, owner, usage);
+    registry.keepExit(id, node, exit);
     if (owner == null) {
       registry.acknowledgeExit(exit.getContainer());
     } else {
@@ -300,7 +312,8 @@ public final class Container {
             .setReason(ExitReason.NODE_LOST)
             .setMayStillRun(node.state() != NodeState.NODE_SHUTDOWN)
             .setDiagnostics(reason)
-            .build());
+            .build(),
+        /* agoMs= */ 0);
   }
 
   public void fire(Event event) {

@@ -4,19 +4,22 @@ import com.google.common.math.LongMath;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.CoalescedEvent;
+import io.weft.common.reports.ContainerReports;
 import io.weft.common.resources.Resources;
+import io.weft.common.resources.UsageTotals;
 import io.weft.common.text.TextLimits;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerIdProto;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
-import io.weft.proto.Usage;
 import io.weft.rm.containers.Container.Owner;
 import io.weft.rm.containers.ContainerLifecycle.Event;
 import io.weft.rm.nodes.Node;
+import io.weft.rm.nodes.NodeOrderQueue;
 import io.weft.rm.nodes.NodeTracker;
 import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.term.Term;
+import io.weft.rm.usage.UsageLedger;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,12 +33,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Every container that has not exited, by id and by node, and the exits that nodes still keep. */
 public final class ContainerRegistry {
-  private record KeptExit(Node node, @Nullable Owner owner, Usage usage) {}
+  private record KeptExit(Node node, boolean ran) {}
 
   private final Term term;
   private final Scheduler scheduler;
   private final CoalescedEvent scheduling;
   private final NodeTracker nodes;
+  private final UsageLedger usage;
   private final Map<ContainerId, Container> byId = new HashMap<>();
   private final Map<Node, Set<Container>> byNode = new HashMap<>();
 
@@ -52,11 +56,16 @@ public final class ContainerRegistry {
   private boolean deadlineCheckDue;
 
   public ContainerRegistry(
-      Term term, Scheduler scheduler, CoalescedEvent scheduling, NodeTracker nodes) {
+      Term term,
+      Scheduler scheduler,
+      CoalescedEvent scheduling,
+      NodeTracker nodes,
+      UsageLedger usage) {
     this.term = term;
     this.scheduler = scheduler;
     this.scheduling = scheduling;
     this.nodes = nodes;
+    this.usage = usage;
   }
 
   public Optional<Container> find(ContainerId id) {
@@ -78,7 +87,7 @@ public final class ContainerRegistry {
   }
 
   public Container add(ContainerId id, Node node, GrantIdentifier grant, @Nullable Owner owner) {
-    Container container = new Container(this, id, node, grant, owner, term.wallMs());
+    Container container = new Container(this, id, node, grant, owner, usage, term.wallMs());
     byId.put(container.id(), container);
     byNode.computeIfAbsent(node, unused -> new LinkedHashSet<>()).add(container);
     if (owner != null) {
@@ -94,6 +103,10 @@ public final class ContainerRegistry {
     if (container.node().isGone()) {
       lose(container.node(), "Node " + container.node().id() + " is gone.");
     } else if (!container.node().isExpected()) {
+      if (container.isCounted()) {
+        // That may still wait for the store, and a node repeats only an exit that is acknowledged.
+        container.node().orders().acknowledgeExit(grant.getContainer());
+      }
       container.fire(Event.ABSENT);
     }
     return container;
@@ -153,20 +166,33 @@ public final class ContainerRegistry {
     byNode.remove(node);
   }
 
-  public void keepExit(ContainerId id, Node node, @Nullable Owner owner, Usage usage) {
-    unacknowledgedExits.put(id, new KeptExit(node, owner, usage));
+  /** Counts a container that ended before this leader knew of it, unless an earlier one has. */
+  public void countUnknown(ContainerId id, GrantIdentifier grant, ContainerExit exit, long agoMs) {
+    usage
+        .meterOf(id, grant, Resources.from(grant.getResources()))
+        .ifPresent(
+            meter -> {
+              meter.measured(UsageTotals.totals(exit.getUsage()));
+              meter.exited(exit, agoMs);
+            });
   }
 
-  /** Lets its node forget the exit. */
-  public void acknowledgeExit(ContainerIdProto id) {
-    KeptExit kept = unacknowledgedExits.remove(ContainerId.from(id));
+  public void keepExit(ContainerId id, Node node, ContainerExit exit) {
+    unacknowledgedExits.put(id, new KeptExit(node, ContainerReports.ran(exit)));
+  }
+
+  /** Lets its node forget the exit, once the store has what the container used. */
+  public void acknowledgeExit(ContainerIdProto proto) {
+    ContainerId id = ContainerId.from(proto);
+    KeptExit kept = unacknowledgedExits.remove(id);
     if (kept == null) {
       return;
     }
-    kept.node().orders().acknowledgeExit(id);
-    Owner owner = kept.owner();
-    if (owner != null) {
-      owner.usageSettled(kept.usage());
+    NodeOrderQueue orders = kept.node().orders();
+    if (kept.ran()) {
+      usage.onceStored(id.application(), () -> orders.acknowledgeExit(proto));
+    } else {
+      orders.acknowledgeExit(proto);
     }
   }
 

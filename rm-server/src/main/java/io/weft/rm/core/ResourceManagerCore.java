@@ -5,8 +5,12 @@ import io.weft.common.loop.CoalescedEvent;
 import io.weft.proto.Candidate;
 import io.weft.proto.ClusterReport;
 import io.weft.proto.ClusterStatistics;
+import io.weft.proto.GetUsageRequest;
+import io.weft.proto.ListSummariesRequest;
+import io.weft.proto.ListSummariesResponse;
 import io.weft.proto.NewApplicationResponse;
 import io.weft.proto.StoredRecord;
+import io.weft.proto.UsageReport;
 import io.weft.rm.apps.ApplicationsManager;
 import io.weft.rm.apps.MasterRequests;
 import io.weft.rm.delegation.DelegationServices;
@@ -19,11 +23,14 @@ import io.weft.rm.queues.EditedQueueFiles;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.scheduler.engine.SchedulingEngine;
 import io.weft.rm.term.Term;
+import io.weft.rm.usage.UsageLedger;
+import io.weft.rm.usage.UsageViewer;
 import io.weft.rm.users.DelegationTokenRegistry;
 import io.weft.rm.users.SessionRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,6 +47,7 @@ public final class ResourceManagerCore {
   private final KeyRegistry keys;
   private final ActiveQueues queues;
   private final NodeTracker nodes;
+  private final UsageLedger usage;
   private final ApplicationsManager applications;
   private final SessionRegistry sessions;
   private final SecretReplacement secretReplacement;
@@ -58,7 +66,15 @@ public final class ResourceManagerCore {
     queues = new ActiveQueues(term, scheduler, scheduling, queuePlan);
     nodes = new NodeTracker(term, scheduler, scheduling, keys, hostLists, records);
     issuedTokens = new DelegationTokenRegistry(term, keys, records);
-    applications = new ApplicationsManager(term, scheduler, scheduling, keys, issuedTokens, nodes);
+    usage =
+        new UsageLedger(
+            term.loop(),
+            term.store(),
+            term.limits().maxSummaryBytes(),
+            term.limits().nodeSuspicion(),
+            records);
+    applications =
+        new ApplicationsManager(term, scheduler, scheduling, keys, issuedTokens, nodes, usage);
     applications.recover(records);
     scheduler.awaitNodes(nodes.unreported(), term.limits().nodeSuspicion());
     sessions = new SessionRegistry(term.loop(), term.store(), records);
@@ -97,6 +113,15 @@ public final class ResourceManagerCore {
 
   public ApplicationsManager applications() {
     return applications;
+  }
+
+  public CompletableFuture<UsageReport> usage(User user, GetUsageRequest request, Executor worker) {
+    return usage.report(UsageViewer.of(user, scheduler), request, worker);
+  }
+
+  public CompletableFuture<ListSummariesResponse> summaries(
+      User user, ListSummariesRequest request, Executor worker) {
+    return usage.summaries(UsageViewer.of(user, scheduler), request, worker);
   }
 
   public MasterRequests masters() {

@@ -28,6 +28,7 @@ import io.weft.proto.NodeMessage;
 import io.weft.proto.NodeOrder;
 import io.weft.proto.NodeServiceGrpc;
 import io.weft.proto.Standing;
+import io.weft.proto.UsageServiceGrpc;
 import io.weft.proto.WatchStandingRequest;
 import io.weft.rm.core.CoreAccess;
 import io.weft.rm.election.KnownLeader;
@@ -57,7 +58,8 @@ public final class GrpcFrontEnd {
             ElectionServiceGrpc.getServiceDescriptor(),
             KeyServiceGrpc.getServiceDescriptor(),
             MasterServiceGrpc.getServiceDescriptor(),
-            NodeServiceGrpc.getServiceDescriptor())
+            NodeServiceGrpc.getServiceDescriptor(),
+            UsageServiceGrpc.getServiceDescriptor())
         .forEach(each -> services.put(each, ServerServiceDefinition.builder(each)));
     Operations.all().forEach(this::bind);
     bind(

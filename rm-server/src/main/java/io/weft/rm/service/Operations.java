@@ -17,6 +17,7 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
+import io.weft.common.loop.DaemonThreads;
 import io.weft.common.security.Token;
 import io.weft.proto.AdminServiceGrpc;
 import io.weft.proto.AllocateRequest;
@@ -42,6 +43,7 @@ import io.weft.proto.GetClusterRequest;
 import io.weft.proto.GetGroupsRequest;
 import io.weft.proto.GetGroupsResponse;
 import io.weft.proto.GetLeaderRequest;
+import io.weft.proto.GetUsageRequest;
 import io.weft.proto.HandOverRequest;
 import io.weft.proto.HandOverResponse;
 import io.weft.proto.IssueDelegationTokenRequest;
@@ -57,6 +59,8 @@ import io.weft.proto.ListNodesRequest;
 import io.weft.proto.ListNodesResponse;
 import io.weft.proto.ListQueuesRequest;
 import io.weft.proto.ListQueuesResponse;
+import io.weft.proto.ListSummariesRequest;
+import io.weft.proto.ListSummariesResponse;
 import io.weft.proto.LocateLogsRequest;
 import io.weft.proto.LogLocations;
 import io.weft.proto.MasterServiceGrpc;
@@ -89,6 +93,8 @@ import io.weft.proto.SignalContainerResponse;
 import io.weft.proto.SignedProto;
 import io.weft.proto.Submission;
 import io.weft.proto.UpdateNodeResourceRequest;
+import io.weft.proto.UsageReport;
+import io.weft.proto.UsageServiceGrpc;
 import io.weft.proto.UserPath;
 import io.weft.rm.apps.LogLocator;
 import io.weft.rm.service.Operation.Call;
@@ -98,6 +104,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
@@ -214,6 +221,19 @@ public final class Operations {
               request ->
                   request.getSignal().name() + " to " + ContainerId.from(request.getContainer()))
           .answers((call, request) -> call.applications().signal(call.user(), request));
+
+  // Usage
+
+  private static final Executor USAGE_QUERIES = DaemonThreads.boundedPool("usage queries", 2);
+
+  public static final Operation<GetUsageRequest, UsageReport> GET_USAGE =
+      row(UsageServiceGrpc.getGetUsageMethod(), READ, USERS)
+          .answersLater((call, request) -> call.core().usage(call.user(), request, USAGE_QUERIES));
+
+  public static final Operation<ListSummariesRequest, ListSummariesResponse> LIST_SUMMARIES =
+      row(UsageServiceGrpc.getListSummariesMethod(), READ, USERS)
+          .answersLater(
+              (call, request) -> call.core().summaries(call.user(), request, USAGE_QUERIES));
 
   // ApplicationMasters
 

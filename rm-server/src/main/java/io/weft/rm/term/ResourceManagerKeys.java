@@ -97,6 +97,14 @@ public final class ResourceManagerKeys {
           1,
           "How many finished applications are remembered. The oldest is forgotten first.");
 
+  public static final Key<Long> MAX_SUMMARIES_MB =
+      Key.of(
+          "weft.resourcemanager.max-summaries-mb",
+          "32",
+          Key.between(1, 512),
+          "How much of the store the summaries of finished applications may take, from which sizes"
+              + " are advised and work is replayed. The oldest are dropped first.");
+
   public static final Key<Integer> KEY_INTERVAL_SECONDS =
       Key.count(
           "yarn.resourcemanager.am-rm-tokens.master-key-rolling-interval-secs",

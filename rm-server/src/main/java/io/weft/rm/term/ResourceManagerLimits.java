@@ -3,6 +3,7 @@ package io.weft.rm.term;
 import com.google.common.collect.Comparators;
 import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
+import io.weft.common.resources.Sizes;
 import io.weft.common.security.TokenLifetimes;
 import java.time.Duration;
 import java.util.Optional;
@@ -22,6 +23,7 @@ public record ResourceManagerLimits(
     int maxLiveApplications,
     int maxLiveApplicationsPerUser,
     int maxFinishedApplications,
+    long maxSummaryBytes,
     Duration delegationRenewal,
     Duration delegationLife,
     Duration keyInterval,
@@ -66,6 +68,7 @@ public record ResourceManagerLimits(
         settings.get(ResourceManagerKeys.MAX_LIVE_APPLICATIONS),
         settings.get(ResourceManagerKeys.MAX_LIVE_APPLICATIONS_PER_USER),
         settings.get(ResourceManagerKeys.MAX_FINISHED_APPLICATIONS),
+        settings.get(ResourceManagerKeys.MAX_SUMMARIES_MB) * Sizes.MEBIBYTE,
         settings.get(ResourceManagerKeys.DELEGATION_RENEWAL),
         Comparators.min(
             settings.get(ResourceManagerKeys.DELEGATION_LIFE), TokenLifetimes.LONGEST_LIFE),

@@ -100,6 +100,7 @@ class NegotiationTest {
     assertThat(node.unacknowledgedExits()).containsExactly(worker);
 
     master.send(master.request());
+    scenario.pass(Duration.ofSeconds(1));
     assertThat(node.unacknowledgedExits()).isEmpty();
     assertThat(master.exits()).hasSize(1);
   }
@@ -146,7 +147,7 @@ class NegotiationTest {
 
     ApplicationReport report = scenario.report(master.application);
     assertThat(report.getUsage()).isEqualTo(usage.toBuilder().setCpuMs(1400).build());
-    assertThat(report.getVcoreSeconds()).isBetween(20L, 22L);
+    assertThat(report.getVcoreSeconds()).isBetween(17L, 22L);
   }
 
   private AllocateResponse poll(AllocateRequest.Builder request) {

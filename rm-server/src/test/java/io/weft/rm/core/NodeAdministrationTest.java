@@ -153,6 +153,8 @@ class NodeAdministrationTest {
 
   @Test
   void aLabelKeepsANodeForThoseWhoAskAndOnlyTheLastIsStored() {
+    // Until its usage has been stored.
+    scenario.pass(Duration.ofMinutes(6));
     int records = scenario.cluster.store().size();
     Stream.of("a", "b", "gpu").forEach(this::label);
     assertThat(master.start(1)).isEmpty();

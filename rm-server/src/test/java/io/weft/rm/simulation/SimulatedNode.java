@@ -1,5 +1,6 @@
 package io.weft.rm.simulation;
 
+import com.google.common.collect.Maps;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.weft.common.containers.ContainerVariables;
 import io.weft.common.ids.ApplicationId;
@@ -37,6 +38,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** A NodeManager as nm_rm.proto describes it. Its containers run until they are told to exit. */
@@ -48,6 +50,7 @@ public final class SimulatedNode {
   private final Resources capacity;
   private final Map<ContainerId, GrantIdentifier> running = new LinkedHashMap<>();
   private final Map<ContainerId, ContainerExit> exits = new LinkedHashMap<>();
+  private final Map<ContainerId, GrantIdentifier> endedGrants = new HashMap<>();
   private final Set<ContainerId> spentGrants = new HashSet<>();
   private final Set<ApplicationId> applications = new LinkedHashSet<>();
   private final List<MasterBootstrap> masters = new ArrayList<>();
@@ -158,6 +161,7 @@ public final class SimulatedNode {
         ContainerExit.newBuilder()
             .setContainer(container.toProto())
             .setReason(ExitReason.EXITED)
+            .setEndedAtMs(cluster.time().wallMs())
             .setUsage(usage));
   }
 
@@ -243,6 +247,7 @@ public final class SimulatedNode {
                     .setCapacity(capacity.toProto())
                     .addAllContainers(running.values())
                     .addAllExits(exits.values())
+                    .addAllEndedGrants(Maps.filterKeys(endedGrants, exits::containsKey).values())
                     .addAllApplications(applications.stream().map(ApplicationId::toProto).toList())
                     .setEpoch(epoch)));
     epoch = cluster.core().describe(User.named("node")).getEpoch();
@@ -305,7 +310,8 @@ public final class SimulatedNode {
   private void end(ContainerExit.Builder exit) {
     ContainerId container = ContainerId.from(exit.getContainer());
     spentGrants.add(container);
-    running.remove(container);
+    Optional.ofNullable(running.remove(container))
+        .ifPresent(grant -> endedGrants.put(container, grant));
     report(
         NodeHeartbeat.newBuilder()
             .addExits(exits.computeIfAbsent(container, first -> exit.build())));

@@ -26,11 +26,14 @@ import io.weft.proto.ContainerReport;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.Explanation;
 import io.weft.proto.GetClusterRequest;
+import io.weft.proto.GetUsageRequest;
 import io.weft.proto.IssueDelegationTokenRequest;
 import io.weft.proto.KillApplicationRequest;
 import io.weft.proto.ListApplicationsRequest;
 import io.weft.proto.ListNodesRequest;
 import io.weft.proto.ListQueuesRequest;
+import io.weft.proto.ListSummariesRequest;
+import io.weft.proto.ListSummariesResponse;
 import io.weft.proto.LocateLogsRequest;
 import io.weft.proto.MoveApplicationRequest;
 import io.weft.proto.NewApplicationRequest;
@@ -43,6 +46,8 @@ import io.weft.proto.SetExpiryRequest;
 import io.weft.proto.SetPriorityRequest;
 import io.weft.proto.SignalContainerRequest;
 import io.weft.proto.Submission;
+import io.weft.proto.UsageReport;
+import io.weft.proto.UsageServiceGrpc;
 import io.weft.sdk.connection.Backoff;
 import io.weft.sdk.files.SubmissionTokens;
 import java.security.SecureRandom;
@@ -200,6 +205,16 @@ public final class WeftClient implements AutoCloseable {
             .setSignal(signal)
             .build();
     call(stub -> stub.signalContainer(request));
+  }
+
+  /** That of this user, and of the queues that they administer. */
+  public UsageReport usage(GetUsageRequest request) {
+    return calls.call(channel -> UsageServiceGrpc.newBlockingStub(channel).getUsage(request));
+  }
+
+  /** One page of the summaries of the applications that {@link #usage} counts. */
+  public ListSummariesResponse summaries(ListSummariesRequest request) {
+    return calls.call(channel -> UsageServiceGrpc.newBlockingStub(channel).listSummaries(request));
   }
 
   /** Parents come before their children. */
