@@ -26,6 +26,7 @@
         @template.parts.link(href = WebPaths.APPLICATIONS, label = "Applications", current = frame.area().equals(WebPaths.APPLICATIONS))
         @template.parts.link(href = WebPaths.QUEUES, label = "Queues", current = frame.area().equals(WebPaths.QUEUES))
         @template.parts.link(href = WebPaths.NODES, label = "Nodes", current = frame.area().equals(WebPaths.NODES))
+        @template.parts.link(href = WebPaths.USAGE, label = "Usage", current = frame.area().equals(WebPaths.USAGE))
       </nav>
       <button class="plain" data-command="keys">Keys</button>
       <button class="plain" data-command="theme">Theme</button>
@@ -57,6 +58,7 @@
         <dt><kbd>g</kbd> then <kbd>a</kbd></dt><dd>Applications</dd>
         <dt><kbd>g</kbd> then <kbd>q</kbd></dt><dd>Queues</dd>
         <dt><kbd>g</kbd> then <kbd>n</kbd></dt><dd>Nodes</dd>
+        <dt><kbd>g</kbd> then <kbd>u</kbd></dt><dd>Usage</dd>
         <dt><kbd>/</kbd></dt><dd>Search</dd>
         <dt><kbd>j</kbd> <kbd>k</kbd></dt><dd>Next and previous row, which Enter opens</dd>
         <dt><kbd>n</kbd> <kbd>p</kbd></dt><dd>Next and previous page</dd>

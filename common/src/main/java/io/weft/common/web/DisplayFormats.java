@@ -33,6 +33,10 @@ public final class DisplayFormats {
     return twoUnits(time.toDays(), "d", time.toHoursPart(), "h");
   }
 
+  public static String seconds(double seconds) {
+    return duration(Math.round(seconds * 1000));
+  }
+
   /** For a {@code time} element, which the browser shows in the viewer's zone. */
   public static String instant(long atMs) {
     return Instant.ofEpochMilli(atMs).toString();

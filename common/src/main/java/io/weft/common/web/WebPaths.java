@@ -14,6 +14,7 @@ public final class WebPaths {
   public static final String APPLICATIONS = "/cluster/apps";
   public static final String NODES = "/cluster/nodes";
   public static final String QUEUES = "/cluster/scheduler";
+  public static final String USAGE = "/cluster/usage";
 
   private WebPaths() {}
 

@@ -24,6 +24,7 @@ import io.weft.rm.web.pages.Assets;
 import io.weft.rm.web.pages.ClusterPages;
 import io.weft.rm.web.pages.LogPages;
 import io.weft.rm.web.pages.PageRouteGroup;
+import io.weft.rm.web.pages.UsagePages;
 import io.weft.rm.web.pages.UseHistory;
 import io.weft.rm.web.pages.YarnAddresses;
 import io.weft.rm.web.proxy.ApplicationProxy;
@@ -122,6 +123,7 @@ final class WebServer implements AutoCloseable {
         // The first route that matches is taken, and "lost" would pass for a node's id.
         new YarnAddresses(),
         new ClusterPages(history),
+        new UsagePages(),
         // And "logs" would pass for a framework's tab.
         new LogPages(application, files),
         application,

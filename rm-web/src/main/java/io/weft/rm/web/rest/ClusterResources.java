@@ -2,19 +2,23 @@ package io.weft.rm.web.rest;
 
 import static io.weft.rm.service.Operations.GET_CLUSTER;
 import static io.weft.rm.service.Operations.GET_STATISTICS;
+import static io.weft.rm.service.Operations.GET_USAGE;
 import static io.weft.rm.service.Operations.LIST_NODES;
 import static io.weft.rm.service.Operations.LIST_QUEUES;
 
 import io.weft.common.config.WeftVersion;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;
+import io.weft.common.loop.Clock;
 import io.weft.common.reports.ClusterJson;
 import io.weft.common.reports.JsonShapes;
 import io.weft.common.reports.NodeJson;
 import io.weft.common.reports.SchedulerJson;
+import io.weft.common.reports.UsageFigures;
 import io.weft.common.reports.YarnNames;
 import io.weft.common.web.RestFormat.Rooted;
 import io.weft.proto.ErrorCode;
+import io.weft.proto.GetUsageRequest;
 import io.weft.proto.ListNodesRequest;
 import io.weft.proto.NodeReport;
 import io.weft.proto.NodeState;
@@ -94,6 +98,17 @@ record ClusterResources(Supplier<Standing> standing) {
       }
     }
     throw new WeftException(ErrorCode.NODE_NOT_FOUND, "There is no node " + id + ".");
+  }
+
+  Object usage(WebRequest call) {
+    GetUsageRequest request =
+        UsageFigures.request(
+            call.parameter("by"),
+            call.parameter("since"),
+            call.parameter("user"),
+            call.parameter("queue"),
+            Clock.SYSTEM.wallMs());
+    return Map.of("usage", UsageFigures.of(request.getBy(), call.ask(GET_USAGE, request)));
   }
 
   Object user(WebRequest call) {

@@ -41,6 +41,7 @@ public final class RestApi implements RouteGroup {
         read("/nodes", cluster::nodes),
         read("/nodes/{node}", cluster::node),
         read("/userinfo", cluster::user),
+        read("/usage", cluster::usage),
         read("/appstatistics", ApplicationResources::statistics),
         read("/apps", ApplicationResources::list),
         read(APPLICATION, ApplicationResources::application),

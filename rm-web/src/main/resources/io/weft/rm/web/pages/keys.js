@@ -1,7 +1,7 @@
 // The keyboard's shortcuts. frame.jte lists them for users.
 import { visit } from "./view.js";
 
-const PLACES = { c: "/", a: "/cluster/apps", q: "/cluster/scheduler", n: "/cluster/nodes" };
+const PLACES = { c: "/", a: "/cluster/apps", q: "/cluster/scheduler", n: "/cluster/nodes", u: "/cluster/usage" };
 
 export const commands = {
   keys: () => document.getElementById("keys").showModal(),

@@ -7,6 +7,7 @@ import * as session from "./session.js";
 
 const LOG_PACE_MS = 1000;
 const PAGE_PACE_MS = 2000;
+const SLOW_PAGE_PACE_MS = 30_000;
 const HIDDEN_PACE_MS = 60_000;
 const SILENT = "The ResourceManager does not answer.";
 
@@ -122,6 +123,7 @@ function leaveFor(url) {
 
 function pace() {
   if (document.hidden) return HIDDEN_PACE_MS;
+  if (document.querySelector("[data-slow]")) return SLOW_PAGE_PACE_MS;
   return log.isShown() ? LOG_PACE_MS : PAGE_PACE_MS;
 }
 

@@ -1,0 +1,58 @@
+package io.weft.cli.usage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.cli.local.ClusterSession;
+import io.weft.cli.local.SessionCommand;
+import io.weft.common.errors.WeftException;
+import io.weft.common.loop.Clock;
+import io.weft.common.reports.UsageCsv;
+import io.weft.common.reports.UsageFigures;
+import io.weft.proto.GetUsageRequest;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "usage",
+    description = "Show what was allocated, used and wasted, and how long it was waited for.")
+public final class UsageCommand extends SessionCommand {
+  @Option(
+      names = "--by",
+      paramLabel = "user|queue|name",
+      description = "What each row is of (default: user).")
+  private String by = "";
+
+  @Option(
+      names = "--since",
+      paramLabel = "PERIOD",
+      description =
+          "Such as 7d, or a date such as 2027-01-31 (default: ${DEFAULT-VALUE}). Whole days count, in UTC.")
+  private String since = UsageFigures.USUAL_PERIOD;
+
+  @Option(names = "--user", paramLabel = "USER", description = "Only this user's applications.")
+  private String user = "";
+
+  @Option(
+      names = "--queue",
+      paramLabel = "PATH",
+      description = "Only this queue and those below it.")
+  private String queue = "";
+
+  @Option(names = "--csv", description = "Print CSV instead of text.")
+  private boolean csv;
+
+  @Override
+  protected void run(ClusterSession session) {
+    if (csv && format.isJson()) {
+      throw WeftException.invalidRequest("Give either --csv or --json.");
+    }
+    GetUsageRequest request = UsageFigures.request(by, since, user, queue, Clock.SYSTEM.wallMs());
+    UsageFigures usage = UsageFigures.of(request.getBy(), session.client().usage(request));
+    if (csv) {
+      System.out.writeBytes(UsageCsv.of(usage).getBytes(UTF_8));
+      System.out.flush();
+    } else {
+      format.print(() -> UsageLayout.of(usage), () -> usage);
+    }
+  }
+}

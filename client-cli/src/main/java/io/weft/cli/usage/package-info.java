@@ -1,0 +1,2 @@
+/** {@code weft usage}. */
+package io.weft.cli.usage;
