@@ -14,6 +14,9 @@
 @for(String problem : overview.explanation().getNodeProblemsList())
   <p class="callout failed" tabindex="0">@template.parts.reason(text = problem)</p>
 @endfor
+@for(String advice : report.getSizeAdviceList())
+  <p class="callout running size-advice" tabindex="0">${advice}</p>
+@endfor
 <div class="figures">
   @template.parts.figure(title = "Progress", value = DisplayFormats.percent(report.getProgress()), of = "after " + new ApplicationView(report).elapsed(), share = report.getProgress(), style = status.word(), note = "Waited " + StateLabels.elapsed(report.getSubmittedAtMs(), report.getLaunchedAtMs() == 0 ? report.getFinishedAtMs() : report.getLaunchedAtMs()) + " for its first container")
   @if(measured > 0)

@@ -12,12 +12,14 @@ import io.weft.common.reports.ApplicationView;
 import io.weft.common.reports.YarnNames;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.UsageMeasure;
+import io.weft.common.text.PlainText;
 import io.weft.common.web.DisplayFormats;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.Preemptions;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Applications in the layouts of {@code yarn application}, and in those for a terminal. */
 public record ApplicationLayouts(ClusterSession session) {
@@ -78,7 +80,10 @@ public record ApplicationLayouts(ClusterSession session) {
             .add("Application Node Label Expression", "<Not set>")
             .add("AM container Node Label Expression", YarnNames.label(report.getLabel()))
         + "\n\tTimeoutType : LIFETIME\tExpiryTime : %s\tRemainingTime : %sseconds\n"
-            .formatted(lifetime.expiryTime(), lifetime.remainingTimeInSeconds());
+            .formatted(lifetime.expiryTime(), lifetime.remainingTimeInSeconds())
+        + report.getSizeAdviceList().stream()
+            .map(advice -> "\tSize Advice : " + PlainText.oneLine(advice) + "\n")
+            .collect(Collectors.joining());
   }
 
   TerminalDetails terminalDetails(ApplicationReport report) {
@@ -117,6 +122,7 @@ public record ApplicationLayouts(ClusterSession session) {
     return details
         .add("Charged", seconds(report.getMemoryMbSeconds(), report.getVcoreSeconds()))
         .add("Usage", UsageMeasure.describe(report.getUsage()))
+        .add("Sizes", String.join("\n", report.getSizeAdviceList()))
         .add("Page", session.links().tracking(id(report)))
         .add("Diagnostics", report.getDiagnostics());
   }

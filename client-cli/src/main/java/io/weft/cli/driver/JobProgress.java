@@ -95,6 +95,11 @@ public final class JobProgress implements JobListener {
   }
 
   @Override
+  public void advised(String advice) {
+    LOG.info("{}", advice);
+  }
+
+  @Override
   public void ended(JobSummary job) {
     statusLine.ifPresentOrElse(line -> line.finish(bars(job)), () -> changed(job));
     lastLines.remove(job.getApplication());

@@ -56,6 +56,7 @@ final class ForegroundJob implements ShellFollower.Listener {
   int follow(WeftClient client) {
     try (WaitReasons unused = WaitReasons.watch(client, id, FailureHandler::say)) {
       ShellFollower.Outcome outcome = ShellFollower.follow(client, id, this);
+      outcome.report().getSizeAdviceList().forEach(FailureHandler::say);
       return outcome
           .result()
           .map(this::conclude)

@@ -26,7 +26,11 @@ final class JobOptions {
       description = "How many members to run (default: 1).")
   private int count = 1;
 
-  @Option(names = "--memory", paramLabel = "SIZE", description = "For each member (default: 512m).")
+  @Option(
+      names = "--memory",
+      paramLabel = "SIZE",
+      description =
+          "For each member (default: 512m). auto or auto:SIZE starts with what earlier runs needed, and exact:SIZE never does.")
   private String memory = "512m";
 
   @Option(names = "--vcores", paramLabel = "N", description = "For each member (default: 1).")
@@ -106,9 +110,12 @@ final class JobOptions {
         .setGang(gang);
   }
 
+  MemoryOption memory() {
+    return MemoryOption.parse(memory);
+  }
+
   private Resources resources() {
-    Resources resources =
-        Resources.of(AmountParsers.mebibytes("--memory", memory), vcores).with(Resources.GPU, gpus);
+    Resources resources = Resources.of(memory().memoryMb(), vcores).with(Resources.GPU, gpus);
     for (Map.Entry<String, Long> other : otherResources.entrySet()) {
       resources = resources.with(other.getKey(), other.getValue());
     }

@@ -14,6 +14,7 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.LocalResource;
 import io.weft.proto.NewApplicationResponse;
+import io.weft.proto.Sizing;
 import io.weft.proto.Submission;
 import io.weft.proto.shell.ShellJob;
 import io.weft.sdk.client.ApplicationLogs;
@@ -156,6 +157,7 @@ public final class RunCommand implements Callable<Integer> {
             .setQueue(queue)
             .setPriority(priority)
             .addAllAfter(prerequisites)
+            .mergeSizing(Sizing.newBuilder().setMode(members.memory().mode()).build())
             .build();
     if (offer.getCluster().getTokenRenewer().isEmpty()) {
       return submission;

@@ -50,7 +50,8 @@ public final class ApplicationJson {
       @JsonUnwrapped Consumption consumption,
       boolean unmanagedApplication,
       String amNodeLabelExpression,
-      Map<String, ?> timeouts) {}
+      Map<String, ?> timeouts,
+      @JsonInclude(NON_EMPTY) String sizeAdvice) {}
 
   record Master(String amContainerLogs, String amHostHttpAddress, String masterNodeId) {}
 
@@ -157,7 +158,8 @@ public final class ApplicationJson {
         consumption(report),
         report.getUnmanaged(),
         report.getLabel(),
-        Map.of("timeout", List.of(view.lifetime())));
+        Map.of("timeout", List.of(view.lifetime())),
+        String.join("\n", report.getSizeAdviceList()));
   }
 
   public Attempt attempt(ApplicationAttemptReport attempt) {

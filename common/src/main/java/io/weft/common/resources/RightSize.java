@@ -32,6 +32,16 @@ public record RightSize(long memoryMb, long peakMb, int runs) {
       return givenMb < askedMb;
     }
 
+    /** Whether it ran at a right size, and showed that to be too small or nearly so. */
+    public boolean raisesSize() {
+      return wasReduced() && (fellShort() || peakMb > givenMb - givenMb / 10);
+    }
+
+    /** A program may fail for want of memory without saying so. */
+    private boolean fellShort() {
+      return result == Result.OUTGREW || (wasReduced() && result == Result.FAILED);
+    }
+
     /** One that stopped early may not have reached its peak. */
     public boolean measuresNeed() {
       return !wasReduced() && peakMb > 0 && result != Result.FAILED && result != Result.KILLED;
@@ -74,16 +84,14 @@ public record RightSize(long memoryMb, long peakMb, int runs) {
 
   private static long enoughMb(Run run, long measuredMb) {
     long byPeakMb = withMargin(run.peakMb());
-    // A program may fail for want of memory without saying so.
-    if (run.result() == Result.OUTGREW || (run.wasReduced() && run.result() == Result.FAILED)) {
+    if (run.fellShort()) {
       return Math.max(byPeakMb, 2 * run.givenMb());
     }
     if (!run.wasReduced()) {
       return byPeakMb;
     }
     // The bound is for programs that fill whatever they are given.
-    boolean cameClose = run.peakMb() > run.givenMb() - run.givenMb() / 10;
-    return Math.max(run.givenMb(), cameClose ? Math.min(byPeakMb, withMargin(2 * measuredMb)) : 0);
+    return run.raisesSize() ? Math.min(byPeakMb, withMargin(2 * measuredMb)) : 0;
   }
 
   private static long withMargin(long peakMb) {

@@ -154,6 +154,7 @@ final class JobFollower {
   }
 
   private synchronized void end(ApplicationReport last) {
+    last.getSizeAdviceList().forEach(listener::advised);
     publish(
         mastersFinalSummary == null
             ? job.summary()

@@ -14,6 +14,9 @@ public interface JobListener {
   /** Something that the user should know though the job goes on, such as what it waits for. */
   default void noticed(String notice) {}
 
+  /** What earlier runs say of the sizes of the job's containers. */
+  default void advised(String advice) {}
+
   /** Called before the job's driver learns of the end. */
   default void ended(JobSummary job) {}
 }

@@ -26,6 +26,7 @@ final class JobAnalyzer {
   record JobSize(int maps, int reducers, long shuffledRecords) {}
 
   static final String SKEWED = "input is skewed";
+  static final String OVERSIZED = "containers are far larger than they need";
 
   private static final double SKEW_RATIO = 3;
   private static final long LEAST_SKEW_RECORDS = 10_000;
@@ -240,7 +241,7 @@ final class JobAnalyzer {
       return Optional.empty();
     }
     return found(
-        "The %ss' containers are far larger than they need".formatted(noun),
+        "The %ss' %s".formatted(noun, OVERSIZED),
         "Each has %s, and no %s's JVM used more than %s."
             .formatted(Sizes.ofMebibytes(containerMb), noun, bytes(peakBytes)),
         "Try mapreduce.%s.memory.mb=%d, plus what any child processes need, so that more run at once."

@@ -115,7 +115,7 @@ public final class JobPages implements FrameworkPages {
     }
     return Map.of(
         "job",
-        job,
+        job.advised(request.report().getSizeAdviceList()),
         "timeline",
         new Timeline(job.runs(), job.summary().getStartedAtMs(), request.query()));
   }

@@ -6,6 +6,7 @@ import io.weft.proto.mr.JobSummary;
 import io.weft.proto.mr.RunState;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A job as it was at one moment. */
 public record JobSnapshot(
@@ -26,6 +27,18 @@ public record JobSnapshot(
   /** With a running master's own totals, since its journal can lag behind. */
   JobSnapshot updated(JobSummary latest, CountersProto latestCounters) {
     return new JobSnapshot(latest, latestCounters, runs, findings);
+  }
+
+  /** Advice from several runs replaces what this one alone suggests. */
+  JobSnapshot advised(List<String> sizeAdvice) {
+    Stream<Finding> kept =
+        findings.stream()
+            .filter(
+                finding ->
+                    sizeAdvice.isEmpty() || !finding.title().endsWith(JobAnalyzer.OVERSIZED));
+    Stream<Finding> added =
+        sizeAdvice.stream().map(advice -> new Finding("From its earlier runs", advice, ""));
+    return new JobSnapshot(summary, counters, runs, Stream.concat(kept, added).toList());
   }
 
   /** The master's notices, less what a finding says better. */

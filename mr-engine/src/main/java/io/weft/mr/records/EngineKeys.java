@@ -5,6 +5,7 @@ import com.google.common.primitives.Doubles;
 import io.weft.common.config.Key;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Optional;
 
 /** A job's settings for its workers, and for sorting and shuffling. */
 public final class EngineKeys {
@@ -71,6 +72,14 @@ public final class EngineKeys {
           "weft.mapreduce.worker.reuse",
           true,
           "Whether a JVM may run several tasks of the job, one after another.");
+
+  public static final Key<Optional<Boolean>> RIGHT_SIZE =
+      Key.optional(
+          "weft.mapreduce.right-size",
+          "as the job's queue says",
+          Key::parseFlag,
+          "Whether the tasks of a recurring job start with the memory that its earlier runs needed,"
+              + " and fall back to the size asked for.");
 
   /** Whose master and tasks run a job. */
   public enum Engine {

@@ -133,6 +133,11 @@ public final class WorkerLaunch {
     return String.join(" ", words);
   }
 
+  /** The smallest container whose heap is at least so large. */
+  static long memoryMbFor(long heapMb, WorkerProfile profile) {
+    return Math.max((long) Math.ceil(heapMb / profile.heapRatio()), heapMb + NON_HEAP_MB);
+  }
+
   private static String expanded(String text) {
     return YarnLaunch.expanded(text).replace("<LOG_DIR>", "${" + ContainerVariables.LOG_DIRS + "}");
   }

@@ -9,6 +9,7 @@ import io.weft.common.security.SigningKey;
 import io.weft.common.text.PlainText;
 import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.GrantIdentifier;
+import io.weft.proto.Sizing;
 import io.weft.proto.StoredApplication;
 import io.weft.proto.StoredAttempt;
 import io.weft.proto.StoredConsumption;
@@ -152,6 +153,12 @@ final class ApplicationRecord {
         record.toBuilder()
             .setSubmission(submission().toBuilder().setQueue(queue).setPriority(priority))
             .build();
+  }
+
+  void sized(Sizing sizing) {
+    if (submission().hasSizing()) {
+      record = record.toBuilder().setSubmission(submission().toBuilder().setSizing(sizing)).build();
+    }
   }
 
   void expiresAt(long atMs) {

@@ -15,13 +15,14 @@ import io.weft.proto.Submission;
 import io.weft.rm.nodes.NodeTracker;
 import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
+import io.weft.rm.sizes.RightSizer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** Describes applications and their attempts to clients, each of whom sees only what they may. */
-record ApplicationReports(Scheduler scheduler, NodeTracker nodes) {
+record ApplicationReports(RightSizer sizes, Scheduler scheduler, NodeTracker nodes) {
   private static final int LISTED_DIAGNOSTICS_CHARS = 200;
 
   ApplicationReport full(Application application, User viewer) {
@@ -32,6 +33,10 @@ record ApplicationReports(Scheduler scheduler, NodeTracker nodes) {
     }
     if (application.announcedState() == ApplicationState.ACCEPTED) {
       report.setDiagnostics(application.waitingReason());
+    }
+    if (report.getFinishedAtMs() != 0
+        && (viewer.administrator() || viewer.name().equals(application.user()))) {
+      report.addAllSizeAdvice(sizes.advise(application.user(), application.record().submission()));
     }
     boolean owner =
         viewer.name().equals(application.user()) && rights.include(ApplicationRights.MODIFY);

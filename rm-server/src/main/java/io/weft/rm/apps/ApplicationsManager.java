@@ -38,6 +38,7 @@ import io.weft.rm.nodes.NodeTracker;
 import io.weft.rm.scheduler.ApplicationSpec;
 import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
+import io.weft.rm.sizes.RightSizer;
 import io.weft.rm.term.StreamSender;
 import io.weft.rm.term.Term;
 import io.weft.rm.usage.UsageLedger;
@@ -76,11 +77,17 @@ public final class ApplicationsManager {
   private final IssuedIds ids;
   private final Prerequisites prerequisites;
   private final SchedulerDriver driver;
+  private final RightSizer sizes;
 
   private final Application.Listener listener =
       new Application.Listener() {
         @Override
         public void changed(Application application) {
+          // Its client hears of the end, and may submit the next run, before its summary is
+          // complete.
+          if (application.isOver()) {
+            usage.summaryOf(application.id()).ifPresent(sizes::learn);
+          }
           watchers.changed(application);
         }
 
@@ -127,13 +134,15 @@ public final class ApplicationsManager {
     this.staging = new StagingCleaner(term.loop(), nodes, delegationTokens);
     this.ids = new IssuedIds(term, staging);
     this.prerequisites = new Prerequisites(registry);
-    this.reports = new ApplicationReports(scheduler, nodes);
+    this.sizes = new RightSizer(term.loop().clock(), scheduler);
+    this.reports = new ApplicationReports(sizes, scheduler, nodes);
     this.watchers = new ReportWatchers(term.loop(), reports);
     this.masters = new MasterRequests(term, scheduler, scheduling, registry, containers);
     nodes.reportTo(new NodeReportHandler(term, registry, containers, staging, delegationTokens));
     this.driver =
         new SchedulerDriver(term, scheduler, scheduling, registry, containers, nodes, watchers);
     scheduling.runs(driver::schedule);
+    usage.subscribe(sizes::learn);
     keys.whenRenewalIsDue(masters::renewAll);
   }
 
@@ -416,6 +425,7 @@ public final class ApplicationsManager {
     ids.use(user.name(), id);
     Application application = register(record);
     application.record().placed(queue, scheduler.priorityOf(id));
+    application.record().sized(sizes.choose(user.name(), submission));
     application.submit();
     if (!tokens.isEmpty()) {
       staging.hurry(user.name());

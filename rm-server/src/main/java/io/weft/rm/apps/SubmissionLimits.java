@@ -9,12 +9,14 @@ import io.weft.proto.ErrorCode;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.LogPatterns;
 import io.weft.proto.ResourcesProto;
+import io.weft.proto.SizedKind;
 import io.weft.proto.Submission;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.LongStream;
 
 /**
  * The limits on a submission. They keep its record, whatever is added later, within the store's.
@@ -30,6 +32,8 @@ final class SubmissionLimits {
   private static final int MAX_TOKENS = 64;
   private static final int MAX_TOKEN_BYTES = 64 << 10;
   private static final int MAX_RESOURCE_KINDS = 64;
+  private static final int MAX_SIZED_KINDS = 8;
+  private static final int MAX_KIND_CHARS = 32;
   private static final Instant LATEST_EXPIRY = Instant.parse("2200-01-01T00:00:00Z");
 
   private SubmissionLimits() {}
@@ -71,6 +75,7 @@ final class SubmissionLimits {
     requireExpiry(submission.getExpiresAtMs());
     requireFewTokens(submission);
     requirePatterns(submission.getLogPatterns());
+    requireKinds(submission.getSizing().getKindsList());
     if (!submission.getUnmanaged()) {
       requireLaunchable(submission);
     }
@@ -128,6 +133,28 @@ final class SubmissionLimits {
                   Sizes.ofBytes(bytes),
                   MAX_TOKENS,
                   Sizes.ofBytes(MAX_TOKEN_BYTES)));
+    }
+  }
+
+  private static void requireKinds(List<SizedKind> kinds) {
+    if (kinds.size() > MAX_SIZED_KINDS
+        || kinds.stream().anyMatch(kind -> kind.getPrioritiesCount() > MAX_SIZED_KINDS)) {
+      throw WeftException.invalidRequest(
+          "A submission may describe %d kinds of container, each with as many priorities."
+              .formatted(MAX_SIZED_KINDS));
+    }
+    for (SizedKind kind : kinds) {
+      TextLimits.requireAtMost(MAX_KIND_CHARS, "The name of a kind of container", kind.getName());
+      TextLimits.requireAtMost(MAX_WORD_CHARS, "The option for a size", kind.getOption());
+      if (LongStream.of(
+              kind.getAskedMb(),
+              kind.getLeastMb(),
+              kind.getLeastGivenMb(),
+              kind.getOverheadMb(),
+              kind.getOverheadPercent())
+          .anyMatch(amount -> amount < 0)) {
+        throw WeftException.invalidRequest("The sizes of a kind of container cannot be negative.");
+      }
     }
   }
 

@@ -56,6 +56,7 @@ final class TokenIssuer {
             .setSubmittedAtMs(record.proto().getSubmittedAtMs())
             .setNode(master.node().address())
             .setResources(master.grant().getResources())
+            .setSizing(record.submission().getSizing())
             .build();
     return StartMaster.newBuilder()
         .setGrant(master.grant())

@@ -14,6 +14,8 @@ import io.weft.proto.ContainerKind;
 import io.weft.proto.DailyUsageRow;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.Preemptions;
+import io.weft.proto.SizedKind;
+import io.weft.proto.Sizing;
 import io.weft.proto.StoredApplication;
 import io.weft.proto.StoredConsumption;
 import io.weft.proto.StoredUsage;
@@ -271,5 +273,22 @@ public final class ApplicationMeter {
         .setFinishedAtMs(record.getOutcome().getFinishedAtMs())
         .setState(record.getOutcome().getState())
         .setFinalStatus(record.getOutcome().getFinalStatus());
+    if (submission.hasSizing()) {
+      summary.setSizing(
+          Sizing.newBuilder()
+              .addAllKinds(
+                  submission.getSizing().getKindsList().stream()
+                      .map(ApplicationMeter::sizesOf)
+                      .toList()));
+    }
+  }
+
+  private static SizedKind sizesOf(SizedKind kind) {
+    return SizedKind.newBuilder()
+        .setName(kind.getName())
+        .addAllPriorities(kind.getPrioritiesList())
+        .setAskedMb(kind.getAskedMb())
+        .setGivenMb(kind.getGivenMb())
+        .build();
   }
 }

@@ -5,6 +5,8 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.resources.Resources;
 import io.weft.proto.ClusterReport;
+import io.weft.proto.SizedKind;
+import io.weft.proto.Sizing;
 import io.weft.proto.Submission;
 import io.weft.proto.shell.ShellJob;
 import io.weft.sdk.container.JavaCommand;
@@ -46,6 +48,14 @@ public final class ShellSubmissions {
         .setId(id.toProto())
         .setType(TYPE)
         .setKeepContainersAcrossAttempts(true)
+        .setSizing(
+            Sizing.newBuilder()
+                .addKinds(
+                    SizedKind.newBuilder()
+                        .setName("members")
+                        .addPriorities(0)
+                        .setAskedMb(job.getResources().getMemoryMb())
+                        .setOption("--memory {}m or --memory auto")))
         .setReplaceSilentMaster(true)
         .setLeasesContainers(job.getRetries() > 0)
         .setAttemptFailuresValidityMs(FAILURES_COUNT_FOR.toMillis())

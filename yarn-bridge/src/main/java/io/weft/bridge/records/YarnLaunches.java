@@ -88,6 +88,8 @@ public final class YarnLaunches {
     if (!context.getUnmanagedAM()) {
       submission.setMaster(fromYarn(context.getAMContainerSpec()));
       sizeMaster(submission, context);
+      submission.setSizing(
+          YarnSizes.of(submission.getType(), context.getAMContainerSpec().getCommands()));
     }
     return submission.build();
   }

@@ -14,6 +14,7 @@ import io.weft.mr.records.AesCtrCipher;
 import io.weft.mr.shuffle.ShuffleSecret;
 import io.weft.mr.worker.WorkerLaunch;
 import io.weft.mr.worker.WorkerProfile;
+import io.weft.mr.worker.WorkerSizes;
 import io.weft.proto.ClusterReport;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.Submission;
@@ -65,6 +66,7 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
         .setModifyAcl(job.get(MRJobConfig.JOB_ACL_MODIFY_JOB, ""))
         .setMasterResources(master.resources(job, MRJobConfig.MR_AM_RESOURCE_PREFIX).toProto())
         .setMaster(masterLaunch(master))
+        .setSizing(WorkerSizes.describe(job))
         // For every job, since the files on its master's node may insist on encryption.
         .setMasterSecret(ByteString.copyFrom(AesCtrCipher.newKey().getEncoded()))
         .build();
