@@ -99,19 +99,22 @@ final class ForegroundJob implements ShellFollower.Listener {
     FailureHandler.say((members == 1 ? "the command " : "member " + member + " ") + what);
   }
 
+  @Override
+  public void noticed(String text) {
+    FailureHandler.say(text);
+  }
+
   /** Says what the setbacks have not said already, and returns the exit code. */
   private int conclude(ShellResult result) {
     missingLogs.values().forEach(FailureHandler::say);
-    if (result.getExitCode() == 0) {
-      return incomplete || !missingLogs.isEmpty() ? ExitCodes.NOT_THE_COMMANDS_FAULT : 0;
-    }
-    if (members > 1 || !shownSetback) {
+    boolean succeeded = result.getExitCode() == 0;
+    if (!succeeded && (members > 1 || !shownSetback)) {
       FailureHandler.say(result.getSummary());
     }
-    if (!result.getAdvice().isEmpty()) {
-      FailureHandler.say(result.getAdvice());
-    }
-    return result.getExitCode();
+    result.getAdvice().lines().forEach(FailureHandler::say);
+    return succeeded && (incomplete || !missingLogs.isEmpty())
+        ? ExitCodes.NOT_THE_COMMANDS_FAULT
+        : result.getExitCode();
   }
 
   private void noteCut(LogName log, ContainerOutput output) {

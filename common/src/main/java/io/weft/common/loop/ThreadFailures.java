@@ -1,5 +1,6 @@
 package io.weft.common.loop;
 
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
 
@@ -8,18 +9,36 @@ import org.slf4j.LoggerFactory;
  * weft's own also ends, because whoever waits for that thread's work would otherwise wait for ever.
  */
 public final class ThreadFailures {
+  /** That of the JVM's own -XX:+ExitOnOutOfMemoryError. */
+  public static final int OUT_OF_MEMORY_EXIT_CODE = 3;
+
   private static final int EXIT_CODE = 1;
 
-  private record Policy(Predicate<Throwable> isFatal, Runnable endProcess) {}
+  /** Causes can form a ring. */
+  private static final int MAX_CAUSES = 32;
+
+  private record Policy(Predicate<Throwable> isFatal, Consumer<Throwable> endProcess) {}
 
   /** Inside another program, weft has no right to end the process. */
-  private static volatile Policy policy = new Policy(failure -> false, () -> {});
+  private static volatile Policy policy = new Policy(failure -> false, failure -> {});
 
   private ThreadFailures() {}
 
   /** For a process that is started again if it fails, such as an ApplicationMaster. */
   public static void haltOnAny() {
-    policy = new Policy(failure -> true, () -> Runtime.getRuntime().halt(EXIT_CODE));
+    policy =
+        new Policy(failure -> true, failure -> Runtime.getRuntime().halt(exitCodeFor(failure)));
+  }
+
+  /** Allocates nothing, since the heap may be full. */
+  public static int exitCodeFor(Throwable failure) {
+    Throwable cause = failure;
+    for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
+      if (cause instanceof OutOfMemoryError) {
+        return OUT_OF_MEMORY_EXIT_CODE;
+      }
+    }
+    return EXIT_CODE;
   }
 
   /**
@@ -31,7 +50,7 @@ public final class ThreadFailures {
         new Policy(
             failure -> failure instanceof Error && !(failure instanceof StackOverflowError),
             // On a new thread, since the clean-up may wait for the one that failed.
-            () -> new Thread(() -> System.exit(EXIT_CODE), "weft failure").start());
+            failure -> new Thread(() -> System.exit(EXIT_CODE), "weft failure").start());
   }
 
   public static void handle(Thread thread, Throwable failure) {
@@ -46,7 +65,7 @@ public final class ThreadFailures {
               failure);
     } finally {
       if (isFatal) {
-        current.endProcess().run();
+        current.endProcess().accept(failure);
       }
     }
   }

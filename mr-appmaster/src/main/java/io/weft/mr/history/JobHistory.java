@@ -16,6 +16,7 @@ import io.weft.proto.mr.JournalRecord.AttemptFinished;
 import io.weft.proto.mr.JournalRecord.AttemptStarted;
 import io.weft.proto.mr.JournalRecord.JobEnded;
 import io.weft.proto.mr.JournalRecord.MasterStarted;
+import io.weft.proto.mr.JournalRecord.TaskGrown;
 import io.weft.proto.mr.ListCompletionsRequest;
 import io.weft.proto.mr.ListRunningRequest;
 import io.weft.proto.mr.ListTasksRequest;
@@ -27,6 +28,7 @@ import io.weft.proto.mr.TaskPage;
 import io.weft.proto.mr.TaskTotals;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +55,7 @@ public final class JobHistory {
 
   private static final int PLACEMENT_BYTES = 256;
   private static final int RUNNING_BYTES = 128;
+  private static final int GROWTH_BYTES = 320;
   private static final int MAX_NOTICES = 50;
   private static final int MAX_PAGE_SIZE = 200;
 
@@ -65,6 +68,7 @@ public final class JobHistory {
   private final List<AttemptHistory> completions = new ArrayList<>();
   private final List<AttemptHistory> failures = new ArrayList<>();
   private final Set<AttemptHistory> running = new LinkedHashSet<>();
+  private final Map<TaskId, TaskGrown> grownTasks = new LinkedHashMap<>();
 
   /**
    * The counters of attempts that have ended, so that a large job's viewers do not hold up its
@@ -104,6 +108,7 @@ public final class JobHistory {
       case ATTEMPT_ADVANCED -> advance(record.getAttemptAdvanced());
       case ATTEMPT_FINISHED -> finishAttempt(record.getAttemptFinished(), atMs);
       case ATTEMPT_RECOVERED -> recoverAttempt(record.getAttemptRecovered());
+      case TASK_GROWN -> noteGrowth(record.getTaskGrown());
       case COMMIT_STARTED -> commitStarted = true;
       case JOB_ENDED -> endJob(record.getJobEnded(), atMs);
       case NOTICE -> addNotice(record.getNotice());
@@ -120,6 +125,11 @@ public final class JobHistory {
 
   public List<TaskHistory.Success> successes() {
     return allTasks().flatMap(task -> task.lastSuccess().stream()).toList();
+  }
+
+  /** The latest record of each task that has run out of memory and been given more. */
+  public List<TaskGrown> grownTasks() {
+    return List.copyOf(grownTasks.values());
   }
 
   public boolean hasAttempts() {
@@ -354,6 +364,20 @@ public final class JobHistory {
       killRunning("The job ended.", atMs);
       costBytes += HeapBudget.ofText(end.getDiagnostics());
       summary.setState(end.getState()).setDiagnostics(end.getDiagnostics()).setFinishedAtMs(atMs);
+    }
+  }
+
+  /** Field by field, since unknown fields swell as they are parsed. */
+  private void noteGrowth(TaskGrown grown) {
+    TaskId task = TaskId.from(grown.getTask());
+    TaskGrown known =
+        TaskGrown.newBuilder()
+            .setTask(task.toProto())
+            .setMemoryMb(grown.getMemoryMb())
+            .setStartMemoryMb(grown.getStartMemoryMb())
+            .build();
+    if (grownTasks.put(task, known) == null) {
+      costBytes += GROWTH_BYTES;
     }
   }
 

@@ -207,7 +207,7 @@ public final class JobMaster {
         LoggerFactory.getLogger(JobMaster.class).error("The master cannot go on", cause);
       }
     } finally {
-      Runtime.getRuntime().halt(1);
+      Runtime.getRuntime().halt(ThreadFailures.exitCodeFor(fault));
     }
   }
 

@@ -105,6 +105,8 @@ final class JobPlanner {
         job.getNumReduceTasks(),
         new TaskRules(
             resources(TaskKind.MAP),
+            startMemoryMb(TaskKind.MAP),
+            WorkerProfile.memorySettings(job, TaskKind.MAP),
             nodeLabel(TaskKind.MAP),
             get(JobKeys.MAP_ATTEMPTS),
             get(JobKeys.MAP_FAILURE_PERCENT),
@@ -112,6 +114,8 @@ final class JobPlanner {
             get(JobKeys.SPECULATIVE_MAPS)),
         new TaskRules(
             resources(TaskKind.REDUCE),
+            startMemoryMb(TaskKind.REDUCE),
+            WorkerProfile.memorySettings(job, TaskKind.REDUCE),
             nodeLabel(TaskKind.REDUCE),
             get(JobKeys.REDUCE_ATTEMPTS),
             get(JobKeys.REDUCE_FAILURE_PERCENT),
@@ -190,6 +194,10 @@ final class JobPlanner {
             ? MRJobConfig.MAP_RESOURCE_TYPE_PREFIX
             : MRJobConfig.REDUCE_RESOURCE_TYPE_PREFIX;
     return profile(kind).resources(job, prefix);
+  }
+
+  private long startMemoryMb(TaskKind kind) {
+    return profile(kind).memoryMb();
   }
 
   private String nodeLabel(TaskKind kind) {

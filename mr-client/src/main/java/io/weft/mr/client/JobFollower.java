@@ -110,6 +110,9 @@ final class JobFollower {
   }
 
   private synchronized boolean onReport(ApplicationReport latest) {
+    if (!latest.getMasterGrowth().equals(report.getMasterGrowth())) {
+      listener.noticed(latest.getMasterGrowth());
+    }
     if (Reports.isFinal(latest)) {
       return true;
     }

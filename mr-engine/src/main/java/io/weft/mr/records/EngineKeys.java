@@ -73,6 +73,13 @@ public final class EngineKeys {
           true,
           "Whether a JVM may run several tasks of the job, one after another.");
 
+  public static final Key<Boolean> MEMORY_GROWS =
+      Key.flag(
+          "weft.mapreduce.memory.grow",
+          true,
+          "Whether a task or ApplicationMaster that runs out of memory runs again in a container of"
+              + " twice, and then four times, the size.");
+
   public static final Key<Optional<Boolean>> RIGHT_SIZE =
       Key.optional(
           "weft.mapreduce.right-size",

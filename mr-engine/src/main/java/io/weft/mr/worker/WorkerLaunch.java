@@ -11,6 +11,7 @@ import io.weft.proto.LocalResource;
 import io.weft.proto.mr.WorkerBootstrap;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -108,7 +109,7 @@ public final class WorkerLaunch {
   private static String java(Configuration job, WorkerProfile profile, String mainClass) {
     List<String> words = new ArrayList<>();
     words.add("exec \"$" + ContainerVariables.JAVA + "\"");
-    words.add("-Xmx" + heapMb(profile) + "m");
+    words.add("-Xmx$((" + heapMb(profile) + "))m");
     if (!COLLECTOR.matcher(profile.jvmOptions()).find()) {
       words.add(SERIAL_COLLECTOR);
     }
@@ -142,9 +143,17 @@ public final class WorkerLaunch {
     return YarnLaunch.expanded(text).replace("<LOG_DIR>", "${" + ContainerVariables.LOG_DIRS + "}");
   }
 
-  private static long heapMb(WorkerProfile profile) {
-    long memoryMb = profile.memoryMb();
-    long byRatio = (long) Math.ceil(memoryMb * profile.heapRatio());
-    return Math.min(byRatio, Math.max(memoryMb - NON_HEAP_MB, memoryMb / 2));
+  /**
+   * The shell works it out, so that one command suits a container of any size. It is the ratio's
+   * share, but leaves {@link #NON_HEAP_MB} unless that is more than half.
+   */
+  private static String heapMb(WorkerProfile profile) {
+    return String.format(
+        Locale.ROOT,
+        "weft_share = (%1$s * %2$d + 999999) / 1000000, weft_most = %1$s > 2 * %3$d ? %1$s - %3$d : %1$s / 2,"
+            + " weft_share < weft_most ? weft_share : weft_most",
+        ContainerVariables.MEMORY_MB,
+        Math.round(profile.heapRatio() * 1e6),
+        NON_HEAP_MB);
   }
 }

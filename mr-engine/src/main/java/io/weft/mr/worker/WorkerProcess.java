@@ -55,6 +55,7 @@ public final class WorkerProcess {
 
   public static void main(String[] arguments) throws IOException {
     ThreadFailures.haltOnAny();
+    Thread.currentThread().setUncaughtExceptionHandler(ThreadFailures::handle);
     // gRPC and Hadoop are each slow to start, and need nothing of each other.
     CompletableFuture<WorkerProcess> connecting =
         CompletableFuture.supplyAsync(
@@ -69,7 +70,11 @@ public final class WorkerProcess {
         Worker.start(job, bootstrap.getShuffleSecret().toByteArray(), toMaster::onNext);
     worker.complete(started);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> shutDown(started), "weft exit"));
-    System.exit(started.finished().handle((nothing, fault) -> fault == null ? 0 : 1).join());
+    System.exit(
+        started
+            .finished()
+            .handle((nothing, fault) -> fault == null ? 0 : ThreadFailures.exitCodeFor(fault))
+            .join());
   }
 
   private void shutDown(Worker started) {

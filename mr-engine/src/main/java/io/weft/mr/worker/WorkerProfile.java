@@ -3,9 +3,13 @@ package io.weft.mr.worker;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.launch.VariableList;
+import io.weft.common.resources.MemoryShortage;
 import io.weft.common.resources.Resources;
+import io.weft.mr.records.EngineKeys;
+import io.weft.proto.MemorySettings;
 import io.weft.proto.mr.TaskKind;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -92,6 +96,43 @@ public record WorkerProfile(
       }
     }
     return resources;
+  }
+
+  /** Names the keys that a user would have to change, among the several that may be set. */
+  public static MemorySettings memorySettings(Configuration job, TaskKind kind) {
+    String side = kind == TaskKind.MAP ? "map" : "reduce";
+    String prefix = "mapreduce." + side + ".";
+    return memorySettings(
+        job,
+        List.of(prefix + "resource.memory-mb", prefix + "resource.memory"),
+        prefix + "memory.mb",
+        List.of(
+            job.get(prefix + "java.opts") == null ? "mapred.child.java.opts" : prefix + "java.opts",
+            "mapreduce.admin." + side + ".child.java.opts"));
+  }
+
+  public static MemorySettings memorySettingsOfMaster(Configuration job) {
+    String prefix = MRJobConfig.MR_AM_RESOURCE_PREFIX;
+    return memorySettings(
+        job,
+        List.of(prefix + "memory-mb", prefix + "memory"),
+        MRJobConfig.MR_AM_VMEM_MB,
+        List.of(MRJobConfig.MR_AM_COMMAND_OPTS, MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS));
+  }
+
+  private static MemorySettings memorySettings(
+      Configuration job, List<String> typedKeys, String sizeKey, List<String> optionKeys) {
+    Key<Boolean> grows = EngineKeys.MEMORY_GROWS;
+    return MemorySettings.newBuilder()
+        .setGrows(Settings.of(Map.of(grows.name(), job.get(grows.name(), "true"))).get(grows))
+        .setSizeSetting(
+            typedKeys.stream().filter(key -> job.get(key) != null).findFirst().orElse(sizeKey))
+        .setHeapSetting(
+            optionKeys.stream()
+                .filter(key -> MemoryShortage.fixesHeap(job.get(key, "")))
+                .findFirst()
+                .orElse(""))
+        .build();
   }
 
   /** Whether it asks for nothing but room, so that any other plain JVM will do. */

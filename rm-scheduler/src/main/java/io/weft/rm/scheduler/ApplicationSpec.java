@@ -22,4 +22,9 @@ public record ApplicationSpec(
     Resources masterResources,
     String masterLabel,
     long submittedAtMs,
-    boolean waitsForCapacity) {}
+    boolean waitsForCapacity) {
+  public ApplicationSpec withMasterResources(Resources size) {
+    return new ApplicationSpec(
+        id, name, user, queue, priority, size, masterLabel, submittedAtMs, waitsForCapacity);
+  }
+}

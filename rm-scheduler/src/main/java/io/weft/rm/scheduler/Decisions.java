@@ -35,7 +35,8 @@ public record Decisions(
 
   public record Preemption(ContainerId container, String reason) {}
 
-  public record Refusal(ApplicationId application, Ask.Key ask, String reason) {}
+  public record Refusal(
+      ApplicationId application, Ask.Key ask, String reason, long largestMemoryMb) {}
 
   /** If not because its ApplicationMaster can never start, then because its time is up. */
   public record Termination(ApplicationId application, String reason, boolean impossible) {}

@@ -73,6 +73,15 @@ public interface Scheduler {
   /** Replaces the ask of the same key, or refuses and drops one that can never be met. */
   void ask(ApplicationId application, Ask ask);
 
+  /** The most memory, up to its own, with which the ask would not be refused. Zero if none. */
+  long largestMemoryMb(ApplicationId application, Ask ask);
+
+  /** The most memory that the application's next ApplicationMaster could ever be granted. */
+  long largestMasterMemoryMb(ApplicationId application);
+
+  /** Applies to the ApplicationMasters that are asked for from here on. */
+  void setMasterMemory(ApplicationId application, long memoryMb);
+
   /** Each entry is a host, or a node id as host:port. */
   void updateBlacklist(
       ApplicationId application, Collection<String> additions, Collection<String> removals);
@@ -113,6 +122,9 @@ public interface Scheduler {
   List<String> why(ApplicationId application);
 
   Resources minimumAllocation();
+
+  /** Requests are rounded up to multiples of this. */
+  Resources allocationIncrement();
 
   /** The largest container that any application may ask for. */
   Resources maximumAllocation();

@@ -358,7 +358,8 @@ final class Application implements Container.Owner {
     fire(Event.MASTER_REGISTERED);
   }
 
-  void attemptFailed(Attempt failed, AttemptFailure failure) {
+  void attemptFailed(Attempt failed, AttemptFailure cause) {
+    AttemptFailure failure = MasterMemory.growAfter(cause, record, scheduler);
     LOG.info("{} failed. {}", failed.id(), PlainText.indented(failure.diagnostics()));
     record.failed(failure);
     if (record.proto().getRestored()) {

@@ -180,6 +180,18 @@ final class ApplicationRecord {
     record = next.build();
   }
 
+  boolean forgives(AttemptFailure failure) {
+    return failure.blame() == AttemptFailure.Blame.FORGIVABLE && !record.getLossForgiven();
+  }
+
+  void masterGrew(long memoryMb, String notice) {
+    record =
+        record.toBuilder()
+            .setMasterMemoryMb(memoryMb)
+            .setMasterGrowth(PlainText.shortened(notice, MAX_FAILURE_CHARS))
+            .build();
+  }
+
   void failed(AttemptFailure failure) {
     StoredApplication.Builder next = record.toBuilder();
     lastAttempt()
@@ -191,9 +203,10 @@ final class ApplicationRecord {
                         .setFailedAtMs(term.wallMs())
                         .setFailure(
                             PlainText.shortened(failure.diagnostics(), MAX_FAILURE_CHARS))));
-    if (failure.blame() == AttemptFailure.Blame.FORGIVABLE && !record.getLossForgiven()) {
+    if (forgives(failure)) {
       next.setLossForgiven(true);
-    } else if (failure.blame() != AttemptFailure.Blame.CLUSTER) {
+    } else if (failure.blame() != AttemptFailure.Blame.CLUSTER
+        && failure.blame() != AttemptFailure.Blame.SIZE) {
       next.clearFailedAtMs().addAllFailedAtMs(countedFailures()).addFailedAtMs(term.wallMs());
     }
     record = next.build();

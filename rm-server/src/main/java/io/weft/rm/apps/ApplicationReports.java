@@ -31,6 +31,7 @@ record ApplicationReports(RightSizer sizes, Scheduler scheduler, NodeTracker nod
     if (!rights.include(ApplicationRights.VIEW)) {
       return withoutDetails(report);
     }
+    report.setMasterGrowth(application.record().proto().getMasterGrowth());
     if (application.announcedState() == ApplicationState.ACCEPTED) {
       report.setDiagnostics(application.waitingReason());
     }

@@ -463,9 +463,7 @@ public final class ApplicationsManager {
         user,
         submission.getQueue(),
         submission.getPriority(),
-        submission.getUnmanaged()
-            ? Resources.NONE
-            : Resources.from(submission.getMasterResources()),
+        submission.getUnmanaged() ? Resources.NONE : MasterMemory.sizeOf(record),
         submission.getLabel(),
         Math.max(record.getSubmittedAtMs(), record.getEligibleAtMs()),
         submission.getWaitsForCapacity());

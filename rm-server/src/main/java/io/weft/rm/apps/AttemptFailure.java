@@ -2,20 +2,28 @@ package io.weft.rm.apps;
 
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
+import io.weft.common.resources.MemoryShortage;
 import io.weft.common.text.TextLimits;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.rm.term.ResourceManagerKeys;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Why an attempt failed, and whether that uses up one of the application's attempts. */
-record AttemptFailure(Blame blame, String diagnostics) {
+record AttemptFailure(Blame blame, String diagnostics, Optional<MemoryShortage> shortage) {
   enum Blame {
     APPLICATION,
     /** The ApplicationMaster had asked that its loss not count. */
     FORGIVABLE,
+    /** It ran out of memory, and the next one gets more. */
+    SIZE,
     CLUSTER
+  }
+
+  AttemptFailure(Blame blame, String diagnostics) {
+    this(blame, diagnostics, Optional.empty());
   }
 
   static AttemptFailure ofExit(ContainerExit exit, NodeId node, Blame ownFault) {
@@ -32,7 +40,8 @@ record AttemptFailure(Blame blame, String diagnostics) {
         blame,
         "The ApplicationMaster (%s on %s) %s.\n%s"
             .formatted(ContainerId.from(exit.getContainer()), node, how, exit.getDiagnostics())
-            .strip());
+            .strip(),
+        MemoryShortage.ofJvm(exit));
   }
 
   static AttemptFailure ofSilentNode(NodeId node) {

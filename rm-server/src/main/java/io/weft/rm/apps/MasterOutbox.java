@@ -96,13 +96,14 @@ final class MasterOutbox {
     draft().addNodeUpdates(update);
   }
 
-  void refuse(Ask.Key ask, String reason) {
+  void refuse(Ask.Key ask, String reason, long largestMemoryMb) {
     draft()
         .addRefused(
             RefusedAsk.newBuilder()
                 .setPriority(ask.priority())
                 .setRequestId(ask.requestId())
-                .setReason(reason));
+                .setReason(reason)
+                .setLargestMemoryMb(largestMemoryMb));
   }
 
   void postFound(Grant container) {

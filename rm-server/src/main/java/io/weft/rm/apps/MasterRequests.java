@@ -105,6 +105,7 @@ public final class MasterRequests {
         .setClientKey(application.record().clientKey(attempt.id()))
         .setMinimumAllocation(scheduler.minimumAllocation().toProto())
         .setMaximumAllocation(maximum.toProto())
+        .setMemoryIncrementMb(scheduler.allocationIncrement().memoryMb())
         .setHeartbeatIntervalMs(term.limits().masterHeartbeatMs())
         .addAllContainers(
             application.held().workers().stream()
@@ -236,14 +237,21 @@ public final class MasterRequests {
                     grant -> new Ask.Key(grant.getPriority(), grant.getRequestId())));
     for (var ask : asks) {
       Ask.Key key = new Ask.Key(ask.getPriority(), ask.getRequestId());
+      ApplicationId id = attempt.id().application();
+      Ask wanted = null;
       try {
-        Ask wanted = stillWanted(key, ask, unseen.getOrDefault(key, List.of()));
-        scheduler.ask(attempt.id().application(), wanted);
+        wanted = stillWanted(key, ask, unseen.getOrDefault(key, List.of()));
+        scheduler.ask(id, wanted);
         if (wanted.count() > 0) {
           attempt.application().meter().asked(ask, scheduler.normalize(wanted.resources()));
         }
       } catch (WeftException refusal) {
-        attempt.outbox().refuse(key, PlainText.shortened(refusal.getMessage(), MAX_REASON_CHARS));
+        attempt
+            .outbox()
+            .refuse(
+                key,
+                PlainText.shortened(refusal.getMessage(), MAX_REASON_CHARS),
+                wanted == null || wanted.count() <= 0 ? 0 : scheduler.largestMemoryMb(id, wanted));
       }
     }
   }

@@ -76,7 +76,8 @@ final class SchedulerDriver {
     }
     for (Decisions.Refusal refusal : decisions.refusals()) {
       outboxOf(refusal.application())
-          .ifPresent(outbox -> outbox.refuse(refusal.ask(), refusal.reason()));
+          .ifPresent(
+              outbox -> outbox.refuse(refusal.ask(), refusal.reason(), refusal.largestMemoryMb()));
     }
     for (ApplicationId id : decisions.surplusChanged()) {
       outboxOf(id).ifPresent(MasterOutbox::outlookChanged);

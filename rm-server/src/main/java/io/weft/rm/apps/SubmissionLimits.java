@@ -8,6 +8,7 @@ import io.weft.common.text.TextLimits;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.LogPatterns;
+import io.weft.proto.MemorySettings;
 import io.weft.proto.ResourcesProto;
 import io.weft.proto.SizedKind;
 import io.weft.proto.Submission;
@@ -50,6 +51,9 @@ final class SubmissionLimits {
     TextLimits.requireAtMost(MAX_WORD_CHARS, "The application's type", submission.getType());
     TextLimits.requireAtMost(MAX_WORD_CHARS, "The node label", submission.getLabel());
     TextLimits.requireAtMost(MAX_WORD_CHARS, "The node label", submission.getWorkerLabel());
+    MemorySettings memory = submission.getMasterMemory();
+    TextLimits.requireAtMost(MAX_NAME_CHARS, "A setting's name", memory.getSizeSetting());
+    TextLimits.requireAtMost(MAX_NAME_CHARS, "A setting's name", memory.getHeapSetting());
     TextLimits.requireAtMost(MAX_ACL_CHARS, "The view ACL", submission.getViewAcl());
     TextLimits.requireAtMost(MAX_ACL_CHARS, "The modify ACL", submission.getModifyAcl());
     submission.getTagsList().forEach(tag -> TextLimits.requireAtMost(MAX_WORD_CHARS, "A tag", tag));

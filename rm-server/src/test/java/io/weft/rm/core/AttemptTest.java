@@ -6,15 +6,20 @@ import static io.weft.rm.core.Scenario.idOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.resources.Resources;
 import io.weft.common.security.Token;
+import io.weft.proto.AllocateResponse;
 import io.weft.proto.ApplicationState;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
 import io.weft.proto.Grant;
 import io.weft.proto.MasterBootstrap;
+import io.weft.proto.MemorySettings;
+import io.weft.proto.RefusedAsk;
 import io.weft.rm.simulation.SimulatedNode;
 import io.weft.rm.term.ResourceManagerKeys;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -91,6 +96,44 @@ class AttemptTest {
     }
 
     assertThat(scenario.report(id).getDiagnostics()).contains("Attempt 2 failed", "memory limit");
+  }
+
+  @Test
+  void aMasterThatRunsOutOfMemoryGrowsAtNoAttemptAcrossRestartsUpToTheLargestNode() {
+    Scenario small = new Scenario(Map.of());
+    small.addNode(3);
+    MemorySettings.Builder memory =
+        MemorySettings.newBuilder().setGrows(true).setSizeSetting("am.mb");
+    ApplicationId id = small.submit(small.submission().setMaxAttempts(1).setMasterMemory(memory));
+    Scenario.Master first = small.register(id);
+    first.send(first.request().setForgiveLoss(true));
+
+    List<Long> sizes = new ArrayList<>();
+    while (small.report(id).getState() != ApplicationState.FAILED) {
+      sizes.add(small.report(id).getAllocated().getMemoryMb());
+      small.masterExits(id, ExitReason.MEMORY_LIMIT);
+      small.restart();
+      small.pass(Duration.ofMinutes(2));
+    }
+
+    assertThat(sizes).containsExactly(1024L, 1024L, 2048L, 3072L);
+    assertThat(small.report(id).getMasterGrowth()).contains("container of 2 GiB", "am.mb=3072");
+    assertThat(small.report(id).getDiagnostics()).contains("allow no larger container");
+  }
+
+  @Test
+  void aRefusalOffersWhatFitsBesideTheMaster() {
+    Scenario small = new Scenario(Map.of());
+    small.addNode(4);
+    Scenario.Master master = small.run(small.submission());
+    small.pass(Duration.ofMinutes(2));
+
+    master.send(
+        master.request().addAsks(Scenario.ask(1).setResources(Resources.of(4096, 1).toProto())));
+
+    assertThat(master.all(AllocateResponse::getRefusedList))
+        .extracting(RefusedAsk::getLargestMemoryMb)
+        .containsExactly(3072L);
   }
 
   @Test

@@ -29,6 +29,8 @@ public final class ShellFollower {
     CompletableFuture<?> show(int member, LogName log);
 
     void setback(int member, String what);
+
+    void noticed(String text);
   }
 
   /** There is no result if the application ended before its ApplicationMaster told one. */
@@ -40,6 +42,8 @@ public final class ShellFollower {
 
   /** Each ApplicationMaster tells the events from the beginning. */
   private final Set<EventKey> seenEvents = new HashSet<>();
+
+  private String masterGrowthTold = "";
 
   private record EventKey(ContainerId container, ShellEvent.KindCase kind) {}
 
@@ -64,9 +68,16 @@ public final class ShellFollower {
   }
 
   private ApplicationReport awaitMasterAfter(ApplicationId id, int attempt) {
-    return client.watch(
-        id,
-        report -> Reports.hasReachableMaster(report) && report.getAttempt().getNumber() > attempt);
+    ApplicationReport latest =
+        client.watch(
+            id,
+            report ->
+                Reports.hasReachableMaster(report) && report.getAttempt().getNumber() > attempt);
+    if (!latest.getMasterGrowth().equals(masterGrowthTold)) {
+      masterGrowthTold = latest.getMasterGrowth();
+      listener.noticed(masterGrowthTold);
+    }
+    return latest;
   }
 
   private Optional<ShellResult> listenTo(MasterChannel master) {

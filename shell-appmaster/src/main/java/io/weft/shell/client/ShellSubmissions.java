@@ -5,6 +5,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.resources.Resources;
 import io.weft.proto.ClusterReport;
+import io.weft.proto.MemorySettings;
 import io.weft.proto.SizedKind;
 import io.weft.proto.Sizing;
 import io.weft.proto.Submission;
@@ -42,8 +43,9 @@ public final class ShellSubmissions {
   public static Submission.Builder of(ApplicationId id, ShellJob job) {
     check(job);
     long heapMb = BASE_HEAP_MB + mostRuns(job) / RUNS_PER_HEAP_MB;
+    long memoryMb = heapMb + BESIDES_HEAP_MB;
     List<String> options =
-        List.of("-Xmx" + heapMb + "m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+        List.of("-XX:+ExitOnOutOfMemoryError", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
     return Submission.newBuilder()
         .setId(id.toProto())
         .setType(TYPE)
@@ -59,9 +61,11 @@ public final class ShellSubmissions {
         .setReplaceSilentMaster(true)
         .setLeasesContainers(job.getRetries() > 0)
         .setAttemptFailuresValidityMs(FAILURES_COUNT_FOR.toMillis())
-        .setMasterResources(Resources.of(heapMb + BESIDES_HEAP_MB, 1).toProto())
+        .setMasterResources(Resources.of(memoryMb, 1).toProto())
+        .setMasterMemory(MemorySettings.newBuilder().setGrows(true))
         .setMaster(
-            JavaCommand.launch(options, ShellMasterMain.class.getName(), List.of())
+            JavaCommand.launchWithHeap(
+                    Math.round(100.0 * heapMb / memoryMb), options, ShellMasterMain.class.getName())
                 .putSecrets(ShellMasterMain.JOB_SECRET, job.toByteString()));
   }
 

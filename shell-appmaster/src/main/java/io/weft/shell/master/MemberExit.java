@@ -4,8 +4,13 @@ import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.shell.ExitCodes;
 
-/** How one run of a member ended. */
-record MemberExit(ContainerExit exit, boolean timedOut) {
+/**
+ * How one run of a member ended.
+ *
+ * @param nextMemoryMb not zero if it ran out of memory, and can have so much
+ * @param memoryAdvice not empty if it ran out of memory, and can have no more
+ */
+record MemberExit(ContainerExit exit, boolean timedOut, long nextMemoryMb, String memoryAdvice) {
   boolean isSuccess() {
     return exitCode() == 0;
   }

@@ -2,9 +2,13 @@ package io.weft.shell.master;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.weft.common.containers.ContainerIndex;
 import io.weft.common.containers.ContainerIndex.Status;
 import io.weft.common.ids.ContainerId;
+import io.weft.common.resources.MemoryGrowth;
+import io.weft.common.resources.MemoryShortage;
+import io.weft.common.resources.Sizes;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerIdProto;
 import io.weft.proto.ExitReason;
@@ -17,12 +21,14 @@ import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +42,17 @@ final class Members {
     ContainerId id() {
       return ContainerId.from(grant.getContainer());
     }
+
+    long memoryMb() {
+      return grant.getResources().getMemoryMb();
+    }
   }
 
-  record Member(int index, int failures) {}
+  /**
+   * @param grownMb zero until it runs out of memory
+   * @param growths how many of its runs have been followed by a larger one
+   */
+  record Member(int index, int failures, long grownMb, int growths) {}
 
   private record Failure(int index, MemberExit ending) {}
 
@@ -57,21 +71,32 @@ final class Members {
   private final ShellJob job;
   private final ProgressFeed feed;
   private final Consumer<ContainerIndex.Entry> index;
-  private final Queue<Member> waiting = new ArrayDeque<>();
+  private final MemoryGrowth memory;
+
+  /** By {@link Member#grownMb}, the most first. */
+  private final Map<Long, Queue<Member>> waiting = new TreeMap<>(Comparator.reverseOrder());
+
   private final Map<ContainerId, Run> runs = new LinkedHashMap<>();
   private final Set<ContainerId> launched = new HashSet<>();
   private final BitSet failed = new BitSet();
   private final int total;
   private int done;
   private int gangFailures;
+  private int gangGrowths;
+  private long gangGrownMb;
+
+  /** The largest container in which a member has succeeded, and that is more than was asked for. */
+  private long neededMb;
 
   /** The failure with the lowest index speaks for the job. */
   private @Nullable Failure firstFailure;
 
   private GangRelease gangRelease = GangRelease.NO;
 
-  Members(ShellJob job, ProgressFeed feed, Consumer<ContainerIndex.Entry> index) {
+  Members(
+      ShellJob job, MemoryGrowth memory, ProgressFeed feed, Consumer<ContainerIndex.Entry> index) {
     this.job = job;
+    this.memory = memory;
     this.feed = feed;
     this.index = index;
     this.total = MemberIndexes.of(job).cardinality();
@@ -94,7 +119,14 @@ final class Members {
   }
 
   int waitingCount() {
-    return waiting.size();
+    return waiting.values().stream().mapToInt(Queue::size).sum();
+  }
+
+  /**
+   * By {@link Member#grownMb}, the most first. Every size that a member has waited for is there.
+   */
+  Map<Long, Integer> waitingBySize() {
+    return Maps.transformValues(waiting, Queue::size);
   }
 
   Collection<Run> runs() {
@@ -115,7 +147,7 @@ final class Members {
 
   ShellResult result() {
     if (firstFailure == null) {
-      return ShellResult.getDefaultInstance();
+      return ShellResult.newBuilder().setAdvice(memoryAdvice()).build();
     }
     return ShellResult.newBuilder()
         .setExitCode(firstFailure.ending().exitCode())
@@ -123,9 +155,22 @@ final class Members {
             "%d of %d failed; member %d %s"
                 .formatted(
                     failed.cardinality(), total, firstFailure.index(), firstFailure.ending()))
-        .setAdvice(advice())
+        .setAdvice((memoryAdvice() + "\n" + advice()).strip())
         .setDetail(detail(firstFailure.ending().exit()))
         .build();
+  }
+
+  private String memoryAdvice() {
+    if (firstFailure != null && !firstFailure.ending().memoryAdvice().isEmpty()) {
+      return firstFailure.ending().memoryAdvice()
+          + (job.getRetries() == 0
+              ? " With --retries, a member that needs more memory gets it."
+              : "");
+    }
+    return neededMb == 0
+        ? ""
+        : "It took containers of up to %s. To start with that size, use --memory %dm."
+            .formatted(Sizes.ofMebibytes(neededMb), neededMb);
   }
 
   private String advice() {
@@ -152,7 +197,7 @@ final class Members {
       case LAUNCHED ->
           markLaunched(requireNonNull(runs.get(ContainerId.from(entry.getLaunched()))));
       case ENDED -> ended(entry.getEnded());
-      case WITHDRAWN -> waiting.add(remove(entry.getWithdrawn()).member());
+      case WITHDRAWN -> queue(remove(entry.getWithdrawn()).member());
       case KIND_NOT_SET -> throw new IllegalArgumentException("A journal entry is empty.");
     }
     boolean isRetry = gangRelease == GangRelease.TO_BE_RETRIED;
@@ -165,12 +210,21 @@ final class Members {
 
   private void queueAll() {
     done = 0;
-    waiting.clear();
-    MemberIndexes.of(job).stream().forEach(index -> waiting.add(new Member(index, gangFailures)));
+    waiting.values().forEach(Queue::clear);
+    MemberIndexes.of(job).stream()
+        .forEach(index -> queue(new Member(index, gangFailures, gangGrownMb, gangGrowths)));
+  }
+
+  private void queue(Member member) {
+    waiting.computeIfAbsent(member.grownMb(), unused -> new ArrayDeque<>()).add(member);
   }
 
   private void granted(JournalEntry.Granted granted) {
-    Run run = new Run(waiting.remove(), granted.getGrant(), granted.getAtMs());
+    Member member = requireNonNull(waiting.get(-granted.getGrant().getRequestId())).remove();
+    if (member.failures() + member.growths() == 0) {
+      memory.countStart();
+    }
+    Run run = new Run(member, granted.getGrant(), granted.getAtMs());
     runs.put(run.id(), run);
   }
 
@@ -189,7 +243,13 @@ final class Members {
       // A node that is sent away stops the run. The code of that signal is not the command's.
       exit.clearExitCode();
     }
-    MemberExit ending = new MemberExit(exit.build(), ended.getTimedOut());
+    MemberExit ending =
+        new MemberExit(
+            exit.build(), ended.getTimedOut(), ended.getNextMemoryMb(), ended.getMemoryAdvice());
+    if (ending.isSuccess()
+        && memory.sizeFor(run.member().grownMb()) > job.getResources().getMemoryMb()) {
+      neededMb = Math.max(neededMb, run.memoryMb());
+    }
     if (job.getGang()) {
       settleInGang(run, ending, wasLaunched);
     } else {
@@ -214,6 +274,13 @@ final class Members {
         fail(run, ending);
       }
       gangRelease = GangRelease.FOR_GOOD;
+    } else if (ending.nextMemoryMb() > gangGrownMb) {
+      // The others may have crashed first, because this one went away.
+      setback(run, Status.RETRIED, describeGrowth(run, ending, "the whole gang"));
+      forgetFailures();
+      gangGrownMb = ending.nextMemoryMb();
+      gangGrowths = run.member().growths() + 1;
+      gangRelease = GangRelease.TO_BE_PLACED_AGAIN;
     } else if (clustersDoing && gangRelease != GangRelease.TO_BE_PLACED_AGAIN) {
       setback(run, Status.OK, ending + "; the whole gang will be placed again");
       forgetFailures();
@@ -240,14 +307,33 @@ final class Members {
       done++;
     } else if (ending.isBlameless()) {
       setback(run, Status.OK, ending + "; it will run again");
-      waiting.add(member);
+      queue(member);
+    } else if (ending.nextMemoryMb() > 0) {
+      boolean othersFollow = memory.countGrowth(ending.nextMemoryMb()) && waitingCount() > 0;
+      setback(
+          run,
+          Status.RETRIED,
+          describeGrowth(run, ending, "it")
+              + (othersFollow ? ", and members that have yet to start get as much" : ""));
+      queue(
+          new Member(
+              member.index(), member.failures(), ending.nextMemoryMb(), member.growths() + 1));
     } else if (member.failures() < job.getRetries()) {
       setback(run, Status.RETRIED, ending + describeRetry(run));
-      waiting.add(new Member(member.index(), member.failures() + 1));
+      queue(new Member(member.index(), member.failures() + 1, member.grownMb(), member.growths()));
     } else {
       done++;
       fail(run, ending);
     }
+  }
+
+  /** The ResourceManager may yet offer less. */
+  private static String describeGrowth(Run run, MemberExit ending, String who) {
+    return "%s; %s will run again with up to %s, which costs no retry"
+        .formatted(
+            MemoryShortage.of(ending.exit()).orElse(MemoryShortage.KILLED).describe(run.memoryMb()),
+            who,
+            Sizes.ofMebibytes(ending.nextMemoryMb()));
   }
 
   private String describeRetry(Run run) {
@@ -286,9 +372,10 @@ final class Members {
 
   private void describe(Run run, Status status, String detail) {
     Member member = run.member();
-    boolean hasSeveralTries = member.failures() > 0 || status == Status.RETRIED;
+    int earlierTries = member.failures() + member.growths();
+    boolean hasSeveralTries = earlierTries > 0 || status == Status.RETRIED;
     String name =
-        "Member " + member.index() + (hasSeveralTries ? ", try " + (member.failures() + 1) : "");
+        "Member " + member.index() + (hasSeveralTries ? ", try " + (earlierTries + 1) : "");
     index.accept(new ContainerIndex.Entry(run.id(), member.index(), name, status, detail));
   }
 }

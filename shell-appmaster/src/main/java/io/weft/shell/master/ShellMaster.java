@@ -5,6 +5,7 @@ import io.weft.common.containers.ContainerIndex;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.EventLoop;
 import io.weft.common.loop.Timer;
+import io.weft.common.resources.MemoryGrowth;
 import io.weft.common.resources.Resources;
 import io.weft.proto.Ask;
 import io.weft.proto.ContainerExit;
@@ -15,6 +16,7 @@ import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedAsk;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
+import io.weft.proto.ResourcesProto;
 import io.weft.proto.shell.JournalEntry;
 import io.weft.proto.shell.ShellJob;
 import io.weft.proto.shell.ShellResult;
@@ -46,8 +48,13 @@ public final class ShellMaster implements MasterListener {
   private final ProgressFeed feed;
   private final MemberJournal journal;
   private final Consumer<String> onAttemptOver;
+  private final MemoryGrowth memory;
   private final Members members;
   private final Map<ContainerId, Timer> deadlines = new HashMap<>();
+
+  /** By request id. */
+  private final Map<Long, Long> askedMb = new HashMap<>();
+
   private final Set<ContainerId> timedOut = new HashSet<>();
   private final Set<ContainerId> released = new HashSet<>();
 
@@ -65,7 +72,8 @@ public final class ShellMaster implements MasterListener {
     this.feed = feed;
     this.journal = journal;
     this.onAttemptOver = onAttemptOver;
-    this.members = new Members(job, feed, index);
+    this.memory = MemberMemory.growthOf(job);
+    this.members = new Members(job, memory, feed, index);
   }
 
   /** Takes each entry of the earlier masters, in order, before {@link #start}. */
@@ -88,6 +96,7 @@ public final class ShellMaster implements MasterListener {
 
   @Override
   public void registered(RegisterMasterResponse registration) {
+    memory.setLimits(registration);
     registration.getContainersList().forEach(this::inherited);
     for (Run run : members.runs()) {
       watchTime(run.id(), Math.max(0, loop.clock().wallMs() - run.grantedAtMs()));
@@ -110,6 +119,9 @@ public final class ShellMaster implements MasterListener {
             .setContainer(grant.getContainer())
             .setNode(NodeAddress.newBuilder().setId(grant.getNode().getId()))
             .setSigned(grant.getSigned())
+            .setRequestId(grant.getRequestId())
+            .setResources(
+                ResourcesProto.newBuilder().setMemoryMb(grant.getResources().getMemoryMb()))
             .build();
     JournalEntry.Builder entry =
         JournalEntry.newBuilder()
@@ -136,19 +148,20 @@ public final class ShellMaster implements MasterListener {
   @Override
   public void exited(ContainerExit exit) {
     ContainerId container = ContainerId.from(exit.getContainer());
-    if (members.run(container).isEmpty()) {
+    Run run = members.run(container).orElse(null);
+    if (run == null) {
       return;
     }
     Optional.ofNullable(deadlines.remove(container)).ifPresent(Timer::cancel);
     released.remove(container);
     // An earlier master may have stopped it, which it does for no other reason.
     boolean late = timedOut.remove(container) || exit.getReason() == ExitReason.STOPPED_BY_MASTER;
-    record(
-        JournalEntry.newBuilder()
-            .setEnded(
-                JournalEntry.Ended.newBuilder()
-                    .setExit(exit.toBuilder().clearUsage())
-                    .setTimedOut(late)));
+    JournalEntry.Ended.Builder ended =
+        JournalEntry.Ended.newBuilder().setExit(exit.toBuilder().clearUsage()).setTimedOut(late);
+    // The first release's journals do not have the size.
+    MemberMemory.judge(
+        ended, run.memoryMb() > 0 ? run.memoryMb() : job.getResources().getMemoryMb(), memory);
+    record(JournalEntry.newBuilder().setEnded(ended));
     proceed();
   }
 
@@ -168,6 +181,11 @@ public final class ShellMaster implements MasterListener {
 
   @Override
   public void refused(RefusedAsk refusal) {
+    long refusedMb = askedMb.getOrDefault(refusal.getRequestId(), 0L);
+    if (memory.stayBelow(refusedMb, refusal)) {
+      proceed();
+      return;
+    }
     feed.conclude(
         ShellResult.newBuilder()
             .setExitCode(ExitCodes.NOT_THE_COMMANDS_FAULT)
@@ -206,14 +224,26 @@ public final class ShellMaster implements MasterListener {
     if (members.isReleasingGang()) {
       releaseAll();
     }
-    int waiting = members.isReleasingGang() ? 0 : members.waitingCount();
-    int room = job.getMaxParallel() == 0 ? waiting : job.getMaxParallel() - members.runs().size();
+    int most = job.getMaxParallel() == 0 ? Integer.MAX_VALUE : job.getMaxParallel();
+    int room = members.isReleasingGang() ? 0 : most - members.runs().size();
+    for (Map.Entry<Long, Integer> waiting : members.waitingBySize().entrySet()) {
+      int count = Math.min(room, waiting.getValue());
+      ask(waiting.getKey(), count);
+      room -= count;
+    }
+  }
+
+  /** Each size has an ask of its own. The lowest id goes first, and so the largest. */
+  private void ask(long grownMb, int count) {
+    long memoryMb = memory.sizeFor(grownMb);
+    askedMb.put(-grownMb, memoryMb);
     cluster.ask(
         Ask.newBuilder()
-            .setResources(job.getResources())
+            .setRequestId(-grownMb)
+            .setResources(job.getResources().toBuilder().setMemoryMb(memoryMb))
             .setLabel(job.getLabel())
             .setGang(job.getGang())
-            .setCount(Math.min(room, waiting))
+            .setCount(count)
             .build());
   }
 

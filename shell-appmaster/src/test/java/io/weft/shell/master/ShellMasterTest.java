@@ -7,6 +7,7 @@ import io.weft.common.containers.ContainerIndex;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
+import io.weft.common.resources.Resources;
 import io.weft.common.testing.SimulatedLoop;
 import io.weft.proto.Ask;
 import io.weft.proto.ContainerExit;
@@ -33,6 +34,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.assertj.core.api.Assertions;
@@ -58,6 +60,90 @@ class ShellMasterTest {
 
     assertThat(cluster.variable("WEFT_INDEX")).containsExactly("0", "1", "2");
     assertThat(cluster.variable("WEFT_COUNT")).containsOnly("3");
+  }
+
+  @Test
+  void aMemberThatRunsOutOfMemoryGrowsAtNoRetryEvenUnderTheNextMaster() {
+    ShellJob.Builder job = sized(job(3), 512).setRetries(1).setMaxParallel(2);
+    start(job);
+    cluster.grantAll();
+    cluster.killForMemory(1);
+    start(job);
+    cluster.grantAll();
+    cluster.exit(
+        2,
+        ContainerExit.newBuilder()
+            .setExitCode(1)
+            .setDiagnostics("java.lang.OutOfMemoryError: Java heap space"));
+    cluster.grantAll();
+    cluster.exit(3, 1);
+    start(job);
+    cluster.grantAll();
+    cluster.exit(4, 0);
+    cluster.grantAll();
+    cluster.exit(0, 0);
+    cluster.exit(5, 0);
+
+    assertThat(cluster.variable("WEFT_INDEX")).containsExactly("0", "1", "1", "1", "1", "2");
+    assertThat(cluster.grantedMb).containsExactly(512L, 512L, 1024L, 2048L, 2048L, 512L);
+    assertThat(result().getExitCode()).isZero();
+    assertThat(result().getAdvice()).endsWith("use --memory 2048m.");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0, 0, '512', With --retries",
+    "0, 128, '128,512', With --retries",
+    "1, 128, '128,512,1024,2048,2048', four times"
+  })
+  void aMemberGrowsPastTheSizeAskedForOnlyWithRetries(
+      int retries, long startMb, String sizes, String advice) {
+    start(sized(job(1), 512).setRetries(retries).setStartMemoryMb(startMb));
+    for (int run = 0; results.isEmpty(); run++) {
+      cluster.grantAll();
+      cluster.killForMemory(run);
+    }
+
+    assertThat(cluster.grantedMb).map(String::valueOf).containsExactly(sizes.split(","));
+    assertThat(result().getExitCode()).isEqualTo(137);
+    assertThat(result().getAdvice()).contains("Raise --memory", advice);
+  }
+
+  @Test
+  void laterMembersStartLargerOnceRunningOutIsCommon() {
+    start(sized(job(7), 512).setRetries(1).setMaxParallel(3));
+    cluster.grantAll();
+    List.of(0, 1, 2).forEach(cluster::killForMemory);
+    cluster.grantAll();
+    cluster.exit(3, 0);
+    cluster.grantAll();
+
+    assertThat(cluster.variable("WEFT_INDEX")).containsExactly("0", "1", "2", "0", "1", "2", "3");
+    assertThat(cluster.grantedMb).endsWith(512L, 1024L, 1024L, 1024L, 1024L);
+  }
+
+  @Test
+  void aWholeGangGrowsToWhatTheClusterOffersThoughAnotherMemberCrashedFirst() {
+    start(sized(job(2), 512).setGang(true).setRetries(1));
+    cluster.grantAll();
+    cluster.exit(0, 1);
+    cluster.killForMemory(1);
+    assertThat(cluster.ask.getResources().getMemoryMb()).isEqualTo(1024);
+    master.refused(
+        RefusedAsk.newBuilder()
+            .setRequestId(cluster.ask.getRequestId())
+            .setLargestMemoryMb(768)
+            .build());
+    cluster.grantAll();
+    for (int first : List.of(2, 4)) {
+      assertThat(results).isEmpty();
+      cluster.killForMemory(first);
+      cluster.exit(first + 1, 1);
+      cluster.grantAll();
+    }
+
+    assertThat(cluster.grantedMb).containsExactly(512L, 512L, 768L, 768L, 768L, 768L);
+    assertThat(result().getAdvice()).contains("allow no larger container");
   }
 
   @Test
@@ -469,6 +555,10 @@ class ShellMasterTest {
     return disk;
   }
 
+  private static ShellJob.Builder sized(ShellJob.Builder job, long memoryMb) {
+    return job.setResources(Resources.of(memoryMb, 1).toProto());
+  }
+
   private ShellResult result() {
     assertThat(results).hasSize(1);
     return results.get(0);
@@ -479,7 +569,12 @@ class ShellMasterTest {
     final List<LaunchSpec> launches = new ArrayList<>();
     final List<ContainerId> stopped = new ArrayList<>();
     final List<ContainerId> inherited = new ArrayList<>();
+    final Map<Long, Ask> asks = new TreeMap<>();
+    final List<Long> grantedMb = new ArrayList<>();
+
+    /** The one that is served first, or else any. */
     Ask ask;
+
     private int granted;
 
     static ContainerId id(int number) {
@@ -487,11 +582,18 @@ class ShellMasterTest {
     }
 
     void grant() {
-      ask = ask.toBuilder().setCount(ask.getCount() - 1).build();
+      Ask served = ask;
+      ask(served.toBuilder().setCount(served.getCount() - 1).build());
+      grantedMb.add(served.getResources().getMemoryMb());
       NodeAddress.Builder node =
           NodeAddress.newBuilder().setId(new NodeId("host" + granted, 1).toProto());
       master.granted(
-          Grant.newBuilder().setContainer(id(granted++).toProto()).setNode(node).build());
+          Grant.newBuilder()
+              .setContainer(id(granted++).toProto())
+              .setNode(node)
+              .setRequestId(served.getRequestId())
+              .setResources(served.getResources())
+              .build());
     }
 
     void grantAll() {
@@ -509,13 +611,18 @@ class ShellMasterTest {
       master.exited(exit.setContainer(id(number).toProto()).build());
     }
 
+    void killForMemory(int number) {
+      exit(number, ContainerExit.newBuilder().setReason(ExitReason.MEMORY_LIMIT).setExitCode(137));
+    }
+
     List<String> variable(String name) {
       return launches.stream().map(launch -> launch.getEnvironmentOrThrow(name)).toList();
     }
 
     @Override
     public void ask(Ask latest) {
-      ask = latest;
+      asks.put(latest.getRequestId(), latest);
+      ask = asks.values().stream().filter(each -> each.getCount() > 0).findFirst().orElse(latest);
     }
 
     @Override

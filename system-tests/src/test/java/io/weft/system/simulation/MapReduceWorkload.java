@@ -21,6 +21,7 @@ import io.weft.mr.master.simulation.SimulatedDisk;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.LaunchSpec;
+import io.weft.proto.MemorySettings;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.Submission;
 import io.weft.proto.mr.JournalRecord;
@@ -51,7 +52,15 @@ final class MapReduceWorkload implements Workload {
   private static final int LONGEST_WRITE_MS = 5;
   private static final int LONGEST_COMMIT_STEP_MS = 300;
   private static final TaskRules RULES =
-      new TaskRules(TASK, "", Cluster.AMPLE_ATTEMPTS, 0, Integer.MAX_VALUE, false);
+      new TaskRules(
+          TASK,
+          TASK.memoryMb(),
+          MemorySettings.newBuilder().setGrows(true).build(),
+          "",
+          Cluster.AMPLE_ATTEMPTS,
+          0,
+          Integer.MAX_VALUE,
+          false);
 
   final SimulatedDisk disk = new SimulatedDisk();
   final int maps;

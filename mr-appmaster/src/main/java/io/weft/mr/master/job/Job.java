@@ -7,6 +7,7 @@ import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.lifecycle.StateMachine;
 import io.weft.common.loop.Clock;
+import io.weft.common.loop.ThreadFailures;
 import io.weft.common.text.UrlTokens;
 import io.weft.mr.history.JobHistory;
 import io.weft.mr.ids.TaskAttemptId;
@@ -48,6 +49,7 @@ public final class Job {
   private final JobPlan plan;
   private final JobEnvironment outside;
   private final TaskTable tasks;
+  private final TaskMemory memory;
   private final WorkerPool workers;
   private final RunningAttempts attempts;
   private final LostMapOutputs lostOutputs;
@@ -71,10 +73,12 @@ public final class Job {
     Clock clock = outside.loop().clock();
     KnownNodes nodes = new KnownNodes(plan.blacklisting(), outside.log());
     this.tasks = new TaskTable(plan, clock, nodes, outside.log());
+    this.memory = new TaskMemory(tasks, outside.log());
     this.lostOutputs = new LostMapOutputs(tasks);
     this.workers = new WorkerPool(plan, outside, this::workerLost);
     this.attempts =
-        new RunningAttempts(plan, outside, nodes, tasks, workers, lostOutputs, this::proceedSoon);
+        new RunningAttempts(
+            plan, outside, nodes, tasks, workers, lostOutputs, memory, this::proceedSoon);
     this.suspects =
         new SuspectNodes(outside, nodes, tasks, workers, attempts.permits(), lostOutputs);
     this.scaler = new WorkerScaler(plan, outside, nodes, tasks, workers, suspects);
@@ -151,6 +155,7 @@ public final class Job {
     if (setUp instanceof JobOutput.Ready ready) {
       attempts.setOutputFolder(ready.outputFolder());
       ready.recovered().forEach(tasks::recover);
+      memory.recover();
       scaler.begin();
       fire(Event.OUTPUT_SET_UP);
     } else if (setUp instanceof JobOutput.Decided decided) {
@@ -261,7 +266,7 @@ public final class Job {
     }
   }
 
-  private void leave(JobOutput.ReplacedException reason) {
+  private void leave(Throwable reason) {
     fire(Event.REPLACED);
     over.completeExceptionally(reason);
   }
@@ -306,6 +311,10 @@ public final class Job {
                 next.accept(value);
               } else if (failure instanceof JobOutput.ReplacedException replaced) {
                 leave(replaced);
+              } else if (ThreadFailures.exitCodeFor(failure)
+                  == ThreadFailures.OUT_OF_MEMORY_EXIT_CODE) {
+                // The next master may have more.
+                leave(failure);
               } else {
                 outputFailed("Cannot " + verb + " the job's output: " + describe(failure));
               }
@@ -342,6 +351,7 @@ public final class Job {
     @Override
     public void registered(RegisterMasterResponse registration) {
       isRegistered = true;
+      memory.registered(registration);
       if (plan.encrypts()) {
         encryptWith(registration.getMasterSecret());
       }
@@ -352,7 +362,10 @@ public final class Job {
     public void granted(Grant grant) {
       scaler.granted(grant);
       suspects.heardFrom(NodeId.from(grant.getNode().getId()));
-      workers.launch(grant, WorkerScaler.kindOf(grant.getPriority()));
+      workers.launch(
+          grant,
+          WorkerScaler.kindOf(grant.getPriority()),
+          WorkerScaler.memoryOf(grant.getRequestId()));
       proceedSoon();
     }
 
@@ -365,11 +378,14 @@ public final class Job {
 
     @Override
     public void refused(RefusedAsk refusal) {
-      String kind = WorkerScaler.kindOf(refusal.getPriority()) == TaskKind.MAP ? "map" : "reduce";
-      stop(
-          JobState.JOB_FAILED,
-          "No %s task can run. %s Check mapreduce.%s.memory.mb and mapreduce.%s.cpu.vcores."
-              .formatted(kind, refusal.getReason(), kind, kind));
+      TaskKind kind = WorkerScaler.kindOf(refusal.getPriority());
+      if (!memory.refused(kind, WorkerScaler.memoryOf(refusal.getRequestId()), refusal)) {
+        String side = kind == TaskKind.MAP ? "map" : "reduce";
+        stop(
+            JobState.JOB_FAILED,
+            "No %s task can run. %s Check mapreduce.%s.memory.mb and mapreduce.%s.cpu.vcores."
+                .formatted(side, refusal.getReason(), side, side));
+      }
       proceedSoon();
     }
 

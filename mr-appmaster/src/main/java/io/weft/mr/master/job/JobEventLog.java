@@ -13,6 +13,7 @@ import io.weft.proto.mr.JournalRecord.AttemptStarted;
 import io.weft.proto.mr.JournalRecord.CommitStarted;
 import io.weft.proto.mr.JournalRecord.JobEnded;
 import io.weft.proto.mr.JournalRecord.MasterStarted;
+import io.weft.proto.mr.JournalRecord.TaskGrown;
 import io.weft.proto.mr.RunState;
 import io.weft.proto.mr.TaskTotals;
 import java.util.concurrent.CompletableFuture;
@@ -84,6 +85,10 @@ public final class JobEventLog {
           PlainText.indented(end.getDiagnostics()));
     }
     write(now().setAttemptFinished(end));
+  }
+
+  void taskGrown(TaskGrown.Builder grown) {
+    write(now().setTaskGrown(grown));
   }
 
   void attemptRecovered(TaskAttemptId attempt) {

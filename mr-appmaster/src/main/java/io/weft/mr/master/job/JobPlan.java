@@ -3,6 +3,7 @@ package io.weft.mr.master.job;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.resources.Resources;
 import io.weft.proto.Grant;
+import io.weft.proto.MemorySettings;
 import io.weft.proto.mr.TaskKind;
 import java.time.Duration;
 import java.util.List;
@@ -40,9 +41,16 @@ public record JobPlan(
   /** One map's input: where it is described in job.split, its size, and the hosts that hold it. */
   public record Split(long offset, long bytes, List<String> hosts) {}
 
-  /** What applies to all maps, or to all reducers. */
+  /**
+   * What applies to all maps, or to all reducers.
+   *
+   * @param resources as the job asks for them
+   * @param startMemoryMb what a task gets until one runs out of memory, if that is less
+   */
   public record TaskRules(
       Resources resources,
+      long startMemoryMb,
+      MemorySettings memorySettings,
       String nodeLabel,
       int maxAttempts,
       int allowedFailurePercent,

@@ -1,6 +1,10 @@
 package io.weft.mr.master.job;
 
+import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
+import io.weft.common.resources.MemoryGrowth;
 import io.weft.mr.master.job.WorkerPool.Worker;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -14,6 +18,7 @@ final class PendingTasks {
   /** How long a backup waits for another node, and a retry for each failure that it has had. */
   private static final long PATIENCE_MS = 10_000;
 
+  private final MemoryGrowth memory;
   private final Set<Task> fresh = new LinkedHashSet<>();
   private final Map<String, Set<Task>> freshByHost = new HashMap<>();
 
@@ -22,6 +27,10 @@ final class PendingTasks {
 
   /** Each with the time at which it is dropped. */
   private final Map<Task, Long> backups = new LinkedHashMap<>();
+
+  PendingTasks(MemoryGrowth memory) {
+    this.memory = memory;
+  }
 
   void addFresh(Task task) {
     fresh.add(task);
@@ -34,6 +43,12 @@ final class PendingTasks {
     backups.remove(task);
     retries.put(
         task, anotherNodeExists ? nowMs + PATIENCE_MS * Math.max(1, task.failures()) : nowMs);
+  }
+
+  /** For a task that an earlier master has begun. */
+  void makeRetry(Task task) {
+    remove(task);
+    retries.put(task, Long.MIN_VALUE);
   }
 
   boolean hasRetry(Task task) {
@@ -62,12 +77,31 @@ final class PendingTasks {
   /** The best task for this worker. It stays here until it is removed. */
   Optional<Task> bestFor(Worker worker, long nowMs) {
     return suited(retries, worker, nowMs)
-        .or(() -> freshByHost.getOrDefault(worker.node.host(), fresh).stream().findFirst())
+        .or(
+            () ->
+                freshByHost.getOrDefault(worker.node.host(), fresh).stream()
+                    .findFirst()
+                    .filter(task -> worker.suits(sizeOf(task))))
         .or(() -> suited(backups, worker, Long.MIN_VALUE));
   }
 
-  boolean oneNeedsOwnJvm() {
-    return retries.keySet().stream().anyMatch(task -> task.needsOwnJvm());
+  boolean oneNeedsOwnJvm(long memoryMb) {
+    return retries.keySet().stream()
+        .anyMatch(task -> task.needsOwnJvm() && sizeOf(task) == memoryMb);
+  }
+
+  /** The memory of the worker that the task needs. */
+  long sizeOf(Task task) {
+    return memory.sizeFor(task.grownMb());
+  }
+
+  /** The memory that each waiting task needs, the most first. */
+  Multiset<Long> sizes() {
+    Multiset<Long> sizes = TreeMultiset.create(Comparator.<Long>reverseOrder());
+    sizes.add(memory.startMb(), fresh.size());
+    retries.keySet().forEach(task -> sizes.add(sizeOf(task)));
+    backups.keySet().forEach(task -> sizes.add(sizeOf(task)));
+    return sizes;
   }
 
   /** The first task that is holding out for a node that it has not tried. */
@@ -83,10 +117,6 @@ final class PendingTasks {
     return fresh.size() + retries.size();
   }
 
-  int waiting() {
-    return needed() + backups();
-  }
-
   int backups() {
     return backups.size();
   }
@@ -98,8 +128,9 @@ final class PendingTasks {
     return counts;
   }
 
-  private static Optional<Task> suited(Map<Task, Long> avoidsUntilMs, Worker worker, long nowMs) {
+  private Optional<Task> suited(Map<Task, Long> avoidsUntilMs, Worker worker, long nowMs) {
     return avoidsUntilMs.entrySet().stream()
+        .filter(entry -> worker.suits(sizeOf(entry.getKey())))
         .filter(entry -> worker.isUnused() || !entry.getKey().needsOwnJvm())
         .filter(
             entry ->

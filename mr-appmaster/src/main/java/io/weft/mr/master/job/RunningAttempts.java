@@ -1,6 +1,7 @@
 package io.weft.mr.master.job;
 
 import io.weft.common.loop.EventLoop;
+import io.weft.common.resources.MemoryShortage;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.master.job.TaskAttemptLifecycle.Effect;
 import io.weft.mr.master.job.TaskAttemptLifecycle.Event;
@@ -38,6 +39,7 @@ final class RunningAttempts {
   private final TaskTable tasks;
   private final WorkerPool workers;
   private final LostMapOutputs lostOutputs;
+  private final TaskMemory memory;
   private final Speculator speculator;
   private final Runnable onChange;
   private final CommitPermits permits = new CommitPermits();
@@ -51,6 +53,7 @@ final class RunningAttempts {
       TaskTable tasks,
       WorkerPool workers,
       LostMapOutputs lostOutputs,
+      TaskMemory memory,
       Runnable onChange) {
     this.plan = plan;
     this.loop = outside.loop();
@@ -61,6 +64,7 @@ final class RunningAttempts {
     this.tasks = tasks;
     this.workers = workers;
     this.lostOutputs = lostOutputs;
+    this.memory = memory;
     this.speculator = new Speculator(tasks, log);
     this.onChange = onChange;
   }
@@ -76,8 +80,9 @@ final class RunningAttempts {
   void start(Task task, Worker worker) {
     // A worker that never started has shared nothing.
     boolean hasOwnJvm = task.needsOwnJvm() || !workers.sharesJvms() || !worker.hasStarted();
+    long memoryMb = tasks.phaseOf(task).pending.sizeOf(task);
     TaskAttempt attempt =
-        new TaskAttempt(tasks.beginAttempt(task), task, worker, hasOwnJvm, nowMs());
+        new TaskAttempt(tasks.beginAttempt(task), task, worker, hasOwnJvm, memoryMb, nowMs());
     tasks.phaseOf(task).add(attempt);
     byWorker.put(worker, attempt);
     workers.markBusy(worker);
@@ -144,7 +149,20 @@ final class RunningAttempts {
     Worker worker = attempt.worker;
     byWorker.remove(worker);
     workers.markIdle(worker);
-    if (attempt.hasOwnJvm && !worker.isWantedBack()) {
+    boolean awaitsVerdict =
+        end.getOutcome() == AttemptEnded.Outcome.FAILED
+            && AttemptFailure.of(end).shortage().isEmpty()
+            && !worker.isInsideMaster
+            && !worker.isWantedBack();
+    if (awaitsVerdict) {
+      workers.awaitVerdict(
+          worker,
+          attempt.hasOwnJvm,
+          () -> {
+            failed(attempt, end);
+            onChange.run();
+          });
+    } else if (attempt.hasOwnJvm && !worker.isWantedBack()) {
       workers.letExit(worker);
     } else if (attempt.hasOwnJvm || !end.getRetirement().isEmpty()) {
       workers.dismiss(worker);
@@ -156,8 +174,24 @@ final class RunningAttempts {
       fire(attempt, Event.REPORTED_SUCCESS);
     } else {
       attempt.noteFailure(AttemptFailure.of(end));
-      fire(attempt, end.getOutputAborted() ? Event.REPORTED_ABORT : Event.REPORTED_OTHER_END);
+      if (awaitsVerdict) {
+        fire(attempt, Event.REPORTED_UNEXPLAINED_FAILURE);
+      } else {
+        failed(attempt, end);
+      }
     }
+  }
+
+  /** The node's word outweighs the task's, whose script may only have seen a child disappear. */
+  private void failed(TaskAttempt attempt, AttemptEnded end) {
+    if (attempt.cause().filter(cause -> cause.kind() == AttemptFailure.Kind.CRASHED).isPresent()) {
+      attempt
+          .worker
+          .exit()
+          .filter(exit -> MemoryShortage.of(exit).equals(Optional.of(MemoryShortage.KILLED)))
+          .ifPresent(exit -> attempt.replaceCause(AttemptFailure.of(exit)));
+    }
+    fire(attempt, end.getOutputAborted() ? Event.REPORTED_ABORT : Event.REPORTED_OTHER_END);
   }
 
   void stop(TaskAttempt attempt, AttemptFailure cause) {
@@ -272,6 +306,7 @@ final class RunningAttempts {
           describeEnd(attempt, AttemptFinished.newBuilder().setState(RunState.RUN_SUCCEEDED)));
       tasks.succeed(task, new Task.Success(attempt.id, worker.node, worker.shufflePort()));
     } else {
+      memory.attemptFailed(attempt);
       AttemptFailure cause = attempt.concludeFailure(phase.rules.maxAttempts());
       tasks.attemptUnsuccessful(task, worker.node, cause, describeEnd(attempt, cause.toRecord()));
     }

@@ -31,6 +31,10 @@ final class Task {
 
   private int attemptsStarted;
   private int failures;
+
+  /** Zero until it runs out of memory. */
+  private long grownMb;
+
   private @Nullable Success success;
 
   /** Set once it has failed in a shared JVM, which may have been the cause. */
@@ -50,6 +54,18 @@ final class Task {
 
   TaskAttemptId nextAttempt(int firstNumber) {
     return id.attempt(firstNumber + attemptsStarted++);
+  }
+
+  boolean hasBegun() {
+    return attemptsStarted > 0;
+  }
+
+  long grownMb() {
+    return grownMb;
+  }
+
+  void growTo(long memoryMb) {
+    grownMb = memoryMb;
   }
 
   Optional<Success> success() {

@@ -13,6 +13,7 @@ import io.weft.proto.mr.TaskPhase;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,10 @@ final class TaskAttempt {
   final Task task;
   final Worker worker;
   final boolean hasOwnJvm;
+
+  /** What it needed as it began. Its container may be larger. */
+  final long memoryMb;
+
   final long startedAtMs;
 
   private final boolean followsAnotherTask;
@@ -40,11 +45,13 @@ final class TaskAttempt {
   private @Nullable AttemptFailure cause;
   private long nextJournaledAgeMs = FIRST_JOURNALED_AGE_MS;
 
-  TaskAttempt(TaskAttemptId id, Task task, Worker worker, boolean hasOwnJvm, long nowMs) {
+  TaskAttempt(
+      TaskAttemptId id, Task task, Worker worker, boolean hasOwnJvm, long memoryMb, long nowMs) {
     this.id = id;
     this.task = task;
     this.worker = worker;
     this.hasOwnJvm = hasOwnJvm;
+    this.memoryMb = memoryMb;
     this.followsAnotherTask = worker.hasWorked();
     this.startedAtMs = nowMs;
     this.reportedAtMs = nowMs;
@@ -127,6 +134,15 @@ final class TaskAttempt {
     if (cause == null) {
       cause = latest;
     }
+  }
+
+  Optional<AttemptFailure> cause() {
+    return Optional.ofNullable(cause);
+  }
+
+  /** For when more becomes known of the same failure. */
+  void replaceCause(AttemptFailure better) {
+    cause = better;
   }
 
   /**

@@ -11,11 +11,13 @@ import static io.weft.mr.master.job.TaskAttemptLifecycle.Event.OUTPUT_DISCARDED;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.Event.REPORTED_ABORT;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.Event.REPORTED_OTHER_END;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.Event.REPORTED_SUCCESS;
+import static io.weft.mr.master.job.TaskAttemptLifecycle.Event.REPORTED_UNEXPLAINED_FAILURE;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.Event.STOP;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.Event.WORKER_LOST;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.State.COMMITTING;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.State.COMMIT_PENDING;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.State.DISCARDING;
+import static io.weft.mr.master.job.TaskAttemptLifecycle.State.EXITING;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.State.RUNNING;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.State.STOPPING;
 import static io.weft.mr.master.job.TaskAttemptLifecycle.State.SUCCEEDED;
@@ -30,6 +32,8 @@ final class TaskAttemptLifecycle {
     COMMIT_PENDING,
     COMMITTING,
     STOPPING,
+    /** It has failed, and its worker's exit will show whether that was for want of memory. */
+    EXITING,
     /** It did not abort its own output, so the master does before another attempt may commit. */
     DISCARDING,
     SUCCEEDED,
@@ -41,6 +45,8 @@ final class TaskAttemptLifecycle {
     COMMIT_REQUESTED,
     COMMIT_PERMITTED,
     REPORTED_SUCCESS,
+    /** One of the next two follows, once its worker has exited. */
+    REPORTED_UNEXPLAINED_FAILURE,
     /** It did not succeed, and has aborted its output. */
     REPORTED_ABORT,
     REPORTED_OTHER_END,
@@ -72,10 +78,14 @@ final class TaskAttemptLifecycle {
     table.in(RUNNING, COMMITTING, STOPPING).on(REPORTED_SUCCESS).goTo(SUCCEEDED, CONCLUDE);
     table
         .in(RUNNING, COMMIT_PENDING, COMMITTING, STOPPING)
+        .on(REPORTED_UNEXPLAINED_FAILURE)
+        .goTo(EXITING);
+    table
+        .in(RUNNING, COMMIT_PENDING, COMMITTING, STOPPING, EXITING)
         .on(REPORTED_ABORT)
         .goTo(UNSUCCESSFUL, CONCLUDE);
     table
-        .in(RUNNING, COMMIT_PENDING, COMMITTING, STOPPING)
+        .in(RUNNING, COMMIT_PENDING, COMMITTING, STOPPING, EXITING)
         .on(REPORTED_OTHER_END, WORKER_LOST)
         .goTo(DISCARDING, DISCARD_OUTPUT);
     table.in(COMMIT_PENDING).on(REPORTED_SUCCESS).goTo(DISCARDING, DISCARD_OUTPUT);
@@ -85,6 +95,10 @@ final class TaskAttemptLifecycle {
     table.in(RUNNING, COMMITTING, STOPPING, DISCARDING).ignore(COMMIT_PERMITTED);
     table.in(RUNNING, COMMIT_PENDING, COMMITTING, STOPPING).ignore(OUTPUT_DISCARDED);
     table.in(STOPPING, DISCARDING).ignore(STOP);
+    table
+        .in(EXITING)
+        .ignore(COMMIT_REQUESTED, COMMIT_PERMITTED, REPORTED_SUCCESS, STOP, OUTPUT_DISCARDED);
+    table.in(EXITING, DISCARDING).ignore(REPORTED_UNEXPLAINED_FAILURE);
     table.in(DISCARDING).ignore(REPORTED_SUCCESS, REPORTED_ABORT, REPORTED_OTHER_END, WORKER_LOST);
 
     table.terminal(SUCCEEDED, UNSUCCESSFUL);

@@ -5,7 +5,9 @@ import io.weft.common.resources.Resources;
 import io.weft.mr.master.job.WorkerPool.Worker;
 import io.weft.proto.ClusterOutlook;
 import io.weft.proto.mr.TaskKind;
+import java.util.LinkedHashSet;
 import java.util.Optional;
+import java.util.Set;
 
 /** Decides for each idle worker whether it runs a task, waits for one, or is given back. */
 final class TaskDispatcher {
@@ -53,12 +55,13 @@ final class TaskDispatcher {
         giveBack(worker);
       }
     }
-    for (Worker worker : workers.starting()) {
-      if (!worker.isInsideMaster
-          && worker.kinds.stream().allMatch(kind -> tasks.phase(kind).pending.waiting() == 0)) {
-        giveBack(worker);
+    Set<Worker> needless = new LinkedHashSet<>(workers.starting());
+    for (JobPhase phase : tasks.phases()) {
+      for (long memoryMb : phase.pending.sizes().elementSet()) {
+        workers.starting(phase.kind, memoryMb).forEach(needless::remove);
       }
     }
+    needless.stream().filter(worker -> !worker.isInsideMaster).forEach(this::giveBack);
   }
 
   /**
@@ -106,6 +109,7 @@ final class TaskDispatcher {
   private boolean isWorthKeeping(Worker worker) {
     return worker.isInsideMaster
         || (worker.kinds.contains(TaskKind.REDUCE)
+            && worker.suits(tasks.reducers.memory.startMb())
             && tasks.reducers.pending.needed() > 0
             && tasks.maps.pending.needed() == 0
             && !tasks.maps.isDone()

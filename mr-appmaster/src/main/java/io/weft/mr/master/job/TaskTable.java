@@ -78,6 +78,9 @@ final class TaskTable {
   }
 
   TaskAttemptId beginAttempt(Task task) {
+    if (!task.hasBegun()) {
+      phaseOf(task).memory.countStart();
+    }
     fire(task, Event.ATTEMPT_STARTED);
     return task.nextAttempt(firstAttemptNumber);
   }

@@ -37,6 +37,9 @@ final class WorkerPool {
   /** A ResourceManager that is there answers every second. */
   private static final Duration LONGEST_CONTACT_GAP = Duration.ofSeconds(3);
 
+  /** How long a worker whose task has failed gets to exit, and its node to say how it did. */
+  private static final Duration VERDICT_GRACE = Duration.ofSeconds(5);
+
   private static final Duration LAST_MESSAGE_GRACE = Duration.ofSeconds(1);
   private static final Set<TaskKind> BOTH_KINDS = Set.of(TaskKind.MAP, TaskKind.REDUCE);
 
@@ -70,14 +73,17 @@ final class WorkerPool {
     this.onLost = onLost;
   }
 
-  void launch(Grant grant, TaskKind kind) {
+  /**
+   * @param memoryMb what the grant was asked for with
+   */
+  void launch(Grant grant, TaskKind kind, long memoryMb) {
     Set<TaskKind> kinds = plan.reuse() == Reuse.ANY_KIND ? BOTH_KINDS : Set.of(kind);
-    Worker worker = add(new Worker(grant, kinds, false));
+    Worker worker = add(new Worker(grant, kinds, memoryMb, false));
     cluster.launch(grant, starter.launchSpec(worker.container, kind));
   }
 
   void startInsideMaster(Grant own, BiConsumer<WorkerLink, WorkerMessage> master) {
-    add(new Worker(own, BOTH_KINDS, true));
+    add(new Worker(own, BOTH_KINDS, 0, true));
     oneIsInsideMaster = true;
     // A task may bring the master down, which must not cost the job one of its attempts.
     cluster.setForgiveLoss(true);
@@ -201,12 +207,40 @@ final class WorkerPool {
     exiting.put(worker.container, worker);
   }
 
+  /**
+   * As {@link #letExit}, for a worker whose task has failed. If the kernel has killed one of the
+   * task's processes for memory, only the container's exit says so.
+   *
+   * @param whenKnown runs once, later, whether or not {@link Worker#exit} has come
+   */
+  void awaitVerdict(Worker worker, boolean runsHooks, Runnable whenKnown) {
+    letExit(worker);
+    worker.onVerdict = whenKnown;
+    worker.verdictDeadline =
+        loop.after(
+            VERDICT_GRACE,
+            () -> {
+              if (runsHooks) {
+                passVerdict(worker);
+              } else {
+                release(worker.container);
+              }
+            });
+  }
+
+  private void passVerdict(Worker worker) {
+    worker.verdictDeadline.cancel();
+    Optional.ofNullable(worker.onVerdict).ifPresent(loop::execute);
+    worker.onVerdict = null;
+  }
+
   void releaseExiting() {
     List.copyOf(exiting.keySet()).forEach(this::release);
   }
 
   void containerEnded(ContainerExit exit) {
     ContainerId container = ContainerId.from(exit.getContainer());
+    Optional.ofNullable(exiting.get(container)).ifPresent(worker -> worker.exit = exit);
     stopAwaitingExit(container);
     find(container).ifPresent(worker -> exited(worker, exit));
   }
@@ -244,7 +278,11 @@ final class WorkerPool {
   }
 
   private void stopAwaitingExit(ContainerId container) {
-    Optional.ofNullable(exiting.remove(container)).ifPresent(worker -> worker.deadline.cancel());
+    Worker worker = exiting.remove(container);
+    if (worker != null) {
+      worker.deadline.cancel();
+      passVerdict(worker);
+    }
   }
 
   List<Worker> exiting() {
@@ -259,15 +297,16 @@ final class WorkerPool {
     return List.copyOf(starting);
   }
 
-  Stream<Worker> starting(TaskKind kind) {
-    return starting.stream().filter(worker -> worker.kinds.contains(kind));
+  Stream<Worker> starting(TaskKind kind, long memoryMb) {
+    return starting.stream()
+        .filter(worker -> worker.kinds.contains(kind) && worker.suits(memoryMb));
   }
 
   /** Those that are idle or starting. */
-  int free(TaskKind kind) {
+  int free(TaskKind kind, long memoryMb) {
     return (int)
         Stream.concat(starting.stream(), idle.stream())
-            .filter(worker -> worker.kinds.contains(kind))
+            .filter(worker -> worker.kinds.contains(kind) && worker.suits(memoryMb))
             .count();
   }
 
@@ -305,6 +344,9 @@ final class WorkerPool {
     final Set<TaskKind> kinds;
     final boolean isInsideMaster;
 
+    /** Its grant may have been rounded up. */
+    private final long askedMb;
+
     /** Null until the worker has said that it is ready. */
     private @Nullable WorkerLink link;
 
@@ -319,14 +361,22 @@ final class WorkerPool {
     /** Gives the worker up, unless it first starts, stops or exits as it should. */
     private Timer deadline = Timer.NONE;
 
+    private @Nullable Runnable onVerdict;
+    private Timer verdictDeadline = Timer.NONE;
     private long messagesSent;
 
-    private Worker(Grant grant, Set<TaskKind> kinds, boolean isInsideMaster) {
+    private Worker(Grant grant, Set<TaskKind> kinds, long askedMb, boolean isInsideMaster) {
       this.grant = grant;
       this.container = ContainerId.from(grant.getContainer());
       this.node = NodeId.from(grant.getNode().getId());
       this.kinds = kinds;
+      this.askedMb = askedMb;
       this.isInsideMaster = isInsideMaster;
+    }
+
+    /** A larger one is not kept for tasks that need less. No task has grown while one runs here. */
+    boolean suits(long memoryMb) {
+      return isInsideMaster || askedMb == memoryMb;
     }
 
     int shufflePort() {

@@ -1,6 +1,8 @@
 package io.weft.mr.master.job;
 
+import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
+import com.google.common.collect.TreeMultiset;
 import com.google.common.math.LongMath;
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.Clock;
@@ -49,7 +51,7 @@ final class WorkerScaler {
   private final SuspectNodes suspects;
 
   // What the ResourceManager has been told, so that only changes are sent.
-  private final Map<TaskKind, Integer> asked = new EnumMap<>(TaskKind.class);
+  private final Map<TaskKind, Multiset<Long>> asked = new EnumMap<>(TaskKind.class);
   private Set<NodeId> excludedNodes = Set.of();
 
   private long beganAtMs;
@@ -82,8 +84,13 @@ final class WorkerScaler {
     return priority == MAP_PRIORITY ? TaskKind.MAP : TaskKind.REDUCE;
   }
 
+  /** Each size has an ask of its own. The lowest id goes first, and so the largest. */
+  static long memoryOf(long requestId) {
+    return -requestId;
+  }
+
   void granted(Grant grant) {
-    asked.merge(kindOf(grant.getPriority()), -1, Integer::sum);
+    outstanding(kindOf(grant.getPriority())).remove(memoryOf(grant.getRequestId()));
   }
 
   /** A reducer never takes a place that a map could use. */
@@ -96,22 +103,25 @@ final class WorkerScaler {
 
   void ask() {
     long nowMs = clock.monotonicMs();
-    if (outstanding(TaskKind.MAP) == 0 || tasks.maps.pending.needed() == 0) {
+    if (outstanding(TaskKind.MAP).isEmpty() || tasks.maps.pending.needed() == 0) {
       mapsServedAtMs = nowMs;
     }
     Set<NodeId> excluded = new TreeSet<>(nodes.blacklist());
     boolean oneIsServed = false;
     for (JobPhase phase : tasks.phases()) {
-      int count = mayStart(phase) ? shortfall(phase) : 0;
+      Multiset<Long> wanted = mayStart(phase) ? shortfall(phase) : TreeMultiset.create();
       // An ask cannot exclude a node, so the job as a whole does, for one task at a time.
       Optional<Task> avoiding =
           mayStart(phase) ? taskNeedingAnotherNode(phase, nowMs) : Optional.empty();
       if (avoiding.isPresent() && !oneIsServed) {
         oneIsServed = true;
         excluded.addAll(avoiding.get().avoidedNodes());
-        count = Math.max(1, count);
+        wanted.setCount(phase.pending.sizeOf(avoiding.get()), 0, 1);
       }
-      sendAsk(phase, count);
+      for (long memoryMb :
+          Sets.union(wanted.elementSet(), outstanding(phase.kind).elementSet()).immutableCopy()) {
+        sendAsk(phase, memoryMb, wanted.count(memoryMb));
+      }
     }
     exclude(excluded);
   }
@@ -122,8 +132,10 @@ final class WorkerScaler {
    */
   List<TaskAttempt> reducersToYield() {
     JobPhase maps = tasks.maps;
+    Resources headroom = Resources.from(nodes.outlook().getHeadroom());
     boolean seemsToFit =
-        maps.rules.resources().fitsIn(Resources.from(nodes.outlook().getHeadroom()));
+        outstanding(TaskKind.MAP).elementSet().stream()
+            .allMatch(memoryMb -> maps.resources(memoryMb).fitsIn(headroom));
     long patienceMs = seemsToFit ? YIELD_DESPITE_HEADROOM_AFTER_MS : YIELD_AFTER_MS;
     if (clock.monotonicMs() - mapsServedAtMs < patienceMs) {
       return List.of();
@@ -134,9 +146,9 @@ final class WorkerScaler {
             .filter(reducer -> reducer.isShuffling() && !suspects.isOutOfReach(reducer.worker))
             .sorted(Comparator.comparing(reducer -> !excludedNodes.contains(reducer.worker.node)))
             .toList();
-    int mapWorkers = workersFor(maps);
+    int mapWorkers = workersFor(maps) + maps.countOfOtherSizes();
     int fairShare = Math.max(1, (mapWorkers + waiting.size()) / 2);
-    int count = Math.min(outstanding(TaskKind.MAP), fairShare - mapWorkers);
+    int count = Math.min(outstanding(TaskKind.MAP).size(), fairShare - mapWorkers);
     return waiting.subList(waiting.size() - clamp(count, waiting.size()), waiting.size());
   }
 
@@ -158,20 +170,22 @@ final class WorkerScaler {
     }
   }
 
-  private int outstanding(TaskKind kind) {
-    return asked.getOrDefault(kind, 0);
+  /** The memory of each worker that has been asked for. */
+  private Multiset<Long> outstanding(TaskKind kind) {
+    return asked.computeIfAbsent(kind, unused -> TreeMultiset.create());
   }
 
-  private void sendAsk(JobPhase phase, int count) {
-    if (count != outstanding(phase.kind)) {
-      asked.put(phase.kind, count);
+  private void sendAsk(JobPhase phase, long memoryMb, int count) {
+    if (outstanding(phase.kind).setCount(memoryMb, count) != count) {
+      boolean takesFreshTasks = count > 0 && memoryMb == phase.memory.startMb();
       cluster.ask(
           Ask.newBuilder()
               .setPriority(phase.kind == TaskKind.MAP ? MAP_PRIORITY : REDUCE_PRIORITY)
-              .setResources(phase.rules.resources().toProto())
+              .setRequestId(-memoryMb)
+              .setResources(phase.resources(memoryMb).toProto())
               .setLabel(phase.rules.nodeLabel())
               .setCount(count)
-              .putAllHosts(count == 0 ? Map.of() : phase.pending.countsByHost(count))
+              .putAllHosts(takesFreshTasks ? phase.pending.countsByHost(count) : Map.of())
               .build());
     }
   }
@@ -190,25 +204,46 @@ final class WorkerScaler {
         .firstAvoidingNodes(nowMs)
         .filter(
             task ->
-                workers.starting(phase.kind).allMatch(on -> task.avoidedNodes().contains(on.node)));
+                workers
+                    .starting(phase.kind, phase.pending.sizeOf(task))
+                    .allMatch(on -> task.avoidedNodes().contains(on.node)));
   }
 
-  private int shortfall(JobPhase phase) {
-    int waiting = phase.pending.waiting();
-    long lacking = worthHaving(phase, waiting + running(phase)) - workersFor(phase);
-    boolean needsNewOne =
-        phase.pending.oneNeedsOwnJvm() && workers.starting(phase.kind).findAny().isEmpty();
-    return clamp(needsNewOne ? Math.max(1, lacking) : lacking, waiting);
+  /** The memory of each worker that is lacking. Every task that has grown is worth one. */
+  private Multiset<Long> shortfall(JobPhase phase) {
+    Multiset<Long> lacking = TreeMultiset.create();
+    int room = phase.rules.maxRunning() - running(phase);
+    Multiset<Long> sizes = phase.pending.sizes();
+    for (long memoryMb : sizes.elementSet()) {
+      int waiting = clamp(sizes.count(memoryMb), room);
+      long count =
+          memoryMb == phase.memory.startMb()
+              ? worthHaving(phase, sizes.count(memoryMb) + runningAtStartSize(phase))
+                  - workersFor(phase)
+              : waiting - workers.free(phase.kind, memoryMb);
+      boolean needsNewOne =
+          phase.pending.oneNeedsOwnJvm(memoryMb)
+              && workers.starting(phase.kind, memoryMb).findAny().isEmpty();
+      lacking.add(memoryMb, clamp(needsNewOne ? Math.max(1, count) : count, waiting));
+      room -= waiting;
+    }
+    return lacking;
   }
 
-  /** The workers that run this phase's tasks, or soon can. */
+  /** The workers that run this phase's fresh tasks, or soon can. */
   private int workersFor(JobPhase phase) {
+    long memoryMb = phase.memory.startMb();
     boolean inheritsMapWorkers =
         phase.kind == TaskKind.REDUCE
-            && (workers.reuse() == Reuse.ANY_KIND || workers.oneIsInsideMaster());
-    return workers.free(phase.kind)
-        + running(phase)
-        + (inheritsMapWorkers ? running(tasks.maps) : 0);
+            && ((workers.reuse() == Reuse.ANY_KIND && memoryMb == tasks.maps.memory.startMb())
+                || workers.oneIsInsideMaster());
+    return workers.free(phase.kind, memoryMb)
+        + runningAtStartSize(phase)
+        + (inheritsMapWorkers ? runningAtStartSize(tasks.maps) : 0);
+  }
+
+  private int runningAtStartSize(JobPhase phase) {
+    return Math.max(0, running(phase) - phase.countOfOtherSizes());
   }
 
   private int running(JobPhase phase) {

@@ -319,6 +319,8 @@ class MasterFailureTest {
     job.reuse = anyOf(Reuse.values(), random);
     job.slowStart = random.nextFloat();
     job.nodes.forEach(node -> node.memoryMb = 1024L * (1 + random.nextInt(3)));
+    // However a task grows, it fits on the node that stays sound.
+    job.largestContainerMb = job.nodes.get(0).memoryMb;
     job.author =
         (attempt, node) ->
             Script.taking(random.nextInt(10) == 0 ? 30_000 : 1 + random.nextInt(3_000))

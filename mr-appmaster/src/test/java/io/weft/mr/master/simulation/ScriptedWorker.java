@@ -60,6 +60,7 @@ public final class ScriptedWorker {
   private Run current;
   private boolean hasWorked;
   private boolean isOwnJvm;
+  private Fate failure;
 
   public ScriptedWorker(ProcessLoop loop, JobSetting job, Environment outside) {
     this.loop = loop;
@@ -78,6 +79,14 @@ public final class ScriptedWorker {
 
   boolean isOwnJvm() {
     return isOwnJvm;
+  }
+
+  boolean hasFailed() {
+    return failure != null;
+  }
+
+  boolean hasLostChild() {
+    return failure == Fate.LOSE_CHILD_TO_MEMORY_LIMIT;
   }
 
   public void obey(MasterMessage message) {
@@ -193,7 +202,7 @@ public final class ScriptedWorker {
 
     private void meetFate() {
       switch (script.fate().in(isOwnJvm)) {
-        case THROW, THROW_IF_SHARED -> end(Outcome.FAILED);
+        case THROW, THROW_IF_SHARED, EXCEED_HEAP, LOSE_CHILD_TO_MEMORY_LIMIT -> end(Outcome.FAILED);
         case DECLINE_IF_SHARED -> end(Outcome.KILLED, "Sample uses java.sql.DriverManager");
         case HANG -> {}
         case EXCEED_MEMORY -> outside.die(ExitReason.MEMORY_LIMIT, "Over its memory limit");
@@ -217,6 +226,7 @@ public final class ScriptedWorker {
       // A killed attempt's thread is not waited for.
       boolean aborts = outcome == Outcome.FAILED;
       if (aborts) {
+        failure = script.fate();
         job.disk().abortTask(id);
       }
       say(
@@ -227,7 +237,12 @@ public final class ScriptedWorker {
                       .setOutputAborted(aborts)
                       .setReuseHazard(reuseHazard)
                       .setLast(progress())
-                      .setFailure(TaskFailure.newBuilder().setSummary("java.io.IOException: boom"))
+                      .setFailure(
+                          TaskFailure.newBuilder()
+                              .setSummary(
+                                  failure == Fate.EXCEED_HEAP
+                                      ? new OutOfMemoryError("Java heap space").toString()
+                                      : "java.io.IOException: boom"))
                       .setRetirement(outcome == Outcome.SUCCEEDED ? "" : "it is spoiled")));
     }
 

@@ -46,6 +46,7 @@ import java.util.function.Consumer;
 
 /** One master's process with the real {@link Job} in it, and the cluster as that master sees it. */
 final class SimulatedMaster implements MasterSession, WorkerStarter {
+  private record AskKey(int priority, long requestId) {}
 
   final int number;
   final ProcessLoop loop;
@@ -60,7 +61,8 @@ final class SimulatedMaster implements MasterSession, WorkerStarter {
   boolean lossIsForgiven;
 
   private final Simulation world;
-  private final Map<Integer, Ask> asks = new TreeMap<>();
+  private final Map<AskKey, Ask> asks =
+      new TreeMap<>(Comparator.comparingInt(AskKey::priority).thenComparingLong(AskKey::requestId));
   private final Map<ContainerId, Grant> held = new TreeMap<>();
   private MasterListener listener;
   private long cutOffAtMs = -1;
@@ -136,6 +138,11 @@ final class SimulatedMaster implements MasterSession, WorkerStarter {
       tell(master -> master.exited(exit));
       schedule();
     }
+  }
+
+  /** That of the master itself, unless it is a worker's. */
+  long memoryMbOf(ContainerId container) {
+    return held.containsKey(container) ? held.get(container).getResources().getMemoryMb() : 1536;
   }
 
   void warnOfPreemption(ContainerId container) {
@@ -218,7 +225,7 @@ final class SimulatedMaster implements MasterSession, WorkerStarter {
   @Override
   public void ask(Ask ask) {
     world.asksSent++;
-    asks.put(ask.getPriority(), ask);
+    asks.put(new AskKey(ask.getPriority(), ask.getRequestId()), ask);
     schedule();
   }
 
@@ -300,12 +307,24 @@ final class SimulatedMaster implements MasterSession, WorkerStarter {
     workers.get(own).startAfter(0);
   }
 
-  private void serve(int priority) {
-    Ask ask = asks.get(priority);
+  private void serve(AskKey key) {
+    Ask ask = asks.get(key);
     Resources size = Resources.from(ask.getResources());
-    if (ask.getCount() > 0 && size.memoryMb() > Simulation.LARGEST_CONTAINER_MB) {
-      asks.remove(priority);
-      listener.refused(RefusedAsk.newBuilder().setPriority(priority).setReason("Too big.").build());
+    long largestNodeMb =
+        world.nodes.stream()
+            .filter(node -> node.isUp)
+            .mapToLong(node -> node.memoryMb)
+            .reduce(1024, Math::max);
+    long largestMb = Math.min(world.largestContainerMb, largestNodeMb);
+    if (ask.getCount() > 0 && size.memoryMb() > largestMb) {
+      asks.remove(key);
+      listener.refused(
+          RefusedAsk.newBuilder()
+              .setPriority(key.priority())
+              .setRequestId(key.requestId())
+              .setLargestMemoryMb(largestMb)
+              .setReason("Too big.")
+              .build());
       return;
     }
     for (int left = ask.getCount(); left > 0; left--) {
@@ -319,8 +338,11 @@ final class SimulatedMaster implements MasterSession, WorkerStarter {
       if (place.isEmpty()) {
         return;
       }
-      asks.put(priority, ask.toBuilder().setCount(left - 1).build());
-      Grant grant = grant(place.get(), size, priority);
+      asks.put(key, ask.toBuilder().setCount(left - 1).build());
+      Grant grant =
+          grant(place.get(), size, key.priority()).toBuilder()
+              .setRequestId(key.requestId())
+              .build();
       held.put(ContainerId.from(grant.getContainer()), grant);
       listener.granted(grant);
     }

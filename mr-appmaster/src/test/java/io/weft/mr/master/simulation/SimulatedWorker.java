@@ -62,14 +62,18 @@ final class SimulatedWorker implements WorkerLink, ScriptedWorker.Environment {
   @Override
   public void close() {
     loop.afterMs(1, loop::kill);
-    if (actor.isOwnJvm()) {
+    if (actor.hasLostChild()) {
+      master.loop.afterMs(300, () -> die(ExitReason.MEMORY_LIMIT, "Over its memory limit"));
+    } else if (actor.isOwnJvm() || actor.hasFailed()) {
       master.loop.afterMs(world.shutdownHooksMs, () -> die(ExitReason.EXITED, ""));
     }
   }
 
   @Override
   public Script scriptFor(TaskAttemptId attempt) {
-    return world.author.write(attempt, node.id);
+    Script script = world.author.write(attempt, node.id);
+    boolean hasEnough = script.needsMb() > 0 && script.needsMb() <= master.memoryMbOf(container);
+    return hasEnough ? script.then(Script.Fate.SUCCEED) : script;
   }
 
   @Override

@@ -17,6 +17,7 @@ import io.weft.mr.master.job.JobPlan.Split;
 import io.weft.mr.master.job.JobPlan.TaskRules;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.Grant;
+import io.weft.proto.MemorySettings;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JobSummary;
@@ -39,7 +40,6 @@ import java.util.stream.IntStream;
 /** A job on a simulated cluster. Set the fields that matter, then {@link #start} it. */
 final class Simulation {
   static final ApplicationId APPLICATION = new ApplicationId(1_700_000_000_000L, 1);
-  static final long LARGEST_CONTAINER_MB = 8192;
 
   private static final Duration LIMIT = Duration.ofHours(2);
 
@@ -54,6 +54,10 @@ final class Simulation {
   IntFunction<Split> splits = index -> new Split(index, 64 * Sizes.MEBIBYTE, List.of());
   Reuse reuse = Reuse.ANY_KIND;
   long mapMemoryMb = 1024;
+  long startMemoryMb = Long.MAX_VALUE;
+  long largestContainerMb = 8192;
+  MemorySettings.Builder memorySettings =
+      MemorySettings.newBuilder().setGrows(true).setSizeSetting("memory.mb");
   int allowedFailurePercent;
   int maxAttempts = 4;
   int maxRunning = Integer.MAX_VALUE;
@@ -187,7 +191,14 @@ final class Simulation {
 
   private TaskRules rules(long memoryMb) {
     return new TaskRules(
-        Resources.of(memoryMb, 1), "", maxAttempts, allowedFailurePercent, maxRunning, speculative);
+        Resources.of(memoryMb, 1),
+        Math.min(memoryMb, startMemoryMb),
+        memorySettings.build(),
+        "",
+        maxAttempts,
+        allowedFailurePercent,
+        maxRunning,
+        speculative);
   }
 
   /** A map whose output is lost had succeeded first, and has nothing to abort. */

@@ -53,6 +53,7 @@ class TaskFailureTest {
   @Test
   void aWorkerKilledAtItsMemoryLimitFailsItsTaskWithTheNodesReason() {
     Simulation job = new Simulation(1, 1, 0);
+    job.memorySettings.setGrows(false);
     job.author = ending(Fate.EXCEED_MEMORY, attempt -> true);
 
     assertThat(job.fail()).contains("Over its memory limit");
@@ -86,7 +87,7 @@ class TaskFailureTest {
   @Test
   void anAskThatCanNeverBeMetFailsTheJobAndNamesTheKey() {
     Simulation job = new Simulation(1, 1, 0);
-    job.mapMemoryMb = 2 * Simulation.LARGEST_CONTAINER_MB;
+    job.mapMemoryMb = 2 * job.largestContainerMb;
 
     assertThat(job.fail()).contains("Too big.", "mapreduce.map.memory.mb");
   }

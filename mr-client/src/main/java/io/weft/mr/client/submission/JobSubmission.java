@@ -65,6 +65,7 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
         .setViewAcl(job.get(MRJobConfig.JOB_ACL_VIEW_JOB, ""))
         .setModifyAcl(job.get(MRJobConfig.JOB_ACL_MODIFY_JOB, ""))
         .setMasterResources(master.resources(job, MRJobConfig.MR_AM_RESOURCE_PREFIX).toProto())
+        .setMasterMemory(WorkerProfile.memorySettingsOfMaster(job))
         .setMaster(masterLaunch(master))
         .setSizing(WorkerSizes.describe(job))
         // For every job, since the files on its master's node may insist on encryption.

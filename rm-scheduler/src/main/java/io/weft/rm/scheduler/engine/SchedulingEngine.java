@@ -292,6 +292,21 @@ public final class SchedulingEngine implements Scheduler {
   }
 
   @Override
+  public long largestMemoryMb(ApplicationId application, Ask ask) {
+    return asks.largestMemoryMb(applications.get(application), ask);
+  }
+
+  @Override
+  public long largestMasterMemoryMb(ApplicationId application) {
+    return asks.largestMasterMemoryMb(applications.get(application));
+  }
+
+  @Override
+  public void setMasterMemory(ApplicationId application, long memoryMb) {
+    applications.get(application).setMasterMemory(memoryMb);
+  }
+
+  @Override
   public void updateBlacklist(
       ApplicationId application, Collection<String> additions, Collection<String> removals) {
     asks.updateBlacklist(applications.get(application), additions, removals);
@@ -389,6 +404,11 @@ public final class SchedulingEngine implements Scheduler {
   @Override
   public Resources minimumAllocation() {
     return context.sizes().minimum();
+  }
+
+  @Override
+  public Resources allocationIncrement() {
+    return context.sizes().increment();
   }
 
   @Override

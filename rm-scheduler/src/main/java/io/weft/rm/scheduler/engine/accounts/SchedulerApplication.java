@@ -1,6 +1,7 @@
 package io.weft.rm.scheduler.engine.accounts;
 
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.ApplicationSpec;
 import io.weft.rm.scheduler.Ask;
 import io.weft.rm.scheduler.engine.nodes.Partition;
@@ -28,7 +29,7 @@ public final class SchedulerApplication {
           .reversed()
           .thenComparingLong(SchedulerApplication::sequence);
 
-  private final ApplicationSpec spec;
+  private ApplicationSpec spec;
   private final long sequence;
   private final Map<Partition, ApplicationAccount> accounts = new LinkedHashMap<>();
   private final Map<Ask.Key, Demand> asks = new TreeMap<>();
@@ -53,6 +54,10 @@ public final class SchedulerApplication {
 
   public ApplicationSpec spec() {
     return spec;
+  }
+
+  public void setMasterMemory(long memoryMb) {
+    spec = spec.withMasterResources(spec.masterResources().with(Resources.MEMORY, memoryMb));
   }
 
   public ApplicationId id() {

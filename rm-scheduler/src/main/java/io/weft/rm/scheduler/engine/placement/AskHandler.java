@@ -5,6 +5,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
 import io.weft.proto.ErrorCode;
+import io.weft.rm.scheduler.ApplicationSpec;
 import io.weft.rm.scheduler.Ask;
 import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.accounts.SchedulerApplication;
@@ -95,6 +96,21 @@ public final class AskHandler {
       requestLoans(demand);
     }
     update(demand, ask);
+  }
+
+  public long largestMemoryMb(SchedulerApplication application, Ask ask) {
+    Resources size = context.sizes().normalize(ask.resources());
+    return feasibility.largestMemoryMb(
+        application.spec(), requestOf(application, ask, size, application.labelFor(ask.label())));
+  }
+
+  public long largestMasterMemoryMb(SchedulerApplication application) {
+    ApplicationSpec spec = application.spec();
+    Resources size =
+        spec.masterResources().with(Resources.MEMORY, context.sizes().maximum(Resources.MEMORY));
+    String label = application.labelFor(spec.masterLabel());
+    return feasibility.largestMemoryMb(
+        spec, new Feasibility.Request(application.queue(), label, size, 1, null, false));
   }
 
   /** Brings its loan requests into line with the labels that are shared. */
@@ -192,13 +208,20 @@ public final class AskHandler {
       if (obstacle.isEmpty()) {
         continue;
       }
+      Ask ask = demand.ask();
       close(demand);
       if (demand.isMaster()) {
         context
             .decisions()
             .terminate(application.id(), Feasibility.masterRefusal(obstacle.get()), true);
       } else {
-        context.decisions().refuse(application.id(), demand.key(), askRefusal(obstacle.get()));
+        context
+            .decisions()
+            .refuse(
+                application.id(),
+                demand.key(),
+                askRefusal(obstacle.get()),
+                largestMemoryMb(application, ask));
       }
     }
   }
@@ -217,18 +240,16 @@ public final class AskHandler {
   private Optional<WeftException> impossible(
       SchedulerApplication application, Ask ask, Resources size, String label) {
     return feasibility
-        .refusalOfNew(
-            application.spec(),
-            new Feasibility.Request(
-                application.queue(),
-                label,
-                size,
-                ask.atOnce(),
-                application.master(),
-                label.isEmpty()))
+        .refusalOfNew(application.spec(), requestOf(application, ask, size, label))
         .map(
             obstacle ->
                 new WeftException(ErrorCode.INVALID_RESOURCE_REQUEST, askRefusal(obstacle)));
+  }
+
+  private static Feasibility.Request requestOf(
+      SchedulerApplication application, Ask ask, Resources size, String label) {
+    return new Feasibility.Request(
+        application.queue(), label, size, ask.atOnce(), application.master(), label.isEmpty());
   }
 
   private void update(Demand demand, Ask ask) {

@@ -43,6 +43,10 @@ public final class Feasibility {
       return new Request(queue, lender.label(), size, containers, master, false);
     }
 
+    private Request of(Resources otherSize) {
+      return new Request(queue, label, otherSize, containers, master, mayBorrow);
+    }
+
     private Resources masterSize() {
       return master != null && master.node().partition().label().equals(label)
           ? master.size()
@@ -87,6 +91,24 @@ public final class Feasibility {
       return obstacle(request);
     }
     return forbidden(request).or(() -> overLargestNode(request)).or(() -> oneLabelTooMany(request));
+  }
+
+  /** The most memory, up to its own, with which the request would not be refused. Zero if none. */
+  public long largestMemoryMb(ApplicationSpec application, Request request) {
+    long allowedMb = 0;
+    long lowMb = 1;
+    long highMb = request.size().memoryMb();
+    while (lowMb <= highMb) {
+      long middleMb = (lowMb + highMb) / 2;
+      Resources size = context.sizes().normalize(request.size().with(Resources.MEMORY, middleMb));
+      if (refusalOfNew(application, request.of(size)).isEmpty()) {
+        allowedMb = size.memoryMb();
+        lowMb = middleMb + 1;
+      } else {
+        highMb = middleMb - 1;
+      }
+    }
+    return allowedMb;
   }
 
   /** Why the demand may not go on waiting in that queue, if so. */

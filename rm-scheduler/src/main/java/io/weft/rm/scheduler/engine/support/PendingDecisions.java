@@ -39,8 +39,8 @@ public final class PendingDecisions {
     preemptions.add(new Decisions.Preemption(victim, reason));
   }
 
-  public void refuse(ApplicationId application, Ask.Key ask, String reason) {
-    refusals.add(new Decisions.Refusal(application, ask, reason));
+  public void refuse(ApplicationId application, Ask.Key ask, String reason, long largestMemoryMb) {
+    refusals.add(new Decisions.Refusal(application, ask, reason, largestMemoryMb));
   }
 
   public void terminate(ApplicationId application, String reason, boolean impossible) {
