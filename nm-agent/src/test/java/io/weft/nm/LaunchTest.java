@@ -19,6 +19,7 @@ import io.weft.proto.ContainerIdProto;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
+import io.weft.proto.InterfaceVariable;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.StartContainerRequest;
 import java.nio.file.Files;
@@ -48,6 +49,8 @@ class LaunchTest extends OnANode {
             .start(
                 argv("env")
                     .putEnvironment("LITERAL", "'$PWD'")
+                    .setInterfaceVariable(
+                        InterfaceVariable.newBuilder().setName("ROUTE").setHost("127.0.0.1"))
                     .putEnvironment("odd.name", "kept")
                     .putEnvironment("CONTAINER_ID", "forged"));
 
@@ -61,13 +64,14 @@ class LaunchTest extends OnANode {
             .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
     assertThat(environment)
         .containsEntry("LITERAL", "'$PWD'")
+        .containsEntry("ROUTE", "lo")
         .containsEntry("odd.name", "kept")
         .containsEntry("CONTAINER_ID", container.id().toString())
         .containsEntry("WEFT_MEMORY_MB", "256")
         .containsEntry("CUDA_VISIBLE_DEVICES", "")
         .containsOnlyKeys(
             """
-            LITERAL odd.name CONTAINER_ID NM_HOST NM_PORT USER LOGNAME HOME PWD PATH JAVA_HOME TMPDIR
+            LITERAL ROUTE odd.name CONTAINER_ID NM_HOST NM_PORT USER LOGNAME HOME PWD PATH JAVA_HOME TMPDIR
             LOCAL_DIRS LOG_DIRS WEFT_SECRETS_DIR WEFT_MEMORY_MB WEFT_VCORES CUDA_VISIBLE_DEVICES
             MALLOC_ARENA_MAX\
             """

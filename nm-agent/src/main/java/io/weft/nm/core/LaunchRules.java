@@ -33,6 +33,10 @@ final class LaunchRules {
             .flatMap(texts -> texts.stream())
             .noneMatch(text -> text.contains("\0")),
         "its command or environment has a NUL character, which no process can be given.");
+    String forInterface = spec.getInterfaceVariable().getName();
+    require(
+        !spec.hasInterfaceVariable() || forInterface.matches("\\w+"),
+        quoted(forInterface) + " cannot name a variable.");
     for (String name : spec.getEnvironmentMap().keySet()) {
       require(!name.isEmpty() && !name.contains("="), quoted(name) + " cannot name a variable.");
     }

@@ -7,6 +7,8 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.kerberos.KerberosKeys;
 import io.weft.nm.core.ContainerFolders;
 import io.weft.nm.core.ContainerPlan;
+import io.weft.nm.system.NetworkRoutes;
+import io.weft.proto.InterfaceVariable;
 import io.weft.proto.LaunchSpec;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -125,6 +127,11 @@ final class LaunchScript {
             name ->
                 variables.put(
                     ContainerVariables.TOKEN_FILE, workspace.secrets().resolve(name).toString()));
+    if (plan.spec().hasInterfaceVariable()) {
+      InterfaceVariable wanted = plan.spec().getInterfaceVariable();
+      NetworkRoutes.interfaceTowards(wanted.getHost())
+          .ifPresent(name -> variables.put(wanted.getName(), name));
+    }
     variables.putAll(plan.spec().getEnvironmentMap());
 
     variables.putAll(serviceVariables.get());

@@ -11,6 +11,7 @@ import io.weft.proto.Ask;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.Grant;
+import io.weft.proto.LaunchSpec;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedAsk;
@@ -131,7 +132,12 @@ public final class ShellMaster implements MasterListener {
                     .setAtMs(loop.clock().wallMs()));
     ContainerId container = ContainerId.from(grant.getContainer());
     if (!job.getGang()) {
-      record(entry, () -> members.run(container).ifPresent(run -> launch(run, Map.of())));
+      record(
+          entry,
+          () ->
+              members
+                  .run(container)
+                  .ifPresent(run -> launch(run, LaunchSpec.getDefaultInstance())));
     } else if (members.waitingCount() == 1) {
       record(entry, () -> launchGangOf(container));
     } else {
@@ -275,17 +281,18 @@ public final class ShellMaster implements MasterListener {
   private void launchGang(List<Run> gang, OptionalInt port) {
     List<String> hosts = gang.stream().map(run -> run.grant().getNode().getId().getHost()).toList();
     boolean withGpus = Resources.from(job.getResources()).get(Resources.GPU) > 0;
-    List<Map<String, String>> variables = GangVariables.of(hosts, port, withGpus);
+    List<LaunchSpec> variables =
+        GangVariables.of(hosts, port, withGpus, job.getLaunch().getEnvironmentMap());
     gang.forEach(run -> launch(run, variables.get(run.member().index())));
   }
 
-  private void launch(Run run, Map<String, String> variables) {
+  private void launch(Run run, LaunchSpec variables) {
     cluster.launch(
         run.grant(),
         job.getLaunch().toBuilder()
             .putEnvironment("WEFT_INDEX", Integer.toString(run.member().index()))
             .putEnvironment("WEFT_COUNT", Integer.toString(job.getCount()))
-            .putAllEnvironment(variables)
+            .mergeFrom(variables)
             // What the user has set wins, such as a port that a firewall lets through.
             .putAllEnvironment(
                 Maps.filterKeys(
