@@ -90,6 +90,11 @@ public final class Logging extends ContextAwareBase implements Configurator {
     Logger root = context.getLogger(Logger.ROOT_LOGGER_NAME);
     root.setLevel(Level.toLevel(System.getProperty("weft.log.level"), Level.INFO));
     root.addAppender(stderr);
+    LogCounter counter = new LogCounter();
+    counter.setContext(context);
+    counter.addFilter(new TicketFailureFilter());
+    counter.start();
+    root.addAppender(counter);
     if (root.isDebugEnabled()) {
       SECRET_PRINTERS.forEach(name -> context.getLogger(name).setLevel(Level.INFO));
     }

@@ -18,7 +18,11 @@ import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPoin
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import io.weft.common.config.WeftVersion;
+import io.weft.common.logging.LogCounter;
+import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
+import io.weft.common.security.Token;
+import io.weft.common.tls.ServerIdentity;
 import io.weft.proto.ExitReason;
 import io.weft.proto.LatenciesProto;
 import io.weft.proto.ResourcesProto;
@@ -28,6 +32,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -50,6 +55,7 @@ public final class MetricsExposition {
   public MetricsExposition() {
     PROCESS.scrape().forEach(metrics::metricSnapshot);
     gauges("weft_build", "Always 1.", "version", Map.of(WeftVersion.version(), 1L));
+    counters("weft_log_messages", "Warnings and errors in its log.", "level", LogCounter.byLevel());
   }
 
   public void gauge(String name, String help, long value) {
@@ -71,10 +77,21 @@ public final class MetricsExposition {
                 Collectors.toMap(entry -> nonEmpty(labels, entry.getKey()), Map.Entry::getValue)));
   }
 
-  /** Two gauges, whose names end in the unit. */
+  /** Three gauges, whose names end in the unit. */
   public void amounts(String name, String help, ResourcesProto amount) {
     gauge(name + "_memory_bytes", help, amount.getMemoryMb() * Sizes.MEBIBYTE);
     gauge(name + "_vcores", help, amount.getVcores());
+    gauge(name + "_gpus", help, amount.getOthersOrDefault(Resources.GPU, 0));
+  }
+
+  /** Of the daemon's certificate if it has one, and of those of these tokens that ever expire. */
+  public void expiries(Optional<ServerIdentity> identity, Map<String, Token> tokensByKind) {
+    Map<String, Long> seconds = new HashMap<>();
+    identity.ifPresent(own -> seconds.put("certificate", own.expiry().getEpochSecond()));
+    tokensByKind.forEach(
+        (kind, token) -> seconds.put(kind, token.claims().getExpiresAtMs() / 1000));
+    seconds.values().removeIf(time -> time == 0);
+    gauges("weft_credentials_expiry_timestamp_seconds", "When it expires.", "kind", seconds);
   }
 
   /** Its name gains {@code _total}. */

@@ -22,18 +22,21 @@ import io.weft.nm.system.FailureMessages;
 import io.weft.proto.ErrorCode;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.slf4j.LoggerFactory;
 
 /** The one way to what a {@link NodeRoute} serves: past its rule, and with refusals audited. */
 final class NodeRoutes {
+  private final NodeFrontEndContext node;
   private final NodeCondition condition;
   private final NodeAccess access;
   private final NodeResources resources;
   private final LogResources logs;
 
   NodeRoutes(NodeFrontEndContext node) {
+    this.node = node;
     this.condition = node.condition();
     this.access =
         new NodeAccess(node.settings(), node.access(), node.binding().advertised().host());
@@ -158,6 +161,7 @@ final class NodeRoutes {
         "weft_nm_event_loop_lag_seconds",
         "How long events waited for the event loop.",
         condition.loopLag().toProto());
+    metrics.expiries(node.binding().identity(), Map.of("node_token", node.access().token()));
     // A loop that is stuck must not hide its own lag.
     if (condition.loopHealth().responds()) {
       addStatistics(metrics, condition.statistics().get().join());

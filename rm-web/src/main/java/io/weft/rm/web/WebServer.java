@@ -72,7 +72,7 @@ final class WebServer implements AutoCloseable {
     WebSessions sessions =
         new WebSessions(daemon, socket.socket().getLocalPort(), spnego.isPresent());
     history = new UseHistory(daemon.service());
-    groups = groups(daemon, sessions, history);
+    groups = groups(daemon, identity, sessions, history);
     dispatcher = new RouteDispatcher(daemon, sessions, spnego);
     QueuedThreadPool threads = new QueuedThreadPool(RouteDispatcher.MOST_REQUESTS, LEAST_THREADS);
     threads.setName("weft web");
@@ -109,7 +109,10 @@ final class WebServer implements AutoCloseable {
   }
 
   private static List<RouteGroup> groups(
-      FrontEndContext daemon, WebSessions sessions, UseHistory history) {
+      FrontEndContext daemon,
+      Optional<ServerIdentity> identity,
+      WebSessions sessions,
+      UseHistory history) {
     Trust trust = daemon.home().credentials().trust(daemon.settings());
     NodeFiles files = new NodeFiles(trust);
     ApplicationPages application = new ApplicationPages(files);
@@ -118,7 +121,7 @@ final class WebServer implements AutoCloseable {
     return List.of(
         sessions,
         new RestApi(daemon),
-        new MonitoringRoutes(daemon),
+        new MonitoringRoutes(daemon, identity),
         new Assets(),
         // The first route that matches is taken, and "lost" would pass for a node's id.
         new YarnAddresses(),

@@ -5,6 +5,7 @@ import com.google.common.base.CharMatcher;
 import io.weft.common.metrics.MetricsExposition;
 import io.weft.common.reports.QueueFigures;
 import io.weft.common.reports.YarnNames;
+import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
 import io.weft.proto.ClusterReport;
 import io.weft.proto.ClusterStatistics;
@@ -89,6 +90,7 @@ record ClusterMetrics(MetricsExposition metrics) {
     addAmounts(queues, "pending", "What it has asked for, and waits for.", LabelShare::getPending);
     addAmounts(queues, "guaranteed", "What it is guaranteed.", LabelShare::getGuarantee);
     addAmounts(queues, "maximum", "The most that it may hold.", LabelShare::getMaximum);
+    addGauge(queues, "leaf", "1 if it takes applications.", queue -> queue.getLeaf() ? 1 : 0);
     addGauge(queues, "running_containers", "Its containers.", QueueStatus::getRunningContainers);
     addGauge(
         queues,
@@ -114,6 +116,7 @@ record ClusterMetrics(MetricsExposition metrics) {
       Function<LabelShare, ResourcesProto> amount) {
     Map<List<String>, Long> memory = new HashMap<>();
     Map<List<String>, Long> vcores = new HashMap<>();
+    Map<List<String>, Long> gpus = new HashMap<>();
     int labelled = 0;
     for (QueueStatus queue : queues) {
       for (LabelShare share : new QueueFigures(queue).shares()) {
@@ -121,12 +124,14 @@ record ClusterMetrics(MetricsExposition metrics) {
           List<String> series = List.of(queue.getPath(), share.getLabel());
           memory.put(series, amount.apply(share).getMemoryMb() * Sizes.MEBIBYTE);
           vcores.put(series, amount.apply(share).getVcores());
+          gpus.put(series, amount.apply(share).getOthersOrDefault(Resources.GPU, 0));
         }
       }
     }
     List<String> labels = List.of("queue", "label");
     metrics.gauges("weft_queue_" + name + "_memory_bytes", help, labels, memory);
     metrics.gauges("weft_queue_" + name + "_vcores", help, labels, vcores);
+    metrics.gauges("weft_queue_" + name + "_gpus", help, labels, gpus);
   }
 
   private void addGauge(

@@ -11,17 +11,21 @@ import io.weft.common.containers.NodeEndpoints;
 import io.weft.common.ids.NodeId;
 import io.weft.common.metrics.LoopHealthCheck;
 import io.weft.common.metrics.MetricsExposition;
+import io.weft.common.tls.ServerIdentity;
 import io.weft.proto.ListNodesRequest;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.NodeReport;
 import io.weft.proto.NodeState;
 import io.weft.rm.service.FrontEndContext;
+import io.weft.rm.term.ResourceManagerKeys;
 import io.weft.rm.web.http.Route;
 import io.weft.rm.web.http.RouteAccess;
 import io.weft.rm.web.http.RouteGroup;
 import io.weft.rm.web.http.WebRequest;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** What Prometheus and a supervisor ask of a ResourceManager, whether it leads or not. */
 public final class MonitoringRoutes implements RouteGroup {
@@ -32,10 +36,12 @@ public final class MonitoringRoutes implements RouteGroup {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final FrontEndContext daemon;
+  private final Optional<ServerIdentity> identity;
   private final LoopHealthCheck loopHealth;
 
-  public MonitoringRoutes(FrontEndContext daemon) {
+  public MonitoringRoutes(FrontEndContext daemon, Optional<ServerIdentity> identity) {
     this.daemon = daemon;
+    this.identity = identity;
     this.loopHealth = new LoopHealthCheck(daemon.access().loop());
   }
 
@@ -75,6 +81,13 @@ public final class MonitoringRoutes implements RouteGroup {
         "weft_rm_event_loop_lag_seconds",
         "How long events waited for the event loop.",
         daemon.access().loop().lag().toProto());
+    metrics.gauge(
+        "weft_rm_max_live_applications",
+        "How many applications may wait or run.",
+        daemon.settings().get(ResourceManagerKeys.MAX_LIVE_APPLICATIONS));
+    metrics.expiries(
+        identity,
+        call.credentials().map(shown -> Map.of("scraper_token", shown.token())).orElse(Map.of()));
     // A loop that is stuck must not hide its own lag.
     if (leads && loopHealth.responds()) {
       new ClusterMetrics(metrics)
