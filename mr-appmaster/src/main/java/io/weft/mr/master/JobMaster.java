@@ -122,7 +122,9 @@ public final class JobMaster {
     AttemptId self = context.attempt();
     JobPlanner planner =
         new JobPlanner(
-            configuration, new JobClasses(localJob.classLoader(), localJob.ownEntries()));
+            configuration,
+            new JobClasses(localJob.classLoader(), localJob.ownEntries()),
+            context.bootstrap().getSizing());
     JobPlan plan =
         planner.plan(
             JobPlanner.readSplits(

@@ -16,7 +16,9 @@ import io.weft.mr.reuse.JobClasses;
 import io.weft.mr.worker.WorkerLaunch;
 import io.weft.mr.worker.WorkerProcess;
 import io.weft.mr.worker.WorkerProfile;
+import io.weft.mr.worker.WorkerSizes;
 import io.weft.proto.Grant;
+import io.weft.proto.Sizing;
 import io.weft.proto.mr.TaskKind;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -44,12 +46,14 @@ final class JobPlanner {
   private static final Pattern BETWEEN_NAMES = Pattern.compile("[,;\\s]");
 
   private final JobConf job;
+  private final Sizing sizing;
   private final WorkerProfile mapProfile;
   private final WorkerProfile reduceProfile;
   private final Optional<String> reuseHazard;
 
-  JobPlanner(JobConf job, JobClasses classes) {
+  JobPlanner(JobConf job, JobClasses classes, Sizing sizing) {
     this.job = job;
+    this.sizing = sizing;
     this.mapProfile = WorkerProfile.of(job, TaskKind.MAP);
     this.reduceProfile = WorkerProfile.of(job, TaskKind.REDUCE);
     this.reuseHazard =
@@ -197,7 +201,7 @@ final class JobPlanner {
   }
 
   private long startMemoryMb(TaskKind kind) {
-    return profile(kind).memoryMb();
+    return WorkerSizes.startMb(sizing, kind, profile(kind).memoryMb());
   }
 
   private String nodeLabel(TaskKind kind) {

@@ -13,6 +13,7 @@ import io.weft.mr.master.job.JobPlan.Reuse;
 import io.weft.mr.master.job.JobPlan.Split;
 import io.weft.mr.reuse.JobClasses;
 import io.weft.proto.Grant;
+import io.weft.proto.Sizing;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
@@ -91,7 +92,7 @@ class JobPlannerTest {
             .setContainer(ContainerId.of(new ApplicationId(1, 1).attempt(master), 1, 1).toProto())
             .setResources(Resources.of(1536, 1).toProto())
             .build();
-    return new JobPlanner(job, noClasses)
+    return new JobPlanner(job, noClasses, Sizing.getDefaultInstance())
         .plan(Collections.nCopies(maps, new Split(0, bytesEach, List.of())), own);
   }
 }

@@ -2,12 +2,12 @@ package io.weft.mr.worker;
 
 import io.weft.mr.job.JobDefaults;
 import io.weft.mr.records.EngineKeys;
+import io.weft.proto.MemorySettings;
 import io.weft.proto.SizedKind;
 import io.weft.proto.Sizing;
 import io.weft.proto.mr.TaskKind;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -15,13 +15,15 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 /** A job's kinds of container, as the ResourceManager needs to know them to choose right sizes. */
 public final class WorkerSizes {
   /** Maps go first, since reducers can only wait for them. */
-  public static final int MAP_PRIORITY = 10;
+  private static final int MAP_PRIORITY = 10;
 
-  public static final int REDUCE_PRIORITY = 20;
+  private static final int REDUCE_PRIORITY = 20;
 
   private static final long LEAST_HEAP_MB = 200;
   private static final Pattern HEAP_OPTION =
       Pattern.compile("-Xm[xsn]|-XX:(?:Max|Min|Initial)?(?:Heap|New)Size=");
+
+  private static final String FREE_THE_HEAP = ", and take the heap's size out of the JVM's options";
 
   private WorkerSizes() {}
 
@@ -35,7 +37,7 @@ public final class WorkerSizes {
             .addKinds(
                 SizedKind.newBuilder()
                     .setName("ApplicationMaster")
-                    .setOption(MRJobConfig.MR_AM_VMEM_MB + "={}")
+                    .setOption(masterOption(job))
                     // With less, a small job could not run inside it.
                     .setLeastMb(MRJobConfig.DEFAULT_MR_AM_VMEM_MB));
     if (job.getInt(MRJobConfig.NUM_REDUCES, 1) == 0) {
@@ -63,6 +65,11 @@ public final class WorkerSizes {
         .reduce(askedMb, Math::min);
   }
 
+  private static String masterOption(Configuration job) {
+    MemorySettings keys = WorkerProfile.memorySettingsOfMaster(job);
+    return keys.getSizeSetting() + "={}" + (keys.getHeapSetting().isEmpty() ? "" : FREE_THE_HEAP);
+  }
+
   private static SizedKind kind(Configuration job, String name, List<TaskKind> tasks) {
     WorkerProfile profile = WorkerProfile.of(job, tasks.get(0));
     // The sort buffer takes at most half of the heap, and a smaller one would spill more.
@@ -74,29 +81,24 @@ public final class WorkerSizes {
             .addAllPriorities(tasks.stream().map(WorkerSizes::priority).toList())
             .setAskedMb(profile.memoryMb())
             .setLeastMb(WorkerLaunch.memoryMbFor(Math.max(LEAST_HEAP_MB, sortHeapMb), profile));
-    String option = String.join(" and ", tasks.stream().map(each -> option(job, each)).toList());
+    String option =
+        String.join(
+            " and ",
+            tasks.stream()
+                .map(each -> WorkerProfile.memorySettings(job, each).getSizeSetting() + "={}")
+                .toList());
     if (!HEAP_OPTION.matcher(profile.jvmOptions()).find()) {
       return kind.setOption(option).build();
     }
     int heapMb = JobConf.parseMaximumHeapSizeMB(profile.jvmOptions());
-    return kind.setOption(option + ", and take the heap's size out of the JVM's options")
+    return kind.setOption(option + FREE_THE_HEAP)
         .setLeastGivenMb(
             heapMb > 0 ? WorkerLaunch.memoryMbFor(heapMb, profile) : profile.memoryMb())
         .build();
   }
 
-  /** The key that gives the size today, since the typed ones win. */
-  private static String option(Configuration job, TaskKind tasks) {
-    String prefix = tasks == TaskKind.MAP ? "mapreduce.map." : "mapreduce.reduce.";
-    return prefix
-        + Stream.of("resource.memory-mb", "resource.memory")
-            .filter(key -> job.get(prefix + key) != null)
-            .findFirst()
-            .orElse("memory.mb")
-        + "={}";
-  }
-
-  private static int priority(TaskKind tasks) {
+  /** Of the asks for their workers. */
+  public static int priority(TaskKind tasks) {
     return tasks == TaskKind.MAP ? MAP_PRIORITY : REDUCE_PRIORITY;
   }
 }

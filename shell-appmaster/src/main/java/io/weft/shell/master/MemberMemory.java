@@ -4,6 +4,8 @@ import io.weft.common.resources.MemoryGrowth;
 import io.weft.common.resources.MemoryShortage;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.MemorySettings;
+import io.weft.proto.SizedKind;
+import io.weft.proto.Sizing;
 import io.weft.proto.shell.JournalEntry;
 import io.weft.proto.shell.ShellJob;
 import java.util.Collection;
@@ -13,6 +15,19 @@ import java.util.stream.Stream;
 /** How {@link MemoryGrowth} applies to the members of a job. */
 final class MemberMemory {
   private MemberMemory() {}
+
+  /** With the sizes that the ResourceManager chose. One of the first release chooses none. */
+  static ShellJob sized(ShellJob job, Sizing chosen) {
+    if (chosen.getKindsCount() == 0) {
+      return job;
+    }
+    SizedKind members = chosen.getKinds(0);
+    ShellJob.Builder sized = job.toBuilder().setStartMemoryMb(members.getGivenMb());
+    if (chosen.getMode() == Sizing.Mode.OPEN_ENDED) {
+      sized.setResources(job.getResources().toBuilder().setMemoryMb(members.getAskedMb()));
+    }
+    return sized.build();
+  }
 
   /** Without retries, a member gets no more than was asked for. */
   static MemoryGrowth growthOf(ShellJob job) {

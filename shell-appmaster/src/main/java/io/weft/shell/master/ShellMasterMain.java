@@ -30,7 +30,10 @@ public final class ShellMasterMain {
   public static void main(String[] args) {
     ThreadFailures.haltOnAny();
     MasterContext context = MasterContext.current();
-    ShellJob job = context.container().secret(JOB_SECRET, ShellJob.parser());
+    ShellJob job =
+        MemberMemory.sized(
+            context.container().secret(JOB_SECRET, ShellJob.parser()),
+            context.bootstrap().getSizing());
     CompletableFuture<Void> finished = new CompletableFuture<>();
     ThreadEventLoop loop =
         new ThreadEventLoop("shell master", MAX_WAITING_CALLS, finished::completeExceptionally);

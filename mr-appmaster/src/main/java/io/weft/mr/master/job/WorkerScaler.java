@@ -8,6 +8,7 @@ import io.weft.common.ids.NodeId;
 import io.weft.common.loop.Clock;
 import io.weft.common.resources.Resources;
 import io.weft.mr.master.job.JobPlan.Reuse;
+import io.weft.mr.worker.WorkerSizes;
 import io.weft.proto.Ask;
 import io.weft.proto.Grant;
 import io.weft.proto.mr.TaskKind;
@@ -36,11 +37,6 @@ final class WorkerScaler {
   private static final long YIELD_DESPITE_HEADROOM_AFTER_MS = 10_000;
 
   private static final long DISTRUST_BLACKLIST_AFTER_MS = 30_000;
-
-  /** Maps go first, since reducers can only wait for them. */
-  private static final int MAP_PRIORITY = 10;
-
-  private static final int REDUCE_PRIORITY = 20;
 
   private final JobPlan plan;
   private final Clock clock;
@@ -81,7 +77,7 @@ final class WorkerScaler {
   }
 
   static TaskKind kindOf(int priority) {
-    return priority == MAP_PRIORITY ? TaskKind.MAP : TaskKind.REDUCE;
+    return priority == WorkerSizes.priority(TaskKind.MAP) ? TaskKind.MAP : TaskKind.REDUCE;
   }
 
   /** Each size has an ask of its own. The lowest id goes first, and so the largest. */
@@ -180,7 +176,7 @@ final class WorkerScaler {
       boolean takesFreshTasks = count > 0 && memoryMb == phase.memory.startMb();
       cluster.ask(
           Ask.newBuilder()
-              .setPriority(phase.kind == TaskKind.MAP ? MAP_PRIORITY : REDUCE_PRIORITY)
+              .setPriority(WorkerSizes.priority(phase.kind))
               .setRequestId(-memoryMb)
               .setResources(phase.resources(memoryMb).toProto())
               .setLabel(phase.rules.nodeLabel())
