@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,9 +23,11 @@ public final class GpuAllocator {
 
   private final List<Gpu> all;
   private final boolean needsFence;
+  private final GpuActivity activity;
   private final NavigableSet<Gpu> free = new TreeSet<>(Comparator.comparingInt(Gpu::index));
 
-  private GpuAllocator(List<Gpu> gpus, boolean needsFence) {
+  private GpuAllocator(NvidiaDriver driver, List<Gpu> gpus, boolean needsFence) {
+    this.activity = new GpuActivity(driver);
     free.addAll(gpus);
     this.all = List.copyOf(free);
     this.needsFence = needsFence;
@@ -34,17 +37,17 @@ public final class GpuAllocator {
   public static GpuAllocator find(Settings settings, boolean mayDiscover) {
     List<String> listed = settings.get(GpuKeys.ALLOWED);
     String only = listed.size() == 1 ? listed.get(0) : "";
-    if (only.equalsIgnoreCase("none")) {
-      return new GpuAllocator(List.of(), false);
-    }
     NvidiaDriver driver = new NvidiaDriver(settings);
+    if (only.equalsIgnoreCase("none")) {
+      return new GpuAllocator(driver, List.of(), false);
+    }
     if (!only.equalsIgnoreCase("auto")) {
       List<Gpu> allowed = parse(listed);
       return new GpuAllocator(
-          discover(driver).map(found -> identify(allowed, found)).orElse(allowed), true);
+          driver, discover(driver).map(found -> identify(allowed, found)).orElse(allowed), true);
     }
     return new GpuAllocator(
-        mayDiscover ? discover(driver).orElse(List.of()) : List.of(), driver.isInstalled());
+        driver, mayDiscover ? discover(driver).orElse(List.of()) : List.of(), driver.isInstalled());
   }
 
   public int count() {
@@ -54,6 +57,11 @@ public final class GpuAllocator {
   /** Whether the machine may have GPUs to keep containers from, even if this node offers none. */
   boolean needsFence() {
     return needsFence;
+  }
+
+  /** How many of these GPUs were busy of late, counting parts. Empty if that is not known. */
+  public OptionalDouble busy(List<Gpu> gpus) {
+    return activity.busy(gpus);
   }
 
   public synchronized List<Gpu> take(long count) throws IOException {

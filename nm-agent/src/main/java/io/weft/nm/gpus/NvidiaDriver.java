@@ -10,7 +10,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -21,6 +23,8 @@ import org.slf4j.LoggerFactory;
 final class NvidiaDriver {
   private static final Logger LOG = LoggerFactory.getLogger(NvidiaDriver.class);
   private static final Pattern REPORTED_GPU = Pattern.compile("(?s)<gpu[ >].*?</gpu>");
+
+  private static final Pattern UTILIZATION = Pattern.compile("(?m)^(GPU-[\\w-]+), *(\\d{1,3})$");
 
   /** Without the persistence daemon, each GPU takes seconds to wake. */
   private static final Duration PATIENCE = Duration.ofMinutes(2);
@@ -69,6 +73,23 @@ final class NvidiaDriver {
       }
     }
     return gpus;
+  }
+
+  /** By UUID, the share of the last second or so in which each GPU ran a kernel. */
+  Map<String, Double> utilization() throws IOException {
+    List<String> query =
+        List.of(
+            smi.toString(), "--query-gpu=uuid,utilization.gpu", "--format=csv,noheader,nounits");
+    String output = SystemPrograms.run(query, PATIENCE).output();
+    Map<String, Double> busy = new HashMap<>();
+    UTILIZATION
+        .matcher(output)
+        .results()
+        .forEach(line -> busy.put(line.group(1), Integer.parseInt(line.group(2)) / 100.0));
+    if (busy.isEmpty()) {
+      throw new IOException(output.strip().lines().findFirst().orElse("it printed nothing"));
+    }
+    return busy;
   }
 
   /**

@@ -146,6 +146,7 @@ public final class ContainerIsolation implements AutoCloseable {
         network.filter(shaper -> cgroups.unified().isPresent()),
         granted,
         gpuFence,
+        () -> gpus.busy(granted),
         () -> gpus.giveBack(granted));
   }
 

@@ -1,5 +1,6 @@
 package io.weft.nm.isolation;
 
+import io.weft.common.loop.Clock;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
 import io.weft.nm.cgroups.Cgroup;
@@ -14,13 +15,16 @@ import io.weft.nm.system.KernelFiles;
 import io.weft.nm.system.ProcessStatus;
 import io.weft.nm.system.Processes;
 import io.weft.proto.LaunchDescription;
+import io.weft.proto.SampledUsageRecord;
 import io.weft.proto.Usage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Holds one container's processes: finds them, measures them and ends them. Every call blocks. */
@@ -36,7 +40,10 @@ public final class ContainerProcesses implements AutoCloseable {
   private final Optional<TrafficShaper> network;
   private final List<Gpu> gpus;
   private final GpuFence gpuFence;
+  private final Supplier<OptionalDouble> busyGpus;
   private final Runnable onClose;
+  private final TimeIntegral memoryMbMs = new TimeIntegral(Clock.SYSTEM);
+  private final TimeIntegral gpuMs = new TimeIntegral(Clock.SYSTEM);
   private @Nullable ProcessTree tree;
   private long cpuMsSeen;
   private boolean closed;
@@ -48,6 +55,7 @@ public final class ContainerProcesses implements AutoCloseable {
       Optional<TrafficShaper> network,
       List<Gpu> gpus,
       GpuFence gpuFence,
+      Supplier<OptionalDouble> busyGpus,
       Runnable onClose) {
     this.cgroups = cgroups;
     this.resizer = resizer;
@@ -55,6 +63,7 @@ public final class ContainerProcesses implements AutoCloseable {
     this.network = network;
     this.gpus = gpus;
     this.gpuFence = gpuFence;
+    this.busyGpus = busyGpus;
     this.onClose = onClose;
   }
 
@@ -80,9 +89,48 @@ public final class ContainerProcesses implements AutoCloseable {
   }
 
   public synchronized void entered(ProcessStatus leader, Path secretsFolder) {
+    noteMemory(0);
     if (cgroups.all().isEmpty()) {
       tree = new ProcessTree(leader, leader.isAlive(), secretsFolder);
     }
+  }
+
+  /** Samples only the memory. Returns false, having done nothing, where that is not cheap. */
+  public synchronized boolean sampleMemory() {
+    Optional<Long> bytes = closed ? Optional.empty() : memory.sampleCgroup();
+    bytes.ifPresent(this::noteMemory);
+    return bytes.isPresent();
+  }
+
+  /**
+   * Ends the sampling.
+   *
+   * @param waitedForCpuMs of the processes that their parents have waited for, which samples miss
+   */
+  public synchronized void ended(long agoMs, long waitedForCpuMs) {
+    memoryMbMs.end(agoMs);
+    gpuMs.end(agoMs);
+    if (cgroups.with(CgroupController.CPU_ACCOUNTING).isEmpty()) {
+      cpuMsSeen = Math.max(cpuMsSeen, waitedForCpuMs);
+    }
+  }
+
+  public synchronized SampledUsageRecord sampled() {
+    SampledUsageRecord.Builder record =
+        SampledUsageRecord.newBuilder()
+            .setMemory(memoryMbMs.toProto())
+            .setGpus(gpuMs.toProto())
+            .setCpuMs(cpuMsSeen);
+    memory.describe(record);
+    return record.build();
+  }
+
+  /** Goes on from what an earlier run of the node had {@link #sampled}. */
+  public synchronized void resume(SampledUsageRecord record) {
+    memoryMbMs.resume(record.getMemory());
+    gpuMs.resume(record.getGpus());
+    cpuMsSeen = record.getCpuMs();
+    memory.resume(record);
   }
 
   public synchronized Inspection inspect() throws IOException {
@@ -92,6 +140,12 @@ public final class ContainerProcesses implements AutoCloseable {
     Set<Long> processes = processes();
     Usage.Builder usage = Usage.newBuilder().setCpuMs(cpuMs(processes));
     Optional<ExitCause> breach = memory.inspect(processes, usage);
+    if (!processes.isEmpty()) {
+      noteMemory(usage.getMemoryBytes());
+      busyGpus.get().ifPresent(gpuMs::sample);
+    }
+    memoryMbMs.sum().ifPresent(usage::setMemoryMbMs);
+    gpuMs.sum().ifPresent(usage::setGpuMs);
     cgroups
         .with(CgroupController.DISK_IO)
         .ifPresent(
@@ -156,6 +210,10 @@ public final class ContainerProcesses implements AutoCloseable {
         "remove a container's cgroups", () -> Cgroups.destroy(cgroups.folders()));
     closed = true;
     onClose.run();
+  }
+
+  private void noteMemory(long bytes) {
+    memoryMbMs.sample((double) bytes / Sizes.MEBIBYTE);
   }
 
   private Set<Long> processes() throws IOException {

@@ -8,6 +8,7 @@ import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.nm.system.KernelFiles;
 import io.weft.nm.system.ProcessStatus;
 import io.weft.proto.ExitReason;
+import io.weft.proto.SampledUsageRecord;
 import io.weft.proto.Usage;
 import java.util.Optional;
 import java.util.Set;
@@ -29,6 +30,22 @@ final class MemoryMonitor {
 
   void setLimit(long bytes) {
     limitBytes = bytes;
+  }
+
+  /** Empty without a cgroup. */
+  Optional<Long> sampleCgroup() {
+    Optional<Long> bytes = cgroup.flatMap(Cgroup::memoryBytes);
+    peakBytes = Math.max(peakBytes, bytes.orElse(0L));
+    return bytes;
+  }
+
+  void describe(SampledUsageRecord.Builder record) {
+    record.setPeakBytes(peakBytes).setKernelsPeakBytes(kernelsPeakBytes);
+  }
+
+  void resume(SampledUsageRecord record) {
+    peakBytes = record.getPeakBytes();
+    kernelsPeakBytes = record.getKernelsPeakBytes();
   }
 
   /** Fills in the usage, and says which limit is broken, if any. */

@@ -8,11 +8,13 @@ import io.weft.nm.system.FailureMessages;
 import io.weft.nm.system.KernelFiles;
 import io.weft.nm.system.ProcessStatus;
 import io.weft.proto.LaunchDescription;
+import io.weft.proto.SampledUsageRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributeView;
 import java.nio.file.attribute.FileTime;
 import java.security.SecureRandom;
@@ -29,6 +31,7 @@ record LaunchRecord(Path folder) {
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final int RANDOM_BYTES = 10;
   private static final String DESCRIPTION = "description";
+  private static final String SAMPLED = "sampled";
 
   /** A link to the container's TMPDIR, so that a restarted node finds that. */
   private static final String TMP = "tmp";
@@ -70,6 +73,37 @@ record LaunchRecord(Path folder) {
   /** Absent if the parent was killed. */
   Optional<Integer> exitCode() {
     return KernelFiles.number(folder.resolve("exit")).map(Long::intValue);
+  }
+
+  /** When the exit code was written. */
+  Optional<Long> endedAtMs() {
+    return Optional.of(folder.resolve("exit").toFile().lastModified()).filter(atMs -> atMs > 0);
+  }
+
+  /** Of the parent and all that it had waited for, once the command has ended. */
+  long waitedForCpuMs() {
+    return process("ended").map(parent -> parent.cpuTicks() * ProcessStatus.MS_PER_TICK).orElse(0L);
+  }
+
+  /** In place, since some file systems flush a file that was truncated. */
+  void writeSampled(SampledUsageRecord usage) {
+    try {
+      Files.write(
+          folder.resolve(SAMPLED),
+          usage.toByteArray(),
+          StandardOpenOption.CREATE,
+          StandardOpenOption.WRITE);
+    } catch (IOException e) {
+      LOG.debug("A successor would go on from an earlier sample", e);
+    }
+  }
+
+  Optional<SampledUsageRecord> sampled() {
+    try {
+      return Optional.of(SampledUsageRecord.parseFrom(Files.readAllBytes(folder.resolve(SAMPLED))));
+    } catch (IOException neverWrittenOrCutShort) {
+      return Optional.empty();
+    }
   }
 
   void bindToLease(Path leaseFile) throws IOException {

@@ -1,5 +1,6 @@
 package io.weft.nm.launch;
 
+import io.weft.common.loop.Clock;
 import io.weft.common.resources.Resources;
 import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.nm.core.Launcher.Inspection;
@@ -11,9 +12,16 @@ import io.weft.proto.ExitReason;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** A container from its start until nothing of it runs. */
 final class RunningContainer implements LaunchedContainer {
+  /** Inspections alone would miss much of a short life, so its start is sampled more often. */
+  private static final long FIRST_SAMPLES_APART_MS = 25;
+
+  private static final long SAMPLES_PER_AGE = 5;
+  private static final long CLOSE_SAMPLING_MS = 5000;
+
   private final ParentShell parent;
   private final LaunchRecord record;
   private final ContainerProcesses processes;
@@ -52,6 +60,7 @@ final class RunningContainer implements LaunchedContainer {
           disk.trimLogs();
           BlockingThreads.attempt("touch a container's TMPDIR", record::touchTmpLink);
           Inspection seen = processes.inspect();
+          record.writeSampled(processes.sampled());
           return new Inspection(seen.usage(), seen.breach().or(() -> diskBreach));
         });
   }
@@ -96,13 +105,29 @@ final class RunningContainer implements LaunchedContainer {
 
   private ContainerExit awaitEnd() throws IOException, InterruptedException {
     // An interrupt here means that the node is leaving the container to its successor.
+    if (parent instanceof ParentShell.Child child) {
+      sampleStart(child.process());
+    }
     parent.awaitEnd();
+    // Without an exit code, it was last known to run at its last sample.
+    long agoMs = Math.max(0, Clock.SYSTEM.wallMs() - record.endedAtMs().orElse(0L));
+    processes.ended(agoMs, record.waitedForCpuMs());
     try (processes) {
       processes.empty();
       Optional<String> logLoss = disk.finishLogs();
       BlockingThreads.attempt("remove a container's TMPDIR", record::removeTmpLink);
       ContainerExit end = describe(processes.inspect());
       return logLoss.map(cause -> withLogLoss(end, cause)).orElse(end);
+    }
+  }
+
+  private void sampleStart(Process shell) throws InterruptedException {
+    for (long ageMs = 0; ageMs < CLOSE_SAMPLING_MS; ) {
+      long pauseMs = Math.max(FIRST_SAMPLES_APART_MS, ageMs / SAMPLES_PER_AGE);
+      if (shell.waitFor(pauseMs, TimeUnit.MILLISECONDS) || !processes.sampleMemory()) {
+        return;
+      }
+      ageMs += pauseMs;
     }
   }
 
@@ -116,6 +141,7 @@ final class RunningContainer implements LaunchedContainer {
 
   private ContainerExit describe(Inspection last) {
     ContainerExit.Builder end = ContainerExit.newBuilder().setUsage(last.usage());
+    record.endedAtMs().ifPresent(end::setEndedAtMs);
     String errors = record.errors();
     if (!errors.isEmpty()) {
       return end.setReason(ExitReason.LAUNCH_FAILED).setDiagnostics(errors).build();

@@ -174,6 +174,7 @@ public final class ShellLauncher implements Launcher {
         .leader()
         .filter(unused -> sameBoot)
         .ifPresent(leader -> processes.entered(leader, Path.of(description.getSecretsFolder())));
+    record.sampled().ifPresent(processes::resume);
     if (!wanted || !record.hasBegun()) {
       parent.kill();
       processes.empty();

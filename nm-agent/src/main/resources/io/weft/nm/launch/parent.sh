@@ -87,4 +87,7 @@ fi
   # Its shell writes to 3 once it has the whole of its script.
   exec setsid "$@" >/dev/null 3>"$record/begun"
 )
-echo $? >"$record/exit"
+code=$?
+# It has the processor time of all that has been waited for.
+read -r self </proc/self/stat && printf '%s\n' "$self" >"$record/ended"
+echo $code >"$record/exit"

@@ -30,6 +30,7 @@ import io.weft.proto.LocalResource;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.NodeRecord;
 import io.weft.proto.NodeWelcome;
+import io.weft.proto.SampledUsageRecord;
 import io.weft.proto.SigningKeyProto;
 import io.weft.proto.TermsRecord;
 import java.io.IOException;
@@ -98,6 +99,24 @@ class NodeStateFormat1Test {
     assertThat(launch.leader().orElseThrow().parent())
         .isEqualTo(launch.parent().orElseThrow().pid());
     assertThat(launch.exitCode()).contains(3);
+    assertThat(launch.sampled()).isEmpty();
+  }
+
+  @Test
+  void aLaunchsSamplesSayWhatItHasUsed(@TempDir Path folder) throws IOException {
+    LaunchRecord launch = new LaunchRecord(StoredFormats.copy("node-samples-1", folder));
+
+    SampledUsageRecord sampled = launch.sampled().orElseThrow();
+
+    assertThat(sampled.getMemory())
+        .isEqualTo(
+            SampledUsageRecord.Integral.newBuilder()
+                .setSum(6000)
+                .setLevel(100)
+                .setAtMs(THEN_MS)
+                .build());
+    assertThat(sampled.getCpuMs()).isEqualTo(250);
+    assertThat(sampled.getPeakBytes()).isEqualTo(120 << 20);
   }
 
   @Test

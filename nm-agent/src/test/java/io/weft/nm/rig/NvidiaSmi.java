@@ -31,7 +31,7 @@ public final class NvidiaSmi {
     // 14 is its exit code for a warning about a GPU that still works.
     script(
         folder.resolve("nvidia-smi"),
-        "cat <<END\n<nvidia_smi_log>%s</nvidia_smi_log>\nEND\nexit 14"
+        "[ $1 = -q ] || exec cat \"$0.utilization\"\ncat <<END\n<nvidia_smi_log>%s</nvidia_smi_log>\nEND\nexit 14"
             .formatted(String.join("", gpus)));
     script(folder.resolve("nvidia-modprobe"), "echo \"$@\" >\"$0.arguments\"");
     return Map.of(

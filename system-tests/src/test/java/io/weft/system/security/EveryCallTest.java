@@ -89,6 +89,7 @@ class EveryCallTest {
           Map.entry("ClientService", USERS),
           Map.entry("AdminService", USERS),
           Map.entry("KeyService", USERS),
+          Map.entry("UsageService", USERS),
           Map.entry("ElectionService", USERS),
           Map.entry("WatchStanding", Set.of(USER, ADMINISTRATOR, APPLICATION_MASTER, NODE)),
           Map.entry("MasterService", Set.of(APPLICATION_MASTER)),
@@ -165,6 +166,7 @@ class EveryCallTest {
           "ClientService",
           "AdminService",
           "KeyService",
+          "UsageService",
           "ElectionService",
           "MasterService",
           "NodeService");
