@@ -184,6 +184,9 @@ public final class ApplicationMeter {
     long nowMs = loop.clock().wallMs();
     long monotonicMs = loop.clock().monotonicMs();
     running.forEach(container -> container.charge(monotonicMs));
+    if (complete && application.isEmpty() && summary.getFinishedAtMs() == 0) {
+      summary.setFinishedAtMs(inheritedUntilMs);
+    }
     ApplicationSummary current = summary();
     // A new leader counts less than the stored totals until all nodes have reported.
     UsageAmounts rise = AmountSums.excess(count(current), summary.getTotals());

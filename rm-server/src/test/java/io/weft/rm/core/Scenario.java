@@ -226,6 +226,11 @@ final class Scenario {
       settle();
     }
 
+    /** Lets no time pass. */
+    void acknowledge() {
+      stream.receive(request().build());
+    }
+
     /** Asks for containers, and starts those that it gets. */
     List<Grant> start(int count) {
       int before = grants().size();
