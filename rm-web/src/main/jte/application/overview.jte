@@ -14,6 +14,9 @@
 @for(String problem : overview.explanation().getNodeProblemsList())
   <p class="callout failed" tabindex="0">@template.parts.reason(text = problem)</p>
 @endfor
+@if(!report.getMasterGrowth().isEmpty())
+  <p class="callout running" tabindex="0">${report.getMasterGrowth()}</p>
+@endif
 @for(String advice : report.getSizeAdviceList())
   <p class="callout running size-advice" tabindex="0">${advice}</p>
 @endfor

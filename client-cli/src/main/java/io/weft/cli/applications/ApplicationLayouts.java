@@ -123,6 +123,7 @@ public record ApplicationLayouts(ClusterSession session) {
         .add("Charged", seconds(report.getMemoryMbSeconds(), report.getVcoreSeconds()))
         .add("Usage", UsageMeasure.describe(report.getUsage()))
         .add("Sizes", String.join("\n", report.getSizeAdviceList()))
+        .add("Master's size", report.getMasterGrowth())
         .add("Page", session.links().tracking(id(report)))
         .add("Diagnostics", report.getDiagnostics());
   }

@@ -235,7 +235,10 @@ final class JobAnalyzer {
     long peakBytes = max(inWorkers, run -> run.figures().peakBytes());
     long peakMb = peakBytes / Sizes.MEBIBYTE;
     long enoughMb = (2 * peakMb / SIZE_STEP_MB + 1) * SIZE_STEP_MB;
+    // Some have run out of memory and grown, perhaps for a child process that no JVM's peak shows.
+    boolean differ = inWorkers.stream().anyMatch(run -> run.containerMb() != containerMb);
     if (peakMb <= 0
+        || differ
         || peakMb > LEAST_CONTAINER_USE * containerMb
         || containerMb - enoughMb < LEAST_SAVING_MB) {
       return Optional.empty();

@@ -343,6 +343,16 @@ final class Application implements Container.Owner {
     scheduling.raise();
   }
 
+  /** The scheduler has dropped the ask for its ApplicationMaster, which can never be met. */
+  void masterRefused(String reason) {
+    if (!isOver() && new MasterMemory(id, record, scheduler).shrinkToFit()) {
+      store(this::changed);
+      askForMaster();
+    } else {
+      fail(reason);
+    }
+  }
+
   void masterAllocated(GrantIdentifier master, Runnable whenDurable) {
     pendingDeadline.cancel();
     record.allocated(master, attempt().orElseThrow().startedAtMs());
@@ -359,7 +369,7 @@ final class Application implements Container.Owner {
   }
 
   void attemptFailed(Attempt failed, AttemptFailure cause) {
-    AttemptFailure failure = MasterMemory.growAfter(cause, record, scheduler);
+    AttemptFailure failure = new MasterMemory(id, record, scheduler).growAfter(cause);
     LOG.info("{} failed. {}", failed.id(), PlainText.indented(failure.diagnostics()));
     record.failed(failure);
     if (record.proto().getRestored()) {

@@ -85,7 +85,7 @@ final class SchedulerDriver {
     for (Decisions.Termination termination : decisions.terminations()) {
       Application application = registry.require(termination.application());
       if (termination.impossible()) {
-        application.fail(termination.reason());
+        application.masterRefused(termination.reason());
       } else {
         application.requestKill(termination.reason());
       }

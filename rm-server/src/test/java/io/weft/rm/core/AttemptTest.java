@@ -122,6 +122,30 @@ class AttemptTest {
   }
 
   @Test
+  void aMasterThatGrowsBeforeANewLeaderKnowsTheNodesIsCutToFitThem() {
+    Scenario small = new Scenario(Map.of());
+    small.addNode(3);
+    ApplicationId id =
+        small.submit(
+            small
+                .submission()
+                .setMasterResources(Resources.of(2048, 1).toProto())
+                .setMasterMemory(MemorySettings.newBuilder().setGrows(true)));
+    small.restart();
+    small.pass(Duration.ofSeconds(2));
+
+    small.masterExits(id, ExitReason.MEMORY_LIMIT);
+    for (int seconds = 0;
+        seconds < 120 && small.report(id).getRunningContainers() == 0;
+        seconds++) {
+      small.pass(Duration.ofSeconds(1));
+    }
+
+    assertThat(small.report(id).getAllocated().getMemoryMb()).isEqualTo(3072);
+    assertThat(small.report(id).getMasterGrowth()).contains("cannot have 4 GiB");
+  }
+
+  @Test
   void aRefusalOffersWhatFitsBesideTheMaster() {
     Scenario small = new Scenario(Map.of());
     small.addNode(4);

@@ -45,7 +45,8 @@ final class MemberMemory {
         askedMb,
         MemorySettings.newBuilder()
             .setGrows(job.getRetries() > 0)
-            .setSizeSetting("--memory")
+            .setSizeSetting(
+                job.getRetries() > 0 ? "--memory" : "--memory, let it grow with --retries")
             .setHeapSetting(fixesHeap ? "the command" : "")
             .build());
   }

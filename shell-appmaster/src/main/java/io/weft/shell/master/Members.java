@@ -162,10 +162,7 @@ final class Members {
 
   private String memoryAdvice() {
     if (firstFailure != null && !firstFailure.ending().memoryAdvice().isEmpty()) {
-      return firstFailure.ending().memoryAdvice()
-          + (job.getRetries() == 0
-              ? " With --retries, a member that needs more memory gets it."
-              : "");
+      return firstFailure.ending().memoryAdvice();
     }
     return neededMb == 0
         ? ""
@@ -247,7 +244,7 @@ final class Members {
         new MemberExit(
             exit.build(), ended.getTimedOut(), ended.getNextMemoryMb(), ended.getMemoryAdvice());
     if (ending.isSuccess()
-        && memory.sizeFor(run.member().grownMb()) > job.getResources().getMemoryMb()) {
+        && Math.min(run.member().grownMb(), run.memoryMb()) > job.getResources().getMemoryMb()) {
       neededMb = Math.max(neededMb, run.memoryMb());
     }
     if (job.getGang()) {

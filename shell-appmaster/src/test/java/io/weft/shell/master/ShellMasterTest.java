@@ -92,8 +92,8 @@ class ShellMasterTest {
 
   @ParameterizedTest
   @CsvSource({
-    "0, 0, '512', With --retries",
-    "0, 128, '128,512', With --retries",
+    "0, 0, '512', let it grow with --retries",
+    "0, 128, '128,512', let it grow with --retries",
     "1, 128, '128,512,1024,2048,2048', four times"
   })
   void aMemberGrowsPastTheSizeAskedForOnlyWithRetries(

@@ -10,6 +10,7 @@ import io.weft.system.cluster.Workspace;
 import io.weft.system.containers.jobs.HeapFiller;
 import io.weft.system.containers.jobs.Hoarder;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -72,6 +73,22 @@ class MemoryTest {
             "yarn.app.mapreduce.am.resource.mb=768",
             "ran out of heap in a container of 512 MiB",
             "mapreduce.map.memory.mb=1024");
+  }
+
+  @Test
+  @Tag("sizing")
+  void aJobWhoseOneSkewedTaskNeedsThreeTimesItsContainerSucceedsWithDefaultSettings() {
+    try (TestCluster cluster =
+        TestCluster.start(1, Map.of("yarn.nodemanager.resource.memory-mb", "8192"))) {
+      Workspace user = cluster.workspace();
+      Path input = user.write(user.newPath("input"), "1\n2\n3072\n3\n");
+      Path output = user.newPath("output");
+
+      Outcome job = user.weft("jar", JobJar.build(user, Hoarder.class), input, output).succeeded();
+
+      assertThat(JobOutput.lines(output)).containsExactlyInAnyOrder("1", "2", "3072", "3");
+      assertThat(job.stderr()).contains("set mapreduce.map.memory.mb=4096");
+    }
   }
 
   @Test
