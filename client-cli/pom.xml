@@ -126,6 +126,7 @@
                   <include>org.apache.curator:*</include>
                   <include>org.apache.zookeeper:*</include>
                   <include>org.ow2.asm:*</include>
+                  <include>org.yaml:*</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -188,6 +189,10 @@
                 <relocation>
                   <pattern>org.objectweb.asm.</pattern>
                   <shadedPattern>io.weft.shaded.org.objectweb.asm.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.yaml.</pattern>
+                  <shadedPattern>io.weft.shaded.org.yaml.</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>picocli.</pattern>

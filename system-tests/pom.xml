@@ -34,6 +34,11 @@
       <type>test-jar</type>
     </dependency>
     <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-nm-agent</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
       <groupId>org.testcontainers</groupId>
       <artifactId>testcontainers</artifactId>
       <version>2.0.5</version>

@@ -26,6 +26,7 @@
     <dt>Rack</dt><dd>${node.getAddress().getRack()}</dd>
     <dt>Label</dt><dd>${node.getLabel().isEmpty() ? "none" : node.getLabel()}${node.getLabelShared() ? " (shared)" : ""}</dd>
     <dt>Processors</dt><dd>${node.getAddress().getProcessors()}</dd>
+    @if(node.hasImages())<dt>Images</dt><dd>${node.getImages().getDetail()}</dd>@endif
     <dt>Last heard</dt><dd>@if(node.getLastHeartbeatAtMs() == 0)by an earlier ResourceManager @else<time datetime="${DisplayFormats.instant(node.getLastHeartbeatAtMs())}"></time>@endif</dd>
   </dl>
 </header>

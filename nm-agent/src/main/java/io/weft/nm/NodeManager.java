@@ -1,5 +1,6 @@
 package io.weft.nm;
 
+import com.google.common.base.Suppliers;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.MoreExecutors;
 import io.weft.common.authority.AuditLog;
@@ -43,10 +44,14 @@ import io.weft.nm.gpus.GpuAllocator;
 import io.weft.nm.health.HealthKeys;
 import io.weft.nm.health.NodeFolders;
 import io.weft.nm.health.NodeHealth;
+import io.weft.nm.images.ImageTools;
 import io.weft.nm.isolation.ContainerIsolation;
+import io.weft.nm.launch.ImageRuntime;
 import io.weft.nm.launch.ShellLauncher;
+import io.weft.nm.launch.TrustedListeners;
 import io.weft.nm.localization.ContainerTokens;
 import io.weft.nm.localization.DiskLocalizer;
+import io.weft.nm.localization.ImageResolver;
 import io.weft.nm.logs.ExpiredFileCleaner;
 import io.weft.nm.logs.HistoryServer;
 import io.weft.nm.logs.LocalLogs;
@@ -135,6 +140,8 @@ public final class NodeManager implements AutoCloseable {
   private final AuxiliaryServices services;
   private final LogAggregation aggregation;
   private final LocalLogs logs;
+  private final Supplier<ImageTools> imageTools;
+  private final TrustedListeners listeners;
   private final DiskLocalizer localizer;
   private final ContainerIsolation isolation;
   private final ThreadEventLoop loop;
@@ -196,15 +203,30 @@ public final class NodeManager implements AutoCloseable {
         new LogRolling(settings, applications, aggregation, files, this::isRunning);
     this.logs =
         new LocalLogs(settings, folders.logs(), applications, aggregation, rolling, files, workers);
+    this.imageTools = Suppliers.memoize(() -> ImageTools.find(settings, files.accounts()));
+    this.listeners = new TrustedListeners(settings, folders.local().all().get(0));
+    ImageResolver imageResolver = new ImageResolver(settings, imageTools, files);
     this.localizer =
         new DiskLocalizer(
-            settings, folders, files, logs, services, containerTokens, workers, access.trust());
+            settings,
+            folders,
+            files,
+            imageResolver,
+            logs,
+            services,
+            containerTokens,
+            workers,
+            access.trust());
     this.isolation =
         new ContainerIsolation(
             settings, state.uniqueName(), capacity.vcores(), gpus, folders.local().all());
     parts.register(this::closeIsolation);
+    // No sooner, since the node had to be alone in its cgroup.
+    var unusedTrial = workers.supply(imageTools::get);
+    ImageRuntime images =
+        new ImageRuntime(settings, imageTools, files, listeners, registration::clusterDir);
     ShellLauncher launcher =
-        new ShellLauncher(settings, state, isolation, files, services::variables, workers);
+        new ShellLauncher(settings, state, isolation, images, files, services::variables, workers);
     parts.register(services::close);
     takeOverMachine(former, launcher, recovered);
 
@@ -229,7 +251,12 @@ public final class NodeManager implements AutoCloseable {
 
     ContainerService containers =
         new ContainerService(
-            new CallAuthorizer(settings), loop, core.containers(), registration, workers);
+            new CallAuthorizer(settings),
+            loop,
+            core.containers(),
+            registration,
+            imageResolver,
+            workers);
     RpcServer server = listen(binding, containers, keepsPort);
     parts.register(server::close);
     this.id = new NodeId(server.endpoint().host(), server.endpoint().port());
@@ -428,9 +455,11 @@ public final class NodeManager implements AutoCloseable {
             .setAddress(address)
             .setCapacity(capacity.toProto())
             .addAllEnforcement(isolation.enforcement())
+            .setImages(imageTools.get().toProto())
             .setIncarnation(ThreadLocalRandom.current().nextLong())
             .build();
     LOG.info("Node {} offers {}", id, capacity);
+    LOG.info("On node {}, images are {}", id, imageTools.get().detail());
     for (Enforcement line : description.getEnforcementList()) {
       if (capacity.get(line.getResource()) > 0 && !line.getEnforced()) {
         LOG.warn("Node {} does not enforce {}: {}", id, line.getResource(), line.getDetail());
@@ -458,6 +487,7 @@ public final class NodeManager implements AutoCloseable {
                   repeat(sweepInterval, containerTokens::update);
                   repeat(sweepInterval, expiry::beginTurnIfDue);
                 });
+    repeat(TrustedListeners.INTERVAL, listeners::update);
     repeat(HELPER_IDLE_LIFE, files::retireIdleHelpers);
   }
 
@@ -507,6 +537,7 @@ public final class NodeManager implements AutoCloseable {
       await(core::leave, LEAVING_PATIENCE);
       services.stopProcesses();
       await(localizer::close, CONTAINERS_PATIENCE);
+      BlockingThreads.attempt("remove the list of listeners", listeners::remove);
       await(stateStore::eraseTerms, CONTAINERS_PATIENCE);
       occupied = false;
       BlockingThreads.attempt(

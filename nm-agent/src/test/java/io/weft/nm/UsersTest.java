@@ -5,7 +5,6 @@ import static io.weft.nm.rig.Sources.resource;
 import static io.weft.nm.rig.TestApplication.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Splitter;
 import com.google.protobuf.ByteString;
 import io.weft.common.testing.Prerequisites;
 import io.weft.common.testing.TemporaryAccount;
@@ -13,51 +12,39 @@ import io.weft.nm.rig.Checks;
 import io.weft.nm.rig.LoneNode;
 import io.weft.nm.rig.OnANode;
 import io.weft.nm.rig.Rig;
+import io.weft.nm.rig.SharedClasses;
 import io.weft.nm.rig.Sources;
 import io.weft.nm.rig.TestApplication;
 import io.weft.nm.rig.TestContainer;
-import io.weft.nm.system.SystemPrograms;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.LocalResource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** A node that runs as root, and two real accounts. */
+@ExtendWith(SharedClasses.class)
 class UsersTest extends OnANode {
   private static final Map<String, String> NO_ROOT = Map.of("weft.nodemanager.allow-root", "false");
-  private static final String CLASS_PATH = System.getProperty("java.class.path");
   private static TemporaryAccount ann;
   private static TemporaryAccount bob;
 
-  /** File helpers load our classes, and the build's own copies may be in root's home. */
   @BeforeAll
-  static void createAccountsAndShareClasses(@TempDir Path classes) throws IOException {
+  static void createAccounts() throws IOException {
     Prerequisites.requireRoot();
-    List<String> copies = new ArrayList<>();
-    for (String entry : Splitter.on(':').omitEmptyStrings().split(CLASS_PATH)) {
-      if (Files.exists(Path.of(entry))) {
-        copies.add(classes.resolve(Integer.toString(copies.size())).toString());
-        SystemPrograms.output("cp", "-rL", entry, copies.get(copies.size() - 1));
-      }
-    }
-    SystemPrograms.output("chmod", "-R", "a+rX", classes.toString());
-    System.setProperty("java.class.path", String.join(":", copies));
     ann = TemporaryAccount.create();
     bob = TemporaryAccount.create();
   }
 
   @AfterAll
   static void removeAccounts() throws IOException {
-    System.setProperty("java.class.path", CLASS_PATH);
     try (TemporaryAccount first = ann;
         TemporaryAccount second = bob) {}
   }

@@ -71,6 +71,7 @@ public final class NodeLayouts {
             .add("Node Attributes", "");
     addUtilization(details, node);
     node.getEnforcementList().forEach(limit -> details.add(subject(limit), treatment(limit)));
+    details.add("Images", node.getImages().getDetail());
     return details + "\n";
   }
 
@@ -89,6 +90,7 @@ public final class NodeLayouts {
             .add("Containers", node.getRunningContainers())
             .add("Usage", UsageMeasure.describe(node.getUsage()));
     node.getEnforcementList().forEach(limit -> details.add(subject(limit), treatment(limit)));
+    details.add("Images", node.getImages().getDetail());
     return details;
   }
 

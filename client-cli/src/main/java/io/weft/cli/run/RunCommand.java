@@ -45,6 +45,7 @@ import picocli.CommandLine.Parameters;
 public final class RunCommand implements Callable<Integer> {
   @Mixin private JobOptions members = new JobOptions();
   @Mixin private FileOptions files = new FileOptions();
+  @Mixin private ImageOptions image = new ImageOptions();
 
   @Option(names = "--queue", paramLabel = "QUEUE", description = "The queue to run in.")
   private String queue = "";
@@ -87,6 +88,7 @@ public final class RunCommand implements Callable<Integer> {
           "--json needs --detach, since stdout is the command's own.");
     }
     ShellJob.Builder job = members.job(command).setDetached(detach);
+    image.addTo(job, command);
     ShellSubmissions.check(job.build());
     List<Attachment> attachments = files.attachments();
     List<String> fileSystems = files.fileSystems();

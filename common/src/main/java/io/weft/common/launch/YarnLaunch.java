@@ -6,7 +6,6 @@ import com.google.protobuf.ByteString;
 import io.weft.common.containers.ContainerVariables;
 import io.weft.common.errors.WeftException;
 import io.weft.proto.Arguments;
-import io.weft.proto.ErrorCode;
 import io.weft.proto.LaunchSpec;
 import java.util.HashMap;
 import java.util.List;
@@ -111,7 +110,6 @@ public final class YarnLaunch {
           + " --add-exports=java.base/sun.net.dns=ALL-UNNAMED"
           + " --add-exports=java.base/sun.net.util=ALL-UNNAMED";
 
-  private static final String RUNTIME_VARIABLE = "YARN_CONTAINER_RUNTIME_TYPE";
   private static final Pattern SHELL_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
   private static final Pattern MENTION = Pattern.compile("\\$\\{?#?(" + SHELL_NAME + ")");
 
@@ -123,9 +121,9 @@ public final class YarnLaunch {
     if (command.isBlank()) {
       throw WeftException.invalidRequest("The container's launch has no command.");
     }
-    requireHostRuntime(environment.getOrDefault(RUNTIME_VARIABLE, ""));
-
     LaunchSpec.Builder launch = LaunchSpec.newBuilder().setConvention(CONVENTION);
+    YarnImages.from(environment).ifPresent(launch::setImage);
+
     Map<String, String> exported = new HashMap<>();
     environment.forEach(
         (name, value) -> {
@@ -165,15 +163,5 @@ public final class YarnLaunch {
                 .filter(variables::containsKey)
                 .toList();
     return Traverser.forGraph(mentioned).depthFirstPostOrder(new TreeSet<>(variables.keySet()));
-  }
-
-  /** To run it on the host instead of in its image would give other results. */
-  private static void requireHostRuntime(String runtime) {
-    if (!runtime.isBlank() && !runtime.strip().equalsIgnoreCase("default")) {
-      throw new WeftException(
-          ErrorCode.NOT_SUPPORTED,
-          "Running a container in an image (%s) is not supported by weft."
-              .formatted(RUNTIME_VARIABLE));
-    }
   }
 }

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.UserPrincipalLookupService;
 import java.nio.file.attribute.UserPrincipalNotFoundException;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -27,6 +28,12 @@ import java.util.List;
  */
 public final class ListenerCheck extends ChannelDuplexHandler {
   public static final String KEY_NAME = "weft.loopback.trusted-accounts";
+
+  /**
+   * In an image, all other accounts have one id. There this names a file with the inodes of the
+   * sockets on which trusted accounts listen.
+   */
+  public static final String LISTENERS_VARIABLE = "WEFT_TRUSTED_LISTENERS";
 
   /** Lower ids are those of root and of system accounts. */
   private static final long FIRST_ORDINARY_USER_ID = 1000;
@@ -86,13 +93,30 @@ public final class ListenerCheck extends ChannelDuplexHandler {
               + " that port, use a tunnel that listens on it instead");
     }
     for (Listener listener : after) {
-      if (!isTrusted(listener.userId())) {
+      if (!isTrusted(listener.userId()) && !isVouchedForByNode(listener)) {
         throw new IOException(
             ("The account with uid %d holds that port, so it was sent nothing. If that account runs"
                     + " the cluster, add it to %s. Otherwise stop its program")
                 .formatted(listener.userId(), KEY_NAME));
       }
     }
+  }
+
+  /** What a node writes into the file of {@link #LISTENERS_VARIABLE}. */
+  public static List<String> trustedInodes(List<String> trustedAccounts) throws IOException {
+    ListenerCheck check = new ListenerCheck(trustedAccounts);
+    List<String> inodes = new ArrayList<>();
+    for (Listener listener : ListeningSockets.all()) {
+      if (check.isTrusted(listener.userId())) {
+        inodes.add(listener.inode());
+      }
+    }
+    return inodes;
+  }
+
+  private static boolean isVouchedForByNode(Listener listener) throws IOException {
+    String file = System.getenv(LISTENERS_VARIABLE);
+    return file != null && Files.readAllLines(Path.of(file)).contains(listener.inode());
   }
 
   private static List<String> inodes(List<Listener> listeners) {
@@ -109,6 +133,20 @@ public final class ListenerCheck extends ChannelDuplexHandler {
       }
     }
     return false;
+  }
+
+  /**
+   * As the rest of the machine sees it, which in an image may differ from what this process does.
+   */
+  public static long ownUserIdOnMachine() {
+    try {
+      return System.getenv(LISTENERS_VARIABLE) == null
+          ? ownUserId()
+          : Long.parseLong(
+              Files.readString(Path.of("/proc/self/uid_map")).strip().split(" +", -1)[1]);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public static long ownUserId() {

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 
 /** The listeners in the kernel's tables of TCP sockets. */
@@ -36,13 +37,15 @@ public final class ListeningSockets {
 
   /** The ids of the accounts that listen on this port, at any address. */
   public static Set<Long> listenersOn(int port) throws IOException {
-    return find(port, Optional.empty()).stream().map(Listener::userId).collect(Collectors.toSet());
+    return find(each -> each == port, Optional.empty()).stream()
+        .map(Listener::userId)
+        .collect(Collectors.toSet());
   }
 
   /** The listener at exactly this address, or else those at its port on every address. */
   static List<Listener> listenersAt(InetSocketAddress target) throws IOException {
     List<Listener> found = new ArrayList<>();
-    for (Listener each : find(target.getPort(), Optional.of(target.getAddress()))) {
+    for (Listener each : find(port -> port == target.getPort(), Optional.of(target.getAddress()))) {
       if (each.address().equals(target.getAddress()) || each.address().isAnyLocalAddress()) {
         found.add(each);
       }
@@ -50,8 +53,13 @@ public final class ListeningSockets {
     return found;
   }
 
-  /** The port's listeners, or only the one at the preferred address if there is one. */
-  private static List<Listener> find(int port, Optional<InetAddress> preferred) throws IOException {
+  static List<Listener> all() throws IOException {
+    return find(port -> true, Optional.empty());
+  }
+
+  /** These ports' listeners, or only the one at the preferred address if there is one. */
+  private static List<Listener> find(IntPredicate ports, Optional<InetAddress> preferred)
+      throws IOException {
     List<Listener> found = new ArrayList<>();
     for (File table : List.of(new File("/proc/net/tcp6"), new File("/proc/net/tcp"))) {
       // A kernel without IPv6 has no table for it.
@@ -67,7 +75,7 @@ public final class ListeningSockets {
           }
           String local = row.get(LOCAL_ADDRESS);
           int colon = local.indexOf(':');
-          if (Integer.parseInt(local.substring(colon + 1), 16) == port) {
+          if (ports.test(Integer.parseInt(local.substring(colon + 1), 16))) {
             InetAddress address = parseAddress(local.substring(0, colon));
             Listener listener =
                 new Listener(address, Long.parseLong(row.get(USER_ID)), row.get(INODE));

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
+import io.weft.proto.Image;
 import io.weft.proto.LaunchSpec;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,10 +67,23 @@ class YarnLaunchTest {
   }
 
   @Test
-  void anImageIsRefusedInsteadOfIgnored() {
-    assertThatThrownBy(
-            () -> YarnLaunch.of(List.of("true"), Map.of("YARN_CONTAINER_RUNTIME_TYPE", "docker")))
-        .hasMessageContaining("not supported by weft");
+  void dockersVariablesChooseAnImageOrAreRefused() {
+    String prefix = "YARN_CONTAINER_RUNTIME_";
+    Map<String, String> variables = new HashMap<>(Map.of(prefix + "TYPE", "docker"));
+    assertThatThrownBy(() -> YarnLaunch.of(List.of("true"), variables))
+        .hasMessageContaining("DOCKER_IMAGE is not set");
+    variables.put(prefix + "DOCKER_IMAGE", "python:3");
+    variables.put(prefix + "DOCKER_MOUNTS", "\"/etc/passwd:/etc/passwd:ro,/a:/b:ro+rslave,/c:/d\"");
+
+    Image image = YarnLaunch.of(List.of("true"), variables).getImage();
+
+    assertThat(image.getReference()).isEqualTo("docker.io/library/python:3");
+    assertThat(image.getMountsList())
+        .map(mount -> mount.getSource() + mount.getTarget() + " " + mount.getWritable())
+        .containsExactly("/a/b false", "/c/d true");
+    variables.put(prefix + "DOCKER_RUN_PRIVILEGED_CONTAINER", "true");
+    assertThatThrownBy(() -> YarnLaunch.of(List.of("true"), variables))
+        .hasMessageContaining("PRIVILEGED_CONTAINER=true is not supported by weft");
   }
 
   @Test

@@ -18,6 +18,7 @@ import io.weft.mr.worker.WorkerProcess;
 import io.weft.mr.worker.WorkerProfile;
 import io.weft.mr.worker.WorkerSizes;
 import io.weft.proto.Grant;
+import io.weft.proto.Image;
 import io.weft.proto.Sizing;
 import io.weft.proto.mr.TaskKind;
 import java.io.IOException;
@@ -68,6 +69,10 @@ final class JobPlanner {
   /** What starts a worker for that kind of task. */
   String command(TaskKind kind) {
     return WorkerLaunch.command(job, profile(kind), WorkerProcess.class.getName());
+  }
+
+  Optional<Image> image(TaskKind kind) {
+    return profile(kind).image();
   }
 
   private WorkerProfile profile(TaskKind kind) {

@@ -46,13 +46,15 @@ final class WorkerLauncher implements WorkerStarter {
 
   @Override
   public LaunchSpec launchSpec(ContainerId container, TaskKind kind) {
-    return WorkerLaunch.spec(
-            job,
-            planner.command(kind),
-            files,
-            server.workerBootstrap(container).setShuffleSecret(shuffleSecret).build())
-        .putServiceData(ShuffleSecret.SERVICE_NAME, shuffleSecret)
-        .build();
+    LaunchSpec.Builder spec =
+        WorkerLaunch.spec(
+                job,
+                planner.command(kind),
+                files,
+                server.workerBootstrap(container).setShuffleSecret(shuffleSecret).build())
+            .putServiceData(ShuffleSecret.SERVICE_NAME, shuffleSecret);
+    planner.image(kind).ifPresent(spec::setImage);
+    return spec.build();
   }
 
   @Override

@@ -3,15 +3,18 @@ package io.weft.mr.worker;
 import io.weft.common.config.Key;
 import io.weft.common.config.Settings;
 import io.weft.common.launch.VariableList;
+import io.weft.common.launch.YarnImages;
 import io.weft.common.resources.MemoryShortage;
 import io.weft.common.resources.Resources;
 import io.weft.mr.records.EngineKeys;
+import io.weft.proto.Image;
 import io.weft.proto.MemorySettings;
 import io.weft.proto.mr.TaskKind;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
@@ -133,6 +136,11 @@ public record WorkerProfile(
                 .findFirst()
                 .orElse(""))
         .build();
+  }
+
+  /** The one that its variables ask for. */
+  public Optional<Image> image() {
+    return YarnImages.from(environment);
   }
 
   /** Whether it asks for nothing but room, so that any other plain JVM will do. */

@@ -298,7 +298,9 @@ final class Container {
     endOfGrace.cancel();
     ContainerExit.Builder exit = ending.toBuilder().setContainer(plan.grant().getContainer());
     if (exitCause != null) {
-      exit.setReason(exitCause.reason()).setDiagnostics(exitCause.diagnostics());
+      exit.setReason(exitCause.reason())
+          .setDiagnostics(exitCause.diagnostics())
+          .setNeededImage(plan.spec().hasImage() && exitCause.reason() == ExitReason.DISKS_FAILED);
     }
     LocalContainerRecord last =
         EndedContainers.record(plan.grant(), exit.build(), loop.clock(), timing.memory());

@@ -2,7 +2,10 @@ package io.weft.nm.core;
 
 import com.google.common.base.Splitter;
 import io.weft.common.errors.WeftException;
+import io.weft.common.images.ImageReference;
+import io.weft.common.images.Mounts;
 import io.weft.common.text.PlainText;
+import io.weft.proto.Image;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.LocalResource;
 import java.util.HashSet;
@@ -14,6 +17,7 @@ import java.util.stream.Stream;
 final class LaunchRules {
   private static final int MAX_RESOURCES = 20_000;
   private static final int MAX_SECRETS = 1_000;
+  private static final int MAX_MOUNTS = 100;
   private static final int MAX_NAME_CHARS = 1_024;
 
   private LaunchRules() {}
@@ -48,7 +52,19 @@ final class LaunchRules {
           staysInside(name) && !name.contains("/"),
           "the secret " + quoted(name) + " is not a plain file name.");
     }
+    if (spec.hasImage()) {
+      checkImage(spec.getImage(), spec.getArgv().getValuesCount());
+    }
     checkLinks(spec.getResourcesList().stream().map(LocalResource::getLinkName).toList());
+  }
+
+  private static void checkImage(Image image, int words) {
+    var unused = ImageReference.parse(image.getReference());
+    require(image.getMountsCount() <= MAX_MOUNTS, "it has more than " + MAX_MOUNTS + " mounts.");
+    image.getMountsList().forEach(Mounts::check);
+    require(
+        image.getInnerWords() >= 0 && image.getInnerWords() <= words,
+        "more words are to run in its image than its command has.");
   }
 
   private static void checkLinks(List<String> links) {

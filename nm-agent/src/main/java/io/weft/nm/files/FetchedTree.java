@@ -30,6 +30,15 @@ final class FetchedTree {
       return new Limits(
           settings.get(FileKeys.MAX_UNPACKED_MB), settings.get(FileKeys.MAX_UNPACKED_FILES));
     }
+
+    void check(long bytes, long entryCount) throws IOException {
+      if (bytes / Sizes.MEBIBYTE >= mebibytes) {
+        throw tooLarge(Sizes.ofMebibytes(mebibytes), FileKeys.MAX_UNPACKED_MB.name());
+      }
+      if (entryCount > entries) {
+        throw tooLarge(entries + " files", FileKeys.MAX_UNPACKED_FILES.name());
+      }
+    }
   }
 
   private final Map<Path, Path> symbolicLinks = new LinkedHashMap<>();
@@ -57,9 +66,7 @@ final class FetchedTree {
     try (OutputStream output = Files.newOutputStream(file)) {
       for (int count = content.read(buffer); count >= 0; count = content.read(buffer)) {
         bytes += count;
-        if (bytes / Sizes.MEBIBYTE >= limits.mebibytes()) {
-          throw tooLarge(Sizes.ofMebibytes(limits.mebibytes()), FileKeys.MAX_UNPACKED_MB.name());
-        }
+        limits.check(bytes, entries);
         output.write(buffer, 0, count);
       }
     }
@@ -120,7 +127,7 @@ final class FetchedTree {
   }
 
   private Path place(String name) throws IOException {
-    count();
+    limits.check(bytes, ++entries);
     return resolve(name);
   }
 
@@ -158,12 +165,6 @@ final class FetchedTree {
     if (!Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
       createFolder(Folders.parent(folder));
       Folders.setMode(Files.createDirectory(folder), "rwxr-xr-x");
-    }
-  }
-
-  private void count() throws IOException {
-    if (++entries > limits.entries()) {
-      throw tooLarge(limits.entries() + " files", FileKeys.MAX_UNPACKED_FILES.name());
     }
   }
 

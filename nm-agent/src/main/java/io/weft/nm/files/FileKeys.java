@@ -10,14 +10,14 @@ public final class FileKeys {
           "weft.nodemanager.localizer.max-unpacked-mb",
           50 << 10,
           1,
-          "The most that one archive or folder may unpack to, in MiB.");
+          "The most that one archive, folder or image may unpack to, in MiB.");
 
   public static final Key<Integer> MAX_UNPACKED_FILES =
       Key.count(
           "weft.nodemanager.localizer.max-unpacked-files",
           1_000_000,
           1,
-          "The most files and folders that one archive or folder may unpack to.");
+          "The most files and folders that one archive, folder or image may unpack to.");
 
   public static final Key<Long> CACHE_MB =
       Key.amount(

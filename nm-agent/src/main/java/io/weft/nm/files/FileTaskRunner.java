@@ -7,16 +7,23 @@ import io.weft.common.config.Settings;
 import io.weft.common.delegation.CredentialsFormat;
 import io.weft.common.delegation.DelegationTokens;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.images.ImageReference;
+import io.weft.common.images.RegistryLogins;
 import io.weft.common.security.PrivateFiles;
 import io.weft.common.text.UrlTokens;
 import io.weft.nm.files.FetchedTree.Limits;
+import io.weft.nm.images.ImageFetcher;
+import io.weft.nm.images.OciBundle;
 import io.weft.nm.system.FailureMessages;
 import io.weft.nm.system.Folders;
 import io.weft.nm.system.SystemPrograms;
 import io.weft.proto.DelegationToken;
 import io.weft.proto.FileTask;
 import io.weft.proto.FileTaskResult;
+import io.weft.proto.Image;
+import io.weft.proto.ImageSource;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -27,6 +34,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
@@ -65,8 +73,10 @@ final class FileTaskRunner {
 
     try {
       switch (task.getKindCase()) {
-        case FETCH ->
-            result.setSizeBytes(ResourceFetcher.fetch(task.getFetch(), stores, user, limits));
+        case FETCH -> result.setSizeBytes(fetch(task.getFetch(), stores, user));
+        case RESOLVE_IMAGE ->
+            result.addNames(ImageFetcher.resolve(withLogin(task.getResolveImage(), stores, user)));
+        case WRITE_BUNDLE -> OciBundle.write(task.getWriteBundle());
         case FURNISH -> furnish(task.getFurnish());
         case EMPTY -> empty(Path.of(task.getEmpty()));
         case MEASURE -> result.setSizeBytes(measure(Path.of(task.getMeasure())));
@@ -93,6 +103,27 @@ final class FileTaskRunner {
       result.setFailure(UrlTokens.hide(FailureMessages.describe(e)));
     }
     return result.build();
+  }
+
+  private long fetch(FileTask.Fetch task, StorageClients stores, String user) throws IOException {
+    return task.hasImage()
+        ? ImageFetcher.fetch(
+            withLogin(task.getImage(), stores, user), Path.of(task.getTarget()), limits::check)
+        : ResourceFetcher.fetch(task, stores, user, limits);
+  }
+
+  private static ImageSource withLogin(ImageSource source, StorageClients stores, String user)
+      throws IOException {
+    Image image = source.getImage();
+    if (image.getLoginsUri().isEmpty()) {
+      return source;
+    }
+    URI uri = ResourceFetcher.parse(image.getLoginsUri());
+    try (InputStream logins = stores.of(uri, user).open(uri, 0)) {
+      Optional<String> login =
+          RegistryLogins.find(logins, ImageReference.parse(image.getReference()));
+      return source.toBuilder().setImage(image.toBuilder().setLogin(login.orElse(""))).build();
+    }
   }
 
   private static List<String> fileNames(URI folder, StorageClients stores, String user)

@@ -47,7 +47,7 @@ final class ResourceFetcher {
     return fetcher.tree.finish();
   }
 
-  private static URI parse(String text) throws IOException {
+  static URI parse(String text) throws IOException {
     try {
       URI uri = new URI(text);
       if (uri.getScheme() == null || uri.getPath() == null) {

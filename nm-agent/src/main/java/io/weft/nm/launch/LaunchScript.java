@@ -13,9 +13,11 @@ import io.weft.proto.LaunchSpec;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -81,20 +83,33 @@ final class LaunchScript {
     this.forcedPath = settings.get(LaunchKeys.FORCED_PATH);
   }
 
-  String of(
+  /** What the launch would run as a plain process. */
+  Invocation invocation(
       ContainerPlan plan, ContainerFolders workspace, Path tmp, Map<String, String> gpuVariables) {
     LaunchSpec spec = plan.spec();
+    Set<String> untouched = new HashSet<>(inherited.keySet());
+    // The operator's PATH is made for the node's own files.
+    untouched.removeIf(
+        name ->
+            spec.containsEnvironment(name) || (admin.containsKey(name) && !name.equals("PATH")));
+    return new Invocation(
+        spec.hasArgv() ? spec.getArgv().getValuesList() : List.of("bash", "-c", spec.getShell()),
+        environment(plan, workspace, tmp, gpuVariables),
+        untouched);
+  }
+
+  static String of(Invocation invocation, ContainerFolders workspace) {
     List<String> exports = new ArrayList<>();
     List<String> command = new ArrayList<>();
-    environment(plan, workspace, tmp, gpuVariables)
+    invocation
+        .variables()
         .forEach(
             (name, value) ->
                 (SHELL_NAME.matcher(name).matches() ? exports : command).add(name + "=" + value));
     if (!command.isEmpty()) {
       command.addAll(0, List.of("/usr/bin/env", "--"));
     }
-    command.addAll(
-        spec.hasArgv() ? spec.getArgv().getValuesList() : List.of("bash", "-c", spec.getShell()));
+    command.addAll(invocation.command());
     // The braces keep a script that is cut short from running at all, so the line on descriptor 3
     // tells a restarted node for certain whether the command began.
     return """

@@ -66,6 +66,7 @@ public final class ShellLauncher implements Launcher {
   private final Path parentScript;
   private final LeaseFile lease;
   private final ContainerIsolation isolation;
+  private final ImageRuntime images;
   private final UserFiles files;
   private final BlockingThreads workers;
 
@@ -73,6 +74,7 @@ public final class ShellLauncher implements Launcher {
       Settings settings,
       StateFolder state,
       ContainerIsolation isolation,
+      ImageRuntime images,
       UserFiles files,
       Supplier<Map<String, String>> serviceVariables,
       BlockingThreads workers)
@@ -84,6 +86,7 @@ public final class ShellLauncher implements Launcher {
     this.parentScript = state.file(PARENT_SCRIPT);
     this.lease = new LeaseFile(state.file("lease"));
     this.isolation = isolation;
+    this.images = images;
     this.files = files;
     this.workers = workers;
     // A new file, because a shell reads its script as it goes.
@@ -151,7 +154,7 @@ public final class ShellLauncher implements Launcher {
   }
 
   ContainerRuntime runtimeOf(LaunchDescription launch) {
-    return new ProcessRuntime();
+    return launch.getOciRuntime().isEmpty() ? new ProcessRuntime() : images;
   }
 
   private LaunchRecord recordOf(ContainerId container) {
@@ -207,9 +210,11 @@ public final class ShellLauncher implements Launcher {
       if (leaseFile.isPresent()) {
         record.bindToLease(leaseFile.get());
       }
+      Invocation plain = launchScript.invocation(plan, workspace, tmp, processes.gpuVariables());
+      Invocation invocation = runtimeOf(launch).prepare(plain, plan, workspace, processes.gpus());
       Process parent = startParent(record, processes, workspace);
       processes.entered(awaitLeader(parent, record), workspace.secrets());
-      send(parent, launchScript.of(plan, workspace, tmp, processes.gpuVariables()));
+      send(parent, LaunchScript.of(invocation, workspace));
       return new RunningContainer(new ParentShell.Child(parent), record, processes, disk, workers);
     } catch (IOException | RuntimeException e) {
       disk.close();
@@ -258,7 +263,7 @@ public final class ShellLauncher implements Launcher {
     }
   }
 
-  private static LaunchDescription describe(
+  private LaunchDescription describe(
       ContainerPlan plan, ContainerFolders workspace, ContainerProcesses processes) {
     LaunchDescription.Builder launch =
         LaunchDescription.newBuilder()
@@ -271,6 +276,9 @@ public final class ShellLauncher implements Launcher {
             .addAllSharedFolders(workspace.shared().stream().map(Path::toString).toList());
     plan.tokenFileName()
         .ifPresent(name -> launch.setTokenFile(workspace.secrets().resolve(name).toString()));
+    if (plan.spec().hasImage()) {
+      launch.setOciRuntime(images.program());
+    }
     processes.describe(launch);
     return launch.build();
   }

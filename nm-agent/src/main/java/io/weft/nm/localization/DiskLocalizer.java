@@ -27,6 +27,7 @@ import io.weft.nm.system.Folders;
 import io.weft.proto.DelegationToken;
 import io.weft.proto.FileTask;
 import io.weft.proto.GrantIdentifier;
+import io.weft.proto.ImageSource;
 import io.weft.proto.LocalApplicationRecord;
 import io.weft.proto.LocalContainerRecord;
 import io.weft.proto.LocalResource;
@@ -40,6 +41,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -63,6 +65,7 @@ public final class DiskLocalizer implements Localizer {
   private final UserFiles files;
 
   private final ResourceCache cache;
+  private final ImageResolver images;
   private final LocalLogs logs;
   private final AuxiliaryServices services;
   private final ContainerTokens tokens;
@@ -73,6 +76,7 @@ public final class DiskLocalizer implements Localizer {
       Settings settings,
       NodeFolders folders,
       UserFiles files,
+      ImageResolver images,
       LocalLogs logs,
       AuxiliaryServices services,
       ContainerTokens tokens,
@@ -84,6 +88,7 @@ public final class DiskLocalizer implements Localizer {
     this.files = files;
 
     this.cache = new ResourceCache(settings, disks, folders.state(), files, workers);
+    this.images = images;
     this.logs = logs;
     this.services = services;
     this.tokens = tokens;
@@ -222,6 +227,8 @@ public final class DiskLocalizer implements Localizer {
       furnish.putSecrets(ContainerVariables.AUTHORITIES_SECRET, authorities);
     }
     List<DelegationToken> proof = tokens.prepare(plan, furnish, abandoned::get);
+    Optional<Path> image =
+        plan.spec().hasImage() ? Optional.of(acquireImage(plan, account, proof)) : Optional.empty();
     for (LocalResource resource : plan.spec().getResourcesList()) {
       furnish.putLinks(
           resource.getLinkName(), cache.acquire(resource, plan, account, proof).toString());
@@ -232,7 +239,18 @@ public final class DiskLocalizer implements Localizer {
     cache.recordHolds(plan.id());
     files.perform(account, FileTask.newBuilder().setFurnish(furnish));
     tokens.furnished(plan, workspace);
-    return workspace;
+    return workspace.withCopies(
+        furnish.getLinksMap().values().stream().map(Path::of).toList(), image);
+  }
+
+  private Path acquireImage(ContainerPlan plan, UnixAccount account, List<DelegationToken> proof)
+      throws IOException {
+    ImageSource source = images.resolve(plan.grant(), plan.spec().getImage(), proof);
+    try {
+      return cache.acquireImage(source, plan, account, proof);
+    } catch (IOException e) {
+      throw ImageResolver.failure(plan.spec().getImage(), e);
+    }
   }
 
   private void removeFolderOf(ContainerId container) throws IOException {

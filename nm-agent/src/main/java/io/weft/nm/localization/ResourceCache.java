@@ -22,6 +22,8 @@ import io.weft.proto.CachedCopyRecord;
 import io.weft.proto.DelegationToken;
 import io.weft.proto.FileTask;
 import io.weft.proto.FileTaskResult;
+import io.weft.proto.Image;
+import io.weft.proto.ImageSource;
 import io.weft.proto.LocalResource;
 import io.weft.proto.LocalResource.Visibility;
 import java.io.IOException;
@@ -93,9 +95,18 @@ final class ResourceCache {
    * @param name the application or the user; empty for everyone
    * @param fetcher the account with whose rights it is fetched
    * @param tokens what a secured file system is shown
+   * @param image where to find the resource, if it is one
    */
   private record Scope(
-      Visibility visibility, String name, UnixAccount fetcher, List<DelegationToken> tokens) {
+      Visibility visibility,
+      String name,
+      UnixAccount fetcher,
+      List<DelegationToken> tokens,
+      Optional<ImageSource> image) {
+    Scope(Visibility visibility, String name, UnixAccount fetcher, List<DelegationToken> tokens) {
+      this(visibility, name, fetcher, tokens, Optional.empty());
+    }
+
     CachedCopyRecord.Key keyOf(LocalResource resource) {
       return CachedCopyRecord.Key.newBuilder()
           .setResource(
@@ -228,6 +239,47 @@ final class ResourceCache {
     }
   }
 
+  /**
+   * An image is public if it can be fetched by nobody in particular, with no login. Otherwise it is
+   * its user's.
+   *
+   * @param source names a digest
+   */
+  Path acquireImage(
+      ImageSource source, ContainerPlan plan, UnixAccount account, List<DelegationToken> tokens)
+      throws IOException {
+    String reference = source.getImage().getReference();
+    LocalResource resource = LocalResource.newBuilder().setUri("image:" + reference).build();
+    Scope own = new Scope(Visibility.PRIVATE, plan.user(), account, tokens, Optional.of(source));
+    Optional<UnixAccount> anyone =
+        UnixAccount.OWN.isRoot() ? files.accounts().nobody() : Optional.of(account);
+    if (anyone.isPresent() && !has(own.keyOf(resource))) {
+      ImageSource open =
+          source.toBuilder().setImage(Image.newBuilder().setReference(reference)).build();
+      Scope all = new Scope(Visibility.PUBLIC, "", anyone.get(), List.of(), Optional.of(open));
+      try {
+        return acquire(resource, all, plan.id(), anyone.get().name());
+      } catch (IOException notForEveryone) {
+        dropFailedCopies(plan.id());
+      }
+    }
+    return acquire(resource, own, plan.id(), plan.user());
+  }
+
+  private synchronized boolean has(CachedCopyRecord.Key key) {
+    return current.containsKey(key);
+  }
+
+  /** Half an image is too large to keep for as long as the container runs. */
+  private void dropFailedCopies(ContainerId holder) {
+    synchronized (this) {
+      copies.stream()
+          .filter(copy -> copy.content.isCompletedExceptionally())
+          .forEach(copy -> copy.holders.remove(holder));
+    }
+    evict();
+  }
+
   /** Keeps the copies that the container has acquired from a restarted node's evictions too. */
   void recordHolds(ContainerId container) throws IOException {
     List<Long> numbers;
@@ -322,9 +374,15 @@ final class ResourceCache {
       }
       FileTask.Fetch.Builder fetch =
           FileTask.Fetch.newBuilder().setResource(resource).setTarget(target.toString());
+      scope.image().ifPresent(fetch::setImage);
       FileTask.Builder task =
           FileTask.newBuilder().setUser(user).addAllTokens(scope.tokens()).setFetch(fetch);
-      long sizeBytes = performUnlessStalled(task, copy, scope.fetcher()).getSizeBytes();
+      // The fetch of an image watches its own programs, and ends them if they stall.
+      FileTaskResult result =
+          fetch.hasImage()
+              ? files.perform(scope.fetcher(), task)
+              : performUnlessStalled(task, copy, scope.fetcher());
+      long sizeBytes = result.getSizeBytes();
       synchronized (this) {
         copy.sizeBytes = Math.max(0, sizeBytes);
       }

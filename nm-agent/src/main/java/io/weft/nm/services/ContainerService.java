@@ -20,8 +20,10 @@ import io.weft.common.rpc.RpcErrors;
 import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.core.ContainerRegistry;
 import io.weft.nm.core.Launcher.ExitCause;
+import io.weft.nm.localization.ImageResolver;
 import io.weft.nm.state.CurrentRegistration;
 import io.weft.nm.system.BlockingThreads;
+import io.weft.nm.system.FailureMessages;
 import io.weft.proto.ContainerIdProto;
 import io.weft.proto.ContainerServiceGrpc;
 import io.weft.proto.ContainerStatus;
@@ -29,13 +31,19 @@ import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
 import io.weft.proto.FreePort;
 import io.weft.proto.GrantIdentifier;
+import io.weft.proto.Image;
+import io.weft.proto.ImageSource;
 import io.weft.proto.LaunchSpec;
+import io.weft.proto.ResolveImageRequest;
+import io.weft.proto.ResolvedImage;
 import io.weft.proto.SignedProto;
 import io.weft.proto.StartContainerRequest;
 import io.weft.proto.StartContainerResponse;
 import io.weft.proto.StopContainerRequest;
 import io.weft.proto.StopContainerResponse;
 import io.weft.proto.TokenIdentifier;
+import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -44,7 +52,7 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
   public static final Rules RULES =
       Rules.DENY_ALL
           .changes(MASTERS, "StartContainer", "StopContainer")
-          .reads(MASTERS, "GetContainer", "FindFreePort");
+          .reads(MASTERS, "GetContainer", "FindFreePort", "ResolveImage");
 
   private static final int MAX_DIAGNOSTICS_CHARS = 4_096;
   private static final int MAX_APPLICATIONS = 10_000;
@@ -53,6 +61,7 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
   private final EventLoop loop;
   private final ContainerRegistry containers;
   private final CurrentRegistration registration;
+  private final ImageResolver images;
   private final BlockingThreads workers;
   private final FreePorts ports = new FreePorts();
 
@@ -65,7 +74,9 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
       EventLoop loop,
       ContainerRegistry containers,
       CurrentRegistration registration,
+      ImageResolver images,
       BlockingThreads workers) {
+    this.images = images;
     this.workers = workers;
     this.authorizer = authorizer;
     this.loop = loop;
@@ -98,6 +109,30 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
         caller ->
             actOn(ContainerId.from(id), "FindFreePort", caller, () -> workers.supply(ports::next))
                 .thenApply(port -> FreePort.newBuilder().setPort(port).build()));
+  }
+
+  @Override
+  public void resolveImage(ResolveImageRequest request, StreamObserver<ResolvedImage> reply) {
+    GrpcFutures.serve(
+        reply,
+        caller ->
+            authorizer.pass(
+                RULES.of("ResolveImage"),
+                caller,
+                claimedContainer(request.getGrant()),
+                () -> {
+                  GrantIdentifier grant = verify(caller, request.getGrant());
+                  return workers.supply(() -> resolve(grant, request.getImage()));
+                }));
+  }
+
+  private ResolvedImage resolve(GrantIdentifier grant, Image image) {
+    try {
+      ImageSource source = images.resolve(grant, image, List.of());
+      return ResolvedImage.newBuilder().setReference(source.getImage().getReference()).build();
+    } catch (IOException e) {
+      throw new WeftException(ErrorCode.INVALID_REQUEST, FailureMessages.describe(e), e);
+    }
   }
 
   /**

@@ -28,16 +28,27 @@ has_lease() {
     left=$((end - ${now%.*}${now#*.})) && [ "$left" -ge 10 ]
 }
 
-# Kills what is in the container's session or in its cgroups, whose join files it is given.
-kill_container() {
-  read -r leader _ <"$record/leader" || return
-  kill -s KILL -- "-$leader"
+# Sets "found" to the processes in the sessions $1, and to the children of the processes $2.
+find_processes() {
+  found=
   for file in /proc/[0-9]*/stat; do
     read -r stat <"$file" || continue
-    session=${stat##*) }
-    session=${session#* * * }
-    [ "${session%% *}" != "$leader" ] || kill -s KILL "${stat%% *}"
+    fields=${stat##*) }
+    parent=${fields#* } session=${fields#* * * }
+    case " $1 " in *" ${session%% *} "*) found="$found ${stat%% *}" && continue ;; esac
+    case " $2 " in *" ${parent%% *} "*) found="$found ${stat%% *}" ;; esac
   done
+}
+
+# Kills what is in the container's session or in its cgroups, whose join files it is given. A
+# command in an image leads a session of its own, as the child of a process in the first.
+kill_container() {
+  read -r leader _ <"$record/leader" || return
+  kill -s STOP -- "-$leader"
+  find_processes "$leader" ""
+  find_processes "$leader" "$found"
+  find_processes "$leader $found" ""
+  kill -s KILL -- "-$leader" $found
   while [ "$1" != -- ]; do
     while read -r pid; do kill -s KILL "$pid"; done <"$1"
     shift

@@ -82,6 +82,9 @@ public interface Scheduler {
   /** Applies to the ApplicationMasters that are asked for from here on. */
   void setMasterMemory(ApplicationId application, long memoryMb);
 
+  /** Keeps its ApplicationMaster, or else its other containers, to the nodes that run images. */
+  void requireImages(ApplicationId application, boolean forMaster);
+
   /** Each entry is a host, or a node id as host:port. */
   void updateBlacklist(
       ApplicationId application, Collection<String> additions, Collection<String> removals);

@@ -156,6 +156,26 @@ class PlacementOnNodesTest {
   }
 
   @Test
+  void aNodeThatCannotRunImagesIsPassedOverUntilItCan() {
+    NodeId plain = rig.node("/rack0", "", gib(8));
+    Job job = rig.submit("ann", "").wants(3, gib(1));
+    rig.scheduler.requireImages(job.id, false);
+    Job other = rig.submit("bob", "").wants(1, gib(1));
+    rig.settle();
+    assertThat(other.running()).hasSize(1);
+    assertThat(job.why()).contains("1 of 1 node cannot run images");
+
+    rig.put(new NodeSpec(new NodeId("able", 1), "/rack0", "", gib(2), true));
+    rig.settle();
+    assertThat(job.hosts()).containsExactly("able", "able");
+    assertThat(job.why()).contains("1 of 2 nodes cannot run images", "needs 1 GiB");
+
+    rig.put(new NodeSpec(plain, "/rack0", "", gib(8), true));
+    rig.settle();
+    assertThat(job.running()).hasSize(3);
+  }
+
+  @Test
   void anUnusableOrShrunkNodeKeepsItsContainersAndGetsNoMore() {
     NodeId node = rig.node("/rack0", "", gib(2));
     Job job = rig.submit("ann", "").wants(2, gib(1));

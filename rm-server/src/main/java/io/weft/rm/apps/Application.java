@@ -440,6 +440,10 @@ final class Application implements Container.Owner {
       attemptOf(container.id()).ifPresent(its -> its.masterExited(exit, container.node().id()));
     } else {
       nodeProblems.exited(term.wallMs(), container.node().id(), exit);
+      if (exit.getNeededImage()) {
+        // The requests of YARN's applications do not tell, so this is the first sign of it.
+        scheduler.requireImages(id, false);
+      }
       deliver(exit);
     }
   }

@@ -450,6 +450,12 @@ public final class ApplicationsManager {
     delegationTokens.ifPresent(tokens -> tokens.hold(application));
     if (!record.hasOutcome()) {
       issuedTokens.applicationRuns(record.getSubmission());
+      if (record.getSubmission().getMaster().hasImage()) {
+        scheduler.requireImages(application.id(), true);
+      }
+      if (record.getSubmission().getWorkersUseImages()) {
+        scheduler.requireImages(application.id(), false);
+      }
       prerequisites.add(application);
     }
     return application;

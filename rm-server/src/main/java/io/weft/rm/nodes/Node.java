@@ -16,6 +16,7 @@ import io.weft.common.text.TextLimits;
 import io.weft.proto.ContainerUsage;
 import io.weft.proto.Enforcement;
 import io.weft.proto.ErrorCode;
+import io.weft.proto.ImageSupport;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.NodeFarewell;
 import io.weft.proto.NodeHeartbeat;
@@ -96,6 +97,7 @@ public final class Node {
   private ResolvedHost place;
   private Resources offered = Resources.NONE;
   private List<Enforcement> enforcement = List.of();
+  private ImageSupport images = ImageSupport.getDefaultInstance();
   private String healthProblem = "";
   private String serviceProblem = "";
   private long heardAtMs;
@@ -261,6 +263,7 @@ public final class Node {
     address = registration.getAddress().toBuilder().setRack(found.rack()).build();
     offered = Resources.from(registration.getCapacity());
     enforcement = registration.getEnforcementList();
+    images = registration.getImages();
     healthProblem = "";
     heardAtMs = term.wallMs();
     restarting = false;
@@ -397,6 +400,7 @@ public final class Node {
         .setDrained(isDrained() && objection.isEmpty())
         .setLastHeartbeatAtMs(heardAtMs)
         .addAllEnforcement(enforcement)
+        .setImages(images)
         .setAllocated(allocated.toProto())
         .setRunningContainers(containers)
         .setUsage(usage)
@@ -459,7 +463,8 @@ public final class Node {
 
   private void describeToScheduler() {
     inScheduler = true;
-    scheduler.putNode(new NodeSpec(id, place.rack(), settings.labelOf(id), capacity()));
+    scheduler.putNode(
+        new NodeSpec(id, place.rack(), settings.labelOf(id), capacity(), images.getAvailable()));
   }
 
   private void updateUsability() {

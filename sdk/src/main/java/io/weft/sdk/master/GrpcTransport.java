@@ -17,12 +17,15 @@ import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.FinishMasterResponse;
 import io.weft.proto.FreePort;
 import io.weft.proto.Grant;
+import io.weft.proto.Image;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.MasterServiceGrpc;
 import io.weft.proto.MasterServiceGrpc.MasterServiceStub;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
 import io.weft.proto.Renewal;
+import io.weft.proto.ResolveImageRequest;
+import io.weft.proto.ResolvedImage;
 import io.weft.proto.SignedProto;
 import io.weft.proto.StartContainerRequest;
 import io.weft.proto.StartContainerResponse;
@@ -116,6 +119,13 @@ final class GrpcTransport implements MasterTransport {
   @Override
   public CompletableFuture<FreePort> findFreePort(Grant grant) {
     return GrpcFutures.call(answer -> nodeOf(grant).findFreePort(grant.getContainer(), answer));
+  }
+
+  @Override
+  public CompletableFuture<ResolvedImage> resolveImage(Grant grant, Image image) {
+    ResolveImageRequest request =
+        ResolveImageRequest.newBuilder().setGrant(grant.getSigned()).setImage(image).build();
+    return GrpcFutures.call(answer -> nodeOf(grant).resolveImage(request, answer));
   }
 
   @Override

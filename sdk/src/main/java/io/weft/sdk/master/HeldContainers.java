@@ -10,6 +10,7 @@ import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
 import io.weft.proto.FreePort;
 import io.weft.proto.Grant;
+import io.weft.proto.Image;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.Renewal;
 import io.weft.proto.SignedProto;
@@ -129,6 +130,18 @@ final class HeldContainers {
         container,
         transport::findFreePort,
         (held, answer) -> onAnswer.accept(answer.stream().mapToInt(FreePort::getPort).findAny()));
+  }
+
+  void resolveImage(ContainerId container, Image image, Consumer<String> onAnswer) {
+    Held held = containers.get(container);
+    if (held != null) {
+      callNode(
+          held,
+          new Backoff(loop.clock()),
+          () -> transport.resolveImage(held.grant, image),
+          answer -> onAnswer.accept(answer.getReference()),
+          refusal -> onLaunchRefused(held, refusal));
+    }
   }
 
   /** Gives back the grants on a suspect node that are certain not to have started. */

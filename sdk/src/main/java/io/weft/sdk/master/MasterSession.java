@@ -4,6 +4,7 @@ import io.weft.common.ids.ContainerId;
 import io.weft.proto.Ask;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.Grant;
+import io.weft.proto.Image;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.RegisterMasterRequest;
 import java.time.Duration;
@@ -41,6 +42,12 @@ public interface MasterSession {
    * on. The answer is empty if the node cannot tell one. None comes if the container's exit does.
    */
   void findFreePort(Grant grant, Consumer<OptionalInt> onAnswer);
+
+  /**
+   * Asks the node of a grant that is yet to be launched for a reference to the image that names its
+   * digest. If the node cannot find it, an exit with {@code LAUNCH_FAILED} comes instead.
+   */
+  void resolveImage(Grant grant, Image image, Consumer<String> onAnswer);
 
   /** Ends a container, or returns a grant that is not launched. Its exit follows. */
   void stop(ContainerId container, String reason);

@@ -6,9 +6,11 @@ import io.weft.proto.AllocateResponse;
 import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.FreePort;
 import io.weft.proto.Grant;
+import io.weft.proto.Image;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
+import io.weft.proto.ResolvedImage;
 import io.weft.proto.StartContainerResponse;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -41,6 +43,8 @@ public interface MasterTransport {
   CompletableFuture<?> getContainer(Grant grant);
 
   CompletableFuture<FreePort> findFreePort(Grant grant);
+
+  CompletableFuture<ResolvedImage> resolveImage(Grant grant, Image image);
 
   CompletableFuture<StartContainerResponse> startContainer(Grant grant, LaunchSpec spec);
 

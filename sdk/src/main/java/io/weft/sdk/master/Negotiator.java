@@ -16,6 +16,7 @@ import io.weft.proto.ErrorCode;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.Grant;
+import io.weft.proto.Image;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedAsk;
@@ -122,6 +123,11 @@ public final class Negotiator implements MasterSession {
   @Override
   public void findFreePort(Grant grant, Consumer<OptionalInt> onAnswer) {
     containers.findFreePort(ContainerId.from(grant.getContainer()), onAnswer);
+  }
+
+  @Override
+  public void resolveImage(Grant grant, Image image, Consumer<String> onAnswer) {
+    containers.resolveImage(ContainerId.from(grant.getContainer()), image, onAnswer);
   }
 
   @Override

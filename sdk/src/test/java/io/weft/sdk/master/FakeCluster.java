@@ -14,10 +14,12 @@ import io.weft.proto.ExitReason;
 import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.FreePort;
 import io.weft.proto.Grant;
+import io.weft.proto.Image;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.NodeUpdate;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
+import io.weft.proto.ResolvedImage;
 import io.weft.proto.SignedProto;
 import io.weft.proto.StartContainerResponse;
 import java.time.Duration;
@@ -141,6 +143,11 @@ final class FakeCluster implements MasterTransport {
 
   @Override
   public CompletableFuture<FreePort> findFreePort(Grant grant) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public CompletableFuture<ResolvedImage> resolveImage(Grant grant, Image image) {
     throw new UnsupportedOperationException();
   }
 

@@ -49,6 +49,7 @@ public final class ShellSubmissions {
     return Submission.newBuilder()
         .setId(id.toProto())
         .setType(TYPE)
+        .setWorkersUseImages(job.getLaunch().hasImage())
         .setKeepContainersAcrossAttempts(true)
         .setSizing(
             Sizing.newBuilder()

@@ -195,6 +195,7 @@ final class Members {
           markLaunched(requireNonNull(runs.get(ContainerId.from(entry.getLaunched()))));
       case ENDED -> ended(entry.getEnded());
       case WITHDRAWN -> queue(remove(entry.getWithdrawn()).member());
+      case IMAGE -> {}
       case KIND_NOT_SET -> throw new IllegalArgumentException("A journal entry is empty.");
     }
     boolean isRetry = gangRelease == GangRelease.TO_BE_RETRIED;

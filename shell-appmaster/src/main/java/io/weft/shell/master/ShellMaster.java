@@ -51,6 +51,7 @@ public final class ShellMaster implements MasterListener {
   private final Consumer<String> onAttemptOver;
   private final MemoryGrowth memory;
   private final Members members;
+  private final PinnedImage image;
   private final Map<ContainerId, Timer> deadlines = new HashMap<>();
 
   /** By request id. */
@@ -75,10 +76,12 @@ public final class ShellMaster implements MasterListener {
     this.onAttemptOver = onAttemptOver;
     this.memory = MemberMemory.growthOf(job);
     this.members = new Members(job, memory, feed, index);
+    this.image = new PinnedImage(job.getLaunch(), cluster, this::record);
   }
 
   /** Takes each entry of the earlier masters, in order, before {@link #start}. */
   public void replay(JournalEntry entry) {
+    image.replay(entry);
     members.apply(entry);
   }
 
@@ -132,14 +135,13 @@ public final class ShellMaster implements MasterListener {
                     .setAtMs(loop.clock().wallMs()));
     ContainerId container = ContainerId.from(grant.getContainer());
     if (!job.getGang()) {
-      record(
-          entry,
+
+      Runnable launch =
           () ->
-              members
-                  .run(container)
-                  .ifPresent(run -> launch(run, LaunchSpec.getDefaultInstance())));
+              members.run(container).ifPresent(run -> launch(run, LaunchSpec.getDefaultInstance()));
+      record(entry, () -> image.whenKnown(grant, launch));
     } else if (members.waitingCount() == 1) {
-      record(entry, () -> launchGangOf(container));
+      record(entry, () -> image.whenKnown(grant, () -> launchGangOf(container)));
     } else {
       record(entry);
     }
@@ -289,7 +291,8 @@ public final class ShellMaster implements MasterListener {
   private void launch(Run run, LaunchSpec variables) {
     cluster.launch(
         run.grant(),
-        job.getLaunch().toBuilder()
+        image
+            .launch()
             .putEnvironment("WEFT_INDEX", Integer.toString(run.member().index()))
             .putEnvironment("WEFT_COUNT", Integer.toString(job.getCount()))
             .mergeFrom(variables)

@@ -14,6 +14,7 @@ import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.Grant;
+import io.weft.proto.Image;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.NodeUpdate;
@@ -60,6 +61,23 @@ class ShellMasterTest {
 
     assertThat(cluster.variable("WEFT_INDEX")).containsExactly("0", "1", "2");
     assertThat(cluster.variable("WEFT_COUNT")).containsOnly("3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void everyRunGetsTheDigestThatWasFoundFirstEvenUnderTheNextMaster(boolean gang) {
+    ShellJob.Builder job = job(2).setGang(gang).setRetries(1);
+    job.setLaunch(job.getLaunch().toBuilder().setImage(Image.newBuilder().setReference("moving")));
+    start(job);
+    cluster.grantAll();
+    start(job);
+    cluster.exit(0, 1);
+    cluster.exit(1, 1);
+    cluster.grantAll();
+
+    List<String> images = cluster.variable("WEFT_IMAGE");
+    assertThat(images).hasSize(4).containsOnly(images.get(0));
+    assertThat(images.get(0)).startsWith("moving@");
   }
 
   @Test
@@ -635,6 +653,12 @@ class ShellMasterTest {
     public void findFreePort(Grant grant, Consumer<OptionalInt> onAnswer) {
       int port = 20_000 + (int) (grant.getContainer().getNumber() % 1024);
       loop.execute(() -> onAnswer.accept(OptionalInt.of(port)));
+    }
+
+    @Override
+    public void resolveImage(Grant grant, Image image, Consumer<String> onAnswer) {
+      String answer = image.getReference() + "@as-of-" + grant.getContainer().getNumber();
+      loop.execute(() -> onAnswer.accept(answer));
     }
 
     @Override

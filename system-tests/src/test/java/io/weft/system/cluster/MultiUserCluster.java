@@ -63,6 +63,11 @@ public final class MultiUserCluster implements AutoCloseable {
     nodes.get(index).close();
   }
 
+  /** Sets a variable for the commands to come. */
+  public void export(String name, String value) {
+    cluster.workspace().export(name, value);
+  }
+
   /** The nodes' local folder. */
   public Path disk() {
     return shared.root().resolve("disk");

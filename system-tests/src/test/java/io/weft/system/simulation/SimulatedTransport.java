@@ -9,9 +9,11 @@ import io.weft.proto.ApplicationState;
 import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.FreePort;
 import io.weft.proto.Grant;
+import io.weft.proto.Image;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
+import io.weft.proto.ResolvedImage;
 import io.weft.proto.StartContainerResponse;
 import io.weft.sdk.master.MasterSession;
 import io.weft.sdk.master.MasterTransport;
@@ -80,6 +82,11 @@ final class SimulatedTransport implements MasterTransport {
   @Override
   public CompletableFuture<FreePort> findFreePort(Grant grant) {
     return getContainer(grant).thenApply(answered -> FreePort.newBuilder().setPort(1).build());
+  }
+
+  @Override
+  public CompletableFuture<ResolvedImage> resolveImage(Grant grant, Image image) {
+    throw new UnsupportedOperationException();
   }
 
   @Override

@@ -17,6 +17,7 @@ import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.Grant;
+import io.weft.proto.Image;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.NodeState;
 import io.weft.proto.NodeUpdate;
@@ -249,6 +250,11 @@ final class SimulatedMaster implements MasterSession, WorkerStarter {
 
   @Override
   public void findFreePort(Grant grant, Consumer<OptionalInt> onAnswer) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void resolveImage(Grant grant, Image image, Consumer<String> onAnswer) {
     throw new UnsupportedOperationException();
   }
 

@@ -18,6 +18,7 @@ import io.weft.mr.worker.WorkerSizes;
 import io.weft.proto.ClusterReport;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.Submission;
+import io.weft.proto.mr.TaskKind;
 import io.weft.sdk.files.LocalResources;
 import java.io.IOException;
 import java.util.Collection;
@@ -68,6 +69,7 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
         .setMasterMemory(WorkerProfile.memorySettingsOfMaster(job))
         .setMaster(masterLaunch(master))
         .setSizing(WorkerSizes.describe(job))
+        .setWorkersUseImages(tasksUseImages())
         // For every job, since the files on its master's node may insist on encryption.
         .setMasterSecret(ByteString.copyFrom(AesCtrCipher.newKey().getEncoded()))
         .build();
@@ -116,6 +118,13 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
         .putAllTokenSettings(sent.isEmpty() ? Map.of() : job.getValByRegex(sent));
   }
 
+  /** Both kinds are read, so that a mistake in either is refused before the job starts. */
+  private boolean tasksUseImages() {
+    boolean maps = WorkerProfile.of(job, TaskKind.MAP).image().isPresent();
+    boolean reducers = WorkerProfile.of(job, TaskKind.REDUCE).image().isPresent();
+    return maps || reducers;
+  }
+
   private void requireFewEnough(String key, String tasks) {
     int count = job.getInt(key, 0);
     if (count < 0 || count > JobHistory.MAX_TASKS) {
@@ -140,7 +149,9 @@ public record JobSubmission(Configuration job, Path stagingFolder, Credentials c
     Path splitIndex = JobSubmissionFiles.getJobSplitMetaFile(stagingFolder);
     // Made here, so that every attempt of the master has the same one.
     ByteString shuffleSecret = ShuffleSecret.generate().bytes();
-    return LaunchSpec.newBuilder()
+    LaunchSpec.Builder launch = LaunchSpec.newBuilder();
+    profile.image().ifPresent(launch::setImage);
+    return launch
         .setShell(WorkerLaunch.command(job, profile, MASTER_CLASS))
         .addAllResources(JobFiles.resources(job, stagingFolder))
         .addResources(

@@ -313,6 +313,11 @@ public final class SchedulingEngine implements Scheduler {
   }
 
   @Override
+  public void requireImages(ApplicationId application, boolean forMaster) {
+    applications.find(application).ifPresent(found -> asks.requireImages(found, forMaster));
+  }
+
+  @Override
   public void clearAsks(ApplicationId application) {
     applications.find(application).ifPresent(asks::closeAll);
   }

@@ -259,10 +259,21 @@ public final class Demand extends Schedulable {
 
   /** Whether some nodes are closed to it. */
   public boolean isRestricted() {
-    return ask.strict() || !avoided.isEmpty() || (!master && application().blacklistSize() > 0);
+    return ask.strict() || needsImages() || avoidsNodes();
+  }
+
+  public boolean avoidsNodes() {
+    return !avoided.isEmpty() || (!master && application().blacklistSize() > 0);
+  }
+
+  public boolean needsImages() {
+    return application().needsImages(master) && increase.isEmpty();
   }
 
   public boolean permits(SchedulerNode node) {
+    if (needsImages() && !node.spec().runsImages()) {
+      return false;
+    }
     if (master) {
       return !avoided.contains(node.id());
     }

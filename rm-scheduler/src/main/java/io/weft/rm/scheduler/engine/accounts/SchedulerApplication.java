@@ -40,6 +40,8 @@ public final class SchedulerApplication {
   private int priority;
   private long containersAskedFor;
   private boolean removed;
+  private boolean masterNeedsImages;
+  private boolean workersNeedImages;
   private OptionalLong eligibleAtMs;
   private @Nullable Demand masterDemand;
   private @Nullable SchedulerContainer master;
@@ -213,6 +215,15 @@ public final class SchedulerApplication {
   void remove(SchedulerContainer container) {
     containers.remove(container);
     master = container.equals(master) ? null : master;
+  }
+
+  public void requireImages(boolean forMaster) {
+    masterNeedsImages |= forMaster;
+    workersNeedImages |= !forMaster;
+  }
+
+  boolean needsImages(boolean forMaster) {
+    return forMaster ? masterNeedsImages : workersNeedImages;
   }
 
   public int blacklistSize() {

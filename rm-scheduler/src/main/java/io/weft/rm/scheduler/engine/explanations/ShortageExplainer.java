@@ -46,14 +46,29 @@ final class ShortageExplainer {
   private static Optional<String> amongPermitted(Demand demand) {
     List<SchedulerNode> usable = usableNodes(demand);
     List<SchedulerNode> permitted = usable.stream().filter(demand::permits).toList();
-    String restriction =
-        demand.ask().strict()
-            ? "it may only go to " + places(demand)
-            : "it avoids %d of %s"
-                .formatted(usable.size() - permitted.size(), Amounts.count(usable.size(), "node"));
+    String restriction = restriction(demand, usable, permitted.size());
     return permitted.isEmpty()
         ? Optional.of(restriction + ", which leaves no usable node")
         : among(permitted, demand.shape()).map(finding -> restriction + ", and " + finding);
+  }
+
+  private static String restriction(Demand demand, List<SchedulerNode> usable, int permitted) {
+    String all = Amounts.count(usable.size(), "node");
+    long unable = usable.stream().filter(node -> !node.spec().runsImages()).count();
+    List<String> parts = new ArrayList<>();
+    if (demand.needsImages()) {
+      parts.add(
+          unable == 0
+              ? "it needs an image"
+              : "it needs an image, and %d of %s cannot run images ('weft node -status' says why)"
+                  .formatted(unable, all));
+    }
+    if (demand.ask().strict()) {
+      parts.add("it may only go to " + places(demand));
+    } else if (demand.avoidsNodes()) {
+      parts.add("it avoids %d of %s".formatted(usable.size() - permitted, all));
+    }
+    return String.join("; ", parts);
   }
 
   private static String places(Demand demand) {

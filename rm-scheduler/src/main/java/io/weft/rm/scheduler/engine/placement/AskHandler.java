@@ -182,6 +182,14 @@ public final class AskHandler {
     }
   }
 
+  public void requireImages(SchedulerApplication application, boolean forMaster) {
+    application.requireImages(forMaster);
+    for (Demand demand : application.demands()) {
+      dropForbiddenReservations(demand);
+      demand.retry();
+    }
+  }
+
   public void closeAll(SchedulerApplication application) {
     application.demands().forEach(this::close);
     limits.add(application, -application.blacklistSize());

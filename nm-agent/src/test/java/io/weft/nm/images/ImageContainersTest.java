@@ -1,0 +1,105 @@
+package io.weft.nm.images;
+
+import static io.weft.nm.rig.Checks.runs;
+import static io.weft.nm.rig.Sources.resource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.common.resources.Resources;
+import io.weft.nm.rig.ImageRegistry;
+import io.weft.nm.rig.Rig;
+import io.weft.nm.rig.TestApplication;
+import io.weft.nm.rig.TestContainer;
+import io.weft.proto.Arguments;
+import io.weft.proto.ContainerExit;
+import io.weft.proto.ExitReason;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Also run under cgroup v2, by .ci/cgroup2. */
+@Tag("slow")
+class ImageContainersTest extends WithImages {
+  @Test
+  void aPulledImageRunsAsItsUserWithinItsLimitAndOutlivesItsNodeManager() throws IOException {
+    try (ImageRegistry registry = new ImageRegistry(file("registry"), false)) {
+      Map<String, String> settings =
+          Map.of(
+              ImageKeys.REGISTRIES.name(),
+              registry.url(),
+              "yarn.nodemanager.localizer.cache.target-size-mb",
+              "0");
+      TestApplication application = start(settings);
+      rig.requireEnforced(Resources.MEMORY);
+      String image = registry.push(images.reference("base"), "team/base:1");
+      Path note = Files.writeString(file("note"), "a note\n");
+      String script =
+          """
+          echo $$; greet; id -un; cat note; echo kept >$LOG_DIRS/own; echo aside >&2
+          grep -E '^(NoNewPrivs|CapBnd|CapEff)' /proc/self/status
+          until [ -e go ]; do sleep 0.02; done; cat /etc/image; exit 3
+          """;
+      TestContainer lasting = application.start(in(image, script).addResources(resource(note)));
+      Path process = Path.of("/proc", lasting.firstLine());
+
+      assertThat(Files.getOwner(process).getName()).isEqualTo(USER);
+      assertThat(Files.readAllLines(process.resolve("cgroup")))
+          .anyMatch(line -> line.endsWith("/" + lasting.id()))
+          .noneMatch(line -> line.contains(lasting.id() + "/"));
+      // The cache has no room, and must still keep the image for the first container.
+      ContainerExit greedy =
+          application.start(in(image, "tail /dev/zero"), Resources.of(64, 1)).exit();
+      assertThat(greedy.getReason()).as(greedy.getDiagnostics()).isEqualTo(ExitReason.MEMORY_LIMIT);
+
+      rig.restartNode(withRuntimes(settings));
+      Rig.await(rig.node().ready());
+      Files.createFile(Files.readSymbolicLink(process.resolve("cwd")).resolve("go"));
+
+      assertThat(lasting.exit().getExitCode()).isEqualTo(3);
+      TestContainer adopted = new TestContainer(lasting.id(), rig.reconnect(application));
+      assertThat(adopted.log("stdout").lines().skip(1))
+          .containsExactly(
+              "hello from the image",
+              USER,
+              "a note",
+              "CapEff:\t" + "0".repeat(16),
+              "CapBnd:\t" + "0".repeat(16),
+              "NoNewPrivs:\t1",
+              "base");
+      assertThat(adopted.log("stderr")).isEqualTo("aside\n");
+      assertThat(adopted.log("own")).isEqualTo("kept\n");
+      Rig.await().until(() -> cached().isEmpty());
+    }
+  }
+
+  @Test
+  void signalsAndExitCodesAreThoseOfAPlainProcess() {
+    TestApplication application = start();
+    String image = images.reference("base");
+    // The outer shell dies of the signal. The inner one needs a while, in which no second may come.
+    String saving =
+        "trap 'echo signalled' TERM; echo ready; sleep 600 & wait; sleep 0.3 & wait; echo saved";
+    TestContainer stopped =
+        application.start(
+            in(image, "bash -c \"$SAVING\"; echo went on")
+                .putEnvironment("SAVING", saving)
+                .setGraceMs(60_000));
+    stopped.firstLine();
+
+    assertThat(stopped.stop().getExitCode()).isEqualTo(143);
+    assertThat(stopped.log("stdout")).isEqualTo("ready\nsignalled\nsaved\n");
+    TestContainer leaving = application.start(in(image, "sleep 600 & echo $!; kill -USR1 $$"));
+    assertThat(leaving.exit().getExitCode()).isEqualTo(138);
+    assertThat(runs(leaving.firstLine())).isFalse();
+    Map.of("absent", 127, "/etc/image", 126)
+        .forEach(
+            (program, code) -> {
+              Arguments.Builder command = Arguments.newBuilder().addValues(program);
+              ContainerExit exit = application.start(in(image, "").setArgv(command)).exit();
+              assertThat(exit.getExitCode()).as(exit.getDiagnostics()).isEqualTo(code);
+              assertThat(exit.getDiagnostics()).contains(program);
+            });
+  }
+}
