@@ -291,6 +291,16 @@ class PlacementOnNodesTest {
   }
 
   @Test
+  void aGangIsGrantedNodeByNode() {
+    Job gang = rig.nodes(2, 4).submit("ann", "").wantsGang(4, gib(1), 10);
+    rig.settle();
+
+    List<NodeId> nodes = gang.running().stream().map(Allocation::node).toList();
+    assertThat(nodes).containsExactly(nodes.get(0), nodes.get(0), nodes.get(3), nodes.get(3));
+    assertThat(nodes.get(0)).isNotEqualTo(nodes.get(3));
+  }
+
+  @Test
   void aGangIsNotStarvedByAStreamOfSingleContainers() {
     Rig fair = new Rig(fair("")).nodes(5, 2);
     Job stream = fair.submit("ann", "");

@@ -13,10 +13,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -71,9 +73,12 @@ class PyTorchExampleTest {
     RunningCommand training = train(options, "python").awaitOutput("saved step 500,");
     IntStream.range(0, 4).forEach(rank -> training.awaitOutput("rank " + rank + " starts"));
     List<MatchResult> first = START.matcher(training.output()).results().toList();
-    assertThat(first)
-        .extracting(start -> start.group(2))
-        .containsExactlyInAnyOrder("n1", "n1", "n2", "n2");
+    String hostsByRank =
+        first.stream()
+            .sorted(Comparator.comparing(MatchResult::group))
+            .map(start -> start.group(2))
+            .collect(Collectors.joining(" "));
+    assertThat(hostsByRank).isIn("n1 n1 n2 n2", "n2 n2 n1 n1");
 
     ProcessHandle.of(Long.parseLong(first.get(3).group(3))).orElseThrow().destroyForcibly();
 

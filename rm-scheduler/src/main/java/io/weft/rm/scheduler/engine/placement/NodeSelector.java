@@ -1,11 +1,12 @@
 package io.weft.rm.scheduler.engine.placement;
 
+import com.google.common.collect.LinkedHashMultiset;
+import com.google.common.collect.Multiset;
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.engine.accounts.Demand;
 import io.weft.rm.scheduler.engine.nodes.LocalityPreference;
 import io.weft.rm.scheduler.engine.nodes.SchedulerNode;
 import io.weft.rm.scheduler.engine.support.SchedulerContext;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,7 +85,7 @@ record NodeSelector(SchedulerContext context, Reservations reservations) {
 
   /**
    * A node for as many of the shape's containers as have room now, spread as widely as may be.
-   * Reserved nodes come first.
+   * Reserved nodes come first. A node's entries are together, so that neighbouring ranks share it.
    */
   List<SchedulerNode> gather(Demand demand, List<Reservation> held) {
     Resources need = demand.shape().need();
@@ -107,12 +108,12 @@ record NodeSelector(SchedulerContext context, Reservations reservations) {
             });
       }
     }
-    List<SchedulerNode> nodes = new ArrayList<>();
+    Multiset<SchedulerNode> nodes = LinkedHashMultiset.create();
     while (nodes.size() < wanted && !slots.isEmpty()) {
       slots.keySet().stream().limit(wanted - (long) nodes.size()).forEach(nodes::add);
       slots.replaceAll((node, left) -> left - 1);
       slots.values().removeIf(left -> left == 0);
     }
-    return nodes;
+    return List.copyOf(nodes);
   }
 }
