@@ -98,12 +98,12 @@ groups:
       - alert: WeftApplicationsFailing
         # A new leader's totals start with the applications that it finds in the store.
         expr: |
-          sum without (state) (increase(weft_rm_applications_ended_total{state="failed"}[30m]))
-            > clamp_min(sum without (state) (increase(weft_rm_applications_ended_total[30m])) / 2, 10)
+          sum without (status) (increase(weft_rm_application_results_total{status="failed"}[30m]))
+            > clamp_min(sum without (status) (increase(weft_rm_application_results_total[30m])) / 2, 10)
             and weft_rm_epoch == weft_rm_epoch offset 35m
         labels: {severity: warning}
         annotations:
-          summary: Most applications fail. 'weft application -list -appStates FAILED' lists them.
+          summary: Most applications fail. 'weft application -list -appStates FINISHED,FAILED' lists them.
 
       - alert: WeftApplicationLimitNear
         expr: sum without (state) (weft_rm_applications) / weft_rm_max_live_applications > 0.9

@@ -122,12 +122,12 @@ tests:
       - {series: 'weft_nm_containers_ended_total{node="busy", reason="localization_failed"}', values: 0+2x40}
       - {series: 'weft_nm_containers_ended_total{node="busy", reason="exited"}', values: 0+3x40}
       - {series: 'weft_nm_containers_ended_total{node="quiet", reason="launch_failed"}', values: 0x30 5x9}
-      - {series: 'weft_rm_applications_ended_total{cluster="broken", state="failed"}', values: 0+2x40}
+      - {series: 'weft_rm_application_results_total{cluster="broken", status="failed"}', values: 0+2x40}
       - {series: 'weft_rm_epoch{cluster="broken"}', values: 1x40}
-      - {series: 'weft_rm_applications_ended_total{cluster="busy", state="failed"}', values: 0+2x40}
-      - {series: 'weft_rm_applications_ended_total{cluster="busy", state="finished"}', values: 0+3x40}
+      - {series: 'weft_rm_application_results_total{cluster="busy", status="failed"}', values: 0+2x40}
+      - {series: 'weft_rm_application_results_total{cluster="busy", status="succeeded"}', values: 0+3x40}
       - {series: 'weft_rm_epoch{cluster="busy"}', values: 1x40}
-      - {series: 'weft_rm_applications_ended_total{cluster="restarted", state="failed"}', values: 900x30 400x9}
+      - {series: 'weft_rm_application_results_total{cluster="restarted", status="failed"}', values: 900x30 400x9}
       - {series: 'weft_rm_epoch{cluster="restarted"}', values: 1x30 2x9}
     alert_rule_test:
       - alertname: WeftNodeFailsLaunches
@@ -139,7 +139,8 @@ tests:
         eval_time: 40m
         exp_alerts:
           - exp_labels: {cluster: broken, severity: warning}
-            exp_annotations: {summary: Most applications fail. 'weft application -list -appStates FAILED' lists them.}
+            exp_annotations:
+              summary: Most applications fail. 'weft application -list -appStates FINISHED,FAILED' lists them.
 
   - name: a queue that holds its vcores or its GPUs is not starved, and neither is a parent
     interval: 5m

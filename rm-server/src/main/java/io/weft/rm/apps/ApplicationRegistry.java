@@ -32,6 +32,7 @@ final class ApplicationRegistry {
   private final Map<ApplicationId, Application> live = new LinkedHashMap<>();
   private final Map<ApplicationId, Application> finished = new LinkedHashMap<>();
   private final Map<String, Long> forgottenByState = new HashMap<>();
+  private final Map<String, Long> results = new HashMap<>();
   private final Map<ApplicationId, Integer> liveBytes = new HashMap<>();
   private final Multiset<String> liveByUser = HashMultiset.create();
   private final Multiset<String> liveBytesByUser = HashMultiset.create();
@@ -114,6 +115,11 @@ final class ApplicationRegistry {
     return counts;
   }
 
+  /** Of all that have been cleared away, by their final status. */
+  Map<String, Long> countByResult() {
+    return Map.copyOf(results);
+  }
+
   List<Long> idTimestamps() {
     return all().map(application -> application.id().clusterTimestamp()).distinct().toList();
   }
@@ -124,6 +130,7 @@ final class ApplicationRegistry {
     liveBytesByUser.remove(
         application.user(), Objects.requireNonNull(liveBytes.remove(application.id())));
     finished.put(application.id(), application);
+    results.merge(application.record().proto().getOutcome().getFinalStatus().name(), 1L, Long::sum);
     if (finished.size() > limits.maxFinishedApplications()) {
       Application oldest = finished.values().iterator().next();
       finished.remove(oldest.id());

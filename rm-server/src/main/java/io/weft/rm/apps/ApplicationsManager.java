@@ -257,6 +257,7 @@ public final class ApplicationsManager {
   public void describe(ClusterStatistics.Builder statistics) {
     statistics
         .putAllApplications(registry.countByState())
+        .putAllResults(registry.countByResult())
         .addAllIdTimestamps(registry.idTimestamps())
         .setAllocations(driver.waits())
         .putAllExits(containers.exitsByReason());

@@ -61,6 +61,12 @@ class HttpTest {
     assertThat(get(webUrl() + "/metrics", token).body())
         .contains("weft_rm_nodes{state=\"running\"} 2.0")
         .containsPattern("weft_rm_allocation_latency_seconds_count [1-9]");
+    Patience.await()
+        .untilAsserted(
+            () ->
+                assertThat(get(webUrl() + "/metrics", token).body())
+                    .containsPattern(
+                        "weft_rm_application_results_total\\{status=\"failed\"} [1-9]"));
   }
 
   @Test

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The metrics that only a leader has. No label names a user, an application or a node. */
 record ClusterMetrics(MetricsExposition metrics) {
@@ -68,6 +69,15 @@ record ClusterMetrics(MetricsExposition metrics) {
         "Applications that have ended, with those that this leader found in the store.",
         "state",
         select(applications, "FINISHED", "FAILED", "KILLED"));
+    metrics.counters(
+        "weft_rm_application_results",
+        "The same by final status, since a job that fails still ends in the state finished.",
+        "status",
+        Stream.of("SUCCEEDED", "FAILED", "KILLED", "ENDED", "UNDEFINED")
+            .collect(
+                Collectors.toMap(
+                    Ascii::toLowerCase,
+                    status -> statistics.getResultsOrDefault("FINAL_" + status, 0))));
     Map<String, Long> nodes = new HashMap<>();
     YarnNames.NODE_STATES.forEach(
         (name, state) -> {
