@@ -9,6 +9,7 @@ import io.weft.cli.config.ConfigCommand;
 import io.weft.cli.daemons.DaemonCommands;
 import io.weft.cli.demo.DemoCommand;
 import io.weft.cli.driver.HadoopCommands;
+import io.weft.cli.exec.ExecCommand;
 import io.weft.cli.jobs.JobCommand;
 import io.weft.cli.local.DevCommand;
 import io.weft.cli.local.EmbeddedClusterCommand;
@@ -51,6 +52,7 @@ final class CommandTable {
           new Entry(HadoopCommands.DistCp::new, "distcp"),
           new Entry(HadoopCommands.MainClass::new, "class"),
           new Entry(RunCommand::new, "run"),
+          new Entry(ExecCommand::new, "exec"),
           new Entry(HadoopCommands.Fs::new, "fs"),
           new Entry(ApplicationCommand::new, "application", "app"),
           new Entry(AttemptCommand::new, "applicationattempt", "attempt"),

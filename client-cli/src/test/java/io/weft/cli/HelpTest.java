@@ -32,7 +32,7 @@ class HelpTest {
     List<String> daemons =
         List.of("dev", "embedded-cluster", "resourcemanager", "nodemanager", "zookeeper");
     List<String> printingOthersText =
-        List.of("jar", "streaming", "distcp", "class", "fs", "completion");
+        List.of("jar", "streaming", "distcp", "class", "fs", "exec", "completion");
 
     assertThat(leaves(Weft.parser(CommandTable.allCommands())))
         .filteredOn(command -> command.findOption("--json") == null)

@@ -32,6 +32,7 @@ import io.weft.nm.auxiliary.ServiceLauncher;
 import io.weft.nm.core.NodeCore;
 import io.weft.nm.core.NodeTimeouts;
 import io.weft.nm.core.RecoveredState;
+import io.weft.nm.exec.ExecService;
 import io.weft.nm.files.ReceivedTokens;
 import io.weft.nm.files.RelayedStorageClient;
 import io.weft.nm.files.StorageClient;
@@ -249,15 +250,13 @@ public final class NodeManager implements AutoCloseable {
     // Before the node listens, or it would tell callers that it does not know their containers.
     loop.execute(() -> inherit(recovered));
 
+    CallAuthorizer authorizer = new CallAuthorizer(settings);
     ContainerService containers =
         new ContainerService(
-            new CallAuthorizer(settings),
-            loop,
-            core.containers(),
-            registration,
-            imageResolver,
-            workers);
-    RpcServer server = listen(binding, containers, keepsPort);
+            authorizer, loop, core.containers(), registration, imageResolver, workers);
+    ExecService exec =
+        parts.register(new ExecService(authorizer, loop, core.containers(), launcher, workers));
+    RpcServer server = listen(binding, containers, exec, keepsPort);
     parts.register(server::close);
     this.id = new NodeId(server.endpoint().host(), server.endpoint().port());
     NodeAddress address = startOtherServers(frontEnds, binding, access, containers);
@@ -356,7 +355,8 @@ public final class NodeManager implements AutoCloseable {
     }
   }
 
-  private RpcServer listen(Binding wanted, ContainerService containers, boolean keepsPort) {
+  private RpcServer listen(
+      Binding wanted, ContainerService containers, ExecService exec, boolean keepsPort) {
     TokenVerifier verifier = registration.keyring();
     LogServer logServer =
         parts.register(
@@ -372,6 +372,7 @@ public final class NodeManager implements AutoCloseable {
             RpcServer.on(binding)
                 .within(ServerLimits.from(settings))
                 .serve(containers, verifier, ContainerService.RULES)
+                .serve(exec, verifier, ExecService.RULES)
                 .serve(logServer, verifier, LogServer.RULES)
                 .serve(history, verifier, HistoryServer.RULES)
                 .serve(ports, verifier, PortOwnerService.RULES)

@@ -15,10 +15,12 @@ import io.weft.nm.rig.Rig;
 import io.weft.nm.rig.SharedClasses;
 import io.weft.nm.rig.Sources;
 import io.weft.nm.rig.TestApplication;
+import io.weft.nm.rig.TestCommand;
 import io.weft.nm.rig.TestContainer;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.LocalResource;
+import io.weft.proto.TerminalSize;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -91,6 +93,23 @@ class UsersTest extends OnANode {
     assertThat(victim.log("stdout")).startsWith(words.get(0));
     Path archives = file("cluster/users/" + ann.name());
     assertThat(Sources.run(archives, "stat -c '%U %a' .")).isEqualTo(ann.name() + " 700\n");
+  }
+
+  @Test
+  void stdinAndFurtherCommandsAreTheUsersOwn() {
+    start(NO_ROOT);
+    TestContainer container =
+        rig.application(ann.name()).start(shell("cat /dev/stdin").setStdin(true));
+    TestCommand.ownOf(container).type("piped\n", false);
+    String script = "echo $(id -un) $USER $(grep NoNewPrivs /proc/self/status) >/dev/stdout";
+    TerminalSize size = TerminalSize.newBuilder().setRows(1).setColumns(1).build();
+
+    assertThat(container.firstLine()).isEqualTo("piped");
+    for (var request :
+        List.of(TestCommand.shell(script), TestCommand.shell(script).setTerminal(size))) {
+      assertThat(TestCommand.start(container, request).awaitText("\n"))
+          .startsWith(ann.name() + " " + ann.name() + " NoNewPrivs: 1");
+    }
   }
 
   @Test

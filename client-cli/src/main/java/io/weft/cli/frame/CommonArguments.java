@@ -1,5 +1,6 @@
 package io.weft.cli.frame;
 
+import io.weft.common.errors.WeftException;
 import io.weft.common.text.InvisibleCharacters;
 import java.util.List;
 
@@ -34,5 +35,15 @@ public final class CommonArguments {
             ? argument
             : argument.substring(0, value)
                 + argument.substring(value).replaceAll("[^\\p{Cf}\\p{Z}\\r]+", "..."));
+  }
+
+  /** The JVM puts this character in place of bytes that it cannot decode. */
+  public static void requireText(String word) {
+    if (word.indexOf('\ufffd') >= 0) {
+      throw WeftException.invalidRequest(
+          "'"
+              + word
+              + "' is not text in this locale's encoding, so it would not arrive as typed. Pass it in a file.");
+    }
   }
 }

@@ -2,7 +2,7 @@ package io.weft.cli.frame;
 
 import io.weft.common.cluster.ClusterFinder;
 
-/** What the launcher found out about where our output goes. */
+/** What the launcher found out about where our input comes from and our output goes. */
 public final class Terminal {
   private Terminal() {}
 
@@ -12,6 +12,15 @@ public final class Terminal {
 
   public static boolean isStdout() {
     return Boolean.getBoolean("weft.terminal.stdout");
+  }
+
+  public static boolean isStdin() {
+    return "terminal".equals(System.getProperty("weft.stdin"));
+  }
+
+  /** Whether stdin is a pipe or a file, and not a terminal, /dev/null or closed. */
+  public static boolean hasRedirectedStdin() {
+    return "data".equals(System.getProperty("weft.stdin"));
   }
 
   /** Whether a line of stderr is to be redrawn. */

@@ -6,6 +6,7 @@ import io.weft.cli.output.ContainerOutput;
 import io.weft.common.cluster.ClusterAccess;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
@@ -32,7 +33,9 @@ final class ForegroundJob implements ShellFollower.Listener {
   private static final Duration KILL_TIMEOUT = Duration.ofSeconds(5);
 
   private final ClusterAccess access;
+  private final WeftClient client;
   private final ApplicationId id;
+  private final FirstMemberInput input;
   private final ApplicationLogs logs;
   private final int members;
   private final boolean tagged;
@@ -44,8 +47,16 @@ final class ForegroundJob implements ShellFollower.Listener {
   private volatile boolean incomplete;
 
   ForegroundJob(
-      ClusterAccess access, ApplicationId id, ApplicationLogs logs, int members, boolean tagged) {
+      ClusterAccess access,
+      WeftClient client,
+      ApplicationId id,
+      FirstMemberInput input,
+      ApplicationLogs logs,
+      int members,
+      boolean tagged) {
     this.access = access;
+    this.client = client;
+    this.input = input;
     this.id = id;
     this.logs = logs;
     this.members = members;
@@ -53,8 +64,9 @@ final class ForegroundJob implements ShellFollower.Listener {
   }
 
   /** Returns the exit code. */
-  int follow(WeftClient client) {
-    try (WaitReasons unused = WaitReasons.watch(client, id, FailureHandler::say)) {
+  int follow() {
+    try (input;
+        WaitReasons unused = WaitReasons.watch(client, id, FailureHandler::say)) {
       ShellFollower.Outcome outcome = ShellFollower.follow(client, id, this);
       outcome.report().getSizeAdviceList().forEach(FailureHandler::say);
       return outcome
@@ -74,6 +86,13 @@ final class ForegroundJob implements ShellFollower.Listener {
       if (failure.code() != ErrorCode.APPLICATION_NOT_FOUND) {
         FailureHandler.say(id + " may still be running. " + failure.getMessage());
       }
+    }
+  }
+
+  @Override
+  public void launched(int member, ContainerId container) {
+    if (member == 0) {
+      input.sendTo(client, container, this::failForInput);
     }
   }
 
@@ -115,6 +134,12 @@ final class ForegroundJob implements ShellFollower.Listener {
     return succeeded && (incomplete || !missingLogs.isEmpty())
         ? ExitCodes.NOT_THE_COMMANDS_FAULT
         : result.getExitCode();
+  }
+
+  private void failForInput(String reason) {
+    incomplete = true;
+    FailureHandler.say(reason);
+    kill(access, id, "Its input could not be passed on.");
   }
 
   private void noteCut(LogName log, ContainerOutput output) {

@@ -1,5 +1,6 @@
 package io.weft.cli.run;
 
+import io.weft.cli.frame.CommonArguments;
 import io.weft.cli.output.AmountParsers;
 import io.weft.common.errors.WeftException;
 import io.weft.common.resources.Resources;
@@ -87,7 +88,7 @@ final class JobOptions {
   private boolean gang;
 
   ShellJob.Builder job(List<String> command) {
-    command.forEach(JobOptions::requireText);
+    command.forEach(CommonArguments::requireText);
     // A script whose list came out empty must not run every member.
     if (only != null && only.isBlank()) {
       throw WeftException.invalidRequest("--only names no member. Leave it out to run all.");
@@ -138,17 +139,7 @@ final class JobOptions {
       throw WeftException.invalidRequest(
           "--env: " + name + " is not set here. Export it, or write " + name + "=VALUE.");
     }
-    requireText(value);
+    CommonArguments.requireText(value);
     launch.putEnvironment(name, value);
-  }
-
-  /** The JVM puts this character in place of bytes that it cannot decode. */
-  private static void requireText(String word) {
-    if (word.indexOf('\ufffd') >= 0) {
-      throw WeftException.invalidRequest(
-          "'"
-              + word
-              + "' is not text in this locale's encoding, so it would not arrive as typed. Pass it in a file, with -f.");
-    }
   }
 }

@@ -40,7 +40,8 @@ import picocli.CommandLine.Parameters;
     name = "run",
     description = "Run a command in containers, show its output, and exit as it does.",
     customSynopsis = "weft run [OPTIONS] -- CMD [ARG...]",
-    footer = "%nEach member finds its index, from 0, in WEFT_INDEX, and N in WEFT_COUNT.",
+    footer =
+        "%nEach member finds its index, from 0, in WEFT_INDEX, and N in WEFT_COUNT. Member 0 reads what is piped or redirected to stdin.",
     sortOptions = false)
 public final class RunCommand implements Callable<Integer> {
   @Mixin private JobOptions members = new JobOptions();
@@ -92,6 +93,7 @@ public final class RunCommand implements Callable<Integer> {
     ShellSubmissions.check(job.build());
     List<Attachment> attachments = files.attachments();
     List<String> fileSystems = files.fileSystems();
+    FirstMemberInput input = new FirstMemberInput(job.build());
     // An embedded cluster would end with this process, and knows no other application.
     ClusterAccess access =
         detach || !after.isEmpty()
@@ -103,6 +105,7 @@ public final class RunCommand implements Callable<Integer> {
       ApplicationId id = ApplicationId.from(offer.getId());
       job.putAllFileSystemSettings(
           ShellSubmissions.fileSystemSettings(offer.getCluster(), SettingsFiles::current));
+      input.declareIn(job);
       ExitHooks.onSignal(() -> ForegroundJob.kill(access, id, "Its client was interrupted."));
       if (attachments.isEmpty()) {
         client.submit(submission(offer, job, fileSystems));
@@ -115,7 +118,8 @@ public final class RunCommand implements Callable<Integer> {
       }
       FailureHandler.say("submitted " + id);
       try (ApplicationLogs logs = client.logs(id)) {
-        return new ForegroundJob(access, id, logs, job.getCount(), tagOutput).follow(client);
+        return new ForegroundJob(access, client, id, input, logs, job.getCount(), tagOutput)
+            .follow();
       }
     }
   }

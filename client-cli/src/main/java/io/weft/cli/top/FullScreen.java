@@ -1,12 +1,7 @@
 package io.weft.cli.top;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.collect.ObjectArrays;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.weft.common.errors.WeftException;
+import io.weft.cli.frame.TerminalMode;
 import io.weft.common.loop.DaemonThreads;
-import io.weft.proto.ErrorCode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -23,18 +18,12 @@ final class FullScreen implements AutoCloseable {
   private static final String ERASE_REST_OF_LINE = "\u001b[K";
   private static final String ERASE_REST_OF_SCREEN = "\u001b[J";
   private static final Pattern STYLE_OR_CHARACTER = Pattern.compile("(\u001b\\[\\d+m)|.");
-  private static final Pattern ROWS_AND_COLUMNS =
-      Pattern.compile("([1-9]\\d{0,4}) ([1-9]\\d{0,4})");
-  private static final Size USUAL_SIZE = new Size(24, 80);
-
-  record Size(int rows, int columns) {}
 
   private final CompletableFuture<Boolean> dismissed = new CompletableFuture<>();
-  private final String formerMode = stty("-g");
+  private final TerminalMode mode = new TerminalMode("-icanon", "-echo");
   private boolean closed;
 
   FullScreen() {
-    stty("-icanon", "-echo");
     System.out.print(TAKE_OVER);
     DaemonThreads.named("keys").newThread(this::readKeys).start();
   }
@@ -58,13 +47,6 @@ final class FullScreen implements AutoCloseable {
     return kept.toString();
   }
 
-  Size size() {
-    Matcher size = ROWS_AND_COLUMNS.matcher(stty("size"));
-    return size.matches()
-        ? new Size(Integer.parseInt(size.group(1)), Integer.parseInt(size.group(2)))
-        : USUAL_SIZE;
-  }
-
   synchronized void draw(String text) {
     if (!closed) {
       String lines = ERASE_REST_OF_LINE + text.replace("\n", "\n" + ERASE_REST_OF_LINE);
@@ -83,7 +65,7 @@ final class FullScreen implements AutoCloseable {
       closed = true;
       System.out.print(GIVE_BACK);
       System.out.flush();
-      stty(formerMode);
+      mode.close();
     }
   }
 
@@ -96,22 +78,6 @@ final class FullScreen implements AutoCloseable {
       }
     } catch (IOException terminalGone) {
       dismissed.complete(true);
-    }
-  }
-
-  /** Java has no way of its own to set a terminal's mode, or to ask its size. */
-  @CanIgnoreReturnValue
-  private static String stty(String... arguments) {
-    try {
-      Process stty =
-          new ProcessBuilder(
-                  ObjectArrays.concat(
-                      new String[] {"stty", "-F", "/dev/tty"}, arguments, String.class))
-              .redirectError(ProcessBuilder.Redirect.DISCARD)
-              .start();
-      return new String(stty.getInputStream().readAllBytes(), UTF_8).strip();
-    } catch (IOException e) {
-      throw new WeftException(ErrorCode.NOT_SUPPORTED, "weft top needs stty: " + e.getMessage(), e);
     }
   }
 }

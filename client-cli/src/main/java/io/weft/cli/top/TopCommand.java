@@ -6,6 +6,7 @@ import io.weft.cli.applications.ApplicationLayouts;
 import io.weft.cli.frame.CommonArguments;
 import io.weft.cli.frame.ExitHooks;
 import io.weft.cli.frame.Terminal;
+import io.weft.cli.frame.TerminalMode;
 import io.weft.cli.frame.YarnStyleFailure;
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.local.SessionCommand;
@@ -96,7 +97,7 @@ public final class TopCommand extends SessionCommand {
     }
     try (FullScreen screen = ExitHooks.closing(FullScreen::new)) {
       for (ClusterSnapshot now = first; ; now = take(session.afresh())) {
-        FullScreen.Size size = screen.size();
+        TerminalMode.Size size = TerminalMode.size();
         int height = Math.min(rows, size.rows());
         screen.draw(
             FullScreen.cropped(now.text(height), height, Math.min(columns, size.columns())));

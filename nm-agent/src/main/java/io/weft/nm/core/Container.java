@@ -35,7 +35,8 @@ final class Container {
   private final StateMachine<State, Event, Effect> machine =
       new StateMachine<>(ContainerLifecycle.TABLE);
   private final ContainerMilestones milestones =
-      new ContainerMilestones(new CompletableFuture<>(), new CompletableFuture<>());
+      new ContainerMilestones(
+          new CompletableFuture<>(), new CompletableFuture<>(), new CompletableFuture<>());
   private final EventLoop loop;
   private final NodeCore.NodeServices services;
   private final NodeTimeouts timing;
@@ -255,6 +256,7 @@ final class Container {
   private void watch(LaunchedContainer started, Event how) {
     processes = started;
     fire(how);
+    milestones.launched().complete(null);
     if (plan.grant().getVersion() > 0) {
       // It may have been launched with an earlier size.
       applySize(() -> {});
@@ -311,6 +313,7 @@ final class Container {
         () -> {
           onExit.accept(last);
           milestones.localized().complete(null);
+          milestones.launched().complete(null);
           milestones.ended().complete(null);
         });
   }

@@ -1,5 +1,6 @@
 package io.weft.nm.isolation;
 
+import io.weft.common.containers.ContainerVariables;
 import io.weft.common.loop.Clock;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
@@ -32,6 +33,11 @@ public final class ContainerProcesses implements AutoCloseable {
   /** Sets the limits of one of the container's cgroups anew. */
   interface Resizer {
     void resize(Cgroup cgroup, Resources size) throws IOException;
+  }
+
+  /** Starts a process that writes 0 to these files. */
+  public interface Entrant<T> {
+    T start(List<Path> joinFiles) throws IOException;
   }
 
   private final Cgroups cgroups;
@@ -91,7 +97,8 @@ public final class ContainerProcesses implements AutoCloseable {
   public synchronized void entered(ProcessStatus leader, Path secretsFolder) {
     noteMemory(0);
     if (cgroups.all().isEmpty()) {
-      tree = new ProcessTree(leader, leader.isAlive(), secretsFolder);
+      tree =
+          new ProcessTree(leader, leader.isAlive(), ContainerVariables.SECRETS_DIR, secretsFolder);
     }
   }
 
@@ -131,6 +138,14 @@ public final class ContainerProcesses implements AutoCloseable {
     gpuMs.resume(record.getGpus());
     cpuMsSeen = record.getCpuMs();
     memory.resume(record);
+  }
+
+  /** Starts a further process, which must have joined the cgroups by the time that it returns. */
+  public synchronized <T> T admit(Entrant<T> entrant) throws IOException {
+    if (closed) {
+      throw new IOException("the container has ended");
+    }
+    return entrant.start(joinFiles());
   }
 
   public synchronized Inspection inspect() throws IOException {

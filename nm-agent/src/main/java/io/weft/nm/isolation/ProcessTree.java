@@ -5,18 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Maps;
 import com.google.common.graph.Traverser;
-import io.weft.common.containers.ContainerVariables;
 import io.weft.nm.system.KernelFiles;
 import io.weft.nm.system.ProcessStatus;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Finds a container's processes where there is no cgroup: those in its session, those that carry
- * its environment, those seen before, and all their descendants.
+ * Finds a command's processes where no cgroup holds just those: the ones in its session, those that
+ * carry one variable of its environment, those seen before, and all their descendants.
  */
 public final class ProcessTree {
   private final ProcessStatus leader;
@@ -25,11 +23,10 @@ public final class ProcessTree {
   private Map<Long, ProcessStatus> seen = Map.of();
 
   /** The session is not to be trusted if the leader's id may have passed to a stranger since. */
-  public ProcessTree(ProcessStatus leader, boolean trustSession, Path secretsFolder) {
+  public ProcessTree(ProcessStatus leader, boolean trustSession, String variable, Object value) {
     this.leader = leader;
     this.trustSession = trustSession;
-    String variable = ContainerVariables.SECRETS_DIR + "=" + secretsFolder + "\0";
-    this.mark = new String(variable.getBytes(UTF_8), ISO_8859_1);
+    this.mark = new String((variable + "=" + value + "\0").getBytes(UTF_8), ISO_8859_1);
   }
 
   public synchronized Set<Long> processes() {

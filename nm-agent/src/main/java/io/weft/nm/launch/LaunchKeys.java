@@ -3,6 +3,7 @@ package io.weft.nm.launch;
 import io.weft.common.config.Key;
 import io.weft.common.launch.VariableList;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -35,6 +36,13 @@ public final class LaunchKeys {
   public static final Key<String> FORCED_PATH =
       Key.text(
           "yarn.nodemanager.force.path", "", "Folders that come first in every container's PATH.");
+
+  public static final Key<Duration> STDIN_TIMEOUT =
+      Key.millis(
+          "weft.nodemanager.stdin-timeout-ms",
+          600_000,
+          "A container whose input has not ended is killed once the weft run that sends it has been"
+              + " silent for this long.");
 
   private LaunchKeys() {}
 }

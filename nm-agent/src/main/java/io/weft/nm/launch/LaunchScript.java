@@ -98,7 +98,7 @@ final class LaunchScript {
         untouched);
   }
 
-  static String of(Invocation invocation, ContainerFolders workspace) {
+  static String of(Invocation invocation, ContainerFolders workspace, boolean withStdin) {
     List<String> exports = new ArrayList<>();
     List<String> command = new ArrayList<>();
     invocation
@@ -119,13 +119,14 @@ final class LaunchScript {
         cd %s || exit
         unset OLDPWD
         export %s
-        exec </dev/null >>%s 2>>%s
+        exec %s >>%s 2>>%s
         exec %s
         }
         """
         .formatted(
             quoted(workspace.work()),
             words(exports),
+            withStdin ? "<&4 4<&-" : "</dev/null",
             quoted(workspace.logs().resolve("stdout")),
             quoted(workspace.logs().resolve("stderr")),
             words(command));
@@ -187,7 +188,7 @@ final class LaunchScript {
     return values.stream().map(Object::toString).collect(Collectors.joining(","));
   }
 
-  private static String words(List<String> words) {
+  static String words(List<String> words) {
     return words.stream().map(LaunchScript::quoted).collect(Collectors.joining(" "));
   }
 

@@ -26,6 +26,7 @@ final class RunningContainer implements LaunchedContainer {
   private final LaunchRecord record;
   private final ContainerProcesses processes;
   private final DiskUseMonitor disk;
+  private final ContainerAccess access;
   private final BlockingThreads workers;
   private final CompletableFuture<ContainerExit> exit;
   private CompletableFuture<Optional<ExitCause>> diskCheck =
@@ -37,11 +38,13 @@ final class RunningContainer implements LaunchedContainer {
       LaunchRecord record,
       ContainerProcesses processes,
       DiskUseMonitor disk,
+      ContainerAccess access,
       BlockingThreads workers) {
     this.parent = parent;
     this.record = record;
     this.processes = processes;
     this.disk = disk;
+    this.access = access;
     this.workers = workers;
     this.exit = workers.supply(this::awaitEnd);
     var unused = exit.whenComplete((end, failure) -> disk.close());
@@ -61,17 +64,20 @@ final class RunningContainer implements LaunchedContainer {
           BlockingThreads.attempt("touch a container's TMPDIR", record::touchTmpLink);
           Inspection seen = processes.inspect();
           record.writeSampled(processes.sampled());
-          return new Inspection(seen.usage(), seen.breach().or(() -> diskBreach));
+          return new Inspection(
+              seen.usage(), seen.breach().or(() -> diskBreach).or(access::breach));
         });
   }
 
   @Override
   public void terminate() {
+    access.markEnding();
     workers.start("signal a container", processes::terminate);
   }
 
   @Override
   public void kill() {
+    access.markEnding();
     workers.start("kill a container", processes::empty);
   }
 
@@ -109,6 +115,7 @@ final class RunningContainer implements LaunchedContainer {
       sampleStart(child.process());
     }
     parent.awaitEnd();
+    access.markEnding();
     // Without an exit code, it was last known to run at its last sample.
     long agoMs = Math.max(0, Clock.SYSTEM.wallMs() - record.endedAtMs().orElse(0L));
     processes.ended(agoMs, record.waitedForCpuMs());

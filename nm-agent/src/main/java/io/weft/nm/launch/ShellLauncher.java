@@ -37,6 +37,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -58,11 +59,13 @@ public final class ShellLauncher implements Launcher {
       ContainerProcesses processes) {}
 
   private final Map<ContainerId, Adoptable> adoptable = new HashMap<>();
+  private final Map<ContainerId, ContainerAccess> running = new ConcurrentHashMap<>();
   private final SharedDiskUse sharedDiskUse = new SharedDiskUse();
   private final LaunchScript launchScript;
   private final LogCap logCap;
   private final Path records;
   private final Path tmpLinks;
+  private final Duration stdinTimeout;
   private final Path parentScript;
   private final LeaseFile lease;
   private final ContainerIsolation isolation;
@@ -83,6 +86,7 @@ public final class ShellLauncher implements Launcher {
     this.logCap = LogCap.from(settings);
     this.records = state.folder("launches");
     this.tmpLinks = settings.get(LaunchKeys.TMP_LINKS_FOLDER);
+    this.stdinTimeout = settings.get(LaunchKeys.STDIN_TIMEOUT);
     this.parentScript = state.file(PARENT_SCRIPT);
     this.lease = new LeaseFile(state.file("lease"));
     this.isolation = isolation;
@@ -138,8 +142,12 @@ public final class ShellLauncher implements Launcher {
       return Optional.empty();
     }
     DiskUseMonitor disk = monitorDisk(container, found.launch(), found.processes());
-    return Optional.of(
-        new RunningContainer(found.parent(), found.record(), found.processes(), disk, workers));
+    return Optional.of(watch(container, found.parent(), found.launch(), found.processes(), disk));
+  }
+
+  /** Empty before its launch and after its end. Any thread may ask. */
+  public Optional<ContainerAccess> access(ContainerId container) {
+    return Optional.ofNullable(running.get(container));
   }
 
   @Override
@@ -184,6 +192,9 @@ public final class ShellLauncher implements Launcher {
     }
     // Asked again, since only now is it too late for the command to begin.
     if (wanted && record.hasBegun()) {
+      if (sameBoot) {
+        ExecProcess.killAllOf(record);
+      }
       return Optional.of(new Adoptable(record, description, parent, processes));
     }
     processes.close();
@@ -212,16 +223,42 @@ public final class ShellLauncher implements Launcher {
       }
       Invocation plain = launchScript.invocation(plan, workspace, tmp, processes.gpuVariables());
       Invocation invocation = runtimeOf(launch).prepare(plain, plan, workspace, processes.gpus());
+      if (launch.getStdin()) {
+        StdinRelay.request(record);
+      }
       Process parent = startParent(record, processes, workspace);
       processes.entered(awaitLeader(parent, record), workspace.secrets());
-      send(parent, LaunchScript.of(invocation, workspace));
-      return new RunningContainer(new ParentShell.Child(parent), record, processes, disk, workers);
+      send(parent, LaunchScript.of(invocation, workspace, launch.getStdin()));
+      return watch(plan.id(), new ParentShell.Child(parent), launch, processes, disk);
     } catch (IOException | RuntimeException e) {
       disk.close();
       processes.close();
       record.delete();
       throw e;
     }
+  }
+
+  private RunningContainer watch(
+      ContainerId id,
+      ParentShell parent,
+      LaunchDescription launch,
+      ContainerProcesses processes,
+      DiskUseMonitor disk) {
+    LaunchRecord record = recordOf(id);
+    ContainerAccess access =
+        new ContainerAccess(record, launch, processes, runtimeOf(launch), stdinTimeout, workers);
+    running.put(id, access);
+    RunningContainer container =
+        new RunningContainer(parent, record, processes, disk, access, workers);
+    var unused =
+        container
+            .exit()
+            .whenComplete(
+                (end, failure) -> {
+                  running.remove(id);
+                  access.close();
+                });
+    return container;
   }
 
   private Process startParent(
@@ -268,6 +305,7 @@ public final class ShellLauncher implements Launcher {
     LaunchDescription.Builder launch =
         LaunchDescription.newBuilder()
             .setBoot(KernelFiles.BOOT_ID)
+            .setStdin(plan.spec().getStdin())
             .setResources(plan.grant().getResources())
             .setAccount(workspace.account().toProto())
             .setWorkFolder(workspace.work().toString())

@@ -10,6 +10,7 @@ public record ProcessStatus(
     boolean isZombie,
     long parent,
     long session,
+    long terminal,
     long cpuTicks,
     long startTicks,
     long virtualBytes) {
@@ -36,6 +37,7 @@ public record ProcessStatus(
             fields.get(0).equals("Z") && field(fields, 20) <= 1,
             field(fields, 4),
             field(fields, 6),
+            field(fields, 7),
             field(fields, 14) + field(fields, 15) + field(fields, 16) + field(fields, 17),
             field(fields, 22),
             field(fields, 23)));
@@ -45,6 +47,12 @@ public record ProcessStatus(
   public static boolean isStopped(long pid) {
     String line = KernelFiles.read(file(pid, "stat"));
     return line.regionMatches(/* ignoreCase= */ true, line.lastIndexOf(')'), ") T", 0, 3);
+  }
+
+  /** Its controlling terminal, for a process that can have none but a pseudo-terminal. */
+  public Optional<Path> pseudoTerminal() {
+    long minor = (terminal & 0xff) | ((terminal >> 12) & 0xfff00);
+    return terminal == 0 ? Optional.empty() : Optional.of(Path.of("/dev/pts/" + minor));
   }
 
   /** Whether this very process still runs. Ids alone are reused. */

@@ -81,24 +81,54 @@ if [ -L "$record/lease" ]; then
   trap 'kill_container "$@"; trap "" TERM; kill 0; wait' EXIT
 fi
 
-(
-  exec 2>"$record/errors"
-  while [ "$1" != -- ]; do
-    echo 0 >"$1" || exit
+launch() {
+  (
+    exec 2>"$record/errors"
+    while [ "$1" != -- ]; do
+      echo 0 >"$1" || exit
+      shift
+    done
     shift
+
+    read -r self </proc/self/stat
+    printf '%s\n' "$self" >"$record/leader" || exit
+    # Tells the NodeManager that a signal can now reach the container.
+    printf '%s\n' "$self"
+
+    # In a session of its own, the container cannot reach this script with "kill 0".
+    # Its shell writes to 3 once it has the whole of its script.
+    exec setsid "$@" >/dev/null 3>"$record/begun"
+  )
+  code=$?
+  # It has the processor time of all that has been waited for.
+  read -r self </proc/self/stat && printf '%s\n' "$self" >"$record/ended"
+  echo $code >"$record/exit"
+}
+
+# Copies from one NodeManager after another to the container's stdin. See StdinRelay.
+relay_stdin() {
+  count=0
+  until [ -e "$record/stdin-ended" ]; do
+    report=$(dd if="$record/stdin" bs=65536 2>&1 >&4) && report=${report##*records out?} &&
+      count=$((count + ${report%% *})) && echo $count >"$record/stdin-count" && continue
+    # Or it would take a part of its input for the whole.
+    echo "The node could not pass the container's input on. $report" >"$record/errors"
+    kill_container "$@"
+    return
   done
-  shift
+}
 
-  read -r self </proc/self/stat
-  printf '%s\n' "$self" >"$record/leader" || exit
-  # Tells the NodeManager that a signal can now reach the container.
-  printf '%s\n' "$self"
-
-  # In a session of its own, the container cannot reach this script with "kill 0".
-  # Its shell writes to 3 once it has the whole of its script.
-  exec setsid "$@" >/dev/null 3>"$record/begun"
-)
-code=$?
-# It has the processor time of all that has been waited for.
-read -r self </proc/self/stat && printf '%s\n' "$self" >"$record/ended"
-echo $code >"$record/exit"
+if [ -e "$record/stdin-count" ]; then
+  mkfifo -m 600 "$record/stdin" 2>"$record/errors" || exit
+  exec 5<&0
+  trap : TERM
+  # A pipe without a name, since opening /dev/stdin would hang on a named one that has ended.
+  relay_stdin "$@" 4>&1 </dev/null 5<&- | {
+    exec 4<&0 <&5 5<&-
+    chmod a+r /proc/self/fd/4
+    launch "$@"
+    kill 0
+  }
+else
+  launch "$@"
+fi

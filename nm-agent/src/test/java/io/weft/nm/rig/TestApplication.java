@@ -8,6 +8,7 @@ import io.weft.common.resources.Resources;
 import io.weft.common.rpc.RpcChannel;
 import io.weft.common.security.SigningKey;
 import io.weft.proto.ContainerServiceGrpc;
+import io.weft.proto.ExecServiceGrpc;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.LogServiceGrpc;
@@ -15,6 +16,7 @@ import io.weft.proto.NodeOrder;
 import io.weft.proto.Role;
 import io.weft.proto.StartContainerRequest;
 import io.weft.proto.TokenIdentifier;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Calls a node as one application's ApplicationMaster would. */
@@ -73,6 +75,17 @@ public record TestApplication(
 
   public LogServiceGrpc.LogServiceBlockingStub logs() {
     return LogServiceGrpc.newBlockingStub(authenticated(1));
+  }
+
+  /** With the token that the ResourceManager gives the owner, or else with one for the logs. */
+  public ExecServiceGrpc.ExecServiceBlockingStub exec(Optional<ContainerId> container) {
+    TokenIdentifier.Builder claims =
+        TokenIdentifier.newBuilder()
+            .setRole(Role.USER)
+            .setSubject(user)
+            .setApplication(id.toProto());
+    container.map(ContainerId::toProto).ifPresent(claims::setContainer);
+    return ExecServiceGrpc.newBlockingStub(channel.as(key().issue(claims.build())));
   }
 
   private Channel authenticated(int attempt) {

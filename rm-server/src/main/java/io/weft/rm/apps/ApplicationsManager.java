@@ -21,6 +21,7 @@ import io.weft.proto.ListApplicationsRequest;
 import io.weft.proto.ListApplicationsResponse;
 import io.weft.proto.ListAttemptsResponse;
 import io.weft.proto.ListContainersResponse;
+import io.weft.proto.LogLocations;
 import io.weft.proto.MoveApplicationRequest;
 import io.weft.proto.SetExpiryRequest;
 import io.weft.proto.SetPriorityRequest;
@@ -346,15 +347,29 @@ public final class ApplicationsManager {
     ContainerId id = ContainerId.from(request.getContainer());
     registry.require(
         user, id.application().toProto(), ApplicationRights.MODIFY, "signal a container of");
-    containers
+    nodeOf(id).orders().signal(request);
+    return SignalContainerResponse.getDefaultInstance();
+  }
+
+  /** Whoever runs a command in a container is its owner, so no ACL and no role grants this. */
+  public LogLocations.Location access(User user, ContainerId id) {
+    String owner = registry.require(id.application()).user();
+    if (!owner.equals(user.name())) {
+      throw new WeftException(
+          ErrorCode.ACCESS_DENIED,
+          "%s may not enter the containers of %s. Only %s, its owner, may."
+              .formatted(user.name(), id.application(), owner));
+    }
+    return logLocator().locateContainer(owner, id, nodeOf(id).id());
+  }
+
+  private Node nodeOf(ContainerId id) {
+    return containers
         .find(id)
         .orElseThrow(
             () ->
                 new WeftException(ErrorCode.CONTAINER_NOT_FOUND, id + " has ended, or never was."))
-        .node()
-        .orders()
-        .signal(request);
-    return SignalContainerResponse.getDefaultInstance();
+        .node();
   }
 
   /** Empty without Kerberos, and for a user who may not call the attempt's master. */

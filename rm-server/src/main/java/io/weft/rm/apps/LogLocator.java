@@ -3,6 +3,7 @@ package io.weft.rm.apps;
 import com.google.common.collect.Lists;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.security.UserNames;
 import io.weft.proto.ApplicationIdProto;
@@ -112,13 +113,24 @@ public final class LogLocator {
     return at(node, Role.ADMINISTRATOR, owner, id.toProto());
   }
 
+  /** No other token of a user names a container, which is how the node tells it from a viewer's. */
+  LogLocations.Location locateContainer(String owner, ContainerId id, NodeId node) {
+    return at(
+        node, claims(Role.USER, owner, id.application().toProto()).setContainer(id.toProto()));
+  }
+
   private LogLocations.Location at(NodeId node, Role role, String owner, ApplicationIdProto id) {
-    TokenIdentifier reader =
-        keys.derived(
-            TokenIdentifier.newBuilder().setRole(role).setSubject(owner).setApplication(id));
+    return at(node, claims(role, owner, id));
+  }
+
+  private static TokenIdentifier.Builder claims(Role role, String owner, ApplicationIdProto id) {
+    return TokenIdentifier.newBuilder().setRole(role).setSubject(owner).setApplication(id);
+  }
+
+  private LogLocations.Location at(NodeId node, TokenIdentifier.Builder claims) {
     return LogLocations.Location.newBuilder()
         .setNode(node.toProto())
-        .setToken(keys.issueForCalling(node, reader))
+        .setToken(keys.issueForCalling(node, keys.derived(claims)))
         .build();
   }
 }

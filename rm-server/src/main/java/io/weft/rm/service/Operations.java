@@ -31,6 +31,7 @@ import io.weft.proto.ChangeQueuesRequest;
 import io.weft.proto.ClientServiceGrpc;
 import io.weft.proto.ClusterReport;
 import io.weft.proto.ClusterStatistics;
+import io.weft.proto.ContainerIdProto;
 import io.weft.proto.DeleteUserFilesResponse;
 import io.weft.proto.DescribeKeysRequest;
 import io.weft.proto.DescribeSecretRequest;
@@ -234,6 +235,11 @@ public final class Operations {
       row(UsageServiceGrpc.getListSummariesMethod(), READ, USERS)
           .answersLater(
               (call, request) -> call.core().summaries(call.user(), request, USAGE_QUERIES));
+
+  public static final Operation<ContainerIdProto, LogLocations.Location> ACCESS_CONTAINER =
+      row(ClientServiceGrpc.getAccessContainerMethod(), CHANGE, USERS)
+          .about(ContainerId::from)
+          .answers((call, id) -> call.applications().access(call.user(), ContainerId.from(id)));
 
   // ApplicationMasters
 

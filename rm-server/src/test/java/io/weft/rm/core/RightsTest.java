@@ -7,6 +7,7 @@ import static io.weft.rm.core.Scenario.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.common.ids.ApplicationId;
+import io.weft.common.ids.ContainerId;
 import io.weft.common.security.Token;
 import io.weft.proto.ApplicationReport;
 import io.weft.proto.ApplicationState;
@@ -73,6 +74,18 @@ class RightsTest {
       changes(user, id).forEach(Runnable::run);
       assertThat(scenario.report(id).getState()).isEqualTo(ApplicationState.KILLED);
     }
+  }
+
+  @Test
+  void onlyItsOwnerMayEnterAContainer() {
+    ApplicationId id = runShared();
+    ContainerId master = ContainerId.from(scenario.report(id).getMasterContainer());
+
+    for (User user : List.of(STRANGER, VIEWER, MODIFIER, QUEUE_ADMINISTRATOR, ADMINISTRATOR)) {
+      assertDenied(() -> scenario.applications().access(user, master));
+    }
+    Token token = new Token(scenario.applications().access(OWNER, master).getToken());
+    assertThat(token.claims().getContainer()).isEqualTo(master.toProto());
   }
 
   @Test

@@ -217,6 +217,12 @@ public final class WeftClient implements AutoCloseable {
     return calls.call(channel -> UsageServiceGrpc.newBlockingStub(channel).listSummaries(request));
   }
 
+  /** For the application's owner alone. The caller closes it. */
+  public ContainerChannel enter(ContainerId container) {
+    return new ContainerChannel(
+        calls, () -> call(stub -> stub.accessContainer(container.toProto())));
+  }
+
   /** Parents come before their children. */
   public List<QueueStatus> queues() {
     return call(stub -> stub.listQueues(ListQueuesRequest.getDefaultInstance())).getQueuesList();

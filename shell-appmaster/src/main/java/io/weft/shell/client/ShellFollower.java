@@ -25,6 +25,9 @@ import java.util.concurrent.CompletableFuture;
 /** Follows a submitted job to its end. */
 public final class ShellFollower {
   public interface Listener {
+    /** A run of that member has begun, and any earlier one has ended. It must not block. */
+    void launched(int member, ContainerId container);
+
     /** Starts to show a log of that member. Completes when all of it has been shown. */
     CompletableFuture<?> show(int member, LogName log);
 
@@ -112,6 +115,9 @@ public final class ShellFollower {
       return;
     }
     int member = event.getMember();
+    if (event.hasLaunchedOn()) {
+      listener.launched(member, ContainerId.from(event.getContainer()));
+    }
     CompletableFuture<?> earlier =
         shown.getOrDefault(member, CompletableFuture.completedFuture(null));
     shown.put(

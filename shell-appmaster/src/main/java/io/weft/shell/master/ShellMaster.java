@@ -300,6 +300,7 @@ public final class ShellMaster implements MasterListener {
             .putAllEnvironment(
                 Maps.filterKeys(
                     job.getLaunch().getEnvironmentMap(), name -> !name.startsWith("WEFT_")))
+            .setStdin(job.getLaunch().getStdin() && run.member().index() == 0)
             .setLeased(members.isLeased(run))
             .build());
   }

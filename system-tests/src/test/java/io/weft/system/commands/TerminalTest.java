@@ -2,6 +2,7 @@ package io.weft.system.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.common.ids.ApplicationId;
 import io.weft.system.cluster.Distribution;
 import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.Patience;
@@ -10,6 +11,7 @@ import io.weft.system.cluster.TestCluster;
 import io.weft.system.cluster.Workspace;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The commands as a person sees them, on a real pseudo-terminal. */
@@ -58,6 +60,50 @@ class TerminalTest {
 
     assertThat(top.awaitExit().succeeded().stdout())
         .contains("QUEUE", "\u001b[?1049l", " icanon ", " echo ");
+  }
+
+  @Test
+  @Tag("slow")
+  void execRunsACommandInAMemberOrGivesAShellThereAndRestoresTheTerminal() {
+    try (RunningCommand run =
+        shell.start("run", "-n", 2, "sh", "-c", "echo up $WEFT_INDEX; exec sleep 600")) {
+      ApplicationId id = run.awaitOutput("up 0").awaitOutput("up 1").awaitApplication();
+      assertThat(
+              onTerminal(
+                  "echo in | weft exec "
+                      + id
+                      + " 1 -- sh -c 'echo $(cat) $WEFT_INDEX; exit 3'; echo $?"))
+          .isEqualTo("in 1\r\n3\r\n");
+      assertThat(shell.home().root().resolve("daemon-logs").toFile().listFiles())
+          .filteredOn(file -> file.getName().endsWith(".audit.log"))
+          .anySatisfy(
+              file ->
+                  assertThat(file)
+                      .content()
+                      .containsPattern("result=OK operation=StartCommand user=.*exit 3"));
+
+      Path gate = shell.newPath("gate");
+      // The resize is the work of a process that shares the client's terminal.
+      String resize =
+          "(until [ -e %s ]; do sleep 0.05; done; stty -F /dev/tty rows 30) & ".formatted(gate);
+      String keys =
+          """
+          echo 'echo member $WEFT_INDEX $(stty size); touch GATE'
+          echo 'until [ "$(stty size)" = "30 100" ]; do sleep 0.05; done; sh -c "touch GATE.2; exec sleep 600"'
+          until [ -e GATE.2 ]; do sleep 0.05; done
+          printf '\\003exit $?\\n'
+          until [ -e GATE.3 ]; do sleep 0.05; done
+          """
+              .replace("GATE", gate.toString());
+      String session = "weft exec %s; echo code $?; stty -a; touch %s.3".formatted(id, gate);
+
+      assertThat(
+              start(keys, "stty rows 20 cols 100; " + resize + session)
+                  .awaitExit()
+                  .succeeded()
+                  .stdout())
+          .contains("member 0 20 100", "code 130", " icanon ", " echo ");
+    }
   }
 
   private String onTerminal(String commandLine) {

@@ -96,6 +96,7 @@ class EveryCallTest {
           Map.entry("NodeService", Set.of(NODE)),
           Map.entry("ContainerService", Set.of(APPLICATION_MASTER)),
           Map.entry("LogService", Set.of(USER, APPLICATION_MASTER)),
+          Map.entry("ExecService", Set.of(USER)),
           Map.entry("HistoryService", Set.of(ADMINISTRATOR)),
           Map.entry("PortService", Set.of(ADMINISTRATOR)),
           Map.entry("JobService", USERS),
@@ -176,6 +177,7 @@ class EveryCallTest {
           attempt,
           "ContainerService",
           "LogService",
+          "ExecService",
           "HistoryService",
           "PortService");
       serve(masterOf(job), root.forAttempt(attempt), attempt, "JobService");
