@@ -52,6 +52,7 @@ public final class Worker implements AutoCloseable {
   private final Consumer<WorkerMessage> master;
   private final JobClasses jobClasses;
   private final ClassLeakMonitor pinnedClasses = new ClassLeakMonitor();
+  private final TaskGarbage garbage = new TaskGarbage();
   private TaskAttempt.Host host;
   private @Nullable IsolatedAttempt current;
 
@@ -196,6 +197,8 @@ public final class Worker implements AutoCloseable {
     if (!ended.getRetirement().isEmpty()) {
       LOG.info("Taking no further task: {}", ended.getRetirement());
       finish();
+    } else {
+      garbage.collectIfMuch();
     }
   }
 

@@ -42,11 +42,12 @@ class RecurringJobsTest {
   @Test
   @Tag("sizing")
   void aJobsTasksGetAHeapToMatchAndFallBackAtNoAttempt() {
-    assertThat(job(1, 100, false)).containsExactly("2048\t100");
-    assertThat(job(2, 100, true)).singleElement().asString().matches("(384|512)\t100");
-    assertThat(job(3, 600, true)).containsExactly("2048\t600");
-    assertThat(job(4, 600, true)).singleElement().asString().matches("1\\d\\d\\d\t600");
-    assertThat(job(5, 100, true, "-Dmapreduce.map.java.opts=-Xmx1400m"))
+    // One worker runs all five, whose garbage must not add up.
+    assertThat(job(1, "200 0\n".repeat(5), false)).hasSize(5).containsOnly("2048\t200");
+    assertThat(job(2, "200 0\n", true)).singleElement().asString().matches("(512|640|768)\t200");
+    assertThat(job(3, "800 0\n", true)).containsExactly("2048\t800");
+    assertThat(job(4, "800 0\n", true)).singleElement().asString().matches("1[2-6]\\d\\d\t800");
+    assertThat(job(5, "100 0\n", true, "-Dmapreduce.map.java.opts=-Xmx1400m"))
         .containsExactly("1792\t100");
   }
 
@@ -66,7 +67,7 @@ class RecurringJobsTest {
         .succeeded();
   }
 
-  private List<String> job(int day, int holdsMb, boolean rightSize, String... options) {
+  private List<String> job(int day, String maps, boolean rightSize, String... options) {
     Path output = workspace.newPath("output");
     List<Object> words = new ArrayList<>(List.of("jar", JobJar.build(workspace, Holder.class)));
     words.addAll(List.of(options));
@@ -75,9 +76,10 @@ class RecurringJobsTest {
             "-Dweft.mapreduce.right-size=" + rightSize,
             "-Dmapreduce.map.memory.mb=2048",
             "-Dmapreduce.map.maxattempts=1",
+            "-Dmapreduce.job.running.map.limit=1",
             "-Dmapreduce.job.reduces=0",
             "holder " + day,
-            workspace.write(workspace.newPath("input"), holdsMb + " 0\n"),
+            workspace.write(workspace.newPath("input"), maps),
             output));
     Outcome outcome = workspace.weft(words.toArray()).succeeded();
     assertThat(outcome.stderr().contains("Its maps started with the right size"))

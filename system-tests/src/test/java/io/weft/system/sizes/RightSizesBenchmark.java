@@ -26,7 +26,7 @@ class RightSizesBenchmark {
   private static final int USED_MB = 500;
 
   /** The rest is the JVM's own. */
-  private static final int HEAP_HELD_MB = 300;
+  private static final int HEAP_HELD_MB = 290;
 
   private static final int SECONDS = Integer.getInteger("weft.seconds", 15);
   private static final int CONTAINERS_PER_JOB = 12;
