@@ -25,7 +25,7 @@ public final class InputSender implements AutoCloseable {
   /** The node hears from us this often while the input is silent. */
   private static final Duration HEARTBEAT = Duration.ofSeconds(10);
 
-  private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
+  private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
 
   private final CountDownLatch closed = new CountDownLatch(1);
   private final StandardInput input;

@@ -5,6 +5,7 @@ import io.weft.common.containers.ArchiveKind;
 import io.weft.common.errors.WeftException;
 import io.weft.proto.LocalResource;
 import java.io.File;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -21,6 +22,10 @@ final class FileOptions {
   record Attachment(String source, String linkName, LocalResource.Type type) {
     boolean isShared() {
       return URI.matcher(source).matches();
+    }
+
+    boolean isStdin() {
+      return source.matches("/dev/stdin|/(dev|proc/self)/fd/0");
     }
   }
 
@@ -80,8 +85,12 @@ final class FileOptions {
 
   private static void check(Attachment attachment) {
     String source = attachment.source();
-    if (!attachment.isShared() && !new File(source).canRead()) {
-      throw WeftException.invalidRequest(source + " does not exist, or you may not read it.");
+    // An unset variable of a script would otherwise stand for the current folder.
+    if (source.isEmpty()) {
+      throw WeftException.invalidRequest("-f and --archive need a path, and were given none.");
+    }
+    if (!attachment.isShared()) {
+      ShippingCheck.require(Path.of(source));
     }
     if (attachment.type() == LocalResource.Type.ARCHIVE && ArchiveKind.of(source).isEmpty()) {
       throw WeftException.invalidRequest(
@@ -92,6 +101,10 @@ final class FileOptions {
     if (name.isEmpty() || name.startsWith("/") || ("/" + name + "/").contains("/../")) {
       throw WeftException.invalidRequest(
           "'" + name + "' is not a name inside the working folder. Write " + source + "#NAME.");
+    }
+    if (name.equals("tmp")) {
+      throw WeftException.invalidRequest(
+          "The working folder has a 'tmp' of its own, for TMPDIR. Write " + source + "#NAME.");
     }
   }
 }

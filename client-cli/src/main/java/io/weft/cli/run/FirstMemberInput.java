@@ -4,29 +4,34 @@ import io.weft.cli.exec.InputSender;
 import io.weft.cli.exec.StandardInput;
 import io.weft.cli.frame.FailureHandler;
 import io.weft.cli.frame.Terminal;
+import io.weft.cli.run.FileOptions.Attachment;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ContainerId;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.shell.ShellJob;
 import io.weft.sdk.client.WeftClient;
 import io.weft.shell.MemberIndexes;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each run of member 0 the whole of this process's stdin. */
 final class FirstMemberInput implements AutoCloseable {
   private StandardInput stdin;
+  private @Nullable ContainerId reader;
   private @Nullable InputSender sender;
 
   /** Starts to read, so that it is known by the submission whether there is anything. */
-  FirstMemberInput(ShellJob job) {
+  FirstMemberInput(ShellJob job, List<Attachment> files) {
+    boolean hasInput =
+        Terminal.hasRedirectedStdin() && files.stream().noneMatch(Attachment::isStdin);
     boolean hasReader = !job.getDetached() && MemberIndexes.of(job).get(0);
-    this.stdin = hasReader ? StandardInput.ifRedirected() : StandardInput.NONE;
-    if (!hasReader && Terminal.hasRedirectedStdin()) {
+    this.stdin = hasInput && hasReader ? StandardInput.open() : StandardInput.NONE;
+    if (hasInput && !hasReader) {
       FailureHandler.say(
           "stdin is not passed on "
               + (job.getDetached() ? "with --detach" : "when --only leaves out member 0")
-              + ". Bring input along with -f, or add </dev/null.");
+              + ". Ship it with -f /dev/stdin#NAME, or add </dev/null.");
     }
   }
 
@@ -40,8 +45,9 @@ final class FirstMemberInput implements AutoCloseable {
   }
 
   /** {@code onFailure} gets the reason why the member can never have all of its input. */
-  void sendTo(WeftClient client, ContainerId container, Consumer<String> onFailure) {
+  synchronized void sendTo(WeftClient client, ContainerId container, Consumer<String> onFailure) {
     close();
+    reader = container;
     if (!stdin.equals(StandardInput.NONE)) {
       sender =
           InputSender.start(
@@ -52,8 +58,14 @@ final class FirstMemberInput implements AutoCloseable {
     }
   }
 
+  synchronized void ended(ContainerId container) {
+    if (container.equals(reader)) {
+      close();
+    }
+  }
+
   @Override
-  public void close() {
+  public synchronized void close() {
     if (sender != null) {
       sender.close();
     }

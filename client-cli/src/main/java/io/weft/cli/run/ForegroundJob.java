@@ -105,9 +105,10 @@ final class ForegroundJob implements ShellFollower.Listener {
             ? ContainerOutput.direct(out)
             : ContainerOutput.inLines(out, tagged ? "[" + member + "] " : "");
     return logs.follow(log, 0, output)
+        .thenRun(() -> input.ended(log.container()))
         .thenRun(() -> noteCut(log, output))
         .whenComplete((done, failure) -> output.end())
-        .whenComplete((done, failure) -> noteFailure(member, failure))
+        .whenComplete((done, failure) -> noteFailure(member, log, failure))
         .handle((done, failure) -> member);
   }
 
@@ -151,7 +152,7 @@ final class ForegroundJob implements ShellFollower.Listener {
     }
   }
 
-  private void noteFailure(int member, @Nullable Throwable failure) {
+  private void noteFailure(int member, LogName log, @Nullable Throwable failure) {
     if (failure == null) {
       return;
     }
@@ -161,6 +162,7 @@ final class ForegroundJob implements ShellFollower.Listener {
       kill(access, id, "Its output was no longer being read.");
       System.exit(ContainerOutput.exitCodeFor(failure));
     } else if (cause.code() == ErrorCode.CONTAINER_NOT_FOUND) {
+      input.ended(log.container());
       missingLogs.put(member, cause.getMessage());
     } else {
       incomplete = true;

@@ -93,7 +93,7 @@ public final class RunCommand implements Callable<Integer> {
     ShellSubmissions.check(job.build());
     List<Attachment> attachments = files.attachments();
     List<String> fileSystems = files.fileSystems();
-    FirstMemberInput input = new FirstMemberInput(job.build());
+    FirstMemberInput input = new FirstMemberInput(job.build(), attachments);
     // An embedded cluster would end with this process, and knows no other application.
     ClusterAccess access =
         detach || !after.isEmpty()

@@ -46,13 +46,19 @@ public record OciRuntime(Path program) {
 
   /** Runs a further command in that container, with its variables. */
   public List<String> enter(
-      Path bundle, String name, Path workFolder, List<String> command, boolean terminal) {
+      Path bundle,
+      String name,
+      Path workFolder,
+      List<String> command,
+      boolean terminal,
+      Map<String, String> variables) {
     List<String> words = cleanEnvironment();
     words.addAll(runtime(bundle));
     words.addAll(List.of("exec", "--cwd=" + workFolder));
     if (terminal) {
       words.add("--tty");
     }
+    variables.forEach((variable, value) -> words.add("--env=" + variable + "=" + value));
     words.add(name);
     words.addAll(command);
     return words;

@@ -9,7 +9,6 @@ import io.weft.proto.StartCommandRequest;
 import io.weft.proto.WriteInputRequest;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
@@ -47,9 +46,8 @@ public final class ContainerAccess {
 
   /** Blocks. */
   public ExecProcess exec(StartCommandRequest request) throws IOException {
-    List<String> command = runtime.enter(launch, request.getArgumentsList(), request.hasTerminal());
     return processes.admit(
-        joinFiles -> ExecProcess.start(request, command, record, launch, joinFiles));
+        joinFiles -> ExecProcess.start(request, runtime, record, launch, joinFiles));
   }
 
   public boolean isEnding() {

@@ -6,6 +6,7 @@ import io.weft.nm.gpus.Gpu;
 import io.weft.proto.LaunchDescription;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What a container's command runs in: the node's own files, or an image. Its parent, cgroups,
@@ -20,7 +21,15 @@ interface ContainerRuntime {
    * The command line that runs a further command inside a running container. The caller runs it in
    * the container's cgroups and as its account.
    *
+   * @param leader the id of the container's first process
    * @param terminal whether its stdin, stdout and stderr will be a terminal
+   * @param variables what it must have besides the container's own. The caller exports them too.
    */
-  List<String> enter(LaunchDescription launch, List<String> command, boolean terminal);
+  List<String> enter(
+      LaunchDescription launch,
+      long leader,
+      List<String> command,
+      boolean terminal,
+      Map<String, String> variables)
+      throws IOException;
 }

@@ -1,9 +1,7 @@
 package io.weft.nm.launch;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.io.Resources;
 import com.google.protobuf.ByteString;
 import io.weft.nm.accounts.UnixAccount;
 import io.weft.nm.isolation.ProcessTree;
@@ -26,6 +24,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -71,14 +70,10 @@ public final class ExecProcess {
     this.size = size;
   }
 
-  /**
-   * Returns once it is in the container's cgroups.
-   *
-   * @param command the request's, as the container's runtime has it run
-   */
+  /** Returns once it is in the container's cgroups. */
   static ExecProcess start(
       StartCommandRequest request,
-      List<String> command,
+      ContainerRuntime runtime,
       LaunchRecord record,
       LaunchDescription launch,
       List<Path> joinFiles)
@@ -86,18 +81,23 @@ public final class ExecProcess {
     String name = FILE_PREFIX + UUID.randomUUID();
     Path file = record.folder().resolve(name);
     UnixAccount account = UnixAccount.from(launch.getAccount());
+    Map<String, String> variables =
+        request.hasTerminal()
+            ? Map.of(MARK, name, "TERM", request.getTerminalType())
+            : Map.of(MARK, name);
+    long leader = record.leader().orElseThrow(() -> new IOException("it has ended")).pid();
+    List<String> command =
+        runtime.enter(launch, leader, request.getArgumentsList(), request.hasTerminal(), variables);
     List<String> words = new ArrayList<>(List.of("setsid", "/bin/sh", "-c", JOIN, "weft"));
     words.add(file.toString());
     joinFiles.forEach(joinFile -> words.add(joinFile.toString()));
     words.add("--");
     words.addAll(account.commandPrefix());
-    List<String> entering = entering(command, record, launch);
-    words.addAll(request.hasTerminal() ? onTerminal(entering, request.getTerminal()) : entering);
+    words.addAll(request.hasTerminal() ? onTerminal(command, request.getTerminal()) : command);
 
     ProcessBuilder builder = new ProcessBuilder(words).directory(new File("/"));
     builder.environment().keySet().retainAll(Set.of("PATH"));
-    builder.environment().put(MARK, name);
-    builder.environment().put("WEFT_EXEC_TERM", request.getTerminalType());
+    builder.environment().putAll(variables);
     builder.environment().put("SHELL", "/bin/sh");
     Process process = builder.start();
     if (process.getInputStream().read() < 0) {
@@ -168,17 +168,6 @@ public final class ExecProcess {
         size = wanted;
       }
     }
-  }
-
-  private static List<String> entering(
-      List<String> command, LaunchRecord record, LaunchDescription launch) throws IOException {
-    String script =
-        Resources.toString(Resources.getResource(ExecProcess.class, "enter.bash"), UTF_8);
-    long leader = record.leader().orElseThrow(() -> new IOException("it has ended")).pid();
-    List<String> words = new ArrayList<>(List.of("/bin/bash", "-p", "-c", script, "weft"));
-    words.addAll(List.of(Long.toString(leader), launch.getWorkFolder(), launch.getSecretsFolder()));
-    words.addAll(command);
-    return words;
   }
 
   /** Java cannot make a pseudo-terminal, and util-linux's script can. */

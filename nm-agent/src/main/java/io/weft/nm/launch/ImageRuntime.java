@@ -115,10 +115,15 @@ public final class ImageRuntime implements ContainerRuntime {
   }
 
   @Override
-  public List<String> enter(LaunchDescription launch, List<String> command, boolean terminal) {
+  public List<String> enter(
+      LaunchDescription launch,
+      long leader,
+      List<String> command,
+      boolean terminal,
+      Map<String, String> variables) {
     Path work = Path.of(launch.getWorkFolder());
     return new OciRuntime(Path.of(launch.getOciRuntime()))
-        .enter(bundleBeside(work), nameOf(work), work, command, terminal);
+        .enter(bundleBeside(work), nameOf(work), work, command, terminal, variables);
   }
 
   private static void addVariables(

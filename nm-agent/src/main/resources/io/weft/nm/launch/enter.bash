@@ -19,12 +19,10 @@ done 2>/dev/null
 ((weft_tries > 0)) ||
   echo "weft: the container's first process hides its environment, so this command lacks it." >&2
 
-weft_type=$WEFT_EXEC_TERM weft_unusual=()
-unset WEFT_EXEC_TERM
+weft_unusual=()
 for weft_variable in "${weft_variables[@]}"; do
-  export -- "$weft_variable" 2>/dev/null || weft_unusual+=("$weft_variable")
+  [[ $weft_variable == TERM=* && -t 0 ]] || export -- "$weft_variable" 2>/dev/null || weft_unusual+=("$weft_variable")
 done
-[[ -z $weft_type ]] || export TERM=$weft_type
 
 if [[ $1 != */* ]] && ! type -P -- "$1" >/dev/null; then
   echo "weft: $1 is not on the container's PATH ($PATH)." >&2

@@ -8,16 +8,21 @@ import io.weft.common.resources.Resources;
 import io.weft.nm.rig.ImageRegistry;
 import io.weft.nm.rig.Rig;
 import io.weft.nm.rig.TestApplication;
+import io.weft.nm.rig.TestCommand;
 import io.weft.nm.rig.TestContainer;
 import io.weft.proto.Arguments;
 import io.weft.proto.ContainerExit;
+import io.weft.proto.ControlCommandRequest;
 import io.weft.proto.ExitReason;
+import io.weft.proto.TerminalSize;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Also run under cgroup v2, by .ci/cgroup2. */
 @Tag("slow")
@@ -72,6 +77,37 @@ class ImageContainersTest extends WithImages {
       assertThat(adopted.log("own")).isEqualTo("kept\n");
       Rig.await().until(() -> cached().isEmpty());
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void stdinAndFurtherCommandsReachIntoAnImage(boolean asTheNodesAccount) {
+    TestApplication ofUser = start(Map.of());
+    TestApplication application = asTheNodesAccount ? rig.application() : ofUser;
+    String world = "echo $(id -un) $PWD $GREETING $(cat /etc/image /proc/self/cgroup)";
+    TestContainer container =
+        application.start(in(images.reference("base"), world + "; cat /dev/stdin").setStdin(true));
+    String expected = container.firstLine();
+
+    TestCommand piped = TestCommand.start(container, TestCommand.shell(world + "; cat; exit 7"));
+    piped.type("piped", true);
+    assertThat(piped.awaitEnd().getExitCode()).isEqualTo(7);
+    assertThat(piped.awaitText("piped")).isEqualTo(expected + "\npiped");
+
+    String script =
+        "trap 'echo resized' WINCH; (trap '' HUP; sleep 600 & echo $! $TERM); while :; do sleep 0.05; done";
+    TerminalSize.Builder size = TerminalSize.newBuilder().setRows(20).setColumns(100);
+    TestCommand shell =
+        TestCommand.start(
+            container, TestCommand.shell(script).setTerminal(size).setTerminalType("vt220"));
+    String stray = shell.awaitText(" vt220").replaceFirst("(?s) .*", "");
+    shell.control(ControlCommandRequest.newBuilder().setTerminal(size.setRows(30)));
+    shell.awaitText("resized");
+    shell.control(ControlCommandRequest.newBuilder().setHangUp(true));
+    Rig.await().until(() -> !runs(stray));
+
+    TestCommand.ownOf(container).type("input\n", true);
+    assertThat(container.output()).isEqualTo(expected + "\ninput\n");
   }
 
   @Test

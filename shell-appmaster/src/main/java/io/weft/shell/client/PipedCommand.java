@@ -7,8 +7,8 @@ import java.util.List;
 /**
  * Puts pipes between a command and its logs. Scripts often write {@code echo >/dev/stderr}, which
  * opens the stream anew: harmless on a terminal or a pipe, but it would empty a log file. A command
- * whose output could not all be written does not exit with 0, and a script that could not be
- * started is told why.
+ * whose output could not all be written does not exit with 0, and one that could not be started is
+ * told why.
  */
 public final class PipedCommand {
   private static final String SCRIPT =
@@ -45,25 +45,10 @@ public final class PipedCommand {
         echo 'weft: some output is lost, since its log could not be written' >&2
         [ $status != 0 ] || status=125
       done
-      # The kernel's and the shell's own words for these do not name the cause.
-      case $status:${1##*/} in
-        0:*) script= ;;
-        *:sh | *:bash | *:dash | *:zsh | *:ksh) script=$2 ;;
-        126:* | 127:*) script=$1 ;;
-        *) script= ;;
-      esac
-      if [ -f "$script" ] && LC_ALL=C read -r -n 1000 line 2>/dev/null <"$script"; then
-        case $line in
-          *$'\\r') echo "weft: $script has Windows line ends (CRLF). Convert it with dos2unix." ;;
-          '#!'*)
-            read -r interpreter _ <<<"${line#??}"
-            [ "$script" != "$1" ] || [ -x "$interpreter" ] ||
-              echo "weft: $script is to be run by $interpreter, which $NM_HOST does not have."
-            ;;
-        esac >&2
-      fi
-      exit $status
-      """;
+      [ $status != 0 ] || exit 0
+      """
+          + StartDiagnosis.SCRIPT
+          + "exit $status";
 
   /** Longer than the grace that a node gives by default. */
   private static final long LEAST_WAIT_SECONDS = 5;

@@ -4,9 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,26 +25,64 @@ class PipedCommandTest {
     assertThat(process.waitFor()).isEqualTo(code);
   }
 
+  /** The second column is a shell command that makes the files. */
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
+      quoteCharacter = '`',
       textBlock =
           """
-          ./job.sh    | #!/bin/sh\\r\\ntrue\\r\\n         | Windows line ends
-          ./job.sh    | #!/usr/bin/env sh\\r\\ntrue\\r\\n | Windows line ends
-          bash job.sh | if true\\r\\nthen :; fi\\r\\n     | Windows line ends
-          ./job.sh    | #! /no/python -u\\n              | to be run by /no/python,
+          ./job    | printf '#!/bin/sh\\r\\ntrue\\r\\n' >job               | Windows line ends
+          ./job    | printf '#!/usr/bin/env sh\\r\\ntrue\\r\\n' >job       | Windows line ends
+          bash job | printf 'if true\\r\\nthen :; fi\\r\\n' >job           | Windows line ends
+          ./job    | printf '#! /no/python -u\\n' >job                     | to be run by /no/python,
+          ./job    | printf '\\357\\273\\277#!/bin/perl\\nprint(1)\\n' >job | byte order mark
+          ./job    | printf '\\377\\376#\\0!\\0/\\0\\n\\0' >job             | UTF-16
+          ./job.py | echo 'print(1)' >job.py                               | no #! line
+          ./job    | printf 'MZ\\220\\0\\3\\0' >job                         | for Windows
+          ./job    | cp /bin/true job; echo >b; dd if=b of=job bs=1 seek=18 conv=notrunc | processor
+          ./job    | sed 's,/ld-linux,/ld-other,' /bin/true >job           | to be loaded by /lib
+          ./a/job  | mkdir a; touch a/job                                  | is not executable
+          ./job    | mkdir job                                             | is a folder
+          ./job    | ln -s /no/job job                                     | is a link to /no/job,
+          ./job    | true                                                  | along with -f
+          bash job | true                                                  | along with -f
+          job      | touch job                                             | Write ./job.
+          job      | true                                                  | is not on the PATH
           """)
-  void aScriptThatCannotStartIsToldWhy(
-      String words, String content, String cause, @TempDir Path folder) throws Exception {
-    Path script = Files.writeString(folder.resolve("job.sh"), content.translateEscapes());
-    Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwx------"));
+  void aCommandThatCannotStartIsToldWhy(
+      String words, String setUp, String cause, @TempDir Path folder) throws Exception {
+    assertThat(stderrOfFailure(words, setUp, folder)).containsPattern("weft: .*\\Q" + cause);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          ./job     | printf '#!/bin/sh\\nexit 127\\n' >job
+          ./job     | cp /bin/false job
+          /usr/bin/env ./data | touch data
+          false     | printf 'data\\r\\n' >false
+          sh -c job | printf 'exit 1\\r\\n' >job
+          """)
+  void aCommandThatFailsByItselfIsNot(String words, String setUp, @TempDir Path folder)
+      throws Exception {
+    assertThat(stderrOfFailure(words, setUp, folder)).doesNotContain("weft: ");
+  }
+
+  private static String stderrOfFailure(String words, String setUp, Path folder) throws Exception {
+    new ProcessBuilder("sh", "-c", setUp + "; chmod +x job*")
+        .directory(folder.toFile())
+        .start()
+        .waitFor();
     List<String> command = new ArrayList<>(List.of("setsid", "--wait"));
     command.addAll(PipedCommand.of(List.of(words.split(" ")), Duration.ZERO).getValuesList());
-
     Process process = new ProcessBuilder(command).directory(folder.toFile()).start();
 
-    assertThat(process.getErrorStream()).asString(UTF_8).contains(cause);
+    String stderr = new String(process.getErrorStream().readAllBytes(), UTF_8);
     assertThat(process.waitFor()).isNotZero();
+    return stderr;
   }
 }
