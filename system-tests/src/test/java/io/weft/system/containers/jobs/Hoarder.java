@@ -1,6 +1,8 @@
 package io.weft.system.containers.jobs;
 
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.apache.hadoop.conf.Configured;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.LongWritable;
@@ -24,7 +26,8 @@ public final class Hoarder extends Configured implements Tool {
   /** How many MiB of heap the job's committer takes in the ApplicationMaster. */
   public static final String MASTER_MB = "hoarder.master-mb";
 
-  static byte[][] held;
+  /** It stays full after an OutOfMemoryError, which leaves the JVM no room to report that. */
+  static final Deque<byte[]> HELD = new ArrayDeque<>();
 
   public static void main(String[] args) throws Exception {
     System.exit(ToolRunner.run(new Hoarder(), args));
@@ -44,7 +47,9 @@ public final class Hoarder extends Configured implements Tool {
   }
 
   private static void hold(int mebibytes) {
-    held = new byte[16 * mebibytes][64 << 10];
+    for (int kibibytes = 0; kibibytes < mebibytes << 10; kibibytes++) {
+      HELD.add(new byte[1000]);
+    }
   }
 
   static final class Hoard extends Mapper<LongWritable, Text, Text, NullWritable> {
