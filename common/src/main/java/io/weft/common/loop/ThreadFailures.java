@@ -30,15 +30,19 @@ public final class ThreadFailures {
         new Policy(failure -> true, failure -> Runtime.getRuntime().halt(exitCodeFor(failure)));
   }
 
-  /** Allocates nothing, since the heap may be full. */
   public static int exitCodeFor(Throwable failure) {
+    return isOutOfMemory(failure) ? OUT_OF_MEMORY_EXIT_CODE : EXIT_CODE;
+  }
+
+  /** Looks at its causes too. Allocates nothing, since the heap may be full. */
+  public static boolean isOutOfMemory(Throwable failure) {
     Throwable cause = failure;
     for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
       if (cause instanceof OutOfMemoryError) {
-        return OUT_OF_MEMORY_EXIT_CODE;
+        return true;
       }
     }
-    return EXIT_CODE;
+    return false;
   }
 
   /**

@@ -96,6 +96,10 @@ final class IsolatedAttempt {
     stop();
   }
 
+  Optional<Throwable> failure() {
+    return Optional.ofNullable(failure);
+  }
+
   /** The first failure stands. */
   synchronized void failWith(Throwable cause) {
     if (failure == null) {

@@ -2,6 +2,7 @@ package io.weft.mr.worker;
 
 import com.google.protobuf.ByteString;
 import io.weft.common.loop.DaemonThreads;
+import io.weft.common.loop.ThreadFailures;
 import io.weft.mr.ids.TaskAttemptId;
 import io.weft.mr.job.LocalJob;
 import io.weft.mr.records.AesCtrCipher;
@@ -195,6 +196,10 @@ public final class Worker implements AutoCloseable {
     unanswered = null;
     send(WorkerMessage.newBuilder().setEnded(ended));
     if (!ended.getRetirement().isEmpty()) {
+      // With a full heap the message may never leave, so the exit code says the same.
+      run.failure()
+          .filter(ThreadFailures::isOutOfMemory)
+          .ifPresent(finished::completeExceptionally);
       LOG.info("Taking no further task: {}", ended.getRetirement());
       finish();
     } else {

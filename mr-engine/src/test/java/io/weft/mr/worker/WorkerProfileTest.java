@@ -3,6 +3,7 @@ package io.weft.mr.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.proto.MemorySettings;
 import io.weft.proto.mr.TaskKind;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
@@ -27,6 +28,23 @@ class WorkerProfileTest {
 
     assertThat(WorkerProfile.of(job, TaskKind.MAP).memoryMb()).isEqualTo(2000);
     assertThat(WorkerProfile.of(job, TaskKind.REDUCE).memoryMb()).isEqualTo(3000);
+  }
+
+  @Test
+  void adviceNamesTheKeysThatAreInForce() {
+    job.set("mapred.child.java.opts", "-Xmx1600m");
+    job.set("mapreduce.map.java.opts", "-Xms1g");
+    job.set("mapreduce.map.resource.memory", "2Gi");
+    job.set("yarn.app.mapreduce.am.admin-command-opts", "-XX:MaxHeapSize=1g");
+
+    assertThat(WorkerProfile.memorySettings(job, TaskKind.MAP))
+        .returns("mapreduce.map.resource.memory", MemorySettings::getSizeSetting)
+        .returns("", MemorySettings::getHeapSetting);
+    assertThat(WorkerProfile.memorySettings(job, TaskKind.REDUCE))
+        .returns("mapreduce.reduce.memory.mb", MemorySettings::getSizeSetting)
+        .returns("mapred.child.java.opts", MemorySettings::getHeapSetting);
+    assertThat(WorkerProfile.memorySettingsOfMaster(job).getHeapSetting())
+        .isEqualTo("yarn.app.mapreduce.am.admin-command-opts");
   }
 
   @Test

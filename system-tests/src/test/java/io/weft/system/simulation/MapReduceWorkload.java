@@ -46,6 +46,10 @@ import java.util.stream.IntStream;
 /** A job whose masters run the production {@link Job} and its commit protocol. */
 final class MapReduceWorkload implements Workload {
   private static final int LARGE_MAPS = 11;
+
+  /** In a job with so many maps, this one's first attempt runs out of heap. */
+  private static final int GROWING_MAP = 3;
+
   private static final int SHORTEST_TASK_MS = 100;
   private static final int LONGEST_TASK_MS = 2_500;
   private static final int LONGEST_LARGE_TASK_MS = 20_000;
@@ -115,6 +119,9 @@ final class MapReduceWorkload implements Workload {
     boolean isFull = staysOnNode ? machine.disk.isFull : cluster.folder.isFull();
     int longestMs = isLarge && world.isStormy() ? LONGEST_LARGE_TASK_MS : LONGEST_TASK_MS;
     Script script = Script.taking(world.between(SHORTEST_TASK_MS, longestMs));
+    if (attempt.task().isMap() && attempt.task().index() == GROWING_MAP && attempt.number() == 0) {
+      return script.thenRunningOutOfHeap();
+    }
     return isFull && cluster.faultSet == FaultSet.ANYTHING_FAILS ? script.thenThrowing() : script;
   }
 
@@ -166,13 +173,15 @@ final class MapReduceWorkload implements Workload {
     }
     for (JournalRecord record : disk.records()) {
       world.require(
-          record.getAttemptFinished().getState() != RunState.RUN_FAILED,
+          record.getAttemptFinished().getState() != RunState.RUN_FAILED
+              || record.getAttemptFinished().getDiagnostics().contains("allow no larger container"),
           Invariant.PREEMPTION_AND_FULL_NODES_COST_NO_ATTEMPT,
           "a task of " + id + ": " + record.getAttemptFinished().getDiagnostics());
     }
     long attempts = disk.records().stream().filter(JournalRecord::hasAttemptStarted).count();
     world.require(
-        masters.size() == 1 && attempts <= maps + reducers + preempted.size(),
+        masters.size() == 1
+            && attempts <= maps + reducers + preempted.size() + (maps > GROWING_MAP ? 1 : 0),
         Invariant.A_FAILING_DAEMON_RERUNS_NOTHING,
         id);
   }

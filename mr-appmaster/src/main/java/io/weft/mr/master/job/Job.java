@@ -311,8 +311,7 @@ public final class Job {
                 next.accept(value);
               } else if (failure instanceof JobOutput.ReplacedException replaced) {
                 leave(replaced);
-              } else if (ThreadFailures.exitCodeFor(failure)
-                  == ThreadFailures.OUT_OF_MEMORY_EXIT_CODE) {
+              } else if (ThreadFailures.isOutOfMemory(failure)) {
                 // The next master may have more.
                 leave(failure);
               } else {

@@ -40,6 +40,10 @@ public record Script(long durationMs, Fate fate, double cpuShare, long records, 
     return then(Fate.THROW);
   }
 
+  public Script thenRunningOutOfHeap() {
+    return then(Fate.EXCEED_HEAP);
+  }
+
   Script then(Fate end) {
     return new Script(durationMs, end, cpuShare, records, needsMb);
   }
