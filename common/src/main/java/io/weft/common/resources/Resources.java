@@ -85,7 +85,14 @@ public record Resources(long memoryMb, long vcores, Map<String, Long> others) {
 
   /** What is left of it, and never less than nothing. */
   public Resources remainderAfter(Resources taken) {
-    return taken.isNone() ? this : minus(taken).max(NONE);
+    if (taken.isNone()) {
+      return this;
+    }
+    return others.isEmpty() && taken.others.isEmpty()
+        ? of(
+            Math.max(0, Math.subtractExact(memoryMb, taken.memoryMb)),
+            Math.max(0, Math.subtractExact(vcores, taken.vcores)))
+        : minus(taken).max(NONE);
   }
 
   public Resources times(long factor) {

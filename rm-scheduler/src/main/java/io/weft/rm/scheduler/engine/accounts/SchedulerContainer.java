@@ -128,6 +128,12 @@ public final class SchedulerContainer {
     }
   }
 
+  /** An object's first identity hash is slow, and every grant would pay for one. */
+  @Override
+  public int hashCode() {
+    return id.hashCode();
+  }
+
   private void setPreemption(Preemption next) {
     ResourceUsage before = usage();
     preemption = next;

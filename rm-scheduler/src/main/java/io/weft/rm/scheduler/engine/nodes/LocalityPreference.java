@@ -161,7 +161,8 @@ public final class LocalityPreference implements NodeIndex.Watcher {
   public void grantedOn(SchedulerNode node) {
     String place = index.nameOf(node);
     Integer count = wanted.get(place);
-    if (count == null) {
+    // One place without a limit, such as the whole partition, has nothing to keep track of.
+    if (count == null || (count == Integer.MAX_VALUE && wanted.size() == 1 && !untried.isEmpty())) {
       return;
     }
     totalWanted--;

@@ -1,7 +1,6 @@
 package io.weft.rm.scheduler.engine.nodes;
 
 import io.weft.common.resources.Resources;
-import io.weft.rm.scheduler.engine.support.OrderedIndex;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -153,8 +152,8 @@ public final class Partition {
     markChanged();
   }
 
-  /** Returns the indexes that the node belongs in. */
-  List<OrderedIndex<SchedulerNode, SchedulerNode.Room>> add(SchedulerNode node) {
+  /** Returns its entries in the indexes, which an unusable node is not in. */
+  List<NodeIndex.Listing> add(SchedulerNode node) {
     nodes.add(node);
     nodesByCapacity.merge(node.capacity(), 1, Integer::sum);
     if (!node.isUsable()) {
@@ -162,7 +161,7 @@ public final class Partition {
     }
     usableNodes++;
     usableCapacity = usableCapacity.plus(node.capacity());
-    return indexes.stream().map(index -> index.placeOf(node)).toList();
+    return indexes.stream().map(index -> index.add(node)).toList();
   }
 
   void remove(SchedulerNode node) {
@@ -173,7 +172,6 @@ public final class Partition {
       usableNodes--;
       usableCapacity = usableCapacity.minus(node.capacity());
     }
-    indexes.forEach(index -> index.prune(node));
   }
 
   void roomChanged(SchedulerNode node, Resources availableBefore, Resources freed) {

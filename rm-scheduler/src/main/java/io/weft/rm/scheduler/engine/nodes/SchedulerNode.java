@@ -3,8 +3,6 @@ package io.weft.rm.scheduler.engine.nodes;
 import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.NodeSpec;
-import io.weft.rm.scheduler.engine.support.OrderedIndex;
-import java.util.Comparator;
 import java.util.List;
 
 /** A node and the room on it. It keeps its own place in its partition's indexes up to date. */
@@ -32,13 +30,6 @@ public final class SchedulerNode {
     }
   }
 
-  /** Most free memory first, and among equals the longest undisturbed: this spreads containers. */
-  static final Comparator<SchedulerNode> ROOMIEST_FIRST =
-      (first, second) -> {
-        int byMemory = Long.compare(second.indexedMb, first.indexedMb);
-        return byMemory != 0 ? byMemory : Long.compare(first.indexedAt, second.indexedAt);
-      };
-
   private NodeSpec spec;
   private Partition partition;
   private boolean usable = true;
@@ -49,12 +40,12 @@ public final class SchedulerNode {
   /** The part of what is used that is not expected to come free soon. */
   private Resources lasting = Resources.NONE;
 
-  // What the indexes know of it. These change only while it is out of them.
-  private List<OrderedIndex<SchedulerNode, Room>> indexes = List.of();
+  private List<NodeIndex.Listing> listings = List.of();
+
+  // What its partition has been told.
   private Room room = Room.NONE;
-  private Resources indexedFree = Resources.NONE;
-  private long indexedMb;
-  private long indexedAt;
+  private Resources countedFree = Resources.NONE;
+  private long changedAt;
 
   SchedulerNode(NodeSpec spec, Partition partition) {
     this.spec = spec;
@@ -123,55 +114,65 @@ public final class SchedulerNode {
   public void allocate(Resources size, boolean isLasting) {
     used = used.plus(size);
     lasting = isLasting ? lasting.plus(size) : lasting;
-    reindex(indexes);
+    roomChanged();
   }
 
   public void release(Resources size, boolean isLasting) {
     used = used.minus(size);
     lasting = isLasting ? lasting.minus(size) : lasting;
-    reindex(indexes);
+    roomChanged();
   }
 
   /** That much of what is used has turned out not to end soon. */
   public void markLasting(Resources size) {
     lasting = lasting.plus(size);
-    reindex(indexes);
+    roomChanged();
   }
 
   public void reserve(Resources need) {
     reserved = reserved.plus(need);
-    reindex(indexes);
+    roomChanged();
   }
 
   public void unreserve(Resources need) {
     reserved = reserved.minus(need);
-    reindex(indexes);
+    roomChanged();
+  }
+
+  /** The revision of its partition when its room last changed. */
+  long changedAt() {
+    return changedAt;
   }
 
   private void joinPartition() {
-    reindex(partition.add(this));
+    // Nodes are told apart by this as they are listed.
+    changedAt = partition.markChanged();
+    listings = partition.add(this);
+    roomChanged();
   }
 
   void leavePartition() {
-    reindex(List.of());
+    listings.forEach(NodeIndex.Listing::remove);
+    listings = List.of();
+    roomChanged();
     partition.remove(this);
   }
 
-  private void reindex(List<OrderedIndex<SchedulerNode, Room>> next) {
-    indexes.forEach(index -> index.remove(this));
+  private void roomChanged() {
     Resources availableBefore = room.available();
-    Resources freeBefore = indexedFree;
-    indexes = next;
-    indexedFree = indexes.isEmpty() ? Resources.NONE : free();
-    room = indexes.isEmpty() ? Room.NONE : currentRoom();
-    indexedMb = room.available().memoryMb();
-    indexedAt = partition.markChanged();
-    indexes.forEach(index -> index.add(this));
-    partition.roomChanged(this, availableBefore, indexedFree.minus(freeBefore));
-  }
-
-  private Room currentRoom() {
-    return new Room(
-        free().remainderAfter(reserved), capacity().remainderAfter(lasting.plus(reserved)));
+    Resources freeBefore = countedFree;
+    if (listings.isEmpty()) {
+      countedFree = Resources.NONE;
+      room = Room.NONE;
+    } else {
+      countedFree = free();
+      room =
+          new Room(
+              countedFree.remainderAfter(reserved),
+              capacity().remainderAfter(lasting.plus(reserved)));
+    }
+    changedAt = partition.markChanged();
+    listings.forEach(NodeIndex.Listing::roomChanged);
+    partition.roomChanged(this, availableBefore, countedFree.minus(freeBefore));
   }
 }

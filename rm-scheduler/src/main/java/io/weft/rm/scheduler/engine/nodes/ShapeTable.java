@@ -87,6 +87,9 @@ public final class ShapeTable {
 
   /** Keeps count of what each unfit shape lacks, as the room on one node changes. */
   void roomChanged(Resources before, Resources after) {
+    if (unfitByNeed.isEmpty()) {
+      return;
+    }
     List<Entry> fitting = new ArrayList<>();
     unfitByNeed.forEach(
         need -> need.fitsIn(after) || need.fitsIn(before),

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * A sorted set in which every subtree carries a summary of its elements, so that a search skips
  * whole subtrees that cannot match. It is a treap: each operation takes logarithmic time.
  *
- * <p>An element's order and summary must not change while it is in the set.
+ * <p>An element's order must not change while it is in the set. Its summary is taken as it is
+ * added.
  */
 public final class OrderedIndex<E, S> {
   private static final class Entry<E, S> {
