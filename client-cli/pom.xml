@@ -74,6 +74,13 @@
   <build>
     <plugins>
       <plugin>
+        <groupId>gg.jte</groupId>
+        <artifactId>jte-maven-plugin</artifactId>
+        <configuration>
+          <packageName>io.weft.generated.cli</packageName>
+        </configuration>
+      </plugin>
+      <plugin>
         <!-- New files, so that none is stale and a running weft keeps those that it has open. -->
         <artifactId>maven-clean-plugin</artifactId>
         <version>3.5.0</version>

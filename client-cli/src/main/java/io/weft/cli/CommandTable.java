@@ -22,6 +22,7 @@ import io.weft.cli.setup.EnvCommand;
 import io.weft.cli.setup.InitCommand;
 import io.weft.cli.setup.TokenCommand;
 import io.weft.cli.setup.UiCommand;
+import io.weft.cli.simulate.SimulateCommand;
 import io.weft.cli.top.TopCommand;
 import io.weft.cli.usage.UsageCommand;
 import io.weft.cli.why.WhyCommand;
@@ -64,6 +65,7 @@ final class CommandTable {
           new Entry(QueueCommand::new, "queue"),
           new Entry(TopCommand::new, "top"),
           new Entry(UsageCommand::new, "usage"),
+          new Entry(SimulateCommand::new, "simulate"),
           new Entry(UiCommand::new, "ui"),
           new Entry(RmAdminCommand::new, "rmadmin"),
           new Entry(StoreCommand::new, "store"),

@@ -4,11 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.cli.local.ClusterSession;
 import io.weft.cli.local.SessionCommand;
+import io.weft.cli.simulate.RecordedWork;
 import io.weft.common.errors.WeftException;
 import io.weft.common.loop.Clock;
 import io.weft.common.reports.UsageCsv;
 import io.weft.common.reports.UsageFigures;
+import io.weft.common.web.DisplayFormats;
 import io.weft.proto.GetUsageRequest;
+import io.weft.rm.scheduler.replay.Trace;
+import io.weft.rm.scheduler.replay.TraceFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -41,12 +50,22 @@ public final class UsageCommand extends SessionCommand {
   @Option(names = "--csv", description = "Print CSV instead of text.")
   private boolean csv;
 
+  @Option(
+      names = "--trace",
+      paramLabel = "FILE",
+      description = "Write the period's applications to a file for 'weft simulate --trace'.")
+  private @Nullable Path traceFile;
+
   @Override
   protected void run(ClusterSession session) {
     if (csv && format.isJson()) {
       throw WeftException.invalidRequest("Give either --csv or --json.");
     }
     GetUsageRequest request = UsageFigures.request(by, since, user, queue, Clock.SYSTEM.wallMs());
+    if (traceFile != null) {
+      export(request, session, traceFile);
+      return;
+    }
     UsageFigures usage = UsageFigures.of(request.getBy(), session.client().usage(request));
     if (csv) {
       System.out.writeBytes(UsageCsv.of(usage).getBytes(UTF_8));
@@ -54,5 +73,27 @@ public final class UsageCommand extends SessionCommand {
     } else {
       format.print(() -> UsageLayout.of(usage), () -> usage);
     }
+  }
+
+  private void export(GetUsageRequest request, ClusterSession session, Path file) {
+    if (csv || !by.isEmpty() || !user.isEmpty() || !queue.isEmpty()) {
+      throw WeftException.invalidRequest(
+          "A trace has every application, so --trace takes none of --by, --user, --queue and --csv.");
+    }
+    Trace trace = RecordedWork.since(request.getSinceMs(), session.client());
+    try {
+      TraceFile.write(trace, file);
+    } catch (IOException e) {
+      throw WeftException.invalidRequest("Cannot write %s: %s.".formatted(file, e));
+    }
+    int applications = trace.applications().size();
+    format.print(
+        () ->
+            "Wrote %s with %s to %s."
+                .formatted(
+                    DisplayFormats.count(applications, "application"),
+                    DisplayFormats.count(trace.tasks(), "task"),
+                    file),
+        () -> new TreeMap<>(Map.of("applications", applications, "tasks", trace.tasks())));
   }
 }

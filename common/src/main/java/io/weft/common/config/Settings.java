@@ -46,6 +46,11 @@ public final class Settings {
     return new Settings(folder, merged);
   }
 
+  /** These settings, with the queue files of another folder. */
+  public Settings inFolder(Path other) {
+    return new Settings(other, entries);
+  }
+
   Map<String, String> overrides() {
     return Maps.transformValues(
         Maps.filterValues(entries, entry -> entry.origin().equals(COMMAND_LINE)), Entry::verbatim);

@@ -79,5 +79,27 @@ public final class SchedulerKeys {
           "How long nodes have to come back, after a change or a restart, before waiting asks that"
               + " no remaining node could meet are refused.");
 
+  public static final Key<Optional<Duration>> PENDING_DEADLINE =
+      Key.optional(
+          "weft.resourcemanager.pending-deadline-ms",
+          "none",
+          Key.between(1, Integer.MAX_VALUE).andThen(Duration::ofMillis),
+          "Fails an application whose first ApplicationMaster has had no container so long after"
+              + " submission, and says what it waited for.");
+
+  public static final Key<Integer> MAX_LIVE_APPLICATIONS =
+      Key.count(
+          "weft.resourcemanager.max-live-applications",
+          50_000,
+          1,
+          "How many applications may wait or run at once, whatever the queues allow.");
+
+  public static final Key<Integer> MAX_LIVE_APPLICATIONS_PER_USER =
+      Key.count(
+          "weft.resourcemanager.max-live-applications-per-user",
+          20_000,
+          1,
+          "How many of one user's applications may wait or run at once, in all queues together.");
+
   private SchedulerKeys() {}
 }

@@ -9,7 +9,6 @@ import io.weft.common.loop.CoalescedEvent;
 import io.weft.common.loop.Timer;
 import io.weft.common.resources.Resources;
 import io.weft.common.text.PlainText;
-import io.weft.common.text.TextLimits;
 import io.weft.proto.ApplicationState;
 import io.weft.proto.ClusterOutlook;
 import io.weft.proto.ContainerExit;
@@ -33,7 +32,6 @@ import io.weft.rm.nodes.NodeTracker.CapacityTotals;
 import io.weft.rm.scheduler.ApplicationOutlook;
 import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
-import io.weft.rm.term.ResourceManagerKeys;
 import io.weft.rm.term.Term;
 import io.weft.rm.usage.ApplicationMeter;
 import java.time.Duration;
@@ -558,19 +556,12 @@ final class Application implements Container.Owner {
     attempt = new Attempt(term, keys, containers, nodes, this, id.attempt(previous + 1));
     attempt.start();
     if (previous == 0 && !record.submission().getUnmanaged()) {
-      term.limits().pendingDeadline().ifPresent(this::startPendingDeadline);
+      term.limits().admission().pendingDeadline().ifPresent(this::startPendingDeadline);
     }
   }
 
   private void startPendingDeadline(Duration limit) {
-    Runnable giveUp =
-        () ->
-            fail(
-                "It did not start within %s (%s). %s"
-                    .formatted(
-                        TextLimits.seconds(limit),
-                        ResourceManagerKeys.PENDING_DEADLINE.name(),
-                        waitingReason()));
+    Runnable giveUp = () -> fail(term.limits().admission().missedDeadline(waitingReason()));
     pendingDeadline = term.loop().after(limit, giveUp);
   }
 

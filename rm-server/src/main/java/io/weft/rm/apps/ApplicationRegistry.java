@@ -2,7 +2,6 @@ package io.weft.rm.apps;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import io.weft.common.config.Key;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.resources.Sizes;
@@ -10,7 +9,6 @@ import io.weft.proto.ApplicationIdProto;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.Submission;
 import io.weft.rm.scheduler.User;
-import io.weft.rm.term.ResourceManagerKeys;
 import io.weft.rm.term.ResourceManagerLimits;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -87,12 +85,7 @@ final class ApplicationRegistry {
 
   /** Checks the cluster's limit on live applications, and the user's, so that none takes all. */
   void requireRoom(String user, Submission submission) {
-    if (live.size() >= limits.maxLiveApplications()) {
-      throw full("The cluster", live.size(), ResourceManagerKeys.MAX_LIVE_APPLICATIONS);
-    }
-    if (liveByUser.count(user) >= limits.maxLiveApplicationsPerUser()) {
-      throw full(user, liveByUser.count(user), ResourceManagerKeys.MAX_LIVE_APPLICATIONS_PER_USER);
-    }
+    limits.admission().requireRoom(live.size(), user, liveByUser.count(user));
     if (liveBytesByUser.count(user) + submission.getSerializedSize() > MAX_BYTES_PER_USER) {
       throw WeftException.invalidRequest(
           "The submissions of %s's live applications may take %s in all. Submit once some have ended."
@@ -137,11 +130,5 @@ final class ApplicationRegistry {
       forgottenByState.merge(oldest.announcedState().name(), 1L, Long::sum);
       oldest.record().forget();
     }
-  }
-
-  private static WeftException full(String holder, int count, Key<Integer> limit) {
-    return WeftException.invalidRequest(
-        "%s has %d live applications, which is the limit (%s). Submit once some have ended."
-            .formatted(holder, count, limit.name()));
   }
 }

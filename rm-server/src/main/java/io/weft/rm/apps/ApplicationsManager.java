@@ -430,6 +430,8 @@ public final class ApplicationsManager {
             .addAllTokens(tokens)
             .addAllAwaited(prerequisites.awaitedBy(submission))
             .setRequestedQueue(submission.getQueue())
+            .setRequestedPriority(submission.getPriority())
+            .setByAdministrator(user.administrator())
             .setUser(user.name())
             .setSubmittedAtMs(term.wallMs());
     if (term.delegation().isPresent()) {

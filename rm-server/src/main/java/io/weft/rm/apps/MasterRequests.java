@@ -93,6 +93,7 @@ public final class MasterRequests {
     }
     application.suspectNodes().forEach(node -> attempt.outbox().post(node.update()));
     attempt.registered(request);
+    application.meter().stages().masterRegistered();
     Submission submission = application.record().submission();
     return RegisterMasterResponse.newBuilder()
         .setEpoch(term.epoch())
@@ -159,6 +160,7 @@ public final class MasterRequests {
     if (repeated.isEmpty()) {
       Attempt attempt = require(caller);
       attempt.gaveResult(request);
+      application.meter().stages().reported(request.getWork());
       if (status == FinalStatus.FINAL_SUCCEEDED || !attempt.completePendingKill()) {
         application.masterFinished(status, request.getDiagnostics());
       }
@@ -242,8 +244,10 @@ public final class MasterRequests {
       try {
         wanted = stillWanted(key, ask, unseen.getOrDefault(key, List.of()));
         scheduler.ask(id, wanted);
+        Resources size = scheduler.normalize(wanted.resources());
+        attempt.application().meter().stages().asked(ask, wanted.count(), size);
         if (wanted.count() > 0) {
-          attempt.application().meter().asked(ask, scheduler.normalize(wanted.resources()));
+          attempt.application().meter().asked(ask, size);
         }
       } catch (WeftException refusal) {
         attempt

@@ -10,6 +10,7 @@ import io.weft.proto.QueueEdit;
 import io.weft.proto.QueueStatus;
 import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
+import io.weft.rm.scheduler.policy.QueuePaths;
 import io.weft.rm.term.Term;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -89,6 +90,9 @@ public final class ActiveQueues {
           queue.toBuilder()
               .setMaySubmit(scheduler.maySubmit(user, queue.getPath()))
               .setMayAdminister(scheduler.mayAdminister(user, queue.getPath())));
+    }
+    if (scheduler.mayAdminister(user, QueuePaths.ROOT)) {
+      listing.addAllEdits(plan.edits().edits());
     }
     return listing.build();
   }

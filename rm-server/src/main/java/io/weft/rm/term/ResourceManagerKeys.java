@@ -68,28 +68,6 @@ public final class ResourceManagerKeys {
           600_000,
           "How long a granted container may go unstarted before it is taken back.");
 
-  public static final Key<Optional<Duration>> PENDING_DEADLINE =
-      Key.optional(
-          "weft.resourcemanager.pending-deadline-ms",
-          "none",
-          Key.between(1, Integer.MAX_VALUE).andThen(Duration::ofMillis),
-          "Fails an application whose first ApplicationMaster has had no container so long after"
-              + " submission, and says what it waited for.");
-
-  public static final Key<Integer> MAX_LIVE_APPLICATIONS =
-      Key.count(
-          "weft.resourcemanager.max-live-applications",
-          50_000,
-          1,
-          "How many applications may wait or run at once, whatever the queues allow.");
-
-  public static final Key<Integer> MAX_LIVE_APPLICATIONS_PER_USER =
-      Key.count(
-          "weft.resourcemanager.max-live-applications-per-user",
-          20_000,
-          1,
-          "How many of one user's applications may wait or run at once, in all queues together.");
-
   public static final Key<Integer> MAX_FINISHED_APPLICATIONS =
       Key.count(
           "yarn.resourcemanager.max-completed-applications",

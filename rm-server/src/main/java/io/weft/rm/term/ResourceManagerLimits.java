@@ -5,8 +5,8 @@ import io.weft.common.config.Settings;
 import io.weft.common.errors.WeftException;
 import io.weft.common.resources.Sizes;
 import io.weft.common.security.TokenLifetimes;
+import io.weft.rm.scheduler.AdmissionLimits;
 import java.time.Duration;
-import java.util.Optional;
 
 /** The values of {@link ResourceManagerKeys}. */
 public record ResourceManagerLimits(
@@ -19,9 +19,7 @@ public record ResourceManagerLimits(
     Duration nodeHeartbeat,
     Duration drain,
     Duration grantExpiry,
-    Optional<Duration> pendingDeadline,
-    int maxLiveApplications,
-    int maxLiveApplicationsPerUser,
+    AdmissionLimits admission,
     int maxFinishedApplications,
     long maxSummaryBytes,
     Duration delegationRenewal,
@@ -64,9 +62,7 @@ public record ResourceManagerLimits(
         settings.get(ResourceManagerKeys.NODE_HEARTBEAT),
         Duration.ofSeconds(settings.get(ResourceManagerKeys.DRAIN_SECONDS)),
         settings.get(ResourceManagerKeys.GRANT_EXPIRY),
-        settings.get(ResourceManagerKeys.PENDING_DEADLINE),
-        settings.get(ResourceManagerKeys.MAX_LIVE_APPLICATIONS),
-        settings.get(ResourceManagerKeys.MAX_LIVE_APPLICATIONS_PER_USER),
+        AdmissionLimits.from(settings),
         settings.get(ResourceManagerKeys.MAX_FINISHED_APPLICATIONS),
         settings.get(ResourceManagerKeys.MAX_SUMMARIES_MB) * Sizes.MEBIBYTE,
         settings.get(ResourceManagerKeys.DELEGATION_RENEWAL),

@@ -50,6 +50,7 @@ public final class ApplicationMeter {
   private final ApplicationSummary.Builder summary;
   private final ContainerKinds kinds;
   private final CountedContainers counted;
+  private final StageRecorder stages;
   private final Set<ContainerMeter> running = new LinkedHashSet<>();
   private final StoredConsumption.Builder consumption;
 
@@ -75,6 +76,7 @@ public final class ApplicationMeter {
     this.summary = stored.getSummary().toBuilder().clearKinds();
     this.kinds = new ContainerKinds(stored.getSummary().getKindsList());
     this.counted = new CountedContainers(id, stored.getCountedList());
+    this.stages = new StageRecorder(loop.clock(), stored.getStages());
     this.durable = stored.getConsumption();
     this.consumption = durable.toBuilder();
     this.inheritedUntilMs = durable.getChargedUntilMs();
@@ -95,6 +97,10 @@ public final class ApplicationMeter {
   /** For an ask that the scheduler has taken, and the size that it will grant. */
   public void asked(Ask ask, Resources granted) {
     kinds.asked(ask.getPriority(), Resources.from(ask.getResources()), granted);
+  }
+
+  public StageRecorder stages() {
+    return stages;
   }
 
   /** Has it stored now, ahead of the outcome that its record has been given. */
@@ -148,6 +154,7 @@ public final class ApplicationMeter {
         new ContainerMeter(
             this, clock, container, grant, size, tally, Math.max(grantedAtMs, inheritedUntilMs));
     running.add(meter);
+    stages.granted(container, grant, size, grantedAtMs);
     changed();
     return Optional.of(meter);
   }
@@ -217,6 +224,7 @@ public final class ApplicationMeter {
             .setSummary(current)
             .setConsumption(consumption)
             .addAllCounted(counted.toProto())
+            .setStages(stages.toStored())
             .setComplete(complete);
     unmoved.forEach(
         (key, row) ->
@@ -265,6 +273,7 @@ public final class ApplicationMeter {
         .setName(submission.getName())
         .setType(submission.getType())
         .setRequestedQueue(record.getRequestedQueue())
+        .setReplay(stages.describe(record))
         .setQueue(submission.getQueue())
         .setPriority(submission.getPriority())
         .setLabel(submission.getLabel())

@@ -83,6 +83,7 @@ public final class ContainerMeter {
       long heldMs = Math.max(0, clock.wallMs() - agoMs - grant.getGrantedAtMs());
       application.preempted(size, grant.getMaster(), Duration.ofMillis(heldMs));
     }
+    application.stages().exited(id, exit.getReason(), usage, clock.wallMs() - agoMs);
     application.exited(this);
   }
 

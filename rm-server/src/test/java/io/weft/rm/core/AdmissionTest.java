@@ -11,8 +11,8 @@ import io.weft.proto.ApplicationState;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
 import io.weft.proto.FinalStatus;
+import io.weft.rm.scheduler.SchedulerKeys;
 import io.weft.rm.simulation.Recorder;
-import io.weft.rm.term.ResourceManagerKeys;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +65,7 @@ class AdmissionTest {
 
   @Test
   void aWatcherIsToldEachNewReasonUntilTheDeadlineEndsTheWait() {
-    Scenario scenario = new Scenario(Map.of(ResourceManagerKeys.PENDING_DEADLINE.name(), "5000"));
+    Scenario scenario = new Scenario(Map.of(SchedulerKeys.PENDING_DEADLINE.name(), "5000"));
     ApplicationId id = scenario.submit(scenario.submission());
     Recorder<ApplicationReport> reports = new Recorder<>();
     scenario.applications().watch(OWNER, id, reports);

@@ -11,7 +11,7 @@ import io.weft.proto.Ask;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.RefusedAsk;
 import io.weft.proto.Submission;
-import io.weft.rm.term.ResourceManagerKeys;
+import io.weft.rm.scheduler.SchedulerKeys;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -24,7 +24,7 @@ class MemoryBoundsTest {
   private final Scenario scenario =
       new Scenario(
           Scenario.queues("maximum-am-resource-percent=1")
-              .with(Map.of(ResourceManagerKeys.MAX_LIVE_APPLICATIONS_PER_USER.name(), "3")));
+              .with(Map.of(SchedulerKeys.MAX_LIVE_APPLICATIONS_PER_USER.name(), "3")));
 
   @BeforeEach
   void addNode() {
@@ -41,7 +41,7 @@ class MemoryBoundsTest {
         ErrorCode.INVALID_REQUEST,
         () -> scenario.submit(fourth),
         "ada has 3 live applications",
-        ResourceManagerKeys.MAX_LIVE_APPLICATIONS_PER_USER.name());
+        SchedulerKeys.MAX_LIVE_APPLICATIONS_PER_USER.name());
     scenario.submit(STRANGER, scenario.submission(STRANGER));
     scenario.await(scenario.kill(OWNER, live.get(0)));
     scenario.submit(fourth);

@@ -20,6 +20,7 @@ import io.weft.proto.QueueEdit;
 import io.weft.proto.ResourcesProto;
 import io.weft.proto.Submission;
 import io.weft.rm.queues.ActiveQueues;
+import io.weft.rm.scheduler.SchedulerKeys;
 import io.weft.rm.simulation.Recorder;
 import io.weft.rm.simulation.SimulatedNode;
 import io.weft.rm.term.ResourceManagerKeys;
@@ -35,7 +36,7 @@ class SubmissionTest {
       new Scenario(
           Map.of(
               ResourceManagerKeys.MAX_FINISHED_APPLICATIONS.name(), "2",
-              ResourceManagerKeys.MAX_LIVE_APPLICATIONS.name(), "3"));
+              SchedulerKeys.MAX_LIVE_APPLICATIONS.name(), "3"));
   private final SimulatedNode node = scenario.addNode(8);
 
   @Test
@@ -121,7 +122,7 @@ class SubmissionTest {
   @Test
   void liveApplicationsAreLimited() {
     IntStream.range(0, 3).forEach(each -> scenario.submit(scenario.submission()));
-    assertInvalid(scenario.submission(), ResourceManagerKeys.MAX_LIVE_APPLICATIONS.name());
+    assertInvalid(scenario.submission(), SchedulerKeys.MAX_LIVE_APPLICATIONS.name());
   }
 
   @Test

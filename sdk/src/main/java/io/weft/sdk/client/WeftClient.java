@@ -32,6 +32,7 @@ import io.weft.proto.KillApplicationRequest;
 import io.weft.proto.ListApplicationsRequest;
 import io.weft.proto.ListNodesRequest;
 import io.weft.proto.ListQueuesRequest;
+import io.weft.proto.ListQueuesResponse;
 import io.weft.proto.ListSummariesRequest;
 import io.weft.proto.ListSummariesResponse;
 import io.weft.proto.LocateLogsRequest;
@@ -225,7 +226,11 @@ public final class WeftClient implements AutoCloseable {
 
   /** Parents come before their children. */
   public List<QueueStatus> queues() {
-    return call(stub -> stub.listQueues(ListQueuesRequest.getDefaultInstance())).getQueuesList();
+    return queuesWithEdits().getQueuesList();
+  }
+
+  public ListQueuesResponse queuesWithEdits() {
+    return call(stub -> stub.listQueues(ListQueuesRequest.getDefaultInstance()));
   }
 
   /** Makes all the changes or none, and returns all queues. */

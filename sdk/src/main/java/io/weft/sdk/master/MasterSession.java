@@ -7,6 +7,7 @@ import io.weft.proto.Grant;
 import io.weft.proto.Image;
 import io.weft.proto.LaunchSpec;
 import io.weft.proto.RegisterMasterRequest;
+import io.weft.proto.WorkReport;
 import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
@@ -68,6 +69,12 @@ public interface MasterSession {
    * container's peak is then never shown as less. It travels with the next message.
    */
   void notePeakMemory(long bytes);
+
+  /**
+   * Says which tasks it ran, for {@code weft simulate}. Without this, each container counts as one
+   * task. It travels with {@link #finish}.
+   */
+  void reportWork(WorkReport work);
 
   /** While true, losing this attempt does not count towards the application's limit. */
   void setForgiveLoss(boolean forgive);

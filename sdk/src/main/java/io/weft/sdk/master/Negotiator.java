@@ -23,6 +23,7 @@ import io.weft.proto.RefusedAsk;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
 import io.weft.proto.Renewal;
+import io.weft.proto.WorkReport;
 import io.weft.sdk.connection.Backoff;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -68,6 +69,7 @@ public final class Negotiator implements MasterSession {
   private ClusterOutlook outlook = ClusterOutlook.getDefaultInstance();
   private float progress;
   private long peakMemoryBytes;
+  private WorkReport work = WorkReport.getDefaultInstance();
   private boolean forgiveLoss;
   private boolean requestOwed;
   private boolean everRegistered;
@@ -163,6 +165,11 @@ public final class Negotiator implements MasterSession {
   }
 
   @Override
+  public void reportWork(WorkReport work) {
+    this.work = work;
+  }
+
+  @Override
   public void setForgiveLoss(boolean forgive) {
     requestOwed |= forgive != forgiveLoss;
     forgiveLoss = forgive;
@@ -184,6 +191,7 @@ public final class Negotiator implements MasterSession {
     end();
     FinishMasterRequest request =
         FinishMasterRequest.newBuilder()
+            .setWork(work)
             .setStatus(status)
             .setPeakMemoryBytes(peakMemoryBytes)
             .setDiagnostics(PlainText.shortened(diagnostics, MAX_DIAGNOSTICS_CHARS))

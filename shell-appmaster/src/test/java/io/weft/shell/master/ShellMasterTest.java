@@ -21,6 +21,7 @@ import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedAsk;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
+import io.weft.proto.WorkReport;
 import io.weft.proto.shell.JournalEntry;
 import io.weft.proto.shell.ShellEvent;
 import io.weft.proto.shell.ShellEvents;
@@ -690,6 +691,9 @@ class ShellMasterTest {
 
     @Override
     public void notePeakMemory(long bytes) {}
+
+    @Override
+    public void reportWork(WorkReport work) {}
 
     @Override
     public void setForgiveLoss(boolean forgive) {}

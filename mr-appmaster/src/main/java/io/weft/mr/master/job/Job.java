@@ -56,6 +56,7 @@ public final class Job {
   private final SuspectNodes suspects;
   private final WorkerScaler scaler;
   private final TaskDispatcher dispatcher;
+  private final WorkRecorder work;
   private final StateMachine<State, Event, Effect> lifecycle =
       new StateMachine<>(JobLifecycle.TABLE);
   private final CompletableFuture<Void> over = new CompletableFuture<>();
@@ -83,6 +84,7 @@ public final class Job {
         new SuspectNodes(outside, nodes, tasks, workers, attempts.permits(), lostOutputs);
     this.scaler = new WorkerScaler(plan, outside, nodes, tasks, workers, suspects);
     this.dispatcher = new TaskDispatcher(clock, nodes, tasks, workers, attempts, scaler, suspects);
+    this.work = new WorkRecorder(plan, clock, tasks);
   }
 
   /**
@@ -106,6 +108,7 @@ public final class Job {
 
   public void received(WorkerLink link, WorkerMessage message) {
     if (message.hasReady()) {
+      work.connected(link.container());
       workers.connected(link);
     } else {
       workers.connectedBy(link).ifPresent(worker -> attempts.received(worker, message));
@@ -209,6 +212,7 @@ public final class Job {
     dispatcher.dispatch();
     tasks.mapOutputs.deliver();
     scaler.ask();
+    tasks.phases().forEach(phase -> work.wants(phase.kind, scaler.wanted(phase)));
   }
 
   private void review() {
@@ -337,6 +341,9 @@ public final class Job {
           case JOB_KILLED -> FinalStatus.FINAL_KILLED;
           default -> FinalStatus.FINAL_FAILED;
         };
+    if (isSucceeding() && plan.master().number() == 1) {
+      outside.cluster().reportWork(work.report(workers.sharesJvms()));
+    }
     outside.cluster().finish(status, result.getDiagnostics(), () -> over.complete(null));
   }
 
@@ -349,6 +356,7 @@ public final class Job {
   private final class ClusterListener implements MasterListener {
     @Override
     public void registered(RegisterMasterResponse registration) {
+      work.registered();
       isRegistered = true;
       memory.registered(registration);
       if (plan.encrypts()) {
@@ -359,6 +367,7 @@ public final class Job {
 
     @Override
     public void granted(Grant grant) {
+      work.granted(grant);
       scaler.granted(grant);
       suspects.heardFrom(NodeId.from(grant.getNode().getId()));
       workers.launch(

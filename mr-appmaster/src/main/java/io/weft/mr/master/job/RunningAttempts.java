@@ -295,7 +295,7 @@ final class RunningAttempts {
     phase.remove(attempt);
     permits.concluded(attempt);
     if (attempt.state() == State.SUCCEEDED) {
-      phase.statistics.taskTook(tasks.workedMs(attempt));
+      phase.statistics.taskTook(attempt.startedAtMs, tasks.workedMs(attempt));
       speculator.succeeded(attempt);
       if (attempt.hasOwnJvm && task.failureInSharedJvm().isPresent()) {
         workers.stopSharingJvms(

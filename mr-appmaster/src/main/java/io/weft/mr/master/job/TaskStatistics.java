@@ -1,5 +1,7 @@
 package io.weft.mr.master.job;
 
+import io.weft.common.containers.TaskDurations;
+
 /** What the job has learned of how long its maps, or its reducers, take and how hard they work. */
 final class TaskStatistics {
   /** What it costs to start a worker's JVM and warm it up. */
@@ -18,6 +20,7 @@ final class TaskStatistics {
   private static final int MAX_TASKS_PER_PROCESSOR = 16;
   private static final double CPU_MEMORY_MS = 3_000;
 
+  private final TaskDurations durations = new TaskDurations();
   private int samples;
   private double taskMs;
   private double cpuShare = 1;
@@ -32,7 +35,12 @@ final class TaskStatistics {
             : (double) (GUESSED_OVERHEAD_MS + bytesPerTask / GUESSED_BYTES_PER_MS);
   }
 
-  void taskTook(long elapsedMs) {
+  TaskDurations durations() {
+    return durations;
+  }
+
+  void taskTook(long startedAtMs, long elapsedMs) {
+    durations.add(startedAtMs, elapsedMs);
     samples = Math.min(TASKS_REMEMBERED, samples + 1);
     taskMs += (elapsedMs - taskMs) / samples;
   }

@@ -148,6 +148,11 @@ final class WorkerScaler {
     return waiting.subList(waiting.size() - clamp(count, waiting.size()), waiting.size());
   }
 
+  /** The workers that the phase has, or has asked for. */
+  int wanted(JobPhase phase) {
+    return workersFor(phase) + outstanding(phase.kind).size();
+  }
+
   /** A blacklist must not keep the job from the only nodes that can take it. */
   void reviewBlacklist() {
     // A task may have chosen to wait for a node that has been blacklisted since.

@@ -24,6 +24,7 @@ import io.weft.proto.NodeUpdate;
 import io.weft.proto.RefusedAsk;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
+import io.weft.proto.WorkReport;
 import io.weft.proto.mr.JournalRecord;
 import io.weft.proto.mr.JournalRecord.MasterStarted;
 import io.weft.proto.mr.TaskKind;
@@ -281,6 +282,11 @@ final class SimulatedMaster implements MasterSession, WorkerStarter {
 
   @Override
   public void notePeakMemory(long bytes) {}
+
+  @Override
+  public void reportWork(WorkReport work) {
+    world.work = work;
+  }
 
   @Override
   public void setForgiveLoss(boolean forgive) {

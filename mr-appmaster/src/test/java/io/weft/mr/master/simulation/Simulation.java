@@ -19,6 +19,7 @@ import io.weft.proto.FinalStatus;
 import io.weft.proto.Grant;
 import io.weft.proto.MemorySettings;
 import io.weft.proto.NodeAddress;
+import io.weft.proto.WorkReport;
 import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JobSummary;
 import io.weft.proto.mr.JournalRecord;
@@ -71,6 +72,7 @@ final class Simulation {
 
   SimulatedMaster master;
   FinalStatus finalStatus;
+  WorkReport work;
   int asksSent;
 
   /** Each node has room for four workers, and two processors. */

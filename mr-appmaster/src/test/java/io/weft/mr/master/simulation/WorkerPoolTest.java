@@ -2,9 +2,11 @@ package io.weft.mr.master.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.common.containers.TaskDurations;
 import io.weft.mr.master.job.JobPlan.Reuse;
 import io.weft.mr.master.job.JobPlan.Split;
 import io.weft.mr.master.simulation.Script.Fate;
+import io.weft.proto.TracedStage;
 import io.weft.proto.mr.JobSummary;
 import io.weft.proto.mr.JournalRecord.AttemptStarted;
 import java.time.Duration;
@@ -23,6 +25,25 @@ class WorkerPoolTest {
 
     assertThat(job.master.launches).isEqualTo(4);
     assertThat(job.starts()).hasSize(44);
+  }
+
+  @Test
+  void theReportForReplayHasTasksAndNotWorkers() {
+    Simulation job = new Simulation(2, 40, 4);
+
+    job.succeed();
+
+    TracedStage maps = job.work.getStages(0);
+    assertThat(TaskDurations.countOf(maps.getTasksList())).isEqualTo(40);
+    assertThat(maps.getTasksList())
+        .allSatisfy(group -> assertThat(group.getMs()).isBetween(3000L, 3500L));
+    assertThat(maps.getMaxParallel()).isEqualTo(4);
+    assertThat(maps.getReusesContainers()).isTrue();
+    assertThat(maps.getStartMs()).isPositive();
+    TracedStage reducers = job.work.getStages(1);
+    assertThat(TaskDurations.countOf(reducers.getTasksList())).isEqualTo(4);
+    assertThat(reducers.getAfterTasks()).isEqualTo(2);
+    assertThat(reducers.getNeedsOutput()).isTrue();
   }
 
   @Test

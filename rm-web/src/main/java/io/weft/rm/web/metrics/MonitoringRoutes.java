@@ -16,8 +16,8 @@ import io.weft.proto.ListNodesRequest;
 import io.weft.proto.NodeAddress;
 import io.weft.proto.NodeReport;
 import io.weft.proto.NodeState;
+import io.weft.rm.scheduler.SchedulerKeys;
 import io.weft.rm.service.FrontEndContext;
-import io.weft.rm.term.ResourceManagerKeys;
 import io.weft.rm.web.http.Route;
 import io.weft.rm.web.http.RouteAccess;
 import io.weft.rm.web.http.RouteGroup;
@@ -84,7 +84,7 @@ public final class MonitoringRoutes implements RouteGroup {
     metrics.gauge(
         "weft_rm_max_live_applications",
         "How many applications may wait or run.",
-        daemon.settings().get(ResourceManagerKeys.MAX_LIVE_APPLICATIONS));
+        daemon.settings().get(SchedulerKeys.MAX_LIVE_APPLICATIONS));
     metrics.expiries(
         identity,
         call.credentials().map(shown -> Map.of("scraper_token", shown.token())).orElse(Map.of()));
