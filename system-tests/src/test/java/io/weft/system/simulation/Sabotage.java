@@ -48,6 +48,10 @@ public enum Sabotage {
       Invariant.NO_CONTAINER_STARTS_TWICE,
       "nm-agent/src/main/java/io/weft/nm/core/Container.java",
       ImmutableMap.of(".adopt(plan.id())", ".adopt(plan.id()).filter(it -> !record.hasSpec())")),
+  REMEMBERING_WHICH_EXITS_ARE_COUNTED(
+      Invariant.NO_CONTAINER_COUNTS_TWICE,
+      "rm-server/src/main/java/io/weft/rm/usage/ApplicationMeter.java",
+      ImmutableMap.of(".addAllCounted(counted.toProto())", "")),
   REPEATING_AN_UNCONFIRMED_CLEAN_UP(
       Invariant.NOTHING_IS_LEFT_BEHIND,
       "rm-server/src/main/java/io/weft/rm/apps/StagingCleaner.java",

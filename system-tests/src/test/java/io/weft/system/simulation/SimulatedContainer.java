@@ -83,7 +83,7 @@ final class SimulatedContainer implements Launcher.LaunchedContainer {
         world.occurred(preemption());
       }
       process.kill();
-      exit.complete(how.build());
+      exit.complete(how.setUsage(world.usage.containerEnded()).build());
     }
   }
 }

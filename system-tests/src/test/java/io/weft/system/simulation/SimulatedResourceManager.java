@@ -208,6 +208,9 @@ final class SimulatedResourceManager {
       if (!access.isOpen()) {
         return;
       }
+      if (!isDeposed()) {
+        world.usage.ask(access.require());
+      }
       if (world.nowMs() < unpausedFromMs + Cluster.SUSPICION_MS) {
         queueChecks.forgetStarvation();
         return;

@@ -73,6 +73,9 @@ final class Simulation {
         () -> cluster.staging.leftovers().isEmpty(),
         Invariant.NOTHING_IS_LEFT_BEHIND,
         cluster.staging::leftovers);
+    if (cluster.faultSet != FaultSet.ANYTHING_FAILS) {
+      await(world.usage::allHasBeenCounted, Invariant.EVERY_CONTAINER_COUNTS, () -> world.usage);
+    }
     cluster.ledger.checkAtTheEnd();
     world.failOnBreach();
   }

@@ -12,6 +12,7 @@ import java.util.random.RandomGenerator;
 /** The time and the chance that all simulated parts share. One seed gives one history. */
 final class World {
   final SimulatedLoop time = new SimulatedLoop();
+  final UsageChecks usage = new UsageChecks(this);
 
   private final RandomGenerator random;
   private final List<String> trace = new ArrayList<>();

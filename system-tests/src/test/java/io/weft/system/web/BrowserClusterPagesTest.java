@@ -160,9 +160,26 @@ class BrowserClusterPagesTest {
   }
 
   @Test
+  void usageLeadsFromAUserToTheirMostWastefulWork() {
+    Browser.eventually(
+        () -> assertThat(fetch(WebPaths.USAGE + ".csv?by=name")).contains("\"holder\",1,"));
+    open("/");
+    browser.follow("Usage");
+    browser.awaitText("#rows tbody", USER, "wasted");
+    assertThat(browser.has(".chart rect.used")).isTrue();
+
+    browser.click("#rows tbody a");
+    browser.awaitText("#rows tbody", "holder");
+    browser.awaitText(".heading", "user: " + USER);
+    browser.click("#wasteful a[href$='" + holder + "']");
+    browser.awaitText("h1", "holder");
+  }
+
+  @Test
   void everyPageFitsAPhone() throws IOException, InterruptedException {
     List<String> pages = new ArrayList<>(List.of("/", "/nowhere", WebPaths.NODES, WebPaths.QUEUES));
     pages.add(WebPaths.APPLICATIONS + "?queue=root.default");
+    pages.add(WebPaths.USAGE + "?by=name&user=" + USER);
     pages.add(WebPaths.node(cluster.nodeId(1)));
     pages.add(WebPaths.application(holder));
     pages.add(WebPaths.application(WAITERS.get(4)));

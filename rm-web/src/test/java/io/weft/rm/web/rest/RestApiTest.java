@@ -63,9 +63,19 @@ class RestApiTest {
     assertThat(apps.has("app")).isEqualTo(!names.isEmpty());
   }
 
+  @Test
+  void usageIsOfTheCallersOwnApplications() {
+    JsonNode own = server.as("lister").get("/usage?by=name&since=2d").json().get("usage");
+
+    assertThat(own.get("rows").findValuesAsText("name")).containsExactly("c");
+    assertThat(own.get("total").get("applications").asInt()).isEqualTo(1);
+    assertThat(ada.get("/usage?user=lister").json().get("usage").get("rows")).isEmpty();
+  }
+
   @ParameterizedTest
   @CsvSource({
     "/apps?states=ASLEEP, 400, BadRequestException, ASLEEP",
+    "/usage?since=ever, 400, BadRequestException, ever",
     "/apps?limit=0, 400, BadRequestException, limit",
     "/apps?queue=none, 400, BadRequestException, none",
     "/apps?startedTimeBegin=5&startedTimeEnd=2, 400, BadRequestException, startedTimeEnd",
