@@ -33,9 +33,10 @@
       @template.parts.figure(title = "GPUs", value = rounded(total.usedGpuHours()), of = "of " + rounded(total.allocatedGpuHours()) + " hours used", share = total.usedGpuHours() == null ? 0 : total.usedGpuHours() / total.allocatedGpuHours(), note = total.usedGpuHours() == null ? "Their use was not measured" : rounded(total.wastedGpuHours()) + " wasted")
     @endif
     <section class="card figure">
-      <h2>Waiting</h2>
-      <p><strong>${DisplayFormats.seconds(total.meanApplicationWaitSeconds())}</strong> to start, the mean of ${DisplayFormats.count(total.applications(), "application")}</p>
-      <p class="muted">${DisplayFormats.seconds(total.meanContainerWaitSeconds())} for a container, the mean of ${DisplayFormats.count(total.containers())}</p>
+      <h2>Mean wait</h2>
+      <p><strong>${DisplayFormats.seconds(total.meanApplicationWaitSeconds())}</strong> to start</p>
+      <p class="muted">${DisplayFormats.seconds(total.meanContainerWaitSeconds())} for a container</p>
+      <p class="muted">${DisplayFormats.count(total.applications(), "application")}</p>
     </section>
   </div>
   <section class="card">

@@ -71,7 +71,7 @@ public final class ResourceManagerCore {
             term.loop(),
             term.store(),
             term.limits().maxSummaryBytes(),
-            term.limits().nodeSuspicion(),
+            () -> nodes.unreported().isEmpty(),
             records);
     applications =
         new ApplicationsManager(term, scheduler, scheduling, keys, issuedTokens, nodes, usage);

@@ -32,6 +32,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
@@ -50,6 +51,7 @@ public final class UsageLedger {
 
   private static final int BYTES_PER_INTERVAL = 128 << 10;
   private static final Duration LONGEST_ROUND = Duration.ofMinutes(5);
+  private static final Duration NODE_CHECK_INTERVAL = Duration.ofSeconds(1);
 
   private final EventLoop loop;
   private final StateStore store;
@@ -76,13 +78,13 @@ public final class UsageLedger {
   /**
    * Takes up where the last leader's writes ended.
    *
-   * @param timeForNodes how long they may take to report to a new leader
+   * @param nodesHaveReported whether each node has told this leader what it ran, or has been lost
    */
   public UsageLedger(
       EventLoop loop,
       StateStore store,
       long maxSummaryBytes,
-      Duration timeForNodes,
+      BooleanSupplier nodesHaveReported,
       List<StoredRecord> records) {
     this.loop = loop;
     this.store = store;
@@ -107,7 +109,7 @@ public final class UsageLedger {
       }
     }
     endRound();
-    loop.after(timeForNodes, this::stopAwaitingNodes);
+    loop.execute(() -> awaitNodes(nodesHaveReported));
   }
 
   /** For an application that is new, or has been recovered. */
@@ -122,7 +124,14 @@ public final class UsageLedger {
             .setSummary(ApplicationSummary.newBuilder().setId(id))
             .setConsumption(application.getConsumption())
             .build();
-    return application.hasOutcome() ? new ApplicationMeter(this, loop, start) : open(start);
+    if (application.hasOutcome()) {
+      return new ApplicationMeter(this, loop, start);
+    }
+    ApplicationMeter meter = open(start);
+    if (application.getAttemptsCount() > 0) {
+      awaitingNodes.add(meter);
+    }
+    return meter;
   }
 
   /**
@@ -226,7 +235,11 @@ public final class UsageLedger {
     return meter;
   }
 
-  private void stopAwaitingNodes() {
+  private void awaitNodes(BooleanSupplier nodesHaveReported) {
+    if (!awaitingNodes.isEmpty() && !nodesHaveReported.getAsBoolean()) {
+      loop.after(NODE_CHECK_INTERVAL, () -> awaitNodes(nodesHaveReported));
+      return;
+    }
     List<ApplicationMeter> inherited = List.copyOf(awaitingNodes);
     awaitingNodes.clear();
     inherited.forEach(this::completeIfDone);

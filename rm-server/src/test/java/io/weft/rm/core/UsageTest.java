@@ -150,7 +150,7 @@ class UsageTest {
   }
 
   @Test
-  void aContainerThatEndsUnheardIsChargedUntilItsEnd() {
+  void aContainerThatEndsUnheardIsChargedUntilItsEndEvenAfterItsApplications() {
     SimulatedNode node = scenario.addNode(8);
     Scenario.Master master = scenario.run(scenario.submission().setUnmanaged(true));
     Grant worker = master.start(1).get(0);
@@ -159,6 +159,7 @@ class UsageTest {
     scenario.restart();
     scenario.pass(Duration.ofSeconds(10));
     node.exitHavingUsed(idOf(worker), used(7).build());
+    scenario.await(scenario.kill(OWNER, master.application));
     scenario.pass(Duration.ofSeconds(10));
 
     node.comeBack();
@@ -336,7 +337,7 @@ class UsageTest {
   private void finish(Scenario.Master master) {
     scenario.await(master.finish(""));
     scenario.masterExits(master.application, ExitReason.EXITED);
-    scenario.pass(Duration.ofSeconds(11));
+    scenario.pass(Duration.ofSeconds(2));
   }
 
   private static void sample(SimulatedNode node, Grant container, Usage.Builder usage) {

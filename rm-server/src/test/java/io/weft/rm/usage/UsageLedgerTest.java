@@ -45,13 +45,13 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The ledger's records: what any prefix of its writes opens as, and how large they get. */
 class UsageLedgerTest {
   private static final long MAX_SUMMARY_BYTES = 3 << 20;
-  private static final Duration TIME_FOR_NODES = Duration.ofSeconds(10);
   private static final UsageViewer EVERYTHING = new UsageViewer("root", Set.of("root"));
   private static final Resources SIZE = Resources.of(1024, 1);
 
@@ -59,6 +59,7 @@ class UsageLedgerTest {
   private final Map<String, StoredRecord> records = new TreeMap<>();
   private ProcessLoop loop = new ProcessLoop(time);
   private Runnable afterEachWrite = () -> {};
+  private boolean nodesHaveReported;
   private UsageLedger ledger = restart();
   private int applications;
 
@@ -74,12 +75,13 @@ class UsageLedgerTest {
     }
     afterEachWrite = () -> {};
 
+    nodesHaveReported = true;
     long earlierMs = 0;
     for (Map<String, StoredRecord> prefix : prefixes) {
       records.clear();
       records.putAll(prefix);
       restart();
-      time.advance(TIME_FOR_NODES);
+      time.settle();
       restart();
       UsageAmounts total = report(Grouping.USER).getTotal();
       List<ApplicationSummary> summaries = summaries(0);
@@ -96,6 +98,7 @@ class UsageLedgerTest {
   }
 
   @Test
+  @Tag("slow")
   void aFloodOfNamesAndUsersFillsABoundedDayAndIsAllCounted() {
     IntStream.range(0, 1500).forEach(i -> run("flood", word(i).repeat(100), Duration.ofMillis(1)));
     run("ada", "small", Duration.ofMillis(1));
@@ -129,6 +132,7 @@ class UsageLedgerTest {
   }
 
   @Test
+  @Tag("slow")
   void theNewestSummariesAreKeptAndReadInPagesAndBySubscribers() {
     IntStream.range(0, 4000).forEach(i -> run("ada", "x".repeat(1000), Duration.ofMillis(1)));
     restart();
@@ -319,7 +323,7 @@ class UsageLedgerTest {
         };
     ledger =
         new UsageLedger(
-            loop, store, MAX_SUMMARY_BYTES, TIME_FOR_NODES, List.copyOf(records.values()));
+            loop, store, MAX_SUMMARY_BYTES, () -> nodesHaveReported, List.copyOf(records.values()));
     return ledger;
   }
 }

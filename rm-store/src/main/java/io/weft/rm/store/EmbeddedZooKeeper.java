@@ -1,5 +1,6 @@
 package io.weft.rm.store;
 
+import com.google.common.primitives.Ints;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.Endpoint;
 import io.weft.common.rpc.Binding;
@@ -96,7 +97,10 @@ final class EmbeddedZooKeeper implements AutoCloseable {
     public File takeSnapshot(boolean sync, boolean isSevere) throws IOException {
       // Always synced, or a power cut could take every snapshot that the purge has left.
       File snapshot = super.takeSnapshot(true, isSevere);
-      int writes = Math.max(FEWEST_WRITES_PER_SNAPSHOT, getZKDatabase().getNodeCount());
+      // Usage is kept in a few large znodes, and written in many small steps.
+      long kibibytes = getZKDatabase().getDataTree().cachedApproximateDataSize() >> 10;
+      int writes =
+          Ints.max(FEWEST_WRITES_PER_SNAPSHOT, getZKDatabase().getNodeCount(), (int) kibibytes);
       // ZooKeeper picks a point in the second half of this.
       SyncRequestProcessor.setSnapCount(2 * writes);
       try {
