@@ -1,5 +1,6 @@
 package io.weft.common.loop;
 
+import io.weft.common.resources.MemoryShortage;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
@@ -9,9 +10,6 @@ import org.slf4j.LoggerFactory;
  * weft's own also ends, because whoever waits for that thread's work would otherwise wait for ever.
  */
 public final class ThreadFailures {
-  /** That of the JVM's own -XX:+ExitOnOutOfMemoryError. */
-  public static final int OUT_OF_MEMORY_EXIT_CODE = 3;
-
   private static final int EXIT_CODE = 1;
 
   /** Causes can form a ring. */
@@ -31,7 +29,7 @@ public final class ThreadFailures {
   }
 
   public static int exitCodeFor(Throwable failure) {
-    return isOutOfMemory(failure) ? OUT_OF_MEMORY_EXIT_CODE : EXIT_CODE;
+    return isOutOfMemory(failure) ? MemoryShortage.JVM_EXIT_CODE : EXIT_CODE;
   }
 
   /** Looks at its causes too. Allocates nothing, since the heap may be full. */

@@ -1,6 +1,5 @@
 package io.weft.common.resources;
 
-import io.weft.common.loop.ThreadFailures;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import java.util.Optional;
@@ -12,6 +11,9 @@ public enum MemoryShortage {
   KILLED("was killed for memory"),
   /** Direct buffers count too, since their limit is the heap's size. */
   HEAP("ran out of heap");
+
+  /** With which weft's JVMs exit for want of heap, as -XX:+ExitOnOutOfMemoryError does. */
+  public static final int JVM_EXIT_CODE = 3;
 
   /** Leaves out the errors that no memory cures, such as too many threads or too long an array. */
   private static final Pattern OUT_OF_HEAP =
@@ -38,9 +40,7 @@ public enum MemoryShortage {
 
   /** Of one of weft's own JVMs, whose exit code tells even if it had no heap left to say so. */
   public static Optional<MemoryShortage> ofJvm(ContainerExit exit) {
-    boolean saysSo =
-        exit.getReason() == ExitReason.EXITED
-            && exit.getExitCode() == ThreadFailures.OUT_OF_MEMORY_EXIT_CODE;
+    boolean saysSo = exit.getReason() == ExitReason.EXITED && exit.getExitCode() == JVM_EXIT_CODE;
     return saysSo ? Optional.of(HEAP) : of(exit);
   }
 

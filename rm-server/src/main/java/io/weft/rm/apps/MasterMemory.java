@@ -24,15 +24,17 @@ record MasterMemory(ApplicationId id, ApplicationRecord record, Scheduler schedu
    * Returns the failure as it counts: as none if the next master is larger, or else with advice.
    */
   AttemptFailure growAfter(AttemptFailure failure) {
-    // A master asks to be forgiven while it runs other code, which may be what needed the memory.
-    if (failure.shortage().isEmpty()
-        || !record.submission().hasMasterMemory()
-        || record.forgives(failure)) {
+    if (failure.shortage().isEmpty() || !record.submission().hasMasterMemory()) {
       return failure;
     }
     MemoryShortage shortage = failure.shortage().get();
     MemoryGrowth growth = growth();
     String what = "The ApplicationMaster " + shortage.describe(lastContainerMb());
+    // A master asks to be forgiven while it runs other code, which may be what needed the memory.
+    if (record.forgives(failure)) {
+      return new AttemptFailure(
+          failure.blame(), what + ", which costs no attempt.\n" + failure.diagnostics());
+    }
     OptionalLong next = growth.after(shortage, lastContainerMb());
     if (next.isEmpty()) {
       String advice = (what + ". " + growth.adviceAtLimit(shortage, lastContainerMb())).strip();
