@@ -63,6 +63,11 @@ final class PipedInput implements StandardInput {
     return bytes.isEmpty() && ended ? Optional.empty() : Optional.of(bytes);
   }
 
+  @Override
+  public synchronized boolean isStreaming() {
+    return size > 0 && !ended;
+  }
+
   private void fillFrom(ReadableByteChannel source) {
     try {
       for (int count = source.read(room()); count >= 0; count = source.read(room())) {

@@ -53,6 +53,11 @@ public interface StandardInput {
     };
   }
 
+  /** Whether it has begun, and may go on past what can be sent again. */
+  default boolean isStreaming() {
+    return false;
+  }
+
   /** Whether it has ended without a byte. It does not wait to find out. */
   default boolean isKnownToBeEmpty() {
     try {

@@ -8,6 +8,7 @@ import io.weft.cli.run.FileOptions.Attachment;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ContainerId;
 import io.weft.proto.ErrorCode;
+import io.weft.proto.Sizing;
 import io.weft.proto.shell.ShellJob;
 import io.weft.sdk.client.WeftClient;
 import io.weft.shell.MemberIndexes;
@@ -42,6 +43,11 @@ final class FirstMemberInput implements AutoCloseable {
     } else {
       job.setLaunch(job.getLaunch().toBuilder().setStdin(true));
     }
+  }
+
+  /** A queue's right size must not cost a second run that cannot have its input. */
+  Sizing.Mode allowing(Sizing.Mode wanted) {
+    return wanted == Sizing.Mode.AS_QUEUE && stdin.isStreaming() ? Sizing.Mode.NEVER : wanted;
   }
 
   /** {@code onFailure} gets the reason why the member can never have all of its input. */

@@ -81,6 +81,7 @@ public final class RunCommand implements Callable<Integer> {
   private List<String> command = new ArrayList<>();
 
   private List<ApplicationIdProto> prerequisites = List.of();
+  private Sizing.Mode sizing = Sizing.Mode.AS_QUEUE;
 
   @Override
   public Integer call() {
@@ -106,6 +107,7 @@ public final class RunCommand implements Callable<Integer> {
       job.putAllFileSystemSettings(
           ShellSubmissions.fileSystemSettings(offer.getCluster(), SettingsFiles::current));
       input.declareIn(job);
+      sizing = input.allowing(members.memory().mode());
       ExitHooks.onSignal(() -> ForegroundJob.kill(access, id, "Its client was interrupted."));
       if (attachments.isEmpty()) {
         client.submit(submission(offer, job, fileSystems));
@@ -163,7 +165,7 @@ public final class RunCommand implements Callable<Integer> {
             .setQueue(queue)
             .setPriority(priority)
             .addAllAfter(prerequisites)
-            .mergeSizing(Sizing.newBuilder().setMode(members.memory().mode()).build())
+            .mergeSizing(Sizing.newBuilder().setMode(sizing).build())
             .build();
     if (offer.getCluster().getTokenRenewer().isEmpty()) {
       return submission;

@@ -235,6 +235,14 @@ class AdmissionTest {
   }
 
   @Test
+  void rightSizesApplyInAFairQueueAndThoseMadeBelowIt() {
+    Rig rig = new Rig(fair("<queue name='etl' type='parent'><rightSize>true</rightSize></queue>"));
+
+    assertThat(rig.scheduler.appliesRightSizes(rig.submit("ann", "etl.nightly").id)).isTrue();
+    assertThat(rig.scheduler.appliesRightSizes(rig.submit("ann", "other").id)).isFalse();
+  }
+
+  @Test
   void aclsAdmitListedUsersAndGroupsAndReachDown() {
     Rig rig =
         new Rig(

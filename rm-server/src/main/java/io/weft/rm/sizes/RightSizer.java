@@ -96,7 +96,7 @@ public final class RightSizer {
       Optional<RightSize> need =
           RightSize.of(openEnded ? 0 : run.askedMb(), history.runs(series, clock.wallMs()));
       if (run.wasReduced()) {
-        advice.add(SizeAdvice.given(kind, need));
+        advice.add(SizeAdvice.given(kind, run, need));
       }
       boolean optionsHoldItUp =
           run.givenMb() <= rounded(kind.getLeastGivenMb()) && kind.getLeastGivenMb() > 0;

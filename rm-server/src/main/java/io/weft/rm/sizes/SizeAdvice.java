@@ -14,13 +14,15 @@ final class SizeAdvice {
 
   private SizeAdvice() {}
 
-  static String given(SizedKind kind, Optional<RightSize> need) {
+  static String given(SizedKind kind, RightSize.Run run, Optional<RightSize> need) {
     return "Its %s started with the right size of %s, in place of %s.%s"
         .formatted(
             kind.getName(),
-            ofMebibytes(kind.getGivenMb()),
-            ofMebibytes(kind.getAskedMb()),
-            need.map(its -> " They " + evidence(its) + ".").orElse(""));
+            ofMebibytes(run.givenMb()),
+            ofMebibytes(run.askedMb()),
+            run.result() == RightSize.Result.OUTGREW
+                ? " That was too little, so the next run starts with more."
+                : need.map(its -> " They " + evidence(its) + ".").orElse(""));
   }
 
   /** Empty unless the work has recurred, and a third or more would be saved. */

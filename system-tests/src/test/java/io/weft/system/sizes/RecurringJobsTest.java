@@ -36,7 +36,7 @@ class RecurringJobsTest {
 
     Outcome outgrown = run(4, "auto:2g", 300);
     assertThat(outgrown.stdout()).isEqualTo("2048\n");
-    assertThat(outgrown.stderr()).contains("killed for memory");
+    assertThat(outgrown.stderr()).contains("killed for memory", "the next run starts with more");
   }
 
   @Test
