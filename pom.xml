@@ -48,7 +48,7 @@
     <netty.version>4.2.21.Final</netty.version>
     <protobuf.version>4.36.2</protobuf.version>
     <!-- .ci/run runs these too. -->
-    <excludedGroups>slow,docker,frameworks,kerberos-long,pytorch,images,sizing</excludedGroups>
+    <excludedGroups>slow,docker,frameworks,kerberos-long,gangs,images,sizing</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
     <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.weft -XepOpt:NullAway:UnannotatedSubPackages=io.weft.proto,io.weft.generated</nullaway>
   </properties>

@@ -12,6 +12,7 @@ import io.weft.nm.rig.OnANode;
 import io.weft.nm.rig.Rig;
 import io.weft.nm.rig.Sources;
 import io.weft.nm.rig.TestApplication;
+import io.weft.nm.rig.TestCommand;
 import io.weft.nm.rig.TestContainer;
 import java.nio.file.Files;
 import java.util.Map;
@@ -53,7 +54,7 @@ class GpuFenceTest extends OnANode {
   }
 
   @Test
-  void adoptedContainersAreFencedEvenByANodeThatFindsNoGpu() throws Exception {
+  void adoptedContainersAndCommandsRunInThemAreFencedEvenIfNoGpuIsFound() throws Exception {
     makeDevices();
     String twice =
         "%1$s; until test -e %2$s; do sleep 0.01; done; %1$s".formatted(listOpenable(), file("go"));
@@ -67,6 +68,11 @@ class GpuFenceTest extends OnANode {
     granted.firstLine();
 
     application = restart(application, NvidiaSmi.install(rig.folder(), "auto"));
+    TestCommand visitor =
+        TestCommand.start(
+            new TestContainer(granted.id(), application),
+            TestCommand.shell(listOpenable() + "; echo $CUDA_VISIBLE_DEVICES"));
+    assertThat(visitor.awaitText("GPU-201\n")).isEqualTo("gpu201 " + SHARED + "\nGPU-201\n");
     Files.createFile(file("go"));
 
     assertThat(new TestContainer(unfenced.id(), application).output())
@@ -86,7 +92,8 @@ class GpuFenceTest extends OnANode {
 
   private String listOpenable() {
     return "echo $(cd %s; for device in gpu200 gpu201 gpu253 %s; do".formatted(rig.folder(), SHARED)
-        + " [[ $(LC_ALL=C; exec 2>&1; : <$device) == *'not permitted' ]] || echo $device; done)";
+        + " error=$(LC_ALL=C; exec 2>&1; : <$device);"
+        + " [ \"${error%not permitted}\" != \"$error\" ] || echo $device; done)";
   }
 
   private TestApplication startFenced(Map<String, String> settings) {

@@ -25,25 +25,28 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Runs examples/all-reduce on two hosts. .ci/pytorch fetches PyTorch for it. */
-@Tag("pytorch")
-class PyTorchExampleTest {
+/** Runs examples/all-reduce and examples/mpi on two hosts. .ci/gangs fetches what they need. */
+@Tag("gangs")
+class GangExamplesTest {
   private static final Path PROGRAMS =
       Path.of(System.getenv().getOrDefault("WEFT_PYTORCH", "/opt/conda-pytorch"), "bin");
   private static final Path TRAIN = Distribution.CHECKOUT.resolve("examples/all-reduce/train.py");
+  private static final Path MPI = Distribution.CHECKOUT.resolve("examples/mpi");
   private static final Duration LIMIT = Duration.ofMinutes(5);
   private static final String LEARNT = "weights: 1.00 2.00 3.00 4.00 5.00 6.00 7.00 8.00\n";
   private static final Pattern START =
       Pattern.compile("rank \\d starts at step (\\d+), on (\\S+) as process (\\d+)");
 
   private static Network network;
+  private static Host client;
   private static Workspace master;
 
   @BeforeAll
   static void install() {
     Prerequisites.require(Files.exists(PROGRAMS.resolve("torchrun")), "PyTorch in " + PROGRAMS);
     network = new Network();
-    master = network.addHost("rm1").workspace();
+    client = network.addHost("rm1");
+    master = client.workspace();
     List<Host> hosts = List.of(network.addHost("n1"), network.addHost("n2"));
     master.configure(
         "yarn-site.xml",
@@ -56,7 +59,7 @@ class PyTorchExampleTest {
     master.weft("credentials", "resourcemanager", "rm1", "--install").succeeded();
     master.start("resourcemanager");
     master.weft("credentials", "node", "n1", "n2").succeeded();
-    List<RunningCommand> nodes = hosts.stream().map(PyTorchExampleTest::startNode).toList();
+    List<RunningCommand> nodes = hosts.stream().map(GangExamplesTest::startNode).toList();
     nodes.forEach(node -> node.awaitOutput("is ready at n"));
   }
 
@@ -97,6 +100,44 @@ class PyTorchExampleTest {
         train("-n 2 --memory 2g", "torchrun", "--nproc-per-node", "2").awaitExit(LIMIT).succeeded();
 
     assertThat(outcome.stdout()).contains("rank 3 starts", "on n1", "on n2", LEARNT);
+  }
+
+  @Test
+  void openMpiRunsWithinOneMemberAndAcrossHosts() {
+    Path program = master.newPath("sum");
+    client.shell("mpicc \"$1\" -o \"$2\"", MPI.resolve("sum.c"), program);
+
+    Outcome inOne =
+        master.weft(
+            "run",
+            "--memory",
+            "1g",
+            "--",
+            "mpirun",
+            "--allow-run-as-root",
+            "--oversubscribe",
+            "--bind-to",
+            "none",
+            "-n",
+            "3",
+            program);
+    assertThat(inOne.succeeded().stdout()).contains("rank 2 of 3 has the sum 3");
+
+    assertThat(mpirun("4 --memory 1g", program.toString()).succeeded().stdout())
+        .contains("rank 0 of 4 has the sum 6", "rank 3 of 4 has the sum 6", "on n1", "on n2");
+    assertThat(mpirun("2", "sh", "-c", "exit 7").exitCode()).isEqualTo(7);
+    assertThat(master.weft("application", "-list").succeeded().stdout()).doesNotContain("mpirun");
+  }
+
+  private static Outcome mpirun(String options, String... program) {
+    ProcessBuilder builder = master.command((Object[]) options.split(" "));
+    List<String> words = new ArrayList<>(builder.command());
+    words.set(
+        words.indexOf(Distribution.LAUNCHER.toString()), MPI.resolve("weft-mpirun").toString());
+    words.addAll(List.of("--", "--allow-run-as-root"));
+    words.addAll(List.of(program));
+    builder.environment().merge("PATH", ":" + Distribution.LAUNCHER.getParent(), String::concat);
+    return master.start(builder.command(words)).awaitExit(LIMIT);
   }
 
   private static RunningCommand train(String options, String program, String... arguments) {
