@@ -14,6 +14,7 @@ import ch.qos.logback.core.filter.Filter;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import ch.qos.logback.core.spi.FilterReply;
 import io.weft.common.kerberos.KerberosKeys;
+import io.weft.common.metrics.LogCounter;
 import io.weft.common.text.PlainText;
 import io.weft.common.text.UrlTokens;
 import java.time.LocalDateTime;

@@ -18,16 +18,15 @@ import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPoin
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import io.weft.common.config.WeftVersion;
-import io.weft.common.logging.LogCounter;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
-import io.weft.common.security.Token;
-import io.weft.common.tls.ServerIdentity;
 import io.weft.proto.ExitReason;
 import io.weft.proto.LatenciesProto;
 import io.weft.proto.ResourcesProto;
+import io.weft.proto.TokenIdentifier;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -85,11 +84,10 @@ public final class MetricsExposition {
   }
 
   /** Of the daemon's certificate if it has one, and of those of these tokens that ever expire. */
-  public void expiries(Optional<ServerIdentity> identity, Map<String, Token> tokensByKind) {
+  public void expiries(Optional<Instant> certificate, Map<String, TokenIdentifier> tokensByKind) {
     Map<String, Long> seconds = new HashMap<>();
-    identity.ifPresent(own -> seconds.put("certificate", own.expiry().getEpochSecond()));
-    tokensByKind.forEach(
-        (kind, token) -> seconds.put(kind, token.claims().getExpiresAtMs() / 1000));
+    certificate.ifPresent(expiry -> seconds.put("certificate", expiry.getEpochSecond()));
+    tokensByKind.forEach((kind, token) -> seconds.put(kind, token.getExpiresAtMs() / 1000));
     seconds.values().removeIf(time -> time == 0);
     gauges("weft_credentials_expiry_timestamp_seconds", "When it expires.", "kind", seconds);
   }

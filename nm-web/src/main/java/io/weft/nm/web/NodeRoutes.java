@@ -13,6 +13,7 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.kerberos.TicketAcceptor;
 import io.weft.common.metrics.MetricsExposition;
 import io.weft.common.rpc.RpcErrors;
+import io.weft.common.tls.ServerIdentity;
 import io.weft.common.web.HttpErrors;
 import io.weft.common.web.RestFormat;
 import io.weft.nm.core.NodeStatistics;
@@ -161,7 +162,9 @@ final class NodeRoutes {
         "weft_nm_event_loop_lag_seconds",
         "How long events waited for the event loop.",
         condition.loopLag().toProto());
-    metrics.expiries(node.binding().identity(), Map.of("node_token", node.access().token()));
+    metrics.expiries(
+        node.binding().identity().map(ServerIdentity::expiry),
+        Map.of("node_token", node.access().token().claims()));
     // A loop that is stuck must not hide its own lag.
     if (condition.loopHealth().responds()) {
       addStatistics(metrics, condition.statistics().get().join());

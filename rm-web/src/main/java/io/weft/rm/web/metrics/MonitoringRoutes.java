@@ -86,8 +86,10 @@ public final class MonitoringRoutes implements RouteGroup {
         "How many applications may wait or run.",
         daemon.settings().get(SchedulerKeys.MAX_LIVE_APPLICATIONS));
     metrics.expiries(
-        identity,
-        call.credentials().map(shown -> Map.of("scraper_token", shown.token())).orElse(Map.of()));
+        identity.map(ServerIdentity::expiry),
+        call.credentials()
+            .map(shown -> Map.of("scraper_token", shown.token().claims()))
+            .orElse(Map.of()));
     // A loop that is stuck must not hide its own lag.
     if (leads && loopHealth.responds()) {
       new ClusterMetrics(metrics)

@@ -1,4 +1,4 @@
-package io.weft.common.logging;
+package io.weft.common.metrics;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.spi.ILoggingEvent;
@@ -11,9 +11,7 @@ public final class LogCounter extends UnsynchronizedAppenderBase<ILoggingEvent> 
   private static final AtomicLong WARNINGS = new AtomicLong();
   private static final AtomicLong ERRORS = new AtomicLong();
 
-  LogCounter() {}
-
-  public static Map<String, Long> byLevel() {
+  static Map<String, Long> byLevel() {
     return Map.of("warn", WARNINGS.get(), "error", ERRORS.get());
   }
 
