@@ -135,20 +135,6 @@ public final class ListenerCheck extends ChannelDuplexHandler {
     return false;
   }
 
-  /**
-   * As the rest of the machine sees it, which in an image may differ from what this process does.
-   */
-  public static long ownUserIdOnMachine() {
-    try {
-      return System.getenv(LISTENERS_VARIABLE) == null
-          ? ownUserId()
-          : Long.parseLong(
-              Files.readString(Path.of("/proc/self/uid_map")).strip().split(" +", -1)[1]);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
   public static long ownUserId() {
     try {
       return Integer.toUnsignedLong((int) Files.getAttribute(Path.of("/proc/self"), "unix:uid"));

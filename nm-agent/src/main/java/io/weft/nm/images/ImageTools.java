@@ -23,9 +23,10 @@ import java.util.stream.Stream;
 /**
  * What a node has found out about the programs that images need.
  *
+ * @param mounts what every container needs of the node to start
  * @param detail which runtime it uses, or why it has none
  */
-public record ImageTools(Optional<OciRuntime> runtime, String detail) {
+public record ImageTools(Optional<OciRuntime> runtime, List<Mount> mounts, String detail) {
   /** Debian has runc in sbin, which is not on an ordinary user's path. */
   static final String SEARCH_PATH =
       System.getenv().getOrDefault("PATH", "/usr/bin:/bin") + ":/usr/local/sbin:/usr/sbin";
@@ -37,7 +38,7 @@ public record ImageTools(Optional<OciRuntime> runtime, String detail) {
   private static final String TRIAL =
       """
       folder=$(mktemp -d) || exit
-      cd "$folder" && mkdir rootfs && cat >config.json && printf %s "$0" >parent.pl && "$@"
+      cd "$folder" && mkdir rootfs && cat >config.json && "$@"
       status=$?
       rm -r "$folder"
       exit $status
@@ -58,17 +59,28 @@ public record ImageTools(Optional<OciRuntime> runtime, String detail) {
     if (!missing.isEmpty()) {
       return unavailable("install " + String.join(", ", missing) + ", and restart the node");
     }
-    if (!OciRuntime.PRCTL.containsKey(System.getProperty("os.arch"))) {
+    if (!PerlScripts.knowThisMachine()) {
       return unavailable("weft runs none on " + System.getProperty("os.arch"));
     }
+    try {
+      return firstThatWorks(installed, accounts.nobody().orElse(UnixAccount.OWN));
+    } catch (IOException e) {
+      return unavailable(FailureMessages.describe(e).lines().findFirst().orElse("a trial failed"));
+    }
+  }
+
+  private static ImageTools firstThatWorks(List<Path> programs, UnixAccount account)
+      throws IOException {
+    List<Mount> perl = PerlScripts.mountsOf(locate("perl").orElseThrow());
     List<String> failures = new ArrayList<>();
-    for (Path program : installed) {
+    for (Path program : programs) {
       OciRuntime runtime = new OciRuntime(program);
-      Optional<String> failure = failureOfTrial(runtime, accounts);
-      if (failure.isEmpty()) {
-        return new ImageTools(Optional.of(runtime), "run by " + program);
+      SystemPrograms.Result trial = tryOut(runtime, perl, account);
+      if (trial.exitCode() == 0) {
+        return new ImageTools(Optional.of(runtime), perl, "run by " + program);
       }
-      failures.add(program + " failed a trial: " + failure.get());
+      String said = trial.output().lines().findFirst().orElse("exit code " + trial.exitCode());
+      failures.add(program + " failed a trial: " + OciRuntime.message(said));
     }
     return unavailable(String.join("; ", failures));
   }
@@ -84,7 +96,7 @@ public record ImageTools(Optional<OciRuntime> runtime, String detail) {
   }
 
   private static ImageTools unavailable(String reason) {
-    return new ImageTools(Optional.empty(), "not available (" + reason + ")");
+    return new ImageTools(Optional.empty(), List.of(), "not available (" + reason + ")");
   }
 
   private static Optional<Path> locate(String program) {
@@ -95,29 +107,16 @@ public record ImageTools(Optional<OciRuntime> runtime, String detail) {
         .findFirst();
   }
 
-  private static Optional<String> failureOfTrial(OciRuntime runtime, AccountResolver accounts) {
-    try {
-      SystemPrograms.Result trial = tryOut(runtime, accounts.nobody().orElse(UnixAccount.OWN));
-      return trial.exitCode() == 0
-          ? Optional.empty()
-          : Optional.of(OciRuntime.message(trial.output().lines().findFirst().orElse("it failed")));
-    } catch (IOException e) {
-      return Optional.of(FailureMessages.describe(e));
-    }
-  }
-
   /** With the node's own files for an image. An old runtime would skip the options of a mount. */
-  private static SystemPrograms.Result tryOut(OciRuntime runtime, UnixAccount account)
-      throws IOException {
-    List<Mount> mounts =
-        Stream.of("/bin", "/lib", "/lib64", "/tmp", "/usr")
-            .map(Path::of)
-            .filter(Files::exists)
-            .map(folder -> OciBundle.mountOf(folder, false))
-            .toList();
+  private static SystemPrograms.Result tryOut(
+      OciRuntime runtime, List<Mount> perl, UnixAccount account) throws IOException {
+    List<Mount> mounts = new ArrayList<>(perl);
+    Stream.of("/bin", "/lib", "/lib64", "/tmp", "/usr")
+        .map(Path::of)
+        .filter(Files::exists)
+        .forEach(folder -> mounts.add(OciBundle.mountOf(folder, false)));
     OciConfig config =
         new OciConfig(
-            runtime,
             account,
             Path.of("rootfs"),
             mounts,
@@ -126,7 +125,7 @@ public record ImageTools(Optional<OciRuntime> runtime, String detail) {
             List.of("/bin/sh", "-c", "[ ! -w /tmp ] || { echo it is too old; exit 1; }"));
     List<String> command = new ArrayList<>(List.of("env", "-i", "PATH=" + SEARCH_PATH));
     command.addAll(account.commandPrefix());
-    command.addAll(List.of("/bin/sh", "-c", TRIAL, OciBundle.parentScript()));
+    command.addAll(List.of("/bin/sh", "-c", TRIAL, "trial"));
     command.addAll(runtime.start(Path.of("."), "weft-trial", account));
     return SystemPrograms.run(command, config.toJson(), TRIAL_LIMIT);
   }

@@ -1,10 +1,9 @@
 package io.weft.nm.images;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Joiner;
 import com.google.common.collect.Iterables;
-import com.google.common.io.Resources;
 import io.weft.common.security.PrivateFiles;
 import io.weft.common.text.PlainText;
 import io.weft.nm.accounts.UnixAccount;
@@ -28,8 +27,6 @@ import java.util.regex.Pattern;
 
 /** Writes the folder from which an OCI runtime starts one container, with its user's rights. */
 public final class OciBundle {
-  static final String PARENT_SCRIPT = "parent.pl";
-
   private static final String JAVA_HOME = "JAVA_HOME";
   private static final String USUAL_PATH =
       "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
@@ -44,7 +41,6 @@ public final class OciBundle {
   private final Path folder;
   private final UnpackedImage image;
   private final UnixAccount account;
-  private final OciRuntime runtime;
   private final List<Mount> mounts = new ArrayList<>();
 
   private OciBundle(BundlePlan plan) {
@@ -52,7 +48,6 @@ public final class OciBundle {
     this.folder = Path.of(plan.getFolder());
     this.image = new UnpackedImage(Path.of(plan.getImageFolder()));
     this.account = UnixAccount.from(plan.getAccount());
-    this.runtime = new OciRuntime(Path.of(plan.getOciRuntime()));
   }
 
   public static void write(BundlePlan plan) throws IOException {
@@ -108,14 +103,10 @@ public final class OciBundle {
       CdiDevices.find(plan.getCdiFoldersList(), plan.getGpusList()).addTo(root, variables);
     }
     OciConfig config =
-        new OciConfig(
-            runtime, account, rootPath, root.build(), work, variables, plan.getCommandList());
+        new OciConfig(account, rootPath, root.build(), work, variables, plan.getCommandList());
     Files.write(folder.resolve("config.json"), config.toJson());
-    Files.writeString(folder.resolve(PARENT_SCRIPT), parentScript());
-  }
-
-  static String parentScript() throws IOException {
-    return Resources.toString(Resources.getResource(OciBundle.class, PARENT_SCRIPT), UTF_8);
+    Files.writeString(
+        folder.resolve("variables"), Joiner.on('\0').withKeyValueSeparator('=').join(variables));
   }
 
   /** Java and configuration folders are often made of links to files elsewhere. */
@@ -154,8 +145,8 @@ public final class OciBundle {
   private void nameAccount(String home) throws IOException {
     String name = account.name();
     String shown = home.matches("[^:\\n]+") ? home : "/";
-    long uid = runtime.idInside(account.uid());
-    long gid = runtime.idInside(account.gid());
+    long uid = account.uid();
+    long gid = account.gid();
     addEntry("passwd", uid, "%s:x:%d:%d::%s:/bin/sh".formatted(name, uid, gid, shown));
     addEntry("group", gid, "%s:x:%d:".formatted(name, gid));
   }

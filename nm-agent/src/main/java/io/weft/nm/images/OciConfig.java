@@ -13,10 +13,9 @@ import java.util.stream.Stream;
 
 /**
  * The config.json of the OCI's runtime specification. The container has namespaces for its mounts
- * and IPC, and one for users in which only its own account exists. It has no capabilities.
+ * and IPC, and one for users in which only its own account exists.
  */
 record OciConfig(
-    OciRuntime runtime,
     UnixAccount account,
     Path root,
     List<Mount> mounts,
@@ -45,14 +44,16 @@ record OciConfig(
     config.putObject("root").put("path", root.toString()).put("readonly", true);
     ObjectNode process =
         config.putObject("process").put("cwd", workFolder.toString()).put("noNewPrivileges", true);
-    process
-        .putObject("user")
-        .put("uid", runtime.idInside(account.uid()))
-        .put("gid", runtime.idInside(account.gid()));
-    process.putObject("capabilities");
-    command.forEach(process.putArray("args")::add);
+    process.putObject("user").put("uid", 0).put("gid", 0);
+    // The kernel asks for this one of a process that maps the id 0, as enter.pl does.
+    ObjectNode capabilities = process.putObject("capabilities");
+    Stream.of("bounding", "permitted", "effective")
+        .forEach(set -> capabilities.putArray(set).add("CAP_SETFCAP"));
+    ArrayNode words = process.putArray("args");
+    PerlScripts.start(account).forEach(words::add);
+    command.forEach(words::add);
     ArrayNode environment = process.putArray("env");
-    variables.forEach((name, value) -> environment.add(name + "=" + value));
+    variables.forEach((name, value) -> environment.add(PerlScripts.DISGUISE + name + "=" + value));
     addMounts(config.putArray("mounts"));
     ObjectNode linux = config.putObject("linux");
     ArrayNode namespaces = linux.putArray("namespaces");
@@ -82,7 +83,7 @@ record OciConfig(
     List.of(options).forEach(mount.putArray("options")::add);
   }
 
-  private void map(ArrayNode mappings, long id) {
-    mappings.addObject().put("containerID", runtime.idInside(id)).put("hostID", id).put("size", 1);
+  private static void map(ArrayNode mappings, long id) {
+    mappings.addObject().put("containerID", 0).put("hostID", id).put("size", 1);
   }
 }

@@ -10,10 +10,6 @@ import java.util.regex.Pattern;
 
 /** The command lines of runc and crun. They run as the container's user, and touch no cgroup. */
 public record OciRuntime(Path program) {
-  /** The number of prctl(2), which Perl cannot call by name. */
-  static final Map<String, Integer> PRCTL =
-      Map.of("amd64", 157, "aarch64", 167, "riscv64", 167, "ppc64le", 171, "s390x", 172);
-
   private static final Pattern LOG_LINE = Pattern.compile(".*?level=\\w+ msg=\"(.*)\"\\s*");
 
   /** Starts the bundle's container, and ends with its command. */
@@ -24,17 +20,12 @@ public record OciRuntime(Path program) {
     if (guardsCgroups) {
       words.addAll(List.of("unshare", "--user", "--map-current-user", "--keep-caps", "--mount"));
     }
+    words.addAll(PerlScripts.parent(bundle.resolve("pid"), guardsCgroups));
     words.addAll(
         List.of(
-            "perl",
-            bundle.resolve(OciBundle.PARENT_SCRIPT).toString(),
-            bundle.toString(),
-            guardsCgroups ? "1" : "0",
-            String.valueOf(PRCTL.get(System.getProperty("os.arch")))));
-    words.addAll(runtime(bundle));
-    words.addAll(
-        List.of(
-            "--log=" + bundle.resolve("log"),
+            program.toString(),
+            "--root=" + bundle.resolve("state"),
+            isCrun() ? "--cgroup-manager=disabled" : "--rootless=true",
             "run",
             "--detach",
             "--no-new-keyring",
@@ -44,29 +35,17 @@ public record OciRuntime(Path program) {
     return words;
   }
 
-  /** Runs a further command in that container, with its variables. */
-  public List<String> enter(
-      Path bundle,
-      String name,
-      Path workFolder,
-      List<String> command,
-      boolean terminal,
-      Map<String, String> variables) {
+  /**
+   * Runs a further command in that container, with its variables and these. The runtime cannot do
+   * that, since the container's command has left the user namespace that it made.
+   */
+  public static List<String> enter(
+      Path bundle, Path workFolder, List<String> command, Map<String, String> variables) {
     List<String> words = cleanEnvironment();
-    words.addAll(runtime(bundle));
-    words.addAll(List.of("exec", "--cwd=" + workFolder));
-    if (terminal) {
-      words.add("--tty");
-    }
-    variables.forEach((variable, value) -> words.add("--env=" + variable + "=" + value));
-    words.add(name);
+    variables.forEach((name, value) -> words.add(name + "=" + value));
+    words.addAll(PerlScripts.join(bundle, workFolder));
     words.addAll(command);
     return words;
-  }
-
-  /** runc insists on a user with the id 0, and an account can map no other id than its own. */
-  long idInside(long onNode) {
-    return isCrun() ? onNode : 0;
   }
 
   /** Without the time and the level with which these tools log an error. */
@@ -77,13 +56,6 @@ public record OciRuntime(Path program) {
 
   private static List<String> cleanEnvironment() {
     return new ArrayList<>(List.of("/usr/bin/env", "-i", "PATH=" + ImageTools.SEARCH_PATH));
-  }
-
-  private List<String> runtime(Path bundle) {
-    return List.of(
-        program.toString(),
-        "--root=" + bundle.resolve("state"),
-        isCrun() ? "--cgroup-manager=disabled" : "--rootless=true");
   }
 
   private boolean isCrun() {

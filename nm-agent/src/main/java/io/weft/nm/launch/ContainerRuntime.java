@@ -22,14 +22,9 @@ interface ContainerRuntime {
    * the container's cgroups and as its account.
    *
    * @param leader the id of the container's first process
-   * @param terminal whether its stdin, stdout and stderr will be a terminal
    * @param variables what it must have besides the container's own. The caller exports them too.
    */
   List<String> enter(
-      LaunchDescription launch,
-      long leader,
-      List<String> command,
-      boolean terminal,
-      Map<String, String> variables)
+      LaunchDescription launch, long leader, List<String> command, Map<String, String> variables)
       throws IOException;
 }

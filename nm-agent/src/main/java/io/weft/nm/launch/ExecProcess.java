@@ -86,8 +86,7 @@ public final class ExecProcess {
             ? Map.of(MARK, name, "TERM", request.getTerminalType())
             : Map.of(MARK, name);
     long leader = record.leader().orElseThrow(() -> new IOException("it has ended")).pid();
-    List<String> command =
-        runtime.enter(launch, leader, request.getArgumentsList(), request.hasTerminal(), variables);
+    List<String> command = runtime.enter(launch, leader, request.getArgumentsList(), variables);
     List<String> words = new ArrayList<>(List.of("setsid", "/bin/sh", "-c", JOIN, "weft"));
     words.add(file.toString());
     joinFiles.forEach(joinFile -> words.add(joinFile.toString()));

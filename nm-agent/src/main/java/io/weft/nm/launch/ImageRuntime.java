@@ -64,11 +64,6 @@ public final class ImageRuntime implements ContainerRuntime {
     this.clusterDir = clusterDir;
   }
 
-  /** A restarted node may have chosen another, so each launch records its own. */
-  String program() {
-    return tools.get().require().program().toString();
-  }
-
   /** The image's variables go only into the bundle, so that they act on no program of the node. */
   @Override
   public Invocation prepare(
@@ -87,7 +82,7 @@ public final class ImageRuntime implements ContainerRuntime {
             .addAllRequested(image.getMountsList())
             .addAllAllowed(allowedMounts)
             .addAllCdiFolders(cdiFolders)
-            .setOciRuntime(program());
+            .addAllOwn(tools.get().mounts());
     addVariables(bundle, plain, plan);
     addOwnFolders(bundle, folders);
     if (image.getWithInstallation()) {
@@ -116,14 +111,9 @@ public final class ImageRuntime implements ContainerRuntime {
 
   @Override
   public List<String> enter(
-      LaunchDescription launch,
-      long leader,
-      List<String> command,
-      boolean terminal,
-      Map<String, String> variables) {
+      LaunchDescription launch, long leader, List<String> command, Map<String, String> variables) {
     Path work = Path.of(launch.getWorkFolder());
-    return new OciRuntime(Path.of(launch.getOciRuntime()))
-        .enter(bundleBeside(work), nameOf(work), work, command, terminal, variables);
+    return OciRuntime.enter(bundleBeside(work), work, command, variables);
   }
 
   private static void addVariables(

@@ -22,11 +22,7 @@ final class ProcessRuntime implements ContainerRuntime {
 
   @Override
   public List<String> enter(
-      LaunchDescription launch,
-      long leader,
-      List<String> command,
-      boolean terminal,
-      Map<String, String> variables)
+      LaunchDescription launch, long leader, List<String> command, Map<String, String> variables)
       throws IOException {
     String script = Resources.toString(Resources.getResource(getClass(), "enter.bash"), UTF_8);
     List<String> words = new ArrayList<>(List.of("/bin/bash", "-p", "-c", script, "weft"));

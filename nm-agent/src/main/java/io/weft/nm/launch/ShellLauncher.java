@@ -162,7 +162,7 @@ public final class ShellLauncher implements Launcher {
   }
 
   ContainerRuntime runtimeOf(LaunchDescription launch) {
-    return launch.getOciRuntime().isEmpty() ? new ProcessRuntime() : images;
+    return launch.getInImage() ? images : new ProcessRuntime();
   }
 
   private LaunchRecord recordOf(ContainerId container) {
@@ -300,7 +300,7 @@ public final class ShellLauncher implements Launcher {
     }
   }
 
-  private LaunchDescription describe(
+  private static LaunchDescription describe(
       ContainerPlan plan, ContainerFolders workspace, ContainerProcesses processes) {
     LaunchDescription.Builder launch =
         LaunchDescription.newBuilder()
@@ -314,9 +314,7 @@ public final class ShellLauncher implements Launcher {
             .addAllSharedFolders(workspace.shared().stream().map(Path::toString).toList());
     plan.tokenFileName()
         .ifPresent(name -> launch.setTokenFile(workspace.secrets().resolve(name).toString()));
-    if (plan.spec().hasImage()) {
-      launch.setOciRuntime(images.program());
-    }
+    launch.setInImage(plan.spec().hasImage());
     processes.describe(launch);
     return launch.build();
   }

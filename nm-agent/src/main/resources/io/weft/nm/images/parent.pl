@@ -1,21 +1,15 @@
 # The parent of a command in an image. It exits as the command does.
 #
-#   parent.pl BUNDLE GUARD_CGROUPS PRCTL_NUMBER RUNTIME_COMMAND...
+#   parent.pl PID_FILE GUARD_CGROUPS PRCTL_NUMBER RUNTIME_COMMAND...
 #
 # A runtime that stayed in the foreground would pass on each signal that the command has had
 # already. So it detaches, and this process inherits the command, which no shell could do.
-my ($bundle, $guard_cgroups, $prctl, @runtime) = @ARGV;
+my ($pid_file, $guard_cgroups, $prctl, @runtime) = @ARGV;
 my ($PR_SET_CHILD_SUBREAPER, $MOUNT_SETATTR, $AT_FDCWD, $AT_RECURSIVE) = (36, 442, -100, 0x8000);
 
 sub give_up {
   print STDERR "weft: @_\n";
   exit 125;
-}
-
-sub contents {
-  open(my $file, '<', "$bundle/$_[0]") or return '';
-  local $/;
-  return <$file>;
 }
 
 syscall($prctl + 0, $PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0 or give_up("prctl failed: $!");
@@ -25,18 +19,16 @@ if ($guard_cgroups) {
     or give_up("$cgroups cannot be made read-only: $!");
 }
 
+$0 = 'weft-image-parent';
 my $stopped;
 $SIG{TERM} = sub { $stopped = 1 };
 if (system { $runtime[0] } @runtime) {
   exit 128 + 15 if $stopped;
-  # As a shell would, for a command that is missing or cannot be run.
-  my $log = contents('log');
-  exit 127 if $log =~ /executable file.*not found|exec: .*no such file/i;
-  exit 126 if $log =~ /exec: .*(permission denied|is a directory)|open executable/i;
   give_up('the image could not be started');
 }
 
-my $command = contents('pid') + 0 or give_up('the runtime named no process');
+open(my $file, '<', $pid_file) or give_up("$pid_file cannot be read: $!");
+my $command = <$file> + 0 or give_up('the runtime named no process');
 my $ended;
 1 while ($ended = wait) > 0 && $ended != $command;
 give_up('the exit code of the command is lost') if $ended != $command;

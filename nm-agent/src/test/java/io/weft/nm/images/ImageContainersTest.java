@@ -42,14 +42,18 @@ class ImageContainersTest extends WithImages {
       Path note = Files.writeString(file("note"), "a note\n");
       String script =
           """
-          echo $$; greet; id -un; cat note; echo kept >$LOG_DIRS/own; echo aside >&2
+          touch written; echo $$; greet; id -un; id -u; stat -c %u:%g written; cat note; echo kept >$LOG_DIRS/own; echo aside >&2
           grep -E '^(NoNewPrivs|CapBnd|CapEff)' /proc/self/status
           until [ -e go ]; do sleep 0.02; done; cat /etc/image; exit 3
           """;
       TestContainer lasting = application.start(in(image, script).addResources(resource(note)));
       Path process = Path.of("/proc", lasting.firstLine());
 
+      Object uid = Files.getAttribute(process, "unix:uid");
+      Object gid = Files.getAttribute(process, "unix:gid");
+      Path written = Files.readSymbolicLink(process.resolve("cwd")).resolve("written");
       assertThat(Files.getOwner(process).getName()).isEqualTo(USER);
+      assertThat(Files.getOwner(written).getName()).isEqualTo(USER);
       assertThat(Files.readAllLines(process.resolve("cgroup")))
           .anyMatch(line -> line.endsWith("/" + lasting.id()))
           .noneMatch(line -> line.contains(lasting.id() + "/"));
@@ -60,7 +64,7 @@ class ImageContainersTest extends WithImages {
 
       rig.restartNode(withRuntimes(settings));
       Rig.await(rig.node().ready());
-      Files.createFile(Files.readSymbolicLink(process.resolve("cwd")).resolve("go"));
+      Files.createFile(written.resolveSibling("go"));
 
       assertThat(lasting.exit().getExitCode()).isEqualTo(3);
       TestContainer adopted = new TestContainer(lasting.id(), rig.reconnect(application));
@@ -68,6 +72,8 @@ class ImageContainersTest extends WithImages {
           .containsExactly(
               "hello from the image",
               USER,
+              uid.toString(),
+              uid + ":" + gid,
               "a note",
               "CapEff:\t" + "0".repeat(16),
               "CapBnd:\t" + "0".repeat(16),
@@ -84,7 +90,8 @@ class ImageContainersTest extends WithImages {
   void stdinAndFurtherCommandsReachIntoAnImage(boolean asTheNodesAccount) {
     TestApplication ofUser = start(Map.of());
     TestApplication application = asTheNodesAccount ? rig.application() : ofUser;
-    String world = "echo $(id -un) $PWD $GREETING $(cat /etc/image /proc/self/cgroup)";
+    String world =
+        "echo $(id -un) $(id -u) $(grep Cap /proc/self/status) $HOME $PATH $PWD $GREETING $(cat /etc/image /proc/self/cgroup)";
     TestContainer container =
         application.start(in(images.reference("base"), world + "; cat /dev/stdin").setStdin(true));
     String expected = container.firstLine();
@@ -111,9 +118,12 @@ class ImageContainersTest extends WithImages {
   }
 
   @Test
-  void signalsAndExitCodesAreThoseOfAPlainProcess() {
+  void signalsAndExitCodesAreThoseOfAPlainProcess() throws IOException {
     TestApplication application = start();
-    String image = images.reference("base");
+    String image =
+        images.derive(
+            "scripts",
+            "printf '#!/bin/sh\\r\\n' >windows; echo '#!/bin/python' >python; chmod +x *");
     // The outer shell dies of the signal. The inner one needs a while, in which no second may come.
     String saving =
         "trap 'echo signalled' TERM; echo ready; sleep 600 & wait; sleep 0.3 & wait; echo saved";
@@ -129,13 +139,16 @@ class ImageContainersTest extends WithImages {
     TestContainer leaving = application.start(in(image, "sleep 600 & echo $!; kill -USR1 $$"));
     assertThat(leaving.exit().getExitCode()).isEqualTo(138);
     assertThat(runs(leaving.firstLine())).isFalse();
-    Map.of("absent", 127, "/etc/image", 126)
+    Map.of(
+            "absent", "127 weft: absent is not in the image",
+            "/etc/image", "126 weft: /etc/image cannot be run: Permission denied",
+            "/windows", "127 weft: /windows has Windows line ends",
+            "/python", "127 weft: /python is to be run by /bin/python")
         .forEach(
-            (program, code) -> {
+            (program, end) -> {
               Arguments.Builder command = Arguments.newBuilder().addValues(program);
-              ContainerExit exit = application.start(in(image, "").setArgv(command)).exit();
-              assertThat(exit.getExitCode()).as(exit.getDiagnostics()).isEqualTo(code);
-              assertThat(exit.getDiagnostics()).contains(program);
+              TestContainer failed = application.start(in(image, "").setArgv(command));
+              assertThat(failed.exit().getExitCode() + " " + failed.log("stderr")).startsWith(end);
             });
   }
 }

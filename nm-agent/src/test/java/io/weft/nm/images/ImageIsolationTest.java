@@ -1,19 +1,25 @@
 package io.weft.nm.images;
 
+import static io.weft.nm.rig.Checks.runs;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
+import io.weft.common.loop.Clock;
 import io.weft.common.resources.Resources;
 import io.weft.common.testing.Prerequisites;
 import io.weft.nm.rig.ImageRegistry;
+import io.weft.nm.rig.LoneNode;
 import io.weft.nm.rig.NvidiaSmi;
 import io.weft.nm.rig.Rig;
 import io.weft.nm.rig.Sources;
 import io.weft.nm.rig.TestApplication;
 import io.weft.nm.rig.TestContainer;
+import io.weft.nm.rig.TestImages;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ExitReason;
 import io.weft.proto.ImageSource;
 import io.weft.proto.LaunchSpec;
+import io.weft.proto.NodeOrder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -189,6 +195,44 @@ class ImageIsolationTest extends WithImages {
     assertThat(application.start(in(images.reference("bass"), "true")).exit().getDiagnostics())
         .contains("no such tag", "base");
     Rig.await().until(() -> rig.localFiles("cache").isEmpty());
+  }
+
+  /** Such a node has no cgroups here, so the command must be found by its ancestry. */
+  @Test
+  void aNodeThatIsNotRootRunsImagesAndEndsThemWhenItsLeaseRunsOut() throws Exception {
+    Prerequisites.requireRoot();
+    String image = TestImages.createIn(file("images")).reference("base");
+    Sources.run(rig.folder(), "mkdir home; chown -R %s home cluster".formatted(USER));
+    Process node =
+        LoneNode.start(
+            rig,
+            "env",
+            "JAVA_TOOL_OPTIONS=-Dweft.test.runtimes=crun,runc",
+            "setpriv",
+            "--reuid",
+            USER,
+            "--regid",
+            USER,
+            "--clear-groups");
+    try {
+      rig.resourceManager()
+          .order(NodeOrder.newBuilder().setLeaseUntilMs(Clock.SYSTEM.monotonicMs() + 600_000));
+      Path lease = rig.home().state("nodemanager-1").resolve("state/lease");
+      Rig.await().until(() -> Files.exists(lease) && Files.size(lease) > 0);
+      TestContainer container =
+          rig.application(USER)
+              .start(in(image, "sleep 600 & echo $$ $! $(id -un) $(greet); wait").setLeased(true));
+      List<String> words = Splitter.on(' ').limit(3).splitToList(container.firstLine());
+      assertThat(words.get(2)).isEqualTo(USER + " hello from the image");
+
+      // The node is stopped, so that only the container's parent can act.
+      Sources.run(rig.folder(), "kill -STOP %d; echo lapsed 0 >%s".formatted(node.pid(), lease));
+      Rig.await().until(() -> !runs(words.get(0)) && !runs(words.get(1)));
+    } finally {
+      Sources.run(rig.folder(), "kill -CONT " + node.pid());
+      node.getOutputStream().close();
+      node.waitFor();
+    }
   }
 
   @Test

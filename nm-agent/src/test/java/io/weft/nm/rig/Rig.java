@@ -58,7 +58,8 @@ public final class Rig implements AutoCloseable {
     values.put("yarn.nodemanager.disk-health-checker.interval-ms", "50");
     values.put("yarn.nodemanager.disk-health-checker.min-free-space-per-disk-mb", "1");
     values.put("yarn.nodemanager.resource-plugins.gpu.allowed-gpu-devices", "none");
-    values.put("weft.nodemanager.images.runtimes", "none");
+    values.put(
+        "weft.nodemanager.images.runtimes", System.getProperty("weft.test.runtimes", "none"));
     values.put("weft.nodemanager.log.sweep-interval-ms", "50");
     values.putAll(overrides);
     return Settings.of(values);

@@ -42,7 +42,7 @@ public record MasterContext(
             MasterEndpoint.newBuilder()
                 .setHost(server.endpoint().host())
                 .setPort(server.endpoint().port())
-                .setUserId(ListenerCheck.ownUserIdOnMachine())
+                .setUserId(ListenerCheck.ownUserId())
                 .setFingerprint(
                     server.binding().identity().map(ServerIdentity::fingerprint).orElse("")))
         .build();

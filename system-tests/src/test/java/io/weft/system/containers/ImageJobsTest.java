@@ -133,6 +133,6 @@ class ImageJobsTest {
         List.of("-input", cluster.write("input", "a line\n"), "-output", cluster.data(name)));
     words.addAll(List.of("-mapper", "sh -c 'cat >/dev/null; greet'", "-reducer", "sh reducer.sh"));
     cluster.as(ann, words.toArray()).succeeded();
-    return JobOutput.lines(cluster.data(name)).stream().map(String::strip).toList();
+    return JobOutput.lines(cluster.data(name)).stream().map(String::strip).distinct().toList();
   }
 }
