@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
-import io.grpc.Context;
 import io.weft.nm.rig.LoneNode;
 import io.weft.nm.rig.OnANode;
 import io.weft.nm.rig.Rig;
@@ -24,9 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -153,22 +149,6 @@ class ExecTest extends OnANode {
 
     Rig.await().until(() -> !daemon.isAlive());
     assertThat(TestCommand.start(container, shell("true")).awaitEnd().getExitCode()).isZero();
-  }
-
-  @Test
-  @Tag("slow")
-  void aCommandEndsOnceItsClientsConnectionHas() {
-    TestCommand command = TestCommand.start(start().start(IDLE), shell("echo $$; exec sleep 600"));
-    ProcessStatus process = processOf(command);
-
-    ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
-    try (var call = Context.current().withDeadlineAfter(500, TimeUnit.MILLISECONDS, timer)) {
-      assertThatThrownBy(() -> call.call(() -> command.outputAfter(1)));
-    } finally {
-      timer.shutdown();
-    }
-
-    Rig.await().until(() -> !process.isAlive());
   }
 
   @Test

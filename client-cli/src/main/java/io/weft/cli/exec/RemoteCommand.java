@@ -89,22 +89,22 @@ final class RemoteCommand {
 
   private void beat() {
     ControlCommandRequest.Builder request = ControlCommandRequest.newBuilder();
-    control(onTerminal ? request.setTerminal(size()) : request, HEARTBEAT_SECONDS);
+    control(onTerminal ? request.setTerminal(size()) : request);
   }
 
   private synchronized void hangUp() {
     if (!hungUp) {
       hungUp = true;
-      control(ControlCommandRequest.newBuilder().setHangUp(true), HANG_UP_SECONDS);
+      // The call may be waiting for a token from a ResourceManager that is down.
+      CompletableFuture.runAsync(() -> control(ControlCommandRequest.newBuilder().setHangUp(true)))
+          .completeOnTimeout(null, HANG_UP_SECONDS, TimeUnit.SECONDS)
+          .join();
     }
   }
 
-  private void control(ControlCommandRequest.Builder request, long seconds) {
+  private void control(ControlCommandRequest.Builder request) {
     try {
-      container.callOnce(
-          node ->
-              node.withDeadlineAfter(seconds, TimeUnit.SECONDS)
-                  .controlCommand(request.setCommand(id).build()));
+      container.callOnce(node -> node.controlCommand(request.setCommand(id).build()));
     } catch (WeftException unheard) {
       // The next heartbeat makes up for it, or else the node ends the command by itself.
     }

@@ -68,6 +68,9 @@ public interface StandardInput {
   }
 
   static WeftException unreadable(IOException cause) {
-    return WeftException.invalidRequest("Cannot read stdin: " + cause.getMessage() + ".");
+    return WeftException.invalidRequest(
+        "Cannot read stdin: "
+            + cause.getMessage()
+            + ". If the command needs none, add </dev/null.");
   }
 }

@@ -89,6 +89,9 @@ final class JobOptions {
 
   ShellJob.Builder job(List<String> command) {
     command.forEach(CommonArguments::requireText);
+    if (command.get(0).isEmpty()) {
+      throw WeftException.invalidRequest("The command's name is empty. Is a variable unset?");
+    }
     // A script whose list came out empty must not run every member.
     if (only != null && only.isBlank()) {
       throw WeftException.invalidRequest("--only names no member. Leave it out to run all.");

@@ -113,7 +113,14 @@ public final class ExecService extends ExecServiceGrpc.ExecServiceImplBase imple
         reply,
         id -> {
           ExecSession session = session(id, request.getCommand());
-          ((ServerCallStreamObserver<?>) reply).setOnCancelHandler(session::lostConnection);
+          ServerCallStreamObserver<?> call = (ServerCallStreamObserver<?>) reply;
+          call.setOnCancelHandler(
+              () -> {
+                // The handler also runs when the token expires, and a new one may take a while.
+                if (call.isCancelled()) {
+                  session.lostConnection();
+                }
+              });
           return held(session.output().whenAnyAfter(request.getSeen()), null)
               .thenApply(news -> session.output().takeAfter(request.getSeen()));
         });

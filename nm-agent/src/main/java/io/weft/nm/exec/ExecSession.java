@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 final class ExecSession {
   private static final Duration SILENCE_LIMIT = Duration.ofMinutes(1);
 
-  /** A client whose token has expired needs a moment to come back with another. */
+  /** A client whose connection has closed is dead, unless it comes straight back. */
   private static final Duration TIME_TO_RECONNECT = Duration.ofSeconds(5);
 
   private static final Duration GRACE = Duration.ofSeconds(2);

@@ -193,7 +193,8 @@ public final class ShellLauncher implements Launcher {
     // Asked again, since only now is it too late for the command to begin.
     if (wanted && record.hasBegun()) {
       if (sameBoot) {
-        ExecProcess.killAllOf(record);
+        BlockingThreads.attempt(
+            "end the commands of weft exec", () -> ExecProcess.killAllOf(record));
       }
       return Optional.of(new Adoptable(record, description, parent, processes));
     }

@@ -43,7 +43,7 @@ final class SubmissionLimits {
   static Submission requireValid(Submission submission) {
     if (submission.getSerializedSize() > MAX_BYTES) {
       throw WeftException.invalidRequest(
-          "The submission takes %s, and the limit is %s. Ship large data as files, not in the environment or secrets."
+          "The submission takes %s, and the limit is %s. Ship large data as files, not in arguments, the environment or secrets."
               .formatted(Sizes.ofBytes(submission.getSerializedSize()), Sizes.ofBytes(MAX_BYTES)));
     }
     TextLimits.requireAtMost(MAX_NAME_CHARS, "The application's name", submission.getName());

@@ -3,6 +3,8 @@ package io.weft.system.commands;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.common.ids.ApplicationId;
+import io.weft.proto.Revocation;
+import io.weft.sdk.client.WeftClient;
 import io.weft.system.cluster.Patience;
 import io.weft.system.cluster.RunningCommand;
 import io.weft.system.cluster.TestCluster;
@@ -32,13 +34,27 @@ class OutageTest {
                 "1"))) {
       Workspace shell = cluster.workspace();
       Path gate = shell.newPath("gate");
+      // Member 0 repeats its input, and has not finished until that has.
       String script =
-          "echo start $WEFT_INDEX; until [ -e \"$0\" ]; do sleep 0.1; done; echo end $WEFT_INDEX";
+          """
+          gate=$1; shift
+          { echo start 0; until [ -e "$gate" ]; do sleep 0.1; done; echo end 0; } |
+            "$@" sh -c 'cat; [ $WEFT_INDEX = 0 ] || printf "start 1\\nend 1\\n"'
+          """;
       String output = "start 0\nend 0\nstart 1\nend 1\n";
-      RunningCommand run =
-          shell.start("run", "-n", 2, "--max-parallel", 1, "sh", "-c", script, gate);
+      ProcessBuilder piped = shell.command("run", "-n", 2, "--max-parallel", 1);
+      piped.command().addAll(0, List.of("sh", "-c", script, "-", gate.toString()));
+      RunningCommand run = shell.start(piped);
       ApplicationId id = run.awaitOutput("start 0").awaitApplication();
 
+      Path sign = shell.newPath("sign");
+      String visit = "echo inside; until [ -e $0 ]; do sleep 0.1; done; echo still; exec sleep 600";
+      RunningCommand exec =
+          shell.start("exec", id, "--", "sh", "-c", visit, sign).awaitOutput("inside");
+      try (WeftClient client = WeftClient.connect(cluster.access())) {
+        // Any revocation voids every token that has been handed out for a node.
+        client.administration().revoke(Revocation.newBuilder().setSubject("ada").build());
+      }
       List<RunningCommand> waiting = new ArrayList<>();
       cluster.crashAndRestartResourceManager(
           () ->
@@ -47,8 +63,12 @@ class OutageTest {
                       .start("application", "-list")
                       .awaitOutput("Waiting for the ResourceManager")));
       assertThat(waiting.get(0).awaitExit().succeeded().stdout()).contains(id.toString());
+      Files.createFile(sign);
+      exec.awaitOutput("still");
       cluster.node(0).kill();
       int successor = cluster.addNode(Map.of());
+      assertThat(exec.awaitExit().refusedWith("its NodeManager restarted").exitCode())
+          .isEqualTo(125);
       Files.createFile(gate);
 
       assertThat(run.awaitExit().succeeded().stdout().lines())

@@ -2,9 +2,6 @@ package io.weft.system.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.common.ids.ApplicationId;
-import io.weft.common.ids.ContainerId;
-import io.weft.sdk.client.WeftClient;
 import io.weft.system.cluster.Distribution;
 import io.weft.system.cluster.Outcome;
 import io.weft.system.cluster.RunningCommand;
@@ -12,7 +9,6 @@ import io.weft.system.cluster.TestCluster;
 import io.weft.system.cluster.Workspace;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -68,31 +64,6 @@ class RunStdinTest {
     assertThat(run.stdout()).isEqualTo("70000000\n");
     assertThat(run.stderr()).contains("only the last 64 MiB of a pipe are kept");
     assertThat(run.exitCode()).isEqualTo(125);
-  }
-
-  @Test
-  @Tag("slow")
-  void inputGoesOnWhenEveryDaemonAndTheMasterHaveBeenKilled() {
-    try (TestCluster cluster = TestCluster.start(1, Map.of());
-        WeftClient client = WeftClient.connect(cluster.access())) {
-      Workspace shell = cluster.workspace();
-      Path gate = shell.newPath("gate");
-      String script =
-          """
-          { echo before; until [ -e "$1" ]; do sleep 0.05; done; echo after; } |
-            "$0" run -- sh -c 'cat; echo end'
-          """;
-      RunningCommand run = start(shell, script, gate);
-      ApplicationId id = run.awaitOutput("before").awaitApplication();
-      ContainerId master = ContainerId.from(client.report(id).getMasterContainer());
-
-      shell.processesWith("CONTAINER_ID", master).forEach(ProcessHandle::destroyForcibly);
-      cluster.node(0).kill();
-      cluster.crashAndRestartResourceManager(() -> shell.write(gate, ""));
-      cluster.addNode(Map.of());
-
-      assertThat(run.awaitExit().succeeded().stdout()).isEqualTo("before\nafter\nend\n");
-    }
   }
 
   private static RunningCommand start(Workspace shell, String script, Path argument) {

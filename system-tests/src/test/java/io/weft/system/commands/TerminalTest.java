@@ -82,6 +82,11 @@ class TerminalTest {
                       .content()
                       .containsPattern("result=OK operation=StartCommand user=.*exit 3"));
 
+      RunningCommand doomed =
+          shell.start("exec", id, "--", "sh", "-c", "echo $$ is up; exec sleep 600");
+      long orphan = Long.parseLong(doomed.awaitOutput(" is up").output().split(" ", -1)[0]);
+      doomed.kill();
+
       Path gate = shell.newPath("gate");
       // The resize is the work of a process that shares the client's terminal.
       String resize =
@@ -103,6 +108,7 @@ class TerminalTest {
                   .succeeded()
                   .stdout())
           .contains("member 0 20 100", "code 130", " icanon ", " echo ");
+      Patience.await().until(() -> ProcessHandle.of(orphan).isEmpty());
     }
   }
 
