@@ -40,7 +40,7 @@ tbody th { font-weight: 500; }
 td div { display: flex; align-items: center; gap: 6px; font-size: 12.5px; }
 td svg { flex: none; width: 64px; height: 9px; fill: var(--colour); }
 .columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(440px, 100%), 1fr)); gap: 16px 24px; margin-top: 8px; }
-figure svg { display: block; width: 100%; height: 110px; border-bottom: 1px solid var(--rule); overflow: visible; }
+figure svg { display: block; margin-top: 6px; width: 100%; height: 110px; border-bottom: 1px solid var(--rule); overflow: visible; }
 figure path { fill: var(--colour); fill-opacity: 0.14; stroke: var(--colour); stroke-width: 1.5; vector-effect: non-scaling-stroke; }
 figure p, figcaption { display: flex; justify-content: space-between; align-items: baseline; }
 ul { padding-left: 18px; }

@@ -129,7 +129,7 @@ public record Comparison(
           case UNFINISHED -> "would never finish";
         };
     return PlainText.oneLine(
-        "%s: %s%s %s. %s%s%s: %s"
+        "User %s: %s%s %s. %s%s%s: %s"
             .formatted(
                 setback.user(),
                 DisplayFormats.count(setback.applications(), "application"),

@@ -148,8 +148,9 @@ public record Resources(long memoryMb, long vcores, Map<String, Long> others) {
     return true;
   }
 
+  @SuppressWarnings("ReferenceEquality") // Most totals in the scheduler are that very constant.
   public boolean isNone() {
-    return memoryMb == 0 && vcores == 0 && others.isEmpty();
+    return this == NONE || (memoryMb == 0 && vcores == 0 && others.isEmpty());
   }
 
   public boolean hasNegative() {

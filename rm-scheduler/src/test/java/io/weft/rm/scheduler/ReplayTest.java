@@ -150,6 +150,13 @@ class ReplayTest {
   }
 
   @Test
+  void aMasterWorksAloneDuringItsHeadStart() throws IOException {
+    String job = job("", 0, "", stage(2, 10_000, "'runsInMaster':true,'headStartMs':1500,"));
+
+    assertThat(replay(fifo(), job).elapsedMs()).isEqualTo(11_500);
+  }
+
+  @Test
   void preemptionEndsStarvationAndThePreemptedTasksRunAgain() throws IOException {
     String[] jobs = {
       job("a", 0, "", stage(4, TWO_HOURS, "")), job("b", 1000, "", stage(2, 5000, ""))
@@ -161,7 +168,7 @@ class ReplayTest {
     assertThat(without.setbacks())
         .extracting(Setback::kind, Setback::queue)
         .containsExactly(tuple(Kind.STARVED, "root.b"));
-    assertThat(without.setbacks().get(0).firstReason()).contains("2 containers");
+    assertThat(without.setbacks().get(0).firstReason()).contains("2 containers", "held by line 2");
     assertThat(with.setbacks()).isEmpty();
     assertThat(with.queues().get("root.a").preemptions()).isEqualTo(2);
     assertThat(with.queues().get("root.a").containers()).isEqualTo(6);

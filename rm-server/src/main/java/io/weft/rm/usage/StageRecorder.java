@@ -130,7 +130,8 @@ public final class StageRecorder {
             .flatMapToLong(
                 stage ->
                     LongStream.concat(
-                        LongStream.of(stage.getDelayMs(), stage.getStartMs()),
+                        LongStream.of(
+                            stage.getDelayMs(), stage.getStartMs(), stage.getHeadStartMs()),
                         stage.getTasksList().stream().mapToLong(TaskGroup::getMs)));
     long tasks =
         report.getStagesList().stream()

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.common.ids.ApplicationId;
 import io.weft.proto.ContainerReport;
 import io.weft.proto.ListApplicationsRequest;
+import io.weft.proto.QueueEdit;
 import io.weft.proto.QueueStatus;
 import io.weft.sdk.client.WeftClient;
 import io.weft.system.cluster.Patience;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -126,6 +128,34 @@ class SharingTest {
     Patience.await().until(() -> usedMb("root.etl") == 256 + 5 * 512);
     shell.weft("queue", "-revert", "root.web").succeeded();
     assertThat(queue("root.web").getMaximum().getMemoryMb()).isEqualTo(4096);
+  }
+
+  @Test
+  void whatRanIsReplayedUnderAnotherQueueFileHereAndFromATrace() {
+    shell.weft("run", "--queue", "web", "--gang", "-n", 3, "true").succeeded();
+    shell.weft("queue", "-update", "root.web:maximum-capacity=90").succeeded();
+    Path proposed = shell.newPath("proposed");
+    Path trace = shell.newPath("trace");
+    try {
+      Map<String, String> narrow = new HashMap<>(queues(75, 25));
+      narrow.put("yarn.scheduler.capacity.root.web.maximum-capacity", "25");
+      shell.configure(proposed.resolve(QUEUE_FILE).toString(), narrow);
+      String refusal = "in root.web would be refused";
+
+      assertThat(shell.weft("simulate", proposed).succeeded().stdout())
+          .containsSubsequence("MEDIAN WAIT", "root.web", "Today", "As proposed:", refusal);
+      shell.weft("usage", "--trace", trace).succeeded();
+      assertThat(shell.weft("simulate", proposed, "--trace", trace).succeeded().stdout())
+          .contains(refusal);
+
+      shell.configure(QUEUE_FILE, queues(60, 40));
+      shell.weft("simulate", proposed).refusedWith("root.etl differs", "--baseline");
+    } finally {
+      shell.configure(QUEUE_FILE, queues(50, 50));
+      client.changeQueues(
+          List.of(
+              QueueEdit.newBuilder().setKind(QueueEdit.Kind.REVERT).setPath("root.web").build()));
+    }
   }
 
   @Test

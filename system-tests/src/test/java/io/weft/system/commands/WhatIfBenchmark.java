@@ -44,7 +44,13 @@ import org.junit.jupiter.api.Timeout;
  */
 class WhatIfBenchmark {
   private static final long SEED = Long.getLong("weft.seed", 1);
-  private static final int SECONDS = 600;
+
+  /** A light load has waits of a few seconds, which one lost race can change by a third. */
+  private static final boolean LIGHT = Boolean.getBoolean("weft.light");
+
+  private static final int SUBMITTING_SECONDS = LIGHT ? 500 : 400;
+  private static final int MEMBER_MB = LIGHT ? 512 : 256;
+  private static final int SCALE = LIGHT ? 1 : 3;
   private static final double TOLERANCE = 0.15;
   private static final List<String> QUEUES = List.of("batch", "adhoc", "training");
 
@@ -109,11 +115,11 @@ class WhatIfBenchmark {
         workspace -> workspace.configure("capacity-scheduler.xml", queues));
   }
 
-  /** Arrays, gangs and MapReduce jobs, which together keep the cluster about full. */
+  /** Arrays, gangs and MapReduce jobs, which take the cluster about ten minutes. */
   private static List<Job> workload() {
     Random random = new Random(SEED);
     List<Job> jobs = new ArrayList<>();
-    for (int second = 0; second < SECONDS - 100; second += 100) {
+    for (int second = 0; second < SUBMITTING_SECONDS; second += 100) {
       int maps = 5 + random.nextInt(4);
       jobs.add(
           new Job(second + 30 + random.nextInt(40), (cluster, client) -> stream(cluster, maps)));
@@ -121,9 +127,9 @@ class WhatIfBenchmark {
           array(
               second + random.nextInt(30),
               "batch",
-              16 + random.nextInt(12),
+              SCALE * (16 + random.nextInt(12)),
               20,
-              job -> job.setMaxParallel(12)));
+              job -> job.setMaxParallel(SCALE * 12)));
       jobs.add(
           array(
               second + random.nextInt(100),
@@ -132,9 +138,20 @@ class WhatIfBenchmark {
               25,
               job -> job.setGang(true)));
       jobs.add(
-          array(second + random.nextInt(100), "training", 4 + random.nextInt(5), 12, job -> {}));
+          array(
+              second + random.nextInt(100),
+              "training",
+              SCALE * (4 + random.nextInt(5)),
+              12,
+              job -> {}));
       for (int i = 0; i < 3; i++) {
-        jobs.add(array(second + random.nextInt(100), "adhoc", 5 + random.nextInt(8), 6, job -> {}));
+        jobs.add(
+            array(
+                second + random.nextInt(100),
+                "adhoc",
+                SCALE * (5 + random.nextInt(8)),
+                6,
+                job -> {}));
       }
     }
     return jobs;
@@ -149,7 +166,7 @@ class WhatIfBenchmark {
         ShellJob.newBuilder()
             .setLaunch(LaunchSpec.newBuilder().setShell(command))
             .setCount(members)
-            .setResources(Resources.of(512, 1).toProto())
+            .setResources(Resources.of(MEMBER_MB, 1).toProto())
             .setDetached(true);
     options.accept(job);
     return new Job(

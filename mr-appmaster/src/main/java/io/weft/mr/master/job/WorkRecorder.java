@@ -24,6 +24,7 @@ final class WorkRecorder {
   private final LongSummaryStatistics startsMs = new LongSummaryStatistics();
   private OptionalLong registeredAtMs = OptionalLong.empty();
   private long setUpMs;
+  private long headStartMs;
 
   WorkRecorder(JobPlan plan, Clock clock, TaskTable tasks) {
     this.plan = plan;
@@ -51,6 +52,9 @@ final class WorkRecorder {
     if (mostWanted.isEmpty()) {
       setUpMs = clock.monotonicMs() - registeredAtMs.orElseThrow();
     }
+    if (kind == TaskKind.MAP && workers > 1 && mostWanted.getOrDefault(kind, 0) <= 1) {
+      headStartMs = clock.monotonicMs() - registeredAtMs.orElseThrow() - setUpMs;
+    }
     mostWanted.merge(kind, workers, Math::max);
   }
 
@@ -60,7 +64,11 @@ final class WorkRecorder {
         WorkReport.newBuilder()
             .setSinceLastTaskMs(clock.monotonicMs() - tasks.lastSuccessAtMs())
             .addPriorities(WorkerSizes.priority(TaskKind.MAP))
-            .addStages(stageOf(tasks.maps, sharesJvms).setName("map").setDelayMs(setUpMs));
+            .addStages(
+                stageOf(tasks.maps, sharesJvms)
+                    .setName("map")
+                    .setDelayMs(setUpMs)
+                    .setHeadStartMs(runsInMaster(sharesJvms) ? headStartMs : 0));
     if (plan.reducers() > 0) {
       long maps = tasks.maps.statistics.durations().count();
       report
@@ -85,6 +93,10 @@ final class WorkRecorder {
         .setMaxParallel(Math.max(1, wanted))
         .setStartMs(Math.round(startsMs.getAverage()))
         .setReusesContainers(sharesJvms)
-        .setRunsInMaster(sharesJvms && plan.insideMaster().isPresent());
+        .setRunsInMaster(runsInMaster(sharesJvms));
+  }
+
+  private boolean runsInMaster(boolean sharesJvms) {
+    return sharesJvms && plan.insideMaster().isPresent();
   }
 }

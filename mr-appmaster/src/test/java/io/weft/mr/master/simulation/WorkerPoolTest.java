@@ -100,6 +100,18 @@ class WorkerPoolTest {
   }
 
   @Test
+  void theReportForReplaySaysHowLongTheMasterWorkedAlone() {
+    Simulation job = new Simulation(2, 8, 0);
+    job.isSmall = true;
+    job.splits = index -> SMALL;
+
+    job.succeed();
+
+    assertThat(job.work.getStages(0).getRunsInMaster()).isTrue();
+    assertThat(job.work.getStages(0).getHeadStartMs()).isBetween(1000L, 2000L);
+  }
+
+  @Test
   void aSmallJobRunsInsideItsMasterAtNoRiskToItsAttempts() {
     Simulation job = new Simulation(2, 100, 2);
     job.isSmall = true;

@@ -41,14 +41,18 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * One run of a trace through the scheduler. It does for the scheduler what the ResourceManager
  * does, and the same inputs give the same result.
  */
 public final class Replay {
-  /** What no task's end has changed for this long, on top of the longest task, never changes. */
+  /** If no task ends for this long on top of the longest one, what is left will never finish. */
   private static final long HOPELESS_AFTER_MS = Duration.ofDays(1).toMillis();
+
+  private static final Pattern REPLAYED_ID = Pattern.compile("application_0_(\\d{1,9})");
 
   private static final int MOST_VARIED_PAIRS = 20;
   private static final long MOST_VARIED_MS = 1000;
@@ -129,7 +133,14 @@ public final class Replay {
     Replay asRecorded = new Replay(trace, configuration, options);
     asRecorded.run();
     // With few containers, the waits turn on who happens to come first, so they are pooled.
-    long pairs = Math.min(MOST_VARIED_PAIRS, STEPS_FOR_VARYING / (2 * asRecorded.steps));
+    boolean hasStartUpTimes =
+        trace.applications().stream()
+            .flatMap(application -> application.getStagesList().stream())
+            .anyMatch(stage -> stage.getDelayMs() > 0);
+    long pairs =
+        hasStartUpTimes
+            ? Math.min(MOST_VARIED_PAIRS, STEPS_FOR_VARYING / (2 * asRecorded.steps))
+            : 0;
     for (int seed = 0; seed < pairs; seed++) {
       for (int sign : new int[] {1, -1}) {
         Replay varied =
@@ -210,7 +221,7 @@ public final class Replay {
     for (TracedApplication application : trace.applications()) {
       long stepMs = application.getMaster().getEndMs();
       for (TracedStage stage : application.getStagesList()) {
-        stepMs += stage.getDelayMs() + stage.getStartMs();
+        stepMs += stage.getDelayMs() + stage.getHeadStartMs() + stage.getStartMs();
         stepMs += stage.getTasksList().stream().mapToLong(TaskGroup::getMs).max().orElse(0);
       }
       longestMs = Math.max(longestMs, stepMs);
@@ -353,7 +364,26 @@ public final class Replay {
             earlier != null
                 ? earlier.plusOne()
                 : new Setback(
-                    kind, spec.getUser(), queue, 1, spec.getId(), spec.getName(), reason.get()));
+                    kind,
+                    spec.getUser(),
+                    queue,
+                    1,
+                    spec.getId(),
+                    spec.getName(),
+                    withRecordedIds(reason.get())));
+  }
+
+  /** The scheduler knows applications only by their places in the trace. */
+  private String withRecordedIds(String reason) {
+    return REPLAYED_ID
+        .matcher(reason)
+        .replaceAll(
+            id -> {
+              int place = Integer.parseInt(id.group(1));
+              return place < 1 || place > submitted
+                  ? "$0"
+                  : Matcher.quoteReplacement(trace.applications().get(place - 1).getId());
+            });
   }
 
   private QueueTally tallyOf(String path) {

@@ -50,6 +50,7 @@ final class ReplayedApplication {
 
     private boolean isDue;
     private boolean hasBegun;
+    private long asksFromMs;
     private int asked;
 
     Stage(TracedStage spec, List<Stage> before) {
@@ -260,6 +261,11 @@ final class ReplayedApplication {
   private void advance(Stage stage) {
     if (!stage.isDue && stage.earlierIsFarEnough()) {
       stage.isDue = true;
+      stage.asksFromMs =
+          clock.monotonicMs() + stage.spec.getDelayMs() + stage.spec.getHeadStartMs();
+      if (stage.spec.getHeadStartMs() > 0) {
+        clock.after(stage.asksFromMs - clock.monotonicMs(), () -> listener.changed(this));
+      }
       stage.hasBegun = stage.spec.getDelayMs() == 0;
       if (!stage.hasBegun) {
         clock.after(
@@ -289,7 +295,8 @@ final class ReplayedApplication {
     Stage awaited = stage.awaited();
     int inherited =
         awaited != null && stage.inheritsContainersOf(awaited) ? awaited.tasks.running() : 0;
-    int count = Math.max(0, stage.startable() - inherited);
+    int count =
+        clock.monotonicMs() < stage.asksFromMs ? 0 : Math.max(0, stage.startable() - inherited);
     if (count > stage.asked && hasJustReleased) {
       // The scheduler hands out a container's room before its master can ask for the next one.
       listener.changed(this);

@@ -85,6 +85,8 @@ final class TraceJson {
               TracedStage::getRunsInMaster,
               TracedStage.Builder::setRunsInMaster)
           .with(
+              "headStartMs", LONG, TracedStage::getHeadStartMs, TracedStage.Builder::setHeadStartMs)
+          .with(
               "peakMemoryMb",
               LONG,
               TracedStage::getPeakMemoryMb,

@@ -71,6 +71,7 @@ public final class TraceRules {
     }
     within(path + "maxParallel", stage.getMaxParallel(), 0, Integer.MAX_VALUE);
     within(path + "delayMs", stage.getDelayMs(), 0, MAX_MS);
+    within(path + "headStartMs", stage.getHeadStartMs(), 0, MAX_MS);
     within(path + "startMs", stage.getStartMs(), 0, MAX_MS);
     within(path + "peakMemoryMb", stage.getPeakMemoryMb(), 0, Integer.MAX_VALUE);
     require(
