@@ -44,19 +44,33 @@ public final class ByteSink extends OutputStream {
 
   @Override
   public void write(int value) {
-    if (length == bytes.length) {
-      grow(1);
-    }
+    reserve(1);
     bytes[length++] = (byte) value;
   }
 
   @Override
   public void write(byte[] source, int offset, int count) {
+    reserve(count);
+    System.arraycopy(source, offset, bytes, length, count);
+    length += count;
+  }
+
+  void writeInt(int value) {
+    reserve(Integer.BYTES);
+    BigEndianBytes.putInt(bytes, length, value);
+    length += Integer.BYTES;
+  }
+
+  void writeLong(long value) {
+    writeInt((int) (value >>> Integer.SIZE));
+    writeInt((int) value);
+  }
+
+  /** Makes the array hold this many more bytes. */
+  public void reserve(int count) {
     if (count > bytes.length - length) {
       grow(count);
     }
-    System.arraycopy(source, offset, bytes, length, count);
-    length += count;
   }
 
   private void grow(int extraBytes) {

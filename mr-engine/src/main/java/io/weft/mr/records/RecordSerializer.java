@@ -2,43 +2,32 @@ package io.weft.mr.records;
 
 import java.io.DataOutputStream;
 import java.io.IOException;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.serializer.Serializer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a key and then its value to a {@link ByteSink}. For one thread at a time. */
 public final class RecordSerializer {
-  private final RecordTypes.Type keyType;
-  private final RecordTypes.Type valueType;
-  private final Serializer<Object> keys;
-  private final Serializer<Object> values;
+  private final Encoder keys;
+  private final Encoder values;
   private final ByteSink sink;
 
   public RecordSerializer(RecordTypes types, ByteSink sink) throws IOException {
-    this.keyType = types.key();
-    this.valueType = types.value();
-    this.sink = sink;
-    this.keys = keyType.serialization().getSerializer(keyType.javaClass());
-    this.values = valueType.serialization().getSerializer(valueType.javaClass());
     DataOutputStream stream = new UnlockedStream(sink);
-    keys.open(stream);
-    values.open(stream);
+    this.sink = sink;
+    this.keys = new Encoder(types.key(), stream);
+    this.values = new Encoder(types.value(), stream);
   }
 
   /** Appends the record, and returns the length of its key. */
   public int write(Object key, Object value) throws IOException {
-    check(keyType, key);
-    check(valueType, value);
     int start = sink.length();
-    keys.serialize(key);
+    keys.write(key, sink);
     int keyLength = sink.length() - start;
-    values.serialize(value);
+    values.write(value, sink);
     return keyLength;
-  }
-
-  private static void check(RecordTypes.Type type, @Nullable Object given) throws IOException {
-    if (given == null || given.getClass() != type.javaClass()) {
-      throw mismatch(type, given);
-    }
   }
 
   private static IOException mismatch(RecordTypes.Type type, @Nullable Object given) {
@@ -49,6 +38,46 @@ public final class RecordSerializer {
                 type.role(),
                 type.javaClass().getName(),
                 given == null ? "null" : given.getClass().getName()));
+  }
+
+  /** Serializes the keys, or the values. It writes the commonest classes itself. */
+  private static final class Encoder {
+    private final RecordTypes.Type type;
+    private final Class<?> javaClass;
+    private final boolean isWritable;
+    private final Serializer<Object> serializer;
+
+    Encoder(RecordTypes.Type type, DataOutputStream stream) throws IOException {
+      this.type = type;
+      this.javaClass = type.javaClass();
+      this.isWritable = type.isWritable();
+      this.serializer = type.serialization().getSerializer(type.javaClass());
+      serializer.open(stream);
+    }
+
+    void write(@Nullable Object given, ByteSink sink) throws IOException {
+      if (given == null || given.getClass() != javaClass) {
+        throw mismatch(type, given);
+      }
+      if (!isWritable || !writeCommon(given, sink)) {
+        serializer.serialize(given);
+      }
+    }
+
+    private boolean writeCommon(Object given, ByteSink sink) {
+      if (javaClass == Text.class && ((Text) given).getLength() <= Byte.MAX_VALUE) {
+        Text text = (Text) given;
+        sink.write(text.getLength());
+        sink.write(text.getBytes(), 0, text.getLength());
+      } else if (javaClass == IntWritable.class) {
+        sink.writeInt(((IntWritable) given).get());
+      } else if (javaClass == LongWritable.class) {
+        sink.writeLong(((LongWritable) given).get());
+      } else {
+        return false;
+      }
+      return true;
+    }
   }
 
   /** A real {@link DataOutputStream}, as some Writables assume, less the lock on each write. */
