@@ -3,9 +3,20 @@ package io.weft.mr.records;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Reads and writes several bytes of an array at once, most significant first. */
 public final class BigEndianBytes {
+  /** Up to this many bytes are handled as two words, if their array goes on that far. */
+  public static final int SHORT_BYTES = 2 * Long.BYTES;
+
+  private static final long[] MASKS =
+      IntStream.rangeClosed(-Long.BYTES, SHORT_BYTES)
+          .mapToLong(
+              count -> count >= Long.BYTES ? -1 : ~(-1L >>> (Byte.SIZE * Math.max(0, count))))
+          .toArray();
+
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
   private static final VarHandle LONGS =
@@ -25,24 +36,26 @@ public final class BigEndianBytes {
     return (long) LONGS.get(bytes, offset);
   }
 
-  /** Faster than the JDK's comparison on the few bytes that keys and counts usually have. */
+  /** Takes no branch that depends on the length of a short key, which cannot be predicted. */
   public static boolean equal(byte[] left, int leftAt, byte[] right, int rightAt, int length) {
-    int done = 0;
-    for (; length - done > Long.BYTES; done += Long.BYTES) {
-      if (getLong(left, leftAt + done) != getLong(right, rightAt + done)) {
-        return false;
-      }
+    if (length > SHORT_BYTES
+        || Math.min(left.length - leftAt, right.length - rightAt) < SHORT_BYTES) {
+      return Arrays.equals(left, leftAt, leftAt + length, right, rightAt, rightAt + length);
     }
-    int rest = length - done;
-    return leading(left, leftAt + done, rest) == leading(right, rightAt + done, rest);
+    long first = getLong(left, leftAt) ^ getLong(right, rightAt);
+    long second = getLong(left, leftAt + Long.BYTES) ^ getLong(right, rightAt + Long.BYTES);
+    return ((first & mask(length)) | (second & mask(length - Long.BYTES))) == 0;
+  }
+
+  /** Ones in a word's first bytes. The count may be from -8, which gives none, to 16. */
+  public static long mask(int count) {
+    return MASKS[count + Long.BYTES];
   }
 
   /** From none to eight bytes, at the high end of a word whose other bytes are zero. */
   public static long leading(byte[] bytes, int offset, int count) {
     if (offset <= bytes.length - Long.BYTES) {
-      // Two half shifts, since Java takes a shift by 64 for a shift by 0.
-      int halfBits = count * Byte.SIZE / 2;
-      return getLong(bytes, offset) & ~(-1L >>> halfBits >>> halfBits);
+      return getLong(bytes, offset) & mask(count);
     }
     long word = 0;
     for (int i = 0; i < count; i++) {

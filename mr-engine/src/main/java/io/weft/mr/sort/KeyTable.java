@@ -14,7 +14,7 @@ final class KeyTable {
 
   // Of the arrivals that were last prepared.
   private final int[] hashes = new int[RecentRecords.MAX_RECORDS];
-  private final long[] firstSlots = new long[RecentRecords.MAX_RECORDS];
+  private final int[] likelyHeads = new int[RecentRecords.MAX_RECORDS];
 
   /** A hash, which is never zero, above a head's address. Zero is a free slot. */
   private long[] slots = new long[INITIAL_SLOTS];
@@ -28,26 +28,45 @@ final class KeyTable {
     this.cells = cells;
   }
 
-  /** Hashes the keys, and brings what their look-ups will read into the cache. */
+  /**
+   * Hashes the keys, and brings what their look-ups will read into the cache. Each step is a loop
+   * of its own, so that the cache misses of many records overlap.
+   */
   void prepare(RecentRecords arrivals) {
     int count = arrivals.count();
+    byte[] bytes = arrivals.bytes();
     for (int i = 0; i < count; i++) {
-      hashes[i] =
-          hash(
-              arrivals.partition(i),
-              arrivals.bytes(),
-              arrivals.keyOffset(i),
-              arrivals.keyLength(i));
+      hashes[i] = hash(arrivals.partition(i), bytes, arrivals.keyOffset(i), arrivals.keyLength(i));
     }
-    for (int i = 0; i < count; i++) {
-      firstSlots[i] = slots[hashes[i] & (slots.length - 1)];
-    }
-    // A free slot reads as address 0, which exists once any head does.
     int sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += (int) slots[hashes[i] & (slots.length - 1)];
+    }
+    for (int i = 0; i < count; i++) {
+      likelyHeads[i] = firstHeadWith(hashes[i]);
+    }
     for (int i = 0; i < count && size > 0; i++) {
-      sum += cells.touch((int) firstSlots[i], TOUCHED_BYTES);
+      sum += cells.touch(likelyHeads[i], TOUCHED_BYTES);
     }
     touched = sum;
+  }
+
+  /**
+   * Counts a prepared record in one step if its key has so far come with this value alone. It may
+   * miss such a record, which {@link #find} will not.
+   */
+  boolean countCopy(RecentRecords arrivals, int record) {
+    return size > 0 && cells.countCopy(likelyHeads[record], arrivals, record);
+  }
+
+  /** Returns address 0 if no head has the hash. That is some head, as soon as any exists. */
+  private int firstHeadWith(int hash) {
+    int mask = slots.length - 1;
+    int index = hash & mask;
+    while (hashOf(slots[index]) != hash && slots[index] != 0) {
+      index = (index + 1) & mask;
+    }
+    return (int) slots[index];
   }
 
   /** The head of a prepared record's key, or {@link RecordLayout#NONE}. */
@@ -104,14 +123,18 @@ final class KeyTable {
     return (int) (slot >>> Integer.SIZE);
   }
 
+  /** Reads up to two words beyond the key, as {@link RecentRecords#bytes} allows. */
   private static int hash(int partition, byte[] bytes, int offset, int length) {
     long hash = ((long) partition << Integer.SIZE | length) * GOLDEN_RATIO;
-    int done = 0;
-    for (; length - done > Long.BYTES; done += Long.BYTES) {
-      hash = mix(hash ^ BigEndianBytes.getLong(bytes, offset + done));
+    int at = offset;
+    int left = length;
+    for (; left > BigEndianBytes.SHORT_BYTES; at += Long.BYTES, left -= Long.BYTES) {
+      hash = mix(hash ^ BigEndianBytes.getLong(bytes, at));
     }
-    hash = mix(hash ^ BigEndianBytes.leading(bytes, offset + done, length - done));
-    return (int) (hash >>> Integer.SIZE) | Integer.MIN_VALUE;
+    long first = BigEndianBytes.getLong(bytes, at) & BigEndianBytes.mask(left);
+    long second =
+        BigEndianBytes.getLong(bytes, at + Long.BYTES) & BigEndianBytes.mask(left - Long.BYTES);
+    return (int) (mix(mix(hash ^ first) ^ second) >>> Integer.SIZE) | Integer.MIN_VALUE;
   }
 
   private static long mix(long word) {

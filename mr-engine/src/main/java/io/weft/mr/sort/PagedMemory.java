@@ -1,5 +1,6 @@
 package io.weft.mr.sort;
 
+import io.weft.mr.records.BigEndianBytes;
 import java.lang.ref.SoftReference;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -12,8 +13,11 @@ import java.util.Deque;
 final class PagedMemory {
   private static final int OFFSET_BITS = 18;
 
-  /** With its array's header, a page divides the collector's regions evenly. */
-  static final int PAGE_BYTES = (1 << OFFSET_BITS) - 64;
+  /** With its header, a page's array divides the collector's regions evenly. */
+  private static final int ARRAY_BYTES = (1 << OFFSET_BITS) - 64;
+
+  /** What is left over lets the last key be read as whole words, like all the others. */
+  static final int PAGE_BYTES = ARRAY_BYTES - BigEndianBytes.SHORT_BYTES;
 
   private static SoftReference<Deque<byte[]>> pool = new SoftReference<>(null);
 
@@ -58,7 +62,7 @@ final class PagedMemory {
   /** Ends the life of every address. */
   void release() {
     for (int i = 0; i < pageCount; i++) {
-      if (pages[i].length == PAGE_BYTES) {
+      if (pages[i].length == ARRAY_BYTES) {
         giveToPool(pages[i]);
       }
     }
@@ -76,7 +80,7 @@ final class PagedMemory {
 
   private static synchronized byte[] takeFromPool() {
     Deque<byte[]> free = pool.get();
-    return free == null || free.isEmpty() ? new byte[PAGE_BYTES] : free.pop();
+    return free == null || free.isEmpty() ? new byte[ARRAY_BYTES] : free.pop();
   }
 
   private static synchronized void giveToPool(byte[] page) {

@@ -1,5 +1,6 @@
 package io.weft.mr.sort;
 
+import io.weft.mr.records.BigEndianBytes;
 import io.weft.mr.records.ByteSink;
 import io.weft.mr.records.RecordSerializer;
 import io.weft.mr.records.RecordTypes;
@@ -33,6 +34,7 @@ final class RecentRecords {
   boolean add(Object key, Object value, int partition) throws IOException {
     sink.rewind(starts[count]);
     keyLengths[count] = serializer.write(key, value);
+    sink.reserve(BigEndianBytes.SHORT_BYTES);
     partitions[count] = partition;
     starts[++count] = sink.length();
     return count == MAX_RECORDS || sink.length() >= FULL_BYTES;
@@ -46,6 +48,7 @@ final class RecentRecords {
     return starts[count] - starts[0];
   }
 
+  /** Goes on for at least {@link BigEndianBytes#SHORT_BYTES} beyond the last record. */
   byte[] bytes() {
     return sink.bytes();
   }

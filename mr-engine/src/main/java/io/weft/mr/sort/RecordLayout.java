@@ -42,6 +42,32 @@ final class RecordLayout {
     return cell;
   }
 
+  /** Counts the record if the head has its very bytes and partition, and no other value. */
+  boolean countCopy(int head, RecentRecords arrivals, int record) {
+    byte[] page = pages.page(head);
+    int at = PagedMemory.offset(head);
+    int keyLength = arrivals.keyLength(record);
+    int valueLength = arrivals.valueLength(record);
+    int count = BigEndianBytes.getInt(page, at + COUNT_AT);
+    int differences =
+        (BigEndianBytes.getInt(page, at + PARTITION_AT) ^ arrivals.partition(record))
+            | (BigEndianBytes.getInt(page, at + KEY_LENGTH_AT) ^ keyLength)
+            | (BigEndianBytes.getInt(page, at + VALUE_LENGTH_AT) ^ valueLength)
+            | (BigEndianBytes.getInt(page, at + LINK_AT) ^ NONE);
+    if (differences != 0
+        || count == Integer.MAX_VALUE
+        || !BigEndianBytes.equal(
+            page,
+            at + HEADER_BYTES,
+            arrivals.bytes(),
+            arrivals.keyOffset(record),
+            keyLength + valueLength)) {
+      return false;
+    }
+    BigEndianBytes.putInt(page, at + COUNT_AT, count + 1);
+    return true;
+  }
+
   /** Adds a value to a head's. Header and value together must fit a page. */
   void addValue(int head, byte[] bytes, int offset, int length) {
     int ring = link(head);

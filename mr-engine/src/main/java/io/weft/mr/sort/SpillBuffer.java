@@ -25,7 +25,7 @@ final class SpillBuffer {
   private @Nullable KeyTable table = new KeyTable(cells);
   private int[] heads = new int[RecentRecords.MAX_RECORDS];
   private int headCount;
-  private long repeats;
+  private long recordCount;
 
   /**
    * Starts empty.
@@ -46,6 +46,7 @@ final class SpillBuffer {
     if (arrivals.isOversized(arrivals.count() - 1) || hasFailedTrial()) {
       table = null;
     }
+    recordCount += arrivals.count();
     if (table != null) {
       addGrouped(arrivals, table);
       return;
@@ -56,20 +57,26 @@ final class SpillBuffer {
   }
 
   private boolean hasFailedTrial() {
+    long repeats = recordCount - headCount;
     return headCount >= TRIAL_HEADS && repeats < TRIAL_MIN_REPEATS && !expectsRepeats;
   }
 
   private void addGrouped(RecentRecords arrivals, KeyTable keys) {
     keys.prepare(arrivals);
     for (int record = 0; record < arrivals.count(); record++) {
-      int head = keys.find(arrivals, record);
-      if (head == RecordLayout.NONE) {
-        keys.add(record, addHead(arrivals, record));
-      } else {
-        cells.addValue(
-            head, arrivals.bytes(), arrivals.valueOffset(record), arrivals.valueLength(record));
-        repeats++;
+      if (!keys.countCopy(arrivals, record)) {
+        addUnderKey(arrivals, record, keys);
       }
+    }
+  }
+
+  private void addUnderKey(RecentRecords arrivals, int record, KeyTable keys) {
+    int head = keys.find(arrivals, record);
+    if (head == RecordLayout.NONE) {
+      keys.add(record, addHead(arrivals, record));
+    } else {
+      cells.addValue(
+          head, arrivals.bytes(), arrivals.valueOffset(record), arrivals.valueLength(record));
     }
   }
 

@@ -93,6 +93,24 @@ class MapOutputTest {
   }
 
   @Test
+  void aRecordThatGoesToTwoPartitionsIsNoCopyOfItself() throws Exception {
+    job.partitions = 2;
+
+    MapOutputLocation output =
+        job.runMap(
+            0,
+            job.near,
+            collector -> {
+              for (int i = 0; i < 300; i++) {
+                collector.collect(new Text("key"), new Text("1"), i < 200 ? 0 : 1);
+              }
+            });
+
+    assertThat(job.reduce(0, List.of(output))).hasSize(200);
+    assertThat(job.reduce(1, List.of(output))).hasSize(100);
+  }
+
+  @Test
   void storesCopiesOfARecordAsACount() throws Exception {
     List<Pair> records = new ArrayList<>(Collections.nCopies(20_000, pair("a", "1")));
     records.addAll(Collections.nCopies(3, pair("b", "larger than a block".repeat(4000))));

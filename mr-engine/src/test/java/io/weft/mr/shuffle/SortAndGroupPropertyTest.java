@@ -101,7 +101,7 @@ class SortAndGroupPropertyTest {
   }
 
   private static List<Pair> records(char mapLetter, List<Object> keys, Random random) {
-    int distinctValues = random.nextBoolean() ? 2 : 1000;
+    int distinctValues = random.nextBoolean() ? random.nextInt(1, 3) : 1000;
     return Stream.generate(
             () ->
                 new Pair(
