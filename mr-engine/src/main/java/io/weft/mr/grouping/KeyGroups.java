@@ -26,6 +26,9 @@ final class KeyGroups {
   private boolean hasNext;
   private boolean nextIsInGroup;
 
+  /** Further copies of the record that was looked ahead to, which need no looking ahead. */
+  private int copiesLeft;
+
   KeyGroups(ReduceSource source, GroupBoundary boundary, RecordTypes types) throws IOException {
     this.records = source.records();
     this.boundary = boundary;
@@ -66,7 +69,12 @@ final class KeyGroups {
   }
 
   void takeUncounted() {
-    lookedAhead = false;
+    if (copiesLeft > 0) {
+      copiesLeft--;
+      nextIsInGroup = true;
+    } else {
+      lookedAhead = false;
+    }
   }
 
   /** Counts one record as input. */
@@ -89,5 +97,6 @@ final class KeyGroups {
         hasNext
             && ((equalBytesAreEqualKeys && records.repeatsKey())
                 || !boundary.startsGroup(records.key()));
+    copiesLeft = hasNext && equalBytesAreEqualKeys ? records.skipCopies() : 0;
   }
 }

@@ -7,7 +7,8 @@ import org.apache.hadoop.mapred.OutputCollector;
 public interface Combiner {
   /**
    * Combines the records of one partition, of which there is at least one, with a new instance of
-   * the user's class. The caller closes the input, and counts the records that go in and out.
+   * the user's class. It counts the records that it takes. The caller closes the input, and counts
+   * the output.
    */
   void combine(SortedRecords input, OutputCollector<Object, Object> output)
       throws IOException, InterruptedException;

@@ -13,7 +13,7 @@ import java.io.InterruptedIOException;
 import org.apache.hadoop.mapred.OutputCollector;
 import org.apache.hadoop.mapreduce.TaskCounter;
 
-/** Passes sorted records through the combiner on their way to a run, and counts them. */
+/** Passes sorted records through the combiner on their way to a run, and counts its output. */
 final class CombiningWriter {
   private final Combiner combiner;
   private final DataPathListener listener;
@@ -28,56 +28,14 @@ final class CombiningWriter {
   }
 
   void run(SortedRecords records, RunWriter writer) throws IOException {
-    Input input = new Input(records);
     Output output = new Output(writer);
     try {
-      combiner.combine(input, output);
+      combiner.combine(records, output);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Interrupted while running the combiner.");
     }
-    listener.count(TaskCounter.COMBINE_INPUT_RECORDS, input.count);
     listener.count(TaskCounter.COMBINE_OUTPUT_RECORDS, output.count);
-  }
-
-  private final class Input implements SortedRecords {
-    private static final int RECORDS_PER_PROGRESS = 1 << 10;
-
-    private final SortedRecords records;
-    private long count;
-
-    Input(SortedRecords records) {
-      this.records = records;
-    }
-
-    @Override
-    public boolean next() throws IOException {
-      if (!records.next()) {
-        return false;
-      }
-      if (++count % RECORDS_PER_PROGRESS == 0) {
-        listener.progress();
-      }
-      return true;
-    }
-
-    @Override
-    public ByteSlice key() {
-      return records.key();
-    }
-
-    @Override
-    public ByteSlice value() {
-      return records.value();
-    }
-
-    @Override
-    public boolean repeatsKey() {
-      return records.repeatsKey();
-    }
-
-    @Override
-    public void close() {}
   }
 
   /** Locked, because a streaming combiner writes from a thread of its own. */

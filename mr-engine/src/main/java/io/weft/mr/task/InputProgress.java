@@ -28,7 +28,12 @@ final class InputProgress {
     shareTaken = script::shareTaken;
   }
 
+  /** The records that have gone by, even if a script has yet to read them. */
+  long passed() {
+    return read.getValue() + unread.getValue();
+  }
+
   double records() {
-    return (double) (read.getValue() + unread.getValue()) * shareTaken.getAsDouble();
+    return (double) passed() * shareTaken.getAsDouble();
   }
 }

@@ -13,6 +13,7 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.OutputCollector;
 import org.apache.hadoop.mapreduce.RecordWriter;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.TaskCounter;
 import org.jspecify.annotations.Nullable;
 
 /** The combiner of a job, of either API whatever its mapper's is. */
@@ -50,6 +51,7 @@ record JobCombiner(TaskContext task, Class<?> type, boolean isOldApi) implements
       }
     } finally {
       reporter.mapProgress().combining(null);
+      reporter.count(TaskCounter.COMBINE_INPUT_RECORDS, progress.passed());
     }
   }
 

@@ -36,6 +36,12 @@ final class MapProgress {
     combining = call;
   }
 
+  /** How many records the combiner's current call has taken. */
+  long beingCombined() {
+    InputProgress call = combining;
+    return call == null ? 0 : call.passed();
+  }
+
   /** The share of the input that the mapper has dealt with. */
   double mapped() {
     return readShare * shareTaken.getAsDouble();

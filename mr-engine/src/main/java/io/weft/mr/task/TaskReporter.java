@@ -57,7 +57,7 @@ final class TaskReporter extends StatusReporter implements Reporter, DataPathLis
 
   /** For one thread only. */
   AttemptProgress report() {
-    long counted = counters.sum();
+    long counted = counters.sum() + mapProgress.beingCombined();
     boolean active = advanced || counted != countedBefore || waiting.getAsBoolean();
     advanced = false;
     countedBefore = counted;

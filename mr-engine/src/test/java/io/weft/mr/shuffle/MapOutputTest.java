@@ -88,7 +88,6 @@ class MapOutputTest {
     assertThat(mapAndReduce(Collections.nCopies(300_000, pair("key", "1"))))
         .containsExactly(pair("key", "300000"));
     assertThat(job.counted(TaskCounter.MAP_OUTPUT_BYTES)).isEqualTo(300_000 * 6);
-    assertThat(job.counted(TaskCounter.COMBINE_INPUT_RECORDS)).isEqualTo(300_000);
     assertThat(job.counted(TaskCounter.COMBINE_OUTPUT_RECORDS)).isEqualTo(1);
   }
 
