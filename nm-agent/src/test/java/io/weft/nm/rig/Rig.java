@@ -28,7 +28,8 @@ import org.awaitility.core.ConditionFactory;
 
 /** A real node in this process, in a folder of its own, under a scripted ResourceManager. */
 public final class Rig implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration PATIENCE =
+      Duration.ofSeconds(Long.getLong("weft.test.patience", 60));
   private static final AtomicInteger APPLICATIONS = new AtomicInteger();
 
   private final Path folder;

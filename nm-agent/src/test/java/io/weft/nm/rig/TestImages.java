@@ -1,6 +1,7 @@
 package io.weft.nm.rig;
 
 import io.weft.common.testing.Prerequisites;
+import io.weft.nm.system.SystemPrograms;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,15 +32,25 @@ public record TestImages(Path folder) {
       """;
 
   private static final String PROGRAMS =
-      "bash cat env grep id ln ls mkdir mv readlink sh sleep stat tail touch";
+      "bash cat chmod env grep id ln ls mkdir mv readlink sh sleep stat tail touch";
 
   /** It has the image "base". Skips the test if the tools are missing. */
   public static TestImages createIn(Path folder) throws IOException {
     Prerequisites.require(
         Checks.succeeds("sh", "-c", "command -v skopeo && command -v umoci"), "skopeo and umoci");
+    String built = System.getProperty("weft.test.images");
+    if (built != null) {
+      SystemPrograms.output("cp", "-a", built, folder.toString());
+      return new TestImages(folder);
+    }
     Path java = Path.of(System.getProperty("java.home")).toRealPath();
     Sources.run(Files.createDirectories(folder), BASE.formatted(PROGRAMS, java));
     return new TestImages(folder);
+  }
+
+  /** Builds them ahead for an emulated machine, which names the folder in weft.test.images. */
+  public static void main(String[] arguments) throws IOException {
+    createIn(Path.of(arguments[0]));
   }
 
   public Path layout() {
