@@ -1,5 +1,6 @@
 package io.weft.nm.core;
 
+import com.google.common.base.Throwables;
 import io.weft.common.errors.WeftException;
 import io.weft.common.lifecycle.StateMachine;
 import io.weft.common.loop.EventLoop;
@@ -12,6 +13,7 @@ import io.weft.nm.core.ContainerLifecycle.State;
 import io.weft.nm.core.Launcher.ExitCause;
 import io.weft.nm.core.Launcher.Inspection;
 import io.weft.nm.core.Launcher.LaunchedContainer;
+import io.weft.nm.images.NoRuntimeException;
 import io.weft.proto.ContainerExit;
 import io.weft.proto.ContainerStatus;
 import io.weft.proto.ExitReason;
@@ -47,6 +49,7 @@ final class Container {
   private @Nullable ContainerFolders workspace;
   private @Nullable LaunchedContainer processes;
   private @Nullable ExitCause exitCause;
+  private boolean neededImage;
   private ContainerExit ending = ContainerExit.getDefaultInstance();
   private Usage usage = Usage.getDefaultInstance();
   private Timer nextInspection = Timer.NONE;
@@ -194,13 +197,16 @@ final class Container {
 
   private void fail(ExitReason reason, Throwable failure) {
     WeftException error = RpcErrors.fromWire(failure);
+    neededImage =
+        Throwables.getCausalChain(failure).stream().anyMatch(NoRuntimeException.class::isInstance);
     ExitReason cause =
         switch (error.code()) {
           // An account is first looked at for its files, but the files are not what is wrong.
           case ACCESS_DENIED -> ExitReason.LAUNCH_FAILED;
           // The node has become unfit for any container.
           case UNAVAILABLE -> ExitReason.DISKS_FAILED;
-          default -> reason;
+          // YARN has no other status by which a node takes the blame.
+          default -> neededImage ? ExitReason.DISKS_FAILED : reason;
         };
     end(new ExitCause(cause, error.getMessage()), Event.FAILED);
   }
@@ -302,7 +308,7 @@ final class Container {
     if (exitCause != null) {
       exit.setReason(exitCause.reason())
           .setDiagnostics(exitCause.diagnostics())
-          .setNeededImage(plan.spec().hasImage() && exitCause.reason() == ExitReason.DISKS_FAILED);
+          .setNeededImage(neededImage);
     }
     LocalContainerRecord last =
         EndedContainers.record(plan.grant(), exit.build(), loop.clock(), timing.memory());

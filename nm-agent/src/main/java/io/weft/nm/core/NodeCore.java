@@ -293,7 +293,9 @@ public final class NodeCore {
   }
 
   private void reportExit(ContainerExit exit) {
-    if (exit.getReason() == ExitReason.DISKS_FAILED && link.isWelcomed()) {
+    if (exit.getReason() == ExitReason.DISKS_FAILED
+        && !exit.getNeededImage()
+        && link.isWelcomed()) {
       // Or the room would be granted again, and fail again, until the next check.
       healthChecked(exit.getDiagnostics());
     }

@@ -2,12 +2,10 @@ package io.weft.nm.images;
 
 import com.google.common.base.Splitter;
 import io.weft.common.config.Settings;
-import io.weft.common.errors.WeftException;
 import io.weft.nm.accounts.AccountResolver;
 import io.weft.nm.accounts.UnixAccount;
 import io.weft.nm.system.FailureMessages;
 import io.weft.nm.system.SystemPrograms;
-import io.weft.proto.ErrorCode;
 import io.weft.proto.ImageSupport;
 import io.weft.proto.Mount;
 import java.io.IOException;
@@ -89,10 +87,9 @@ public record ImageTools(Optional<OciRuntime> runtime, List<Mount> mounts, Strin
     return ImageSupport.newBuilder().setAvailable(runtime.isPresent()).setDetail(detail).build();
   }
 
-  /** The failure counts against the node, and not against the container. */
-  public OciRuntime require() {
+  public OciRuntime require() throws NoRuntimeException {
     return runtime.orElseThrow(
-        () -> new WeftException(ErrorCode.UNAVAILABLE, "On this node, images are " + detail + "."));
+        () -> new NoRuntimeException("On this node, images are " + detail + "."));
   }
 
   private static ImageTools unavailable(String reason) {

@@ -237,7 +237,12 @@ class ImageIsolationTest extends WithImages {
 
   @Test
   void aNodeWithoutARuntimeSaysSoAndTakesTheBlame() {
-    rig.startNode(Map.of(ImageKeys.RUNTIMES.name(), "no-such-runtime"));
+    rig.startNode(
+        Map.of(
+            ImageKeys.RUNTIMES.name(),
+            "no-such-runtime",
+            "yarn.nodemanager.disk-health-checker.interval-ms",
+            "600000"));
 
     ContainerExit exit = rig.application().start(in("python", "true")).exit();
 
@@ -245,6 +250,8 @@ class ImageIsolationTest extends WithImages {
     assertThat(exit.getDiagnostics()).containsPattern("not available .install .*no-such-runtime");
     assertThat(exit.getReason()).isEqualTo(ExitReason.DISKS_FAILED);
     assertThat(exit.getNeededImage()).isTrue();
+    assertThat(rig.application().start("echo fit").output()).isEqualTo("fit\n");
+    assertThat(rig.resourceManager().healthProblem()).isEmpty();
   }
 
   /** Other devices stand in for the GPUs' own, and text files for the driver. */

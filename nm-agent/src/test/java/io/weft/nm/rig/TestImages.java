@@ -17,6 +17,7 @@ public record TestImages(Path folder) {
       ldd tree/usr/bin/* %s/lib/libzip.so %2$s/lib/server/libjvm.so 2>/dev/null |
         grep -o '\\s/[^ ]* (' | tr -d ' \t(' | grep -v '^%2$s' | sort -u |
         while read -r file; do install -D "$file" "tree$file"; done
+      for name in dl.so.2 pthread.so.0 rt.so.1; do cp -L --parents /usr/lib/*-linux-gnu/lib$name tree; done
       echo base >tree/etc/image
       echo 'root:x:0:0::/root:/bin/sh' >tree/etc/passwd
       printf '#!/bin/sh\\necho "$GREETING from the image"\\n' >tree/opt/tools/greet
