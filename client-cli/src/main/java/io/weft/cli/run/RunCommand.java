@@ -80,9 +80,6 @@ public final class RunCommand implements Callable<Integer> {
       parameterConsumer = RemainingArguments.class)
   private List<String> command = new ArrayList<>();
 
-  private List<ApplicationIdProto> prerequisites = List.of();
-  private Sizing.Mode sizing = Sizing.Mode.AS_QUEUE;
-
   @Override
   public Integer call() {
     if (format.isJson() && !detach) {
@@ -101,18 +98,25 @@ public final class RunCommand implements Callable<Integer> {
             ? ClusterChooser.existing()
             : ClusterChooser.existingOrEmbedded();
     try (WeftClient client = WeftClient.connect(access)) {
-      prerequisites = findPrerequisites(client);
+      List<ApplicationIdProto> prerequisites = findPrerequisites(client);
       NewApplicationResponse offer = client.newApplication();
       ApplicationId id = ApplicationId.from(offer.getId());
       job.putAllFileSystemSettings(
           ShellSubmissions.fileSystemSettings(offer.getCluster(), SettingsFiles::current));
       input.declareIn(job);
-      sizing = input.allowing(members.memory().mode());
+      Submission choices =
+          Submission.newBuilder()
+              .setName(name.isEmpty() ? new File(command.get(0)).getName() : name)
+              .setQueue(queue)
+              .setPriority(priority)
+              .addAllAfter(prerequisites)
+              .setSizing(Sizing.newBuilder().setMode(input.allowing(members.memory().mode())))
+              .build();
       ExitHooks.onSignal(() -> ForegroundJob.kill(access, id, "Its client was interrupted."));
       if (attachments.isEmpty()) {
-        client.submit(submission(offer, job, fileSystems));
+        client.submit(submission(offer, job, choices, fileSystems));
       } else {
-        submitWithFiles(client, offer, job, attachments, fileSystems);
+        submitWithFiles(client, offer, job, choices, attachments, fileSystems);
       }
       if (detach) {
         format.print(() -> id, () -> Map.of("id", id.toString()));
@@ -146,6 +150,7 @@ public final class RunCommand implements Callable<Integer> {
       WeftClient client,
       NewApplicationResponse offer,
       ShellJob.Builder job,
+      Submission choices,
       List<Attachment> attachments,
       List<String> fileSystems) {
     ApplicationId id = ApplicationId.from(offer.getId());
@@ -153,19 +158,18 @@ public final class RunCommand implements Callable<Integer> {
     ExitHooks.onExit(staged::deleteUnlessHandedOver);
     List<LocalResource> resources = attachments.stream().map(staged::add).toList();
     job.setLaunch(job.getLaunch().toBuilder().addAllResources(resources));
-    client.submit(submission(offer, job, fileSystems));
+    client.submit(submission(offer, job, choices, fileSystems));
     staged.handOver();
   }
 
   private Submission submission(
-      NewApplicationResponse offer, ShellJob.Builder job, List<String> fileSystems) {
+      NewApplicationResponse offer,
+      ShellJob.Builder job,
+      Submission choices,
+      List<String> fileSystems) {
     Submission submission =
         ShellSubmissions.of(ApplicationId.from(offer.getId()), job.build())
-            .setName(name.isEmpty() ? new File(command.get(0)).getName() : name)
-            .setQueue(queue)
-            .setPriority(priority)
-            .addAllAfter(prerequisites)
-            .mergeSizing(Sizing.newBuilder().setMode(sizing).build())
+            .mergeFrom(choices)
             .build();
     if (offer.getCluster().getTokenRenewer().isEmpty()) {
       return submission;

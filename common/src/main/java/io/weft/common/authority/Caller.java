@@ -1,6 +1,9 @@
 package io.weft.common.authority;
 
+import io.weft.common.errors.WeftException;
+import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
+import io.weft.proto.ErrorCode;
 import io.weft.proto.Role;
 import io.weft.proto.TokenIdentifier;
 
@@ -38,6 +41,16 @@ public record Caller(TokenIdentifier token, String transport, String address, St
 
   public boolean isAnonymous() {
     return token.getSubject().equals(NOBODY);
+  }
+
+  /** Every token that a node accepts is good for one application. */
+  public void requireTokenFor(ApplicationId application) {
+    ApplicationId named =
+        ApplicationId.from(
+            token.hasAttempt() ? token.getAttempt().getApplication() : token.getApplication());
+    if (!named.equals(application)) {
+      throw new WeftException(ErrorCode.ACCESS_DENIED, "The token is not for " + application + ".");
+    }
   }
 
   /** Whom limits count the call against: an attempt, a node's host, a user, or else an address. */

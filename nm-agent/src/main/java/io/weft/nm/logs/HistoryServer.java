@@ -8,7 +8,6 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.rpc.GrpcFutures;
 import io.weft.nm.files.UserFiles;
-import io.weft.nm.services.ContainerService;
 import io.weft.nm.state.CurrentRegistration;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.FailureMessages;
@@ -78,7 +77,7 @@ public final class HistoryServer extends HistoryServiceGrpc.HistoryServiceImplBa
 
   private String locate(Caller caller, HistoryFolder folder) {
     ApplicationId application = ApplicationId.from(folder.getApplication());
-    ContainerService.requireTokenFor(caller, application);
+    caller.requireTokenFor(application);
     String name = application.toString().replace("application", folder.getPrefix());
     return ClusterDirectory.of(registration.clusterDir())
             .history(caller.token().getSubject())

@@ -13,7 +13,6 @@ import io.weft.common.ids.ContainerId;
 import io.weft.common.rpc.GrpcFutures;
 import io.weft.common.rpc.RpcErrors;
 import io.weft.nm.core.ContainerMilestones;
-import io.weft.nm.services.ContainerService;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.FailureMessages;
 import io.weft.proto.ApplicationIdProto;
@@ -129,7 +128,7 @@ public final class LogServer extends LogServiceGrpc.LogServiceImplBase implement
     Caller caller = GrpcFutures.caller();
     String owner = caller.token().getSubject();
     try {
-      ContainerService.requireTokenFor(caller, application);
+      caller.requireTokenFor(application);
       finder.requireNotAnothers(application, owner);
     } catch (WeftException refusal) {
       AuditLog.LOG.failed(RULES.of(operation), caller, application, refusal);

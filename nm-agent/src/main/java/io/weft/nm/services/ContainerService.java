@@ -41,7 +41,6 @@ import io.weft.proto.StartContainerRequest;
 import io.weft.proto.StartContainerResponse;
 import io.weft.proto.StopContainerRequest;
 import io.weft.proto.StopContainerResponse;
-import io.weft.proto.TokenIdentifier;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -207,20 +206,9 @@ public final class ContainerService extends ContainerServiceGrpc.ContainerServic
         });
   }
 
-  /** Every token that a node accepts is good for one application. */
-  public static void requireTokenFor(Caller caller, ApplicationId application) {
-    TokenIdentifier token = caller.token();
-    ApplicationId named =
-        ApplicationId.from(
-            token.hasAttempt() ? token.getAttempt().getApplication() : token.getApplication());
-    if (!named.equals(application)) {
-      throw new WeftException(ErrorCode.ACCESS_DENIED, "The token is not for " + application + ".");
-    }
-  }
-
   /** An attempt's own containers, and those that it has inherited, until it is replaced. */
   private void requireOwn(Caller caller, ContainerId container) {
-    requireTokenFor(caller, container.application());
+    caller.requireTokenFor(container.application());
     AttemptId attempt = AttemptId.from(caller.token().getAttempt());
     if (container.attempt().number() > attempt.number()
         || latestAttempts.asMap().merge(attempt.application(), attempt.number(), Math::max)

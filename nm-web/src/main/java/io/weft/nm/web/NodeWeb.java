@@ -6,7 +6,7 @@ import io.weft.common.rpc.Binding;
 import io.weft.common.rpc.ServerLimits;
 import io.weft.nm.frontend.NodeFrontEnd;
 import io.weft.nm.frontend.NodeFrontEndContext;
-import io.weft.nm.services.StablePorts;
+import io.weft.nm.system.StablePorts;
 import java.util.Optional;
 
 /** A node's metrics, health checks and REST API, over HTTP. */

@@ -11,7 +11,7 @@ import io.weft.common.rpc.Binding;
 import io.weft.nm.auxiliary.ServiceDefinition;
 import io.weft.nm.frontend.NodeFrontEnd;
 import io.weft.nm.frontend.NodeFrontEndContext;
-import io.weft.nm.services.StablePorts;
+import io.weft.nm.system.StablePorts;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.ipc.RetriableException;

@@ -1,4 +1,4 @@
-package io.weft.nm.services;
+package io.weft.nm.system;
 
 import io.weft.common.errors.WeftException;
 import io.weft.common.rpc.Binding;
