@@ -28,8 +28,11 @@ final class ReplayBenchmark {
   private ReplayBenchmark() {}
 
   public static void main(String[] args) {
+    // The masters of all queues together may hold a tenth of the cluster.
     StringBuilder words =
-        new StringBuilder(Configurations.CAPACITY_PREEMPTION + "user-limit-factor=-1 root.queues=");
+        new StringBuilder(
+            Configurations.CAPACITY_PREEMPTION
+                + "maximum-am-resource-percent=0.01 user-limit-factor=-1 root.queues=");
     words.append(
         IntStream.range(0, QUEUES).mapToObj(queue -> "q" + queue).collect(Collectors.joining(",")));
     IntStream.range(0, QUEUES).forEach(queue -> words.append(" root.q" + queue + ".capacity=10"));

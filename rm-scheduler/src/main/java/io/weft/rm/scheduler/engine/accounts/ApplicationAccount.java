@@ -15,6 +15,7 @@ public final class ApplicationAccount extends ShareAccount {
   private QueueAccount leaf;
   private UserAccount user;
   private Resources taskSize = Resources.NONE;
+  private boolean isActive;
 
   ApplicationAccount(SchedulerApplication application, QueueAccount leaf) {
     super(leaf.partition());
@@ -60,6 +61,7 @@ public final class ApplicationAccount extends ShareAccount {
     user.book(usage().reversed());
     leaf.users().leave(user);
     leaf.remove(this);
+    isActive = false;
     setParent(null);
   }
 
@@ -82,6 +84,16 @@ public final class ApplicationAccount extends ShareAccount {
     setMaximum(leaf.definition().limits().eachApplication().total().limitWithin(total, total));
     reconsider();
     reindex();
+  }
+
+  @Override
+  void reconsider() {
+    super.reconsider();
+    boolean holdsOrWants = !usage().used().isNone() || !usage().pending().isNone();
+    if (holdsOrWants != isActive) {
+      isActive = holdsOrWants;
+      leaf.setActive(this, isActive);
+    }
   }
 
   @Override

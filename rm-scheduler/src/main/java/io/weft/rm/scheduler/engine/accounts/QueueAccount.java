@@ -10,11 +10,13 @@ import io.weft.rm.scheduler.policy.Quota;
 import io.weft.rm.scheduler.policy.Quota.Basis;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** A queue's account in one partition, with its quotas as amounts of that partition. */
@@ -23,6 +25,8 @@ public final class QueueAccount extends ShareAccount {
   private final @Nullable QueueAccount above;
   private final UserLimits users = new UserLimits(this);
   private final Set<ApplicationAccount> applications = new LinkedHashSet<>();
+  private final Set<ApplicationAccount> active =
+      new TreeSet<>(Comparator.comparingLong(ApplicationAccount::sequence));
   private Resources guarantee = Resources.NONE;
 
   QueueAccount(SchedulerQueue queue, Partition partition, @Nullable QueueAccount above) {
@@ -48,12 +52,26 @@ public final class QueueAccount extends ShareAccount {
     return Collections.unmodifiableSet(applications);
   }
 
+  /** Those that hold or want anything, oldest first. A backlog behind a limit is not among them. */
+  public Collection<ApplicationAccount> activeApplications() {
+    return Collections.unmodifiableSet(active);
+  }
+
+  void setActive(ApplicationAccount application, boolean isActive) {
+    if (isActive) {
+      active.add(application);
+    } else {
+      active.remove(application);
+    }
+  }
+
   void add(ApplicationAccount application) {
     applications.add(application);
   }
 
   void remove(ApplicationAccount application) {
     applications.remove(application);
+    active.remove(application);
   }
 
   public List<QueueAccount> children() {

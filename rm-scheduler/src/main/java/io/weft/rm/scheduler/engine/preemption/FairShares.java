@@ -66,7 +66,7 @@ public final class FairShares {
       wish = wish.plus(wishOf(child));
     }
     Map<UserAccount, List<ApplicationAccount>> byUser = new LinkedHashMap<>();
-    for (ApplicationAccount account : queue.applications()) {
+    for (ApplicationAccount account : queue.activeApplications()) {
       wishes.put(account, within(account.usage().used().plus(account.usage().pending()), account));
       if (!wishOf(account).isNone()) {
         applications.add(account);
@@ -103,7 +103,7 @@ public final class FairShares {
   private void divideBelow(QueueAccount queue) {
     List<QueueAccount> children = queue.children();
     List<? extends ShareAccount> parts =
-        queue.hasChildQueues() ? children : List.copyOf(queue.applications());
+        queue.hasChildQueues() ? children : List.copyOf(queue.activeApplications());
     // Dominant shares of different resources add up to more than the dominant share of their sum.
     // The parts are scaled likewise, or some would seem to be over their share for ever.
     double whole = queue.size(queue.usage().used());

@@ -43,7 +43,7 @@ final class IntraQueuePreemptor {
       return;
     }
     List<ApplicationAccount> accounts =
-        leaf.applications().stream()
+        leaf.activeApplications().stream()
             .sorted(
                 Comparator.comparing(
                     ApplicationAccount::application, SchedulerApplication.START_ORDER))
