@@ -17,6 +17,7 @@ import io.weft.nm.core.ContainerFolders;
 import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.core.Localizer;
 import io.weft.nm.core.RecoveredState;
+import io.weft.nm.files.ImageResolver;
 import io.weft.nm.files.UserFiles;
 import io.weft.nm.health.DiskSet;
 import io.weft.nm.health.HealthKeys;

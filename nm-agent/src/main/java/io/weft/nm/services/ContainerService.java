@@ -20,7 +20,7 @@ import io.weft.common.rpc.RpcErrors;
 import io.weft.nm.core.ContainerPlan;
 import io.weft.nm.core.ContainerRegistry;
 import io.weft.nm.core.Launcher.ExitCause;
-import io.weft.nm.localization.ImageResolver;
+import io.weft.nm.files.ImageResolver;
 import io.weft.nm.state.CurrentRegistration;
 import io.weft.nm.system.BlockingThreads;
 import io.weft.nm.system.FailureMessages;

@@ -1,4 +1,4 @@
-package io.weft.nm.localization;
+package io.weft.nm.files;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -8,8 +8,6 @@ import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.images.ImageReference;
 import io.weft.nm.accounts.UnixAccount;
-import io.weft.nm.files.FileKeys;
-import io.weft.nm.files.UserFiles;
 import io.weft.nm.images.AllowedRegistries;
 import io.weft.nm.images.ImageTools;
 import io.weft.nm.system.FailureMessages;
@@ -77,7 +75,7 @@ public final class ImageResolver {
     }
   }
 
-  static IOException failure(Image image, Throwable cause) {
+  public static IOException failure(Image image, Throwable cause) {
     return new IOException(
         "Cannot fetch the image %s: %s."
             .formatted(image.getReference(), FailureMessages.describe(cause)),
