@@ -172,8 +172,8 @@ public final class ImageRuntime implements ContainerRuntime {
     return work.resolveSibling("bundle");
   }
 
-  /** The container's id. */
+  /** On cgroup v2, runc would take the container's own cgroup for its own if it had that name. */
   private static String nameOf(Path work) {
-    return Folders.parent(work).getFileName().toString();
+    return "image-" + Folders.parent(work).getFileName();
   }
 }
