@@ -119,7 +119,8 @@ public record ImageTools(Optional<OciRuntime> runtime, List<Mount> mounts, Strin
             mounts,
             Path.of("/"),
             Map.of(),
-            List.of("/bin/sh", "-c", "[ ! -w /tmp ] || { echo it is too old; exit 1; }"));
+            List.of("/bin/sh", "-c", "[ ! -w /tmp ] || { echo it is too old; exit 1; }"),
+            runtime.isCrun());
     List<String> command = new ArrayList<>(List.of("env", "-i", "PATH=" + SEARCH_PATH));
     command.addAll(account.commandPrefix());
     command.addAll(List.of("/bin/sh", "-c", TRIAL, "trial"));

@@ -103,7 +103,14 @@ public final class OciBundle {
       CdiDevices.find(plan.getCdiFoldersList(), plan.getGpusList()).addTo(root, variables);
     }
     OciConfig config =
-        new OciConfig(account, rootPath, root.build(), work, variables, plan.getCommandList());
+        new OciConfig(
+            account,
+            rootPath,
+            root.build(),
+            work,
+            variables,
+            plan.getCommandList(),
+            plan.getForCrun());
     Files.write(folder.resolve("config.json"), config.toJson());
     Files.writeString(
         folder.resolve("variables"), Joiner.on('\0').withKeyValueSeparator('=').join(variables));

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.weft.nm.accounts.UnixAccount;
 import io.weft.proto.Mount;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,8 @@ record OciConfig(
     List<Mount> mounts,
     Path workFolder,
     Map<String, String> variables,
-    List<String> command) {
+    List<String> command,
+    boolean forCrun) {
   /** In which no part of an image appears. */
   static final List<Path> KERNEL_FOLDERS =
       Stream.of("/proc", "/sys", "/dev").map(Path::of).toList();
@@ -71,8 +73,10 @@ record OciConfig(
     add(all, "devpts", "devpts", "/dev/pts", "nosuid", "noexec", "newinstance", "ptmxmode=0666");
     add(all, "tmpfs", "shm", "/dev/shm", "nosuid", "nodev", "mode=1777");
     for (Mount mount : mounts) {
-      String mode = mount.getWritable() ? "rw" : "rro";
-      add(all, "bind", mount.getSource(), mount.getTarget(), "rbind", "rnosuid", mode);
+      // crun 1.8 takes the recursive options only for a folder.
+      String recursive = forCrun && !Files.isDirectory(Path.of(mount.getSource())) ? "" : "r";
+      String mode = mount.getWritable() ? "rw" : recursive + "ro";
+      add(all, "bind", mount.getSource(), mount.getTarget(), "rbind", recursive + "nosuid", mode);
     }
   }
 

@@ -58,7 +58,7 @@ public record OciRuntime(Path program) {
     return new ArrayList<>(List.of("/usr/bin/env", "-i", "PATH=" + ImageTools.SEARCH_PATH));
   }
 
-  private boolean isCrun() {
+  public boolean isCrun() {
     return program.getFileName().toString().contains("crun");
   }
 }

@@ -82,6 +82,7 @@ public final class ImageRuntime implements ContainerRuntime {
             .addAllRequested(image.getMountsList())
             .addAllAllowed(allowedMounts)
             .addAllCdiFolders(cdiFolders)
+            .setForCrun(tools.get().require().isCrun())
             .addAllOwn(tools.get().mounts());
     addVariables(bundle, plain, plan);
     addOwnFolders(bundle, folders);
