@@ -24,8 +24,10 @@
     <module>rm-scheduler</module>
     <module>rm-store</module>
     <module>rm-delegation</module>
+    <module>rm-usage</module>
     <module>rm-server</module>
     <module>rm-web</module>
+    <module>nm-host</module>
     <module>nm-agent</module>
     <module>nm-web</module>
     <module>mr-engine</module>
@@ -115,6 +117,11 @@
       </dependency>
       <dependency>
         <groupId>io.weft</groupId>
+        <artifactId>weft-rm-usage</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
         <artifactId>weft-rm-server</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -128,6 +135,11 @@
       <dependency>
         <groupId>io.weft</groupId>
         <artifactId>weft-rm-web</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-nm-host</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -11,21 +11,17 @@
   </parent>
 
   <artifactId>weft-nm-agent</artifactId>
-  <description>The NodeManager: localization, container launch, cgroups, logs and auxiliary services.</description>
+  <description>The NodeManager: localization, container launch, limits, logs and auxiliary services.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.weft</groupId>
-      <artifactId>weft-common</artifactId>
+      <artifactId>weft-nm-host</artifactId>
     </dependency>
     <dependency>
       <groupId>io.weft</groupId>
       <artifactId>weft-common</artifactId>
       <type>test-jar</type>
-    </dependency>
-    <dependency>
-      <groupId>org.yaml</groupId>
-      <artifactId>snakeyaml</artifactId>
     </dependency>
   </dependencies>
 

@@ -28,6 +28,10 @@
     </dependency>
     <dependency>
       <groupId>io.weft</groupId>
+      <artifactId>weft-rm-usage</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
       <artifactId>weft-common</artifactId>
       <type>test-jar</type>
     </dependency>

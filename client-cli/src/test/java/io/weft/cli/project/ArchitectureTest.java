@@ -10,6 +10,15 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
+  private static final String[] USAGE = {"io.weft.rm.usage..", "io.weft.rm.sizes.."};
+  private static final String[] HOST = {
+    "io.weft.nm.accounts..",
+    "io.weft.nm.cgroups..",
+    "io.weft.nm.files..",
+    "io.weft.nm.gpus..",
+    "io.weft.nm.images..",
+    "io.weft.nm.system.."
+  };
   private static final String[] MAPREDUCE_MASTER = {"io.weft.mr.master.."};
   private static final String[] MAPREDUCE_CLIENT = {"io.weft.mr.client..", "io.weft.mr.pages.."};
 
@@ -27,9 +36,12 @@ class ArchitectureTest {
         .definedBy("io.weft.rm.store..", "io.weft.rm.zookeeper..")
         .layer("rm-delegation")
         .definedBy("io.weft.rm.delegation..")
+        .layer("rm-usage")
+        .definedBy(USAGE)
         .layer("rm-server")
         .definedBy(
             resideInAPackage("io.weft.rm..")
+                .and(resideOutsideOfPackages(USAGE))
                 .and(
                     resideOutsideOfPackages(
                         "io.weft.rm.scheduler..",
@@ -39,9 +51,13 @@ class ArchitectureTest {
                         "io.weft.rm.web..")))
         .layer("rm-web")
         .definedBy("io.weft.rm.web..")
+        .layer("nm-host")
+        .definedBy(HOST)
         .layer("nm-agent")
         .definedBy(
-            resideInAPackage("io.weft.nm..").and(resideOutsideOfPackages("io.weft.nm.web..")))
+            resideInAPackage("io.weft.nm..")
+                .and(resideOutsideOfPackages(HOST))
+                .and(resideOutsideOfPackages("io.weft.nm.web..")))
         .layer("nm-web")
         .definedBy("io.weft.nm.web..")
         .layer("mr-engine")
@@ -72,14 +88,18 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("common")
         .whereLayer("rm-delegation")
         .mayOnlyAccessLayers("common")
+        .whereLayer("rm-usage")
+        .mayOnlyAccessLayers("common", "rm-scheduler", "rm-store")
         .whereLayer("rm-server")
-        .mayOnlyAccessLayers("common", "rm-scheduler", "rm-store", "rm-delegation")
+        .mayOnlyAccessLayers("common", "rm-scheduler", "rm-store", "rm-delegation", "rm-usage")
         .whereLayer("rm-web")
         .mayOnlyAccessLayers("common", "rm-scheduler", "rm-server")
-        .whereLayer("nm-agent")
+        .whereLayer("nm-host")
         .mayOnlyAccessLayers("common")
+        .whereLayer("nm-agent")
+        .mayOnlyAccessLayers("common", "nm-host")
         .whereLayer("nm-web")
-        .mayOnlyAccessLayers("common", "nm-agent")
+        .mayOnlyAccessLayers("common", "nm-host", "nm-agent")
         .whereLayer("mr-engine")
         .mayOnlyAccessLayers("common", "sdk")
         .whereLayer("job journal")
@@ -91,7 +111,7 @@ class ArchitectureTest {
         .whereLayer("shell-appmaster")
         .mayOnlyAccessLayers("common", "sdk")
         .whereLayer("yarn-bridge")
-        .mayOnlyAccessLayers("common", "rm-scheduler", "rm-server", "nm-agent")
+        .mayOnlyAccessLayers("common", "rm-scheduler", "rm-server", "nm-host", "nm-agent")
         .check(ProductClasses.ALL);
   }
 
