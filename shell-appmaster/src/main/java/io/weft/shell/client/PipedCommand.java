@@ -19,7 +19,7 @@ public final class PipedCommand {
       exec 5< <(:) 6>/dev/fd/5
       trap '' TERM
       # A copier that cannot write says so on 6, and drops output until it can again.
-      copy() { cat && return; echo >&6; while cat 2>/dev/null; [ $? = 1 ]; do :; done; }
+      copy() { /bin/cat && return; echo >&6; while /bin/cat 2>/dev/null; [ $? = 1 ]; do :; done; }
       exec 3> >(copy) 4> >(exec >&2 3>&-; copy) 6>&-
       trap 'stopped=1' TERM
       { (exec -- "$@" >&3 2>&4 3>&- 4>&- 5<&-); } 2>/dev/null

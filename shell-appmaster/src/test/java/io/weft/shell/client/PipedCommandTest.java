@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,6 +24,20 @@ class PipedCommandTest {
     Process process = new ProcessBuilder(command).redirectOutput(full).redirectError(full).start();
 
     assertThat(process.waitFor()).isEqualTo(code);
+  }
+
+  @Test
+  void outputIsKeptUnderAPathThatLacksTheNodesPrograms() throws Exception {
+    List<String> command = new ArrayList<>(List.of("setsid", "--wait", "env", "PATH=/in/an/image"));
+    command.addAll(
+        PipedCommand.of(List.of("/bin/sh", "-c", "echo out; echo err >&2"), Duration.ZERO)
+            .getValuesList());
+
+    Process process = new ProcessBuilder(command).start();
+
+    assertThat(process.getInputStream()).hasContent("out");
+    assertThat(process.getErrorStream()).hasContent("err");
+    assertThat(process.waitFor()).isZero();
   }
 
   /** The second column is a shell command that makes the files. */
