@@ -123,7 +123,11 @@ class ImageContainersTest extends WithImages {
     String image =
         images.derive(
             "scripts",
-            "printf '#!/bin/sh\\r\\n' >windows; echo '#!/bin/python' >python; chmod +x *");
+            """
+            printf '#!/bin/sh\\r\\n' >windows; printf '#!/usr/bin/env sh\\r\\n' >by-env
+            echo '#!/bin/python' >python; chmod +x *\
+            """);
+    var job = resource(Files.writeString(file("job"), "true\n"));
     // The outer shell dies of the signal. The inner one needs a while, in which no second may come.
     String saving =
         "trap 'echo signalled' TERM; echo ready; sleep 600 & wait; sleep 0.3 & wait; echo saved";
@@ -143,11 +147,14 @@ class ImageContainersTest extends WithImages {
             "absent", "127 weft: absent is not in the image",
             "/etc/image", "126 weft: /etc/image cannot be run: Permission denied",
             "/windows", "127 weft: /windows has Windows line ends",
+            "/by-env", "127 weft: /by-env has Windows line ends",
+            "job", "127 weft: job is in the working folder",
             "/python", "127 weft: /python is to be run by /bin/python")
         .forEach(
             (program, end) -> {
               Arguments.Builder command = Arguments.newBuilder().addValues(program);
-              TestContainer failed = application.start(in(image, "").setArgv(command));
+              TestContainer failed =
+                  application.start(in(image, "").setArgv(command).addResources(job));
               assertThat(failed.exit().getExitCode() + " " + failed.log("stderr")).startsWith(end);
             });
   }

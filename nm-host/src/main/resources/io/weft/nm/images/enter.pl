@@ -45,11 +45,19 @@ delete @ENV{'HOME', 'PATH'};
 syscall($prctl + 0, $PR_CAPBSET_DROP, $_ + 0, 0, 0, 0) for 0 .. 63;
 
 my $program = $ARGV[0];
+my $start = '';
+if ($program =~ m{/} && -f $program && open(my $file, '<', $program)) {
+  read($file, $start, 1000);
+  close($file);
+}
+my $windows = "$program has Windows line ends (CRLF). Convert it with dos2unix.";
+# env would start, and then miss a program whose name ends in a carriage return.
+give_up(127, $windows) if $start =~ m{^#! *\S*/env +\w.*\r\n};
 exec { $program } @ARGV;
 give_up(126, "$program cannot be run: $!") if $! != $ENOENT;
-my $file;
-give_up(127, "$program is not in the image") unless $program =~ m{/} && open($file, '<', $program);
-read($file, my $start, 1000);
-give_up(127, "$program has Windows line ends (CRLF). Convert it with dos2unix.") if $start =~ /^#!.*\r\n/;
+give_up(127, "$program is in the working folder, which is not on the PATH. Write ./$program.")
+  if $program !~ m{/} && -f $program;
+give_up(127, "$program is not in the image") if $start eq '';
+give_up(127, $windows) if $start =~ /^#!.*\r\n/;
 give_up(127, "$program is to be run by $1, which the image does not have.") if $start =~ /^#!\s*(\S+)/;
 give_up(127, "$program was built for a C library that the image does not have.");
