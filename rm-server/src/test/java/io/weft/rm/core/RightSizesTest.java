@@ -4,13 +4,16 @@ import static io.weft.rm.core.Scenario.OWNER;
 import static io.weft.rm.core.Scenario.STRANGER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
+import io.weft.proto.ApplicationSummary;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.ExitReason;
 import io.weft.proto.Grant;
+import io.weft.proto.ListSummariesRequest;
 import io.weft.proto.SizedKind;
 import io.weft.proto.Sizing;
 import io.weft.proto.Sizing.Mode;
@@ -108,6 +111,16 @@ class RightSizesTest {
   }
 
   @Test
+  void aSummarySaysWhatKeepsAReplayFromGivingLess() {
+    tasks.setLeastGivenMb(4000);
+    run(OWNER, with(Mode.NEVER, job(OWNER, "plain")), 100);
+
+    Sizing recorded = lastSummary().getSizing();
+    assertThat(recorded.getMode()).isEqualTo(Mode.NEVER);
+    assertThat(recorded.getKinds(0).getLeastGivenMb()).isEqualTo(4000);
+  }
+
+  @Test
   void aNegativeSizeIsRefused() {
     tasks.setOverheadPercent(-100);
     Submission.Builder wrong = job(OWNER, "plain");
@@ -154,6 +167,14 @@ class RightSizesTest {
     node.launch(grant);
     scenario.settle();
     return Scenario.idOf(grant);
+  }
+
+  private ApplicationSummary lastSummary() {
+    ListSummariesRequest all = ListSummariesRequest.getDefaultInstance();
+    return Iterables.getLast(
+        scenario
+            .await(scenario.cluster.core().summaries(OWNER, all, Runnable::run))
+            .getSummariesList());
   }
 
   private List<String> advice(User viewer, ApplicationId id) {

@@ -288,6 +288,7 @@ public final class ApplicationMeter {
     if (submission.hasSizing()) {
       summary.setSizing(
           Sizing.newBuilder()
+              .setMode(submission.getSizing().getMode())
               .addAllKinds(
                   submission.getSizing().getKindsList().stream()
                       .map(ApplicationMeter::sizesOf)
@@ -301,6 +302,7 @@ public final class ApplicationMeter {
         .addAllPriorities(kind.getPrioritiesList())
         .setAskedMb(kind.getAskedMb())
         .setGivenMb(kind.getGivenMb())
+        .setLeastGivenMb(kind.getLeastGivenMb())
         .build();
   }
 }
