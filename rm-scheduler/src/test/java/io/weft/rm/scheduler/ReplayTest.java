@@ -262,6 +262,14 @@ class ReplayTest {
   }
 
   @Test
+  void aRecordedRightSizeHoldsOnlyUnderRightSizes() throws IOException {
+    Trace trace = trace(job("a", 0, "", stage(8, 10_000, "'rightSizeMb':512,")));
+
+    assertThat(turnaroundMs(trace, HALVES, false)).isEqualTo(20_000);
+    assertThat(turnaroundMs(trace, HALVES + "root.a.right-size=true", false)).isEqualTo(10_000);
+  }
+
+  @Test
   void fewerNodesKeepEveryKind() throws IOException {
     TraceHeader header = trace().header();
     TracedNodes plain = header.getNodes(0).toBuilder().setCount(98).build();

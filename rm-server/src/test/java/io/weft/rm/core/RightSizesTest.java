@@ -3,6 +3,7 @@ package io.weft.rm.core;
 import static io.weft.rm.core.Scenario.OWNER;
 import static io.weft.rm.core.Scenario.STRANGER;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.common.collect.Iterables;
 import io.weft.common.ids.ApplicationId;
@@ -18,6 +19,7 @@ import io.weft.proto.SizedKind;
 import io.weft.proto.Sizing;
 import io.weft.proto.Sizing.Mode;
 import io.weft.proto.Submission;
+import io.weft.proto.TracedStage;
 import io.weft.proto.Usage;
 import io.weft.rm.scheduler.User;
 import io.weft.rm.simulation.SimulatedNode;
@@ -118,6 +120,19 @@ class RightSizesTest {
     Sizing recorded = lastSummary().getSizing();
     assertThat(recorded.getMode()).isEqualTo(Mode.NEVER);
     assertThat(recorded.getKinds(0).getLeastGivenMb()).isEqualTo(4000);
+  }
+
+  @Test
+  void aSizeIsRecordedBesideTheOneAskedForOnlyIfTheQueueChoseIt() {
+    run(OWNER, job(OWNER, "nightly"), 1100);
+    run(OWNER, job(OWNER, "nightly"), 1100);
+    TracedStage byQueue = lastSummary().getReplay().getStages(0);
+    run(OWNER, with(Mode.ALWAYS, job(OWNER, "nightly")), 1100);
+    TracedStage byUser = lastSummary().getReplay().getStages(0);
+
+    assertThat(List.of(byQueue, byUser))
+        .extracting(stage -> stage.getResources().getMemoryMb(), TracedStage::getRightSizeMb)
+        .containsExactly(tuple(ASKED_MB, 1408L), tuple(1408L, 0L));
   }
 
   @Test

@@ -12,6 +12,8 @@ import io.weft.proto.Ask;
 import io.weft.proto.ExitReason;
 import io.weft.proto.GrantIdentifier;
 import io.weft.proto.ResourcesProto;
+import io.weft.proto.SizedKind;
+import io.weft.proto.Sizing;
 import io.weft.proto.StoredApplication;
 import io.weft.proto.StoredStages;
 import io.weft.proto.Submission;
@@ -201,10 +203,10 @@ public final class StageRecorder {
             .setWaitsForCapacity(submission.getWaitsForCapacity());
     long workEndedAtMs;
     if (state.hasReport()) {
-      application.addAllStages(reportedStages());
+      application.addAllStages(reportedStages(submission.getSizing()));
       workEndedAtMs = state.getReportedAtMs() - state.getReport().getSinceLastTaskMs();
     } else {
-      application.addAllStages(derivedStages());
+      application.addAllStages(derivedStages(submission.getSizing()));
       workEndedAtMs =
           running.isEmpty()
               ? Math.max(state.getTaskEndedAtMs(), state.getMasterStartedAtMs())
@@ -223,7 +225,7 @@ public final class StageRecorder {
     return application.build();
   }
 
-  private List<TracedStage> derivedStages() {
+  private List<TracedStage> derivedStages(Sizing sizing) {
     List<TaskDurations> tasks =
         stages.stream().map(stage -> new TaskDurations(stage.tasks.toProto())).toList();
     for (Task task : running.values()) {
@@ -231,10 +233,12 @@ public final class StageRecorder {
           .get(task.stage().number - 1)
           .add(task.grantedAtMs(), clock.wallMs() - task.grantedAtMs());
     }
-    return stages.stream().map(stage -> stage.with(tasks.get(stage.number - 1))).toList();
+    return stages.stream()
+        .map(stage -> asAsked(stage.with(tasks.get(stage.number - 1)), stage.priority, sizing))
+        .toList();
   }
 
-  private List<TracedStage> reportedStages() {
+  private List<TracedStage> reportedStages(Sizing sizing) {
     long startingMs = Math.max(0, state.getMasterRegisteredAtMs() - state.getMasterStartedAtMs());
     List<TracedStage> reported = new ArrayList<>();
     for (TracedStage stage : state.getReport().getStagesList()) {
@@ -245,9 +249,28 @@ public final class StageRecorder {
               .mapToLong(seen -> seen.spec.getPeakMemoryMb())
               .reduce(0, Math::max);
       long delayMs = stage.getDelayMs() + (stage.getAfter() == 0 ? startingMs : 0);
-      reported.add(stage.toBuilder().setPeakMemoryMb(peakMb).setDelayMs(delayMs).build());
+      TracedStage measured = stage.toBuilder().setPeakMemoryMb(peakMb).setDelayMs(delayMs).build();
+      reported.add(asAsked(measured, priority, sizing));
     }
     return reported;
+  }
+
+  /** A size that the queue chose holds only where a replay's queue has right sizes too. */
+  private static TracedStage asAsked(TracedStage stage, int priority, Sizing sizing) {
+    long memoryMb = stage.getResources().getMemoryMb();
+    for (SizedKind kind : sizing.getKindsList()) {
+      if (sizing.getMode() == Sizing.Mode.AS_QUEUE
+          && kind.getPrioritiesList().contains(priority)
+          && kind.getGivenMb() == memoryMb
+          && kind.getAskedMb() > memoryMb) {
+        long askedMb = Math.min(kind.getAskedMb(), Integer.MAX_VALUE);
+        return stage.toBuilder()
+            .setResources(stage.getResources().toBuilder().setMemoryMb(askedMb))
+            .setRightSizeMb(memoryMb)
+            .build();
+      }
+    }
+    return stage;
   }
 
   private void withdraw(AskKey key) {

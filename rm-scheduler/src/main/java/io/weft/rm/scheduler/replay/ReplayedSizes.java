@@ -16,23 +16,29 @@ final class ReplayedSizes {
 
   private final Map<Kind, List<RightSize.Run>> histories = new HashMap<>();
 
-  /** A stage that would not have fitted runs at the size that it asked for. */
   TracedApplication applyTo(TracedApplication application) {
-    if (!application.getResizable()) {
-      return application;
-    }
     TracedApplication.Builder resized = application.toBuilder().clearStages();
     for (TracedStage stage : application.getStagesList()) {
-      long askedMb = stage.getResources().getMemoryMb();
-      long memoryMb =
-          RightSize.of(askedMb, historyOf(application, stage))
-              .map(RightSize::memoryMb)
-              .filter(rightMb -> rightMb < askedMb && rightMb >= stage.getPeakMemoryMb())
-              .orElse(askedMb);
+      long memoryMb = memoryMbOf(application, stage);
       resized.addStages(
           stage.toBuilder().setResources(stage.getResources().toBuilder().setMemoryMb(memoryMb)));
     }
     return resized.build();
+  }
+
+  /** A stage that would not have fitted runs at the size that it asked for. */
+  private long memoryMbOf(TracedApplication application, TracedStage stage) {
+    if (stage.getRightSizeMb() > 0) {
+      return stage.getRightSizeMb();
+    }
+    long askedMb = stage.getResources().getMemoryMb();
+    if (!application.getResizable()) {
+      return askedMb;
+    }
+    return RightSize.of(askedMb, historyOf(application, stage))
+        .map(RightSize::memoryMb)
+        .filter(rightMb -> rightMb < askedMb && rightMb >= stage.getPeakMemoryMb())
+        .orElse(askedMb);
   }
 
   /** Takes it as it was recorded. */

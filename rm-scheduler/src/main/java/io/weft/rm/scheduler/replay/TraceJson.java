@@ -92,6 +92,8 @@ final class TraceJson {
               TracedStage::getPeakMemoryMb,
               TracedStage.Builder::setPeakMemoryMb)
           .with(
+              "rightSizeMb", LONG, TracedStage::getRightSizeMb, TracedStage.Builder::setRightSizeMb)
+          .with(
               "tasks", listOf(TASKS), TracedStage::getTasksList, TracedStage.Builder::addAllTasks);
 
   static final JsonCodec.Fields<TraceHeader, TraceHeader.Builder> HEADER =

@@ -74,6 +74,7 @@ public final class TraceRules {
     within(path + "headStartMs", stage.getHeadStartMs(), 0, MAX_MS);
     within(path + "startMs", stage.getStartMs(), 0, MAX_MS);
     within(path + "peakMemoryMb", stage.getPeakMemoryMb(), 0, Integer.MAX_VALUE);
+    within(path + "rightSizeMb", stage.getRightSizeMb(), 0, stage.getResources().getMemoryMb());
     require(
         stage.getAfter() >= 0 && stage.getAfter() <= index,
         path + "after must be the number of an earlier stage, counted from 1");
