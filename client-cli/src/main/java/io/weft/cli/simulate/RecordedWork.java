@@ -47,7 +47,7 @@ public final class RecordedWork {
         }
       }
       request.setPage(page.getNextPage());
-    } while (page.getNextPage() != 0);
+    } while (page.hasNextPage());
     if (!page.getWholeCluster()) {
       FailureHandler.say(
           "this has only your applications and those of the queues that you administer, so waits come out too short. An administrator gets all.");

@@ -25,6 +25,7 @@ import io.weft.proto.StoredOutcome;
 import io.weft.proto.StoredRecord;
 import io.weft.proto.StoredUsageDay;
 import io.weft.proto.Submission;
+import io.weft.proto.SummaryCursor;
 import io.weft.proto.Usage;
 import io.weft.proto.UsageAmounts;
 import io.weft.proto.UsageReport;
@@ -53,6 +54,7 @@ import org.junit.jupiter.api.io.TempDir;
 class UsageLedgerTest {
   private static final long MAX_SUMMARY_BYTES = 3 << 20;
   private static final UsageViewer EVERYTHING = new UsageViewer("root", Set.of("root"));
+  private static final SummaryCursor FIRST_PAGE = SummaryCursor.getDefaultInstance();
   private static final Resources SIZE = Resources.of(1024, 1);
 
   private final SimulatedLoop time = new SimulatedLoop();
@@ -150,9 +152,28 @@ class UsageLedgerTest {
         .isEqualTo(heard)
         .map(summary -> summary.getId().getSequence())
         .isEqualTo(IntStream.rangeClosed(4002 - kept.size(), 4001).boxed().toList());
-    assertThat(page(0, 0).getNextPage()).isPositive();
-    assertThat(page(0, 0).getKeptSinceMs()).isEqualTo(kept.get(0).getFinishedAtMs());
+    assertThat(page(0, FIRST_PAGE).hasNextPage()).isTrue();
+    assertThat(page(0, FIRST_PAGE).getKeptSinceMs()).isEqualTo(kept.get(0).getFinishedAtMs());
     assertThat(summaries(time.wallMs() - 5)).hasSize(6);
+  }
+
+  @Test
+  void liveApplicationsComeInPagesAndOnceEachThoughSomeEndMeanwhile() {
+    run("ada", "ended", Duration.ZERO);
+    String name = "x".repeat(4000);
+    List<StoredApplication> live =
+        Stream.generate(() -> application("ada", name).build()).limit(3000).toList();
+    live.forEach(this::begin);
+
+    ListSummariesResponse first = page(0, FIRST_PAGE);
+    for (int i = 0; i < live.size(); i += 50) {
+      ledger.meterOf(live.get(i)).clearedAway();
+    }
+
+    assertThat(first.getSerializedSize()).isLessThan(9 << 20);
+    assertThat(summariesFrom(first, 0))
+        .map(summary -> summary.getId().getSequence())
+        .isEqualTo(IntStream.rangeClosed(1, 3001).boxed().toList());
   }
 
   @Test
@@ -276,19 +297,21 @@ class UsageLedgerTest {
   }
 
   private List<ApplicationSummary> summaries(long sinceMs) {
-    List<ApplicationSummary> all = new ArrayList<>();
-    long next = 0;
-    do {
-      ListSummariesResponse page = page(sinceMs, next);
+    return summariesFrom(page(sinceMs, FIRST_PAGE), sinceMs);
+  }
+
+  private List<ApplicationSummary> summariesFrom(ListSummariesResponse first, long sinceMs) {
+    List<ApplicationSummary> all = new ArrayList<>(first.getSummariesList());
+    for (ListSummariesResponse page = first; page.hasNextPage(); ) {
+      page = page(sinceMs, page.getNextPage());
       all.addAll(page.getSummariesList());
-      next = page.getNextPage();
-    } while (next != 0);
+    }
     return all;
   }
 
-  private ListSummariesResponse page(long sinceMs, long number) {
+  private ListSummariesResponse page(long sinceMs, SummaryCursor from) {
     ListSummariesRequest request =
-        ListSummariesRequest.newBuilder().setSinceMs(sinceMs).setPage(number).build();
+        ListSummariesRequest.newBuilder().setSinceMs(sinceMs).setPage(from).build();
     return await(ledger.summaries(EVERYTHING, request, Runnable::run));
   }
 

@@ -1,16 +1,19 @@
 package io.weft.rm.usage;
 
 import com.google.protobuf.ByteString;
+import io.weft.common.ids.ApplicationId;
 import io.weft.proto.ApplicationSummary;
 import io.weft.proto.GetUsageRequest;
 import io.weft.proto.ListSummariesRequest;
 import io.weft.proto.ListSummariesResponse;
 import io.weft.proto.StoredSummaryBlock;
 import io.weft.proto.StoredUsageDay;
+import io.weft.proto.SummaryCursor;
 import io.weft.proto.UsageAmounts;
 import io.weft.proto.UsageReport;
 import io.weft.proto.UsageRow;
 import io.weft.rm.scheduler.policy.QueuePaths;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +28,10 @@ final class UsageQueries {
   static final int MAX_ROWS = 10_000;
 
   private static final int PAGE_BYTES = 1 << 20;
+
+  /** Larger, since each page has the loop sum up every application that has not ended. */
+  private static final int LATEST_PAGE_BYTES = 8 << 20;
+
   private static final UsageKey THE_REST = new UsageKey("", "", "");
 
   private UsageQueries() {}
@@ -69,7 +76,8 @@ final class UsageQueries {
   }
 
   /**
-   * A page is of whole blocks. Only the last block grows, so no summary is missed or sent twice.
+   * Closed blocks are sent whole. The last block and the incomplete summaries are sent by id, so
+   * one that becomes complete between two pages is neither missed nor sent twice.
    */
   static ListSummariesResponse page(
       UsageViewer viewer,
@@ -86,20 +94,44 @@ final class UsageQueries {
             viewer.sees(summary.getUser(), summary.getQueue())
                 && summary.getSubmittedAtMs() >= request.getSinceMs()
                 && (request.getUntilMs() == 0 || summary.getSubmittedAtMs() < request.getUntilMs());
+    SummaryCursor from = request.getPage();
+    long firstOpen =
+        from.hasAfter() || blocks.isEmpty()
+            ? from.getBlock()
+            : blocks.get(blocks.size() - 1).getNumber();
+    List<ApplicationSummary> latest = new ArrayList<>(incomplete);
     int bytes = 0;
     for (StoredSummaryBlock block : blocks) {
-      if (block.getNumber() < request.getPage()
+      if (block.getNumber() < from.getBlock()
           || block.getLastFinishedAtMs() < request.getSinceMs()) {
         continue;
       }
-      if (bytes >= PAGE_BYTES) {
-        return page.setNextPage(block.getNumber()).build();
+      if (block.getNumber() >= firstOpen) {
+        summariesIn(block).forEach(latest::add);
+      } else if (bytes >= PAGE_BYTES) {
+        return page.setNextPage(SummaryCursor.newBuilder().setBlock(block.getNumber())).build();
+      } else {
+        bytes += block.getSerializedSize();
+        summariesIn(block).filter(wanted).forEach(page::addSummaries);
       }
-      bytes += block.getSerializedSize();
-      summariesIn(block).filter(wanted).forEach(page::addSummaries);
     }
-    incomplete.stream().filter(wanted).forEach(page::addSummaries);
+    ApplicationId after = ApplicationId.from(from.getAfter());
+    latest.removeIf(wanted.negate().or(summary -> idOf(summary).compareTo(after) <= 0));
+    latest.sort(Comparator.comparing(UsageQueries::idOf));
+    for (ApplicationSummary summary : latest) {
+      page.addSummaries(summary);
+      bytes += summary.getSerializedSize();
+      if (bytes >= LATEST_PAGE_BYTES) {
+        return page.setNextPage(
+                SummaryCursor.newBuilder().setBlock(firstOpen).setAfter(summary.getId()))
+            .build();
+      }
+    }
     return page.build();
+  }
+
+  private static ApplicationId idOf(ApplicationSummary summary) {
+    return ApplicationId.from(summary.getId());
   }
 
   static Stream<ApplicationSummary> summariesIn(StoredSummaryBlock block) {
