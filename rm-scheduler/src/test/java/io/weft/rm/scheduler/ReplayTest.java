@@ -300,6 +300,13 @@ class ReplayTest {
   }
 
   @Test
+  void anEmptyCompressedTraceIsRefusedAsCutShort() throws IOException {
+    Path empty = Files.createFile(folder.resolve("empty.gz"));
+
+    assertThatThrownBy(() -> TraceFile.read(empty)).hasMessageContaining("empty.gz is cut short");
+  }
+
+  @Test
   void aTraceMayComeFromWindowsAndInAnyOrder() throws IOException {
     Trace trace =
         read(

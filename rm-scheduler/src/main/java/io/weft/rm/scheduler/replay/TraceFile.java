@@ -14,6 +14,7 @@ import io.weft.common.text.PlainText;
 import io.weft.proto.TraceHeader;
 import io.weft.proto.TracedApplication;
 import java.io.BufferedReader;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -84,6 +85,8 @@ public final class TraceFile {
     } catch (CharacterCodingException e) {
       throw WeftException.invalidRequest(
           file + " is not text in UTF-8. The name of a compressed trace must end in .gz.");
+    } catch (EOFException e) {
+      throw WeftException.invalidRequest(file + " is cut short. Copy or export it again.");
     } catch (JsonProcessingException e) {
       throw refusal(file, number, "this is not one JSON object: " + e.getOriginalMessage());
     } catch (WeftException e) {
