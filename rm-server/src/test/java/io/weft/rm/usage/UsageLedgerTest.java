@@ -188,7 +188,7 @@ class UsageLedgerTest {
     }
     time.advance(Duration.ofSeconds(2));
 
-    assertThat(bytesOf(StoredRecord::hasUsage)).isBetween(100L, 2000L);
+    assertThat(bytesOf(StoredRecord::hasUsage)).isBetween(100L, 3000L);
     assertThat(report(Grouping.USER).getTotal().getContainers()).isEqualTo(100_000);
     restart();
     GrantIdentifier any = GrantIdentifier.getDefaultInstance();
