@@ -100,6 +100,11 @@ final class Task {
     return Collections.unmodifiableList(avoidedNodes);
   }
 
+  void avoidOnly(NodeId node) {
+    avoidedNodes.clear();
+    avoidedNodes.add(node);
+  }
+
   void avoidOnlyTheLastNode() {
     avoidedNodes.subList(0, Math.max(0, avoidedNodes.size() - 1)).clear();
   }

@@ -163,9 +163,16 @@ final class TaskTable {
 
   private void blame(Task task, NodeId node, AttemptFailure cause) {
     hadUnsuccessfulAttempt = true;
+    if (!cause.isFailure()) {
+      return;
+    }
+    JobPhase phase = phaseOf(task);
     // A task that fails again and again on one node says no more about that node.
-    if (cause.isFailure() && task.failedOn(node)) {
+    if (task.failedOn(node)) {
       nodes.taskFailedOn(node);
+    } else if (phase.pending.sizeOf(task) > phase.rules.resources().memoryMb()) {
+      // It has grown, and the nodes that it has not tried may be too small. So it goes round again.
+      task.avoidOnly(node);
     }
   }
 

@@ -4,6 +4,7 @@ import static io.weft.mr.master.simulation.Simulation.map;
 import static io.weft.mr.master.simulation.Simulation.reducer;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.common.ids.NodeId;
 import io.weft.mr.ids.TaskId;
 import io.weft.mr.master.job.JobPlan.Reuse;
 import io.weft.mr.master.simulation.Script.Fate;
@@ -167,6 +168,23 @@ class TaskMemoryTest {
             start ->
                 assertThat(start.getResources().getMemoryMb())
                     .isEqualTo(start.getAttempt().getTask().getIndex() == 0 ? 4096 : 2048));
+  }
+
+  @Test
+  void aGrownTaskGoesRoundTheNodesThatAreLargeEnough() {
+    Simulation job = new Simulation(3, 1, 0);
+    job.nodes.get(0).memoryMb = 1024;
+    job.nodes.get(1).memoryMb = 4096;
+    job.nodes.get(2).memoryMb = 2048;
+    NodeId faulty = job.nodes.get(1).id;
+    job.author =
+        (attempt, node) ->
+            attempt.number() == 0
+                ? Script.taking(1_000).then(Fate.EXCEED_MEMORY)
+                : Script.taking(1_000)
+                    .then(node.equals(faulty) || attempt.number() < 3 ? Fate.THROW : Fate.SUCCEED);
+
+    assertThat(job.succeed().getMaps().getFailedAttempts()).isEqualTo(3);
   }
 
   private static void need(Simulation job, Predicate<TaskId> which, long memoryMb, Fate otherwise) {
