@@ -312,6 +312,26 @@ class MasterFailureTest {
   @ParameterizedTest
   @MethodSource("seeds")
   void whateverFailsTheJobEndsWithOneWholeOutput(int seed) {
+    survive(seed, true, Fate.values());
+  }
+
+  /** These seeds have found faults. With any other list of fates they would draw other cases. */
+  @ParameterizedTest
+  @ValueSource(ints = {803, 915, 1031, 1345, 1407})
+  void whateverFailsAJobThatKeepsItsSizesEndsWithOneWholeOutput(int seed) {
+    survive(
+        seed,
+        false,
+        Fate.SUCCEED,
+        Fate.THROW,
+        Fate.HANG,
+        Fate.EXCEED_MEMORY,
+        Fate.DIE_ONCE_PERMITTED_TO_COMMIT,
+        Fate.THROW_IF_SHARED,
+        Fate.DECLINE_IF_SHARED);
+  }
+
+  private static void survive(int seed, boolean grows, Fate... fates) {
     Random random = new Random(seed);
     Simulation job = new Simulation(4, random.nextInt(20), random.nextInt(5));
     job.maxAttempts = 100;
@@ -319,12 +339,13 @@ class MasterFailureTest {
     job.reuse = anyOf(Reuse.values(), random);
     job.slowStart = random.nextFloat();
     job.nodes.forEach(node -> node.memoryMb = 1024L * (1 + random.nextInt(3)));
-    // However a task grows, it fits on the node that stays sound.
+    job.memorySettings.setGrows(grows);
+    // A task that only faulty nodes can hold cannot succeed, so each fits on the sound one.
     job.largestContainerMb = job.nodes.get(0).memoryMb;
     job.author =
         (attempt, node) ->
             Script.taking(random.nextInt(10) == 0 ? 30_000 : 1 + random.nextInt(3_000))
-                .then(random.nextInt(5) == 0 ? anyOf(Fate.values(), random) : Fate.SUCCEED);
+                .then(random.nextInt(5) == 0 ? anyOf(fates, random) : Fate.SUCCEED);
     job.start();
 
     for (int i = 0; i < 12; i++) {
@@ -344,8 +365,7 @@ class MasterFailureTest {
   }
 
   static IntStream seeds() {
-    IntStream onceFailed = IntStream.of(803, 915, 1031, 1345, 1407);
-    return IntStream.concat(IntStream.range(0, 150), onceFailed);
+    return IntStream.range(0, 150);
   }
 
   private static void injectFault(Simulation job, Random random) {
