@@ -16,6 +16,7 @@ import io.weft.mr.ids.TaskId;
 import io.weft.proto.mr.AttemptReport;
 import io.weft.proto.mr.JobState;
 import io.weft.proto.mr.JobSummary;
+import io.weft.proto.mr.JournalRecord.TaskGrown;
 import io.weft.proto.mr.Locality;
 import io.weft.proto.mr.PhaseStart;
 import io.weft.proto.mr.TaskKind;
@@ -71,6 +72,20 @@ class HistoryFormat1Test {
   @Test
   void itsTotalsAreThoseOfItsWholeHistory() throws IOException {
     assertThat(JobTotals.read(folder, List.of()).summary()).isEqualTo(folder.read().summary());
+  }
+
+  @Test
+  void aTaskThatHasGrownKeepsItsLatestSize(@TempDir Path cluster) throws IOException {
+    String uri = StoredFormats.copy("grown-tasks-1", cluster).toUri().toString();
+    JobFolder grown = JobFolder.of(ClusterDirectory.of(uri), "ada", JOB, new Configuration());
+
+    assertThat(grown.read().grownTasks())
+        .containsExactly(
+            TaskGrown.newBuilder()
+                .setTask(GOOD_MAP.task().toProto())
+                .setMemoryMb(4096)
+                .setStartMemoryMb(1024)
+                .build());
   }
 
   @Test

@@ -4,10 +4,12 @@ import static io.weft.rm.core.Scenario.OWNER;
 import static io.weft.rm.core.Scenario.assertRefused;
 import static io.weft.rm.core.Scenario.idOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.resources.Resources;
 import io.weft.common.security.Token;
+import io.weft.common.testing.StoredFormats;
 import io.weft.proto.AllocateResponse;
 import io.weft.proto.ApplicationState;
 import io.weft.proto.ErrorCode;
@@ -16,13 +18,20 @@ import io.weft.proto.Grant;
 import io.weft.proto.MasterBootstrap;
 import io.weft.proto.MemorySettings;
 import io.weft.proto.RefusedAsk;
+import io.weft.proto.SizedKind;
+import io.weft.proto.StoredRecord;
+import io.weft.proto.Submission;
 import io.weft.rm.simulation.SimulatedNode;
 import io.weft.rm.term.ResourceManagerKeys;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class AttemptTest {
   private static final Duration EXPIRY = Duration.ofSeconds(30);
@@ -143,6 +152,29 @@ class AttemptTest {
 
     assertThat(small.report(id).getAllocated().getMemoryMb()).isEqualTo(3072);
     assertThat(small.report(id).getMasterGrowth()).contains("cannot have 4 GiB");
+  }
+
+  @Test
+  void aStoredApplicationKeepsItsSizesAndItsMasterGrowsOn(@TempDir Path folder) throws IOException {
+    Path file = StoredFormats.copy("grown-master-1", folder).resolve("application");
+    StoredRecord stored = StoredRecord.parseFrom(Files.readAllBytes(file));
+    Submission submission = stored.getApplication().getSubmission();
+    ApplicationId id = ApplicationId.from(submission.getId());
+    Scenario later = new Scenario(Map.of());
+    later.addNode(8);
+    later.cluster.store().put(stored);
+    later.restart();
+    later.pass(Duration.ofMinutes(2));
+
+    assertThat(submission.getSizing().getKindsList())
+        .extracting(SizedKind::getName, SizedKind::getAskedMb, SizedKind::getGivenMb)
+        .containsExactly(tuple("tasks", 4096L, 4096L));
+    assertThat(later.report(id).getAllocated().getMemoryMb()).isEqualTo(2048);
+    assertThat(later.report(id).getMasterGrowth()).contains("am.mb=2048");
+
+    later.masterExits(id, ExitReason.MEMORY_LIMIT);
+
+    assertThat(later.report(id).getMasterGrowth()).contains("am.mb=4096");
   }
 
   @Test

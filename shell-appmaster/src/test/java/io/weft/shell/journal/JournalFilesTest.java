@@ -5,8 +5,10 @@ import static io.weft.proto.shell.JournalEntry.KindCase.GRANTED;
 import static io.weft.proto.shell.JournalEntry.KindCase.LAUNCHED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.weft.common.testing.StoredFormats;
+import io.weft.proto.Grant;
 import io.weft.proto.shell.JournalEntry;
 import io.weft.proto.shell.JournalHeader;
 import io.weft.sdk.journal.JournalFormat;
@@ -107,6 +109,26 @@ class JournalFilesTest {
         .open(each -> kinds.add(each.getKindCase()));
 
     assertThat(kinds).containsExactly(GRANTED, LAUNCHED, ENDED, GRANTED, LAUNCHED, GRANTED);
+  }
+
+  /** Its one member was killed for memory at 512 MiB, and then at its limit of 1024. */
+  @Test
+  void aStoredJournalHasTheSizesOfAMemberThatHasGrown() throws IOException {
+    StoredFormats.copy("grown-members-2", folder);
+
+    List<JournalEntry> entries = new ArrayList<>();
+    new JournalFiles(new JournalFolder.Local(folder), 2).open(entries::add);
+
+    assertThat(entries)
+        .filteredOn(JournalEntry::hasGranted)
+        .map(entry -> entry.getGranted().getGrant())
+        .extracting(Grant::getRequestId, grant -> grant.getResources().getMemoryMb())
+        .containsExactly(tuple(0L, 512L), tuple(-1024L, 1024L));
+    assertThat(entries)
+        .filteredOn(JournalEntry::hasEnded)
+        .map(JournalEntry::getEnded)
+        .extracting(JournalEntry.Ended::getNextMemoryMb, it -> it.getMemoryAdvice().isEmpty())
+        .containsExactly(tuple(1024L, true), tuple(0L, false));
   }
 
   @Test
