@@ -50,6 +50,7 @@ final class MemoryMonitor {
 
   /** Fills in the usage, and says which limit is broken, if any. */
   Optional<ExitCause> inspect(Set<Long> processes, Usage.Builder usage) {
+    long chargedBefore = cgroup.flatMap(Cgroup::chargedMemoryBytes).orElse(0L);
     long bytes =
         cgroup
             .flatMap(Cgroup::memoryBytes)
@@ -59,7 +60,7 @@ final class MemoryMonitor {
       peakBytes = cgroup.flatMap(Cgroup::peakMemoryBytes).orElse(limitBytes);
     }
     peakBytes = Math.max(peakBytes, bytes);
-    cgroup.ifPresent(its -> notePeakBetweenSamples(its, bytes));
+    cgroup.ifPresent(its -> notePeakBetweenSamples(its, chargedBefore, bytes));
     usage.setMemoryBytes(bytes);
     if (peakBytes > 0) {
       usage.setPeakMemoryBytes(peakBytes);
@@ -74,9 +75,11 @@ final class MemoryMonitor {
    * The kernel's own peak misses nothing, but includes the page cache. If it has risen since the
    * last sample, the cache at that moment is taken to be the larger of then and now.
    */
-  private void notePeakBetweenSamples(Cgroup cgroup, long bytes) {
+  private void notePeakBetweenSamples(Cgroup cgroup, long chargedBefore, long bytes) {
     long latestPeak = cgroup.peakMemoryBytes().orElse(0L);
-    long latestCache = Math.max(0, cgroup.chargedMemoryBytes().orElse(0L) - bytes);
+    // What a process takes or frees between the readings must not pass for cache.
+    long charged = Math.min(chargedBefore, cgroup.chargedMemoryBytes().orElse(0L));
+    long latestCache = Math.max(0, charged - bytes);
     if (latestPeak > kernelsPeakBytes) {
       peakBytes = Math.max(peakBytes, latestPeak - Math.max(cacheBytes, latestCache));
     }
