@@ -205,7 +205,7 @@ public final class NodeManager implements AutoCloseable {
     this.logs =
         new LocalLogs(settings, folders.logs(), applications, aggregation, rolling, files, workers);
     this.imageTools = Suppliers.memoize(() -> ImageTools.find(settings, files.accounts()));
-    this.listeners = new TrustedListeners(settings, folders.local().all().get(0));
+    this.listeners = new TrustedListeners(settings, folders.local());
     ImageResolver imageResolver = new ImageResolver(settings, imageTools, files);
     this.localizer =
         new DiskLocalizer(
