@@ -1,5 +1,6 @@
 package io.weft.shell.client;
 
+import com.google.common.collect.Iterables;
 import io.weft.proto.Arguments;
 import java.time.Duration;
 import java.util.List;
@@ -13,8 +14,8 @@ import java.util.List;
 public final class PipedCommand {
   private static final String SCRIPT =
       """
-      grace=$1 stopped=
-      shift
+      grace=$1 first_word=$2 second_word=$3 stopped=
+      shift 3
       # Reading 5 ends once both copiers, which hold 6, have. They outlive a SIGTERM.
       exec 5< <(:) 6>/dev/fd/5
       trap '' TERM
@@ -59,7 +60,10 @@ public final class PipedCommand {
   public static Arguments of(List<String> command, Duration grace) {
     long seconds = Math.max(LEAST_WAIT_SECONDS, grace.toSeconds() + 1);
     return Arguments.newBuilder()
-        .addAllValues(List.of("/bin/bash", "-p", "-c", SCRIPT, "weft", Long.toString(seconds)))
+        .addAllValues(List.of("/bin/bash", "-p", "-c", SCRIPT, "weft"))
+        .addValues(Long.toString(seconds))
+        .addValues(command.get(0))
+        .addValues(Iterables.get(command, 1, ""))
         .addAllValues(command)
         .build();
   }

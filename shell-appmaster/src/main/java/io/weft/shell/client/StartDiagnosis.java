@@ -2,14 +2,25 @@ package io.weft.shell.client;
 
 /** Says why a command could not start, where the kernel's and the shell's own words do not. */
 final class StartDiagnosis {
-  /** For bash, once the command in "$@" has failed with $status. */
+  /**
+   * For bash, once the command that starts with $first_word and $second_word has failed with
+   * $status.
+   */
   static final String SCRIPT =
       """
+      set -- "$first_word" "$second_word"
       LC_ALL=C file=$1 program=$1 line=
       say() { echo "weft: $file $*" >&2; exit $status; }
+      machine() { /usr/bin/od -An -j 18 -N 2 -- "$1"; }
+      require_own_processor() {
+        [ "$(machine "$file")" = "$(machine /bin/bash)" ] ||
+          say "is not a program for the $HOSTTYPE processor of $NM_HOST. Build it for that."
+      }
       case ${1##*/} in
         sh | bash | dash | zsh | ksh) [[ $2 == -* ]] || file=$2 program= ;;
       esac
+      # Of an image's files, only those in the working folder can be seen from here.
+      [ ! "$WEFT_IMAGE" ] || [[ $file != /* && ($file == */* || ! $program) && -f $file ]] || exit $status
       case $status:$file in
         12[67]:*/* | 12[67]:) ;;
         127:"$program")
@@ -28,12 +39,15 @@ final class StartDiagnosis {
           say "is not executable for $USER on $NM_HOST. Check its mode, and that its disk is not mounted noexec."
       fi
       [ -f "$file" ] && read -r -n 1000 line 2>/dev/null <"$file" || [ "$line" ] || exit $status
+      if [ "$WEFT_IMAGE" ]; then
+        case $program:$line in
+          # The program that starts the command there has named what the image lacks.
+          ?*:'#!'*) exit $status ;;
+          *:$'\\x7fELF'*) require_own_processor; exit $status ;;
+        esac
+      fi
       case $status:$line in
-        126:$'\\x7fELF'*)
-          machine() { od -An -j 18 -N 2 -- "$1"; }
-          [ "$(machine "$file")" = "$(machine /bin/bash)" ] ||
-            say "is not a program for the $HOSTTYPE processor of $NM_HOST. Build it for that."
-          ;;
+        126:$'\\x7fELF'*) require_own_processor ;;
         127:$'\\x7fELF'*)
           loader=$(head -c 4096 -- "$file" | grep -aoEm 1 '/[[:alnum:]/._+-]*/ld[[:alnum:]._-]*\\.so[.0-9]*')
           [ ! "$loader" ] || [ -e "$loader" ] ||

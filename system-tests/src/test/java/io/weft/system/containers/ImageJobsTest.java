@@ -95,6 +95,19 @@ class ImageJobsTest {
   }
 
   @Test
+  void aShippedScriptThatCannotStartIsToldWhy() {
+    Path windows = cluster.write("windows.sh", "if true\r\nthen :; fi\r\n");
+    Path marked = cluster.write("marked.sh", "\ufeff#!/bin/sh\nexit 3\n");
+
+    cluster
+        .as(ann, "run", "--image", image, "-f", windows, "sh", "windows.sh")
+        .refusedWith("windows.sh has Windows line ends");
+    cluster
+        .as(ann, "run", "--image", image, "-f", marked, "sh", "marked.sh")
+        .refusedWith("marked.sh starts with a byte order mark");
+  }
+
+  @Test
   void whatCannotBeFetchedOrMountedIsNamed() {
     Outcome absent = cluster.as(ann, "run", "--image", image + "0", "--", "greet");
     Outcome forbidden =
