@@ -1,12 +1,12 @@
-@import io.weft.cli.simulate.Comparison
+@import io.weft.cli.simulate.ReplayComparison
 @import io.weft.cli.simulate.ComparisonPage
 @import io.weft.common.resources.Sizes
 @import io.weft.common.web.DisplayFormats
 @import java.util.Arrays
 @import java.util.List
 @param ComparisonPage page
-!{Comparison comparison = page.comparison(); List<String> names = List.of("Today", "Proposed");}
-!{double[] largest = Arrays.stream(Comparison.Figure.values()).mapToDouble(page::largest).toArray();}
+!{ReplayComparison comparison = page.comparison(); List<String> names = List.of("Today", "Proposed");}
+!{double[] largest = Arrays.stream(ReplayComparison.Figure.values()).mapToDouble(page::largest).toArray();}
 <!doctype html>
 <html lang="en">
 <head>
@@ -63,7 +63,7 @@ li { margin-top: 6px; }
     <thead>
       <tr>
         <th>Queue</th>
-        @for(Comparison.Figure figure : Comparison.Figure.values())
+        @for(ReplayComparison.Figure figure : ReplayComparison.Figure.values())
           <th>${figure.heading()}</th>
         @endfor
       </tr>
@@ -72,7 +72,7 @@ li { margin-top: 6px; }
       @for(String path : comparison.queues())
         <tr>
           <th scope="row">${path}</th>
-          @for(Comparison.Figure figure : Comparison.Figure.values())
+          @for(ReplayComparison.Figure figure : ReplayComparison.Figure.values())
             <td>
               @for(int side = 0; side < 2; side++)
                 <div class="${names.get(side)}" title="${names.get(side)}">

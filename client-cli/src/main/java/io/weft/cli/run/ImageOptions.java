@@ -2,7 +2,7 @@ package io.weft.cli.run;
 
 import io.weft.common.errors.WeftException;
 import io.weft.common.images.ImageReference;
-import io.weft.common.images.Mounts;
+import io.weft.common.images.MountParser;
 import io.weft.common.images.RegistryLogins;
 import io.weft.proto.Image;
 import io.weft.proto.shell.ShellJob;
@@ -43,7 +43,7 @@ final class ImageOptions {
     ImageReference reference = ImageReference.parse(withAbsoluteFolder(image));
     Image.Builder chosen =
         Image.newBuilder().setReference(reference.toString()).setInnerWords(command.size());
-    mounts.forEach(mount -> chosen.addMounts(Mounts.parse(mount, false)));
+    mounts.forEach(mount -> chosen.addMounts(MountParser.parse(mount, false)));
     if (!reference.isInFolder()) {
       loginFiles()
           .flatMap(file -> login(file, reference).stream())

@@ -3,8 +3,8 @@ package io.weft.cli.simulate;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
-import io.weft.cli.simulate.Comparison.Figure;
-import io.weft.cli.simulate.Comparison.Side;
+import io.weft.cli.simulate.ReplayComparison.Figure;
+import io.weft.cli.simulate.ReplayComparison.Side;
 import io.weft.rm.scheduler.replay.ReplayResult.QueueResult;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,10 +14,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** A comparison as one HTML file, which loads nothing else and has no script. */
-public record ComparisonPage(Comparison comparison) {
+public record ComparisonPage(ReplayComparison comparison) {
   private static final int MOST_CHARTS = 24;
 
-  static String html(Comparison comparison) {
+  static String html(ReplayComparison comparison) {
     StringOutput html = new StringOutput();
     TemplateEngine.createPrecompiled(
             null, ContentType.Html, ComparisonPage.class.getClassLoader(), "io.weft.generated.cli")

@@ -3,8 +3,8 @@ package io.weft.cli.simulate;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
 import io.weft.cli.output.TerminalTable;
-import io.weft.cli.simulate.Comparison.Figure;
-import io.weft.cli.simulate.Comparison.Side;
+import io.weft.cli.simulate.ReplayComparison.Figure;
+import io.weft.cli.simulate.ReplayComparison.Side;
 import io.weft.common.text.PlainText;
 import io.weft.rm.scheduler.replay.ReplayResult;
 import java.util.List;
@@ -39,7 +39,7 @@ final class ComparisonText {
 
   private ComparisonText() {}
 
-  static String of(Comparison comparison) {
+  static String of(ReplayComparison comparison) {
     TerminalTable<String> table = new TerminalTable<String>().text("QUEUE", path -> path);
     for (Figure figure : Figure.values()) {
       table =
@@ -66,7 +66,7 @@ final class ComparisonText {
             : setbacks("Today", today) + "\n" + setbacks("As proposed", proposed));
   }
 
-  static Object json(Comparison comparison) {
+  static Object json(ReplayComparison comparison) {
     return new WholeJson(
         comparison.applications(),
         comparison.tasks(),

@@ -17,7 +17,7 @@ import io.weft.proto.Sizing;
 import io.weft.proto.TraceHeader;
 import io.weft.proto.TracedApplication;
 import io.weft.proto.TracedNodes;
-import io.weft.rm.scheduler.replay.Trace;
+import io.weft.rm.scheduler.replay.WorkloadTrace;
 import io.weft.sdk.client.WeftClient;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,7 +30,7 @@ import java.util.TreeSet;
 public final class RecordedWork {
   private RecordedWork() {}
 
-  public static Trace since(long sinceMs, WeftClient client) {
+  public static WorkloadTrace since(long sinceMs, WeftClient client) {
     TraceHeader header = nodesOf(client);
     Map<String, List<String>> groups = new HashMap<>();
     List<TracedApplication> applications = new ArrayList<>();
@@ -58,7 +58,7 @@ public final class RecordedWork {
               + DisplayFormats.instant(page.getKeptSinceMs())
               + " have been dropped for space.");
     }
-    return new Trace(header, applications);
+    return new WorkloadTrace(header, applications);
   }
 
   private static TracedApplication.Builder applicationOf(ApplicationSummary summary) {

@@ -11,11 +11,11 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.loop.Clock;
 import io.weft.common.web.DisplayFormats;
 import io.weft.rm.scheduler.SchedulerConfiguration;
-import io.weft.rm.scheduler.replay.Replay;
 import io.weft.rm.scheduler.replay.ReplayResult;
-import io.weft.rm.scheduler.replay.Trace;
 import io.weft.rm.scheduler.replay.TraceFile;
 import io.weft.rm.scheduler.replay.TraceRules;
+import io.weft.rm.scheduler.replay.WorkloadReplay;
+import io.weft.rm.scheduler.replay.WorkloadTrace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -110,7 +110,7 @@ public final class SimulateCommand implements Runnable {
             .map(ComparedConfigurations::load);
     SchedulerConfiguration today = ComparedConfigurations.load(site);
 
-    Trace trace;
+    WorkloadTrace trace;
     if (traceFile != null) {
       trace = since == null ? read(traceFile) : read(traceFile).last(period);
     } else {
@@ -132,31 +132,31 @@ public final class SimulateCommand implements Runnable {
     show(compare(trace, today, proposed.orElse(today), patience));
   }
 
-  private Comparison compare(
-      Trace trace,
+  private ReplayComparison compare(
+      WorkloadTrace trace,
       SchedulerConfiguration today,
       SchedulerConfiguration proposed,
       Duration patience) {
     CompletableFuture<ReplayResult> before =
         CompletableFuture.supplyAsync(
-            () -> Replay.of(trace, today, new Replay.Options(patience, false)));
+            () -> WorkloadReplay.of(trace, today, new WorkloadReplay.Options(patience, false)));
     boolean differs = folder != null || nodes != null || rightSize;
     ReplayResult after =
         differs
-            ? Replay.of(
+            ? WorkloadReplay.of(
                 nodes == null ? trace : trace.onNodes(nodes),
                 proposed,
-                new Replay.Options(patience, rightSize))
+                new WorkloadReplay.Options(patience, rightSize))
             : before.join();
 
-    return new Comparison(
+    return new ReplayComparison(
         trace.applications().size(),
         trace.tasks(),
         trace.firstSubmittedAtMs(),
         trace.lastSubmittedAtMs(),
         patience.toMillis(),
-        new Comparison.Side(describeToday(), before.join()),
-        new Comparison.Side(describeProposal(), after));
+        new ReplayComparison.Side(describeToday(), before.join()),
+        new ReplayComparison.Side(describeProposal(), after));
   }
 
   private String describeToday() {
@@ -170,7 +170,7 @@ public final class SimulateCommand implements Runnable {
         + (rightSize ? " with right sizes" : "");
   }
 
-  private void show(Comparison comparison) {
+  private void show(ReplayComparison comparison) {
     format.print(() -> ComparisonText.of(comparison), () -> ComparisonText.json(comparison));
     if (page != null) {
       try {
@@ -181,7 +181,7 @@ public final class SimulateCommand implements Runnable {
     }
   }
 
-  private static Trace read(Path file) {
+  private static WorkloadTrace read(Path file) {
     try {
       return TraceFile.read(file);
     } catch (NoSuchFileException e) {

@@ -11,8 +11,8 @@ import io.weft.common.reports.UsageCsv;
 import io.weft.common.reports.UsageFigures;
 import io.weft.common.web.DisplayFormats;
 import io.weft.proto.GetUsageRequest;
-import io.weft.rm.scheduler.replay.Trace;
 import io.weft.rm.scheduler.replay.TraceFile;
+import io.weft.rm.scheduler.replay.WorkloadTrace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -80,7 +80,7 @@ public final class UsageCommand extends SessionCommand {
       throw WeftException.invalidRequest(
           "A trace has every application, so --trace takes none of --by, --user, --queue and --csv.");
     }
-    Trace trace = RecordedWork.since(request.getSinceMs(), session.client());
+    WorkloadTrace trace = RecordedWork.since(request.getSinceMs(), session.client());
     try {
       TraceFile.write(trace, file);
     } catch (IOException e) {

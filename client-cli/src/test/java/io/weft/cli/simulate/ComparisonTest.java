@@ -12,9 +12,9 @@ import io.weft.proto.TracedApplication;
 import io.weft.proto.TracedNodes;
 import io.weft.rm.scheduler.SchedulerConfiguration;
 import io.weft.rm.scheduler.policy.QueueDefinition;
-import io.weft.rm.scheduler.replay.Replay;
 import io.weft.rm.scheduler.replay.ReplayResult;
-import io.weft.rm.scheduler.replay.Trace;
+import io.weft.rm.scheduler.replay.WorkloadReplay;
+import io.weft.rm.scheduler.replay.WorkloadTrace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,8 +58,8 @@ class ComparisonTest {
   void usersTextStaysTextOnThePageAndOnATerminal() {
     String hostile = "<script>\u001b[2J";
     ResourcesProto size = Resources.of(1024, 1).toProto();
-    Trace trace =
-        new Trace(
+    WorkloadTrace trace =
+        new WorkloadTrace(
             TraceHeader.newBuilder()
                 .addNodes(TracedNodes.newBuilder().setCount(1).setResources(size))
                 .build(),
@@ -70,12 +70,12 @@ class ComparisonTest {
                     .setQueue(hostile)
                     .build()));
     ReplayResult result =
-        Replay.of(
+        WorkloadReplay.of(
             trace,
             SchedulerConfiguration.load(Settings.NONE, List.of()),
-            new Replay.Options(Duration.ofHours(1), false));
-    Comparison.Side side = new Comparison.Side(hostile, result);
-    Comparison comparison = new Comparison(1, 0, 0, 0, 1, side, side);
+            new WorkloadReplay.Options(Duration.ofHours(1), false));
+    ReplayComparison.Side side = new ReplayComparison.Side(hostile, result);
+    ReplayComparison comparison = new ReplayComparison(1, 0, 0, 0, 1, side, side);
 
     assertThat(ComparisonText.of(comparison)).contains("would be refused").doesNotContain("\u001b");
     assertThat(ComparisonPage.html(comparison))

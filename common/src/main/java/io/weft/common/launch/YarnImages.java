@@ -3,7 +3,7 @@ package io.weft.common.launch;
 import io.weft.common.config.Key;
 import io.weft.common.errors.WeftException;
 import io.weft.common.images.ImageReference;
-import io.weft.common.images.Mounts;
+import io.weft.common.images.MountParser;
 import io.weft.common.text.PlainText;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.Image;
@@ -56,7 +56,7 @@ public final class YarnImages {
             .setLoginsUri(value(environment, DOCKER + "CLIENT_CONFIG"))
             .setWithInstallation(true);
     Key.splitAtCommas(value(environment, DOCKER + "MOUNTS")).stream()
-        .map(mount -> Mounts.parse(withoutPropagation(mount), true))
+        .map(mount -> MountParser.parse(withoutPropagation(mount), true))
         .filter(
             mount ->
                 !(ACCOUNT_FILES.contains(mount.getSource())

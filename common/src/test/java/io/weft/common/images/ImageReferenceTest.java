@@ -47,7 +47,7 @@ class ImageReferenceTest {
           .hasMessageContaining("not name an image");
     }
     for (String mount : List.of("", "/a:b", "/a:/b:wr", "a", "/a:/", "/a:/x/../proc/sys")) {
-      assertThatThrownBy(() -> Mounts.parse(mount, false)).hasMessageContaining("The mount");
+      assertThatThrownBy(() -> MountParser.parse(mount, false)).hasMessageContaining("The mount");
     }
   }
 

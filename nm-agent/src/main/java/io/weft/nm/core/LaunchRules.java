@@ -3,7 +3,7 @@ package io.weft.nm.core;
 import com.google.common.base.Splitter;
 import io.weft.common.errors.WeftException;
 import io.weft.common.images.ImageReference;
-import io.weft.common.images.Mounts;
+import io.weft.common.images.MountParser;
 import io.weft.common.text.PlainText;
 import io.weft.proto.Image;
 import io.weft.proto.LaunchSpec;
@@ -61,7 +61,7 @@ final class LaunchRules {
   private static void checkImage(Image image, int words) {
     var unused = ImageReference.parse(image.getReference());
     require(image.getMountsCount() <= MAX_MOUNTS, "it has more than " + MAX_MOUNTS + " mounts.");
-    image.getMountsList().forEach(Mounts::check);
+    image.getMountsList().forEach(MountParser::check);
     require(
         image.getInnerWords() >= 0 && image.getInnerWords() <= words,
         "more words are to run in its image than its command has.");

@@ -14,7 +14,8 @@ import java.util.Map;
  */
 interface ContainerRuntime {
   /** Turns what would run as a plain process into what the container's shell runs. Blocks. */
-  Invocation prepare(Invocation plain, ContainerPlan plan, ContainerFolders folders, List<Gpu> gpus)
+  CommandInvocation prepare(
+      CommandInvocation plain, ContainerPlan plan, ContainerFolders folders, List<Gpu> gpus)
       throws IOException;
 
   /**

@@ -66,8 +66,8 @@ public final class ImageRuntime implements ContainerRuntime {
 
   /** The image's variables go only into the bundle, so that they act on no program of the node. */
   @Override
-  public Invocation prepare(
-      Invocation plain, ContainerPlan plan, ContainerFolders folders, List<Gpu> gpus)
+  public CommandInvocation prepare(
+      CommandInvocation plain, ContainerPlan plan, ContainerFolders folders, List<Gpu> gpus)
       throws IOException {
     Image image = plan.spec().getImage();
     List<String> words = plain.command();
@@ -107,7 +107,7 @@ public final class ImageRuntime implements ContainerRuntime {
             .get()
             .require()
             .start(bundleBeside(folders.work()), nameOf(folders.work()), folders.account()));
-    return new Invocation(command, plain.variables(), plain.inherited());
+    return new CommandInvocation(command, plain.variables(), plain.inherited());
   }
 
   @Override
@@ -118,7 +118,7 @@ public final class ImageRuntime implements ContainerRuntime {
   }
 
   private static void addVariables(
-      BundlePlan.Builder bundle, Invocation plain, ContainerPlan plan) {
+      BundlePlan.Builder bundle, CommandInvocation plain, ContainerPlan plan) {
     boolean withInstallation = plan.spec().getImage().getWithInstallation();
     plain
         .variables()

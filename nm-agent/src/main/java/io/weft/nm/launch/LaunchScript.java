@@ -84,7 +84,7 @@ final class LaunchScript {
   }
 
   /** What the launch would run as a plain process. */
-  Invocation invocation(
+  CommandInvocation invocation(
       ContainerPlan plan, ContainerFolders workspace, Path tmp, Map<String, String> gpuVariables) {
     LaunchSpec spec = plan.spec();
     Set<String> untouched = new HashSet<>(inherited.keySet());
@@ -92,13 +92,13 @@ final class LaunchScript {
     untouched.removeIf(
         name ->
             spec.containsEnvironment(name) || (admin.containsKey(name) && !name.equals("PATH")));
-    return new Invocation(
+    return new CommandInvocation(
         spec.hasArgv() ? spec.getArgv().getValuesList() : List.of("bash", "-c", spec.getShell()),
         environment(plan, workspace, tmp, gpuVariables),
         untouched);
   }
 
-  static String of(Invocation invocation, ContainerFolders workspace, boolean withStdin) {
+  static String of(CommandInvocation invocation, ContainerFolders workspace, boolean withStdin) {
     List<String> exports = new ArrayList<>();
     List<String> command = new ArrayList<>();
     invocation

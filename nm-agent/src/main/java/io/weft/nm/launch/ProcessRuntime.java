@@ -15,8 +15,8 @@ import java.util.Map;
 /** Runs a command as a plain process, which sees the node's files. */
 final class ProcessRuntime implements ContainerRuntime {
   @Override
-  public Invocation prepare(
-      Invocation plain, ContainerPlan plan, ContainerFolders folders, List<Gpu> gpus) {
+  public CommandInvocation prepare(
+      CommandInvocation plain, ContainerPlan plan, ContainerFolders folders, List<Gpu> gpus) {
     return plain;
   }
 

@@ -222,8 +222,10 @@ public final class ShellLauncher implements Launcher {
       if (leaseFile.isPresent()) {
         record.bindToLease(leaseFile.get());
       }
-      Invocation plain = launchScript.invocation(plan, workspace, tmp, processes.gpuVariables());
-      Invocation invocation = runtimeOf(launch).prepare(plain, plan, workspace, processes.gpus());
+      CommandInvocation plain =
+          launchScript.invocation(plan, workspace, tmp, processes.gpuVariables());
+      CommandInvocation invocation =
+          runtimeOf(launch).prepare(plain, plan, workspace, processes.gpus());
       if (launch.getStdin()) {
         StdinRelay.request(record);
       }

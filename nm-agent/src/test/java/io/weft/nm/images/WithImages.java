@@ -2,7 +2,7 @@ package io.weft.nm.images;
 
 import static io.weft.nm.rig.TestApplication.shell;
 
-import io.weft.common.images.Mounts;
+import io.weft.common.images.MountParser;
 import io.weft.common.testing.Prerequisites;
 import io.weft.nm.accounts.UnixAccount;
 import io.weft.nm.rig.OnANode;
@@ -50,7 +50,7 @@ abstract class WithImages extends OnANode {
 
   static LaunchSpec.Builder in(String reference, String script, String... mounts) {
     Image.Builder image = Image.newBuilder().setReference(reference);
-    List.of(mounts).forEach(mount -> image.addMounts(Mounts.parse(mount, false)));
+    List.of(mounts).forEach(mount -> image.addMounts(MountParser.parse(mount, false)));
     return shell(script).setImage(image);
   }
 

@@ -8,9 +8,9 @@ import io.weft.proto.TracedApplication;
 import io.weft.proto.TracedMaster;
 import io.weft.proto.TracedNodes;
 import io.weft.proto.TracedStage;
-import io.weft.rm.scheduler.replay.Replay;
 import io.weft.rm.scheduler.replay.ReplayResult;
-import io.weft.rm.scheduler.replay.Trace;
+import io.weft.rm.scheduler.replay.WorkloadReplay;
+import io.weft.rm.scheduler.replay.WorkloadTrace;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -70,10 +70,12 @@ final class ReplayBenchmark {
     }
     TracedNodes.Builder nodes =
         TracedNodes.newBuilder().setCount(125).setResources(Resources.of(16_384, 16).toProto());
-    Trace trace = new Trace(TraceHeader.newBuilder().addNodes(nodes).build(), applications);
+    WorkloadTrace trace =
+        new WorkloadTrace(TraceHeader.newBuilder().addNodes(nodes).build(), applications);
     long startNs = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     ReplayResult result =
-        Replay.of(trace, configuration, new Replay.Options(Duration.ofDays(1), false));
+        WorkloadReplay.of(
+            trace, configuration, new WorkloadReplay.Options(Duration.ofDays(1), false));
     double seconds =
         (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - startNs) / 1e9;
     if (!result.setbacks().isEmpty()) {

@@ -14,14 +14,14 @@ import io.weft.common.errors.WeftException;
 import io.weft.proto.TraceHeader;
 import io.weft.proto.TracedApplication;
 import io.weft.proto.TracedNodes;
-import io.weft.rm.scheduler.replay.Replay;
 import io.weft.rm.scheduler.replay.ReplayResult;
 import io.weft.rm.scheduler.replay.ReplayResult.Kind;
 import io.weft.rm.scheduler.replay.ReplayResult.QueueResult;
 import io.weft.rm.scheduler.replay.ReplayResult.Setback;
 import io.weft.rm.scheduler.replay.ReplayResult.Times;
-import io.weft.rm.scheduler.replay.Trace;
 import io.weft.rm.scheduler.replay.TraceFile;
+import io.weft.rm.scheduler.replay.WorkloadReplay;
+import io.weft.rm.scheduler.replay.WorkloadTrace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -238,7 +238,7 @@ class ReplayTest {
 
   @Test
   void rightSizesApplyFromTheSecondRunUnlessItWouldNotFit() throws IOException {
-    Trace trace =
+    WorkloadTrace trace =
         trace(
             job(
                 "a",
@@ -263,7 +263,7 @@ class ReplayTest {
 
   @Test
   void aRecordedRightSizeHoldsOnlyUnderRightSizes() throws IOException {
-    Trace trace = trace(job("a", 0, "", stage(8, 10_000, "'rightSizeMb':512,")));
+    WorkloadTrace trace = trace(job("a", 0, "", stage(8, 10_000, "'rightSizeMb':512,")));
 
     assertThat(turnaroundMs(trace, HALVES, false)).isEqualTo(20_000);
     assertThat(turnaroundMs(trace, HALVES + "root.a.right-size=true", false)).isEqualTo(10_000);
@@ -274,8 +274,8 @@ class ReplayTest {
     TraceHeader header = trace().header();
     TracedNodes plain = header.getNodes(0).toBuilder().setCount(98).build();
     TracedNodes rare = plain.toBuilder().setCount(2).setLabel("gpu").build();
-    Trace trace =
-        new Trace(
+    WorkloadTrace trace =
+        new WorkloadTrace(
             header.toBuilder().clearNodes().addNodes(rare).addNodes(plain).build(), List.of());
 
     assertThat(trace.onNodes(10).header().getNodesList())
@@ -289,7 +289,7 @@ class ReplayTest {
   @Test
   void aTraceOfVersion1IsReadAndWrittenAsItIs() throws Exception {
     Path fixture = Path.of(getClass().getResource("/formats/trace-1.jsonl").toURI());
-    Trace trace = TraceFile.read(fixture);
+    WorkloadTrace trace = TraceFile.read(fixture);
 
     TraceFile.write(trace, folder.resolve("copy"));
     TraceFile.write(trace, folder.resolve("copy.gz"));
@@ -308,7 +308,7 @@ class ReplayTest {
 
   @Test
   void aTraceMayComeFromWindowsAndInAnyOrder() throws IOException {
-    Trace trace =
+    WorkloadTrace trace =
         read(
             "\uFEFF"
                 + HEADER
@@ -360,9 +360,13 @@ class ReplayTest {
     return result.queues().get(queue).waits();
   }
 
-  private static long turnaroundMs(Trace trace, String queues, boolean rightSizes) {
-    Replay.Options options = new Replay.Options(Duration.ofHours(1), rightSizes);
-    return Replay.of(trace, capacity(queues), options).queues().get("root").turnarounds().meanMs();
+  private static long turnaroundMs(WorkloadTrace trace, String queues, boolean rightSizes) {
+    WorkloadReplay.Options options = new WorkloadReplay.Options(Duration.ofHours(1), rightSizes);
+    return WorkloadReplay.of(trace, capacity(queues), options)
+        .queues()
+        .get("root")
+        .turnarounds()
+        .meanMs();
   }
 
   private static String stage(int tasks, long ms, String more) {
@@ -376,14 +380,15 @@ class ReplayTest {
 
   private ReplayResult replay(SchedulerConfiguration configuration, String... jobs)
       throws IOException {
-    return Replay.of(trace(jobs), configuration, new Replay.Options(Duration.ofHours(1), false));
+    return WorkloadReplay.of(
+        trace(jobs), configuration, new WorkloadReplay.Options(Duration.ofHours(1), false));
   }
 
-  private Trace trace(String... jobs) throws IOException {
+  private WorkloadTrace trace(String... jobs) throws IOException {
     return read(HEADER + "\n" + String.join("\n", jobs));
   }
 
-  private Trace read(String text) throws IOException {
+  private WorkloadTrace read(String text) throws IOException {
     return TraceFile.read(Files.writeString(folder.resolve("trace"), text.replace('\'', '"')));
   }
 }

@@ -200,7 +200,7 @@ final class Application implements Container.Owner {
   /** What stands between the application and a registered ApplicationMaster. */
   String waitingReason() {
     if (machine.state() == State.DEFERRED) {
-      return Prerequisites.describe(record.awaited());
+      return PrerequisiteTracker.describe(record.awaited());
     }
     Optional<Attempt> current = attempt().filter(unused -> !isOver());
     if (current.isEmpty()) {

@@ -76,7 +76,7 @@ public final class ApplicationsManager {
   private final StagingCleaner staging;
   private final UsageLedger usage;
   private final IssuedIds ids;
-  private final Prerequisites prerequisites;
+  private final PrerequisiteTracker prerequisites;
   private final SchedulerDriver driver;
   private final RightSizer sizes;
 
@@ -134,7 +134,7 @@ public final class ApplicationsManager {
         term.delegation().map(delegation -> new TokenDistributor(term, delegation));
     this.staging = new StagingCleaner(term.loop(), nodes, delegationTokens);
     this.ids = new IssuedIds(term, staging);
-    this.prerequisites = new Prerequisites(registry);
+    this.prerequisites = new PrerequisiteTracker(registry);
     this.sizes = new RightSizer(term.loop().clock(), scheduler);
     this.reports = new ApplicationReports(sizes, scheduler, nodes);
     this.watchers = new ReportWatchers(term.loop(), reports);

@@ -47,7 +47,7 @@ public final class TraceFile {
   private TraceFile() {}
 
   /** A name that ends in .gz is compressed. */
-  public static void write(Trace trace, Path file) throws IOException {
+  public static void write(WorkloadTrace trace, Path file) throws IOException {
     try (OutputStream plain = Files.newOutputStream(file);
         Writer lines =
             new OutputStreamWriter(
@@ -61,7 +61,7 @@ public final class TraceFile {
   }
 
   /** Refuses a mistake by naming its line and its field. */
-  public static Trace read(Path file) throws IOException {
+  public static WorkloadTrace read(Path file) throws IOException {
     TraceHeader header = null;
     List<TracedApplication> applications = new ArrayList<>();
     int number = 0;
@@ -95,7 +95,7 @@ public final class TraceFile {
     if (header == null) {
       throw refusal(file, 1, NO_HEADER);
     }
-    return new Trace(header, applications);
+    return new WorkloadTrace(header, applications);
   }
 
   private static TraceHeader headerIn(String line) {

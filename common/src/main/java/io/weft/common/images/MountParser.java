@@ -9,11 +9,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads and checks mounts, which are written {@code SOURCE[:TARGET][:ro|:rw]}. */
-public final class Mounts {
+public final class MountParser {
   private static final Pattern WRITTEN =
       Pattern.compile("(?<source>[^:]+)(?::(?<target>/[^:]*))?(?::(?<mode>ro|rw))?");
 
-  private Mounts() {}
+  private MountParser() {}
 
   public static Mount parse(String text, boolean writableUnlessSaid) {
     Matcher parts = WRITTEN.matcher(text);

@@ -9,5 +9,5 @@ import java.util.SortedMap;
  *
  * @param inherited names those of the variables that have only been copied from the node's own
  */
-record Invocation(
+record CommandInvocation(
     List<String> command, SortedMap<String, String> variables, Set<String> inherited) {}

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Two replays of the same work, in the words and figures that the text and the page share. */
-public record Comparison(
+public record ReplayComparison(
     int applications,
     long tasks,
     long firstSubmittedAtMs,

@@ -16,13 +16,13 @@ import java.util.stream.Collectors;
  * nothing starts on a success that a failover could undo. A prerequisite is always the older
  * submission, so there can be no cycle.
  */
-final class Prerequisites {
+final class PrerequisiteTracker {
   private static final int MOST_NAMED = 5;
 
   private final ApplicationRegistry registry;
   private final SetMultimap<ApplicationId, Application> dependents = LinkedHashMultimap.create();
 
-  Prerequisites(ApplicationRegistry registry) {
+  PrerequisiteTracker(ApplicationRegistry registry) {
     this.registry = registry;
   }
 

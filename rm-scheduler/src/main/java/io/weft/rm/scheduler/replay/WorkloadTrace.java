@@ -12,8 +12,8 @@ import java.util.Queue;
 import java.util.stream.IntStream;
 
 /** A cluster's nodes, and the work that was submitted to it, in the order that it came. */
-public record Trace(TraceHeader header, List<TracedApplication> applications) {
-  public Trace {
+public record WorkloadTrace(TraceHeader header, List<TracedApplication> applications) {
+  public WorkloadTrace {
     applications =
         applications.stream()
             .sorted(Comparator.comparingLong(TracedApplication::getSubmittedAtMs))
@@ -42,7 +42,7 @@ public record Trace(TraceHeader header, List<TracedApplication> applications) {
   }
 
   /** The same work on so many nodes, with each kind in about the same proportion. */
-  public Trace onNodes(int wanted) {
+  public WorkloadTrace onNodes(int wanted) {
     List<TracedNodes> kinds = header.getNodesList();
     int[] counts = new int[kinds.size()];
     // Every kind gets one before any gets two, so that a rare label or GPU is not lost.
@@ -64,13 +64,13 @@ public record Trace(TraceHeader header, List<TracedApplication> applications) {
         resized.addNodes(kinds.get(kind).toBuilder().setCount(counts[kind]));
       }
     }
-    return new Trace(resized.build(), applications);
+    return new WorkloadTrace(resized.build(), applications);
   }
 
   /** With only what was submitted within so long of its last submission. */
-  public Trace last(Duration period) {
+  public WorkloadTrace last(Duration period) {
     long atMs = lastSubmittedAtMs() - period.toMillis();
-    return new Trace(
+    return new WorkloadTrace(
         header, applications.stream().filter(each -> each.getSubmittedAtMs() >= atMs).toList());
   }
 }

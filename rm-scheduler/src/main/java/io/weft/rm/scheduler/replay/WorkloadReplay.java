@@ -48,7 +48,7 @@ import java.util.regex.Pattern;
  * One run of a trace through the scheduler. It does for the scheduler what the ResourceManager
  * does, and the same inputs give the same result.
  */
-public final class Replay {
+public final class WorkloadReplay {
   /** If no task ends for this long on top of the longest one, what is left will never finish. */
   private static final long HOPELESS_AFTER_MS = Duration.ofDays(1).toMillis();
 
@@ -70,7 +70,7 @@ public final class Replay {
 
   private record SetbackKey(Kind kind, String user, String queue) {}
 
-  private final Trace trace;
+  private final WorkloadTrace trace;
   private final Options options;
   private final ReplayedSizes sizes = new ReplayedSizes();
   private final AdmissionLimits limits;
@@ -118,7 +118,8 @@ public final class Replay {
         }
       };
 
-  private Replay(Trace trace, SchedulerConfiguration configuration, Options options) {
+  private WorkloadReplay(
+      WorkloadTrace trace, SchedulerConfiguration configuration, Options options) {
     this.trace = trace;
     this.options = options;
     this.limits = AdmissionLimits.from(configuration.input().settings());
@@ -129,8 +130,8 @@ public final class Replay {
   }
 
   public static ReplayResult of(
-      Trace trace, SchedulerConfiguration configuration, Options options) {
-    Replay asRecorded = new Replay(trace, configuration, options);
+      WorkloadTrace trace, SchedulerConfiguration configuration, Options options) {
+    WorkloadReplay asRecorded = new WorkloadReplay(trace, configuration, options);
     asRecorded.run();
     // With few containers, the waits turn on who happens to come first, so they are pooled.
     boolean hasStartUpTimes =
@@ -143,8 +144,8 @@ public final class Replay {
             : 0;
     for (int seed = 0; seed < pairs; seed++) {
       for (int sign : new int[] {1, -1}) {
-        Replay varied =
-            new Replay(
+        WorkloadReplay varied =
+            new WorkloadReplay(
                 withVariedStarts(trace, new SplittableRandom(seed), sign), configuration, options);
         varied.run();
         varied.queues.forEach(
@@ -157,7 +158,8 @@ public final class Replay {
   }
 
   /** The time that a master takes to start differs from run to run on a real cluster too. */
-  private static Trace withVariedStarts(Trace trace, SplittableRandom random, int sign) {
+  private static WorkloadTrace withVariedStarts(
+      WorkloadTrace trace, SplittableRandom random, int sign) {
     List<TracedApplication> varied = new ArrayList<>();
     for (TracedApplication application : trace.applications()) {
       double change = sign * random.nextDouble(-1, 1);
@@ -170,7 +172,7 @@ public final class Replay {
       }
       varied.add(copy.build());
     }
-    return new Trace(trace.header(), varied);
+    return new WorkloadTrace(trace.header(), varied);
   }
 
   private void run() {
