@@ -50,8 +50,8 @@ import java.util.function.Supplier;
 public final class ContainerService extends ContainerServiceGrpc.ContainerServiceImplBase {
   public static final Rules RULES =
       Rules.DENY_ALL
-          .changes(MASTERS, "StartContainer", "StopContainer")
-          .reads(MASTERS, "GetContainer", "FindFreePort", "ResolveImage");
+          .changes(MASTERS, "StartContainer", "StopContainer", "ResolveImage")
+          .reads(MASTERS, "GetContainer", "FindFreePort");
 
   private static final int MAX_DIAGNOSTICS_CHARS = 4_096;
   private static final int MAX_APPLICATIONS = 10_000;
