@@ -60,6 +60,15 @@ public final class ShellMaster implements MasterListener {
   private final Set<ContainerId> timedOut = new HashSet<>();
   private final Set<ContainerId> released = new HashSet<>();
 
+  /**
+   * An earlier master's containers that belong to no run here. That master may have been only cut
+   * off, and can launch a member in one until its node hears that it is released.
+   */
+  private final Set<ContainerId> unaccounted = new HashSet<>();
+
+  /** Those that an earlier master gave up unstarted. A silent node may hold them for long. */
+  private final Set<ContainerId> givenUp = new HashSet<>();
+
   public ShellMaster(
       ShellJob job,
       EventLoop loop,
@@ -82,6 +91,10 @@ public final class ShellMaster implements MasterListener {
   /** Takes each entry of the earlier masters, in order, before {@link #start}. */
   public void replay(JournalEntry entry) {
     image.replay(entry);
+    ContainerExit exit = entry.getEnded().getExit();
+    if (entry.hasEnded() && !exit.hasExitCode()) {
+      givenUp.add(ContainerId.from(exit.getContainer()));
+    }
     members.apply(entry);
   }
 
@@ -112,6 +125,9 @@ public final class ShellMaster implements MasterListener {
   public void inherited(Grant grant) {
     ContainerId container = ContainerId.from(grant.getContainer());
     if (members.run(container).isEmpty()) {
+      if (!givenUp.contains(container)) {
+        unaccounted.add(container);
+      }
       cluster.release(container);
     }
   }
@@ -158,6 +174,9 @@ public final class ShellMaster implements MasterListener {
     ContainerId container = ContainerId.from(exit.getContainer());
     Run run = members.run(container).orElse(null);
     if (run == null) {
+      if (unaccounted.remove(container)) {
+        proceed();
+      }
       return;
     }
     Optional.ofNullable(deadlines.remove(container)).ifPresent(Timer::cancel);
@@ -233,7 +252,8 @@ public final class ShellMaster implements MasterListener {
       releaseAll();
     }
     int most = job.getMaxParallel() == 0 ? Integer.MAX_VALUE : job.getMaxParallel();
-    int room = members.isReleasingGang() ? 0 : most - members.runs().size();
+    int room =
+        members.isReleasingGang() || !unaccounted.isEmpty() ? 0 : most - members.runs().size();
     for (Map.Entry<Long, Integer> waiting : members.waitingBySize().entrySet()) {
       int count = Math.min(room, waiting.getValue());
       ask(waiting.getKey(), count);

@@ -539,6 +539,20 @@ class ShellMasterTest {
   }
 
   @Test
+  void aSuccessorStartsNothingWhileACutOffMasterCouldStillLaunchInRoomThatItDoesNotKnow() {
+    start(job(2));
+    cluster.grant();
+    cluster.exit(0, ContainerExit.newBuilder().setReason(ExitReason.GRANT_EXPIRED));
+
+    start(job(2), Cluster.id(0), Cluster.id(7));
+    assertThat(cluster.stopped).containsExactly(Cluster.id(0), Cluster.id(7));
+    assertThat(cluster.ask.getCount()).isZero();
+
+    cluster.exit(7, ContainerExit.newBuilder().setReason(ExitReason.RELEASED));
+    assertThat(cluster.ask.getCount()).isEqualTo(2);
+  }
+
+  @Test
   void aTimeOutCountsOnAcrossMasters() {
     disk = new CompletableFuture<>();
     start(job(1).setTimeoutMs(5000));
@@ -555,14 +569,18 @@ class ShellMasterTest {
     return ShellJob.newBuilder().setCount(count).setDetached(true);
   }
 
-  private void start(ShellJob.Builder job) {
+  private void start(ShellJob.Builder job, ContainerId... kept) {
     feed = new ProgressFeed(loop, job.getDetached(), results::add);
     master =
         new ShellMaster(
             job.build(), loop, cluster, feed, this::append, this::describe, Assertions::fail);
     List.copyOf(journal).forEach(master::replay);
     master.start(RegisterMasterRequest.getDefaultInstance());
-    master.registered(RegisterMasterResponse.getDefaultInstance());
+    RegisterMasterResponse.Builder registration = RegisterMasterResponse.newBuilder();
+    for (ContainerId container : kept) {
+      registration.addContainers(Grant.newBuilder().setContainer(container.toProto()));
+    }
+    master.registered(registration.build());
   }
 
   private void describe(ContainerIndex.Entry entry) {
