@@ -50,7 +50,7 @@ public enum Sabotage {
       ImmutableMap.of(".adopt(plan.id())", ".adopt(plan.id()).filter(it -> !record.hasSpec())")),
   REMEMBERING_WHICH_EXITS_ARE_COUNTED(
       Invariant.NO_CONTAINER_COUNTS_TWICE,
-      "rm-server/src/main/java/io/weft/rm/usage/ApplicationMeter.java",
+      "rm-usage/src/main/java/io/weft/rm/usage/ApplicationMeter.java",
       ImmutableMap.of(".addAllCounted(counted.toProto())", "")),
   REPEATING_AN_UNCONFIRMED_CLEAN_UP(
       Invariant.NOTHING_IS_LEFT_BEHIND,
