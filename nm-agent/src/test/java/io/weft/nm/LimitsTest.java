@@ -212,10 +212,12 @@ class LimitsTest extends OnANode {
         application.start(shell(script.formatted(file("go"))), Resources.of(256, 1));
     container.firstLine();
     Rig.await().until(() -> rig.resourceManager().usage(container.id()).hasPeakMemoryBytes());
-    Files.createFile(file("go"));
+    Path go = Files.createFile(file("go"));
 
+    // The kernel cannot take back a file in tmpfs, so there it does count.
+    long fileMb = Files.getFileStore(go).type().equals("tmpfs") ? 60 : 0;
     assertThat(container.exit().getUsage().getPeakMemoryBytes())
-        .isBetween(28 * Sizes.MEBIBYTE, 45 * Sizes.MEBIBYTE);
+        .isBetween((fileMb + 28) * Sizes.MEBIBYTE, (fileMb + 45) * Sizes.MEBIBYTE);
   }
 
   @Test
