@@ -469,6 +469,8 @@
             <arg>-Xlint:all,-classfile,-path,-processing,-serial,-try</arg>
             <arg>-XDcompilePolicy=simple</arg>
             <arg>--should-stop=ifError=FLOW</arg>
+            <!-- The usual way generates classes at run time, which no class-data archive can hold. -->
+            <arg>-XDstringConcat=inline</arg>
             <arg>${errorprone} ${nullaway}</arg>
           </compilerArgs>
           <annotationProcessorPaths>

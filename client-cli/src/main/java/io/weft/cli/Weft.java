@@ -14,7 +14,9 @@ import io.weft.cli.frame.YarnStyleFailure;
 import io.weft.cli.local.ClassArchive;
 import io.weft.cli.output.ContainerOutput;
 import io.weft.common.config.WeftVersion;
+import io.weft.common.loop.DaemonThreads;
 import io.weft.common.loop.ThreadFailures;
+import io.weft.common.rpc.RpcChannel;
 import io.weft.common.text.PlainText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -71,8 +73,12 @@ public final class Weft {
       } else {
         // Libraries' threads too, since no user's program runs in this process.
         Thread.setDefaultUncaughtExceptionHandler(ThreadFailures::handle);
+        // gRPC and picocli are each slow to start, and need nothing of each other.
+        Thread loading = DaemonThreads.named("load").newThread(RpcChannel::loadLibraries);
+        loading.start();
         // Parsing every command's annotations takes longer than most commands do.
         CommandLine parser = parser(named.map(List::of).orElseGet(CommandTable::allCommands));
+        loading.join();
         System.exit(parser.execute(withHelpAsOption(args)));
       }
     } catch (Throwable failure) {
@@ -81,6 +87,9 @@ public final class Weft {
   }
 
   static CommandLine parser(List<Object> commands) {
+    // Or picocli would open every jar in search of Groovy, and load JDBC.
+    System.setProperty("picocli.disable.closures", "true");
+    System.setProperty("picocli.converters.excludes", "java.sql.*");
     CommandLine parser = new CommandLine(new Weft());
     parser.getCommandSpec().versionProvider(() -> new String[] {"weft " + WeftVersion.version()});
     commands.forEach(parser::addSubcommand);

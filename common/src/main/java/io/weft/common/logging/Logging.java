@@ -34,7 +34,6 @@ public final class Logging extends ContextAwareBase implements Configurator {
   private static final Map<String, Level> QUIETED =
       Map.ofEntries(
           Map.entry("org.apache.zookeeper.ClientCnxnSocketNetty", Level.OFF),
-          Map.entry("io.netty.util.internal.MacAddressUtil", Level.ERROR),
           Map.entry("org.apache.zookeeper", Level.ERROR),
           Map.entry("io.javalin", Level.WARN),
           Map.entry("org.eclipse.jetty", Level.WARN),

@@ -10,6 +10,16 @@ import java.util.concurrent.TimeUnit;
 /** The network threads that a process shares. */
 public final class NetworkThreads {
   private static final int MAX_THREADS = 4;
+
+  static {
+    // Netty would search for epoll's native library and for a network card's address, and load
+    // classes that no archive can hold. Ours has its own property names.
+    System.setProperty("io.netty.transport.noNative", "true");
+    System.setProperty("io.netty.machineId", "00:00:00:00:00:00");
+    System.setProperty("io.netty.jfr.enabled", "false");
+    System.setProperty("io.netty.leakDetection.level", "disabled");
+  }
+
   private static final EventLoopGroup THREADS =
       new MultiThreadIoEventLoopGroup(
           Math.max(1, Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors() / 2)),
@@ -20,9 +30,6 @@ public final class NetworkThreads {
   static final int MAX_MESSAGE_BYTES = 32 << 20;
 
   static {
-    // Or gRPC would search each JVM for epoll's native library. Our Netty has its own property
-    // names.
-    System.setProperty("io.netty.transport.noNative", "true");
     try {
       Runtime.getRuntime()
           .addShutdownHook(DaemonThreads.named("exit").newThread(NetworkThreads::prepareForExit));

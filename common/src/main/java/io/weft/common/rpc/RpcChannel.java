@@ -57,6 +57,12 @@ public final class RpcChannel implements AutoCloseable {
     this.channel = builder.build();
   }
 
+  /** Does the slow part of a JVM's first connection, which is to load gRPC. It sends nothing. */
+  public static void loadLibraries() {
+    new RpcChannel(new Endpoint(Endpoint.LOOPBACK, 0), Trust.NONE).close();
+    new NioSocketChannel().unsafe().closeForcibly();
+  }
+
   /** To a node, whose certificate must not be one that the token for calling it says is revoked. */
   public static RpcChannel toNode(NodeId node, Token token, Trust trust) {
     return new RpcChannel(node.endpoint(), trust.revokedAt(token.claims().getNodeRevokedAtMs()));

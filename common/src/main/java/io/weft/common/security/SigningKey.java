@@ -12,8 +12,9 @@ import io.weft.proto.GrantIdentifier;
 import io.weft.proto.SignedProto;
 import io.weft.proto.SigningKeyProto;
 import io.weft.proto.TokenIdentifier;
-import java.security.GeneralSecurityException;
+import java.security.InvalidKeyException;
 import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import javax.crypto.Mac;
@@ -32,19 +33,15 @@ public final class SigningKey {
 
   private static final String ALGORITHM = "HmacSHA256";
 
+  /** One for each of a large cluster's keys would seldom be in the processor's cache. */
+  private static final ThreadLocal<Mac> MAC = ThreadLocal.withInitial(SigningKey::newMac);
+
   private final int id;
   private final byte[] secret;
-  private final Mac mac;
 
   public SigningKey(int id, byte[] secret) {
     this.id = id;
     this.secret = secret.clone();
-    try {
-      this.mac = Mac.getInstance(ALGORITHM);
-      mac.init(new SecretKeySpec(secret, ALGORITHM));
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException("Every JDK has " + ALGORITHM, e);
-    }
   }
 
   public static SigningKey generate() {
@@ -150,9 +147,23 @@ public final class SigningKey {
             hmac(label, signed.getIdentifier()), signed.getHmac().toByteArray());
   }
 
-  private synchronized byte[] hmac(String label, ByteString content) {
+  private byte[] hmac(String label, ByteString content) {
+    Mac mac = MAC.get();
+    try {
+      mac.init(new SecretKeySpec(secret, ALGORITHM));
+    } catch (InvalidKeyException e) {
+      throw new IllegalStateException("Any bytes are a key for " + ALGORITHM, e);
+    }
     mac.update(label.getBytes(UTF_8));
     mac.update((byte) 0);
     return mac.doFinal(content.toByteArray());
+  }
+
+  private static Mac newMac() {
+    try {
+      return Mac.getInstance(ALGORITHM);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JDK has " + ALGORITHM, e);
+    }
   }
 }

@@ -45,7 +45,11 @@ public final class ShellSubmissions {
     long heapMb = BASE_HEAP_MB + mostRuns(job) / RUNS_PER_HEAP_MB;
     long memoryMb = heapMb + BESIDES_HEAP_MB;
     List<String> options =
-        List.of("-XX:+ExitOnOutOfMemoryError", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+        List.of(
+            "-XX:+ExitOnOutOfMemoryError",
+            "-XX:+UseSerialGC",
+            "-Xms64m",
+            "-XX:TieredStopAtLevel=1");
     return Submission.newBuilder()
         .setId(id.toProto())
         .setType(TYPE)
