@@ -51,6 +51,30 @@ public final class WorkerLaunch {
       "-XX:CompileCommand=quiet"
           + " '-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.*::*,0.005'";
 
+  /**
+   * The optimizer would copy these into their callers. It compiles those anew for each task, whose
+   * classes are new, and that takes longer than the calls ever will.
+   */
+  static final List<String> COMPILED_APART =
+      List.of(
+          "io.weft.mr.fs.ChecksummedStream::drain",
+          "io.weft.mr.fs.ReadAheadStream::fill",
+          "io.weft.mr.grouping.KeyGroups::lookAhead",
+          "io.weft.mr.merge.LoserTree::precedesWithSameDigit",
+          "io.weft.mr.runs.RunReader::nextBlock",
+          "io.weft.mr.runs.RunWriter::endBlock",
+          "io.weft.mr.sort.KeyTable::prepare",
+          "io.weft.mr.sort.MapOutputCollector::admitArrivals",
+          "io.weft.mr.sort.MapOutputCollector::collect",
+          "io.weft.mr.sort.RadixSort::distribute",
+          "io.weft.mr.sort.RadixSort::sort",
+          "io.weft.mr.sort.SpillBuffer::addUnderKey");
+
+  /**
+   * A sort reads all over its buffer. Where the kernel has no huge pages, Java would remark on it.
+   */
+  private static final String HUGE_PAGES = "-XX:+UseTransparentHugePages -Xlog:pagesize=off:stderr";
+
   /** What YARN gives a task, and so the programs that a task starts. */
   private static final String YARNS_VARIABLES =
       """
@@ -115,7 +139,11 @@ public final class WorkerLaunch {
     }
     words.add(LATE_OPTIMIZER);
     words.add(EARLY_CIPHERS);
+    COMPILED_APART.forEach(method -> words.add("-XX:CompileCommand=dontinline," + method));
     words.add(CHEAP_LOCKS);
+    if (mainClass.equals(WorkerProcess.class.getName())) {
+      words.add(HUGE_PAGES);
+    }
     // Two threads start logging at once, on which SLF4J would remark.
     words.add("-Dslf4j.internal.verbosity=ERROR");
     words.add(YARNS_PROPERTIES);
