@@ -54,6 +54,11 @@ public final class ContainerProcesses implements AutoCloseable {
   private long cpuMsSeen;
   private boolean closed;
 
+  private boolean hasEnded;
+
+  /** Once its command has ended and no process is left, only {@link #admit} can add one. */
+  private boolean emptied;
+
   ContainerProcesses(
       Cgroups cgroups,
       Resizer resizer,
@@ -115,6 +120,7 @@ public final class ContainerProcesses implements AutoCloseable {
    * @param waitedForCpuMs of the processes that their parents have waited for, which samples miss
    */
   public synchronized void ended(long agoMs, long waitedForCpuMs) {
+    hasEnded = true;
     memoryMbMs.end(agoMs);
     gpuMs.end(agoMs);
     if (cgroups.with(CgroupController.CPU_ACCOUNTING).isEmpty()) {
@@ -145,6 +151,7 @@ public final class ContainerProcesses implements AutoCloseable {
     if (closed) {
       throw new IOException("the container has ended");
     }
+    emptied = false;
     return entrant.start(joinFiles());
   }
 
@@ -204,7 +211,7 @@ public final class ContainerProcesses implements AutoCloseable {
 
   /** Returns once no process is left. */
   public synchronized void empty() throws IOException {
-    if (closed) {
+    if (closed || emptied) {
       return;
     }
     if (tree == null) {
@@ -212,6 +219,7 @@ public final class ContainerProcesses implements AutoCloseable {
     } else {
       Processes.killAll(tree::processes);
     }
+    emptied = hasEnded;
   }
 
   @Override
@@ -232,6 +240,9 @@ public final class ContainerProcesses implements AutoCloseable {
   }
 
   private Set<Long> processes() throws IOException {
+    if (emptied) {
+      return Set.of();
+    }
     return tree == null ? cgroups.processes() : tree.processes();
   }
 

@@ -58,9 +58,16 @@ public record Cgroups(List<Cgroup> all) {
 
   /** Kills what is in these cgroups, and removes them. */
   public static void destroy(List<Path> folders) throws IOException {
-    empty(folders);
-    for (Path folder : folders) {
-      Processes.retryWhileBusy(() -> Cgroup.remove(folder));
+    try {
+      // The kernel refuses unless one is empty, and as a rule they are.
+      for (Path folder : folders) {
+        Files.deleteIfExists(folder);
+      }
+    } catch (IOException occupied) {
+      empty(folders);
+      for (Path folder : folders) {
+        Processes.retryWhileBusy(() -> Cgroup.remove(folder));
+      }
     }
   }
 

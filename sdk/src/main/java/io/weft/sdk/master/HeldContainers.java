@@ -16,6 +16,7 @@ import io.weft.proto.Renewal;
 import io.weft.proto.SignedProto;
 import io.weft.proto.StartContainerResponse;
 import io.weft.sdk.connection.Backoff;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -63,11 +64,17 @@ final class HeldContainers {
     }
   }
 
+  /** An answer this recent says as much of its node as a new one would. */
+  private static final long FRESH_ANSWER_MS = 100;
+
   private final EventLoop loop;
   private final MasterTransport transport;
   private final Consumer<Consumer<MasterListener>> listener;
   private final Consumer<ContainerId> giveBack;
   private final Map<ContainerId, Held> containers = new LinkedHashMap<>();
+
+  /** For each node, when the latest call that it answered was sent. */
+  private final Map<NodeId, Long> answeredAtMs = new HashMap<>();
 
   /** So that one which was written off with its node is not taken on again if that returns. */
   private final Set<ContainerId> everInherited = new HashSet<>();
@@ -117,12 +124,22 @@ final class HeldContainers {
   }
 
   void launch(ContainerId container, LaunchSpec spec) {
+    Held known = containers.get(container);
+    if (known != null && hasJustAnswered(known.node())) {
+      sendLaunch(known, spec);
+      return;
+    }
     // Any answer shows that the node lives. One that is silent already is never sent the launch,
     // which can then safely go elsewhere.
     askBeforeLaunch(
         container,
         grant -> transport.getContainer(grant).thenApply(status -> grant),
         (held, answer) -> sendLaunch(held, spec));
+  }
+
+  private boolean hasJustAnswered(NodeId node) {
+    Long atMs = answeredAtMs.get(node);
+    return atMs != null && loop.clock().monotonicMs() - atMs < FRESH_ANSWER_MS;
   }
 
   void findFreePort(ContainerId container, Consumer<OptionalInt> onAnswer) {
@@ -281,6 +298,7 @@ final class HeldContainers {
     if (!holds(held.id)) {
       return;
     }
+    long sentAtMs = loop.clock().monotonicMs();
     loop.whenDone(
         call.get(),
         (answer, thrown) -> {
@@ -288,6 +306,7 @@ final class HeldContainers {
             return;
           }
           if (thrown == null) {
+            answeredAtMs.put(held.node(), sentAtMs);
             onAnswer.accept(answer);
             return;
           }

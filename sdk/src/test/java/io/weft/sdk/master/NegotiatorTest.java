@@ -24,6 +24,7 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class NegotiatorTest {
@@ -156,6 +157,23 @@ class NegotiatorTest {
         .extracting(ContainerExit::getReason)
         .containsExactly(ExitReason.GRANT_EXPIRED);
     assertThat(cluster.live).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"20, false", "200, true"})
+  void onlyANodeThatHasJustAnsweredIsSentALaunchUnasked(long silentMs, boolean isWithheld) {
+    ask(2);
+    offerAll();
+    session.launch(grants.get(0), LaunchSpec.getDefaultInstance());
+    loop.advance(Duration.ofMillis(silentMs));
+    cluster.status = new CompletableFuture<>();
+
+    session.launch(grants.get(1), LaunchSpec.getDefaultInstance());
+    loop.advance(ONE_WAY);
+    cluster.suspect(grants.get(1));
+    loop.advance(A_WHILE);
+
+    assertThat(exits).hasSize(isWithheld ? 1 : 0);
   }
 
   @Test
