@@ -7,9 +7,11 @@ import io.weft.common.rpc.ListeningSockets.Listener;
 import io.weft.common.tls.Trust;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
+import java.nio.channels.SocketChannel;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +19,8 @@ import java.nio.file.attribute.UserPrincipalLookupService;
 import java.nio.file.attribute.UserPrincipalNotFoundException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Closes a connection on loopback, before anything is sent, unless a trusted account listens at the
@@ -37,6 +41,12 @@ public final class ListenerCheck extends ChannelDuplexHandler {
 
   /** Lower ids are those of root and of system accounts. */
   private static final long FIRST_ORDINARY_USER_ID = 1000;
+
+  /**
+   * The latest address at which nobody listened. To show that, the kernel walks its whole table,
+   * which is too slow for every retry. So this one is tried first.
+   */
+  private static final AtomicReference<@Nullable SocketAddress> VACANT = new AtomicReference<>();
 
   private final List<String> trustedAccounts;
   private List<Listener> before = List.of();
@@ -69,8 +79,28 @@ public final class ListenerCheck extends ChannelDuplexHandler {
   public void connect(
       ChannelHandlerContext context, SocketAddress remote, SocketAddress local, ChannelPromise done)
       throws IOException {
-    before = ListeningSockets.listenersAt((InetSocketAddress) remote);
+    SocketAddress vacant = VACANT.get();
+    if (!remote.equals(vacant) || !isRefused(remote)) {
+      before = ListeningSockets.listenersAt((InetSocketAddress) remote);
+      if (before.isEmpty()) {
+        VACANT.set(remote);
+      } else if (remote.equals(vacant)) {
+        VACANT.compareAndSet(vacant, null);
+      }
+    }
     var unused = context.connect(remote, local, done);
+  }
+
+  /** On loopback a refusal comes at once. Nothing is sent. */
+  private static boolean isRefused(SocketAddress remote) throws IOException {
+    try (SocketChannel probe = SocketChannel.open()) {
+      probe.configureBlocking(false);
+      probe.connect(remote);
+      probe.finishConnect();
+      return false;
+    } catch (ConnectException refused) {
+      return true;
+    }
   }
 
   @Override
