@@ -79,9 +79,9 @@ def set_up_two_nodes(environment: dict[str, str]) -> list[list[str]]:
     output_of([WEFT, "credentials", "node", host, "--install", f"--resourcemanagers={host}:{port}"], environment)
     resource_manager = ["resourcemanager", f"-Dyarn.resourcemanager.address={host}:{port}",
                         f"-Dyarn.resourcemanager.bind-host={interface}"]
-    node = ["nodemanager", f"-Dyarn.nodemanager.bind-host={interface}", "-Dweft.nodemanager.allow-root=true",
-            "-Dyarn.nodemanager.resource.memory-mb=3072"]
-    return [resource_manager, node, node]
+    node = ["nodemanager", f"-Dyarn.nodemanager.bind-host={interface}", "-Dweft.nodemanager.allow-root=true"]
+    # Each has as much room left as the other once the ApplicationMaster runs, so that both get workers.
+    return [resource_manager, *([*node, f"-Dyarn.nodemanager.resource.memory-mb={mb}"] for mb in (4608, 3072))]
 
 
 @contextlib.contextmanager

@@ -60,15 +60,16 @@ public final class TaskDurations {
     groups.add(place, added);
     if (groups.size() > MAX_GROUPS) {
       int closest = 0;
-      for (int i = 1; i < groups.size() - 1; i++) {
-        closest = distanceToNext(i) < distanceToNext(closest) ? i : closest;
+      double least = Double.POSITIVE_INFINITY;
+      for (int i = 0; i < groups.size() - 1; i++) {
+        double distance = groups.get(i).distanceTo(groups.get(i + 1));
+        if (distance < least) {
+          closest = i;
+          least = distance;
+        }
       }
       groups.set(closest, groups.get(closest).plus(groups.remove(closest + 1)));
     }
-  }
-
-  private double distanceToNext(int index) {
-    return groups.get(index).distanceTo(groups.get(index + 1));
   }
 
   public long count() {

@@ -49,6 +49,9 @@ public final class UsageTotals {
 
   /** A container's new sample, but for what a node that has restarted has counted less of. */
   public static Usage latest(Usage earlier, Usage sample) {
+    if (earlier.equals(Usage.getDefaultInstance())) {
+      return sample;
+    }
     Usage latest = sample;
     for (Meter meter : RISING) {
       long before = meter.get().applyAsLong(earlier);

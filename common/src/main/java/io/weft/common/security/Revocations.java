@@ -49,7 +49,7 @@ public final class Revocations {
 
   /** When all that a node's host had been issued was last revoked, or zero. */
   public long nodeRevokedAtMs(String host) {
-    return revokedAtMs(subject(true, host));
+    return bySubject.isEmpty() ? 0 : revokedAtMs(subject(true, host));
   }
 
   /** When all of a user's tokens were last revoked, or zero. */

@@ -1,5 +1,6 @@
 package io.weft.rm.apps;
 
+import io.weft.common.collect.HandleList;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
@@ -26,9 +27,9 @@ import io.weft.rm.apps.ApplicationLifecycle.State;
 import io.weft.rm.containers.Container;
 import io.weft.rm.containers.ContainerRegistry;
 import io.weft.rm.keys.KeyRegistry;
+import io.weft.rm.nodes.ActiveNodes;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.nodes.NodeTracker;
-import io.weft.rm.nodes.NodeTracker.CapacityTotals;
 import io.weft.rm.scheduler.ApplicationOutlook;
 import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.scheduler.User;
@@ -253,7 +254,7 @@ final class Application implements Container.Owner {
       return Optional.empty();
     }
     ApplicationOutlook standing = scheduler.outlook(id);
-    CapacityTotals active = nodes.active();
+    ActiveNodes active = nodes.active();
     return Optional.of(
         ClusterOutlook.newBuilder()
             .setHeadroom(standing.headroom().toProto())
@@ -399,12 +400,12 @@ final class Application implements Container.Owner {
   }
 
   @Override
-  public void containerAdded(Container container) {
-    held.add(container);
+  public HandleList.Handle<Container> containerAdded(Container container) {
     if (container.node().host(id)) {
       held.ranOn(container.node().id());
       listener.arrivedOn(this, container.node());
     }
+    return held.add(container);
   }
 
   @Override
@@ -431,7 +432,7 @@ final class Application implements Container.Owner {
 
   @Override
   public void containerExited(Container container, ContainerExit exit) {
-    held.remove(container);
+    held.exited(container);
     history.ended(term.wallMs(), container, exit);
     if (container.isMaster()) {
       containers.acknowledgeExit(exit.getContainer());

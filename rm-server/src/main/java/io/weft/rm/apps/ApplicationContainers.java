@@ -1,5 +1,6 @@
 package io.weft.rm.apps;
 
+import io.weft.common.collect.HandleList;
 import io.weft.common.ids.NodeId;
 import io.weft.common.resources.Resources;
 import io.weft.proto.ContainerReport;
@@ -11,17 +12,16 @@ import java.util.Set;
 
 /** The containers that one application holds, and the nodes that it has run on. */
 final class ApplicationContainers {
-  private final Set<Container> containers = new LinkedHashSet<>();
+  private final HandleList<Container> containers = new HandleList<>();
   private final Set<NodeId> nodes = new LinkedHashSet<>();
   private Resources allocated = Resources.NONE;
 
-  void add(Container container) {
-    containers.add(container);
+  HandleList.Handle<Container> add(Container container) {
     allocated = allocated.plus(container.resources());
+    return containers.append(container);
   }
 
-  void remove(Container container) {
-    containers.remove(container);
+  void exited(Container container) {
     allocated = allocated.minus(container.resources());
   }
 

@@ -5,15 +5,17 @@ import io.weft.common.errors.WeftException;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
-import io.weft.common.security.SigningKey;
+import io.weft.common.resources.Resources;
 import io.weft.proto.AttemptIdProto;
 import io.weft.proto.ContainerIdProto;
 import io.weft.proto.ErrorCode;
 import io.weft.proto.Grant;
 import io.weft.proto.GrantIdentifier;
+import io.weft.proto.ResourcesProto;
 import io.weft.proto.SignedProto;
 import io.weft.rm.containers.Container;
 import io.weft.rm.keys.KeyRegistry;
+import io.weft.rm.nodes.Node;
 
 /** Signs one attempt's grants with their nodes' keys, and verifies those that it shows again. */
 final class GrantSigner {
@@ -24,6 +26,8 @@ final class GrantSigner {
   private final AttemptId attempt;
   private final AttemptIdProto attemptProto;
   private final TokenIssuer tokens;
+  private Resources lastSize = Resources.NONE;
+  private ResourcesProto lastSizeProto = lastSize.toProto();
 
   GrantSigner(KeyRegistry keys, AttemptId attempt, TokenIssuer tokens) {
     this.keys = keys;
@@ -40,20 +44,24 @@ final class GrantSigner {
         .build();
   }
 
+  /** Most grants have the size of the one before, and then share its message too. */
+  ResourcesProto sizeOf(Resources size) {
+    if (!size.equals(lastSize)) {
+      lastSize = size;
+      lastSizeProto = size.toProto();
+    }
+    return lastSizeProto;
+  }
+
   Grant sign(Container container) {
-    GrantIdentifier identifier = container.grant();
-    SigningKey nodeKey = container.node().key();
-    return Grant.newBuilder()
-        .setContainer(identifier.getContainer())
-        .setNode(container.node().address())
-        .setResources(identifier.getResources())
-        .setPriority(identifier.getPriority())
-        .setRequestId(identifier.getRequestId())
-        .setVersion(identifier.getVersion())
-        .setInherited(!container.id().attempt().equals(attempt))
-        .setSigned(nodeKey.sign(identifier))
-        .setNodeToken(tokens.nodeToken(container.node()))
-        .build();
+    return prepare(container).sign();
+  }
+
+  UnsignedGrant prepare(Container container) {
+    Node node = container.node();
+    boolean inherited = !container.id().attempt().equals(attempt);
+    return new UnsignedGrant(
+        container.grant(), node.address(), inherited, node.key(), tokens.identityTowards(node));
   }
 
   /** What a grant of this application says, expired or not. */

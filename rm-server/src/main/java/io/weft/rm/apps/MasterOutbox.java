@@ -44,16 +44,28 @@ final class MasterOutbox {
   private static final int MAX_ITEMS_PER_RESPONSE = 500;
   private static final int MAX_POLL_REPLY_BYTES = 16 << 20;
 
+  /** A response, whose grants are signed only on their way out. */
+  private record Response(AllocateResponse rest, List<UnsignedGrant> grants) {
+    long sequence() {
+      return rest.getSequence();
+    }
+
+    AllocateResponse.Builder signed() {
+      return rest.toBuilder().addAllGrants(grants.stream().map(UnsignedGrant::sign).toList());
+    }
+  }
+
   private final Term term;
   private final ContainerRegistry containers;
   private final AttemptId attempt;
   private final Supplier<Optional<ClusterOutlook>> currentOutlook;
   private final Consumer<String> onOverflow;
   private final CoalescedEvent sending;
-  private final Deque<AllocateResponse> unacknowledged = new ArrayDeque<>();
+  private final Deque<Response> unacknowledged = new ArrayDeque<>();
   private final List<CompletableFuture<AllocateResponse>> polls = new ArrayList<>();
 
   private AllocateResponse.Builder draft = AllocateResponse.newBuilder();
+  private final List<UnsignedGrant> draftGrants = new ArrayList<>();
   private ClusterOutlook outlook = ClusterOutlook.getDefaultInstance();
   private @Nullable StreamSender<AllocateResponse> stream;
   private boolean registered;
@@ -84,8 +96,9 @@ final class MasterOutbox {
     this.sending = new CoalescedEvent(term.loop()).runs(this::send);
   }
 
-  void post(Grant grant) {
-    draft().addGrants(grant);
+  void post(UnsignedGrant grant) {
+    makeRoom();
+    draftGrants.add(grant);
   }
 
   void post(ContainerExit exit) {
@@ -181,16 +194,19 @@ final class MasterOutbox {
     }
     lastRequest = request.getSequence();
     while (!unacknowledged.isEmpty()
-        && unacknowledged.element().getSequence() <= request.getAcknowledged()) {
-      AllocateResponse seen = unacknowledged.remove();
-      unacknowledgedItems -= items(seen);
-      acknowledgeExits(seen);
+        && unacknowledged.element().sequence() <= request.getAcknowledged()) {
+      Response seen = unacknowledged.remove();
+      unacknowledgedItems -= items(seen.rest(), seen.grants());
+      acknowledgeExits(seen.rest());
     }
     return true;
   }
 
-  List<Grant> unseenGrants() {
-    return unseen().stream().flatMap(response -> response.getGrantsList().stream()).toList();
+  List<UnsignedGrant> unseenGrants() {
+    return Stream.concat(
+            unacknowledged.stream().flatMap(response -> response.grants().stream()),
+            draftGrants.stream())
+        .toList();
   }
 
   void streamTo(StreamSender<AllocateResponse> next, long acknowledged) {
@@ -232,21 +248,27 @@ final class MasterOutbox {
     polls.clear();
     unacknowledged.clear();
     unacknowledgedItems = 0;
+    draftGrants.clear();
     draft = AllocateResponse.newBuilder();
   }
 
   private AllocateResponse.Builder draft() {
-    if (items(draft) > MAX_ITEMS_PER_RESPONSE) {
-      seal();
-    }
-    sending.raise();
+    makeRoom();
     return draft;
   }
 
+  private void makeRoom() {
+    if (items(draft, draftGrants) > MAX_ITEMS_PER_RESPONSE) {
+      seal();
+    }
+    sending.raise();
+  }
+
   private void seal() {
-    AllocateResponse response = draft.setSequence(++lastResponse).build();
-    unacknowledged.add(response);
-    unacknowledgedItems += items(response);
+    unacknowledgedItems += items(draft, draftGrants);
+    unacknowledged.add(
+        new Response(draft.setSequence(++lastResponse).build(), List.copyOf(draftGrants)));
+    draftGrants.clear();
     draft = AllocateResponse.newBuilder();
   }
 
@@ -261,7 +283,7 @@ final class MasterOutbox {
     }
     ClusterOutlook previous = outlook;
     outlook = currentOutlook.get().orElse(outlook);
-    if (items(draft) > 1 || !outlook.equals(previous)) {
+    if (items(draft, draftGrants) > 1 || !outlook.equals(previous)) {
       seal();
     }
     if (stream != null) {
@@ -274,9 +296,11 @@ final class MasterOutbox {
 
   private void push(StreamSender<AllocateResponse> sender) {
     if (lastStreamed < lastResponse) {
+      AllocateResponse stamp = stamped(AllocateResponse.newBuilder());
       unacknowledged.stream()
-          .filter(response -> response.getSequence() > lastStreamed)
-          .forEach(response -> sender.send(stamped(response.toBuilder())));
+          .filter(response -> response.sequence() > lastStreamed)
+          .forEach(
+              response -> sender.sendResultOf(() -> response.signed().mergeFrom(stamp).build()));
       lastStreamed = lastResponse;
     } else if (replyDue) {
       sender.send(stamped(AllocateResponse.newBuilder().setSequence(lastResponse)));
@@ -286,8 +310,9 @@ final class MasterOutbox {
   private AllocateResponse allUnacknowledged() {
     AllocateResponse.Builder all = AllocateResponse.newBuilder().setSequence(lastResponse);
     int bytes = 0;
-    for (AllocateResponse response : unacknowledged) {
+    for (Response unsigned : unacknowledged) {
       if (bytes < MAX_POLL_REPLY_BYTES) {
+        AllocateResponse response = unsigned.signed().build();
         all.mergeFrom(response);
         bytes += response.getSerializedSize();
       }
@@ -299,8 +324,11 @@ final class MasterOutbox {
     return response.setAcknowledged(lastRequest).setEpoch(term.epoch()).setOutlook(outlook).build();
   }
 
+  /** Without their grants. */
   private List<AllocateResponse> unseen() {
-    return Stream.concat(unacknowledged.stream(), Stream.of(draft.clone().build())).toList();
+    return Stream.concat(
+            unacknowledged.stream().map(Response::rest), Stream.of(draft.clone().build()))
+        .toList();
   }
 
   private void acknowledgeExits(AllocateResponse response) {
@@ -310,11 +338,11 @@ final class MasterOutbox {
   }
 
   /** The response itself counts as one. */
-  private static int items(AllocateResponseOrBuilder response) {
+  private static int items(AllocateResponseOrBuilder response, List<UnsignedGrant> grants) {
     return 1
         + (response.hasRenewal() ? 1 : 0)
         + (response.hasWindUp() ? 1 : 0)
-        + response.getGrantsCount()
+        + grants.size()
         + response.getFoundCount()
         + response.getExitsCount()
         + response.getNodeUpdatesCount()

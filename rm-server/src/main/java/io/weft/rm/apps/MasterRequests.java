@@ -17,7 +17,6 @@ import io.weft.proto.ErrorCode;
 import io.weft.proto.FinalStatus;
 import io.weft.proto.FinishMasterRequest;
 import io.weft.proto.FinishMasterResponse;
-import io.weft.proto.Grant;
 import io.weft.proto.RegisterMasterRequest;
 import io.weft.proto.RegisterMasterResponse;
 import io.weft.proto.Submission;
@@ -232,11 +231,13 @@ public final class MasterRequests {
 
   // The scheduler's Ask and the wire's share a name, so one must be spelt out.
   private void ask(Attempt attempt, List<io.weft.proto.Ask> asks) {
-    Map<Ask.Key, List<Grant>> unseen =
+    Map<Ask.Key, List<UnsignedGrant>> unseen =
         attempt.outbox().unseenGrants().stream()
             .collect(
                 Collectors.groupingBy(
-                    grant -> new Ask.Key(grant.getPriority(), grant.getRequestId())));
+                    grant ->
+                        new Ask.Key(
+                            grant.identifier().getPriority(), grant.identifier().getRequestId())));
     for (var ask : asks) {
       Ask.Key key = new Ask.Key(ask.getPriority(), ask.getRequestId());
       ApplicationId id = attempt.id().application();
@@ -261,12 +262,13 @@ public final class MasterRequests {
   }
 
   /** An ApplicationMaster still counts as due the grants that it had not seen when it asked. */
-  private static Ask stillWanted(Ask.Key key, io.weft.proto.Ask wanted, List<Grant> unseen) {
+  private static Ask stillWanted(
+      Ask.Key key, io.weft.proto.Ask wanted, List<UnsignedGrant> unseen) {
     Map<String, Integer> hosts = new HashMap<>(wanted.getHostsMap());
     Map<String, Integer> racks = new HashMap<>(wanted.getRacksMap());
-    for (Grant grant : unseen) {
-      hosts.computeIfPresent(grant.getNode().getId().getHost(), MasterRequests::oneFewer);
-      racks.computeIfPresent(grant.getNode().getRack(), MasterRequests::oneFewer);
+    for (UnsignedGrant grant : unseen) {
+      hosts.computeIfPresent(grant.node().getId().getHost(), MasterRequests::oneFewer);
+      racks.computeIfPresent(grant.node().getRack(), MasterRequests::oneFewer);
     }
     // A negative count is left for the scheduler to refuse.
     int count = wanted.getCount() - Math.max(0, Math.min(wanted.getCount(), unseen.size()));

@@ -104,15 +104,15 @@ final class SchedulerDriver {
   private void grant(Allocation allocation) {
     Attempt attempt = attemptOf(allocation.container().application());
     Node node = nodes.expect(allocation.node());
+    long nowMs = term.wallMs();
     GrantIdentifier.Builder grant =
         GrantIdentifier.newBuilder()
             .setContainer(attempt.grants().nameOf(allocation.container()))
             .setNode(node.address().getId())
-            .setResources(allocation.resources().toProto())
+            .setResources(attempt.grants().sizeOf(allocation.resources()))
             .setUser(attempt.application().user())
-            .setGrantedAtMs(term.wallMs())
-            .setExpiresAtMs(
-                LongMath.saturatedAdd(term.wallMs(), term.limits().grantExpiry().toMillis()))
+            .setGrantedAtMs(nowMs)
+            .setExpiresAtMs(LongMath.saturatedAdd(nowMs, term.limits().grantExpiry().toMillis()))
             .setWithTokens(term.delegation().isPresent())
             .setBorrowed(allocation.borrowed())
             .setMaster(allocation.master());
@@ -121,13 +121,18 @@ final class SchedulerDriver {
     }
     attempt.application().logPatterns().ifPresent(grant::setLogPatterns);
     Container container =
-        containers.add(allocation.container(), node, grant.build(), attempt.application());
+        containers.add(
+            allocation.container(),
+            node,
+            grant.build(),
+            allocation.resources(),
+            attempt.application());
     container.granted(allocation.waitedMs());
     waits.recordMs(allocation.waitedMs());
     if (allocation.master()) {
       attempt.allocated(container);
     } else {
-      attempt.outbox().post(attempt.grants().sign(container));
+      attempt.outbox().post(attempt.grants().prepare(container));
     }
   }
 

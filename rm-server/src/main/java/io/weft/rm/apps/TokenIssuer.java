@@ -72,10 +72,13 @@ final class TokenIssuer {
   }
 
   /** Messages merge when they are joined, which saves encoding the identity for each grant. */
-  SignedProto nodeToken(Node node) {
-    TokenIdentifier ofNode =
-        TokenIdentifier.newBuilder().setNodeRevokedAtMs(keys.revokedAtMs(node.id())).build();
-    return node.key().issue(masterIdentity().concat(ofNode.toByteString())).signed();
+  ByteString identityTowards(Node node) {
+    long revokedAtMs = keys.revokedAtMs(node.id());
+    ByteString ofNode =
+        revokedAtMs == 0
+            ? ByteString.EMPTY
+            : TokenIdentifier.newBuilder().setNodeRevokedAtMs(revokedAtMs).build().toByteString();
+    return masterIdentity().concat(ofNode);
   }
 
   /** Replaces the tokens that the ApplicationMaster has for the ResourceManager and for nodes. */
@@ -87,8 +90,9 @@ final class TokenIssuer {
             .putAllNodesRevokedAtMs(keys.nodesRevokedAtMs())
             .setLastRevocationAtMs(keys.lastRevocationAtMs());
     for (Node node : held.stream().map(Container::node).distinct().toList()) {
+      SignedProto token = node.key().issue(identityTowards(node)).signed();
       renewal.addNodeTokens(
-          Renewal.NodeToken.newBuilder().setNode(node.id().toProto()).setToken(nodeToken(node)));
+          Renewal.NodeToken.newBuilder().setNode(node.id().toProto()).setToken(token));
     }
     if (keys.secretStage() == SecretStatus.Stage.RETIRING) {
       for (Container container : held) {
@@ -113,8 +117,9 @@ final class TokenIssuer {
   }
 
   private ByteString masterIdentity() {
-    if (masterIdentity.isEmpty() || identityDatedMs != term.wallMs()) {
-      identityDatedMs = term.wallMs();
+    long nowMs = term.wallMs();
+    if (masterIdentity.isEmpty() || identityDatedMs != nowMs) {
+      identityDatedMs = nowMs;
       masterIdentity =
           keys.forMaster(
                   TokenIdentifier.newBuilder()

@@ -1,8 +1,10 @@
 package io.weft.rm.containers;
 
+import io.weft.common.collect.HandleList;
 import io.weft.common.containers.NodeEndpoints;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.lifecycle.StateMachine;
+import io.weft.common.loop.Clock;
 import io.weft.common.resources.Resources;
 import io.weft.common.resources.Sizes;
 import io.weft.common.resources.UsageTotals;
@@ -21,6 +23,7 @@ import io.weft.rm.containers.ContainerLifecycle.State;
 import io.weft.rm.nodes.Node;
 import io.weft.rm.usage.ContainerMeter;
 import io.weft.rm.usage.UsageLedger;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +34,12 @@ public final class Container {
     /** Whether its containers may be ones that end when their node's lease does. */
     boolean leasesContainers();
 
-    /** The container has been granted, or is known from an earlier leader. */
-    void containerAdded(Container container);
+    /**
+     * The container has been granted, or is known from an earlier leader.
+     *
+     * @return its place in the owner's list, which it leaves as it exits
+     */
+    HandleList.Handle<Container> containerAdded(Container container);
 
     /** Its {@link #resources} have changed. */
     void containerRebooked(Container container, Resources before);
@@ -68,6 +75,12 @@ public final class Container {
   private final StateMachine<State, Event, Effect> machine =
       new StateMachine<>(ContainerLifecycle.TABLE);
 
+  private final HandleList.Handle<Container> onNode;
+  private final HandleList.@Nullable Handle<Container> withOwner;
+
+  /** While its grant has yet to be used. */
+  private HandleList.@Nullable Handle<ContainerRegistry.StartDeadline> startDeadline;
+
   /** As its node has it. */
   private GrantIdentifier grant;
 
@@ -88,18 +101,21 @@ public final class Container {
       ContainerId id,
       Node node,
       GrantIdentifier grant,
+      Resources size,
       @Nullable Owner owner,
       UsageLedger ledger,
-      long nowMs) {
+      Clock clock) {
     this.registry = registry;
     this.node = node;
     this.id = id;
     this.grant = grant;
     this.latestGrant = grant;
-    this.resources = Resources.from(grant.getResources());
-    this.grantedAtMs = grant.getGrantedAtMs() == 0 ? nowMs : grant.getGrantedAtMs();
+    this.resources = size;
+    this.grantedAtMs = grant.getGrantedAtMs() == 0 ? clock.wallMs() : grant.getGrantedAtMs();
     this.owner = owner;
     this.meter = ledger.meterOf(id, grant, resources).orElse(null);
+    this.onNode = registry.listOf(node).append(this);
+    this.withOwner = owner == null ? null : owner.containerAdded(this);
   }
 
   public ContainerId id() {
@@ -282,11 +298,13 @@ public final class Container {
       meter.exited(exit, agoMs);
     }
     fire(Event.EXIT);
-    registry.exited(this, exit.getReason());
+    onNode.remove();
+    registry.exited(id, exit.getReason());
     registry.keepExit(id, node, exit);
     if (owner == null) {
       registry.acknowledgeExit(exit.getContainer());
     } else {
+      Objects.requireNonNull(withOwner).remove();
       owner.containerExited(this, exit);
     }
   }
@@ -323,8 +341,8 @@ public final class Container {
   private Runnable action(Effect effect) {
     return switch (effect) {
       case BOOK -> this::book;
-      case START_EXPIRY -> () -> registry.awaitStart(this);
-      case CANCEL_EXPIRY -> () -> registry.stopAwaitingStart(this);
+      case START_EXPIRY -> () -> startDeadline = registry.awaitStart(this);
+      case CANCEL_EXPIRY -> () -> Objects.requireNonNull(startDeadline).remove();
       case REPEAT_ORDER -> this::repeatOrder;
       case ORDER_STOP -> () -> node.orders().stop(stopOrder());
       case ORDER_STOP_UNUSED -> () -> node.orders().stopUnused(stopOrder());

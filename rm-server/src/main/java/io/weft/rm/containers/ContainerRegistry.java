@@ -1,6 +1,7 @@
 package io.weft.rm.containers;
 
 import com.google.common.math.LongMath;
+import io.weft.common.collect.HandleList;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.ids.NodeId;
 import io.weft.common.loop.CoalescedEvent;
@@ -22,18 +23,16 @@ import io.weft.rm.term.Term;
 import io.weft.rm.usage.UsageLedger;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Every container that has not exited, by id and by node, and the exits that nodes still keep. */
 public final class ContainerRegistry {
   private record KeptExit(Node node, boolean ran) {}
+
+  record StartDeadline(Container container, long atMs) {}
 
   private final Term term;
   private final Scheduler scheduler;
@@ -41,7 +40,7 @@ public final class ContainerRegistry {
   private final NodeTracker nodes;
   private final UsageLedger usage;
   private final Map<ContainerId, Container> byId = new HashMap<>();
-  private final Map<Node, Set<Container>> byNode = new HashMap<>();
+  private final Map<Node, HandleList<Container>> byNode = new HashMap<>();
 
   /**
    * A node keeps an exit until the ApplicationMaster has seen it, so that the exit survives a
@@ -50,7 +49,7 @@ public final class ContainerRegistry {
   private final Map<ContainerId, KeptExit> unacknowledgedExits = new HashMap<>();
 
   /** The grants that have yet to be used. All get as long, so one timer serves. */
-  private final Map<Container, Long> startDeadlinesMs = new LinkedHashMap<>();
+  private final HandleList<StartDeadline> startDeadlines = new HandleList<>();
 
   private final Map<String, Long> exitsByReason = new HashMap<>();
   private boolean deadlineCheckDue;
@@ -78,22 +77,26 @@ public final class ContainerRegistry {
   }
 
   public List<Container> on(Node node) {
-    return List.copyOf(byNode.getOrDefault(node, Set.of()));
+    return byNode.containsKey(node) ? List.copyOf(listOf(node)) : List.of();
   }
 
   public Container add(GrantIdentifier grant, @Nullable Owner owner) {
     Node node = nodes.expect(NodeId.from(grant.getNode()));
-    return add(ContainerId.from(grant.getContainer()), node, grant, owner);
+    ContainerId id = ContainerId.from(grant.getContainer());
+    return add(id, node, grant, Resources.from(grant.getResources()), owner);
   }
 
-  public Container add(ContainerId id, Node node, GrantIdentifier grant, @Nullable Owner owner) {
-    Container container = new Container(this, id, node, grant, owner, usage, term.wallMs());
-    byId.put(container.id(), container);
-    byNode.computeIfAbsent(node, unused -> new LinkedHashSet<>()).add(container);
-    if (owner != null) {
-      owner.containerAdded(container);
-    }
+  /** For a caller who has the grant's id, node and size at hand. */
+  public Container add(
+      ContainerId id, Node node, GrantIdentifier grant, Resources size, @Nullable Owner owner) {
+    Container container =
+        new Container(this, id, node, grant, size, owner, usage, term.loop().clock());
+    byId.put(id, container);
     return container;
+  }
+
+  HandleList<Container> listOf(Node node) {
+    return byNode.computeIfAbsent(node, unused -> new HandleList<>());
   }
 
   /** Takes on a container of an earlier ResourceManager that no node has reported so far. */
@@ -154,10 +157,9 @@ public final class ContainerRegistry {
     scheduling.raise();
   }
 
-  void exited(Container container, ExitReason reason) {
+  void exited(ContainerId id, ExitReason reason) {
     exitsByReason.merge(reason.name(), 1L, Long::sum);
-    byId.remove(container.id());
-    Objects.requireNonNull(byNode.get(container.node())).remove(container);
+    byId.remove(id);
   }
 
   /** Ends all that the node held. */
@@ -196,33 +198,32 @@ public final class ContainerRegistry {
     }
   }
 
-  void awaitStart(Container container) {
-    long limitMs = term.limits().grantExpiry().toMillis();
-    startDeadlinesMs.put(container, LongMath.saturatedAdd(term.monotonicMs(), limitMs));
+  /** Removing what it returns calls the deadline off. */
+  HandleList.Handle<StartDeadline> awaitStart(Container container) {
     if (!deadlineCheckDue) {
       deadlineCheckDue = true;
       term.loop().after(term.limits().grantExpiry(), this::expireUnusedGrants);
     }
-  }
-
-  void stopAwaitingStart(Container container) {
-    startDeadlinesMs.remove(container);
+    long limitMs = term.limits().grantExpiry().toMillis();
+    return startDeadlines.append(
+        new StartDeadline(container, LongMath.saturatedAdd(term.monotonicMs(), limitMs)));
   }
 
   private void expireUnusedGrants() {
-    while (!startDeadlinesMs.isEmpty()) {
-      Map.Entry<Container, Long> oldest = startDeadlinesMs.entrySet().iterator().next();
-      long leftMs = oldest.getValue() - term.monotonicMs();
+    while (!startDeadlines.isEmpty()) {
+      StartDeadline oldest = startDeadlines.iterator().next();
+      long leftMs = oldest.atMs() - term.monotonicMs();
       if (leftMs > 0) {
         term.loop().after(Duration.ofMillis(leftMs), this::expireUnusedGrants);
         return;
       }
-      Container expired = oldest.getKey();
-      startDeadlinesMs.remove(expired);
-      expired.stop(
-          ExitReason.GRANT_EXPIRED,
-          "It was not started within %s of its grant."
-              .formatted(TextLimits.seconds(term.limits().grantExpiry())));
+      // That calls its deadline off.
+      oldest
+          .container()
+          .stop(
+              ExitReason.GRANT_EXPIRED,
+              "It was not started within %s of its grant."
+                  .formatted(TextLimits.seconds(term.limits().grantExpiry())));
     }
     deadlineCheckDue = false;
   }

@@ -16,6 +16,7 @@ import io.weft.rm.keys.KeyStateFile;
 import io.weft.rm.queues.EditedQueueFiles;
 import io.weft.rm.scheduler.SchedulerConfiguration;
 import io.weft.rm.store.StateStore;
+import io.weft.rm.store.StoreReplica;
 import io.weft.rm.store.StoredState;
 import io.weft.rm.term.Term;
 import io.weft.rm.users.UserResolver;
@@ -44,6 +45,7 @@ public final class CoreRecovery {
   private final KeyStateFile keyFile;
   private final Runnable saveKeysInBackground;
   private final TermFactory terms;
+  private final TakeoverRehearsal rehearsal;
   private KeyState applied = KeyState.getDefaultInstance();
   private HostLists hostLists;
   private SchedulerConfiguration queueFiles;
@@ -66,6 +68,7 @@ public final class CoreRecovery {
     this.keyFile = keyFile;
     this.saveKeysInBackground = saveKeysInBackground;
     this.terms = terms;
+    this.rehearsal = new TakeoverRehearsal(terms, this::readQueueFiles);
     this.hostLists = hosts.read();
     keyFile.known().ifPresent(keyring::update);
     this.queueFiles = readQueueFiles();
@@ -91,6 +94,11 @@ public final class CoreRecovery {
       core.keys().whenAcceptedChanges(() -> remember(core.keys().state()));
       return core;
     };
+  }
+
+  /** For a standby, each time that it has caught up with the store. */
+  public void rehearse(StoreReplica replica) {
+    rehearsal.startIfDue(replica, hostLists);
   }
 
   /** A standby must know what is revoked, since calls that it lets in may meet its new core. */

@@ -75,6 +75,7 @@ public final class TermRunner {
   void follow(StoreReplica replica) {
     ensemble.perform("follow the store", replica::catchUp);
     learnFrom(replica);
+    recovery.rehearse(replica);
   }
 
   /** Takes the store over. What it returns completes once the term serves calls. */

@@ -33,7 +33,6 @@ import io.weft.rm.keys.KeyRegistry;
 import io.weft.rm.nodes.NodeLifecycle.Effect;
 import io.weft.rm.nodes.NodeLifecycle.Event;
 import io.weft.rm.nodes.NodeLifecycle.State;
-import io.weft.rm.nodes.NodeTracker.CapacityTotals;
 import io.weft.rm.scheduler.NodeSpec;
 import io.weft.rm.scheduler.Scheduler;
 import io.weft.rm.term.ResourceManagerLimits;
@@ -104,7 +103,7 @@ public final class Node {
   private boolean inScheduler;
   private boolean restarting;
   private boolean lacksClusterFolder;
-  private CapacityTotals share = CapacityTotals.NONE;
+  private Optional<ActiveNodes.Share> share = Optional.empty();
 
   /** Why the operator's lists rule it out. It drains until it is empty or its time is up. */
   private Optional<String> objection = Optional.empty();
@@ -471,12 +470,13 @@ public final class Node {
     boolean usable = state() == NodeState.NODE_RUNNING;
     scheduler.setNodeUsable(id, usable);
     scheduler.setNodeSuspect(id, isSuspect());
-    contribute(
-        usable ? new CapacityTotals(1, address.getProcessors(), capacity()) : CapacityTotals.NONE);
+    ActiveNodes.Machine machine = new ActiveNodes.Machine(id.host(), address.getProcessors());
+    contribute(usable ? Optional.of(new ActiveNodes.Share(machine, capacity())) : Optional.empty());
   }
 
-  private void contribute(CapacityTotals next) {
-    nodes.replaceShare(share, next);
+  private void contribute(Optional<ActiveNodes.Share> next) {
+    share.ifPresent(nodes.active()::remove);
+    next.ifPresent(nodes.active()::add);
     share = next;
     scheduling.raise();
   }
@@ -506,7 +506,7 @@ public final class Node {
       inScheduler = false;
       scheduler.removeNode(id);
     }
-    contribute(CapacityTotals.NONE);
+    contribute(Optional.empty());
     records.left(id, state(), (reason + " " + healthProblem).strip(), heardAtMs);
   }
 }

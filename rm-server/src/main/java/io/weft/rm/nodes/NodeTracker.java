@@ -47,21 +47,6 @@ import org.slf4j.LoggerFactory;
  * effect at once, and is answered once it is stored.
  */
 public final class NodeTracker {
-  /** What some nodes that take work add to the cluster. */
-  public record CapacityTotals(int nodes, int processors, Resources capacity) {
-    static final CapacityTotals NONE = new CapacityTotals(0, 0, Resources.NONE);
-
-    CapacityTotals plus(CapacityTotals other) {
-      return new CapacityTotals(
-          nodes + other.nodes, processors + other.processors, capacity.plus(other.capacity));
-    }
-
-    CapacityTotals minus(CapacityTotals other) {
-      return new CapacityTotals(
-          nodes - other.nodes, processors - other.processors, capacity.minus(other.capacity));
-    }
-  }
-
   private static final Logger LOG = LoggerFactory.getLogger(NodeTracker.class);
 
   /** Thousands of nodes expire at once, and must not each count all the others. */
@@ -76,7 +61,7 @@ public final class NodeTracker {
   private final Map<NodeId, Node> byId = new HashMap<>();
   private final NodeRecords records;
   private Node.@Nullable Listener listener;
-  private CapacityTotals active = CapacityTotals.NONE;
+  private final ActiveNodes active = new ActiveNodes();
   private long recountAtMs = Long.MIN_VALUE;
   private boolean mostAreSilent;
   private boolean mostAreSuspect;
@@ -154,7 +139,7 @@ public final class NodeTracker {
   }
 
   /** The nodes that take work. */
-  public CapacityTotals active() {
+  public ActiveNodes active() {
     return active;
   }
 
@@ -317,10 +302,6 @@ public final class NodeTracker {
 
   Node.Listener listener() {
     return Objects.requireNonNull(listener);
-  }
-
-  void replaceShare(CapacityTotals previous, CapacityTotals next) {
-    active = active.minus(previous).plus(next);
   }
 
   private Stream<Node> all() {

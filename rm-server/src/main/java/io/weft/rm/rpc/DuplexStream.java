@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,8 +87,13 @@ final class DuplexStream<Q, A> implements StreamObserver<Q>, StreamSender<A> {
 
   @Override
   public void send(A message) {
+    sendResultOf(() -> message);
+  }
+
+  @Override
+  public void sendResultOf(Supplier<A> work) {
     if (!over) {
-      sender.execute(() -> peer.onNext(message));
+      sender.execute(() -> peer.onNext(work.get()));
     }
   }
 

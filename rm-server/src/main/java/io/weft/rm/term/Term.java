@@ -35,6 +35,21 @@ public record Term(
     StateStore store,
     Optional<DelegationServices> delegation) {
 
+  /** One that calls no other service. */
+  public Term withoutDelegation() {
+    return new Term(
+        epoch,
+        clusterTimestamp,
+        secrets,
+        clusterDirectory,
+        resourceManagers,
+        standing,
+        limits,
+        loop,
+        store,
+        Optional.empty());
+  }
+
   public Candidate leader() {
     return standing.get().getSelf();
   }

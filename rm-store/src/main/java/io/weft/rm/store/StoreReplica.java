@@ -96,6 +96,10 @@ public final class StoreReplica implements AutoCloseable {
     watcher.ifPresent(unused -> znodes.unwatch(layout.records()));
   }
 
+  public int size() {
+    return records.size();
+  }
+
   public List<StoredRecord> records() {
     return List.copyOf(records.values());
   }

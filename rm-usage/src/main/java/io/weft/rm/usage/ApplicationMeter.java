@@ -1,6 +1,7 @@
 package io.weft.rm.usage;
 
 import com.google.common.primitives.Longs;
+import io.weft.common.collect.HandleList;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.Clock;
@@ -25,10 +26,8 @@ import io.weft.proto.UsageAmounts;
 import io.weft.proto.UsageRow;
 import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -51,7 +50,7 @@ public final class ApplicationMeter {
   private final ContainerKinds kinds;
   private final CountedContainers counted;
   private final StageRecorder stages;
-  private final Set<ContainerMeter> running = new LinkedHashSet<>();
+  private final HandleList<ContainerMeter> running = new HandleList<>();
   private final StoredConsumption.Builder consumption;
 
   /** Up to when earlier leaders have charged its containers. */
@@ -150,13 +149,22 @@ public final class ApplicationMeter {
       Submission submission = application.get().get().getSubmission();
       kind.setAsked(Resources.from(submission.getMasterResources()).toProto());
     }
-    ContainerMeter meter =
-        new ContainerMeter(
-            this, clock, container, grant, size, tally, Math.max(grantedAtMs, inheritedUntilMs));
-    running.add(meter);
-    stages.granted(container, grant, size, grantedAtMs);
+    StageRecorder.Ending ending = stages.granted(grant, size, grantedAtMs);
     changed();
-    return Optional.of(meter);
+    return Optional.of(
+        new ContainerMeter(
+            this,
+            clock,
+            container,
+            grant,
+            size,
+            tally,
+            ending,
+            Math.max(grantedAtMs, inheritedUntilMs)));
+  }
+
+  HandleList.Handle<ContainerMeter> list(ContainerMeter container) {
+    return running.append(container);
   }
 
   void changed() {
@@ -179,7 +187,6 @@ public final class ApplicationMeter {
   }
 
   void exited(ContainerMeter container) {
-    running.remove(container);
     counted.add(container.id());
     consumption.setUsage(UsageTotals.sum(consumption.getUsage(), container.usage()));
     changed();

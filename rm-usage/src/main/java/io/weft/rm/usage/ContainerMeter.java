@@ -1,5 +1,6 @@
 package io.weft.rm.usage;
 
+import io.weft.common.collect.HandleList;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.Clock;
 import io.weft.common.reports.ContainerReports;
@@ -20,6 +21,8 @@ public final class ContainerMeter {
   private final GrantIdentifier grant;
   private final ContainerKind.Builder kind;
   private final UsageAmounts.Builder amounts;
+  private final StageRecorder.Ending ending;
+  private final HandleList.Handle<ContainerMeter> whileRunning;
   private Resources size;
   private Usage usage = Usage.getDefaultInstance();
 
@@ -34,6 +37,7 @@ public final class ContainerMeter {
       GrantIdentifier grant,
       Resources size,
       ContainerKinds.Tally tally,
+      StageRecorder.Ending ending,
       long chargeFromMs) {
     this.application = application;
     this.clock = clock;
@@ -42,6 +46,8 @@ public final class ContainerMeter {
     this.size = size;
     this.kind = tally.kind();
     this.amounts = tally.amounts();
+    this.ending = ending;
+    this.whileRunning = application.list(this);
     this.chargedUntilMs = clock.monotonicMs() - Math.max(0, clock.wallMs() - chargeFromMs);
   }
 
@@ -83,7 +89,8 @@ public final class ContainerMeter {
       long heldMs = Math.max(0, clock.wallMs() - agoMs - grant.getGrantedAtMs());
       application.preempted(size, grant.getMaster(), Duration.ofMillis(heldMs));
     }
-    application.stages().exited(id, exit.getReason(), usage, clock.wallMs() - agoMs);
+    ending.exited(exit.getReason(), usage, clock.wallMs() - agoMs);
+    whileRunning.remove();
     application.exited(this);
   }
 

@@ -4,8 +4,8 @@ import com.google.common.collect.Lists;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
+import io.weft.common.collect.HandleList;
 import io.weft.common.containers.TaskDurations;
-import io.weft.common.ids.ContainerId;
 import io.weft.common.loop.Clock;
 import io.weft.common.resources.Resources;
 import io.weft.proto.Ask;
@@ -29,7 +29,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -81,6 +80,11 @@ public final class StageRecorder {
     }
   }
 
+  /** Is told of one container's exit. */
+  interface Ending {
+    void exited(ExitReason reason, Usage usage, long atMs);
+  }
+
   private record AskKey(int priority, long requestId) {}
 
   private record OpenAsk(Stage stage, int count) {}
@@ -91,7 +95,7 @@ public final class StageRecorder {
   private final StoredStages.Builder state;
   private final List<Stage> stages = new ArrayList<>();
   private final Map<AskKey, OpenAsk> asks = new HashMap<>();
-  private final Map<ContainerId, Task> running = new LinkedHashMap<>();
+  private final HandleList<Task> running = new HandleList<>();
 
   StageRecorder(Clock clock, StoredStages stored) {
     this.clock = clock;
@@ -150,12 +154,12 @@ public final class StageRecorder {
     }
   }
 
-  void granted(ContainerId container, GrantIdentifier grant, Resources size, long atMs) {
+  Ending granted(GrantIdentifier grant, Resources size, long atMs) {
     if (grant.getMaster()) {
       state
           .setMasterStartedAtMs(Math.max(state.getMasterStartedAtMs(), atMs))
           .clearMasterEndedAtMs();
-      return;
+      return (reason, usage, endedAtMs) -> state.setMasterEndedAtMs(endedAtMs);
     }
     AskKey key = new AskKey(grant.getPriority(), grant.getRequestId());
     OpenAsk ask = asks.remove(key);
@@ -165,15 +169,14 @@ public final class StageRecorder {
     } else if (ask.count() > 1) {
       asks.put(key, new OpenAsk(stage, ask.count() - 1));
     }
-    running.put(container, new Task(stage, atMs));
+    HandleList.Handle<Task> task = running.append(new Task(stage, atMs));
+    return (reason, usage, endedAtMs) -> {
+      task.remove();
+      exited(task.element(), reason, usage, endedAtMs);
+    };
   }
 
-  void exited(ContainerId container, ExitReason reason, Usage usage, long atMs) {
-    Task task = running.remove(container);
-    if (task == null) {
-      state.setMasterEndedAtMs(atMs);
-      return;
-    }
+  private void exited(Task task, ExitReason reason, Usage usage, long atMs) {
     Stage stage = task.stage();
     stage.want(-1, atMs);
     long peakMb = LongMath.divide(usage.getPeakMemoryBytes(), 1 << 20, RoundingMode.CEILING);
@@ -228,7 +231,7 @@ public final class StageRecorder {
   private List<TracedStage> derivedStages(Sizing sizing) {
     List<TaskDurations> tasks =
         stages.stream().map(stage -> new TaskDurations(stage.tasks.toProto())).toList();
-    for (Task task : running.values()) {
+    for (Task task : running) {
       tasks
           .get(task.stage().number - 1)
           .add(task.grantedAtMs(), clock.wallMs() - task.grantedAtMs());

@@ -33,6 +33,9 @@ class LeaderUnderLoadTest {
       int before = lines(crowd, "heartbeat").size();
       Patience.await().until(() -> lines(crowd, "heartbeat").size() >= before + HEARTBEATS);
 
+      cluster
+          .resourceManager(RedundantCluster.otherThan(cluster.leader()))
+          .awaitOutput("Rehearsed a takeover");
       assertThat(client.cluster().getEpoch()).isEqualTo(1);
       assertThat(lines(crowd, "bystander was sent")).as("its welcome").hasSize(1);
     }

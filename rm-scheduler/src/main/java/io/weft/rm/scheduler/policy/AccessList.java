@@ -22,6 +22,9 @@ public record AccessList(Set<String> users, Set<String> groups) {
    * unless it is the indentation of a new line. A semicolon counts as a comma.
    */
   public static AccessList parse(String text) {
+    if (text.isBlank()) {
+      return NOBODY;
+    }
     String seen = InvisibleCharacters.asSeen(text).replace(';', ',');
     String line = seen.contains("\n") ? seen.strip() : seen;
     List<String> parts =

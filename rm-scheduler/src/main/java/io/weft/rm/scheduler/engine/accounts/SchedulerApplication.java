@@ -1,5 +1,6 @@
 package io.weft.rm.scheduler.engine.accounts;
 
+import io.weft.common.collect.HandleList;
 import io.weft.common.ids.ApplicationId;
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.ApplicationSpec;
@@ -12,7 +13,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,7 +34,7 @@ public final class SchedulerApplication {
   private final Map<Partition, ApplicationAccount> accounts = new LinkedHashMap<>();
   private final Map<Ask.Key, Demand> asks = new TreeMap<>();
   private final Map<SchedulerContainer, Demand> increases = new LinkedHashMap<>();
-  private final Set<SchedulerContainer> containers = new LinkedHashSet<>();
+  private final HandleList<SchedulerContainer> containers = new HandleList<>();
   private final Set<String> blacklist = new HashSet<>();
   private SchedulerQueue queue;
   private int priority;
@@ -196,25 +196,25 @@ public final class SchedulerApplication {
   }
 
   public Collection<SchedulerContainer> containers() {
-    return Collections.unmodifiableSet(containers);
+    return Collections.unmodifiableCollection(containers);
   }
 
   public @Nullable SchedulerContainer master() {
     return master;
   }
 
-  void add(SchedulerContainer container) {
-    containers.add(container);
+  HandleList.Handle<SchedulerContainer> add(SchedulerContainer container) {
     if (container.isMaster()) {
       master = container;
     } else {
       container.account().taskGranted(container.size());
     }
+    return containers.append(container);
   }
 
-  void remove(SchedulerContainer container) {
-    containers.remove(container);
-    master = container.equals(master) ? null : master;
+  void remove(HandleList.Handle<SchedulerContainer> container) {
+    container.remove();
+    master = container.element().equals(master) ? null : master;
   }
 
   public void requireImages(boolean forMaster) {

@@ -1,5 +1,6 @@
 package io.weft.rm.scheduler.engine.accounts;
 
+import io.weft.common.collect.HandleList;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.engine.nodes.SchedulerNode;
@@ -18,6 +19,7 @@ public final class SchedulerContainer {
   private final boolean master;
   private final boolean borrowed;
   private final long grantedAtMs;
+  private final HandleList.Handle<SchedulerContainer> inApplication;
   private Resources size;
   private boolean lasting;
   private Preemption preemption = Preemption.NONE;
@@ -39,12 +41,12 @@ public final class SchedulerContainer {
     this.borrowed = borrowed;
     this.lasting = master;
     this.grantedAtMs = grantedAtMs;
-    application.add(this);
+    this.inApplication = application.add(this);
     node.allocate(size, lasting);
   }
 
   public void release() {
-    application.remove(this);
+    application.remove(inApplication);
     account().book(usage().reversed());
     preemption = Preemption.NONE;
     node.release(size, lasting);

@@ -1,5 +1,7 @@
 package io.weft.rm.scheduler.engine.placement;
 
+import com.google.common.collect.Collections2;
+import io.weft.common.collect.HandleList;
 import io.weft.common.ids.ContainerId;
 import io.weft.common.resources.Resources;
 import io.weft.rm.scheduler.engine.accounts.SchedulerApplication;
@@ -9,17 +11,15 @@ import io.weft.rm.scheduler.engine.support.SchedulerContext;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Every container that the scheduler has booked, by id and by node. */
 public final class PlacedContainers {
   private static final class OnNode {
-    private final Set<SchedulerContainer> containers = new LinkedHashSet<>();
+    private final HandleList<SchedulerContainer> containers = new HandleList<>();
 
     /** Containers of no known application, which take up room until they have been stopped. */
     private final Map<ContainerId, Resources> orphans = new HashMap<>();
@@ -28,8 +28,14 @@ public final class PlacedContainers {
     private long longestTaskMs;
   }
 
+  private record Placed(HandleList.Handle<SchedulerContainer> handle, OnNode node) {
+    SchedulerContainer container() {
+      return handle.element();
+    }
+  }
+
   private final SchedulerContext context;
-  private final Map<ContainerId, SchedulerContainer> byId = new HashMap<>();
+  private final Map<ContainerId, Placed> byId = new HashMap<>();
   private final Map<ContainerId, SchedulerNode> nodesOfOrphans = new HashMap<>();
   private final Map<SchedulerNode, OnNode> byNode = new HashMap<>();
 
@@ -38,12 +44,13 @@ public final class PlacedContainers {
   }
 
   public Collection<SchedulerContainer> all() {
-    return Collections.unmodifiableCollection(byId.values());
+    return Collections2.transform(
+        Collections.unmodifiableCollection(byId.values()), Placed::container);
   }
 
   /** Unless it is an orphan. */
   public Optional<SchedulerContainer> find(ContainerId id) {
-    return Optional.ofNullable(byId.get(id));
+    return Optional.ofNullable(byId.get(id)).map(Placed::container);
   }
 
   public boolean has(ContainerId id) {
@@ -51,7 +58,7 @@ public final class PlacedContainers {
   }
 
   public Collection<SchedulerContainer> on(SchedulerNode node) {
-    return Collections.unmodifiableSet(stateOf(node).containers);
+    return Collections.unmodifiableCollection(stateOf(node).containers);
   }
 
   public Collection<Resources> orphansOn(SchedulerNode node) {
@@ -68,23 +75,25 @@ public final class PlacedContainers {
       boolean borrowed) {
     SchedulerContainer container =
         new SchedulerContainer(id, application, node, size, master, borrowed, context.nowMs());
-    byId.put(id, container);
-    stateOf(node).containers.add(container);
+    OnNode state = stateOf(node);
+    byId.put(id, new Placed(state.containers.append(container), state));
     return container;
   }
 
   /** Returns the container, unless there is none of a known application by that id. */
   public @Nullable SchedulerContainer release(ContainerId id) {
-    SchedulerContainer container = byId.remove(id);
-    if (container != null) {
-      OnNode state = stateOf(container.node());
-      state.containers.remove(container);
-      if (!container.isMaster()) {
-        state.longestTaskMs =
-            Math.max(state.longestTaskMs, context.nowMs() - container.grantedAtMs());
-      }
-      container.release();
+    Placed placed = byId.remove(id);
+    if (placed == null) {
+      return null;
     }
+    placed.handle().remove();
+    SchedulerContainer container = placed.container();
+    if (!container.isMaster()) {
+      OnNode state = placed.node();
+      state.longestTaskMs =
+          Math.max(state.longestTaskMs, context.nowMs() - container.grantedAtMs());
+    }
+    container.release();
     return container;
   }
 
