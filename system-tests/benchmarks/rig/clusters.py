@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Callable, Iterator, NamedTuple
+from typing import Callable, Iterator, NamedTuple, Sequence
 
 from .commands import BENCHMARKS, HADOOP, output_of
 
@@ -45,10 +45,10 @@ def hadoop(profile: str, distributed: bool) -> Iterator[Cluster]:
 
 
 @contextlib.contextmanager
-def weft(distributed: bool) -> Iterator[Cluster]:
+def weft(distributed: bool, options: Sequence[str] = ()) -> Iterator[Cluster]:
     with weft_home() as environment, contextlib.ExitStack() as running:
         for command in set_up_two_nodes(environment) if distributed else [["dev"]]:
-            running.enter_context(daemon([WEFT, *command], environment))
+            running.enter_context(daemon([WEFT, *command, *options], environment))
         await_class_archive(environment)
         yield Cluster([WEFT, "jar"], environment)
 

@@ -15,9 +15,8 @@ public final class NetworkThreads {
     // Netty would search for epoll's native library and for a network card's address, and load
     // classes that no archive can hold. Ours has its own property names.
     System.setProperty("io.netty.transport.noNative", "true");
-    System.setProperty("io.netty.machineId", "00:00:00:00:00:00");
-    System.setProperty("io.netty.jfr.enabled", "false");
-    System.setProperty("io.netty.leakDetection.level", "disabled");
+    System.getProperties().putIfAbsent("io.netty.machineId", "00:00:00:00:00:00");
+    System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
   }
 
   private static final EventLoopGroup THREADS =

@@ -54,7 +54,7 @@ public final class ContainerProcesses implements AutoCloseable {
   private long cpuMsSeen;
   private boolean closed;
 
-  private boolean hasEnded;
+  private boolean commandHasEnded;
 
   /** Once its command has ended and no process is left, only {@link #admit} can add one. */
   private boolean emptied;
@@ -120,7 +120,7 @@ public final class ContainerProcesses implements AutoCloseable {
    * @param waitedForCpuMs of the processes that their parents have waited for, which samples miss
    */
   public synchronized void ended(long agoMs, long waitedForCpuMs) {
-    hasEnded = true;
+    commandHasEnded = true;
     memoryMbMs.end(agoMs);
     gpuMs.end(agoMs);
     if (cgroups.with(CgroupController.CPU_ACCOUNTING).isEmpty()) {
@@ -219,7 +219,7 @@ public final class ContainerProcesses implements AutoCloseable {
     } else {
       Processes.killAll(tree::processes);
     }
-    emptied = hasEnded;
+    emptied = commandHasEnded;
   }
 
   @Override

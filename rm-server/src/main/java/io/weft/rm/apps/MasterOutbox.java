@@ -1,5 +1,6 @@
 package io.weft.rm.apps;
 
+import com.google.common.base.Suppliers;
 import io.weft.common.errors.WeftException;
 import io.weft.common.ids.AttemptId;
 import io.weft.common.ids.ContainerId;
@@ -44,14 +45,22 @@ final class MasterOutbox {
   private static final int MAX_ITEMS_PER_RESPONSE = 500;
   private static final int MAX_POLL_REPLY_BYTES = 16 << 20;
 
-  /** A response, whose grants are signed only on their way out. */
-  private record Response(AllocateResponse rest, List<UnsignedGrant> grants) {
-    long sequence() {
-      return rest.getSequence();
+  /** A response, whose grants are signed only on their way out, by whichever thread sends it. */
+  private record Response(
+      AllocateResponse rest, List<UnsignedGrant> grants, Supplier<AllocateResponse> signed) {
+    Response(AllocateResponse rest, List<UnsignedGrant> grants) {
+      this(
+          rest,
+          grants,
+          Suppliers.memoize(
+              () ->
+                  rest.toBuilder()
+                      .addAllGrants(grants.stream().map(UnsignedGrant::sign).toList())
+                      .build()));
     }
 
-    AllocateResponse.Builder signed() {
-      return rest.toBuilder().addAllGrants(grants.stream().map(UnsignedGrant::sign).toList());
+    long sequence() {
+      return rest.getSequence();
     }
   }
 
@@ -300,7 +309,9 @@ final class MasterOutbox {
       unacknowledged.stream()
           .filter(response -> response.sequence() > lastStreamed)
           .forEach(
-              response -> sender.sendResultOf(() -> response.signed().mergeFrom(stamp).build()));
+              response ->
+                  sender.sendResultOf(
+                      () -> response.signed().get().toBuilder().mergeFrom(stamp).build()));
       lastStreamed = lastResponse;
     } else if (replyDue) {
       sender.send(stamped(AllocateResponse.newBuilder().setSequence(lastResponse)));
@@ -312,7 +323,7 @@ final class MasterOutbox {
     int bytes = 0;
     for (Response unsigned : unacknowledged) {
       if (bytes < MAX_POLL_REPLY_BYTES) {
-        AllocateResponse response = unsigned.signed().build();
+        AllocateResponse response = unsigned.signed().get();
         all.mergeFrom(response);
         bytes += response.getSerializedSize();
       }

@@ -15,6 +15,8 @@ import io.weft.rm.store.StoreReplica;
 import io.weft.rm.store.StoredState;
 import io.weft.rm.term.Term;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,22 +52,36 @@ final class TakeoverRehearsal {
 
   private void build(StoredState stored, HostLists hosts) {
     try {
-      Term term =
-          terms.create(stored, new StoppedLoop(), new DiscardingStore()).withoutDelegation();
+      UntimedLoop loop = new UntimedLoop();
+      Term term = terms.create(stored, loop, new DiscardingStore()).withoutDelegation();
       EditedQueueFiles queues = EditedQueueFiles.recovered(queueFiles.get(), stored.records());
       var unused = new ResourceManagerCore(term, queues, hosts, stored.records());
+      loop.runAll();
       LOG.info("Rehearsed a takeover of {} stored records", stored.records().size());
     } catch (WeftException badFile) {
       LOG.warn("Cannot rehearse a takeover. {}", PlainText.indented(badFile.getMessage()));
     }
   }
 
-  private static final class StoppedLoop implements EventLoop {
-    @Override
-    public void admit(Runnable event) {}
+  /** Runs the events that follow from a core's making, and no timer. */
+  private static final class UntimedLoop implements EventLoop {
+    private final Queue<Runnable> events = new ArrayDeque<>();
+
+    void runAll() {
+      while (!events.isEmpty()) {
+        events.remove().run();
+      }
+    }
 
     @Override
-    public void execute(Runnable event) {}
+    public void admit(Runnable event) {
+      execute(event);
+    }
+
+    @Override
+    public void execute(Runnable event) {
+      events.add(event);
+    }
 
     @Override
     public Timer after(Duration delay, Runnable event) {

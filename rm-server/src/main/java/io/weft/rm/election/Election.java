@@ -163,7 +163,12 @@ final class Election implements AutoCloseable {
     runner.within(candidates.removeIfSilent(ahead.get(0)));
     if (isBackoffOver()) {
       terms.follow(replica);
-      logOnce("Standing by, while " + leader.getId() + " leads at " + leader.getAddress());
+      String news = "Standing by, while " + leader.getId() + " leads at " + leader.getAddress();
+      // At first sight, the one ahead may be a dead one that has just been removed.
+      if (news.equals(lastNews)) {
+        terms.rehearse(replica);
+      }
+      logOnce(news);
     }
   }
 

@@ -75,6 +75,10 @@ public final class TermRunner {
   void follow(StoreReplica replica) {
     ensemble.perform("follow the store", replica::catchUp);
     learnFrom(replica);
+  }
+
+  /** As a standby that has caught up. */
+  void rehearse(StoreReplica replica) {
     recovery.rehearse(replica);
   }
 

@@ -163,7 +163,7 @@ public final class ApplicationMeter {
             Math.max(grantedAtMs, inheritedUntilMs)));
   }
 
-  HandleList.Handle<ContainerMeter> list(ContainerMeter container) {
+  HandleList.Handle<ContainerMeter> addRunning(ContainerMeter container) {
     return running.append(container);
   }
 

@@ -47,7 +47,7 @@ public final class ContainerMeter {
     this.kind = tally.kind();
     this.amounts = tally.amounts();
     this.ending = ending;
-    this.whileRunning = application.list(this);
+    this.whileRunning = application.addRunning(this);
     this.chargedUntilMs = clock.monotonicMs() - Math.max(0, clock.wallMs() - chargeFromMs);
   }
 

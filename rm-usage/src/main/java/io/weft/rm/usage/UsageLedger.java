@@ -51,7 +51,6 @@ public final class UsageLedger {
 
   private static final int BYTES_PER_INTERVAL = 128 << 10;
   private static final Duration LONGEST_ROUND = Duration.ofMinutes(5);
-  private static final Duration TIME_TO_TAKE_OVER = Duration.ofSeconds(1);
   private static final Duration NODE_CHECK_INTERVAL = Duration.ofSeconds(1);
 
   private final EventLoop loop;
@@ -161,24 +160,19 @@ public final class UsageLedger {
 
   /**
    * Gives the subscriber every complete summary, oldest first. Those that are stored come one block
-   * to an event, and if there are many then only after a pause, so that they do not hold up a
-   * takeover.
+   * to an event, so that they do not hold up a takeover.
    */
   public void subscribe(Consumer<ApplicationSummary> subscriber) {
     List<ApplicationSummary> meanwhile = new ArrayList<>();
     int place = subscribers.size();
     subscribers.add(meanwhile::add);
-    List<StoredSummaryBlock> blocks = archive.blocks();
-    Runnable atEnd =
+    replay(
+        archive.blocks().iterator(),
+        subscriber,
         () -> {
           meanwhile.forEach(subscriber);
           subscribers.set(place, subscriber);
-        };
-    if (blocks.size() > 1) {
-      loop.after(TIME_TO_TAKE_OVER, () -> replay(blocks.iterator(), subscriber, atEnd));
-    } else {
-      replay(blocks.iterator(), subscriber, atEnd);
-    }
+        });
   }
 
   /** The sums are made on {@code worker}. */

@@ -64,7 +64,7 @@ final class HeldContainers {
     }
   }
 
-  /** An answer this recent says as much of its node as a new one would. */
+  /** A node that has answered this recently is sent a launch without being asked again. */
   private static final long FRESH_ANSWER_MS = 100;
 
   private final EventLoop loop;
@@ -129,8 +129,8 @@ final class HeldContainers {
       sendLaunch(known, spec);
       return;
     }
-    // Any answer shows that the node lives. One that is silent already is never sent the launch,
-    // which can then safely go elsewhere.
+    // Any answer shows that the node lives. One that gives none is not sent the launch, which can
+    // then safely go elsewhere.
     askBeforeLaunch(
         container,
         grant -> transport.getContainer(grant).thenApply(status -> grant),

@@ -36,6 +36,7 @@ class FailoverBenchmark {
   private Load load;
   private RunningCommand crowd;
   private int live;
+  private boolean storeIsLarge;
 
   @Test
   @Timeout(value = 30, unit = TimeUnit.MINUTES)
@@ -57,6 +58,7 @@ class FailoverBenchmark {
 
       load.submitAndKill(FINISHED);
       load.changeLabels(LABEL_CHANGES);
+      storeIsLarge = true;
       say("%d live and %d finished, after %d label changes", live, FINISHED, LABEL_CHANGES);
       time("SIGTERM", this::terminate);
 
@@ -110,7 +112,7 @@ class FailoverBenchmark {
    */
   private void awaitIdleStandby() {
     RunningCommand standby = cluster.resourceManager(RedundantCluster.otherThan(cluster.leader()));
-    standby.awaitOutput("Standing by");
+    standby.awaitOutput(storeIsLarge ? "Rehearsed a takeover" : "Standing by");
     AtomicLong usedMs = new AtomicLong();
     Patience.await()
         .pollInterval(Duration.ofSeconds(1))
